@@ -1,0 +1,278 @@
+//! The subcommands and their flags. The doc comments here are the program's help.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::builder::{PossibleValue, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+
+use crate::game::{Points, Style};
+use crate::lab::{Stepping, Throttle};
+use crate::online::{Code, with_port};
+use crate::pacing::{Bounded, Present, TickRate};
+use crate::players::Player;
+use crate::settings::{self, Named, Settings, Value, named};
+
+/// The smoothest Pong there is. With no subcommand, it opens the title screen.
+#[derive(Parser)]
+#[command(name = "pong", version)]
+pub(super) struct Cli {
+    #[command(subcommand)]
+    pub(super) command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Start a match in a window
+    Play {
+        #[command(flatten)]
+        game: MatchFlags,
+        /// Write what each frame draws, as CSV
+        #[arg(long, value_name = "FILE")]
+        trace: Option<PathBuf>,
+        /// Record the match
+        #[arg(long, value_name = "FILE")]
+        record: Option<PathBuf>,
+        /// Close the window after this long
+        #[arg(long, value_name = "SECONDS", value_parser = seconds(0.0, A_YEAR), allow_negative_numbers = true)]
+        quit_after: Option<Duration>,
+    },
+    /// Play matches with no window, and print each result as a line of JSON
+    Simulate(SimulateFlags),
+    /// Watch a recorded match
+    Replay {
+        /// The recording
+        file: PathBuf,
+        /// Run it with no window, check every point, and print the result
+        #[arg(long)]
+        verify: bool,
+        /// Close the window after this long
+        #[arg(long, value_name = "SECONDS", value_parser = seconds(0.0, A_YEAR), conflicts_with = "verify")]
+        quit_after: Option<Duration>,
+    },
+    /// Compare game loops on a scrolling checkerboard
+    Lab {
+        /// What ends a frame [default: vsync]
+        #[arg(long, value_parser = ByName::<Throttle>::new())]
+        throttle: Option<Throttle>,
+        /// How the board moves [default: split]
+        #[arg(long, value_parser = ByName::<Stepping>::new())]
+        stepping: Option<Stepping>,
+        /// Close the window after this long
+        #[arg(long, value_name = "SECONDS", value_parser = seconds(0.0, A_YEAR), allow_negative_numbers = true)]
+        quit_after: Option<Duration>,
+    },
+    /// Time this machine's sleeps and each way of capping the frame rate
+    Measure {
+        /// How long to run each throttle
+        #[arg(long, value_name = "N", default_value = "3", value_parser = seconds(0.1, 600.0), allow_negative_numbers = true)]
+        seconds: Duration,
+        /// Print a line of JSON for each throttle
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print the settings in force, as a settings file
+    Config {
+        /// The settings file [default: the user's]
+        #[arg(long, value_name = "FILE")]
+        config: Option<PathBuf>,
+    },
+    /// Wait for a friend to join over the network
+    Host {
+        /// Where to listen [default: every interface, port 7664]
+        #[arg(value_name = "ADDRESS:PORT", value_parser = address)]
+        address: Option<String>,
+        #[command(flatten)]
+        game: MatchFlags,
+        /// The code that a guest must give [default: a random one]
+        #[arg(long)]
+        code: Option<Code>,
+        #[command(flatten)]
+        end: EndFlags,
+    },
+    /// Join a friend who is hosting
+    Join {
+        /// The host's address or name, and its port
+        #[arg(value_name = "ADDRESS:PORT", value_parser = address)]
+        address: String,
+        /// The code on the host's screen
+        #[arg(long)]
+        code: Code,
+        /// The settings file [default: the user's]
+        #[arg(long, value_name = "FILE")]
+        config: Option<PathBuf>,
+        #[command(flatten)]
+        end: EndFlags,
+    },
+}
+
+#[derive(Args, Default)]
+#[command(allow_negative_numbers = true)]
+pub(super) struct MatchFlags {
+    /// Who plays on the left [default: human; in simulate, normal]
+    #[arg(long, value_name = "PLAYER", value_parser = ByName::<Player>::new())]
+    pub(super) left: Option<Player>,
+    /// Who plays on the right [default: normal]
+    #[arg(long, value_name = "PLAYER", value_parser = ByName::<Player>::new())]
+    pub(super) right: Option<Player>,
+    /// Decides the serves and the computer's errors [default: random]
+    #[arg(long, value_parser = whole_from(0))]
+    pub(super) seed: Option<u64>,
+    /// The points that win, 1 to 99 [default: 11]
+    #[arg(long, value_parser = bounded::<1, 99>)]
+    pub(super) points: Option<Points>,
+    /// The family of rules [default: modern]
+    #[arg(long, value_parser = ByName::<Style>::new())]
+    pub(super) rules: Option<Style>,
+    /// Ticks a second, 10 to 1000 [default: 120]
+    #[arg(long, value_name = "RATE", value_parser = bounded::<10, 1000>)]
+    pub(super) tick_rate: Option<TickRate>,
+    /// How frames reach the screen [default: vsync]
+    #[arg(long, value_name = "MODE", value_parser = ByName::<Present>::new())]
+    pub(super) present_mode: Option<Present>,
+    /// The settings file [default: the user's; with no window, none]
+    #[arg(long, value_name = "FILE")]
+    pub(super) config: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(super) struct SimulateFlags {
+    #[command(flatten)]
+    pub(super) game: MatchFlags,
+    /// Write what each frame would draw, as CSV
+    #[arg(long, value_name = "FILE")]
+    pub(super) trace: Option<PathBuf>,
+    /// Record the match; later matches add -2, -3 and so on to the name
+    #[arg(long, value_name = "FILE")]
+    pub(super) record: Option<PathBuf>,
+    /// Stop on exactly this tick
+    #[arg(long, value_name = "N", value_parser = whole_from(0))]
+    pub(super) ticks: Option<u64>,
+    /// Play this many matches, on seeds S, S+1 and so on
+    #[arg(long, value_name = "N", default_value = "1", value_parser = whole_from(1))]
+    pub(super) matches: u64,
+    /// Frame times in milliseconds, one a line [default: one tick a frame]
+    #[arg(long, value_name = "FILE")]
+    pub(super) frames: Option<PathBuf>,
+}
+
+/// The flags of either end of an online game.
+#[derive(Args)]
+pub(super) struct EndFlags {
+    /// Who plays at this end [default: human; with --headless, normal]
+    #[arg(long = "as", value_name = "PLAYER", value_parser = ByName::<Player>::new())]
+    pub(super) player: Option<Player>,
+    /// Open no window, and print the result
+    #[arg(long)]
+    pub(super) headless: bool,
+    /// Record the match
+    #[arg(long, value_name = "FILE")]
+    pub(super) record: Option<PathBuf>,
+}
+
+/// The settings for this run.
+pub(super) struct InForce {
+    pub(super) settings: Settings,
+    pub(super) problems: Vec<String>,
+    /// False if the file could not be used, and so must not be written.
+    pub(super) usable: bool,
+}
+
+impl MatchFlags {
+    /// The file's settings, with these flags over them.
+    pub(super) fn over(&self, path: Option<&Path>) -> InForce {
+        let (mut settings, problems, usable) = match path.map(|path| (path.display(), settings::load(path))) {
+            None => (Settings::default(), Vec::new(), false),
+            Some((_, Ok(loaded))) => (loaded.settings, loaded.problems, true),
+            Some((name, Err(error))) => {
+                let problem =
+                    format!("cannot use {name}: {error}. The defaults apply, and the file is left as it is.");
+                (Settings::default(), vec![problem], false)
+            }
+        };
+        settings.points = self.points.unwrap_or(settings.points);
+        settings.style = self.rules.unwrap_or(settings.style);
+        settings.tick_rate = self.tick_rate.unwrap_or(settings.tick_rate);
+        settings.present_mode = self.present_mode.unwrap_or(settings.present_mode);
+        InForce { settings, problems, usable }
+    }
+
+    /// The settings of a run with no window, which reads no file unless it is told to.
+    pub(super) fn headless_settings(&self) -> Settings {
+        let in_force = self.over(self.config.as_deref());
+        in_force.problems.iter().for_each(crate::files::complain);
+        if let Some(path) = self.config.as_ref().filter(|path| !path.exists()) {
+            crate::files::complain(format_args!("{} does not exist, so the defaults apply", path.display()));
+        }
+        in_force.settings
+    }
+
+    /// With either side named, a person's usual side no longer applies: they are on the left.
+    pub(super) fn players(&self, mut usual: [Player; 2]) -> [Player; 2] {
+        if self.left.or(self.right).is_some() && usual[1] == Player::Human {
+            usual.reverse();
+        }
+        [self.left.unwrap_or(usual[0]), self.right.unwrap_or(usual[1])]
+    }
+}
+
+named! {
+    Throttle: Throttle::ALL.iter().copied();
+    Stepping: Stepping::ALL.iter().copied();
+}
+
+/// Reads a name as the settings file does, and lists the names in the help.
+#[derive(Clone)]
+struct ByName<T>(std::marker::PhantomData<T>);
+
+impl<T> ByName<T> {
+    fn new() -> Self {
+        Self(std::marker::PhantomData)
+    }
+}
+
+impl<T: Named + Send + Sync + 'static> TypedValueParser for ByName<T> {
+    type Value = T;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        arg: Option<&clap::Arg>,
+        value: &std::ffi::OsStr,
+    ) -> Result<T, clap::Error> {
+        let parse = |text: &str| T::from_name(text).ok_or_else(|| format!("it must be {}", T::names()));
+        parse.parse_ref(command, arg, value)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        // clap wants names that live for ever, and asks only while it prints help.
+        Some(Box::new(T::choices().into_iter().map(|(name, _)| PossibleValue::new(&*name.leak()))))
+    }
+}
+
+const A_YEAR: f64 = 31_536_000.0;
+
+fn bounded<const MIN: u16, const MAX: u16>(text: &str) -> Result<Bounded<MIN, MAX>, String> {
+    let mut number = Bounded::clamped(MIN);
+    number.read(text).then_some(number).ok_or_else(|| format!("it must be {}", number.allowed()))
+}
+
+fn whole_from(least: u64) -> impl Fn(&str) -> Result<u64, String> + Clone {
+    move |text| {
+        let number = text.trim().parse().ok().filter(|&number| number >= least);
+        number.ok_or_else(|| format!("it must be a whole number from {least} to {}", u64::MAX))
+    }
+}
+
+fn seconds(least: f64, most: f64) -> impl Fn(&str) -> Result<Duration, String> + Clone {
+    move |text| {
+        let seconds = text.trim().parse().ok().filter(|seconds| (least..=most).contains(seconds));
+        seconds
+            .map(Duration::from_secs_f64)
+            .ok_or_else(|| format!("it must be a number of seconds from {least} to {most}"))
+    }
+}
+
+fn address(text: &str) -> Result<String, String> {
+    with_port(text).map(|_| text.trim().to_owned())
+}

@@ -1,0 +1,185 @@
+//! The command line, and the `App` that each subcommand runs. `docs/command-line.md` is its manual.
+
+mod flags;
+mod frames;
+mod measure;
+mod network;
+mod simulate;
+mod trace;
+mod window;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use bevy::prelude::*;
+use clap::{CommandFactory, Parser};
+
+use crate::PongPlugin;
+use crate::files::complain;
+use crate::game::Snapshot;
+use crate::lab::Lab;
+use crate::online::random;
+use crate::replay::{self, Recordings, Replay};
+use crate::screens::{self, Screen};
+use crate::settings::{self, Settings};
+use flags::{Cli, Command, MatchFlags};
+use window::Desktop;
+
+/// Why a subcommand stops early.
+enum Stop {
+    Failed(String),
+    Usage(String),
+    /// Whoever was reading the output has seen enough.
+    PipeClosed,
+}
+
+type Outcome<T = ()> = Result<T, Stop>;
+
+/// Makes an error about a file name it, and what was being done with it.
+fn cannot<E: Display>(verb: &str, path: &Path) -> impl FnOnce(E) -> Stop {
+    move |error| Stop::Failed(format!("cannot {verb} {}: {error}", path.display()))
+}
+
+fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> Stop {
+    move |error| match error.kind() {
+        io::ErrorKind::BrokenPipe => Stop::PipeClosed,
+        _ => cannot("write", path)(error),
+    }
+}
+
+/// Runs the `pong` program with this process's arguments.
+pub fn run() -> ExitCode {
+    // Failing means that there is no console to attach to, as when started from an icon.
+    #[cfg(windows)]
+    let _ = win32console::console::WinConsole::attach_console(u32::MAX);
+
+    match dispatch(Cli::parse().command) {
+        Ok(()) | Err(Stop::PipeClosed) => ExitCode::SUCCESS,
+        Err(Stop::Failed(cause)) => {
+            complain(cause);
+            ExitCode::FAILURE
+        }
+        Err(Stop::Usage(cause)) => {
+            Cli::command().error(clap::error::ErrorKind::ArgumentConflict, cause).exit()
+        }
+    }
+}
+
+fn dispatch(command: Option<Command>) -> Outcome {
+    match command {
+        None => Desktop::new(&MatchFlags::default()).run(|_| {}),
+        Some(Command::Play { game, trace, record, quit_after }) => {
+            distinct_files(&[&trace, &record, &game.config])?;
+            let mut desktop = Desktop::new(&game);
+            let players = game.players(desktop.settings.players());
+            (desktop.trace, desktop.record, desktop.quit_after) = (trace, record, quit_after);
+            desktop.run(|world| screens::play(world, game.seed.unwrap_or_else(random), players))
+        }
+        Some(Command::Simulate(flags)) => simulate::run(&flags),
+        Some(Command::Replay { file, verify, quit_after }) => {
+            let replay = Replay::open(&file).map_err(cannot("play", &file))?;
+            if verify {
+                return verify_replay(&file, &replay);
+            }
+            Desktop { quit_after, ..Desktop::new(&default()) }
+                .run(|world| screens::watch(world, replay, Screen::Title))
+        }
+        Some(Command::Lab { throttle, stepping, quit_after }) => {
+            let lab = Lab::default();
+            let lab = Lab {
+                throttle: throttle.unwrap_or(lab.throttle),
+                stepping: stepping.unwrap_or(lab.stepping),
+                ..lab
+            };
+            Desktop { quit_after, ..Desktop::new(&default()) }.run(|world| screens::open_lab(world, lab))
+        }
+        Some(Command::Measure { seconds, json }) => measure::run(seconds, json),
+        Some(Command::Config { config }) => print_config(config.or_else(settings::default_path).as_deref()),
+        Some(Command::Host { address, game, code, end }) => {
+            network::host(address.as_deref(), &game, code, end)
+        }
+        Some(Command::Join { address, code, config, end }) => {
+            network::join(address, code, &MatchFlags { config, ..default() }, end)
+        }
+    }
+}
+
+/// The game with no window.
+fn headless(settings: Settings) -> App {
+    let mut app = App::new();
+    app.insert_resource(settings).add_plugins((MinimalPlugins, PongPlugin));
+    app
+}
+
+fn recordings(named: Option<&Path>) -> Outcome<Recordings> {
+    let mut recordings = Recordings::default();
+    if let Some(path) = named {
+        recordings.name(path).map_err(cannot("record to", path))?;
+    }
+    Ok(recordings)
+}
+
+/// Ends the recording, if there is one, and fails if any of it was lost.
+fn close_recording(world: &mut World) -> Outcome {
+    let problem = world.remove_resource::<replay::Recorder>().and_then(|mut recorder| {
+        recorder.close();
+        recorder.take_problem()
+    });
+    problem.map_or(Ok(()), |problem| Err(Stop::Failed(problem)))
+}
+
+/// Refuses one file for two purposes, which would destroy what it holds.
+fn distinct_files(paths: &[&Option<std::path::PathBuf>]) -> Outcome {
+    let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    let files: Vec<_> = paths
+        .iter()
+        .filter_map(|path| real(path.as_ref()?))
+        .filter(|path| path.is_file() || !path.exists())
+        .collect();
+    match files.iter().enumerate().find(|&(index, file)| files[..index].contains(file)) {
+        Some((_, file)) => Err(Stop::Usage(format!(
+            "{} is named by two flags; each needs a file of its own",
+            file.display()
+        ))),
+        None => Ok(()),
+    }
+}
+
+fn print(text: impl Display) -> Outcome {
+    writeln!(io::stdout(), "{text}").map_err(cannot_write("standard output".as_ref()))
+}
+
+fn print_result(last: &Snapshot) -> Outcome {
+    let (game, checksum) = (&last.game, last.checksum());
+    let (seed, ticks, [left, right]) = (game.seed, game.tick, game.score);
+    let winner = game.winner().map_or("null".into(), |side| format!("\"{}\"", side.name()));
+    print(format_args!(
+        r#"{{"seed":{seed},"ticks":{ticks},"score":[{left},{right}],"winner":{winner},"checksum":"{checksum:016x}"}}"#
+    ))
+}
+
+fn verify_replay(file: &Path, replay: &Replay) -> Outcome {
+    let last = replay::verify(headless(default()).world_mut(), replay)
+        .map_err(|point| cannot("verify", file)(format!("point {point} differs from the recording")))?;
+    if !replay.is_complete() {
+        let (points, [left, right]) = (last.game.points_played(), last.game.score);
+        let cause =
+            format!("it is cut short; the {points} points that it holds are intact, to {left}-{right}");
+        return Err(cannot("verify", file)(cause));
+    }
+    print_result(&last)
+}
+
+fn print_config(path: Option<&Path>) -> Outcome {
+    let path = path.ok_or_else(|| {
+        Stop::Failed("this system has no folder for settings; name a file with --config".into())
+    })?;
+    let loaded = settings::load(path).map_err(cannot("use", path))?;
+    loaded.problems.iter().for_each(complain);
+    let name = path.display().to_string().replace(char::is_control, "?");
+    let missing =
+        if path.exists() { "" } else { "\n# That file does not exist yet, so these are the defaults." };
+    print(format_args!("# {name}{missing}\n{}", settings::to_toml(&loaded.settings).trim_end()))
+}

@@ -1,0 +1,83 @@
+//! `pong simulate`: matches with no window, through the same loop as the window's.
+
+use std::time::Duration;
+
+use bevy::prelude::*;
+use bevy::time::TimeUpdateStrategy;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::flags::SimulateFlags;
+use super::trace::Trace;
+use super::{Outcome, Stop, close_recording, distinct_files, frames, headless, print_result, recordings};
+use crate::game::{Match, Snapshot, Style, TickGate};
+use crate::online::random;
+use crate::players::{Player, Players};
+use crate::replay::Recordings;
+use crate::settings::start_match;
+
+pub(super) fn run(flags: &SimulateFlags) -> Outcome {
+    distinct_files(&[&flags.trace, &flags.record, &flags.frames, &flags.game.config])?;
+    let (settings, players) = (flags.game.headless_settings(), flags.game.players([Player::Normal; 2]));
+    if players == [Player::Human; 2]
+        && settings.style == Style::Classic
+        && flags.ticks.is_none()
+        && flags.frames.is_none()
+    {
+        return Err(Stop::Usage(
+            "two paddles that nobody moves can rally for ever by the classic rules; add --ticks".into(),
+        ));
+    }
+    let frames = flags.frames.as_deref().map(frames::read).transpose()?;
+    let mut recordings = recordings(flags.record.as_deref())?;
+    let mut trace = flags.trace.as_deref().map(Trace::create).transpose()?;
+    let first_seed = flags.game.seed.unwrap_or_else(random);
+
+    // It draws only on a terminal.
+    let progress = if flags.matches > 1 { ProgressBar::new(flags.matches) } else { ProgressBar::hidden() };
+    progress.set_style(
+        ProgressStyle::with_template("{bar:30} {pos}/{len} matches, {eta} left").expect("it is valid"),
+    );
+    for index in 0..flags.matches {
+        // A new app, so that a match cannot depend on the clock that the one before it left.
+        let mut app = headless(settings.clone());
+        let world = app.world_mut();
+        start_match(world, first_seed.wrapping_add(index), players);
+        world.resource_mut::<TickGate>().last_tick = flags.ticks;
+        if recordings.is_named() {
+            world.insert_resource(recordings);
+            Recordings::begin(world, Players(players).names(), false);
+            recordings = std::mem::take(&mut *world.resource_mut());
+        }
+
+        play(&mut app, frames.as_deref(), flags.ticks, trace.as_mut())?;
+        close_recording(app.world_mut())?;
+        progress.suspend(|| print_result(&Snapshot::take(app.world())))?;
+        progress.inc(1);
+    }
+    progress.finish_and_clear();
+    Ok(())
+}
+
+fn play(
+    app: &mut App,
+    frames: Option<&[Duration]>,
+    last_tick: Option<u64>,
+    mut trace: Option<&mut Trace>,
+) -> Outcome {
+    let mut frames = frames.map(<[Duration]>::iter);
+    loop {
+        let game = app.world().resource::<Match>();
+        let strategy = match frames.as_mut().map(Iterator::next) {
+            _ if game.winner().is_some() || Some(game.tick) == last_tick => break,
+            Some(None) => break,
+            Some(Some(&frame)) => TimeUpdateStrategy::ManualDuration(frame),
+            None => TimeUpdateStrategy::FixedTimesteps(1),
+        };
+        *app.world_mut().resource_mut() = strategy;
+        app.update();
+        if let Some(trace) = &mut trace {
+            trace.add(app.world())?;
+        }
+    }
+    trace.map_or(Ok(()), Trace::flush)
+}

@@ -1,0 +1,193 @@
+//! The plain values that make up a game, and their checksum.
+
+use std::ops::{Index, IndexMut};
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::random::Random;
+use super::rules::{COURT, MAX_COUNTDOWN, MAX_SPEED, Rules};
+
+/// An end of the court. It indexes any `[left, right]` pair.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Side {
+    /// Negative x.
+    Left,
+    /// Positive x.
+    Right,
+}
+
+impl Side {
+    pub(crate) const ALL: [Self; 2] = [Self::Left, Self::Right];
+
+    /// The other end.
+    #[must_use]
+    pub fn opposite(self) -> Self {
+        match self {
+            Self::Left => Self::Right,
+            Self::Right => Self::Left,
+        }
+    }
+
+    /// The side that `x`, a position or a velocity, points to.
+    pub(crate) fn toward(x: f32) -> Self {
+        if x < 0.0 { Self::Left } else { Self::Right }
+    }
+
+    pub(crate) fn sign(self) -> f32 {
+        [-1.0, 1.0][self]
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        ["left", "right"][self]
+    }
+}
+
+impl<T> Index<Side> for [T; 2] {
+    type Output = T;
+
+    fn index(&self, side: Side) -> &T {
+        &self[side as usize]
+    }
+}
+
+impl<T> IndexMut<Side> for [T; 2] {
+    fn index_mut(&mut self, side: Side) -> &mut T {
+        &mut self[side as usize]
+    }
+}
+
+/// What a paddle does for one tick. People, the computer, replays and peers all send these.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PaddleCommand(i8);
+
+impl PaddleCommand {
+    /// Moves at a share of the paddle's top speed: 1 is up and -1 is down. More counts as 1.
+    pub fn new(share: f32) -> Self {
+        Self((share.clamp(-1.0, 1.0) * 100.0).round() as i8)
+    }
+
+    /// The limit is applied here, since a file or a peer can send any byte.
+    pub(crate) fn share(self) -> f32 {
+        f32::from(self.0.clamp(-100, 100)) / 100.0
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Phase {
+    Countdown { seconds_left: f32, toward: Side },
+    Rally,
+    Over { winner: Side },
+}
+
+/// The progress of the match.
+#[derive(Resource, Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Match {
+    pub(crate) seed: u64,
+    pub(crate) tick: u64,
+    pub(crate) phase: Phase,
+    pub(crate) score: [u32; 2],
+    /// Paddle hits since the serve.
+    pub(crate) rally: u32,
+    pub(crate) longest_rally: u32,
+    pub(crate) hits: u32,
+    pub(crate) fastest_ball: f32,
+    pub(crate) seconds: f64,
+    pub(crate) random: Random,
+}
+
+impl Match {
+    /// The ticks run so far. The count stops when the match is won.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// The points of the left and the right side.
+    pub fn score(&self) -> [u32; 2] {
+        self.score
+    }
+
+    /// The paddle hits since the serve.
+    pub fn rally(&self) -> u32 {
+        self.rally
+    }
+
+    /// The side that has won, once one has.
+    pub fn winner(&self) -> Option<Side> {
+        match self.phase {
+            Phase::Over { winner } => Some(winner),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn points_played(&self) -> u32 {
+        self.score[0] + self.score[1]
+    }
+
+    /// Whether `side` wins with this many more points.
+    pub(crate) fn wins_with(&self, more: u32, side: Side, rules: &Rules) -> bool {
+        let points = self.score[side] + more;
+        rules.wall.is_none()
+            && points >= rules.points.get().into()
+            && points >= self.score[side.opposite()] + u32::from(rules.tuning.win_by)
+    }
+}
+
+/// A copy of the whole game. Running on from it with the same commands gives the same bits.
+// Replays hold this type's serialised form, and the checksum covers it.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Snapshot {
+    pub(crate) rules: Rules,
+    pub(crate) game: Match,
+    pub(crate) ball: Vec2,
+    pub(crate) ball_velocity: Vec2,
+    pub(crate) paddle_y: [f32; 2],
+}
+
+impl Snapshot {
+    /// The game before its first tick.
+    pub(crate) fn opening(rules: Rules, seed: u64) -> Self {
+        let mut random = Random::new(seed);
+        let toward = rules.wall.map_or(Side::toward(random.signed()), Side::opposite);
+        let game = Match {
+            seed,
+            tick: 0,
+            phase: Phase::Countdown { seconds_left: rules.tuning.first_countdown, toward },
+            score: [0; 2],
+            rally: 0,
+            longest_rally: 0,
+            hits: 0,
+            fastest_ball: 0.0,
+            seconds: 0.0,
+            random,
+        };
+        Self { rules, game, ball: Vec2::ZERO, ball_velocity: Vec2::ZERO, paddle_y: [0.0; 2] }
+    }
+
+    /// A hash of all of it: 64-bit FNV-1a over its serialised form, so it is the same in every build.
+    pub fn checksum(&self) -> u64 {
+        let mut buffer = [0; 256];
+        let bytes = postcard::to_slice(self, &mut buffer).expect("a snapshot fits the buffer");
+        bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &byte| {
+            (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
+        })
+    }
+
+    /// Whether a snapshot from a file is safe to restore.
+    pub(crate) fn is_playable(&self) -> bool {
+        let game = &self.game;
+        let counts = [game.score[0], game.score[1], game.rally, game.longest_rally, game.hits];
+        let countdown = match game.phase {
+            Phase::Countdown { seconds_left, .. } => seconds_left,
+            _ => 0.0,
+        };
+        self.rules.is_playable()
+            && self.ball.abs().cmple(COURT / 2.0).all()
+            && self.ball_velocity.length() <= MAX_SPEED
+            && self.paddle_y.iter().all(|y| y.abs() <= COURT.y / 2.0)
+            && (0.0..=MAX_COUNTDOWN).contains(&countdown)
+            && counts.iter().all(|&count| count < u32::MAX / 4)
+            && game.fastest_ball.is_finite()
+            && (0.0..f64::from(u32::MAX)).contains(&game.seconds)
+    }
+}

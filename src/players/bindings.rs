@@ -1,0 +1,135 @@
+//! Which key and which gamepad button does what, and their names.
+
+use bevy::prelude::*;
+
+use crate::game::Side;
+
+/// A press that the game as a whole answers.
+#[derive(Message, Debug, Clone, Copy, PartialEq, Eq, Hash, Reflect)]
+pub(crate) enum Shortcut {
+    Pause,
+    Vsync,
+    Statistics,
+    Fullscreen,
+    Mute,
+}
+
+impl Shortcut {
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Pause, Self::Vsync, Self::Statistics, Self::Fullscreen, Self::Mute];
+}
+
+/// A physical key or a gamepad button, with a name that people can type.
+pub(crate) trait Control: Copy + PartialEq + 'static {
+    /// Every one that can be bound.
+    fn all() -> impl Iterator<Item = Self>;
+    fn name(self) -> String;
+}
+
+/// A key, named for what a US keyboard has in its place.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Key(pub(crate) KeyCode);
+
+impl Control for Key {
+    fn all() -> impl Iterator<Item = Self> {
+        #[allow(clippy::enum_glob_use, reason = "a plain list of keys")]
+        use KeyCode::*;
+        #[rustfmt::skip]
+        let keys = [
+            KeyA, KeyB, KeyC, KeyD, KeyE, KeyF, KeyG, KeyH, KeyI, KeyJ, KeyK, KeyL, KeyM, KeyN, KeyO,
+            KeyP, KeyQ, KeyR, KeyS, KeyT, KeyU, KeyV, KeyW, KeyX, KeyY, KeyZ,
+            Digit0, Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9,
+            F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11, F12,
+            ArrowUp, ArrowDown, ArrowLeft, ArrowRight, Home, End, PageUp, PageDown, Insert, Delete,
+            Escape, Tab, Backspace, CapsLock, Pause, ShiftLeft, ShiftRight, ControlLeft, ControlRight,
+            AltLeft, AltRight, Backquote, Minus, Equal, BracketLeft, BracketRight, Backslash,
+            IntlBackslash, Semicolon, Quote, Comma, Period, Slash,
+            Numpad0, Numpad1, Numpad2, Numpad3, Numpad4, Numpad5, Numpad6, Numpad7, Numpad8, Numpad9,
+            NumpadAdd, NumpadSubtract, NumpadMultiply, NumpadDivide, NumpadDecimal,
+        ];
+        keys.into_iter().map(Self)
+    }
+
+    fn name(self) -> String {
+        let name = format!("{:?}", self.0).replace("Escape", "Esc");
+        let short = ["Key", "Digit", "Arrow"].iter().find_map(|prefix| name.strip_prefix(prefix));
+        short.unwrap_or(&name).to_owned()
+    }
+}
+
+/// A gamepad button, named as on an Xbox pad.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Button(pub(crate) GamepadButton);
+
+const BUTTONS: [(GamepadButton, &str); 16] = [
+    (GamepadButton::South, "A"),
+    (GamepadButton::East, "B"),
+    (GamepadButton::West, "X"),
+    (GamepadButton::North, "Y"),
+    (GamepadButton::LeftTrigger, "LB"),
+    (GamepadButton::RightTrigger, "RB"),
+    (GamepadButton::LeftTrigger2, "LT"),
+    (GamepadButton::RightTrigger2, "RT"),
+    (GamepadButton::LeftThumb, "LS"),
+    (GamepadButton::RightThumb, "RS"),
+    (GamepadButton::Select, "Select"),
+    (GamepadButton::Start, "Start"),
+    (GamepadButton::DPadUp, "Up"),
+    (GamepadButton::DPadDown, "Down"),
+    (GamepadButton::DPadLeft, "Left"),
+    (GamepadButton::DPadRight, "Right"),
+];
+
+impl Control for Button {
+    fn all() -> impl Iterator<Item = Self> {
+        BUTTONS.into_iter().map(|(button, _)| Self(button))
+    }
+
+    fn name(self) -> String {
+        let named = BUTTONS.iter().find(|(button, _)| *button == self.0);
+        named.map_or("?", |(_, name)| name).to_owned()
+    }
+}
+
+/// Something that a key can be bound to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Binding {
+    Up(Side),
+    Down(Side),
+    Shortcut(Shortcut),
+}
+
+/// The menus' own keys are not here: they are fixed, so no binding can lock a player out.
+#[derive(Resource, Debug, Clone, PartialEq)]
+pub(crate) struct Bindings {
+    pub(crate) up: [Key; 2],
+    pub(crate) down: [Key; 2],
+    /// In the order of [`Shortcut::ALL`].
+    pub(crate) shortcuts: [Key; 5],
+    pub(crate) pad_up: Button,
+    pub(crate) pad_down: Button,
+    pub(crate) pad_pause: Button,
+}
+
+impl Default for Bindings {
+    fn default() -> Self {
+        Self {
+            up: [KeyCode::KeyW, KeyCode::ArrowUp].map(Key),
+            down: [KeyCode::KeyS, KeyCode::ArrowDown].map(Key),
+            shortcuts: [KeyCode::Escape, KeyCode::KeyV, KeyCode::F3, KeyCode::F11, KeyCode::KeyM].map(Key),
+            pad_up: Button(GamepadButton::DPadUp),
+            pad_down: Button(GamepadButton::DPadDown),
+            pad_pause: Button(GamepadButton::Start),
+        }
+    }
+}
+
+impl Bindings {
+    pub(crate) fn key(&self, binding: Binding) -> Key {
+        match binding {
+            Binding::Up(side) => self.up[side],
+            Binding::Down(side) => self.down[side],
+            Binding::Shortcut(shortcut) => self.shortcuts[shortcut as usize],
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! The replay file: a signature, a version, and a chain of checked chunks.
+
+use serde::{Deserialize, Serialize};
+
+use crate::game::{PaddleCommand, Snapshot};
+
+const SIGNATURE: &[u8; 8] = b"PONGRPLY";
+const VERSION: u16 = 1;
+
+pub(super) const MOST_MEGABYTES: u64 = 16;
+pub(super) const MOST_SECONDS: f64 = 24.0 * 3600.0;
+
+/// A longer rally is stored in parts, which bounds the cost of a seek.
+pub(super) const MOST_RALLY_TICKS: u64 = u16::MAX as u64;
+
+const LONGEST_NAME: usize = 16;
+
+/// Why a replay cannot be opened.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReplayError {
+    /// The file cannot be read, or is over 16 MB.
+    #[error("{0}")]
+    Io(#[from] std::io::Error),
+    /// The file has no bytes.
+    #[error("it is empty")]
+    Empty,
+    /// The file is something else.
+    #[error("it is not a Pong replay")]
+    NotAReplay,
+    /// The file has this format version, from a later release.
+    #[error("it has format version {0}, from a newer Pong; this one reads version {VERSION}")]
+    Newer(u16),
+    /// The chunk at this byte fails its check, or holds what no match can.
+    #[error("it is damaged at byte {0}")]
+    Damaged(usize),
+    /// The file ends inside its header.
+    #[error("it is cut short before the match begins")]
+    CutShort,
+    /// The match is longer than 24 hours.
+    #[error("it is over the limit of 24 hours")]
+    TooLong,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Header {
+    /// Seconds since 1970, UTC.
+    pub(crate) began: i64,
+    pub(crate) names: [String; 2],
+    pub(crate) opening: Snapshot,
+}
+
+/// The ticks from one stored state to the next, all played by the rules in `end`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Rally {
+    /// How many ticks, and the commands in each.
+    pub(super) runs: Vec<(u16, [PaddleCommand; 2])>,
+    pub(super) end: Snapshot,
+}
+
+impl Rally {
+    pub(super) fn commands(&self) -> impl Iterator<Item = [PaddleCommand; 2]> {
+        self.runs.iter().flat_map(|&(ticks, commands)| std::iter::repeat_n(commands, ticks.into()))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Chunk {
+    Header(Header),
+    Rally(Rally),
+    End,
+}
+
+/// A file's bytes so far.
+pub(super) struct Encoder {
+    pub(super) bytes: Vec<u8>,
+    /// Each chunk's check continues from the one before, so none can be moved or left out.
+    chain: u32,
+}
+
+fn check(chain: u32, bytes: &[u8]) -> u32 {
+    let mut hasher = crc32fast::Hasher::new_with_initial(chain);
+    hasher.update(bytes);
+    hasher.finalize()
+}
+
+impl Encoder {
+    pub(super) fn new() -> Self {
+        Self { bytes: [&SIGNATURE[..], &VERSION.to_le_bytes()].concat(), chain: 0 }
+    }
+
+    pub(super) fn push(&mut self, chunk: &Chunk) {
+        self.push_payload(&postcard::to_stdvec(chunk).expect("a chunk is plain data"));
+    }
+
+    pub(super) fn push_payload(&mut self, payload: &[u8]) {
+        let length = payload.len() as u32;
+        self.chain = check(self.chain, payload);
+        // The length is stored twice, so that damage to it is not taken for a file cut short.
+        self.bytes.extend([length, !length, self.chain].map(u32::to_le_bytes).as_flattened());
+        self.bytes.extend(payload);
+    }
+}
+
+/// A recorded match.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Replay {
+    pub(crate) header: Header,
+    pub(super) rallies: Vec<Rally>,
+    complete: bool,
+}
+
+struct Chunks<'a> {
+    bytes: &'a [u8],
+    at: usize,
+    chain: u32,
+}
+
+impl Chunks<'_> {
+    /// `None` where the file stops, between two chunks or inside one.
+    fn next(&mut self) -> Result<Option<Chunk>, ReplayError> {
+        let damaged = || ReplayError::Damaged(self.at);
+        let Some((frame, rest)) = self.bytes[self.at..].split_first_chunk::<12>() else { return Ok(None) };
+        let [length, inverse, chain] = [0, 1, 2].map(|word| u32::from_le_bytes(frame.as_chunks().0[word]));
+        if length != !inverse || u64::from(length) > MOST_MEGABYTES * 1_000_000 {
+            return Err(damaged());
+        }
+        let Some(payload) = rest.get(..length as usize) else { return Ok(None) };
+        if check(self.chain, payload) != chain {
+            return Err(damaged());
+        }
+        let Ok((chunk, [])) = postcard::take_from_bytes(payload) else { return Err(damaged()) };
+        (self.at, self.chain) = (self.at + frame.len() + payload.len(), chain);
+        Ok(Some(chunk))
+    }
+}
+
+impl Replay {
+    /// Reads a replay from its bytes. One that was cut short is read as far as it goes.
+    pub fn decode(bytes: &[u8]) -> Result<Self, ReplayError> {
+        let version = match bytes.strip_prefix(SIGNATURE) {
+            Some(rest) => u16::from_le_bytes(*rest.first_chunk().ok_or(ReplayError::CutShort)?),
+            None if bytes.is_empty() => return Err(ReplayError::Empty),
+            None if SIGNATURE.starts_with(bytes) => return Err(ReplayError::CutShort),
+            None => return Err(ReplayError::NotAReplay),
+        };
+        match version {
+            0 => return Err(ReplayError::Damaged(SIGNATURE.len())),
+            VERSION => {}
+            _ => return Err(ReplayError::Newer(version)),
+        }
+
+        let start = SIGNATURE.len() + size_of_val(&VERSION);
+        let mut chunks = Chunks { bytes, at: start, chain: 0 };
+        let mut replay = match chunks.next()?.ok_or(ReplayError::CutShort)? {
+            Chunk::Header(header) if header.is_sound() => {
+                Self { header, rallies: Vec::new(), complete: false }
+            }
+            _ => return Err(ReplayError::Damaged(start)),
+        };
+        let mut seconds = 0.0;
+        loop {
+            let at = chunks.at;
+            match chunks.next()? {
+                None => return Ok(replay),
+                Some(Chunk::Rally(rally)) if replay.can_be_followed_by(&rally) => {
+                    seconds += (rally.end.game.tick - replay.ticks()) as f64
+                        / f64::from(rally.end.rules.tick_rate.get());
+                    if seconds > MOST_SECONDS {
+                        return Err(ReplayError::TooLong);
+                    }
+                    replay.rallies.push(rally);
+                }
+                Some(Chunk::End) if chunks.at == bytes.len() => return Ok(Self { complete: true, ..replay }),
+                Some(_) => return Err(ReplayError::Damaged(at)),
+            }
+        }
+    }
+
+    fn can_be_followed_by(&self, rally: &Rally) -> bool {
+        let ticks: u64 = rally.runs.iter().map(|&(ticks, _)| u64::from(ticks)).sum();
+        self.last().game.winner().is_none()
+            && rally.runs.iter().all(|&(ticks, _)| ticks > 0)
+            && (1..=MOST_RALLY_TICKS).contains(&ticks)
+            && rally.end.game.tick == self.ticks() + ticks
+            && rally.end.is_playable()
+    }
+
+    /// The ticks that it holds.
+    pub fn ticks(&self) -> u64 {
+        self.last().game.tick
+    }
+
+    /// False if the file was cut short.
+    pub fn is_complete(&self) -> bool {
+        self.complete
+    }
+
+    /// The state before the rally at `index`.
+    pub(super) fn before(&self, index: usize) -> &Snapshot {
+        index.checked_sub(1).map_or(&self.header.opening, |earlier| &self.rallies[earlier].end)
+    }
+
+    pub(crate) fn last(&self) -> &Snapshot {
+        self.before(self.rallies.len())
+    }
+
+    /// The tick on which each point begins.
+    pub(crate) fn point_starts(&self) -> impl Iterator<Item = u64> {
+        let points = |index: usize| self.before(index).game.points_played();
+        let begins_a_point = move |&index: &usize| index == 0 || points(index) != points(index - 1);
+        (0..self.rallies.len()).filter(begins_a_point).map(|index| self.before(index).game.tick)
+    }
+}
+
+impl Header {
+    fn is_sound(&self) -> bool {
+        let plain = |name: &String| {
+            name.len() <= LONGEST_NAME
+                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b' ')
+        };
+        self.names.iter().all(plain) && self.opening.game.tick == 0 && self.opening.is_playable()
+    }
+}

@@ -1,0 +1,28 @@
+//! Records a match's commands, and plays them back to the bit. `docs/replays.md` has the format.
+
+mod format;
+mod library;
+mod playback;
+mod recorder;
+
+use std::path::Path;
+
+use bevy::prelude::*;
+
+pub use format::{Replay, ReplayError};
+pub(crate) use library::{Entry, Library};
+pub(crate) use playback::{Playback, verify};
+pub use playback::{seek, watch};
+pub use recorder::record;
+pub(crate) use recorder::{Recorder, Recordings};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_plugins((recorder::plugin, playback::plugin));
+}
+
+impl Replay {
+    /// Reads a replay file. One that was cut short opens as far as it goes.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, ReplayError> {
+        Self::decode(&crate::files::read_limited(path.as_ref(), format::MOST_MEGABYTES)?)
+    }
+}

@@ -1,0 +1,106 @@
+//! Feeds a replay's commands to the game, seeks in it, and checks it against its stored states.
+
+use bevy::prelude::*;
+
+use super::Replay;
+use crate::game::{
+    self, Match, MatchBegan, PaddleCommand, PaddleCommands, Snapshot, TickGate, change_rules, run_tick,
+};
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_systems(FixedPreUpdate, feed_commands.run_if(is_playing).in_set(game::Overrides))
+        .add_systems(FixedLast, settle_rally.run_if(is_playing))
+        .add_observer(|_: On<MatchBegan>, mut commands: Commands| commands.remove_resource::<Playback>());
+}
+
+#[derive(Resource)]
+pub(crate) struct Playback {
+    pub(crate) replay: Replay,
+    rally: usize,
+    /// The commands of this rally that are still to come, last first.
+    coming: Vec<[PaddleCommand; 2]>,
+    /// A point that did not end as recorded, counted from 1, until someone has reported it.
+    pub(crate) differing_point: Option<u32>,
+}
+
+impl Playback {
+    fn go_to_rally(&mut self, index: usize) {
+        self.rally = index;
+        self.coming.clear();
+        self.coming.extend(self.replay.rallies.get(index).into_iter().flat_map(|rally| rally.commands()));
+        self.coming.reverse();
+    }
+}
+
+fn is_playing(playback: Option<Res<Playback>>, gate: Res<TickGate>) -> bool {
+    playback.is_some() && gate.open
+}
+
+/// Plays `replay` in place of the current match, from its start, as the app updates.
+pub fn watch(world: &mut World, replay: Replay) {
+    game::begin(world, &replay.header.opening);
+    let mut playback = Playback { replay, rally: 0, coming: Vec::new(), differing_point: None };
+    playback.go_to_rally(0);
+    world.insert_resource(playback);
+}
+
+/// Jumps to `tick` of the replay being watched, if there is one, or to its end. It reruns one rally
+/// at most, in silence.
+pub fn seek(world: &mut World, tick: u64) {
+    world.try_resource_scope(|world, mut playback: Mut<Playback>| {
+        let index = playback.replay.rallies.partition_point(|rally| rally.end.game.tick <= tick);
+        let start = *playback.replay.before(index);
+        playback.go_to_rally(index);
+        start.write(world);
+        for _ in start.game.tick..tick {
+            let Some(commands) = next_commands(world, &mut playback) else { break };
+            run_tick(world, commands);
+        }
+        Snapshot::take(world).restore(world);
+    });
+    if world.contains_resource::<Playback>() {
+        settle_rally(world);
+    }
+}
+
+fn next_commands(world: &mut World, playback: &mut Playback) -> Option<[PaddleCommand; 2]> {
+    let commands = playback.coming.pop()?;
+    change_rules(world, playback.replay.rallies[playback.rally].end.rules);
+    Some(commands)
+}
+
+fn feed_commands(world: &mut World) {
+    world.resource_scope(|world, mut playback: Mut<Playback>| match next_commands(world, &mut playback) {
+        Some(commands) => world.resource_mut::<PaddleCommands>().0 = commands,
+        None => world.resource_mut::<TickGate>().open = false,
+    });
+}
+
+/// Ends each rally in its stored state, so that a difference cannot outlast it.
+fn settle_rally(world: &mut World) {
+    let playback = world.resource::<Playback>();
+    let ended = playback.coming.is_empty() || world.resource::<Match>().winner().is_some();
+    let Some(stored) = playback.replay.rallies.get(playback.rally).filter(|_| ended).map(|rally| rally.end)
+    else {
+        return;
+    };
+    let (index, point) = (playback.rally, playback.replay.before(playback.rally).game.points_played() + 1);
+    if Snapshot::take(world).checksum() != stored.checksum() {
+        stored.restore(world);
+        world.resource_mut::<Playback>().differing_point = Some(point);
+    }
+    world.resource_mut::<Playback>().go_to_rally(index + 1);
+}
+
+/// Runs all of `replay`. Returns its last state, or the first point that differs, counted from 1.
+pub(crate) fn verify(world: &mut World, replay: &Replay) -> Result<Snapshot, u32> {
+    game::begin(world, &replay.header.opening);
+    for (index, rally) in replay.rallies.iter().enumerate() {
+        change_rules(world, rally.end.rules);
+        rally.commands().for_each(|commands| run_tick(world, commands));
+        if Snapshot::take(world).checksum() != rally.end.checksum() {
+            return Err(replay.before(index).game.points_played() + 1);
+        }
+    }
+    Ok(Snapshot::take(world))
+}

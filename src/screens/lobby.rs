@@ -1,0 +1,139 @@
+//! Hosting and joining, and following an online game from screen to screen.
+
+use std::net::SocketAddr;
+
+use bevy::clipboard::Clipboard;
+use bevy::prelude::*;
+
+use super::options::list_fields;
+use super::{Activity, Screen, Screens, leave_for, show, take_stage};
+use crate::files::complain;
+use crate::online::{Code, Online, Udp, random};
+use crate::players::Player;
+use crate::settings::{Settings, Table};
+use crate::ui::{Layout, Menu, MenuSystems, Notice};
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_screen(Screen::Online, online)
+        .add_screen(Screen::Waiting, waiting)
+        .add_screen(Screen::Failed, failed)
+        .add_systems(Update, follow_game.run_if(resource_exists::<Online>).after(MenuSystems));
+}
+
+/// A machine can have many addresses. The likeliest come first.
+const MOST_ADDRESSES: usize = 4;
+
+/// What a guest needs to know.
+#[derive(Resource)]
+pub(crate) struct Invitation {
+    pub(crate) addresses: Vec<SocketAddr>,
+    pub(crate) code: Code,
+}
+
+/// What went wrong, and the screen to try again from.
+#[derive(Resource)]
+struct Trouble(String, Screen);
+
+/// Shows the wait for the other end: a host's with its invitation, or a guest's.
+pub(crate) fn wait_for_peer(world: &mut World, online: Online, invitation: Option<Invitation>) {
+    world.insert_resource(online);
+    world.remove_resource::<Invitation>();
+    if let Some(invitation) = invitation {
+        world.insert_resource(invitation);
+    }
+    show(Screen::Waiting)(world);
+}
+
+fn fail(world: &mut World, words: String, retry: Screen) {
+    complain(&words);
+    world.insert_resource(Trouble(words, retry));
+    leave_for(Screen::Failed)(world);
+}
+
+fn host(world: &mut World) {
+    match Udp::listen(None) {
+        Ok((socket, addresses)) => {
+            let (settings, code) = (world.resource::<Settings>(), Code::from_random(random()));
+            let online =
+                Online::host(socket, code, (settings.rules(), random()), (settings.side, Player::Human));
+            wait_for_peer(world, online, Some(Invitation { addresses, code }));
+        }
+        Err(error) => fail(world, error, Screen::Online),
+    }
+}
+
+fn online(mut menu: ResMut<Menu>, mut settings: ResMut<Settings>, mut commands: Commands) {
+    menu.open(Layout::Column, "online");
+    if menu.link("Host", "Open a game with the rules below, and get a code to give to your friend.") {
+        commands.queue(host);
+    }
+    if menu.link("Join", "Enter the address and the code that your friend gives you.") {
+        commands.queue(show(Screen::Join));
+    }
+    list_fields(&mut menu, &mut settings, Table::Match.fields().filter(|field| field.key != "opponent"));
+    if menu.back("Back") {
+        commands.queue(show(Screen::Title));
+    }
+}
+
+fn waiting(
+    mut menu: ResMut<Menu>,
+    invitation: Option<Res<Invitation>>,
+    clipboard: Option<ResMut<Clipboard>>,
+    mut commands: Commands,
+) {
+    let Some(invitation) = invitation else {
+        menu.open(Layout::Column, "joining");
+        menu.line("Calling the host...");
+        if menu.back("Cancel") {
+            commands.queue(leave_for(Screen::Join));
+        }
+        return;
+    };
+    menu.open(Layout::Column, "hosting");
+    menu.page.figure = invitation.code.to_string();
+    menu.line(format!(
+        "Waiting for a guest. Give them the code {} and one of these addresses:\n",
+        invitation.code
+    ));
+    for address in invitation.addresses.iter().take(MOST_ADDRESSES) {
+        menu.line(format!(
+            "{address}{}",
+            if address.ip().is_loopback() { " (this machine only)" } else { "" }
+        ));
+    }
+    if menu.button("Copy invitation", "Copies the first address and the code, for your friend to paste.") {
+        let text = format!("{} {}", invitation.addresses[0], invitation.code);
+        let copied = clipboard.is_some_and(|mut clipboard| clipboard.set_text(text).is_ok());
+        commands.write_message(Notice::about(
+            "clipboard",
+            if copied { "Copied" } else { "The clipboard is not available" },
+        ));
+    }
+    if menu.back("Cancel") {
+        commands.queue(leave_for(Screen::Online));
+    }
+}
+
+fn failed(mut menu: ResMut<Menu>, trouble: Res<Trouble>, mut commands: Commands) {
+    menu.open(Layout::Column, "not connected");
+    menu.line(&trouble.0);
+    if menu.back("Back") {
+        commands.queue(show(trouble.1));
+    }
+}
+
+fn follow_game(world: &mut World) {
+    let Some(online) = world.get_resource::<Online>() else { return };
+    let game = online.game();
+    // A peer that leaves after the match takes only the rematch away.
+    if let Some(failure) = online.failure().filter(|_| game.is_none_or(|game| game.result().is_none())) {
+        let retry = if game.is_none() { Screen::Join } else { Screen::Online };
+        fail(world, failure.to_string(), retry);
+    } else if let Some(game) =
+        game.filter(|game| *world.resource::<Activity>() != Activity::Online(game.round))
+    {
+        take_stage(world, Activity::Online(game.round), game.names);
+        show(Screen::Playing)(world);
+    }
+}

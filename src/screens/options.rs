@@ -1,0 +1,147 @@
+//! The options. Their rows come from the list of settings.
+
+use bevy::prelude::*;
+
+use super::{Activity, Screen, Screens, show};
+use crate::pacing::Bounded;
+use crate::players::{Button, Control, Key};
+use crate::settings::{Field, Settings, Table};
+use crate::ui::{Layout, Menu, Notice, cycled};
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_screen(Screen::Options, options);
+    for (table, ..) in PAGES {
+        match table {
+            Table::Keys | Table::Gamepad => app.add_screen(Screen::Table(table), rebind),
+            _ => app.add_screen(Screen::Table(table), choose),
+        };
+    }
+}
+
+const PAGES: [(Table, &str, &str); 7] = [
+    (Table::Video, "Picture", "Theme, fullscreen and window size."),
+    (Table::Audio, "Sound", "Volume and mute."),
+    (Table::Access, "Accessibility", "Game speed, paddle sizes and reduced motion."),
+    (Table::Controls, "Mouse and rumble", "Steering with the mouse, and gamepad rumble."),
+    (Table::Keys, "Keyboard", "Choose the key for each action."),
+    (Table::Gamepad, "Gamepad", "Choose the button for each action. The left stick always steers."),
+    (Table::Timing, "Timing", "Vsync, the frame cap and the tick rate."),
+];
+
+const WINDOW_SIZES: [(u16, u16); 7] =
+    [(640, 360), (960, 540), (1280, 720), (1280, 800), (1600, 900), (1920, 1080), (2560, 1440)];
+
+/// Waiting for a key ends by itself after this many seconds, for whoever has no keyboard.
+const LISTEN_SECONDS: f32 = 5.0;
+
+fn options(mut menu: ResMut<Menu>, activity: Res<Activity>, mut commands: Commands) {
+    menu.open(Layout::Column, "options");
+    for (table, label, help) in PAGES {
+        if menu.link(label, help) {
+            commands.queue(show(Screen::Table(table)));
+        }
+    }
+    if menu.back("Back") {
+        commands.queue(show(if *activity == Activity::Attract { Screen::Title } else { Screen::Paused }));
+    }
+}
+
+pub(super) fn list_fields(
+    menu: &mut Menu,
+    settings: &mut ResMut<Settings>,
+    fields: impl Iterator<Item = &'static Field>,
+) {
+    for field in fields.filter(|field| !field.label.is_empty()) {
+        let value = (field.get)(settings).label() + field.unit;
+        if let Some(step) = menu.choice(field.label, &value, field.help) {
+            (field.get_mut)(settings).step(step, field.stops);
+        }
+    }
+}
+
+fn open_table(menu: &mut Menu, screen: Screen) -> Table {
+    let (table, heading, _) =
+        PAGES.into_iter().find(|page| Screen::Table(page.0) == screen).unwrap_or(PAGES[0]);
+    menu.open(Layout::Column, heading);
+    table
+}
+
+fn close_table(menu: &mut Menu, settings: &mut ResMut<Settings>, table: Table, commands: &mut Commands) {
+    if menu.button("Restore defaults", "Only for the options on this page.") {
+        let defaults = Settings::default();
+        table.fields().for_each(|field| field.copy(&defaults, settings));
+    }
+    if menu.back("Back") {
+        commands.queue(show(Screen::Options));
+    }
+}
+
+fn choose(
+    mut menu: ResMut<Menu>,
+    screen: Res<State<Screen>>,
+    mut settings: ResMut<Settings>,
+    mut commands: Commands,
+) {
+    let table = open_table(&mut menu, **screen);
+    list_fields(&mut menu, &mut settings, table.fields());
+    if table == Table::Video {
+        let size = (settings.width.get(), settings.height.get());
+        let help = "Or drag the window's edge. Either way, it is remembered.";
+        if let Some(step) = menu.choice("Window size", &format!("{} x {}", size.0, size.1), help) {
+            let mut sizes = [&WINDOW_SIZES[..], &[size]].concat();
+            sizes.sort_unstable();
+            sizes.dedup();
+            let (width, height) = cycled(&sizes, &size, step);
+            (settings.width, settings.height) = (Bounded::clamped(width), Bounded::clamped(height));
+        }
+    }
+    close_table(&mut menu, &mut settings, table, &mut commands);
+}
+
+fn rebind(
+    (mut menu, mut settings): (ResMut<Menu>, ResMut<Settings>),
+    (screen, time): (Res<State<Screen>>, Res<Time<Real>>),
+    mut listening: Local<Option<(&'static str, f32)>>,
+    mut commands: Commands,
+) {
+    let table = open_table(&mut menu, **screen);
+    let (noun, pressed) = match table {
+        Table::Keys => ("key", menu.press.key.map(|key| Key(key).name())),
+        _ => ("button", menu.press.button.map(|button| Button(button).name())),
+    };
+    let heard = menu.press.key.is_some() || menu.press.button.is_some() || menu.pressed();
+    let waiting = listening.take().filter(|&(_, until)| time.elapsed_secs() < until);
+
+    for field in table.fields() {
+        let is_waiting = waiting.is_some_and(|(key, _)| key == field.key);
+        let cancelled = menu.press.key == Some(KeyCode::Escape) && field.key != "pause";
+        match pressed.as_deref().filter(|_| is_waiting && !cancelled) {
+            Some(name) => _ = commands.write_message(bind(&mut settings, field, name)),
+            None if is_waiting && !heard => *listening = waiting,
+            None => {}
+        }
+        let (value, help) = match is_waiting {
+            true => (format!("Press a {noun}"), "Wait to leave it as it is.".to_owned()),
+            false => ((field.get)(&settings).label(), format!("Select, then press the new {noun}.")),
+        };
+        if menu.entry(field.label, &value, &help) {
+            *listening = Some((field.key, time.elapsed_secs() + LISTEN_SECONDS));
+        }
+    }
+    menu.listening = listening.is_some();
+    close_table(&mut menu, &mut settings, table, &mut commands);
+}
+
+/// Gives `name` to `field`. An action that had it gets the field's old one, so none is left unbound.
+fn bind(settings: &mut Settings, field: &Field, name: &str) -> Notice {
+    let old = field.spelled(settings);
+    let words = if !(field.get_mut)(settings).read(name) {
+        format!("{name} is kept for the menus or the system. Choose another.")
+    } else if let Some(other) = field.clash(settings) {
+        (other.get_mut)(settings).read(&old);
+        format!("{name} was in use for \"{}\", which now has {old} instead.", other.label)
+    } else {
+        format!("{}: {name}", field.label)
+    };
+    Notice::about("binding", words)
+}

@@ -1,0 +1,125 @@
+//! The list of recorded matches, and what can be done with one.
+
+use bevy::prelude::*;
+
+use super::{Screen, Screens, leave_for, minutes_and_seconds, show, watch};
+use crate::replay::{Entry, Recordings, Replay};
+use crate::ui::{Layout, Menu, Notice, capitalised};
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Shelf>().add_screen(Screen::Replays, list).add_screen(Screen::Replay, chosen);
+}
+
+const PER_PAGE: usize = 7;
+
+#[derive(Resource, Default)]
+struct Shelf {
+    entries: Vec<Entry>,
+    page: usize,
+    chosen: usize,
+}
+
+pub(super) fn open_replays(world: &mut World) {
+    let entries = world.resource::<Recordings>().library.as_ref().map(|library| library.entries());
+    world.insert_resource(Shelf { entries: entries.unwrap_or_default(), ..default() });
+    leave_for(Screen::Replays)(world);
+}
+
+fn date(replay: &Replay) -> String {
+    let began = jiff::Timestamp::from_second(replay.header.began).unwrap_or_default();
+    began.to_zoned(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+}
+
+fn players(replay: &Replay) -> String {
+    replay.header.names.each_ref().map(|name| capitalised(name)).join(" v ")
+}
+
+fn score(replay: &Replay) -> String {
+    replay.last().game.score.map(|points| points.to_string()).join(" - ")
+}
+
+fn remarks(entry: &Entry, replay: &Replay) -> String {
+    let last = replay.last();
+    let ending = match last.game.winner() {
+        _ if !replay.is_complete() => " The file was cut short.",
+        None => " Left unfinished.",
+        Some(_) => "",
+    };
+    let kept = if entry.kept { " Kept." } else { "" };
+    format!(
+        "{} rules, {}.{ending}{kept}",
+        capitalised(last.rules.style.name()),
+        minutes_and_seconds(last.game.seconds)
+    )
+}
+
+fn list(mut menu: ResMut<Menu>, mut shelf: ResMut<Shelf>, mut commands: Commands) {
+    menu.open(Layout::Column, "replays");
+    if shelf.entries.is_empty() {
+        menu.line("None yet. The latest 50 matches that you play appear here.");
+    }
+    let pages = shelf.entries.len().div_ceil(PER_PAGE);
+    if pages > 1
+        && let Some(step) = menu.choice("Page", &format!("{} of {pages}", shelf.page + 1), "")
+    {
+        shelf.page = (shelf.page as i32 + step).rem_euclid(pages as i32) as usize;
+    }
+    let Shelf { entries, page, chosen } = &mut *shelf;
+    for (index, entry) in entries.iter().enumerate().skip(*page * PER_PAGE).take(PER_PAGE) {
+        match &entry.replay {
+            Ok(replay) => {
+                let label =
+                    format!("{} {:.20}{}", date(replay), players(replay), if entry.kept { " *" } else { "" });
+                if menu.entry(&label, &format!("{:.9}", score(replay)), &remarks(entry, replay)) {
+                    *chosen = index;
+                    menu.remember_focus();
+                    commands.queue(show(Screen::Replay));
+                }
+            }
+            Err(error) => {
+                let name = entry
+                    .path
+                    .file_name()
+                    .unwrap_or_default()
+                    .to_string_lossy()
+                    .replace(char::is_control, " ");
+                menu.entry(
+                    &format!("{name:.36}"),
+                    "Unreadable",
+                    &format!("This file cannot be played: {error}."),
+                );
+            }
+        }
+    }
+    if menu.back("Back") {
+        commands.queue(show(Screen::Title));
+    }
+}
+
+fn chosen(
+    mut menu: ResMut<Menu>,
+    mut shelf: ResMut<Shelf>,
+    recordings: Res<Recordings>,
+    mut commands: Commands,
+) {
+    let Shelf { entries, chosen, .. } = &mut *shelf;
+    let Some(entry) = entries.get_mut(*chosen) else { return };
+    let Ok(replay) = &entry.replay else { return };
+    menu.open(Layout::Column, "replay");
+    menu.page.figure = score(replay);
+    menu.line(format!("{}, {}", players(replay), date(replay)));
+    menu.line(remarks(entry, replay));
+    if menu.button("Watch", "") {
+        let replay = replay.clone();
+        commands.queue(|world: &mut World| watch(world, replay, Screen::Replays));
+    }
+    if !entry.kept
+        && menu.button("Keep", "A kept match is never removed to make room for a new one.")
+        && let Some(Err(error)) = recordings.library.as_ref().map(|library| library.keep(entry))
+    {
+        commands.write_message(Notice::problem(format!("Cannot keep {}: {error}", entry.path.display())));
+    }
+    if menu.back("Back") {
+        commands.queue(show(Screen::Replays));
+    }
+}

@@ -1,0 +1,48 @@
+//! The keys that work on every screen.
+
+use bevy::prelude::*;
+
+use crate::lab::{Lab, Statistics, Throttle};
+use crate::pacing::Present;
+use crate::players::{DeviceSystems, Shortcut};
+use crate::settings::Settings;
+use crate::ui::{Menu, Notice};
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_systems(PreUpdate, obey_shortcuts.after(DeviceSystems));
+}
+
+fn obey_shortcuts(
+    (mut shortcuts, menu): (MessageReader<Shortcut>, Res<Menu>),
+    (mut settings, mut lab, statistics): (ResMut<Settings>, Option<ResMut<Lab>>, Option<Res<Statistics>>),
+    mut commands: Commands,
+) {
+    // A key that is being typed, or chosen for an action, is not a shortcut.
+    for shortcut in shortcuts.read().filter(|_| !menu.takes_keys()) {
+        match shortcut {
+            Shortcut::Vsync => {
+                let on = if let Some(lab) = &mut lab {
+                    lab.throttle =
+                        if lab.throttle == Throttle::Vsync { Throttle::None } else { Throttle::Vsync };
+                    lab.throttle == Throttle::Vsync
+                } else {
+                    let on = !settings.present_mode.waits_for_refresh();
+                    settings.present_mode = if on { Present::Vsync } else { Present::Immediate };
+                    on
+                };
+                commands.write_message(Notice::about("vsync", if on { "Vsync on" } else { "Vsync off" }));
+            }
+            Shortcut::Mute => {
+                settings.mute = !settings.mute;
+                commands.write_message(Notice::about(
+                    "mute",
+                    if settings.mute { "Sound off" } else { "Sound on" },
+                ));
+            }
+            Shortcut::Fullscreen => settings.fullscreen = !settings.fullscreen,
+            Shortcut::Statistics if statistics.is_some() => commands.remove_resource::<Statistics>(),
+            Shortcut::Statistics => commands.init_resource::<Statistics>(),
+            Shortcut::Pause => {}
+        }
+    }
+}

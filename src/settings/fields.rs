@@ -1,0 +1,132 @@
+//! The list of settings. The file and the options screens are both made from it.
+
+use super::{Settings, Value};
+
+/// A table of the settings file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Table {
+    Match,
+    Video,
+    Audio,
+    Timing,
+    Access,
+    Controls,
+    Keys,
+    Gamepad,
+    Remembered,
+}
+
+impl Table {
+    pub(super) fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+pub(crate) struct Field {
+    pub(crate) table: Table,
+    pub(crate) key: &'static str,
+    /// Its name in a menu. A field with none is in no menu.
+    pub(crate) label: &'static str,
+    pub(crate) help: &'static str,
+    /// The values that a menu offers for a number. The file takes any that is in range.
+    pub(crate) stops: &'static [u16],
+    pub(crate) unit: &'static str,
+    pub(crate) get: fn(&Settings) -> &dyn Value,
+    pub(crate) get_mut: fn(&mut Settings) -> &mut dyn Value,
+}
+
+macro_rules! field {
+    ($table:ident $key:literal, [$($place:tt)+], $label:literal, $help:literal) => {
+        field!($table $key, [$($place)+], $label, $help, &[], "")
+    };
+    ($table:ident $key:literal, [$($place:tt)+], $label:literal, $help:literal, $stops:expr, $unit:literal) => {
+        Field {
+            table: Table::$table,
+            key: $key,
+            label: $label,
+            help: $help,
+            stops: $stops,
+            unit: $unit,
+            get: |settings| &settings.$($place)+,
+            get_mut: |settings| &mut settings.$($place)+,
+        }
+    };
+}
+
+const PADDLE_STOPS: &[u16] = &[50, 75, 100, 125, 150, 175, 200];
+
+#[rustfmt::skip]
+pub(crate) static FIELDS: &[Field] = &[
+    field!(Match "opponent", [opponent], "Opponent", "The computer at one of four levels, or a second person at this machine."),
+    field!(Match "rules", [style], "Rules", "Modern: aim, slice and win by two. Classic: the 1972 machine."),
+    field!(Match "points", [points], "Points", "The points that win the match.", &[1, 3, 5, 7, 11, 15, 21], ""),
+    field!(Match "side", [side], "Your side", "The end of the court that you defend."),
+
+    field!(Video "theme", [theme], "Theme", "The colours of the court and the menus."),
+    field!(Video "fullscreen", [fullscreen], "Fullscreen", "Fill the monitor that the window is on."),
+    field!(Video "width", [width], "", ""),
+    field!(Video "height", [height], "", ""),
+
+    field!(Audio "volume", [volume], "Volume", "How loud the game is.", &[0, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100], "%"),
+    field!(Audio "mute", [mute], "Mute", "Silence the game, and keep the volume for later."),
+
+    field!(Timing "present_mode", [present_mode], "Present mode", "Vsync is the smoothest. Adaptive and Immediate can tear. Mailbox does not, but not every driver has it."),
+    field!(Timing "frame_cap", [frame_cap], "Frame cap", "The most frames a second. With vsync, leave it off.", &[0, 30, 60, 75, 90, 120, 144, 165, 240, 360, 500, 1000], ""),
+    field!(Timing "steady_clock", [steady_clock], "Steady clock", "Move the game by whole refreshes of the display, which removes small stutters."),
+    field!(Timing "tick_rate", [tick_rate], "Tick rate", "Steps of the game a second. It plays at the same speed at any rate.", &[10, 30, 60, 120, 240, 500, 1000], ""),
+    field!(Timing "frame_queue", [frame_queue], "Frame queue", "1 answers soonest. Try 2 if frames are dropped. It applies from the next start.", &[1, 2, 3], ""),
+
+    field!(Access "game_speed", [game_speed], "Game speed", "Slow down or speed up the ball and both paddles.", &[50, 60, 70, 80, 90, 100, 110, 120, 130, 140, 150], "%"),
+    field!(Access "left_paddle", [paddle_size[0]], "Left paddle", "A longer paddle evens out an uneven match.", PADDLE_STOPS, "%"),
+    field!(Access "right_paddle", [paddle_size[1]], "Right paddle", "A longer paddle evens out an uneven match.", PADDLE_STOPS, "%"),
+    field!(Access "reduced_motion", [reduced_motion], "Reduced motion", "No shake, trail, sparks or pops, and a still title screen."),
+
+    field!(Controls "mouse", [devices.mouse], "Mouse steers", "Your paddle follows the mouse from when you move it until you press a key."),
+    field!(Controls "rumble", [devices.rumble], "Rumble", "Gamepads shake at a hit and at a lost point."),
+
+    field!(Keys "left_up", [bindings.up[0]], "Left paddle up", ""),
+    field!(Keys "left_down", [bindings.down[0]], "Left paddle down", ""),
+    field!(Keys "right_up", [bindings.up[1]], "Right paddle up", ""),
+    field!(Keys "right_down", [bindings.down[1]], "Right paddle down", ""),
+    field!(Keys "pause", [bindings.shortcuts[0]], "Pause", ""),
+    field!(Keys "vsync", [bindings.shortcuts[1]], "Vsync on or off", ""),
+    field!(Keys "statistics", [bindings.shortcuts[2]], "Frame statistics", ""),
+    field!(Keys "fullscreen", [bindings.shortcuts[3]], "Fullscreen", ""),
+    field!(Keys "mute", [bindings.shortcuts[4]], "Mute", ""),
+
+    field!(Gamepad "up", [bindings.pad_up], "Paddle up", ""),
+    field!(Gamepad "down", [bindings.pad_down], "Paddle down", ""),
+    field!(Gamepad "pause", [bindings.pad_pause], "Pause", ""),
+
+    field!(Remembered "best_rally", [best_rally], "", ""),
+    field!(Remembered "last_address", [last_address], "", ""),
+];
+
+impl Table {
+    pub(crate) fn fields(self) -> impl Iterator<Item = &'static Field> {
+        FIELDS.iter().filter(move |field| field.table == self)
+    }
+}
+
+impl Field {
+    /// Its value as the file spells it, without quotes.
+    pub(crate) fn spelled(&self, settings: &Settings) -> String {
+        let value = (self.get)(settings).to_toml();
+        value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+    }
+
+    pub(super) fn differs(&self, a: &Settings, b: &Settings) -> bool {
+        self.spelled(a) != self.spelled(b)
+    }
+
+    pub(crate) fn copy(&self, from: &Settings, to: &mut Settings) {
+        (self.get_mut)(to).read(&self.spelled(from));
+    }
+
+    /// Another action that has this one's key or button.
+    pub(crate) fn clash(&self, settings: &Settings) -> Option<&'static Field> {
+        let mut others = self.table.fields().filter(|other| other.key != self.key);
+        let binds = matches!(self.table, Table::Keys | Table::Gamepad);
+        others.find(|other| binds && other.spelled(settings) == self.spelled(settings))
+    }
+}

@@ -1,0 +1,171 @@
+//! The [`Settings`] resource, its limits and its file.
+//!
+//! Other modules own small resources of their own, and this one writes them.
+
+mod fields;
+mod file;
+mod saving;
+mod value;
+
+#[cfg(test)]
+mod tests;
+
+use bevy::prelude::*;
+use bevy::time::TimeSystems;
+
+pub(crate) use fields::{FIELDS, Field, Table};
+pub(crate) use file::{default_path, load, to_toml};
+pub(crate) use saving::{SettingsFile, plugin as saving_plugin};
+pub(crate) use value::{Named, Value, named};
+
+use crate::game::{GameSpeed, MatchBegan, PaddleSize, Points, Rules, Side, Snapshot, Style, change_rules};
+use crate::pacing::{Bounded, FrameCap, FrameQueue, Pacing, PacingSystems, Present, TickRate};
+use crate::players::{Bindings, Devices, Player, begin_match};
+use crate::ui::Theme;
+
+pub(crate) fn plugin(app: &mut App) {
+    // A write takes effect in its own frame, or before the next frame's clock if it came between.
+    app.init_resource::<Settings>()
+        .insert_resource(RulesFollowSettings(true))
+        .add_systems(First, apply_settings.run_if(resource_changed::<Settings>).before(TimeSystems))
+        .add_systems(
+            PostUpdate,
+            apply_settings.run_if(resource_changed::<Settings>).in_set(SettingsSystems).before(PacingSystems),
+        )
+        .add_observer(|_: On<MatchBegan>, mut follow: ResMut<RulesFollowSettings>| follow.0 = false);
+    start_match(app.world_mut(), 0, [Player::Normal; 2]);
+}
+
+/// Where, in `PostUpdate`, the settings reach the rest of the game.
+#[derive(SystemSet, Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct SettingsSystems;
+
+pub(crate) type Volume = Bounded<0, 100>;
+pub(crate) type WindowWidth = Bounded<640, 7680>;
+pub(crate) type WindowHeight = Bounded<360, 4320>;
+
+/// Everything that a player can choose. A write takes effect in the same frame, except that
+/// [`style`](Self::style) and [`points`](Self::points) wait for the next match.
+#[derive(Resource, Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Ticks a second. The game keeps its speed when this changes.
+    pub tick_rate: TickRate,
+    /// How a finished frame reaches the screen.
+    pub present_mode: Present,
+    /// The most frames a second, or `None` for no cap.
+    pub frame_cap: Option<FrameCap>,
+    /// Whether frame times are snapped to the display's refresh grid.
+    pub steady_clock: bool,
+    /// The family of rules.
+    pub style: Style,
+    /// The points that win a match.
+    pub points: Points,
+    /// The speed of the ball and the paddles.
+    pub game_speed: GameSpeed,
+    /// The lengths of the left and the right paddle.
+    pub paddle_size: [PaddleSize; 2],
+    pub(crate) frame_queue: FrameQueue,
+    pub(crate) opponent: Player,
+    pub(crate) side: Side,
+    pub(crate) fullscreen: bool,
+    pub(crate) width: WindowWidth,
+    pub(crate) height: WindowHeight,
+    pub(crate) theme: Theme,
+    pub(crate) volume: Volume,
+    pub(crate) mute: bool,
+    pub(crate) reduced_motion: bool,
+    pub(crate) devices: Devices,
+    pub(crate) bindings: Bindings,
+    pub(crate) best_rally: Bounded<0, { u16::MAX }>,
+    pub(crate) last_address: String,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let (pacing, rules) = (Pacing::default(), Rules::default());
+        Self {
+            tick_rate: rules.tick_rate,
+            present_mode: pacing.present_mode,
+            frame_cap: pacing.frame_cap,
+            steady_clock: pacing.steady_clock,
+            style: rules.style,
+            points: rules.points,
+            game_speed: rules.speed,
+            paddle_size: rules.paddle_size,
+            frame_queue: pacing.frame_queue,
+            opponent: Player::Normal,
+            side: Side::Left,
+            fullscreen: false,
+            width: Bounded::clamped(1280),
+            height: Bounded::clamped(720),
+            theme: default(),
+            volume: Bounded::clamped(70),
+            mute: false,
+            reduced_motion: false,
+            devices: default(),
+            bindings: default(),
+            best_rally: Bounded::clamped(0),
+            last_address: String::new(),
+        }
+    }
+}
+
+impl Settings {
+    /// The rules of a new match.
+    pub(crate) fn rules(&self) -> Rules {
+        self.adjusted(Rules { points: self.points, ..Rules::of(self.style) })
+    }
+
+    /// `rules`, with the settings that apply in the middle of a match.
+    fn adjusted(&self, rules: Rules) -> Rules {
+        Rules { tick_rate: self.tick_rate, speed: self.game_speed, paddle_size: self.paddle_size, ..rules }
+    }
+
+    /// A person on their chosen side, against their chosen opponent.
+    pub(crate) fn players(&self) -> [Player; 2] {
+        let mut players = [self.opponent; 2];
+        players[self.side] = Player::Human;
+        players
+    }
+}
+
+/// False while a replay or a host imposes the rules.
+#[derive(Resource)]
+struct RulesFollowSettings(bool);
+
+/// Starts a match between a left and a right player, by the rules in [`Settings`].
+///
+/// # Panics
+/// If the app has no [`PongPlugin`](crate::PongPlugin).
+pub fn start_match(world: &mut World, seed: u64, players: [Player; 2]) {
+    let opening = Snapshot::opening(world.resource::<Settings>().rules(), seed);
+    start_local(world, &opening, players);
+}
+
+/// Starts a match whose rules follow the settings from then on.
+pub(crate) fn start_local(world: &mut World, opening: &Snapshot, players: [Player; 2]) {
+    begin_match(world, opening, players);
+    world.resource_mut::<RulesFollowSettings>().0 = true;
+}
+
+fn apply_settings(world: &mut World) {
+    fn write<R: Resource<Mutability = bevy::ecs::component::Mutable> + PartialEq>(
+        world: &mut World,
+        value: R,
+    ) {
+        if let Some(mut resource) = world.get_resource_mut::<R>() {
+            resource.set_if_neq(value);
+        }
+    }
+
+    let settings = world.resource::<Settings>().clone();
+    if world.resource::<RulesFollowSettings>().0 {
+        change_rules(world, settings.adjusted(*world.resource::<Rules>()));
+    }
+    let Settings { present_mode, frame_cap, steady_clock, frame_queue, .. } = settings;
+    write(world, Pacing { present_mode, frame_cap, steady_clock, frame_queue, ..default() });
+    write(world, settings.bindings);
+    write(world, settings.devices);
+    write(world, settings.theme);
+}

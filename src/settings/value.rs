@@ -1,0 +1,217 @@
+//! How each kind of setting is read from text, written to the file and stepped in a menu.
+
+use crate::game::{Side, Style};
+use crate::pacing::{Bounded, FrameCap, Present};
+use crate::players::{Button, Control, Key, Player};
+use crate::ui::{Theme, capitalised, cycled};
+
+/// A setting's value. Flags, the file and the menus all go through this, so they agree.
+pub(crate) trait Value {
+    /// Takes the value that `text` spells, in any case. Returns whether it spells one.
+    fn read(&mut self, text: &str) -> bool;
+    /// Completes "it must be ...".
+    fn allowed(&self) -> String;
+    fn to_toml(&self) -> toml_edit::Value;
+    fn label(&self) -> String;
+    /// Moves to the next or the previous value. A number moves between `stops`.
+    fn step(&mut self, _step: i32, _stops: &[u16]) {}
+}
+
+/// A value that is one of a list of names.
+pub(crate) trait Named: Clone + PartialEq {
+    fn choices() -> Vec<(String, Self)>;
+
+    /// Ignores case, and the spaces, hyphens and underscores between words.
+    fn from_name(text: &str) -> Option<Self> {
+        let plain = |name: &str| name.replace([' ', '-', '_'], "").to_lowercase();
+        let text = plain(text.trim());
+        Self::choices().into_iter().find(|(name, _)| plain(name) == text).map(|(_, value)| value)
+    }
+
+    fn to_name(&self) -> String {
+        let found = Self::choices().into_iter().find(|(_, value)| value == self);
+        found.map(|(name, _)| name).unwrap_or_default()
+    }
+
+    fn names() -> String {
+        let names: Vec<_> = Self::choices().into_iter().map(|(name, _)| name).collect();
+        format!("one of {}", names.join(", "))
+    }
+}
+
+macro_rules! named {
+    ($($kind:ty: $all:expr;)*) => {$(
+        impl Named for $kind {
+            fn choices() -> Vec<(String, Self)> {
+                $all.into_iter().map(|value| (value.name().into(), value)).collect()
+            }
+        }
+    )*};
+}
+
+pub(crate) use named;
+
+named! {
+    Present: Present::ALL;
+    Style: Style::ALL;
+    Side: Side::ALL;
+    Player: Player::ALL;
+    Button: Button::all();
+}
+
+impl Named for Key {
+    fn choices() -> Vec<(String, Self)> {
+        Self::all().map(|key| (key.name(), key)).collect()
+    }
+
+    fn names() -> String {
+        "a letter, a digit, F1 to F12 or a key's name, such as Up, Esc, PageDown, Comma, ShiftLeft or Numpad8"
+            .into()
+    }
+}
+
+impl Named for Theme {
+    fn choices() -> Vec<(String, Self)> {
+        Self::all().iter().map(|theme| (theme.name.clone(), theme.clone())).collect()
+    }
+}
+
+impl<T: Named> Value for T {
+    fn read(&mut self, text: &str) -> bool {
+        T::from_name(text).map(|value| *self = value).is_some()
+    }
+
+    fn allowed(&self) -> String {
+        T::names()
+    }
+
+    fn to_toml(&self) -> toml_edit::Value {
+        self.to_name().into()
+    }
+
+    fn label(&self) -> String {
+        capitalised(&self.to_name().replace('-', " "))
+    }
+
+    fn step(&mut self, step: i32, _: &[u16]) {
+        let all: Vec<_> = T::choices().into_iter().map(|(_, value)| value).collect();
+        *self = cycled(&all, self, step);
+    }
+}
+
+impl Value for bool {
+    fn read(&mut self, text: &str) -> bool {
+        match text.trim().to_lowercase().as_str() {
+            "true" | "on" | "yes" | "1" => *self = true,
+            "false" | "off" | "no" | "0" => *self = false,
+            _ => return false,
+        }
+        true
+    }
+
+    fn allowed(&self) -> String {
+        "true or false".into()
+    }
+
+    fn to_toml(&self) -> toml_edit::Value {
+        (*self).into()
+    }
+
+    fn label(&self) -> String {
+        if *self { "On" } else { "Off" }.into()
+    }
+
+    fn step(&mut self, _: i32, _: &[u16]) {
+        *self = !*self;
+    }
+}
+
+/// Reads `120`, `120.0` and `80%`.
+pub(super) fn whole_number(text: &str) -> Option<f64> {
+    text.trim().trim_end_matches('%').trim_end().parse().ok().filter(|number: &f64| number.fract() == 0.0)
+}
+
+/// The stop after or before `current`, round and round. `current` may lie between two.
+fn next_stop(current: u16, step: i32, stops: &[u16]) -> u16 {
+    let next = match step > 0 {
+        true => stops.iter().find(|&&stop| stop > current).or(stops.first()),
+        false => stops.iter().rfind(|&&stop| stop < current).or(stops.last()),
+    };
+    next.copied().unwrap_or(current)
+}
+
+impl<const MIN: u16, const MAX: u16> Value for Bounded<MIN, MAX> {
+    fn read(&mut self, text: &str) -> bool {
+        let number = whole_number(text).filter(|number| (f64::from(MIN)..=f64::from(MAX)).contains(number));
+        number.map(|number| *self = Self::clamped(number as u16)).is_some()
+    }
+
+    fn allowed(&self) -> String {
+        format!("a whole number from {MIN} to {MAX}")
+    }
+
+    fn to_toml(&self) -> toml_edit::Value {
+        i64::from(self.get()).into()
+    }
+
+    fn label(&self) -> String {
+        self.to_string()
+    }
+
+    fn step(&mut self, step: i32, stops: &[u16]) {
+        *self = Self::clamped(next_stop(self.get(), step, stops));
+    }
+}
+
+impl Value for Option<FrameCap> {
+    fn read(&mut self, text: &str) -> bool {
+        let (mut cap, mut on) = (FrameCap::clamped(0), true);
+        let off = text.trim().eq_ignore_ascii_case("none") || (on.read(text) && !on);
+        let read = off || cap.read(text);
+        if read {
+            *self = (!off).then_some(cap);
+        }
+        read
+    }
+
+    fn allowed(&self) -> String {
+        format!("\"off\" or {}", FrameCap::clamped(0).allowed())
+    }
+
+    fn to_toml(&self) -> toml_edit::Value {
+        self.map_or("off".into(), |cap| cap.to_toml())
+    }
+
+    fn label(&self) -> String {
+        self.map_or("Off".into(), |cap| cap.label())
+    }
+
+    fn step(&mut self, step: i32, stops: &[u16]) {
+        *self = next_stop(self.map_or(0, FrameCap::get), step, stops).try_into().ok();
+    }
+}
+
+/// Room for the longest host name and a port.
+const LONGEST_TEXT: usize = 260;
+
+impl Value for String {
+    fn read(&mut self, text: &str) -> bool {
+        let fits = text.len() <= LONGEST_TEXT && !text.contains(char::is_control);
+        if fits {
+            text.trim().clone_into(self);
+        }
+        fits
+    }
+
+    fn allowed(&self) -> String {
+        format!("one line of at most {LONGEST_TEXT} characters")
+    }
+
+    fn to_toml(&self) -> toml_edit::Value {
+        self.as_str().into()
+    }
+
+    fn label(&self) -> String {
+        self.clone()
+    }
+}

@@ -1,0 +1,104 @@
+//! Block lettering, from `assets/lettering.txt`.
+//!
+//! That file holds paragraphs: a line of characters, then the five rows of each, side by side. A
+//! text becomes an image with one texel to a block, drawn unfiltered, so it is sharp at any size.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use bevy::asset::RenderAssetUsages;
+use bevy::image::ImageSampler;
+use bevy::prelude::*;
+use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
+
+use super::{DrawSystems, Pixels};
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_systems(PostUpdate, draw_lettering.in_set(DrawSystems).after(super::widgets::draw_page));
+}
+
+const ROWS: usize = 5;
+
+static GLYPHS: LazyLock<HashMap<&str, [&str; ROWS]>> = LazyLock::new(|| {
+    let lines: Vec<Vec<&str>> = include_str!("../../assets/lettering.txt")
+        .lines()
+        .filter(|line| !line.is_empty())
+        .map(|line| line.split_whitespace().collect())
+        .collect();
+    let paragraphs = lines.chunks(ROWS + 1).flat_map(|lines| {
+        let glyph = |column: usize| std::array::from_fn(|row| lines[row + 1][column]);
+        lines[0].iter().enumerate().map(move |(column, &name)| (name, glyph(column)))
+    });
+    paragraphs.collect()
+});
+
+/// Draws into the entity's `ImageNode` or `Sprite`, whose colour tints it.
+#[derive(Component, Debug, Clone, PartialEq)]
+pub(crate) struct BlockText {
+    pub(crate) words: String,
+    /// The side of one block: in canvas units on a node, and in world units on a sprite.
+    pub(crate) block: f32,
+}
+
+impl BlockText {
+    pub(crate) fn new(words: impl Into<String>, block: f32) -> Self {
+        Self { words: words.into(), block }
+    }
+
+    fn rows(&self) -> [String; ROWS] {
+        let words = self.words.to_uppercase();
+        let glyphs =
+            words.split_inclusive(|_| true).map(|letter| GLYPHS.get(letter).unwrap_or(&[".."; ROWS]));
+        std::array::from_fn(|row| glyphs.clone().map(|glyph| glyph[row]).collect::<Vec<_>>().join("."))
+    }
+}
+
+/// A white image whose opacity at each texel is `alpha`, from 0 to 1.
+pub(crate) fn white_image(size: UVec2, sampler: ImageSampler, alpha: impl Fn(UVec2) -> f32) -> Image {
+    let size = size.max(UVec2::ONE);
+    let texels = (0..size.y).flat_map(|y| (0..size.x).map(move |x| UVec2::new(x, y)));
+    let data = texels.flat_map(|at| [255, 255, 255, (alpha(at) * 255.0).round() as u8]).collect();
+    let extent = Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 };
+    let format = TextureFormat::Rgba8UnormSrgb;
+    Image { sampler, ..Image::new(extent, TextureDimension::D2, data, format, RenderAssetUsages::default()) }
+}
+
+fn draw_lettering(
+    pixels: Res<Pixels>,
+    mut images: ResMut<Assets<Image>>,
+    mut texts: Query<(Ref<BlockText>, Option<(&mut ImageNode, &mut Node)>, Option<&mut Sprite>)>,
+) {
+    for (text, node, sprite) in &mut texts {
+        if !text.is_changed() && !pixels.is_changed() {
+            continue;
+        }
+        let rows = text.rows();
+        let blocks = UVec2::new(rows[0].len() as u32, ROWS as u32);
+        let filled = |at: UVec2| rows[at.y as usize].as_bytes().get(at.x as usize) == Some(&b'#');
+        let image = images.add(white_image(blocks, ImageSampler::nearest(), |at| f32::from(filled(at))));
+        if let Some((mut picture, mut node)) = node {
+            // A whole number of pixels to a block keeps every stroke the same width.
+            let size = blocks.as_vec2() * (text.block * pixels.0).round().max(1.0) / pixels.0;
+            (picture.image, picture.image_mode) = (image, NodeImageMode::Stretch);
+            (node.width, node.height, node.flex_shrink) = (px(size.x), px(size.y), 0.0);
+        } else if let Some(mut sprite) = sprite {
+            (sprite.image, sprite.custom_size) = (image, Some(blocks.as_vec2() * text.block));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_letter_and_digit_has_a_rectangular_glyph_of_its_own() {
+        let mut seen = Vec::new();
+        for letter in ('A'..='Z').chain('0'..='9') {
+            let rows = BlockText::new(letter, 1.0).rows();
+            assert!(rows.iter().all(|row| row.len() == rows[0].len() && row.contains('#')), "{letter}");
+            assert!(!seen.contains(&rows), "{letter} looks like another");
+            seen.push(rows);
+        }
+    }
+}
