@@ -28,7 +28,7 @@ pub(crate) use snapshot::{GameState, Restored};
 pub(crate) use state::Phase;
 pub use state::{Match, PaddleCommand, Side, Snapshot};
 
-use crate::pacing::PacingPlugin;
+use crate::pacing::{Interpolated, PacingPlugin};
 
 pub(crate) fn plugin(app: &mut App) {
     if !app.is_plugin_added::<PacingPlugin>() {
@@ -119,14 +119,16 @@ pub(crate) fn change_rules(world: &mut World, rules: Rules) {
 
 /// Runs one tick now, with these commands for the left and right paddle, as seeking and rollback do.
 ///
-/// It runs `FixedUpdate` alone: no player is asked, and nothing is heard or recorded. Call it after
-/// [`Snapshot::restore`], or from inside the fixed loop.
+/// It runs `FixedUpdate` alone: no player is asked, and nothing is heard or recorded.
 pub fn run_tick(world: &mut World, commands: [PaddleCommand; 2]) {
     world.resource_mut::<TickEvents>().0.clear();
     if world.resource::<Match>().winner().is_some() {
         return;
     }
     world.resource_mut::<PaddleCommands>().0 = commands;
+    for entity in world.resource::<Court>().moving() {
+        Interpolated::begin_extra_tick(&mut world.entity_mut(entity));
+    }
     let was_open = std::mem::replace(&mut world.resource_mut::<TickGate>().open, true);
     world.run_schedule(FixedUpdate);
     world.resource_mut::<TickGate>().open = was_open;

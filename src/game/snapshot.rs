@@ -55,10 +55,8 @@ impl Snapshot {
         world.get_mut::<Ball>(court.ball).expect(SPAWNED).velocity = self.ball_velocity;
         for (entity, position) in court.moving().into_iter().zip(self.positions()) {
             let mut entity = world.entity_mut(entity);
-            let (mut path, mut pose) =
-                entity.get_components_mut::<(&mut Interpolated, &mut Transform)>().expect(SPAWNED);
-            path.restore(&mut pose);
-            pose.translation = position;
+            Interpolated::begin_extra_tick(&mut entity);
+            entity.get_mut::<Transform>().expect(SPAWNED).translation = position;
         }
     }
 

@@ -61,8 +61,16 @@ impl Interpolated {
         }
     }
 
+    /// Readies an entity for a tick that is run by hand, at any point in the frame.
+    pub(crate) fn begin_extra_tick(entity: &mut EntityWorldMut) {
+        if let Ok((mut path, mut pose)) = entity.get_components_mut::<(&mut Self, &mut Transform)>() {
+            path.restore(&mut pose);
+            path.begin_at(*pose);
+        }
+    }
+
     /// Puts the true pose back into `transform`, so that a tick can run.
-    pub(crate) fn restore(&mut self, transform: &mut Transform) {
+    fn restore(&mut self, transform: &mut Transform) {
         match self.swapped.take() {
             Some((truth, drawn)) if drawn == *transform => *transform = truth,
             Some(_) => self.teleport(),

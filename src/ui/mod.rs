@@ -12,6 +12,8 @@ use bevy::ui::UiSystems;
 use bevy::window::PrimaryWindow;
 
 pub(crate) use lettering::{BlockText, white_image};
+#[cfg(test)]
+pub(crate) use menu::Page;
 pub(crate) use menu::{Layout, Menu, MenuSound, MenuSystems};
 pub(crate) use notices::Notice;
 pub(crate) use presses::Device;

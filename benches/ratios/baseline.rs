@@ -1,0 +1,39 @@
+//! The usual set-up: a dynamic Rapier ball with CCD in a box, one tick an update, and no rules.
+
+use bevy::prelude::*;
+use bevy::time::TimeUpdateStrategy;
+use bevy_rapier2d::prelude::*;
+
+pub fn app() -> App {
+    let mut app = App::new();
+    app.insert_resource(TimestepMode::Fixed { dt: 1.0 / 120.0, substeps: 1 })
+        .add_plugins((MinimalPlugins, TransformPlugin))
+        .add_plugins(RapierPhysicsPlugin::<NoUserData>::pixels_per_meter(100.0).in_fixed_schedule())
+        .insert_resource(Time::<Fixed>::from_hz(120.0))
+        .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
+
+    let bouncy = (Restitution::coefficient(1.0), Friction::coefficient(0.0));
+    let (world, velocity) = (app.world_mut(), Velocity::linear(Vec2::new(800.0, 330.0)));
+    world.spawn((
+        RigidBody::Dynamic,
+        Collider::ball(12.0),
+        Ccd::enabled(),
+        GravityScale(0.0),
+        velocity,
+        bouncy,
+    ));
+    for sign in [-1.0, 1.0] {
+        world.spawn((Collider::cuboid(900.0, 50.0), Transform::from_xyz(0.0, sign * 500.0, 0.0), bouncy));
+        let end = Transform::from_xyz(sign * 780.0, 0.0, 0.0);
+        world.spawn((RigidBody::KinematicPositionBased, Collider::cuboid(50.0, 450.0), end, bouncy));
+    }
+    app
+}
+
+/// A ball that fell asleep or left the box would make the baseline cheaper than it is.
+pub fn is_bouncing(app: &mut App) -> bool {
+    let mut balls = app.world_mut().query::<(&Velocity, &Transform)>();
+    balls
+        .iter(app.world())
+        .any(|(velocity, pose)| velocity.linear.length() > 100.0 && pose.translation.length() < 900.0)
+}

@@ -1,0 +1,151 @@
+//! Prints each cost beside the one that it is judged against, from the same run.
+
+mod baseline;
+#[path = "../../tests/system/displays.rs"]
+mod displays;
+
+use std::hint::black_box;
+use std::time::Instant;
+
+use bevy::prelude::*;
+use bevy::time::TimeUpdateStrategy;
+use peak_alloc::PeakAlloc;
+use pong::pacing::TickRate;
+use pong::replay::{Replay, record, seek, watch};
+use pong::{Match, PaddleCommand, Player, Points, PongPlugin, Settings, Snapshot, run_tick, start_match};
+
+#[global_allocator]
+static HEAP: PeakAlloc = PeakAlloc;
+
+fn main() {
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    println!("{:<58}{:>11}{:>11}{:>8}  target", "a / b, in microseconds", "a", "b", "a / b");
+    ticks();
+    scaling();
+    snapshots();
+    recording(folder.path());
+    seeking(folder.path());
+    rollback();
+    animation_error();
+}
+
+fn report(what: &str, [a, b]: [f64; 2], most: f64) {
+    let verdict = if a / b <= most { "" } else { " MISSED" };
+    println!("{what:<58}{a:>11.2}{b:>11.2}{:>8.3}  <= {most}{verdict}", a / b);
+}
+
+/// The mean microseconds of one call.
+fn time(calls: u32, mut work: impl FnMut()) -> f64 {
+    let start = Instant::now();
+    (0..calls).for_each(|_| work());
+    start.elapsed().as_secs_f64() * 1e6 / f64::from(calls)
+}
+
+/// The median of each figure over rounds that take turns, so that the machine's mood is shared.
+fn medians(rounds: usize, mut round: impl FnMut() -> [f64; 2]) -> [f64; 2] {
+    let mut figures: Vec<_> = (0..rounds).map(|_| round()).collect();
+    [0, 1].map(|which| {
+        figures.select_nth_unstable_by(rounds / 2, |a, b| a[which].total_cmp(&b[which])).1[which]
+    })
+}
+
+fn game(points: u16, tick_rate: u16) -> App {
+    let mut app = App::new();
+    app.add_plugins((MinimalPlugins, PongPlugin)).insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
+    let mut settings = app.world_mut().resource_mut::<Settings>();
+    (settings.points, settings.tick_rate) = (Points::clamped(points), TickRate::clamped(tick_rate));
+    start_match(app.world_mut(), 1, [Player::Normal; 2]);
+    app
+}
+
+/// A match two and a half seconds in, with the ball just served.
+fn rally(tick_rate: u16) -> App {
+    let mut app = game(99, tick_rate);
+    (0..tick_rate * 5 / 2).for_each(|_| app.update());
+    app
+}
+
+fn ticks() {
+    let (mut ours, mut usual) = (game(99, 120), baseline::app());
+    let figures = medians(21, || [time(4000, || ours.update()), time(4000, || usual.update())]);
+    assert!(ours.world().resource::<Match>().winner().is_none() && baseline::is_bouncing(&mut usual));
+    report("our update with one tick / a dynamic Rapier ball's", figures, 1.0);
+}
+
+fn scaling() {
+    let mut peaks = [0.0; 2];
+    let figures = medians(7, || {
+        [(0, 100_000), (1, 10_000)].map(|(which, ticks)| {
+            HEAP.reset_peak_usage();
+            let mut app = game(99, 120);
+            let total = time(ticks, || app.update()) * f64::from(ticks);
+            assert_eq!(app.world().resource::<Match>().tick(), ticks.into());
+            peaks[which] = HEAP.peak_usage() as f64 / 1e3;
+            total
+        })
+    });
+    report("100,000 ticks / 10,000 ticks", figures, 11.0);
+    report("the same, in kilobytes of heap at the peak", peaks, 1.1);
+}
+
+fn snapshots() {
+    let mut app = rally(120);
+    let world = app.world_mut();
+    let start = Snapshot::take(world);
+    let figures = medians(201, || {
+        start.restore(world);
+        [time(100, || Snapshot::take(world).restore(world)), time(100, || run_tick(world, default()))]
+    });
+    report("a snapshot and a restore / a bare tick", figures, 2.0);
+}
+
+fn recording(folder: &std::path::Path) {
+    let [mut recorded, mut plain] = [(); 2].map(|()| game(99, 120));
+    record(recorded.world_mut(), folder.join("cost")).expect("a writable folder");
+    let figures = medians(101, || [time(1000, || recorded.update()), time(1000, || plain.update())]);
+    report("an update with one tick, recorded / not", figures, 1.05);
+}
+
+fn seeking(folder: &std::path::Path) {
+    let mut apps = [150_000, 15_000].map(|ticks| {
+        let (mut app, path) = (game(99, 120), folder.join("seek"));
+        record(app.world_mut(), &path).expect("a writable folder");
+        (0..ticks).for_each(|_| app.update());
+        // A new match ends the recording.
+        start_match(app.world_mut(), 0, [Player::Normal; 2]);
+        let replay = Replay::open(path).expect("it was just written");
+        let ticks = replay.ticks();
+        watch(app.world_mut(), replay);
+        (app, ticks)
+    });
+    let figures = medians(5, || {
+        apps.each_mut().map(|(app, ticks)| {
+            let mut targets = (0..200).map(|share| *ticks * share / 200);
+            time(200, || seek(app.world_mut(), targets.next().unwrap_or_default()))
+        })
+    });
+    report("a seek in 150,000 ticks / in 15,000", figures, 1.5);
+}
+
+/// What the game does for ggrs when a quarter of a second at 240 ticks a second was guessed wrong.
+fn rollback() {
+    let mut app = rally(240);
+    let world = app.world_mut();
+    let start = Snapshot::take(world);
+    let deepest = || {
+        start.restore(world);
+        for _ in 0..60 {
+            run_tick(world, [PaddleCommand::new(0.5); 2]);
+            black_box(Snapshot::take(world).checksum());
+        }
+    };
+    report("the deepest rollback, 60 ticks / a 60 Hz frame", [time(500, deepest), 1e6 / 60.0], 0.1);
+}
+
+fn animation_error() {
+    println!("\n{:<28}{:>8}{:>10}{:>8}", "modelled error, in ms", "stock", "steadied", "limit");
+    for display in displays::displays(1) {
+        let [stock, steadied] = [&display.measured, &display.steadied()].map(|times| display.error(times));
+        println!("{:<28}{stock:>8.3}{steadied:>10.3}{:>8.3}", display.name, display.limit);
+    }
+}

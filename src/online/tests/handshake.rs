@@ -1,0 +1,111 @@
+//! Who gets in, and what the others are told.
+
+use super::super::wire::{Answer, HELLO_BYTES, Hello, Terms, VERSION};
+use super::super::{MOST_DATAGRAMS, with_port};
+use super::*;
+
+fn host() -> Network {
+    Network::hosting(1, rules(60, 1), Player::Easy)
+}
+
+fn hello(code: Code) -> Hello {
+    Hello { version: VERSION, nonce: [7; 8], code }
+}
+
+/// Sends datagrams to the host from `machine`, and returns its answers.
+fn knock(network: &mut Network, machine: u8, datagrams: impl IntoIterator<Item = Vec<u8>>) -> Vec<Answer> {
+    let (mut port, mut buffer) = (network.port(machine), [0; 2000]);
+    datagrams.into_iter().for_each(|datagram| port.send(address(1), &datagram));
+    network.run_for(0.1);
+    let answer = || {
+        let (length, _) = port.receive(&mut buffer)?;
+        assert!(length <= HELLO_BYTES);
+        Some(Answer::decode(&buffer[..length], [7; 8]).unwrap())
+    };
+    std::iter::from_fn(answer).collect()
+}
+
+#[test]
+fn a_wrong_code_a_full_game_and_no_answer_each_have_their_message_within_ten_seconds() {
+    let mut network = host();
+    for code in ["AAAAAA", "k7m-2qx", CODE] {
+        network.join(code.parse().unwrap(), Player::Easy);
+        network.run_for(0.5);
+    }
+    let failures: Vec<_> = network.ends.iter().map(End::failure).collect();
+    assert_eq!(failures, [None, Some(Failure::WrongCode), None, Some(Failure::Full)]);
+    assert_eq!(network.ends[2].world().resource::<Rules>(), &rules(60, 1));
+
+    let mut network = host();
+    network.line().loss = 1.0;
+    network.join(CODE.parse().unwrap(), Player::Easy);
+    network.run_for(9.0);
+    assert_eq!(network.ends[1].failure(), Some(Failure::NoAnswer));
+}
+
+#[test]
+fn another_version_is_told_so() {
+    let newer = Hello { version: VERSION + 1, ..hello(CODE.parse().unwrap()) };
+    assert_eq!(knock(&mut host(), 9, [newer.encode()]), [Answer::OtherVersion]);
+}
+
+#[test]
+fn a_guest_refuses_another_version_and_rules_that_cannot_be_played() {
+    let welcome = |rules| Answer::Welcome(Terms { token: 1, rules, seed: 1, host_side: Side::Left });
+    let mut endless = rules(60, 1);
+    endless.tuning.serve_speed = f32::NAN;
+    for (answer, failure) in [
+        (Answer::OtherVersion, Failure::OtherVersion),
+        (welcome(endless), Failure::BadRules),
+        (welcome(rules(1000, 1)), Failure::BadRules),
+    ] {
+        let mut network = Network::pair(1, rules(60, 1), [Player::Easy; 2]);
+        let hello = Hello::decode(&network.line().flying.remove(0).bytes).unwrap();
+        network.port(1).send(address(2), &answer.encode(hello.nonce));
+        network.run_for(0.1);
+        assert_eq!(network.ends[1].failure(), Some(failure));
+    }
+}
+
+#[test]
+fn guesses_are_rate_limited_but_a_few_lock_nobody_out() {
+    let right = || [hello(CODE.parse().unwrap()).encode()];
+    let guesses = |count| (0..count).map(|guess| hello(Code::from_random(guess)).encode());
+    let mut network = host();
+    assert_eq!(knock(&mut network, 9, guesses(5)), [Answer::WrongCode; 5]);
+    assert!(matches!(knock(&mut network, 9, right())[..], [Answer::Welcome(_)]));
+
+    let mut network = host();
+    let answers = knock(&mut network, 9, guesses(200));
+    assert_eq!(answers.iter().filter(|&answer| *answer == Answer::WrongCode).count(), 10);
+    assert_eq!(knock(&mut network, 9, right()), [Answer::NotNow], "a right guess gives nothing away");
+    network.run_for(1.0);
+    assert!(matches!(knock(&mut network, 9, right())[..], [Answer::Welcome(_)]));
+}
+
+#[test]
+fn anything_but_a_hello_from_a_stranger_is_dropped_with_bounded_work() {
+    let (mut network, good) = (host(), hello(CODE.parse().unwrap()).encode());
+    let others =
+        [Vec::new(), good[..255].into(), [&good[..], &[0]].concat(), vec![0; HELLO_BYTES], vec![255; 9000]];
+    assert_eq!(knock(&mut network, 9, others), []);
+
+    network.line().delay = 0..=0;
+    (0..2000).for_each(|_| network.port(9).send(address(1), b"noise"));
+    network.step();
+    assert_eq!(network.line().flying.len(), 2000 - MOST_DATAGRAMS);
+}
+
+#[test]
+fn addresses_are_read_as_people_type_them() {
+    for (typed, host, port) in [
+        (" 127.0.0.1:80 ", "127.0.0.1", 80),
+        ("localhost", "localhost", 7664),
+        ("::1", "::1", 7664),
+        ("[::1]", "::1", 7664),
+        ("[::1]:9", "::1", 9),
+    ] {
+        assert_eq!(with_port(typed), Ok((host, port)));
+    }
+    assert!(["", ":5", "a b", "host:port", "host:65536"].iter().all(|typed| with_port(typed).is_err()));
+}

@@ -1,0 +1,160 @@
+//! Matches over a slow and lossy line.
+
+use super::*;
+use crate::game::{Court, GameEvent, Happened, Match, PaddleCommand, PaddleCommands, Scoreboard, Snapshot};
+use crate::replay::{Recorder, verify};
+
+/// 150 ms of round trip, 30 ms of jitter and 10% loss.
+fn slow_pair(seed: u64, points: u16, players: [Player; 2]) -> Network {
+    let network = Network::pair(seed, rules(120, points), players);
+    network.line().delay = 7..=11;
+    network.line().loss = 0.1;
+    network
+}
+
+fn play_seeded_matches(seeds: std::ops::Range<u64>) {
+    for seed in seeds {
+        let random = &mut SmallRng::seed_from_u64(seed);
+        let rate = [30, 60, 120, 240][seed as usize % 4];
+        let mut network = Network::pair(seed, rules(rate, 3), [Player::Hard, Player::Easy]);
+        let delay = random.random_range(0..=u32::from(rate) / 6);
+        network.line().delay = delay..=delay + random.random_range(0..=u32::from(rate) / 15);
+        network.line().loss = random.random_range(0.0..0.25);
+        network.ends[0].frame = Duration::from_secs(1) / random.random_range(24..60);
+        network.ends[1].frame = Duration::from_secs(1) / random.random_range(60..165);
+        network.finish();
+        for end in &mut network.ends {
+            let (replay, result) =
+                (end.world().resource::<Recorder>().replay().unwrap(), end.game().result().copied());
+            assert_eq!(verify(end.world_mut(), &replay).ok(), result, "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn a_few_seeded_matches_end_with_no_desync() {
+    play_seeded_matches(0..8);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn a_hundred_seeded_matches_end_with_no_desync() {
+    play_seeded_matches(0..100);
+}
+
+#[derive(Resource, Default)]
+struct Heard(Vec<GameEvent>);
+
+#[test]
+fn at_150_ms_few_ticks_stall_and_each_event_is_told_once() {
+    let mut network = slow_pair(3, 4, [Player::Normal; 2]);
+    for end in &mut network.ends {
+        end.init_resource::<Heard>().add_systems(
+            Last,
+            |mut events: MessageReader<GameEvent>, mut heard: ResMut<Heard>, shown: Res<Scoreboard>| {
+                heard.0.extend(events.read());
+                let points =
+                    |side| heard.0.iter().filter(|it| it.happened == Happened::Point(side)).count() as u32;
+                assert!(shown.tick == 0 || Side::ALL.map(points) == shown.score, "a point was taken back");
+            },
+        );
+    }
+    network.finish();
+    for end in &network.ends {
+        let ((ticks, stalls), result) = (end.game().ticks_and_stalls(), end.game().result().unwrap());
+        assert!(stalls * 100 < ticks, "{stalls} of {ticks}");
+        assert!((130..200).contains(&end.game().ping().unwrap().as_millis()));
+
+        let heard = &end.world().resource::<Heard>().0;
+        let count =
+            |kind: fn(Happened) -> bool| heard.iter().filter(|event| kind(event.happened)).count() as u32;
+        assert_eq!(count(|it| it == Happened::Serve), result.game.points_played());
+        assert_eq!(count(|it| matches!(it, Happened::Win(_))), 1);
+        // A hit that was only guessed has been heard already. It ends in a point, so it is rare.
+        let hits = count(|it| matches!(it, Happened::Hit(_)));
+        assert!((result.game.hits..=result.game.hits + 2).contains(&hits), "{hits} for {}", result.game.hits);
+    }
+}
+
+#[test]
+fn your_own_paddle_answers_at_once_and_the_other_is_eased() {
+    let mut network = slow_pair(1, 11, [Player::External; 2]);
+    network.ends.iter_mut().for_each(|end| end.frame = Duration::from_secs(1) / 120);
+    network.run_for(4.0);
+    let step = rules(120, 11).paddle_step();
+    let drawn = |end: &End| {
+        end.world().get::<Transform>(end.world().resource::<Court>().paddles[0]).unwrap().translation.y
+    };
+    network.ends[0].world_mut().resource_mut::<PaddleCommands>().set(Side::Left, PaddleCommand::new(1.0));
+    let frames = [(); 80].map(|()| {
+        (0..2).for_each(|_| network.step());
+        [drawn(&network.ends[0]), drawn(&network.ends[1])]
+    });
+    assert!(frames[1][0] > 0.0 && frames[5][1] == 0.0);
+    // The news is about nine ticks old, so a pop would be nine steps.
+    assert!(frames.windows(2).all(|pair| (pair[1][1] - pair[0][1]).abs() < 2.5 * step));
+    assert!((frames[79][1] - frames[79][0]).abs() < 2.0);
+}
+
+#[test]
+fn the_end_that_runs_ahead_slows_gently() {
+    let mut network = slow_pair(1, 11, [Player::Hard; 2]);
+    network.run_for(4.0);
+    let lead = |network: &Network| {
+        let tick = |end: usize| network.ends[end].world().resource::<Match>().tick as i64;
+        tick(0) - tick(1)
+    };
+    network.ends[1].due += Duration::from_millis(130);
+    network.run_for(0.5);
+    let speed = network.ends[0].world().resource::<Time<Virtual>>().relative_speed();
+    assert!(lead(&network) > 8 && (0.95..1.0).contains(&speed));
+    network.run_for(8.0);
+    assert!(lead(&network).abs() <= 5, "{}", lead(&network));
+}
+
+#[test]
+fn play_goes_on_after_a_silence_of_under_ten_seconds_and_ends_after_a_longer_one() {
+    for (rate, seconds) in [(240, 9.0), (30, 9.0), (120, 10.5)] {
+        let mut network = Network::pair(1, rules(rate, 1), [Player::Hard, Player::Easy]);
+        network.run_for(3.0);
+        network.line().loss = 1.0;
+        network.run_for(seconds);
+        for end in &network.ends {
+            assert!(end.game().reconnecting(end.world().resource::<Time<Real>>().elapsed()).is_some());
+            assert_eq!(end.failure(), (seconds > 10.0).then_some(Failure::Silent));
+        }
+        network.line().loss = 0.0;
+        if seconds < 10.0 {
+            network.finish();
+        }
+    }
+}
+
+#[test]
+fn a_desync_stops_the_match_at_both_ends() {
+    let mut network = Network::pair(1, rules(60, 11), [Player::Hard; 2]);
+    network.ends[1]
+        .add_systems(FixedUpdate, |mut game: ResMut<Match>| game.hits += u32::from(game.tick == 100));
+    network.run_for(3.0);
+    let stopped = Snapshot::take(network.ends[0].world());
+    network.run_for(1.0);
+    assert!(network.ends.iter().all(|end| end.failure() == Some(Failure::Desync)));
+    assert_eq!(Snapshot::take(network.ends[0].world()), stopped);
+}
+
+#[test]
+fn a_rematch_needs_both_and_leaving_is_noticed() {
+    let mut network = slow_pair(1, 1, [Player::Expert, Player::External]);
+    network.finish();
+    for (asking, rounds) in [(0, 0), (1, 1)] {
+        network.ends[asking].world_mut().resource_mut::<Online>().ask_for_rematch();
+        network.run_for(1.0);
+        assert!(network.ends.iter().all(|end| end.game().round == rounds));
+    }
+    network.finish();
+    assert_eq!(network.ends[0].game().result().unwrap().game.seed, 2);
+
+    network.ends.pop();
+    network.run_for(0.5);
+    assert_eq!(network.ends[0].failure(), Some(Failure::Left));
+}

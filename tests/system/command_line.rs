@@ -1,0 +1,104 @@
+//! `pong simulate` and `pong measure`, and what the program says to bad input.
+
+use std::io::{BufRead, BufReader};
+
+use serde_json::json;
+
+use crate::program::Home;
+
+#[test]
+fn a_result_is_one_line_of_json_for_each_seed() {
+    let home = Home::new();
+    let flags = "simulate --left expert --right easy --points 2 --tick-rate 20";
+    let results = home.run(&format!("{flags} --seed 18446744073709551615 --matches 2")).results();
+    assert_eq!(results[0]["seed"], u64::MAX);
+    assert_eq!(results[1], home.run(&format!("{flags} --seed 0")).result());
+    assert_eq!((&results[1]["score"], &results[1]["winner"]), (&json!([2, 0]), &json!("left")));
+    assert_eq!(results[1]["checksum"].as_str().unwrap().len(), 16);
+}
+
+#[test]
+fn any_frames_file_gives_the_same_checksum_after_the_same_ticks() {
+    let home = Home::new();
+    let plain = home.run("simulate --seed 3 --ticks 1001").result();
+    assert_eq!((&plain["ticks"], &plain["winner"]), (&json!(1001), &json!(null)));
+    for lines in ["16.667\n", "0\n3.1\n", "99\n5000\n0.01\n", " 7 \r\n\r\n# a note\r\n1e1\r\n"] {
+        home.write("frames", lines.repeat(3000));
+        assert_eq!(home.run("simulate --seed 3 --ticks 1001 --frames frames").result(), plain, "{lines:?}");
+    }
+}
+
+#[test]
+fn the_trace_has_a_row_for_each_frame_the_first_included() {
+    let home = Home::new();
+    home.write("frames", "25\n".repeat(120));
+    home.run("simulate --seed 1 --tick-rate 100 --present-mode mailbox --frames frames --trace t").result();
+    let trace = home.text("t");
+    let rows: Vec<_> = trace.lines().collect();
+    assert_eq!(rows[0], "frame,tick,ball_x,ball_y,ball_vx,ball_vy,left_y,right_y,present_mode");
+    assert_eq!((rows.len(), rows[1]), (121, "0,2,0,0,0,0,0,0,mailbox"));
+    let cell = |row: usize, column| rows[row].split(',').nth(column).unwrap().parse::<f32>().unwrap();
+    assert!((cell(120, 2) - cell(119, 2) - cell(120, 4) * 0.025).abs() < 0.01 && cell(120, 4) != 0.0);
+}
+
+#[test]
+fn a_bad_flag_is_told_what_is_allowed() {
+    let home = Home::new();
+    for (arguments, words) in [
+        ("simulate --left wizard", "human, easy, normal, hard, expert"),
+        ("simulate --points 100", "1 to 99"),
+        ("play --tick-rate -5", "10 to 1000"),
+        ("play --present-mode fast", "vsync, adaptive, mailbox, immediate"),
+        ("simulate --seed 18446744073709551616", "0 to 18446744073709551615"),
+        ("simulate --matches 0", "from 1"),
+        ("play --quit-after nan", "number of seconds"),
+        ("lab --stepping jerky", "per-frame, variable"),
+        ("measure --seconds 0", "0.1 to 600"),
+        ("host 127.0.0.1:0 --tick-rate 500", "30 to 240"),
+        ("join 127.0.0.1:1 --code ABC10O", "never has 0, O, 1, I or L"),
+        ("join 127.0.0.1:99999 --code ABCDEF", "not an address"),
+        ("simulate --frames same --trace same", "two flags"),
+    ] {
+        home.run(arguments).assert_refused(2, words);
+    }
+}
+
+#[test]
+fn a_bad_file_is_named_with_its_cause() {
+    let home = Home::new();
+    for (frames, words) in [("16\n\nsoon\n", "line 3"), ("-1", "line 1"), ("1\nNaN", "line 2"), ("", "empty")]
+    {
+        home.write("frames", frames);
+        home.run("simulate --frames frames").assert_refused(1, words);
+    }
+    for flag in ["frames", "trace", "record"] {
+        home.run(&format!("simulate --{flag} no/folder")).assert_refused(1, "no/folder");
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_simulate_quietly() {
+    let home = Home::new();
+    let mut running = home.start("simulate --ticks 1 --matches 1000000000");
+    BufReader::new(running.0.stdout.take().unwrap()).read_line(&mut String::new()).unwrap();
+    let finished = running.finish();
+    assert_eq!((finished.code, finished.err.as_str()), (Some(0), ""));
+}
+
+#[test]
+fn measure_reports_each_throttle() {
+    let results = Home::new().run("measure --seconds 0.2 --json").results();
+    let names: Vec<_> = results.iter().map(|result| result["throttle"].as_str().unwrap()).collect();
+    assert_eq!(names, ["none", "sleep", "spin", "hybrid"]);
+    for result in &results {
+        let figure = |key: &str| result[key].as_f64().unwrap();
+        assert!(figure("fps") > 0.0 && figure("cpu_percent") >= 0.0);
+        assert!(figure("error_ms_p50") <= figure("error_ms_p99"));
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn starting_with_no_display_says_so() {
+    Home::new().run("play").assert_refused(1, "no display");
+}

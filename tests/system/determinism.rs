@@ -1,0 +1,126 @@
+//! The same commands give the same bits, and any commands give a legal game.
+
+use bevy::ecs::schedule::{LogLevel, ScheduleBuildSettings, ScheduleLabel};
+use bevy::prelude::*;
+use pong::{ControlsPlugin, Match, PaddleCommand, PaddleCommands, Player, Points, Snapshot, Style};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use rand::prelude::*;
+
+use crate::harness::{Game, SIDES, at_rate, cases, script};
+
+/// If this fails, stored replays and other builds online no longer agree with this build.
+#[test]
+fn scripted_commands_give_the_golden_checksum() {
+    let checksums = [Style::Modern, Style::Classic].map(|style| {
+        let mut game = Game::new(1972, [Player::External; 2], |settings| {
+            (settings.style, settings.points) = (style, Points::clamped(99));
+        });
+        (0..20_000).for_each(|tick| game.tick(script(tick)));
+        format!("{:016x}", game.checksum())
+    });
+    assert_eq!(checksums, ["GOLD1", "GOLD2"]);
+}
+
+#[derive(Resource, Default)]
+struct Checksums(Vec<u64>);
+
+fn checksums_of_ticks(mut frame_time: impl FnMut() -> f64) -> Vec<u64> {
+    let mut game = Game::new(4, [Player::External, Player::Hard], |_| {});
+    game.init_resource::<Checksums>()
+        .add_systems(FixedPreUpdate, |state: Res<Match>, mut commands: ResMut<PaddleCommands>| {
+            commands.set(SIDES[0], PaddleCommand::new(script(state.tick())[0]));
+        })
+        .add_systems(FixedLast, |world: &mut World| {
+            let checksum = Snapshot::take(world).checksum();
+            world.resource_mut::<Checksums>().0.push(checksum);
+        });
+    while game.state().tick() < 1500 {
+        game.frame(frame_time());
+    }
+    game.world().resource::<Checksums>().0[..1500].to_vec()
+}
+
+#[test]
+fn the_same_commands_give_the_same_bits_at_any_frame_rate() {
+    let mut random = SmallRng::seed_from_u64(2);
+    let uneven = checksums_of_ticks(|| random.random_range(0.0..0.15));
+    for rate in [30.0, 60.0, 144.0, 1000.0] {
+        assert!(checksums_of_ticks(|| 1.0 / rate) == uneven, "{rate} frames a second");
+    }
+}
+
+#[test]
+fn no_two_systems_of_a_tick_are_in_an_ambiguous_order() {
+    let mut game = Game::new(1, [Player::Human, Player::Hard], |_| {});
+    game.add_plugins(ControlsPlugin);
+    let strict = ScheduleBuildSettings { ambiguity_detection: LogLevel::Error, ..default() };
+    for label in [
+        FixedFirst.intern(),
+        FixedPreUpdate.intern(),
+        FixedUpdate.intern(),
+        FixedPostUpdate.intern(),
+        FixedLast.intern(),
+    ] {
+        game.world_mut().schedule_scope(label, |world, schedule| {
+            let built = schedule.set_build_settings(strict.clone()).initialize(world);
+            assert!(built.is_ok(), "{label:?}: {:?}", built.err());
+        });
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(48))]
+
+    #[test]
+    fn any_commands_at_any_rates_give_a_legal_game(
+        seed: u64,
+        rate in prop_oneof![10..=40_u16, 10..=1000_u16],
+        classic: bool,
+        frames in vec((0.0..0.3, [-2.0..2.0_f32, -2.0..2.0_f32]), 100..300),
+    ) {
+        let mut game = Game::new(seed, [Player::External; 2], |settings| {
+            at_rate(rate)(settings);
+            settings.points = Points::clamped(3);
+            settings.style = if classic { Style::Classic } else { Style::Modern };
+        });
+        let (rules, margin) = (game.rules(), if classic { 1 } else { 2 });
+        for (seconds, shares) in frames {
+            let before = game.state().score();
+            for side in SIDES {
+                game.world_mut().resource_mut::<PaddleCommands>().set(side, PaddleCommand::new(shares[side]));
+            }
+            game.frame(seconds);
+
+            let limit = Vec2::new(rules.court().x / 2.0, game.ceiling()) + 0.01;
+            prop_assert!(game.ball().abs().cmple(limit).all() && game.velocity().is_finite());
+            let score = game.state().score();
+            prop_assert!(score[0] + score[1] <= before[0] + before[1] + 1);
+            for side in SIDES {
+                let top = game.paddle(side).y.abs() + rules.paddle_size(side).y / 2.0;
+                prop_assert!(top <= rules.court().y / 2.0 + 0.01);
+                let won = score[side] >= 3 && score[side] >= score[side.opposite()] + margin;
+                prop_assert!(score[side] >= before[side] && won == (game.state().winner() == Some(side)));
+            }
+        }
+    }
+
+    /// It restores before every tick in turn, so mid-bounce and mid-serve are among them.
+    #[test]
+    fn a_restored_snapshot_runs_on_to_the_same_bits(seed: u64, rate in 10..60_u16, ahead in 1..6_usize) {
+        let mut whole = Game::new(seed, [Player::External; 2], at_rate(rate));
+        let states: Vec<_> = (0..400).map(|tick| {
+            let before = Snapshot::take(whole.world());
+            whole.tick(script(tick));
+            before
+        }).collect();
+
+        let mut other = Game::new(!seed, [Player::Hard; 2], |settings| settings.style = Style::Classic);
+        other.frame(0.03);
+        for (from, states) in states.windows(ahead + 1).enumerate().rev() {
+            states[0].restore(other.world_mut());
+            (from..from + ahead).for_each(|tick| other.tick(script(tick as u64)));
+            prop_assert_eq!(other.checksum(), states[ahead].checksum(), "from tick {}", from);
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! Interpolation, the present mode, the frame cap, and faults that other games' loops have had.
+
+use std::time::{Duration, Instant};
+
+use bevy::prelude::*;
+use bevy::window::{Monitor, OnMonitor, PresentMode, WindowOccluded};
+use pong::pacing::{FrameCap, FrameTiming, Interpolated, PacingPlugin, Present, TickRate};
+use pong::{Player, Settings};
+
+use crate::harness::{Game, at_rate};
+
+/// The ball as drawn in each frame, once a shot is under way.
+fn drawn(tick_rate: u16, frame_rate: u32, (from, velocity): (Vec2, Vec2), seconds: f32) -> Vec<Vec2> {
+    let mut game = Game::served(at_rate(tick_rate));
+    game.shoot(from, velocity);
+    game.frame_of(1);
+    let frame = |_| {
+        game.frame(1.0 / f64::from(frame_rate));
+        game.ball()
+    };
+    (0..(seconds * frame_rate as f32) as u32).map(frame).collect()
+}
+
+fn windowed() -> (Game, Entity) {
+    let mut game = Game::new(1, [Player::Easy; 2], |_| {});
+    let window = game.world_mut().spawn(Window::default()).id();
+    (game, window)
+}
+
+#[test]
+fn the_drawn_ball_stays_on_its_exact_line_at_any_ratio_of_frames_to_ticks() {
+    let (from, velocity) = (Vec2::new(-400.0, -200.0), Vec2::new(800.0, 330.0));
+    for (ticks, frames) in [(120, 60), (120, 144), (10, 240), (1000, 30), (64, 60), (60, 60)] {
+        for (frame, ball) in drawn(ticks, frames, (from, velocity), 1.0).into_iter().enumerate() {
+            let exact = from + velocity * (frame + 1) as f32 / frames as f32;
+            assert!(ball.distance(exact) < 0.05, "{ticks} ticks, {frames} frames: {ball} is not {exact}");
+        }
+    }
+}
+
+#[test]
+fn the_drawn_ball_reaches_a_wall_or_a_paddle_at_an_even_speed() {
+    let game = Game::served(|_| {});
+    let fast = game.rules().top_speed();
+    for (from, velocity, axis, limit) in [
+        (Vec2::new(0.0, 200.0), Vec2::new(300.0, 960.0), Vec2::Y, game.ceiling()),
+        (Vec2::new(200.0, 0.0), Vec2::X * fast, Vec2::X, game.face()),
+    ] {
+        let step = velocity.dot(axis) / 240.0;
+        for (frame, ball) in drawn(10, 240, (from, velocity), 0.6).into_iter().enumerate() {
+            let folded = limit - (from.dot(axis) + step * (frame + 1) as f32 - limit).abs();
+            assert!((ball.dot(axis) - folded).abs() < 0.05, "frame {frame}: {ball} is not at {folded}");
+        }
+    }
+}
+
+#[test]
+fn a_served_ball_never_streaks_from_the_goal() {
+    let balls = drawn(10, 240, (Vec2::new(610.0, 300.0), Vec2::X * 700.0), 0.9);
+    let goal = balls.iter().position(|&ball| ball.y != 300.0).unwrap();
+    assert!(balls[goal - 1].x > 795.0, "it is drawn up to the line");
+    assert!(balls[goal..].iter().all(|&ball| ball == Vec2::ZERO));
+}
+
+#[test]
+fn a_change_of_tick_rate_takes_effect_and_keeps_the_speed() {
+    let mut game = Game::served(|_| {});
+    for rate in [120, 30, 1000] {
+        game.settings().tick_rate = TickRate::clamped(rate);
+        game.shoot(Vec2::new(-400.0, 0.0), Vec2::X * 600.0);
+        game.frame(0.1);
+        let (tick, x) = (game.state().tick(), game.ball().x);
+        (0..20).for_each(|_| game.frame(0.05));
+        assert!((game.state().tick() - tick).abs_diff(rate.into()) <= 1);
+        assert!((game.ball().x - x - 600.0).abs() < 0.1, "{rate} Hz");
+    }
+}
+
+#[test]
+fn a_frame_counts_for_100_ms_at_most() {
+    let mut game = Game::new(1, [Player::Easy; 2], |_| {});
+    game.frame(3600.0);
+    assert_eq!(game.state().tick(), 12);
+}
+
+#[test]
+fn slow_ticks_do_not_snowball_and_quitting_works() {
+    let mut game = Game::new(1, [Player::Easy; 2], at_rate(100));
+    game.add_systems(FixedUpdate, |time: Res<Time>| std::thread::sleep(2 * time.delta()));
+    let ticks = [(); 8].map(|()| {
+        let before = game.state().tick();
+        game.update();
+        game.state().tick() - before
+    });
+    assert!(ticks.iter().all(|&ticks| ticks <= 10), "{ticks:?}");
+    game.add_systems(Update, |mut exit: MessageWriter<AppExit>| _ = exit.write(AppExit::Success));
+    assert_eq!(game.run(), AppExit::Success);
+}
+
+#[test]
+fn with_the_cap_on_game_time_agrees_with_an_independent_clock() {
+    #[derive(Resource)]
+    struct After(Instant);
+    let mut game =
+        Game::new(1, [Player::Easy; 2], |settings| settings.frame_cap = Some(FrameCap::clamped(60)));
+    game.add_systems(PreUpdate, |mut commands: Commands| commands.insert_resource(After(Instant::now())));
+    // The game reads its clock between the two instants, however busy the machine is.
+    let frames = [(); 30].map(|()| {
+        let before = Instant::now();
+        game.update();
+        (before, game.world().resource::<After>().0, game.world().resource::<Time<Virtual>>().delta())
+    });
+    for pair in frames.windows(2) {
+        let least = (pair[1].0 - pair[0].1).min(Duration::from_millis(100));
+        assert!((least..=pair[1].1 - pair[0].0).contains(&pair[1].2), "{pair:?}");
+    }
+    assert!(frames[29].0 - frames[0].0 >= Duration::from_secs(28) / 60, "the cap waits");
+}
+
+#[test]
+fn writing_the_present_mode_changes_the_window_in_that_frame() {
+    let (mut game, window) = windowed();
+    game.frame_of(1);
+    assert_eq!(game.world().get::<Window>(window).unwrap().present_mode, PresentMode::Fifo);
+    let mut modes = [Present::Adaptive, Present::Mailbox, Present::Immediate, Present::Vsync].into_iter();
+    game.add_systems(Update, move |mut settings: ResMut<Settings>| {
+        settings.present_mode = modes.next().unwrap()
+    });
+    for mode in [PresentMode::FifoRelaxed, PresentMode::Mailbox, PresentMode::Immediate, PresentMode::Fifo] {
+        game.frame_of(1);
+        assert_eq!(game.world().get::<Window>(window).unwrap().present_mode, mode);
+    }
+}
+
+#[test]
+fn a_vsync_that_does_not_block_is_capped_and_one_that_does_is_not() {
+    for (frame_time, cap) in [(0.002..0.005, Some(60.0)), (1.0 / 144.0..1.0 / 144.0 + 1e-6, None)] {
+        let (mut game, _) = windowed();
+        let mut random = <rand::rngs::SmallRng as rand::SeedableRng>::seed_from_u64(1);
+        (0..1000).for_each(|_| game.frame(rand::RngExt::random_range(&mut random, frame_time.clone())));
+        assert_eq!(game.world().resource::<FrameTiming>().cap, cap);
+    }
+}
+
+#[test]
+fn a_hidden_window_is_capped_with_vsync_off_too() {
+    let (mut game, window) = windowed();
+    game.settings().present_mode = Present::Immediate;
+    for (occluded, cap) in [(true, Some(60.0)), (false, None)] {
+        game.world_mut().write_message(WindowOccluded { window, occluded });
+        game.frame(0.001);
+        assert_eq!(game.world().resource::<FrameTiming>().cap, cap);
+    }
+}
+
+#[test]
+fn the_window_outlives_its_monitor() {
+    let (mut game, window) = windowed();
+    let monitor = Monitor {
+        name: None,
+        physical_height: 1080,
+        physical_width: 1920,
+        physical_position: IVec2::ZERO,
+        refresh_rate_millihertz: None,
+        scale_factor: 1.0,
+        video_modes: Vec::new(),
+    };
+    let monitor = game.world_mut().spawn(monitor).id();
+    game.world_mut().entity_mut(window).insert(OnMonitor(monitor));
+    game.world_mut().despawn(monitor);
+    game.frame_of(1);
+    assert!(game.world().get::<Window>(window).is_some());
+}
+
+#[test]
+fn the_pacing_plugin_works_without_the_game_and_leaves_real_time_alone() {
+    let mut app = App::new();
+    app.add_plugins((MinimalPlugins, PacingPlugin))
+        .add_systems(FixedUpdate, |time: Res<Time>, mut pose: Single<&mut Transform>| {
+            pose.translation.x += 1000.0 * time.delta_secs()
+        });
+    let mover = app.world_mut().spawn(Interpolated::default()).id();
+    let mut drawn_at = 0.0;
+    for frame in 0..600 {
+        let measured = Duration::from_micros([9_000, 11_000][frame % 2]);
+        app.insert_resource(bevy::time::TimeUpdateStrategy::ManualDuration(measured)).update();
+        let x = app.world().get::<Transform>(mover).unwrap().translation.x;
+        let moved = x - std::mem::replace(&mut drawn_at, x);
+        if frame > 200 {
+            assert!((moved - 10.0).abs() < 0.02, "frame {frame} moved {moved}");
+            assert_eq!(app.world().resource::<Time<Real>>().delta(), measured);
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! The real plugins under `MinimalPlugins`, stepped by hand.
+
+use std::time::Duration;
+
+use bevy::prelude::*;
+use bevy::time::TimeUpdateStrategy;
+use pong::pacing::TickRate;
+use pong::{
+    Ball, Match, Paddle, PaddleCommand, Player, PongPlugin, Rules, Settings, Side, Snapshot, run_tick,
+    start_match,
+};
+use proptest::test_runner::{Config, RngSeed};
+
+pub const SIDES: [Side; 2] = [Side::Left, Side::Right];
+
+pub fn cases(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1972), failure_persistence: None, ..default() }
+}
+
+pub fn at_rate(rate: u16) -> impl FnOnce(&mut Settings) {
+    move |settings| settings.tick_rate = TickRate::clamped(rate)
+}
+
+/// Commands that depend on the tick alone, and keep both paddles busy.
+pub fn script(tick: u64) -> [f32; 2] {
+    [(tick / 37 % 5) as f32 / 2.0 - 1.0, (tick / 53 % 3) as f32 - 1.0]
+}
+
+#[derive(Deref, DerefMut)]
+pub struct Game {
+    #[deref]
+    app: App,
+    ball: Entity,
+    paddles: [Entity; 2],
+}
+
+impl Game {
+    pub fn new(seed: u64, players: [Player; 2], configure: impl FnOnce(&mut Settings)) -> Self {
+        let mut app = App::new();
+        app.add_plugins((MinimalPlugins, PongPlugin));
+        let world = app.world_mut();
+        configure(&mut world.resource_mut());
+        start_match(world, seed, players);
+        let ball = world.query_filtered::<Entity, With<Ball>>().single(world).unwrap();
+        let paddles = SIDES.map(|side| {
+            let mut all = world.query::<(Entity, &Paddle)>();
+            all.iter(world).find(|(_, paddle)| paddle.side() == side).unwrap().0
+        });
+        Self { app, ball, paddles }
+    }
+
+    /// A match that the test steers, just after its first serve.
+    pub fn served(configure: impl FnOnce(&mut Settings)) -> Self {
+        let mut game = Self::new(1, [Player::External; 2], configure);
+        game.serve();
+        game
+    }
+
+    pub fn serve(&mut self) {
+        assert_eq!(self.state().winner(), None);
+        while self.velocity() == Vec2::ZERO {
+            self.tick([0.0; 2]);
+        }
+    }
+
+    pub fn frame(&mut self, seconds: f64) {
+        self.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(seconds))).update();
+    }
+
+    pub fn frame_of(&mut self, ticks: u32) {
+        self.insert_resource(TimeUpdateStrategy::FixedTimesteps(ticks)).update();
+    }
+
+    pub fn tick(&mut self, shares: [f32; 2]) {
+        run_tick(self.world_mut(), shares.map(PaddleCommand::new));
+    }
+
+    pub fn shoot(&mut self, from: Vec2, velocity: Vec2) {
+        let mut ball = self.app.world_mut().entity_mut(self.ball);
+        ball.get_mut::<Transform>().unwrap().translation = from.extend(0.0);
+        ball.get_mut::<Ball>().unwrap().velocity = velocity;
+    }
+
+    /// Shoots the ball past a paddle, so that `side` scores.
+    pub fn score_for(&mut self, side: Side) {
+        self.serve();
+        let toward = -self.paddle(side).x.signum();
+        self.shoot(Vec2::new(toward * 799.0, 400.0), Vec2::X * toward * 2000.0);
+        self.tick([0.0; 2]);
+    }
+
+    pub fn place_paddle(&mut self, side: Side, y: f32) {
+        self.app.world_mut().get_mut::<Transform>(self.paddles[side]).unwrap().translation.y = y;
+    }
+
+    pub fn ball(&self) -> Vec2 {
+        self.world().get::<Transform>(self.ball).unwrap().translation.truncate()
+    }
+
+    pub fn velocity(&self) -> Vec2 {
+        self.world().get::<Ball>(self.ball).unwrap().velocity
+    }
+
+    pub fn paddle(&self, side: Side) -> Vec2 {
+        self.world().get::<Transform>(self.paddles[side]).unwrap().translation.truncate()
+    }
+
+    pub fn state(&self) -> Match {
+        *self.world().resource()
+    }
+
+    pub fn rules(&self) -> Rules {
+        *self.world().resource()
+    }
+
+    pub fn settings(&mut self) -> Mut<'_, Settings> {
+        self.world_mut().resource_mut()
+    }
+
+    pub fn checksum(&self) -> u64 {
+        Snapshot::take(self.world()).checksum()
+    }
+
+    /// The highest that the ball's centre can be.
+    pub fn ceiling(&self) -> f32 {
+        self.rules().court().y / 2.0 - self.rules().ball_radius()
+    }
+
+    /// How far from the net the ball's centre is when it meets a paddle's face.
+    pub fn face(&self) -> f32 {
+        let rules = self.rules();
+        self.paddle(Side::Right).x - rules.paddle_size(Side::Right).x / 2.0 - rules.ball_radius()
+    }
+
+    /// The velocity of a ball that met the right paddle `above` its centre.
+    pub fn returned(&mut self, above: f32, incoming: Vec2, push: f32) -> Vec2 {
+        self.place_paddle(Side::Right, 0.0);
+        self.shoot(Vec2::new(self.face() - 0.01, above), incoming);
+        self.tick([0.0, push]);
+        assert!(self.velocity().x < 0.0, "the paddle missed");
+        self.velocity()
+    }
+}

@@ -1,0 +1,132 @@
+//! Keys and gamepads, sent as Bevy's raw messages.
+
+use bevy::input::ButtonState;
+use bevy::input::gamepad::{
+    GamepadConnection, GamepadConnectionEvent, RawGamepadAxisChangedEvent, RawGamepadButtonChangedEvent,
+    RawGamepadEvent,
+};
+use bevy::input::keyboard::{Key, KeyboardFocusLost, KeyboardInput};
+use bevy::prelude::*;
+use pong::{ControlsPlugin, Player, Side};
+
+use crate::harness::{Game, SIDES};
+
+fn playing(players: [Player; 2]) -> Game {
+    let mut game = Game::new(1, players, |_| {});
+    game.add_plugins(ControlsPlugin);
+    game.frame_of(1);
+    game
+}
+
+/// The letter is that of an AZERTY keyboard's W, so only the physical key can have worked.
+fn key(game: &mut Game, key_code: KeyCode, state: ButtonState) {
+    let (logical_key, window) = (Key::Character("z".into()), Entity::PLACEHOLDER);
+    game.world_mut().write_message(KeyboardInput {
+        key_code,
+        logical_key,
+        state,
+        text: None,
+        repeat: false,
+        window,
+    });
+}
+
+fn plug_in(game: &mut Game) -> Entity {
+    let pad = game.world_mut().spawn_empty().id();
+    let connection = GamepadConnection::Connected { name: "pad".into(), vendor_id: None, product_id: None };
+    game.world_mut().write_message(GamepadConnectionEvent::new(pad, connection));
+    game.frame_of(1);
+    pad
+}
+
+fn lean(game: &mut Game, pad: Entity, value: f32) {
+    let event = RawGamepadAxisChangedEvent::new(pad, GamepadAxis::LeftStickY, value);
+    game.world_mut().write_message(RawGamepadEvent::Axis(event));
+}
+
+/// How far each paddle is drawn from the centre, in ticks at full speed.
+fn steps(game: &Game) -> [f32; 2] {
+    SIDES.map(|side| (game.paddle(side).y / game.rules().paddle_step() * 100.0).round() / 100.0)
+}
+
+/// How far each paddle moves in a tick, once this frame's input has arrived.
+fn speeds(game: &mut Game) -> [f32; 2] {
+    game.frame_of(1);
+    let before = steps(game);
+    game.frame_of(1);
+    SIDES.map(|side| ((steps(game)[side] - before[side]) * 10.0).round() / 10.0)
+}
+
+#[test]
+fn a_tap_acts_once_in_a_frame_of_any_number_of_ticks() {
+    for ticks in [0, 1, 4] {
+        let mut game = playing([Player::Human; 2]);
+        key(&mut game, KeyCode::KeyW, ButtonState::Pressed);
+        key(&mut game, KeyCode::KeyW, ButtonState::Released);
+        [ticks, 0, 3, 3].into_iter().for_each(|ticks| game.frame_of(ticks));
+        assert_eq!(steps(&game), [1.0, 0.0], "{ticks} ticks");
+    }
+}
+
+#[test]
+fn a_press_that_lasts_only_frames_with_no_tick_acts_once() {
+    let mut game = playing([Player::Human; 2]);
+    for state in [ButtonState::Pressed, ButtonState::Released] {
+        key(&mut game, KeyCode::ArrowDown, state);
+        game.frame_of(0);
+    }
+    game.frame_of(4);
+    assert_eq!(steps(&game), [0.0, -1.0]);
+}
+
+#[test]
+fn a_key_pressed_before_a_frame_moves_the_drawn_paddle_in_that_frame() {
+    for phase in [0.0, 0.003, 0.008] {
+        let mut game = playing([Player::Human, Player::Easy]);
+        game.frame(phase);
+        key(&mut game, KeyCode::KeyW, ButtonState::Pressed);
+        game.frame(1.0 / 60.0);
+        assert!(steps(&game)[Side::Left] >= 1.0);
+    }
+}
+
+#[test]
+fn a_lone_player_may_use_either_pair_of_keys() {
+    for (players, code, moves) in [
+        ([Player::Human, Player::External], KeyCode::ArrowUp, [1.0, 0.0]),
+        ([Player::External, Player::Human], KeyCode::KeyS, [0.0, -1.0]),
+    ] {
+        let mut game = playing(players);
+        key(&mut game, code, ButtonState::Pressed);
+        assert_eq!(speeds(&mut game), moves);
+    }
+}
+
+#[test]
+fn each_gamepad_steers_its_own_paddle_outside_a_dead_zone() {
+    let mut game = playing([Player::Human; 2]);
+    let first = plug_in(&mut game);
+    lean(&mut game, first, 0.15);
+    assert_eq!(speeds(&mut game), [0.0, 0.0]);
+    lean(&mut game, first, 0.6);
+    assert_eq!(speeds(&mut game), [0.5, 0.0]);
+
+    let second = plug_in(&mut game);
+    let press = RawGamepadButtonChangedEvent::new(second, GamepadButton::DPadDown, 1.0);
+    game.world_mut().write_message(RawGamepadEvent::Button(press));
+    assert_eq!(speeds(&mut game), [0.5, -1.0]);
+}
+
+#[test]
+fn nothing_stays_held_after_losing_focus_or_a_gamepad() {
+    let mut game = playing([Player::Human; 2]);
+    let pad = plug_in(&mut game);
+    lean(&mut game, pad, 1.0);
+    key(&mut game, KeyCode::ArrowUp, ButtonState::Pressed);
+    assert_eq!(speeds(&mut game), [1.0, 1.0]);
+
+    game.world_mut().write_message(GamepadConnectionEvent::new(pad, GamepadConnection::Disconnected));
+    game.world_mut().write_message(KeyboardFocusLost);
+    game.frame_of(1);
+    assert_eq!(speeds(&mut game), [0.0, 0.0]);
+}

@@ -1,0 +1,19 @@
+//! Tests of the library through its public items, and of the program through its command line.
+//! They are one binary because each would link Bevy again.
+
+mod ball;
+mod clock;
+mod command_line;
+mod computer;
+mod determinism;
+mod displays;
+mod frame_loop;
+mod harness;
+mod input;
+mod network;
+mod program;
+mod replays;
+mod rules;
+mod settings_file;
+#[cfg(target_os = "linux")]
+mod window;

@@ -1,0 +1,83 @@
+//! Two real processes, on loopback.
+
+use std::io::Read;
+use std::net::{SocketAddr, UdpSocket};
+use std::ops::Range;
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+
+use rand::prelude::*;
+
+use crate::program::{Home, Running};
+
+/// Reads the address that a host says it listens at.
+fn address_of(host: &mut Running) -> SocketAddr {
+    let (pipe, mut line, mut byte) = (host.0.stderr.as_mut().unwrap(), String::new(), [0]);
+    while !(line.contains("hosting") && line.ends_with('\n')) {
+        pipe.read_exact(&mut byte).unwrap_or_else(|_| panic!("the host said: {line}"));
+        line.push(byte[0].into());
+    }
+    line.split_whitespace().last().unwrap().parse().unwrap()
+}
+
+/// Carries datagrams with 150 ms of round trip, 30 ms of jitter, 10% loss, duplicates and
+/// reordering, and none at all during `outage`, in seconds from the first.
+fn relay(socket: &UdpSocket, host: SocketAddr, outage: &Range<f32>, wanted: &Weak<()>) {
+    socket.set_read_timeout(Some(Duration::from_millis(1))).unwrap();
+    let (mut random, mut buffer) = (SmallRng::seed_from_u64(6), [0; 2000]);
+    let (mut guest, mut flying) = (None, Vec::new());
+    while wanted.strong_count() > 0 {
+        if let Ok((length, from)) = socket.recv_from(&mut buffer) {
+            let (guest, start) = *guest.get_or_insert((from, Instant::now()));
+            let lost = random.random_bool(0.1) || outage.contains(&start.elapsed().as_secs_f32());
+            for _ in 0..u8::from(!lost) * (1 + u8::from(random.random_bool(0.05))) {
+                let due = Instant::now() + Duration::from_millis(random.random_range(60..=90));
+                flying.push((due, if from == host { guest } else { host }, buffer[..length].to_vec()));
+            }
+        }
+        for (_, to, datagram) in flying.extract_if(.., |(due, ..)| *due <= Instant::now()) {
+            _ = socket.send_to(&datagram, to);
+        }
+    }
+}
+
+fn play_through_relay(outage: Range<f32>) {
+    let home = Home::new();
+    let mut host =
+        home.start("host 127.0.0.1:0 --code abcdef --seed 2 --points 2 --as expert --headless --record h");
+    let (address, socket) = (address_of(&mut host), UdpSocket::bind("127.0.0.1:0").unwrap());
+    let port = socket.local_addr().unwrap().port();
+    let running = Arc::new(());
+    let wanted = Arc::downgrade(&running);
+    std::thread::spawn(move || relay(&socket, address, &outage, &wanted));
+
+    let guest =
+        home.start(&format!("join localhost:{port} --code ABCDEF --as easy --headless --record g")).finish();
+    let result = host.finish().result();
+    print!("{}", guest.err);
+    assert!(result["winner"].is_string());
+    assert_eq!(guest.result(), result);
+    assert_eq!(
+        ["h", "g"].map(|file| home.run(&format!("replay {file} --verify")).result()),
+        [(); 2].map(|()| result.clone())
+    );
+}
+
+#[test]
+fn two_processes_agree_on_a_match_through_a_bad_line() {
+    play_through_relay(0.0..0.0);
+}
+
+#[test]
+fn a_match_survives_three_seconds_of_outage() {
+    play_through_relay(4.0..7.0);
+}
+
+#[test]
+fn a_port_in_use_and_a_wrong_code_each_get_their_message() {
+    let home = Home::new();
+    let mut host = home.start("host 127.0.0.1:0 --code ABCDEF --headless");
+    let address = address_of(&mut host);
+    home.run(&format!("host {address} --headless")).assert_refused(1, "is in use");
+    home.run(&format!("join {address} --code ABCDEG --headless")).assert_refused(1, "code is wrong");
+}

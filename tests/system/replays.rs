@@ -1,0 +1,202 @@
+//! Recording, watching, seeking and verifying, and files that are not right.
+
+use bevy::prelude::*;
+use pong::pacing::TickRate;
+use pong::replay::{Replay, ReplayError, record, seek, watch};
+use pong::{GameSpeed, Player, Points};
+use proptest::prelude::*;
+
+use crate::harness::{Game, at_rate, cases};
+use crate::program::{Home, eventually};
+
+const FIXTURE: &[u8] = include_bytes!("../fixtures/replay-v1.pongreplay");
+
+/// The payload of each chunk, as `docs/replays.md` describes them.
+fn chunks(file: &[u8]) -> Vec<Vec<u8>> {
+    let mut rest = &file[10..];
+    let next = || {
+        let length = u32::from_le_bytes(*rest.first_chunk()?) as usize;
+        Some(rest.split_off(..12 + length)?[12..].to_vec())
+    };
+    std::iter::from_fn(next).collect()
+}
+
+/// A file whose checks all pass, whatever its chunks hold.
+fn sealed(chunks: &[Vec<u8>]) -> Vec<u8> {
+    let (mut file, mut check) = (FIXTURE[..10].to_vec(), crc32fast::Hasher::new());
+    for chunk in chunks {
+        check.update(chunk);
+        let length = chunk.len() as u32;
+        file.extend([length, !length, check.clone().finalize()].map(u32::to_le_bytes).concat());
+        file.extend(chunk);
+    }
+    file
+}
+
+fn watching(replay: Replay) -> Game {
+    let mut game = Game::new(0, [Player::Expert; 2], |_| {});
+    watch(game.world_mut(), replay);
+    game
+}
+
+#[test]
+fn a_version_1_file_verifies_to_its_result() {
+    let home = Home::new();
+    home.write("old", FIXTURE);
+    assert_eq!(home.run("replay old --verify").out, include_str!("../fixtures/replay-v1.json"));
+}
+
+#[test]
+fn a_recorded_match_is_small_and_verifies_to_the_same_line() {
+    let home = Home::new();
+    let played = home.run("simulate --seed 5 --left expert --right expert --record match").result();
+    assert_eq!(home.run("replay match --verify").result(), played);
+    assert!(home.path("match").metadata().unwrap().len() < 20_000);
+
+    let played = home.run("simulate --rules classic --ticks 900 --matches 2 --record m.rec").results();
+    assert_eq!(
+        ["m.rec", "m-2.rec"].map(|file| home.run(&format!("replay {file} --verify")).result()),
+        *played
+    );
+}
+
+#[test]
+fn watching_and_seeking_give_the_recorded_bits_through_a_change_of_settings() {
+    let home = Home::new();
+    let mut game = Game::new(8, [Player::Hard, Player::Easy], |settings| {
+        at_rate(30)(settings);
+        settings.points = Points::clamped(3);
+    });
+    record(game.world_mut(), home.path("match")).unwrap();
+    let mut checksums = vec![game.checksum()];
+    while game.state().winner().is_none() {
+        game.frame_of(1);
+        checksums.push(game.checksum());
+        match game.state().tick() {
+            100 => game.settings().tick_rate = TickRate::clamped(45),
+            150 => game.settings().game_speed = GameSpeed::clamped(140),
+            _ => {}
+        }
+    }
+    drop(game);
+
+    let replay = Replay::open(home.path("match")).unwrap();
+    assert!(replay.is_complete() && replay.ticks() as usize == checksums.len() - 1);
+    let mut game = watching(replay);
+    for (tick, &checksum) in checksums.iter().enumerate() {
+        assert_eq!(game.checksum(), checksum, "watching tick {tick}");
+        game.frame_of(1);
+    }
+    for tick in (0..checksums.len() - 1).rev().step_by(7).chain([0, 100, 101, 150]) {
+        seek(game.world_mut(), tick as u64);
+        assert_eq!(game.checksum(), checksums[tick], "seeking tick {tick}");
+        game.frame_of(1);
+        assert_eq!(game.checksum(), checksums[tick + 1], "going on from tick {tick}");
+    }
+}
+
+#[test]
+fn a_seek_leaves_no_streak_and_slow_motion_is_even() {
+    let mut game = watching(Replay::decode(FIXTURE).unwrap());
+    game.frame(0.004);
+    seek(game.world_mut(), 290);
+    let there = game.ball();
+    game.world_mut().resource_mut::<Time<Virtual>>().set_relative_speed(0.1);
+    let balls = [(); 60].map(|()| {
+        game.frame(1.0 / 60.0);
+        game.ball()
+    });
+    let step = game.velocity() / 600.0;
+    assert!(balls[0] == there && step != Vec2::ZERO);
+    assert!(balls[6..].windows(2).all(|pair| (pair[1] - pair[0]).distance(step) < 0.001));
+}
+
+#[test]
+fn verify_names_the_first_point_that_differs_and_watching_confines_it() {
+    let (home, mut parts) = (Home::new(), chunks(FIXTURE));
+    // The third rally's first command for the left paddle.
+    parts[3][3] = 100;
+    home.write("changed", sealed(&parts));
+    home.run("replay changed --verify").assert_refused(1, "point 3 differs");
+
+    let ends = [FIXTURE, &sealed(&parts)].map(|file| {
+        let mut game = watching(Replay::decode(file).unwrap());
+        while game.state().winner().is_none() {
+            game.frame_of(12);
+        }
+        game.checksum()
+    });
+    assert_eq!(ends[0], ends[1]);
+}
+
+#[test]
+fn a_bad_file_is_told_apart() {
+    let home = Home::new();
+    let changed = |at: usize| {
+        let mut file = FIXTURE.to_vec();
+        file[at] ^= 2;
+        file
+    };
+    for (file, words) in [
+        (Vec::new(), "empty"),
+        (b"[timing]\ntick_rate = 60".to_vec(), "not a Pong replay"),
+        (changed(8), "version 3, from a newer Pong"),
+        (changed(500), "damaged"),
+        (FIXTURE[..FIXTURE.len() - 20].to_vec(), "cut short"),
+        ([FIXTURE, &vec![0; 16_000_000]].concat(), "16 MB"),
+    ] {
+        home.write("bad", file);
+        home.run("replay bad --verify").assert_refused(1, words);
+    }
+}
+
+#[test]
+fn every_changed_bit_is_noticed_and_every_cut_plays_as_far_as_it_goes() {
+    let mut ticks = 0;
+    for at in 0..FIXTURE.len() {
+        let mut file = FIXTURE.to_vec();
+        file[at] ^= 1 << (at % 8);
+        assert!(Replay::decode(&file).is_err(), "byte {at}");
+        match Replay::decode(&FIXTURE[..at]) {
+            Ok(cut) => assert!(!cut.is_complete() && std::mem::replace(&mut ticks, cut.ticks()) <= ticks),
+            Err(error) => assert!(ticks == 0 && matches!(error, ReplayError::Empty | ReplayError::CutShort)),
+        }
+    }
+    assert_eq!(ticks, Replay::decode(FIXTURE).unwrap().ticks());
+}
+
+#[test]
+fn after_a_kill_every_finished_point_still_plays() {
+    let home = Home::new();
+    let running = home.start("simulate --seed 1 --points 99 --tick-rate 1000 --record match");
+    eventually("a point", || Replay::open(home.path("match")).ok().filter(|replay| replay.ticks() > 0));
+    drop(running);
+    home.run("replay match --verify").assert_refused(1, "points that it holds are intact");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_is_reported() {
+    Home::new().run("simulate --ticks 10 --record /dev/full").assert_refused(1, "No space left");
+}
+
+proptest! {
+    #![proptest_config(cases(400))]
+
+    #[test]
+    fn a_well_sealed_file_with_any_contents_is_refused_or_plays_safely(
+        changes in proptest::collection::vec((0..3_usize, any::<prop::sample::Index>(), any::<u8>()), 1..4),
+    ) {
+        let mut parts = chunks(FIXTURE);
+        for (part, at, byte) in changes {
+            *at.get_mut(&mut parts[part]) = byte;
+        }
+        if let Ok(replay) = Replay::decode(&sealed(&parts[..3])) {
+            let mut game = watching(replay.clone());
+            for tick in [replay.ticks() / 3, replay.ticks() - 1] {
+                seek(game.world_mut(), tick);
+                prop_assert!(game.ball().is_finite() && game.velocity().is_finite());
+            }
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Reading the settings file, through `pong config`.
+
+use crate::program::{Finished, Home};
+
+fn config(bytes: impl AsRef<[u8]>) -> Finished {
+    let home = Home::new();
+    home.write("s.toml", bytes);
+    home.run("config --config s.toml")
+}
+
+#[test]
+fn a_version_1_file_opens_whole() {
+    let fixture = include_str!("../fixtures/settings-v1.toml");
+    let printed = config(fixture);
+    assert_eq!(printed.err, "");
+    for line in fixture.lines() {
+        assert!(printed.out.lines().any(|printed| printed == line), "{line} is lost");
+    }
+    assert!(printed.out.starts_with("# s.toml\n"));
+    assert_eq!(config(&printed.out).out, printed.out, "what it prints is a valid file");
+}
+
+#[test]
+fn a_file_as_people_save_it_reads_like_a_clean_one() {
+    let clean = "# caf\u{e9}\nversion = 1\n[timing]\ntick_rate = 60\npresent_mode = \"mailbox\"\n";
+    let expected = config(clean).out;
+    assert!(expected.contains("tick_rate = 60\n") && expected.contains("\"mailbox\""));
+    let marked = format!("\u{feff}{clean}");
+    for bytes in [
+        marked.clone().into_bytes(),
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        clean.chars().map(|letter| letter as u8).collect(),
+        clean.replace('\n', "\r\n").into(),
+        clean.replace("mailbox", " MailBox ").into(),
+        clean.replace("60", "\"60\"").into(),
+        clean.replace("60", "60.0").into(),
+        clean.replace("version = 1\n", "").into(),
+    ] {
+        let printed = config(&bytes);
+        assert_eq!((&printed.out, printed.err.as_str()), (&expected, ""), "{}", bytes.escape_ascii());
+    }
+}
+
+#[test]
+fn a_wrong_value_or_key_is_reported_and_the_rest_applies() {
+    let printed = config("[timing]\ntick_rate = 5\nvsnyc = true\nframe_cap = 90\n[keys]\nleft_up = \"Up\"\n");
+    for words in [
+        "s.toml, line 2: tick_rate must be a whole number from 10 to 1000",
+        "line 3: [timing] has no key \"vsnyc\"; it has present_mode",
+        "line 6: left_up cannot be Up, which right_up has",
+    ] {
+        assert!(printed.err.contains(words), "{}", printed.err);
+    }
+    assert_eq!(printed.code, Some(0));
+    assert!(
+        ["tick_rate = 120", "frame_cap = 90", "left_up = \"W\""].iter().all(|it| printed.out.contains(it))
+    );
+}
+
+#[test]
+fn a_file_that_cannot_be_used_is_refused() {
+    config("[timing]\ntick_rate = = 1").assert_refused(1, "line 2");
+    config("version = 2").assert_refused(1, "newer");
+    config("#".repeat(1_000_001)).assert_refused(1, "1 MB");
+}
+
+#[test]
+fn a_flag_outranks_the_file() {
+    let home = Home::new();
+    home.write("s.toml", "[timing]\ntick_rate = 30\n[match]\npoints = 1");
+    let run = |flags: &str| home.run(&format!("simulate --seed 1 --ticks 50 {flags}")).result();
+    assert_eq!(run("--config s.toml"), run("--tick-rate 30 --points 1"));
+    assert_eq!(run("--config s.toml --tick-rate 50"), run("--tick-rate 50 --points 1"));
+}
