@@ -23,12 +23,14 @@ pub(super) fn plugin(app: &mut App) {
 /// World units to a unit of the canvas.
 const UNITS: f32 = 1.5;
 /// The height of the canvas that the bands fill. The controls have the rest.
-const HEIGHT: f32 = 590.0;
+const HEIGHT: f32 = 580.0;
+/// The strip above each band that holds its name and figures.
+const CAPTION: f32 = 32.0;
 /// The side of a square, in world units.
-const SQUARE: f32 = 86.0;
+const SQUARE: f32 = 63.0;
 const TEXELS: u32 = 128;
 /// Enough squares to cross the widest window.
-const COLUMNS: f32 = 64.0;
+const COLUMNS: f32 = 88.0;
 
 /// Positions wrap after this distance, a whole number of patterns, so they never lose precision.
 const WRAP: f32 = SQUARE * 2.0 * 16.0;
@@ -77,23 +79,16 @@ fn build_bands(
     let pitch = HEIGHT / shown.len() as f32;
     for (index, &stepping) in shown.iter().enumerate() {
         let top = pitch * index as f32;
-        let node = Node {
-            position_type: PositionType::Absolute,
-            top: px(top + 8.0),
-            right: px(30),
-            padding: UiRect::axes(px(10), px(3)),
-            ..default()
-        };
-        let label = commands.spawn((ChildOf(labels), node, BackgroundColor(theme.background))).id();
-        let label = commands.spawn((ChildOf(label), text(stepping.name(), SMALL, theme.ink))).id();
+        let node = Node { position_type: PositionType::Absolute, top: px(top + 6.0), ..default() };
+        let label = commands.spawn((ChildOf(labels), node, text(stepping.name(), SMALL, theme.ink))).id();
 
-        let size = Vec2::new(COLUMNS * SQUARE, pitch * UNITS - 5.0);
+        let size = Vec2::new(COLUMNS * SQUARE, (pitch - CAPTION) * UNITS);
         let rect = Some(Rect::from_corners(Vec2::ZERO, size / SQUARE * TEXELS as f32));
         commands.spawn((
             Part,
             Band { stepping, label, x: 0.0, accumulator: 0.0, ticked_x: 0.0, steps: default() },
             Sprite { image: image.clone(), rect, color: theme.faded(theme.dim, 0.3), ..Sprite::sized(size) },
-            Transform::from_xyz(0.0, (CANVAS.y / 2.0 - top - pitch / 2.0) * UNITS, 0.0),
+            Transform::from_xyz(0.0, (CANVAS.y / 2.0 - top - (pitch + CAPTION) / 2.0) * UNITS, 0.0),
         ));
     }
 }

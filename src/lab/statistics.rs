@@ -50,25 +50,32 @@ struct Figures;
 #[derive(Component)]
 struct Bar(usize);
 
+/// It stands clear of the paddles and the score, and the ball shows through it.
 fn spawn_overlay(theme: Res<Theme>, mut commands: Commands) {
     let panel = Node {
         position_type: PositionType::Absolute,
-        left: px(12),
-        top: px(68),
+        left: percent(15),
+        bottom: percent(22),
         padding: px(12).all(),
         row_gap: px(8),
         flex_direction: FlexDirection::Column,
         ..default()
     };
     let graph = Node { height: px(GRAPH_HEIGHT), align_items: AlignItems::End, ..default() };
-    commands.spawn((Overlay, panel, BackgroundColor(theme.panel), GlobalZIndex(2))).with_children(|panel| {
-        panel.spawn((Figures, text("measuring...", SMALL, theme.ink)));
-        panel.spawn((graph, BackgroundColor(theme.background))).with_children(|graph| {
-            for age in (0..BARS).rev() {
-                graph.spawn((Bar(age), Node { width: px(3), ..default() }, BackgroundColor(theme.sides[0])));
-            }
+    commands
+        .spawn((Overlay, panel, BackgroundColor(theme.panel.with_alpha(0.9)), GlobalZIndex(2)))
+        .with_children(|panel| {
+            panel.spawn((Figures, text("measuring...", SMALL, theme.ink)));
+            panel.spawn((graph, BackgroundColor(theme.background))).with_children(|graph| {
+                for age in (0..BARS).rev() {
+                    graph.spawn((
+                        Bar(age),
+                        Node { width: px(3), ..default() },
+                        BackgroundColor(theme.sides[0]),
+                    ));
+                }
+            });
         });
-    });
 }
 
 fn despawn_overlay(overlay: Single<Entity, With<Overlay>>, mut commands: Commands) {

@@ -116,7 +116,7 @@ fn spawn_timeline(playback: Res<Playback>, theme: Res<Theme>, mut commands: Comm
     };
     let track = Node {
         position_type: PositionType::Absolute,
-        bottom: px(128),
+        bottom: px(136),
         width: px(1220),
         height: px(24),
         align_items: AlignItems::Center,

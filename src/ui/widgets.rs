@@ -68,22 +68,24 @@ fn help(page: &Page) -> &str {
     page.rows.get(page.focus).map_or("", |row| &row.help)
 }
 
-/// The fill, label and value colours of a row. The focus is inverted, so it needs no colour vision.
-fn colors(focused: bool, theme: &Theme) -> (Color, Color, Color) {
-    match focused {
-        true => (theme.ink, theme.background, theme.background),
-        false => (theme.panel, theme.ink, theme.sides[0]),
-    }
+/// What a row stands on. The focus has a frame, so it needs no colour vision.
+fn plate(index: usize, page: &Page, node: Node, theme: &Theme) -> impl Bundle {
+    let (fill, frame) = match index == page.focus {
+        true => (theme.faded(theme.sides[0], 0.24), theme.ink),
+        false => (theme.panel, theme.panel),
+    };
+    let node = Node { border: px(2).all(), align_items: AlignItems::Center, ..node };
+    (Target { row: index, step: 1 }, node, BackgroundColor(fill), BorderColor::all(frame))
 }
 
 fn sheet(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
-    let below = |gap: f32| Node { margin: UiRect::bottom(px(gap)), max_width: px(900), ..default() };
+    let below = |gap: f32| Node { margin: UiRect::bottom(px(gap)), width: px(900), ..default() };
     let heading = page.accent.map_or(theme.ink, |side| theme.sides[side]);
     let block = if page.layout == Layout::Title { 24.0 } else { 8.0 };
     root.spawn((
         BlockText::new(&page.heading, block),
         ImageNode::default().with_color(heading),
-        below(12.0 + block),
+        below(18.0 + block / 2.0),
     ));
     if !page.figure.is_empty() {
         root.spawn((
@@ -105,17 +107,22 @@ fn sheet(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
     let list =
         Node { width: px(width), flex_wrap: FlexWrap::Wrap, row_gap: px(4), column_gap: px(3), ..default() };
     let height = if page.rows.len() > 9 && page.layout != Layout::Grid { 36.0 } else { 42.0 };
+    let wide = page.layout == Layout::Column && width > 500.0;
     root.spawn(list).with_children(|list| {
         for (index, row) in page.rows.iter().enumerate() {
-            let node =
-                Node { width: px(cell), height: px(height), align_items: AlignItems::Center, ..default() };
-            sheet_row(
-                list,
-                (index, row),
-                node,
-                colors(index == page.focus, theme),
-                width > 500.0 && page.layout == Layout::Column,
-            );
+            let node = Node {
+                width: px(cell),
+                height: px(height),
+                justify_content: if wide { JustifyContent::SpaceBetween } else { JustifyContent::Center },
+                padding: UiRect::horizontal(px(if wide { 20 } else { 0 })),
+                ..default()
+            };
+            list.spawn(plate(index, page, node, theme)).with_children(|parts| {
+                parts.spawn((text(&row.label, ROW_TEXT, theme.ink), TextLayout::no_wrap()));
+                if wide {
+                    stepper(parts, (index, row), (ROW_TEXT, 230.0), theme);
+                }
+            });
         }
     });
 
@@ -125,76 +132,45 @@ fn sheet(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
     root.spawn(centred(&keys_line(page), theme.dim, footer));
 }
 
-fn sheet_row(
-    list: &mut ChildSpawnerCommands,
-    (index, row): (usize, &Row),
-    node: Node,
-    (fill, label, value): (Color, Color, Color),
-    wide: bool,
-) {
-    let node = match wide {
-        true => Node {
-            justify_content: JustifyContent::SpaceBetween,
-            padding: UiRect::horizontal(px(22)),
-            ..node
-        },
-        false => Node { justify_content: JustifyContent::Center, ..node },
-    };
-    list.spawn((Target { row: index, step: 1 }, node, BackgroundColor(fill))).with_children(|parts| {
-        parts.spawn((text(&row.label, ROW_TEXT, label), TextLayout::no_wrap()));
-        if wide {
-            parts
-                .spawn(Node::default())
-                .with_children(|parts| stepper(parts, (index, row), ROW_TEXT, value, 230.0));
-        }
-    });
-}
-
 /// A row's value, between arrows if it steps.
 fn stepper(
     parts: &mut ChildSpawnerCommands,
     (index, row): (usize, &Row),
-    size: f32,
-    color: Color,
-    width: f32,
+    (size, width): (f32, f32),
+    theme: &Theme,
 ) {
-    let arrow = |parts: &mut ChildSpawnerCommands, words: &str, step: i32| {
-        if row.steps {
-            parts.spawn((Target { row: index, step }, text(words, size, color), TextLayout::no_wrap()));
-        }
-    };
-    arrow(parts, "< ", -1);
-    let node = Node {
-        min_width: px(if row.steps { width } else { 0.0 }),
-        justify_content: JustifyContent::Center,
-        ..default()
-    };
-    parts.spawn((node, children![(text(&row.value, size, color), TextLayout::no_wrap())]));
-    arrow(parts, " >", 1);
+    let words = |words: &str| (text(words.to_owned(), size, theme.sides[0]), TextLayout::no_wrap());
+    if row.steps {
+        let middle = Node { min_width: px(width), justify_content: JustifyContent::Center, ..default() };
+        parts.spawn((
+            Node::default(),
+            children![
+                (Target { row: index, step: -1 }, words("< ")),
+                (middle, children![words(&row.value)]),
+                (Target { row: index, step: 1 }, words(" >")),
+            ],
+        ));
+    } else {
+        parts.spawn(words(&row.value));
+    }
 }
 
 fn bar(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
-    let gap = || Node { margin: UiRect::bottom(px(6)), ..default() };
+    let gap = || Node { margin: UiRect::bottom(px(8)), ..default() };
     root.spawn(centred(help(page), theme.ink, gap()));
     root.spawn(Node { width: px(1220), column_gap: px(4), ..gap() }).with_children(|list| {
         for (index, row) in page.rows.iter().enumerate() {
-            let (fill, label, value) = colors(index == page.focus, theme);
             let node = Node {
                 flex_grow: 1.0,
-                height: px(58),
+                height: px(62),
                 flex_direction: FlexDirection::Column,
-                align_items: AlignItems::Center,
                 justify_content: JustifyContent::Center,
                 ..default()
             };
-            list.spawn((Target { row: index, step: 1 }, node, BackgroundColor(fill))).with_children(
-                |parts| {
-                    parts.spawn((text(&row.label, SMALL, label), TextLayout::no_wrap()));
-                    parts
-                        .spawn(Node::default())
-                        .with_children(|parts| stepper(parts, (index, row), SMALL, value, 148.0));
-                },
-            );
+            list.spawn(plate(index, page, node, theme)).with_children(|parts| {
+                parts.spawn((text(&row.label, SMALL, theme.ink), TextLayout::no_wrap()));
+                stepper(parts, (index, row), (SMALL, 148.0), theme);
+            });
         }
     });
     root.spawn(centred(&keys_line(page), theme.dim, gap()));

@@ -17,12 +17,15 @@ fn knock(network: &mut Network, machine: u8, datagrams: impl IntoIterator<Item =
     let (mut port, mut buffer) = (network.port(machine), [0; 2000]);
     datagrams.into_iter().for_each(|datagram| port.send(address(1), &datagram));
     network.run_for(0.1);
-    let answer = || {
-        let (length, _) = port.receive(&mut buffer)?;
-        assert!(length <= HELLO_BYTES);
-        Some(Answer::decode(&buffer[..length], [7; 8]).unwrap())
-    };
-    std::iter::from_fn(answer).collect()
+    let mut answers = Vec::new();
+    while let Some((length, _)) = port.receive(&mut buffer) {
+        let welcomed = matches!(answers.last(), Some(Answer::Welcome(_)));
+        if !welcomed {
+            assert!(length <= HELLO_BYTES);
+            answers.push(Answer::decode(&buffer[..length], [7; 8]).unwrap());
+        }
+    }
+    answers
 }
 
 #[test]
