@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use bevy::window::{Monitor, WindowFocused, WindowMoved, WindowOccluded};
 use bevy::winit::{UpdateMode, WinitSettings};
 
+use super::budget::Budget;
 use super::limiter::SharedLimiter;
 use super::{FrameTiming, Pacing, PacingSystems};
 
@@ -49,6 +50,7 @@ struct Governor {
 fn watch_vsync(
     mut governor: ResMut<Governor>,
     (pacing, timing): (Res<Pacing>, Res<FrameTiming>),
+    budget: Option<Res<Budget>>,
     monitors: Query<&Monitor>,
     mut occluded: MessageReader<WindowOccluded>,
     (mut focused, mut moved): (MessageReader<WindowFocused>, MessageReader<WindowMoved>),
@@ -74,6 +76,9 @@ fn watch_vsync(
             governor.stand_in_hz = Some(display_hz);
         }
         (governor.probe_time, governor.probe_frames) = default();
+    }
+    if let Some(budget) = budget.filter(|_| pacing.present_mode.waits_for_refresh()) {
+        governor.stand_in_hz = Some(display_hz.min(budget.cap.get().into()));
     }
 }
 

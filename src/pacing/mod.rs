@@ -12,6 +12,7 @@
 //! `Time<Real>` keeps its meaning. `Time<Virtual>`, and so `Time` and `Time<Fixed>`, are steadied.
 
 mod bounded;
+mod budget;
 mod clock;
 mod governor;
 mod grid;
@@ -42,6 +43,7 @@ impl Plugin for PacingPlugin {
             time::plugin,
             interpolation::plugin,
             window::plugin,
+            budget::plugin,
             governor::plugin,
             limiter::plugin,
         ));
