@@ -1,8 +1,10 @@
-//! Prints each cost beside the one that it is judged against, from the same run.
+//! Prints each cost beside the one that it is judged against, from the same run. With `--plot`,
+//! prints the plot for the docs instead.
 
 mod baseline;
 #[path = "../../tests/system/displays.rs"]
 mod displays;
+mod plot;
 
 use std::hint::black_box;
 use std::time::Instant;
@@ -18,6 +20,10 @@ use pong::{Match, PaddleCommand, Player, Points, PongPlugin, Settings, Snapshot,
 static HEAP: PeakAlloc = PeakAlloc;
 
 fn main() {
+    if std::env::args().any(|argument| argument == "--plot") {
+        let sixty = displays::displays(1).into_iter().find(|display| display.name == "60 Hz");
+        return print!("{}", plot::svg(&sixty.expect("it is modelled")));
+    }
     let folder = tempfile::tempdir().expect("a temporary folder");
     println!("{:<58}{:>11}{:>11}{:>8}  target", "a / b, in microseconds", "a", "b", "a / b");
     ticks();
