@@ -4,6 +4,8 @@ use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy_rapier2d::prelude::*;
 
+const SERVE: Vec2 = Vec2::new(800.0, 330.0);
+
 pub fn app() -> App {
     let mut app = App::new();
     app.insert_resource(TimestepMode::Fixed { dt: 1.0 / 120.0, substeps: 1 })
@@ -13,9 +15,10 @@ pub fn app() -> App {
         .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
 
     let bouncy = (Restitution::coefficient(1.0), Friction::coefficient(0.0));
-    let (world, velocity) = (app.world_mut(), Velocity::linear(Vec2::new(800.0, 330.0)));
+    let (world, velocity) = (app.world_mut(), Velocity::linear(SERVE));
     world.spawn((
         RigidBody::Dynamic,
+        Transform::default(),
         Collider::ball(12.0),
         Ccd::enabled(),
         GravityScale(0.0),
@@ -30,10 +33,11 @@ pub fn app() -> App {
     app
 }
 
-/// A ball that fell asleep or left the box would make the baseline cheaper than it is.
-pub fn is_bouncing(app: &mut App) -> bool {
-    let mut balls = app.world_mut().query::<(&Velocity, &Transform)>();
-    balls
-        .iter(app.world())
-        .any(|(velocity, pose)| velocity.linear.length() > 100.0 && pose.translation.length() < 900.0)
+/// Serves again. A ball that has come to rest or left the box would make the baseline too cheap.
+pub fn serve(app: &mut App) {
+    let mut balls = app.world_mut().query::<(&mut Velocity, &mut Transform)>();
+    let (mut velocity, mut pose) = balls.single_mut(app.world_mut()).expect("there is one ball");
+    let (speed, at) = (velocity.linear.length(), pose.translation);
+    assert!(speed > 100.0 && at.length() < 900.0, "the ball has speed {speed} at {at}");
+    (velocity.linear, pose.translation) = (SERVE, Vec3::ZERO);
 }

@@ -73,8 +73,11 @@ fn rally(tick_rate: u16) -> App {
 
 fn ticks() {
     let (mut ours, mut usual) = (game(99, 120), baseline::app());
-    let figures = medians(21, || [time(4000, || ours.update()), time(4000, || usual.update())]);
-    assert!(ours.world().resource::<Match>().winner().is_none() && baseline::is_bouncing(&mut usual));
+    let figures = medians(81, || {
+        baseline::serve(&mut usual);
+        [time(1000, || ours.update()), time(1000, || usual.update())]
+    });
+    assert!(ours.world().resource::<Match>().winner().is_none());
     report("our update with one tick / a dynamic Rapier ball's", figures, 1.0);
 }
 
