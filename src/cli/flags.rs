@@ -15,10 +15,25 @@ use crate::settings::{self, Named, Settings, Value, named};
 
 /// The smoothest Pong there is. With no subcommand, it opens the title screen.
 #[derive(Parser)]
-#[command(name = "pong", version)]
+#[command(name = "pong", version, args_conflicts_with_subcommands = true)]
 pub(super) struct Cli {
     #[command(subcommand)]
     pub(super) command: Option<Command>,
+    #[command(flatten)]
+    pub(super) settings: ConfigFlag,
+}
+
+#[derive(Args)]
+pub(super) struct ConfigFlag {
+    /// The settings file [default: the user's]
+    #[arg(long, value_name = "FILE")]
+    pub(super) config: Option<PathBuf>,
+}
+
+impl From<ConfigFlag> for MatchFlags {
+    fn from(flag: ConfigFlag) -> Self {
+        Self { config: flag.config, ..Self::default() }
+    }
 }
 
 #[derive(Subcommand)]
@@ -49,6 +64,8 @@ pub(super) enum Command {
         /// Close the window after this long
         #[arg(long, value_name = "SECONDS", value_parser = seconds(0.0, A_YEAR), conflicts_with = "verify")]
         quit_after: Option<Duration>,
+        #[command(flatten)]
+        settings: ConfigFlag,
     },
     /// Compare game loops on a scrolling checkerboard
     Lab {
@@ -61,6 +78,8 @@ pub(super) enum Command {
         /// Close the window after this long
         #[arg(long, value_name = "SECONDS", value_parser = seconds(0.0, A_YEAR), allow_negative_numbers = true)]
         quit_after: Option<Duration>,
+        #[command(flatten)]
+        settings: ConfigFlag,
     },
     /// Time this machine's sleeps and each way of capping the frame rate
     Measure {
@@ -73,9 +92,8 @@ pub(super) enum Command {
     },
     /// Print the settings in force, as a settings file
     Config {
-        /// The settings file [default: the user's]
-        #[arg(long, value_name = "FILE")]
-        config: Option<PathBuf>,
+        #[command(flatten)]
+        settings: ConfigFlag,
     },
     /// Wait for a friend to join over the network
     Host {
@@ -98,9 +116,8 @@ pub(super) enum Command {
         /// The code on the host's screen
         #[arg(long)]
         code: Code,
-        /// The settings file [default: the user's]
-        #[arg(long, value_name = "FILE")]
-        config: Option<PathBuf>,
+        #[command(flatten)]
+        settings: ConfigFlag,
         #[command(flatten)]
         end: EndFlags,
     },

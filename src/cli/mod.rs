@@ -24,7 +24,7 @@ use crate::online::random;
 use crate::replay::{self, Recordings, Replay};
 use crate::screens::{self, Screen};
 use crate::settings::{self, Settings};
-use flags::{Cli, Command, MatchFlags};
+use flags::{Cli, Command};
 use window::Desktop;
 
 /// Why a subcommand stops early.
@@ -55,7 +55,7 @@ pub fn run() -> ExitCode {
     #[cfg(windows)]
     let _ = win32console::console::WinConsole::attach_console(u32::MAX);
 
-    match dispatch(Cli::parse().command) {
+    match dispatch(Cli::parse()) {
         Ok(()) | Err(Stop::PipeClosed) => ExitCode::SUCCESS,
         Err(Stop::Failed(cause)) => {
             complain(cause);
@@ -67,9 +67,9 @@ pub fn run() -> ExitCode {
     }
 }
 
-fn dispatch(command: Option<Command>) -> Outcome {
-    match command {
-        None => Desktop::new(&MatchFlags::default()).run(|_| {}),
+fn dispatch(cli: Cli) -> Outcome {
+    match cli.command {
+        None => Desktop::new(&cli.settings.into()).run(|_| {}),
         Some(Command::Play { game, trace, record, quit_after }) => {
             distinct_files(&[&trace, &record, &game.config])?;
             let mut desktop = Desktop::new(&game);
@@ -78,30 +78,33 @@ fn dispatch(command: Option<Command>) -> Outcome {
             desktop.run(|world| screens::play(world, game.seed.unwrap_or_else(random), players))
         }
         Some(Command::Simulate(flags)) => simulate::run(&flags),
-        Some(Command::Replay { file, verify, quit_after }) => {
+        Some(Command::Replay { file, verify, quit_after, settings }) => {
             let replay = Replay::open(&file).map_err(cannot("play", &file))?;
             if verify {
                 return verify_replay(&file, &replay);
             }
-            Desktop { quit_after, ..Desktop::new(&default()) }
+            Desktop { quit_after, ..Desktop::new(&settings.into()) }
                 .run(|world| screens::watch(world, replay, Screen::Title))
         }
-        Some(Command::Lab { throttle, stepping, quit_after }) => {
+        Some(Command::Lab { throttle, stepping, quit_after, settings }) => {
             let lab = Lab::default();
             let lab = Lab {
                 throttle: throttle.unwrap_or(lab.throttle),
                 stepping: stepping.unwrap_or(lab.stepping),
                 ..lab
             };
-            Desktop { quit_after, ..Desktop::new(&default()) }.run(|world| screens::open_lab(world, lab))
+            Desktop { quit_after, ..Desktop::new(&settings.into()) }
+                .run(|world| screens::open_lab(world, lab))
         }
         Some(Command::Measure { seconds, json }) => measure::run(seconds, json),
-        Some(Command::Config { config }) => print_config(config.or_else(settings::default_path).as_deref()),
+        Some(Command::Config { settings }) => {
+            print_config(settings.config.or_else(settings::default_path).as_deref())
+        }
         Some(Command::Host { address, game, code, end }) => {
             network::host(address.as_deref(), &game, code, end)
         }
-        Some(Command::Join { address, code, config, end }) => {
-            network::join(address, code, &MatchFlags { config, ..default() }, end)
+        Some(Command::Join { address, code, settings, end }) => {
+            network::join(address, code, &settings.into(), end)
         }
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use bevy::audio::AddAudioSource;
-use bevy::log::{Level, LogPlugin};
+use bevy::log::{DEFAULT_FILTER, Level, LogPlugin};
 use bevy::prelude::*;
 use bevy::window::ExitSystems;
 
@@ -70,7 +70,8 @@ impl Desktop {
         explain_startup_failures();
 
         let window = WindowPlugin { primary_window: Some(primary_window(&self.settings)), ..default() };
-        let log = LogPlugin { level: Level::WARN, ..default() };
+        let log =
+            LogPlugin { level: Level::WARN, filter: format!("{DEFAULT_FILTER},winit=error"), ..default() };
         let mut app = App::new();
         app.insert_resource(self.changed.unwrap_or_else(|| self.settings.clone()))
             .add_plugins((DefaultPlugins.set(window).set(log), PongPlugin, screens::plugin))

@@ -79,7 +79,12 @@ fn build_bands(
     let pitch = HEIGHT / shown.len() as f32;
     for (index, &stepping) in shown.iter().enumerate() {
         let top = pitch * index as f32;
-        let node = Node { position_type: PositionType::Absolute, top: px(top + 6.0), ..default() };
+        let node = Node {
+            position_type: PositionType::Absolute,
+            top: px(top + 6.0),
+            left: percent(52),
+            ..default()
+        };
         let label = commands.spawn((ChildOf(labels), node, text(stepping.name(), SMALL, theme.ink))).id();
 
         let size = Vec2::new(COLUMNS * SQUARE, (pitch - CAPTION) * UNITS);

@@ -54,8 +54,9 @@ struct Bar(usize);
 fn spawn_overlay(theme: Res<Theme>, mut commands: Commands) {
     let panel = Node {
         position_type: PositionType::Absolute,
-        left: percent(15),
-        bottom: percent(22),
+        right: percent(50),
+        top: percent(50),
+        margin: UiRect::px(0.0, 12.0, -70.0, 0.0),
         padding: px(12).all(),
         row_gap: px(8),
         flex_direction: FlexDirection::Column,

@@ -22,18 +22,22 @@ pub(crate) struct Entry {
     pub(crate) replay: Result<Replay, ReplayError>,
 }
 
-/// Makes `path`, or `name-2.ext` and so on from `first`, and never replaces a file.
-pub(super) fn create_numbered(path: &Path, first: u32) -> io::Result<(PathBuf, File)> {
-    let mut number = first;
+/// `name.ext` for 1, then `name-2.ext` and so on.
+pub(super) fn numbered(path: &Path, number: u32) -> PathBuf {
+    let mut name = path.file_stem().unwrap_or_default().to_owned();
+    if number > 1 {
+        name.push(format!("-{number}"));
+    }
+    if let Some(extension) = path.extension() {
+        name.extend([".".as_ref(), extension]);
+    }
+    path.with_file_name(name)
+}
+
+/// Makes the first numbered file from `number` on that does not exist.
+pub(super) fn create_numbered(path: &Path, mut number: u32) -> io::Result<(PathBuf, File)> {
     loop {
-        let mut name = path.file_stem().unwrap_or_default().to_owned();
-        if number > 1 {
-            name.push(format!("-{number}"));
-        }
-        if let Some(extension) = path.extension() {
-            name.extend([".".as_ref(), extension]);
-        }
-        let path = path.with_file_name(name);
+        let path = numbered(path, number);
         match File::create_new(&path) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
             made => return Ok((path, made?)),

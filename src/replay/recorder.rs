@@ -10,7 +10,9 @@ use bevy::prelude::*;
 
 use super::Library;
 use super::format::{Chunk, Encoder, Header, MOST_MEGABYTES, MOST_RALLY_TICKS, MOST_SECONDS, Rally};
+use super::library::{create_numbered, numbered};
 use super::{Replay, ReplayError};
+use crate::files::complain;
 use crate::game::{GameState, MatchBegan, PaddleCommand, PaddleCommands, Snapshot, TickGate};
 
 pub(super) fn plugin(app: &mut App) {
@@ -39,14 +41,22 @@ pub fn record(world: &mut World, path: impl AsRef<Path>) -> io::Result<()> {
 pub(crate) struct Recordings {
     /// The name from `--record`. The first match takes it, and later ones add a number.
     named: Option<PathBuf>,
-    first: Option<File>,
+    /// That file, if it was there already. It is held open because it may be a pipe.
+    existing: Option<File>,
+    matches: u32,
     pub(crate) library: Option<Library>,
 }
 
 impl Recordings {
     /// Fails now, not when the match begins, if `path` cannot be written.
     pub(crate) fn name(&mut self, path: &Path) -> io::Result<()> {
-        self.first = Some(File::options().write(true).create(true).truncate(false).open(path)?);
+        let existed = path.symlink_metadata().is_ok();
+        let file = File::options().write(true).create(true).truncate(false).open(path)?;
+        self.existing = existed.then_some(file);
+        if !existed {
+            // There may never be a match.
+            std::fs::remove_file(path)?;
+        }
         self.named = Some(path.into());
         Ok(())
     }
@@ -58,9 +68,10 @@ impl Recordings {
     /// Starts to record the match that has just begun. `keep` puts it in the library too.
     pub(crate) fn begin(world: &mut World, names: [&str; 2], keep: bool) {
         let mut this = world.resource_mut::<Self>();
-        let named = this.named.clone().map(|path| match this.first.take() {
+        this.matches = this.matches.saturating_add(1);
+        let named = this.named.clone().map(|path| match this.existing.take() {
             Some(file) => Sink::Open(path, file),
-            None => Sink::Numbered(path),
+            None => Sink::Numbered(path, this.matches),
         });
         let sinks =
             named.into_iter().chain(this.library.clone().filter(|_| keep).map(Sink::Library)).collect();
@@ -71,14 +82,15 @@ impl Recordings {
 
 enum Sink {
     Open(PathBuf, File),
-    Numbered(PathBuf),
+    Numbered(PathBuf, u32),
     Library(Library),
 }
 
 impl Sink {
     fn path(&self) -> PathBuf {
         match self {
-            Self::Open(path, _) | Self::Numbered(path) => path.clone(),
+            Self::Open(path, _) => path.clone(),
+            Self::Numbered(path, number) => numbered(path, *number),
             Self::Library(library) => library.recent(),
         }
     }
@@ -88,7 +100,17 @@ impl Sink {
             // A pipe or a device has no length to set.
             Self::Open(_, file) if !file.metadata()?.is_file() => Ok(file),
             Self::Open(_, file) => file.set_len(0).map(|()| file),
-            Self::Numbered(path) => super::library::create_numbered(&path, 2).map(|(_, file)| file),
+            Self::Numbered(ref path, number) => {
+                let (wanted, (made, file)) = (self.path(), create_numbered(path, number)?);
+                if made != wanted {
+                    complain(format_args!(
+                        "{} exists, so this match goes to {}",
+                        wanted.display(),
+                        made.display()
+                    ));
+                }
+                Ok(file)
+            }
             Self::Library(library) => library.create(),
         }
     }
@@ -246,7 +268,7 @@ impl Drop for Recorder {
     fn drop(&mut self) {
         self.close();
         while let Some(problem) = self.take_problem() {
-            crate::files::complain(problem);
+            complain(problem);
         }
     }
 }

@@ -8,9 +8,10 @@ use bevy::prelude::*;
 use super::options::list_fields;
 use super::{Activity, Screen, Screens, leave_for, show, take_stage};
 use crate::files::complain;
+use crate::game::Rules;
 use crate::online::{Code, Online, Udp, random};
 use crate::players::Player;
-use crate::settings::{Settings, Table};
+use crate::settings::{Settings, Table, Value};
 use crate::ui::{Layout, Menu, MenuSystems, Notice};
 
 pub(super) fn plugin(app: &mut App) {
@@ -70,7 +71,12 @@ fn online(mut menu: ResMut<Menu>, mut settings: ResMut<Settings>, mut commands: 
     if menu.link("Join", "Enter the address and the code that your friend gives you.") {
         commands.queue(show(Screen::Join));
     }
-    list_fields(&mut menu, &mut settings, Table::Match.fields().filter(|field| field.key != "opponent"));
+    let terms = Table::Match.fields().chain(Table::Access.fields());
+    list_fields(
+        &mut menu,
+        &mut settings,
+        terms.filter(|field| !["opponent", "reduced_motion"].contains(&field.key)),
+    );
     if menu.back("Back") {
         commands.queue(show(Screen::Title));
     }
@@ -134,6 +140,21 @@ fn follow_game(world: &mut World) {
         game.filter(|game| *world.resource::<Activity>() != Activity::Online(game.round))
     {
         take_stage(world, Activity::Online(game.round), game.names);
+        world.write_message(Notice::about("terms", terms(world.resource())));
         show(Screen::Playing)(world);
     }
+}
+
+/// The guest has not seen them, so they are told as the match begins.
+fn terms(rules: &Rules) -> String {
+    let mut words = format!("{} rules, first to {}", rules.style.label(), rules.points);
+    let [left, right] = rules.paddle_size;
+    for (name, percent) in
+        [("speed", rules.speed.get()), ("left paddle", left.get()), ("right paddle", right.get())]
+    {
+        if percent != 100 {
+            words += &format!(", {name} {percent}%");
+        }
+    }
+    words
 }

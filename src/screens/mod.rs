@@ -60,10 +60,7 @@ pub(crate) fn plugin(app: &mut App) {
         typing::plugin,
         shortcuts::plugin,
     ))
-    .add_systems(
-        Update,
-        (run_attract.run_if(resource_equals(Activity::Attract)), stay_awake, report_recording),
-    )
+    .add_systems(Update, (run_attract.after(MenuSystems), stay_awake, report_recording))
     .add_systems(Last, close_down.run_if(on_message::<AppExit>).after(bevy::window::ExitSystems));
     attract(app.world_mut());
 }
@@ -140,23 +137,15 @@ fn attract(world: &mut World) {
     take_stage(world, Activity::Attract, [""; 2]);
 }
 
-fn run_attract(
-    score: Res<Scoreboard>,
-    settings: Res<Settings>,
-    mut paused: ResMut<Paused>,
-    mut commands: Commands,
-) {
-    // Deferred, and so checked again: a menu may start a real match in this very frame.
-    if score.winner().is_some() {
-        commands.queue(|world: &mut World| {
-            if *world.resource::<Activity>() == Activity::Attract
-                && world.get_resource::<Online>().is_none_or(|online| online.game().is_none())
-            {
-                attract(world);
-            }
-        });
+/// The activity is read here and now: a menu or a peer may have begun a real match in this frame.
+fn run_attract(world: &mut World) {
+    let met_peer = world.get_resource::<Online>().is_some_and(|online| online.game().is_some());
+    if *world.resource::<Activity>() == Activity::Attract && !met_peer {
+        if world.resource::<Scoreboard>().winner().is_some() {
+            attract(world);
+        }
+        world.resource_mut::<Paused>().0 = world.resource::<Settings>().reduced_motion;
     }
-    paused.0 = settings.reduced_motion;
 }
 
 fn stay_awake(

@@ -78,11 +78,14 @@ fn close_table(menu: &mut Menu, settings: &mut ResMut<Settings>, table: Table, c
 
 fn choose(
     mut menu: ResMut<Menu>,
-    screen: Res<State<Screen>>,
+    (screen, activity): (Res<State<Screen>>, Res<Activity>),
     mut settings: ResMut<Settings>,
     mut commands: Commands,
 ) {
     let table = open_table(&mut menu, **screen);
+    if matches!((*activity, table), (Activity::Online(_), Table::Access | Table::Timing)) {
+        menu.line("Online, the host has fixed the game speed, paddle sizes and tick rate.");
+    }
     list_fields(&mut menu, &mut settings, table.fields());
     if table == Table::Video {
         let size = (settings.width.get(), settings.height.get());
@@ -139,7 +142,13 @@ fn bind(settings: &mut Settings, field: &Field, name: &str) -> Notice {
         format!("{name} is kept for the menus or the system. Choose another.")
     } else if let Some(other) = field.clash(settings) {
         (other.get_mut)(settings).read(&old);
-        format!("{name} was in use for \"{}\", which now has {old} instead.", other.label)
+        if other.misuses_escape(settings) {
+            (other.get_mut)(settings).read(name);
+            (field.get_mut)(settings).read(&old);
+            format!("{name} is in use for \"{}\". Give that another key first.", other.label)
+        } else {
+            format!("{name} was in use for \"{}\", which now has {old} instead.", other.label)
+        }
     } else {
         format!("{}: {name}", field.label)
     };

@@ -6,7 +6,7 @@ use bevy::window::{WindowFocused, WindowOccluded};
 
 use super::{Activity, Screen, Screens, leave_for, show, take_stage};
 use crate::game::{Paused, Rules, Scoreboard, Side, Snapshot};
-use crate::online::{Online, random};
+use crate::online::{Game, Online, random};
 use crate::pacing::Bounded;
 use crate::players::{Binding, Control, Pads, Player, Players, Shortcut};
 use crate::replay::Recordings;
@@ -137,12 +137,17 @@ fn playing(
     }
 }
 
-fn controls(settings: &Settings, players: Players, pads: &Pads) -> String {
+fn controls(settings: &Settings, players: Players, pads: &Pads, (device, verb): (Device, &str)) -> String {
     let key = |binding| settings.bindings.key(binding).name();
     let keys = |side| format!("[{}/{}]", key(Binding::Up(side)), key(Binding::Down(side)));
     let pad = |present: bool| if present { " or stick" } else { "" };
     let mouse = if settings.devices.mouse { " or mouse" } else { "" };
-    let pause = format!("[{}] pause", key(Binding::Shortcut(Shortcut::Pause)));
+    let pause = match device {
+        Device::Keyboard => key(Binding::Shortcut(Shortcut::Pause)),
+        Device::Gamepad => settings.bindings.pad_pause.name(),
+        Device::Mouse => "Right click".into(),
+    };
+    let pause = format!("[{pause}] {verb}");
     let ([left, right], [left_pad, right_pad]) = (Side::ALL.map(keys), pads.0.map(|pad| pad.is_some()));
     match players.humans().count() {
         0 => pause,
@@ -155,21 +160,25 @@ fn controls(settings: &Settings, players: Players, pads: &Pads) -> String {
     }
 }
 
+fn silence(game: &Game, time: &Time<Real>) -> Option<String> {
+    let seconds = game.reconnecting(time.elapsed())?.as_secs() + 1;
+    Some(format!("The other player has gone silent. Waiting {seconds} more seconds."))
+}
+
 fn caption(
     (score, players, settings, pads): (Res<Scoreboard>, Res<Players>, Res<Settings>, Res<Pads>),
     (resuming, time, online): (Res<Resuming>, Res<Time<Real>>, Option<Res<Online>>),
-    mut stage: ResMut<Stage>,
+    (menu, mut stage): (Res<Menu>, ResMut<Stage>),
 ) {
+    let pause = (menu.device(), if online.is_some() { "menu" } else { "pause" });
     let opening = score.points_played() == 0 && score.hits < HINTED_HITS;
-    stage.footer = if opening { controls(&settings, *players, &pads) } else { String::new() };
+    stage.footer = if opening { controls(&settings, *players, &pads, pause) } else { String::new() };
     stage.banner = (resuming.0 > 0.0).then(|| (3.0 * resuming.0 / RESUME_SECONDS).ceil().to_string());
 
     if let Some(game) = online.as_ref().and_then(|online| online.game()) {
         stage.banner = (!game.has_started()).then(|| "connecting".into());
-        if let Some(left) = game.reconnecting(time.elapsed()) {
-            stage.banner = Some("reconnecting".into());
-            stage.footer =
-                format!("The other player has gone silent. Waiting {} more seconds.", left.as_secs() + 1);
+        if let Some(words) = silence(game, &time) {
+            (stage.banner, stage.footer) = (Some("reconnecting".into()), words);
         } else if let Some(ping) = game.ping() {
             stage.footer = format!("{}      ping {} ms", stage.footer, ping.as_millis()).trim_start().into();
         }
@@ -179,6 +188,7 @@ fn caption(
 fn paused(
     (mut menu, mut resuming): (ResMut<Menu>, ResMut<Resuming>),
     (asked, activity, score, rules): (Res<PauseAsked>, Res<Activity>, Res<Scoreboard>, Res<Rules>),
+    (online, time): (Option<Res<Online>>, Res<Time<Real>>),
     mut commands: Commands,
 ) {
     let local = *activity == Activity::Local;
@@ -186,10 +196,12 @@ fn paused(
     if rules.wall.is_none() {
         menu.page.figure = format!("{} - {}", score.score[0], score.score[1]);
     }
-    if !local {
-        menu.line("An online match does not pause: it is going on behind this menu.");
+    if let Some(game) = online.as_ref().and_then(|online| online.game()) {
+        let going_on = || "An online match does not pause: it is going on behind this menu.".into();
+        menu.line(silence(game, &time).unwrap_or_else(going_on));
     }
-    if menu.back("Resume") || asked.by_player || score.winner().is_some() {
+    // The pause key may be one that steers the menu.
+    if menu.back("Resume") || asked.by_player && !menu.pressed() || score.winner().is_some() {
         resuming.0 = if local { RESUME_SECONDS } else { 0.0 };
         commands.queue(show(Screen::Playing));
     }

@@ -6,7 +6,7 @@ use super::playing::restart;
 use super::{Screen, Screens, leave_for, minutes_and_seconds, watch};
 use crate::game::{COURT, Rules, Scoreboard};
 use crate::online::Online;
-use crate::replay::Recorder;
+use crate::replay::{Playback, Recorder};
 use crate::ui::{Layout, Menu, Notice};
 use crate::view::Stage;
 
@@ -56,20 +56,22 @@ fn result(
 }
 
 fn offer_rematch(menu: &mut Menu, mut online: ResMut<Online>) {
-    let help = match (online.failure(), online.game()) {
+    menu.line(match (online.failure(), online.game()) {
         (Some(failure), _) => return menu.line(failure.to_string()),
         (_, Some(game)) if game.wants_rematch => "Waiting for the other player to agree...",
         (_, Some(game)) if game.peer_wants_rematch() => "The other player wants a rematch!",
-        _ => "It starts when both of you have asked for it.",
-    };
-    if menu.button("Rematch", help) {
+        _ => "A rematch starts when both of you have asked for it.",
+    });
+    if menu.button("Rematch", "") {
         online.ask_for_rematch();
     }
 }
 
 fn watch_again(world: &mut World) {
-    match world.get_resource::<Recorder>().map(Recorder::replay) {
-        Some(Ok(replay)) => watch(world, replay, Screen::Title),
+    let watched = world.get_resource::<Playback>().map(|playback| Ok(playback.replay.clone()));
+    let back = if world.contains_resource::<Online>() { Screen::Title } else { Screen::Result };
+    match watched.or_else(|| world.get_resource::<Recorder>().map(Recorder::replay)) {
+        Some(Ok(replay)) => watch(world, replay, back),
         Some(Err(error)) => {
             _ = world.write_message(Notice::problem(format!("The match cannot be replayed: {error}")))
         }

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use crate::lab::{Lab, Statistics, Throttle};
 use crate::pacing::Present;
-use crate::players::{DeviceSystems, Shortcut};
+use crate::players::{Binding, DeviceSystems, Shortcut};
 use crate::settings::Settings;
 use crate::ui::{Menu, Notice};
 
@@ -15,11 +15,12 @@ pub(super) fn plugin(app: &mut App) {
 fn obey_shortcuts(
     (mut shortcuts, menu): (MessageReader<Shortcut>, Res<Menu>),
     (mut settings, mut lab, statistics): (ResMut<Settings>, Option<ResMut<Lab>>, Option<Res<Statistics>>),
+    mut mode_before: Local<Option<Present>>,
     mut commands: Commands,
 ) {
-    // A key that is being typed, or chosen for an action, is not a shortcut.
-    for shortcut in shortcuts.read().filter(|_| !menu.takes_keys()) {
+    for &shortcut in shortcuts.read() {
         match shortcut {
+            _ if menu.takes(settings.bindings.key(Binding::Shortcut(shortcut)).0) => {}
             Shortcut::Vsync => {
                 let on = if let Some(lab) = &mut lab {
                     lab.throttle =
@@ -27,7 +28,12 @@ fn obey_shortcuts(
                     lab.throttle == Throttle::Vsync
                 } else {
                     let on = !settings.present_mode.waits_for_refresh();
-                    settings.present_mode = if on { Present::Vsync } else { Present::Immediate };
+                    // A second press goes back to the player's own mode.
+                    let own = mode_before
+                        .replace(settings.present_mode)
+                        .filter(|mode| mode.waits_for_refresh() == on);
+                    settings.present_mode =
+                        own.unwrap_or(if on { Present::Vsync } else { Present::Immediate });
                     on
                 };
                 commands.write_message(Notice::about("vsync", if on { "Vsync on" } else { "Vsync off" }));

@@ -7,7 +7,7 @@ use super::{Screen, Screens, show, wait_for_peer};
 use crate::online::{Code, Online, Udp, resolve, with_port};
 use crate::players::Player;
 use crate::settings::Settings;
-use crate::ui::{Device, Layout, Menu, Notice, capitalised};
+use crate::ui::{Device, Layout, Menu, Notice, Press, capitalised};
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Form>()
@@ -46,6 +46,16 @@ impl Form {
         self.texts[field].extend(text.chars().filter(char::is_ascii_graphic).take(room));
     }
 
+    /// Returns whether `press` was a key that edits.
+    fn edit(&mut self, field: usize, press: &Press) -> bool {
+        let erases = press.key == Some(KeyCode::Backspace);
+        if erases {
+            self.texts[field].pop();
+        }
+        self.add(field, press.typed.as_deref().unwrap_or_default());
+        erases || press.typed.is_some()
+    }
+
     /// Takes an address, a code, or an invitation with both.
     fn paste(&mut self, focused: usize, text: &str) {
         let words: Vec<_> = text.split_whitespace().take(8).collect();
@@ -67,19 +77,26 @@ impl Form {
     }
 }
 
+fn paste_into(field: usize) -> impl FnOnce(&mut World) {
+    move |world| {
+        let clipboard = world.get_resource_mut::<Clipboard>();
+        match clipboard.and_then(|mut clipboard| clipboard.fetch_text().poll_result()?.ok()) {
+            Some(text) => world.resource_mut::<Form>().paste(field, &text),
+            None => _ = world.write_message(Notice::about("clipboard", "There is no text to paste")),
+        }
+    }
+}
+
 fn join(
     (mut menu, mut form, mut settings): (ResMut<Menu>, ResMut<Form>, ResMut<Settings>),
-    clipboard: Option<ResMut<Clipboard>>,
+
     mut commands: Commands,
 ) {
     menu.open(Layout::Column, "join");
     let (focused, mut connect) = (menu.page.focus, false);
     for (field, (label, help, _)) in FIELDS.into_iter().enumerate() {
         if field == focused {
-            form.add(field, menu.press.typed.as_deref().unwrap_or_default());
-            if menu.press.key == Some(KeyCode::Backspace) {
-                form.texts[field].pop();
-            }
+            form.edit(field, &menu.press);
         }
         if menu.field(label, &form.shown(field), help) {
             if menu.device() != Device::Keyboard {
@@ -95,10 +112,7 @@ fn join(
     }
     connect |= menu.button("Connect", "");
     if menu.button("Paste", "An address, a code, or a whole invitation.") || menu.press.paste {
-        match clipboard.and_then(|mut clipboard| clipboard.fetch_text().poll_result()?.ok()) {
-            Some(text) => form.paste(focused, &text),
-            None => _ = commands.write_message(Notice::about("clipboard", "There is no text to paste")),
-        }
+        commands.queue(paste_into(focused));
     }
     if menu.back("Back") {
         commands.queue(show(Screen::Online));
@@ -120,6 +134,14 @@ fn join(
 fn keypad(mut menu: ResMut<Menu>, mut form: ResMut<Form>, mut commands: Commands) {
     let field = form.editing;
     menu.open(Layout::Grid, FIELDS[field].0);
+    menu.page.takes_text = true;
+    if menu.press.paste {
+        commands.queue(paste_into(field));
+    }
+    if form.edit(field, &menu.press) || menu.press.paste {
+        // Whoever types will end with Enter, which must press Done.
+        menu.page.focus = KEYS.len() + 1;
+    }
     menu.line(format!("{}_", form.shown(field)));
     for key in KEYS.split_inclusive(|_| true) {
         if menu.button(&key.to_uppercase(), "") {

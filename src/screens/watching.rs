@@ -57,13 +57,13 @@ fn controls(
         minutes_and_seconds(replay.last().game.seconds)
     );
     let label = if ended {
-        "[P] Again"
+        "[Space] Again"
     } else if paused.0 {
-        "[P] Play "
+        "[Space] Play "
     } else {
-        "[P] Pause"
+        "[Space] Pause"
     };
-    if menu.shortcut(KeyCode::KeyP, 1).entry(label, &clock, "") {
+    if menu.shortcut(KeyCode::Space, 1).entry(label, &clock, "") && !menu.press.repeat {
         (paused.0, target) = (!paused.0 && !ended, ended.then_some(0));
     }
 
@@ -95,11 +95,16 @@ fn controls(
         time.set_relative_speed(SPEEDS[index.min(SPEEDS.len() - 1)]);
     }
 
+    if menu.back("Back") {
+        if came_from.0 == Screen::Result {
+            target = Some(replay.ticks());
+            commands.queue(show(Screen::Result));
+        } else {
+            commands.queue(leave_for(came_from.0));
+        }
+    }
     if let Some(tick) = target {
         commands.queue(move |world: &mut World| seek(world, tick));
-    }
-    if menu.back("Back") {
-        commands.queue(leave_for(came_from.0));
     }
 }
 

@@ -123,6 +123,11 @@ impl Field {
         (self.get_mut)(to).read(&self.spelled(from));
     }
 
+    /// Esc always opens the menu, so only the pause action may have it.
+    pub(crate) fn misuses_escape(&self, settings: &Settings) -> bool {
+        self.table == Table::Keys && self.key != "pause" && self.spelled(settings) == "Esc"
+    }
+
     /// Another action that has this one's key or button.
     pub(crate) fn clash(&self, settings: &Settings) -> Option<&'static Field> {
         let mut others = self.table.fields().filter(|other| other.key != self.key);

@@ -54,8 +54,10 @@ fn parse(path: &Path) -> Result<Parsed, FileError> {
         line: line_at(&text, error.span()),
         cause: error.message().trim().replace(char::is_control, " "),
     })?;
-    match document.get("version").and_then(spelling).as_deref().and_then(whole_number) {
-        Some(version) if version > VERSION as f64 => Err(FileError::Newer(version)),
+    // A later release might spell its version 2, 1.5 or "2.0.1".
+    let version = document.get("version").and_then(spelling).unwrap_or_default();
+    match version.trim().split('.').take(2).collect::<Vec<_>>().join(".").parse() {
+        Ok(version) if version > VERSION as f64 => Err(FileError::Newer(version)),
         _ => Ok(Parsed { document, crlf }),
     }
 }
@@ -103,15 +105,17 @@ pub(crate) fn load(path: &Path) -> Result<Loaded, FileError> {
 
     // Each turn puts one binding back to its default, and the defaults do not clash.
     let defaults = Settings::default();
-    while let Some((field, other)) = FIELDS
-        .iter()
-        .rev()
-        .filter(|field| field.differs(&settings, &defaults))
-        .find_map(|field| Some((field, field.clash(&settings)?)))
+    while let Some((field, owner)) =
+        FIELDS.iter().rev().filter(|field| field.differs(&settings, &defaults)).find_map(|field| match field
+            .misuses_escape(&settings)
+        {
+            true => Some((field, "the menu")),
+            false => Some((field, field.clash(&settings)?.key)),
+        })
     {
         let span = document.get(&field.table.name()).and_then(|table| table.get(field.key)?.span());
         let (key, taken) = (field.key, field.spelled(&settings));
-        found.push((span, format!("{key} cannot be {taken}, which {} has; each needs its own", other.key)));
+        found.push((span, format!("{key} cannot be {taken}, which {owner} has; each needs its own")));
         field.copy(&defaults, &mut settings);
     }
 

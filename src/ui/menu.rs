@@ -51,6 +51,9 @@ pub(crate) struct Page {
     pub(crate) rows: Vec<Row>,
     pub(crate) focus: usize,
     pub(super) device: Device,
+    /// Letters are typed into it, so they do not move the focus.
+    pub(crate) takes_text: bool,
+    shortcuts: Vec<KeyCode>,
 }
 
 #[derive(Debug, Default, Clone, PartialEq)]
@@ -60,8 +63,6 @@ pub(crate) struct Row {
     pub(super) help: String,
     /// Its value steps back and forth.
     pub(super) steps: bool,
-    /// Letters go into it, so they do not move the focus.
-    takes_text: bool,
 }
 
 #[derive(Resource, Default)]
@@ -131,20 +132,14 @@ impl Menu {
 
     /// A value that steps. Returns the step, 1 or -1.
     pub(crate) fn choice(&mut self, label: &str, value: &str, help: &str) -> Option<i32> {
-        self.row(Row {
-            label: label.into(),
-            value: value.into(),
-            help: help.into(),
-            steps: true,
-            ..default()
-        })
+        self.row(Row { label: label.into(), value: value.into(), help: help.into(), steps: true })
     }
 
     /// A line of text, which the screen edits from [`Menu::press`] while it has the focus.
     pub(crate) fn field(&mut self, label: &str, value: &str, help: &str) -> bool {
         let value = if self.next_has_focus() { format!("{value}_") } else { value.to_owned() };
-        self.row(Row { label: label.into(), value, help: help.into(), takes_text: true, ..default() })
-            .is_some()
+        self.page.takes_text = true;
+        self.entry(label, &value, help)
     }
 
     pub(crate) fn next_has_focus(&self) -> bool {
@@ -153,6 +148,7 @@ impl Menu {
 
     /// Lets `key` use the next row from anywhere on the page.
     pub(crate) fn shortcut(&mut self, key: KeyCode, step: i32) -> &mut Self {
+        self.page.shortcuts.push(key);
         if self.press.key == Some(key) {
             self.used = Some((self.page.rows.len(), step));
             self.page.focus = self.page.rows.len();
@@ -178,9 +174,11 @@ impl Menu {
         self.press.intent.is_some_and(|intent| !matches!(intent, Intent::Point(_)))
     }
 
-    /// Whether keys are being typed or listened for.
-    pub(crate) fn takes_keys(&self) -> bool {
-        self.listening || self.page.rows.iter().any(|row| row.takes_text)
+    /// Whether the page on screen has a use for `key`, so that nothing else should answer it.
+    pub(crate) fn takes(&self, key: KeyCode) -> bool {
+        let typed = self.page.takes_text && !(KeyCode::F1..=KeyCode::F12).contains(&key);
+        let steers = self.page.layout != Layout::Hidden && Intent::of_key(key).is_some();
+        self.listening || typed || steers || self.page.shortcuts.contains(&key)
     }
 
     pub(crate) fn device(&self) -> Device {
@@ -195,7 +193,7 @@ impl Menu {
             Intent::Confirm => self.used = Some((focus, 1)),
             Intent::Point(row) => focus = row,
             Intent::Click(target) => (focus, self.used) = (target.row, Some((target.row, target.step))),
-            Intent::Move(_) if self.press.typed.is_some() && focused.is_some_and(|row| row.takes_text) => {}
+            Intent::Move(_) if self.press.typed.is_some() && page.takes_text => {}
             Intent::Move(_) if self.press.paste => {}
             Intent::Move(direction) => {
                 let count = page.rows.len().max(1) as i32;

@@ -16,7 +16,7 @@ pub(crate) use lettering::{BlockText, white_image};
 pub(crate) use menu::Page;
 pub(crate) use menu::{Layout, Menu, MenuSound, MenuSystems};
 pub(crate) use notices::Notice;
-pub(crate) use presses::Device;
+pub(crate) use presses::{Device, Press};
 pub(crate) use theme::Theme;
 
 pub(crate) fn plugin(app: &mut App) {

@@ -49,6 +49,20 @@ pub(super) enum Intent {
     Click(Target),
 }
 
+impl Intent {
+    pub(super) fn of_key(key: KeyCode) -> Option<Self> {
+        Some(match key {
+            KeyCode::ArrowUp | KeyCode::KeyW => Self::Move(IVec2::NEG_Y),
+            KeyCode::ArrowDown | KeyCode::KeyS | KeyCode::Tab => Self::Move(IVec2::Y),
+            KeyCode::ArrowLeft | KeyCode::KeyA => Self::Move(IVec2::NEG_X),
+            KeyCode::ArrowRight | KeyCode::KeyD => Self::Move(IVec2::X),
+            KeyCode::Enter | KeyCode::NumpadEnter | KeyCode::Space => Self::Confirm,
+            KeyCode::Escape => Self::Back,
+            _ => return None,
+        })
+    }
+}
+
 /// A part of a row that the mouse can click, and the step that this makes in its value.
 #[derive(Component, Debug, Clone, Copy, PartialEq, Eq)]
 #[require(Interaction)]
@@ -62,7 +76,7 @@ pub(crate) struct Press {
     pub(super) intent: Option<Intent>,
     pub(super) device: Device,
     /// It comes from something that is being held down.
-    pub(super) repeat: bool,
+    pub(crate) repeat: bool,
     pub(crate) key: Option<KeyCode>,
     pub(crate) button: Option<GamepadButton>,
     pub(crate) typed: Option<String>,
@@ -95,15 +109,7 @@ fn read_keyboard(mut input: MessageReader<KeyboardInput>, mut presses: ResMut<Pr
         ) {
             presses.command_held = down;
         }
-        let intent = match key {
-            KeyCode::ArrowUp | KeyCode::KeyW => Some(Intent::Move(IVec2::NEG_Y)),
-            KeyCode::ArrowDown | KeyCode::KeyS | KeyCode::Tab => Some(Intent::Move(IVec2::Y)),
-            KeyCode::ArrowLeft | KeyCode::KeyA => Some(Intent::Move(IVec2::NEG_X)),
-            KeyCode::ArrowRight | KeyCode::KeyD => Some(Intent::Move(IVec2::X)),
-            KeyCode::Enter | KeyCode::NumpadEnter | KeyCode::Space if !event.repeat => Some(Intent::Confirm),
-            KeyCode::Escape if !event.repeat => Some(Intent::Back),
-            _ => None,
-        };
+        let intent = Intent::of_key(key).filter(|intent| !event.repeat || matches!(intent, Intent::Move(_)));
         if down {
             let paste = presses.command_held && key == KeyCode::KeyV;
             let typed =

@@ -55,9 +55,10 @@ fn keys_line(page: &Page) -> String {
         Device::Gamepad => ("A", "B"),
         Device::Mouse => ("Click", "Right click"),
     };
+    let has_arrows = page.device != Device::Mouse;
     let parts = [
-        (page.rows.len() > 1).then(|| format!("[{along}] move")),
-        steps.then(|| format!("[{across}] change")),
+        (has_arrows && page.rows.len() > 1).then(|| format!("[{along}] move")),
+        (has_arrows && steps).then(|| format!("[{across}] change")),
         Some(format!("[{confirm}] select")),
         (page.layout != Layout::Title).then(|| format!("[{back}] back")),
     ];

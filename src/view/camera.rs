@@ -31,8 +31,8 @@ pub(crate) const WORLD: Vec2 = Vec2::new(1920.0, 1080.0);
 /// The zoom and lift that make room for a bar of controls under the court.
 const ABOVE_BAR: (f32, f32) = (1.24, -126.0);
 
-/// The logical pixels that the mouse must move in a frame to take a paddle, so a nudge does not.
-const DELIBERATE_MOVE: f32 = 4.0;
+/// The logical pixels that the mouse must move to take a paddle, so that a nudge does not.
+const DELIBERATE_MOVE: f32 = 8.0;
 
 fn frame_court(
     (stage, menu, theme, moments): (Res<Stage>, Res<Menu>, Res<Theme>, Res<Moments>),
@@ -51,14 +51,18 @@ fn frame_court(
 fn follow_mouse(
     (window, menu): (Single<&Window, With<PrimaryWindow>>, Res<Menu>),
     mut moves: MessageReader<CursorMoved>,
-    mut pointer: ResMut<Pointer>,
+    (mut pointer, mut rested_at): (ResMut<Pointer>, Local<Option<Vec2>>),
 ) {
-    let (travel, at) = moves.read().fold((0.0, None), |(travel, _), event| {
-        (travel + event.delta.map_or(0.0, Vec2::length), Some(event.position))
+    let at = moves.read().fold(None, |_, event| {
+        rested_at.get_or_insert(event.position - event.delta.unwrap_or_default());
+        Some(event.position)
     });
     if menu.page.layout != Layout::Hidden {
-        pointer.0 = None;
-    } else if let Some(at) = at.filter(|_| pointer.0.is_some() || travel >= DELIBERATE_MOVE) {
+        (pointer.0, *rested_at) = default();
+    } else if let Some((at, rest)) = at.zip(*rested_at)
+        && (pointer.0.is_some() || at.distance(rest) >= DELIBERATE_MOVE)
+    {
+        *rested_at = None;
         pointer.0 = Some((window.height() / 2.0 - at.y) * (WORLD / window.size()).max_element());
     }
 }

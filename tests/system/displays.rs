@@ -66,6 +66,7 @@ pub fn displays(seed: u64) -> Vec<Display> {
     all.push(Display::new("60 Hz, one-sided jitter", 0.02, sixty(), || {
         -0.7 * (1.0 - random.random::<f64>()).ln()
     }));
+    // This grid takes longer than the warm-up to prove, since it looks like a random walk at first.
     let mut late = 0.0;
     all.push(Display::new("60 Hz, lingering jitter", 0.15, sixty(), || {
         late = 0.4 * late + bell(random, 0.6);

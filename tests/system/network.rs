@@ -79,5 +79,7 @@ fn a_port_in_use_and_a_wrong_code_each_get_their_message() {
     let mut host = home.start("host 127.0.0.1:0 --code ABCDEF --headless");
     let address = address_of(&mut host);
     home.run(&format!("host {address} --headless")).assert_refused(1, "is in use");
-    home.run(&format!("join {address} --code ABCDEG --headless")).assert_refused(1, "code is wrong");
+    home.run(&format!("join {address} --code ABCDEG --headless --record g"))
+        .assert_refused(1, "code is wrong");
+    assert!(!home.path("g").exists(), "there was no match to record");
 }

@@ -200,3 +200,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_numbered_recording_replaces_nothing_and_says_where_it_went() {
+    let home = Home::new();
+    home.write("m-2.rec", "mine");
+    let run = home.run("simulate --ticks 5 --matches 2 --record m.rec");
+    assert!(
+        run.err.contains("m-2.rec exists, so this match goes to m-3.rec") && home.text("m-2.rec") == "mine"
+    );
+    assert_eq!(home.run("replay m-3.rec --verify").result(), run.results()[1]);
+}

@@ -52,6 +52,7 @@ fn a_wrong_value_or_key_is_reported_and_the_rest_applies() {
     ] {
         assert!(printed.err.contains(words), "{}", printed.err);
     }
+    assert!(config("[keys]\npause = 'P'\nleft_up = 'Esc'").err.contains("line 3: left_up cannot be Esc"));
     assert_eq!(printed.code, Some(0));
     assert!(
         ["tick_rate = 120", "frame_cap = 90", "left_up = \"W\""].iter().all(|it| printed.out.contains(it))
@@ -61,7 +62,9 @@ fn a_wrong_value_or_key_is_reported_and_the_rest_applies() {
 #[test]
 fn a_file_that_cannot_be_used_is_refused() {
     config("[timing]\ntick_rate = = 1").assert_refused(1, "line 2");
-    config("version = 2").assert_refused(1, "newer");
+    for version in ["2", "1.5", "'2.0.1'"] {
+        config(format!("version = {version}")).assert_refused(1, "newer");
+    }
     config("#".repeat(1_000_001)).assert_refused(1, "1 MB");
 }
 

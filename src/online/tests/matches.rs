@@ -158,3 +158,14 @@ fn a_rematch_needs_both_and_leaving_is_noticed() {
     network.run_for(0.5);
     assert_eq!(network.ends[0].failure(), Some(Failure::Left));
 }
+
+#[test]
+fn a_still_title_screen_does_not_freeze_an_online_paddle() {
+    let mut network = Network::pair(1, rules(60, 11), [Player::Expert; 2]);
+    let mut desktop = crate::screens::tests::Rig::new();
+    desktop.settings().reduced_motion = true;
+    desktop.insert_resource(network.ends[0].world_mut().remove_resource::<Online>().unwrap());
+    network.ends[0].app = std::mem::take(&mut *desktop);
+    network.run_for(8.0);
+    assert_ne!(Snapshot::take(network.ends[1].world()).paddle_y[Side::Left], 0.0);
+}

@@ -1,143 +1,6 @@
-//! The screens' flow, headless, through Bevy's raw input messages.
+//! The ways from screen to screen, by each device.
 
-use std::time::Duration;
-
-use bevy::input::ButtonState;
-use bevy::input::gamepad::{
-    GamepadConnection, GamepadConnectionEvent, RawGamepadButtonChangedEvent, RawGamepadEvent,
-};
-use bevy::input::keyboard::{Key, KeyboardInput};
-use bevy::prelude::*;
-use bevy::time::TimeUpdateStrategy;
-use bevy::window::WindowFocused;
-
-use super::{Screen, play};
-use crate::game::{Match, Points, Rules, Side};
-use crate::lab::{Lab, Statistics};
-use crate::pacing::{Pacing, Present, StayAwake, TickRate};
-use crate::players::Player;
-use crate::replay::{Library, Recordings};
-use crate::settings::{Settings, Table};
-use crate::ui::{Menu, Page};
-use crate::view::Tone;
-
-/// The desktop game with no renderer, sound device or real window.
-#[derive(Deref, DerefMut)]
-pub(crate) struct Rig {
-    #[deref]
-    app: App,
-    /// With a gamepad, [`Rig::choose`] and [`Rig::back`] use it instead of the keyboard.
-    pub(crate) pad: Option<Entity>,
-}
-
-impl Rig {
-    pub(crate) fn new() -> Self {
-        let mut app = App::new();
-        app.add_plugins((MinimalPlugins, AssetPlugin::default(), WindowPlugin::default()))
-            .init_asset::<Image>()
-            .init_asset::<Tone>()
-            .add_plugins((crate::PongPlugin, super::plugin));
-        let mut rig = Self { app, pad: None };
-        rig.settings().tick_rate = TickRate::clamped(30);
-        rig.frame(0.0);
-        rig
-    }
-
-    pub(crate) fn with_pad() -> Self {
-        let mut rig = Self::new();
-        let pad = rig.world_mut().spawn_empty().id();
-        let connection =
-            GamepadConnection::Connected { name: "pad".into(), vendor_id: None, product_id: None };
-        rig.send(GamepadConnectionEvent::new(pad, connection));
-        Self { pad: Some(pad), ..rig }
-    }
-
-    pub(crate) fn playing(mut self, players: [Player; 2]) -> Self {
-        play(self.world_mut(), 1, players);
-        self.frame(0.0);
-        self
-    }
-
-    pub(crate) fn frame(&mut self, seconds: f64) {
-        self.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(seconds))).update();
-    }
-
-    #[track_caller]
-    pub(crate) fn run_until(&mut self, mut done: impl FnMut(&mut Self) -> bool) {
-        let reached = (0..20_000).any(|_| {
-            self.frame(0.05);
-            done(self)
-        });
-        assert!(reached, "stuck at {:?}", self.screen());
-    }
-
-    fn send(&mut self, message: impl Message) {
-        self.world_mut().write_message(message);
-        (0..2).for_each(|_| self.frame(0.01));
-    }
-
-    fn type_key(&mut self, key_code: KeyCode, text: Option<&str>) {
-        for state in [ButtonState::Pressed, ButtonState::Released] {
-            let (logical_key, text, window) = (Key::Dead(None), text.map(Into::into), Entity::PLACEHOLDER);
-            self.send(KeyboardInput { key_code, logical_key, state, text, repeat: false, window });
-        }
-    }
-
-    fn key(&mut self, key: KeyCode) {
-        self.type_key(key, None);
-    }
-
-    fn press(&mut self, key: KeyCode, button: GamepadButton) {
-        let Some(pad) = self.pad else { return self.key(key) };
-        for value in [1.0, 0.0] {
-            self.send(RawGamepadEvent::Button(RawGamepadButtonChangedEvent::new(pad, button, value)));
-        }
-    }
-
-    #[track_caller]
-    fn choose(&mut self, label: &str) {
-        let row = self.page().rows.iter().position(|row| row.label == label);
-        let row = row.unwrap_or_else(|| panic!("no {label} on {:?}", self.page()));
-        for _ in 0..self.page().rows.len() {
-            match self.screen() {
-                _ if self.page().focus == row => return self.press(KeyCode::Enter, GamepadButton::South),
-                Screen::Keypad | Screen::Lab | Screen::Watching => {
-                    self.press(KeyCode::ArrowRight, GamepadButton::DPadRight);
-                }
-                _ => self.press(KeyCode::ArrowDown, GamepadButton::DPadDown),
-            }
-        }
-        panic!("the focus never reached {label}");
-    }
-
-    fn back(&mut self) {
-        self.press(KeyCode::Escape, GamepadButton::East);
-    }
-
-    fn pause(&mut self) {
-        self.press(KeyCode::Escape, GamepadButton::Start);
-    }
-
-    fn page(&self) -> &Page {
-        &self.world().resource::<Menu>().page
-    }
-
-    fn screen(&self) -> Screen {
-        **self.world().resource::<State<Screen>>()
-    }
-
-    fn shows(&mut self, words: &str) -> bool {
-        self.world_mut().query::<&Text>().iter(self.app.world()).any(|text| text.contains(words))
-    }
-
-    pub(crate) fn game(&self) -> Match {
-        *self.world().resource()
-    }
-
-    pub(crate) fn settings(&mut self) -> Mut<'_, Settings> {
-        self.world_mut().resource_mut()
-    }
-}
+use super::*;
 
 #[test]
 fn keyboard_alone_and_gamepad_alone_each_play_a_whole_match() {
@@ -209,7 +72,10 @@ fn a_clash_of_keys_is_explained_and_defaults_can_be_restored() {
     assert!(rig.shows("V was in use for \"Vsync on or off\", which now has W"));
     assert_eq!(rig.settings().present_mode, Present::Vsync, "the chosen key is no shortcut");
     rig.key(KeyCode::KeyW);
-    assert_eq!(rig.settings().present_mode, Present::Immediate);
+    assert_eq!(rig.settings().present_mode, Present::Vsync, "nor is a key that steers the menu");
+    rig.choose("Pause");
+    rig.key(KeyCode::KeyS);
+    assert!(rig.shows("Give that another key first"), "a swap would give Esc to a paddle");
 
     rig.choose("Left paddle down");
     rig.key(KeyCode::Escape);
@@ -254,18 +120,22 @@ fn a_played_match_is_listed_and_can_be_stepped_through() {
     rig.run_until(|rig| rig.screen() == Screen::Result);
     let last = rig.game();
     rig.choose("Watch again");
-    for (key, tick) in [(KeyCode::KeyP, 1), (KeyCode::Period, 2), (KeyCode::Comma, 1)] {
-        rig.key(key);
-        assert!(rig.game().tick.abs_diff(tick) <= 1 && rig.screen() == Screen::Watching);
-    }
+    rig.key(KeyCode::Equal);
+    rig.key(KeyCode::Space);
     let stopped = rig.game().tick;
-    rig.key(KeyCode::Period);
-    assert_eq!(rig.game().tick, stopped + 1);
+    for (key, step) in [(KeyCode::Period, 1), (KeyCode::Period, 2), (KeyCode::Comma, 1)] {
+        rig.key(key);
+        assert_eq!(rig.game().tick, stopped + step);
+    }
     rig.key(KeyCode::PageDown);
     assert_eq!(rig.game().points_played(), 1);
 
     rig.back();
-    rig.choose("Replays");
+    assert_eq!((rig.screen(), rig.game()), (Screen::Result, last));
+    ["Watch again", "Back", "Rematch"].into_iter().for_each(|label| rig.choose(label));
+    assert_eq!((rig.screen(), rig.game().score), (Screen::Playing, [0, 0]));
+    rig.pause();
+    ["Quit", "Replays"].into_iter().for_each(|label| rig.choose(label));
     let row = rig.page().rows[0].clone();
     assert!(
         row.label.ends_with("You v Expert") && row.value == format!("{} - {}", last.score[0], last.score[1])
@@ -317,4 +187,40 @@ fn an_address_is_typed_on_a_keyboard_or_picked_with_a_gamepad() {
     let mut rig = Rig::with_pad();
     ["Online", "Join", "Code", "B", "7", "Done"].into_iter().for_each(|label| rig.choose(label));
     assert_eq!(rig.page().rows[1].value, "B7_");
+    rig.choose("Code");
+    rig.type_key(KeyCode::KeyM, Some("m"));
+    rig.key(KeyCode::Enter);
+    assert_eq!((rig.page().rows[1].value.clone(), rig.settings().mute), ("B7M_".into(), false));
+}
+
+#[test]
+fn a_second_press_of_v_brings_the_players_own_mode_back() {
+    for mode in Present::ALL {
+        let mut rig = Rig::new();
+        rig.settings().present_mode = mode;
+        (0..2).for_each(|_| rig.key(KeyCode::KeyV));
+        assert_eq!(rig.settings().present_mode, mode);
+    }
+}
+
+#[test]
+fn a_pause_key_that_steers_menus_does_not_close_the_pause_menu() {
+    let mut rig = Rig::new().playing([Player::Easy; 2]);
+    rig.settings().bindings.shortcuts[0].0 = KeyCode::Tab;
+    rig.frame(0.0);
+    (0..2).for_each(|_| rig.key(KeyCode::Tab));
+    assert_eq!((rig.screen(), rig.page().focus), (Screen::Paused, 1));
+}
+
+#[test]
+fn a_slow_move_of_the_mouse_takes_the_paddle_and_a_nudge_does_not() {
+    let mut rig = Rig::new().playing([Player::Human, Player::Easy]);
+    for (rows, height) in [(355..360_u16, 0.0), (260..355, 150.0)] {
+        for y in rows.rev() {
+            let position = Vec2::new(640.0, y.into());
+            rig.send(CursorMoved { window: Entity::PLACEHOLDER, position, delta: Some(Vec2::NEG_Y) });
+        }
+        (0..3).for_each(|_| rig.frame(0.05));
+        assert!((crate::Snapshot::take(rig.world()).paddle_y[0] - height).abs() < 0.5);
+    }
 }

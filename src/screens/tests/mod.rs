@@ -1,0 +1,142 @@
+//! Drives the desktop game headless, through Bevy's raw input messages.
+
+mod flow;
+
+use std::time::Duration;
+
+use bevy::input::ButtonState;
+use bevy::input::gamepad::{
+    GamepadConnection, GamepadConnectionEvent, RawGamepadButtonChangedEvent, RawGamepadEvent,
+};
+use bevy::input::keyboard::{Key, KeyboardInput};
+use bevy::prelude::*;
+use bevy::time::TimeUpdateStrategy;
+use bevy::window::WindowFocused;
+
+use super::{Screen, play};
+use crate::game::{Match, Points, Rules, Side};
+use crate::lab::{Lab, Statistics};
+use crate::pacing::{Pacing, Present, StayAwake, TickRate};
+use crate::players::Player;
+use crate::replay::{Library, Recordings};
+use crate::settings::{Settings, Table};
+use crate::ui::{Menu, Page};
+use crate::view::Tone;
+
+/// The desktop game with no renderer, sound device or real window.
+#[derive(Deref, DerefMut)]
+pub(crate) struct Rig {
+    #[deref]
+    app: App,
+    /// With a gamepad, [`Rig::choose`] and [`Rig::back`] use it instead of the keyboard.
+    pub(crate) pad: Option<Entity>,
+}
+
+impl Rig {
+    pub(crate) fn new() -> Self {
+        let mut app = App::new();
+        app.add_plugins((MinimalPlugins, AssetPlugin::default(), WindowPlugin::default()))
+            .init_asset::<Image>()
+            .init_asset::<Tone>()
+            .add_plugins((crate::PongPlugin, super::plugin));
+        let mut rig = Self { app, pad: None };
+        rig.settings().tick_rate = TickRate::clamped(30);
+        rig.frame(0.0);
+        rig
+    }
+
+    pub(crate) fn with_pad() -> Self {
+        let mut rig = Self::new();
+        let pad = rig.world_mut().spawn_empty().id();
+        let connection =
+            GamepadConnection::Connected { name: "pad".into(), vendor_id: None, product_id: None };
+        rig.send(GamepadConnectionEvent::new(pad, connection));
+        Self { pad: Some(pad), ..rig }
+    }
+
+    pub(crate) fn playing(mut self, players: [Player; 2]) -> Self {
+        play(self.world_mut(), 1, players);
+        self.frame(0.0);
+        self
+    }
+
+    pub(crate) fn frame(&mut self, seconds: f64) {
+        self.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(seconds))).update();
+    }
+
+    #[track_caller]
+    pub(crate) fn run_until(&mut self, mut done: impl FnMut(&mut Self) -> bool) {
+        let reached = (0..20_000).any(|_| {
+            self.frame(0.05);
+            done(self)
+        });
+        assert!(reached, "stuck at {:?}", self.screen());
+    }
+
+    fn send(&mut self, message: impl Message) {
+        self.world_mut().write_message(message);
+        (0..2).for_each(|_| self.frame(0.01));
+    }
+
+    fn type_key(&mut self, key_code: KeyCode, text: Option<&str>) {
+        for state in [ButtonState::Pressed, ButtonState::Released] {
+            let (logical_key, text, window) = (Key::Dead(None), text.map(Into::into), Entity::PLACEHOLDER);
+            self.send(KeyboardInput { key_code, logical_key, state, text, repeat: false, window });
+        }
+    }
+
+    fn key(&mut self, key: KeyCode) {
+        self.type_key(key, None);
+    }
+
+    fn press(&mut self, key: KeyCode, button: GamepadButton) {
+        let Some(pad) = self.pad else { return self.key(key) };
+        for value in [1.0, 0.0] {
+            self.send(RawGamepadEvent::Button(RawGamepadButtonChangedEvent::new(pad, button, value)));
+        }
+    }
+
+    #[track_caller]
+    fn choose(&mut self, label: &str) {
+        let row = self.page().rows.iter().position(|row| row.label == label);
+        let row = row.unwrap_or_else(|| panic!("no {label} on {:?}", self.page()));
+        for _ in 0..self.page().rows.len() {
+            match self.screen() {
+                _ if self.page().focus == row => return self.press(KeyCode::Enter, GamepadButton::South),
+                Screen::Keypad | Screen::Lab | Screen::Watching => {
+                    self.press(KeyCode::ArrowRight, GamepadButton::DPadRight);
+                }
+                _ => self.press(KeyCode::ArrowDown, GamepadButton::DPadDown),
+            }
+        }
+        panic!("the focus never reached {label}");
+    }
+
+    fn back(&mut self) {
+        self.press(KeyCode::Escape, GamepadButton::East);
+    }
+
+    fn pause(&mut self) {
+        self.press(KeyCode::Escape, GamepadButton::Start);
+    }
+
+    fn page(&self) -> &Page {
+        &self.world().resource::<Menu>().page
+    }
+
+    fn screen(&self) -> Screen {
+        **self.world().resource::<State<Screen>>()
+    }
+
+    fn shows(&mut self, words: &str) -> bool {
+        self.world_mut().query::<&Text>().iter(self.app.world()).any(|text| text.contains(words))
+    }
+
+    pub(crate) fn game(&self) -> Match {
+        *self.world().resource()
+    }
+
+    pub(crate) fn settings(&mut self) -> Mut<'_, Settings> {
+        self.world_mut().resource_mut()
+    }
+}
