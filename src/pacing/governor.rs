@@ -32,7 +32,7 @@ const PROBE: Duration = Duration::from_secs(2);
 const TOO_FAST: f64 = 1.05;
 
 /// The time between the frames of an idle window. Any window event wakes it at once.
-const IDLE_FRAME: Duration = Duration::from_millis(333);
+const IDLE_FRAME: Duration = Duration::from_millis(500);
 
 /// Whether the app must keep its frame rate while its window is unfocused or hidden.
 #[derive(Resource, Default, PartialEq)]

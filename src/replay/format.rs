@@ -53,14 +53,18 @@ pub(crate) struct Header {
 /// The ticks from one stored state to the next, all played by the rules in `end`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Rally {
-    /// How many ticks, and the commands in each.
-    pub(super) runs: Vec<(u16, [PaddleCommand; 2])>,
+    /// For each paddle: a number of ticks, and its command in each of them.
+    pub(super) runs: [Vec<(u16, PaddleCommand)>; 2],
     pub(super) end: Snapshot,
 }
 
 impl Rally {
     pub(super) fn commands(&self) -> impl Iterator<Item = [PaddleCommand; 2]> {
-        self.runs.iter().flat_map(|&(ticks, commands)| std::iter::repeat_n(commands, ticks.into()))
+        let [left, right] = self
+            .runs
+            .each_ref()
+            .map(|runs| runs.iter().flat_map(|&(ticks, command)| std::iter::repeat_n(command, ticks.into())));
+        left.zip(right).map(Into::into)
     }
 }
 
@@ -178,9 +182,11 @@ impl Replay {
     }
 
     fn can_be_followed_by(&self, rally: &Rally) -> bool {
-        let ticks: u64 = rally.runs.iter().map(|&(ticks, _)| u64::from(ticks)).sum();
+        let [ticks, right]: [u64; 2] =
+            rally.runs.each_ref().map(|runs| runs.iter().map(|&(ticks, _)| u64::from(ticks)).sum());
         self.last().game.winner().is_none()
-            && rally.runs.iter().all(|&(ticks, _)| ticks > 0)
+            && ticks == right
+            && rally.runs.iter().flatten().all(|&(ticks, _)| ticks > 0)
             && (1..=MOST_RALLY_TICKS).contains(&ticks)
             && rally.end.game.tick == self.ticks() + ticks
             && rally.end.is_playable()

@@ -163,7 +163,7 @@ impl Recorder {
             .unzip();
         let mut recorder = Self {
             encoder: Encoder::new(),
-            rally: Rally { runs: Vec::new(), end: opening },
+            rally: Rally { runs: default(), end: opening },
             start: opening,
             seconds_left: MOST_SECONDS,
             finished: false,
@@ -188,9 +188,11 @@ impl Recorder {
         if after.rules != self.rally.end.rules {
             self.end_rally();
         }
-        match self.rally.runs.last_mut() {
-            Some((ticks, same)) if *same == commands => *ticks += 1,
-            _ => self.rally.runs.push((1, commands)),
+        for (runs, command) in self.rally.runs.iter_mut().zip(commands) {
+            match runs.last_mut() {
+                Some((ticks, same)) if *same == command => *ticks += 1,
+                _ => runs.push((1, command)),
+            }
         }
         self.rally.end = after;
         if after.game.winner().is_some() {
@@ -203,14 +205,14 @@ impl Recorder {
     }
 
     fn end_rally(&mut self) {
-        if self.rally.runs.is_empty() || self.finished {
+        if self.rally.runs[0].is_empty() || self.finished {
             return;
         }
         let rally = Rally { runs: std::mem::take(&mut self.rally.runs), end: self.rally.end };
         self.seconds_left -=
             (rally.end.game.tick - self.start.game.tick) as f64 / f64::from(rally.end.rules.tick_rate.get());
-        // Five bytes are the most that a run takes, and a thousand cover the rest and the end.
-        let size = (self.encoder.bytes.len() + rally.runs.len() * 5 + 1000) as u64;
+        // Four bytes are the most that a run takes, and a thousand cover the rest and the end.
+        let size = (self.encoder.bytes.len() + (rally.runs[0].len() + rally.runs[1].len()) * 4 + 1000) as u64;
         if self.seconds_left < 0.0 || size > MOST_MEGABYTES * 1_000_000 {
             return self.give_up("it reached the limit of 16 MB or 24 hours");
         }

@@ -37,7 +37,7 @@ fn a_few_seeded_matches_end_with_no_desync() {
 }
 
 #[test]
-#[ignore = "takes minutes"]
+#[ignore = "slow; run it in a release build"]
 fn a_hundred_seeded_matches_end_with_no_desync() {
     play_seeded_matches(0..100);
 }
