@@ -36,7 +36,7 @@ pub enum Player {
     Hard,
     /// The computer that seldom misses.
     Expert,
-    /// Your own system, which writes [`PaddleCommands`].
+    /// Your own system, which writes [`PaddleCommands`](crate::PaddleCommands).
     External,
 }
 
