@@ -114,8 +114,9 @@ fn a_seek_leaves_no_streak_and_slow_motion_is_even() {
 #[test]
 fn verify_names_the_first_point_that_differs_and_watching_confines_it() {
     let (home, mut parts) = (Home::new(), chunks(FIXTURE));
-    // The third rally's first command for the left paddle, after the tag, a count and its ticks.
-    parts[3][3] = 100;
+    let ((tag, mut left), rest) = postcard::take_from_bytes::<(u8, Vec<(u16, i8)>)>(&parts[3]).unwrap();
+    left.iter_mut().for_each(|(_, command)| *command = 100);
+    parts[3] = [&postcard::to_stdvec(&(tag, left)).unwrap(), rest].concat();
     home.write("changed", sealed(&parts));
     home.run("replay changed --verify").assert_refused(1, "point 3 differs");
 
