@@ -126,3 +126,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_tick_run_by_hand_starts_from_the_true_pose_and_not_the_drawn_one() {
+    let [mut drawn, mut plain] = [(); 2].map(|()| Game::served(at_rate(100)));
+    drawn.frame(0.015);
+    plain.tick([0.0; 2]);
+    assert_ne!(drawn.ball(), plain.ball());
+    drawn.tick([1.0; 2]);
+    plain.tick([1.0; 2]);
+    assert_eq!(drawn.checksum(), plain.checksum());
+}
