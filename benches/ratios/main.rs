@@ -55,24 +55,24 @@ fn medians(rounds: usize, mut round: impl FnMut() -> [f64; 2]) -> [f64; 2] {
     })
 }
 
-fn game(points: u16, tick_rate: u16) -> App {
+fn game(tick_rate: u16) -> App {
     let mut app = App::new();
     app.add_plugins((MinimalPlugins, PongPlugin)).insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
     let mut settings = app.world_mut().resource_mut::<Settings>();
-    (settings.points, settings.tick_rate) = (Points::clamped(points), TickRate::clamped(tick_rate));
+    (settings.points, settings.tick_rate) = (Points::clamped(99), TickRate::clamped(tick_rate));
     start_match(app.world_mut(), 1, [Player::Normal; 2]);
     app
 }
 
 /// A match two and a half seconds in, with the ball just served.
 fn rally(tick_rate: u16) -> App {
-    let mut app = game(99, tick_rate);
+    let mut app = game(tick_rate);
     (0..tick_rate * 5 / 2).for_each(|_| app.update());
     app
 }
 
 fn ticks() {
-    let (mut ours, mut usual) = (game(99, 120), baseline::app());
+    let (mut ours, mut usual) = (game(120), baseline::app());
     let figures = medians(81, || {
         baseline::serve(&mut usual);
         [time(1000, || ours.update()), time(1000, || usual.update())]
@@ -86,7 +86,7 @@ fn scaling() {
     let figures = medians(7, || {
         [(0, 100_000), (1, 10_000)].map(|(which, ticks)| {
             HEAP.reset_peak_usage();
-            let mut app = game(99, 120);
+            let mut app = game(120);
             let total = time(ticks, || app.update()) * f64::from(ticks);
             assert_eq!(app.world().resource::<Match>().tick(), ticks.into());
             peaks[which] = HEAP.peak_usage() as f64 / 1e3;
@@ -109,7 +109,7 @@ fn snapshots() {
 }
 
 fn recording(folder: &std::path::Path) {
-    let [mut recorded, mut plain] = [(); 2].map(|()| game(99, 120));
+    let [mut recorded, mut plain] = [(); 2].map(|()| game(120));
     record(recorded.world_mut(), folder.join("cost")).expect("a writable folder");
     let figures = medians(101, || [time(1000, || recorded.update()), time(1000, || plain.update())]);
     report("an update with one tick, recorded / not", figures, 1.05);
@@ -117,7 +117,7 @@ fn recording(folder: &std::path::Path) {
 
 fn seeking(folder: &std::path::Path) {
     let mut apps = [150_000, 15_000].map(|ticks| {
-        let (mut app, path) = (game(99, 120), folder.join("seek"));
+        let (mut app, path) = (game(120), folder.join("seek"));
         record(app.world_mut(), &path).expect("a writable folder");
         (0..ticks).for_each(|_| app.update());
         // A new match ends the recording.

@@ -137,20 +137,19 @@ fn rebind(
 
 /// Gives `name` to `field`. An action that had it gets the field's old one, so none is left unbound.
 fn bind(settings: &mut Settings, field: &Field, name: &str) -> Notice {
-    let old = field.spelled(settings);
-    let words = if !(field.get_mut)(settings).read(name) {
-        format!("{name} is kept for the menus or the system. Choose another.")
-    } else if let Some(other) = field.clash(settings) {
-        (other.get_mut)(settings).read(&old);
-        if other.misuses_escape(settings) {
-            (other.get_mut)(settings).read(name);
-            (field.get_mut)(settings).read(&old);
-            format!("{name} is in use for \"{}\". Give that another key first.", other.label)
-        } else {
-            format!("{name} was in use for \"{}\", which now has {old} instead.", other.label)
+    let notice = |words: String| Notice::about("binding", words);
+    let (old, mut changed) = (field.spelled(settings), settings.clone());
+    if !(field.get_mut)(&mut changed).read(name) {
+        return notice(format!("{name} is kept for the menus or the system. Choose another."));
+    }
+    let mut words = format!("{}: {name}", field.label);
+    if let Some(other) = field.clash(&changed) {
+        (other.get_mut)(&mut changed).read(&old);
+        if other.taken_by(&changed).is_some() {
+            return notice(format!("{name} is in use for \"{}\". Give that another key first.", other.label));
         }
-    } else {
-        format!("{}: {name}", field.label)
-    };
-    Notice::about("binding", words)
+        words = format!("{name} was in use for \"{}\", which now has {old} instead.", other.label);
+    }
+    *settings = changed;
+    notice(words)
 }

@@ -56,10 +56,12 @@ fn result(
 }
 
 fn offer_rematch(menu: &mut Menu, mut online: ResMut<Online>) {
-    menu.line(match (online.failure(), online.game()) {
-        (Some(failure), _) => return menu.line(failure.to_string()),
-        (_, Some(game)) if game.wants_rematch => "Waiting for the other player to agree...",
-        (_, Some(game)) if game.peer_wants_rematch() => "The other player wants a rematch!",
+    if let Some(failure) = online.failure() {
+        return menu.line(failure.to_string());
+    }
+    menu.line(match online.game() {
+        Some(game) if game.wants_rematch => "Waiting for the other player to agree...",
+        Some(game) if game.peer_wants_rematch() => "The other player wants a rematch!",
         _ => "A rematch starts when both of you have asked for it.",
     });
     if menu.button("Rematch", "") {

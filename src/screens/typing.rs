@@ -89,7 +89,6 @@ fn paste_into(field: usize) -> impl FnOnce(&mut World) {
 
 fn join(
     (mut menu, mut form, mut settings): (ResMut<Menu>, ResMut<Form>, ResMut<Settings>),
-
     mut commands: Commands,
 ) {
     menu.open(Layout::Column, "join");

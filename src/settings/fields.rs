@@ -123,9 +123,13 @@ impl Field {
         (self.get_mut)(to).read(&self.spelled(from));
     }
 
-    /// Esc always opens the menu, so only the pause action may have it.
-    pub(crate) fn misuses_escape(&self, settings: &Settings) -> bool {
-        self.table == Table::Keys && self.key != "pause" && self.spelled(settings) == "Esc"
+    /// What else has this action's key or button, so that it cannot.
+    pub(crate) fn taken_by(&self, settings: &Settings) -> Option<&'static str> {
+        // Esc always opens the menu, so only the pause action may have it.
+        if self.table == Table::Keys && self.key != "pause" && self.spelled(settings) == "Esc" {
+            return Some("the menu");
+        }
+        self.clash(settings).map(|other| other.key)
     }
 
     /// Another action that has this one's key or button.

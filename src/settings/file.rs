@@ -105,13 +105,11 @@ pub(crate) fn load(path: &Path) -> Result<Loaded, FileError> {
 
     // Each turn puts one binding back to its default, and the defaults do not clash.
     let defaults = Settings::default();
-    while let Some((field, owner)) =
-        FIELDS.iter().rev().filter(|field| field.differs(&settings, &defaults)).find_map(|field| match field
-            .misuses_escape(&settings)
-        {
-            true => Some((field, "the menu")),
-            false => Some((field, field.clash(&settings)?.key)),
-        })
+    while let Some((field, owner)) = FIELDS
+        .iter()
+        .rev()
+        .filter(|field| field.differs(&settings, &defaults))
+        .find_map(|field| Some((field, field.taken_by(&settings)?)))
     {
         let span = document.get(&field.table.name()).and_then(|table| table.get(field.key)?.span());
         let (key, taken) = (field.key, field.spelled(&settings));
