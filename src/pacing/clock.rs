@@ -3,8 +3,8 @@
 //! Under vsync a frame stays on screen for a whole number of refreshes, but the
 //! CPU reads its clock a little late, by a different amount each frame. Motion
 //! that trusts those readings judders. Once [`GridFinder`] has found the refresh
-//! grid, this clock follows it and advances by whole refreshes. Without a grid
-//! the readings are the truth, and they pass through untouched.
+//! grid, this clock advances by one refresh a frame, and by more only when lateness
+//! persists. Without a grid the readings are the truth, and pass through untouched.
 
 use std::time::Duration;
 
@@ -14,14 +14,20 @@ use super::grid::{Grid, GridFinder};
 const STALL: Duration = Duration::from_millis(100);
 /// Frames over which drift is repaid, and so the factor by which jitter shrinks.
 const STEERING_FRAMES: i64 = 256;
-/// Frames of lateness that are averaged into the grid's phase between two fits.
+/// On-time frames that are averaged into the grid's phase between two fits.
 const PHASE_FRAMES: f64 = 32.0;
-/// Frames for which a grid outlives its last fit: enough for a hitch to leave the window.
-const LEASE_FRAMES: u32 = 256;
-/// Doubt at which the grid is set aside: a run of about seven late frames.
-const DOUBT_LIMIT: f64 = 5.5;
-/// The share of doubt that is left a frame later, which halves it in 11 frames.
-const DOUBT_KEPT: f64 = 15.0 / 16.0;
+/// A phase that rests on fewer frames may have come from late ones, so it yields to an early one.
+const SETTLING_FRAMES: f64 = 8.0;
+/// The share of past lateness that is remembered a frame later, which halves it in 1,400 frames.
+const MEMORY: f64 = 1.0 - 1.0 / 2048.0;
+/// The most frames that can look like a miss before it counts.
+const MAX_PATIENCE: f64 = 6.0;
+/// Doubt at which the grid is set aside, in late frames.
+const DOUBT_LIMIT: u32 = 64;
+/// The doubt of a frame that no late wake-up explains.
+const STRAY_DOUBT: u32 = 8;
+/// Slow frames in a row that can mean a slower display.
+const SLOW_FRAMES: f64 = 3.0;
 
 /// A clock that advances by whole display refreshes and keeps close to real time.
 #[derive(Debug, Clone, Default)]
@@ -45,28 +51,28 @@ impl SteadyClock {
     pub fn advance(&mut self, measured: Duration) -> Duration {
         self.missed = 0;
         if measured > STALL {
-            if let Some(lock) = &mut self.lock {
-                lock.forget_phase();
-            }
+            self.forget_phase();
             return measured;
         }
 
         let seconds = measured.as_secs_f64();
-        let refreshes = self.lock.as_mut().and_then(|lock| lock.follow(seconds));
-        let advanced = match (refreshes, &self.lock) {
-            (Some(refreshes), Some(lock)) => {
-                self.missed = refreshes - 1;
-                self.steer(f64::from(refreshes) * lock.grid.period, measured)
-            }
-            _ => measured,
-        };
-
-        if let Some(grid) = self.finder.push(seconds) {
-            // Doubt carries over, as a fit is slow to notice a change in the last few frames.
-            let doubt = self.lock.as_ref().map_or(0.0, |lock| lock.doubt);
-            self.lock = Some(Lock::new(grid, doubt));
+        let mut advanced = measured;
+        if let Some(lock) = &mut self.lock
+            && let Some(missed) = lock.follow(seconds)
+        {
+            let (Grid { period, tolerance, .. }, aim) = (lock.grid, lock.aim());
+            // `MAX_DRIFT` may already have forced part of a miss to be made up.
+            let behind = self.drift as f64 / 1e9 + seconds - aim;
+            let shown = (behind + tolerance).clamp(period, f64::from(1 + missed) * period);
+            self.missed = missed;
+            advanced = self.steer(shown, aim, measured);
         }
-        self.lock.take_if(|lock| lock.age > LEASE_FRAMES);
+
+        match (self.finder.push(seconds), &mut self.lock) {
+            (Some(grid), Some(lock)) if lock.is_on(&grid) => lock.renew(grid),
+            (Some(grid), lock) => *lock = Some(Lock::new(grid)),
+            (None, lock) => drop(lock.take_if(|lock| lock.grid.lease == 0)),
+        }
         advanced
     }
 
@@ -76,16 +82,26 @@ impl SteadyClock {
         Some(Duration::from_secs_f64(lock.grid.period))
     }
 
-    /// How many refreshes the latest frame missed: 0 for a stall, or without a grid.
+    /// How many refreshes the latest frame showed to be missed: 0 for a stall, or without a grid.
+    ///
+    /// Where wake-ups have lately been late, a miss counts only once it has lasted a few frames.
     pub fn missed_refreshes(&self) -> u32 {
         self.refresh_period().map_or(0, |_| self.missed)
     }
 
-    /// Nudges `shown` seconds towards real time, as far as `MAX_DRIFT` demands.
-    fn steer(&mut self, shown: f64, measured: Duration) -> Duration {
+    /// Keeps the period, and learns afresh from the next frames where refreshes fall.
+    pub(super) fn forget_phase(&mut self) {
+        if let Some(lock) = &mut self.lock {
+            lock.forget_phase();
+        }
+    }
+
+    /// Nudges `shown` seconds towards a drift of `aim` seconds, and as far as `MAX_DRIFT` demands.
+    fn steer(&mut self, shown: f64, aim: f64, measured: Duration) -> Duration {
         let limit = Self::MAX_DRIFT.as_nanos() as i64;
         let owed = self.drift + measured.as_nanos() as i64;
-        let advanced = ((shown * 1e9) as i64 + self.drift / STEERING_FRAMES)
+        let shown = (shown * 1e9) as i64;
+        let advanced = (shown + (owed - shown - (aim * 1e9) as i64) / STEERING_FRAMES)
             .clamp(owed - limit, owed + limit)
             // The caller would cut a longer step short, and that time would be lost.
             .clamp(0, STALL.as_nanos() as i64);
@@ -95,60 +111,145 @@ impl SteadyClock {
 }
 
 /// Follows a grid from one fit to the next.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 struct Lock {
     grid: Grid,
-    /// Frames since the grid was fitted.
-    age: u32,
     /// Frames that the grid's phase rests on.
     phase_frames: f64,
-    /// A fading count of the frames that ended off the grid.
-    doubt: f64,
+    /// Rises with frames that end off the grid, and falls with those on it.
+    doubt: u32,
+    /// Frames in a row that overran by other than a miss, and by how many seconds in all.
+    slow: (f64, f64),
+    /// Frames for which a whole refresh of lateness may still be a late wake-up.
+    patience: f64,
+    spell: Spell,
+    /// The refreshes of the latest miss, which an early frame can disprove.
+    disprovable: u32,
+}
+
+/// The frames since the last one that was on time.
+#[derive(Debug, Clone, Default)]
+struct Spell {
+    /// Their greatest lateness, in seconds.
+    worst: f64,
+    /// How many of the latest looked like a miss, by ending on a later refresh.
+    sightings: u32,
+    /// Whether lateness changed at a stroke. A late wake-up does, and a random walk creeps.
+    jumped: bool,
 }
 
 impl Lock {
-    fn new(grid: Grid, doubt: f64) -> Self {
-        Self { grid, age: 0, phase_frames: PHASE_FRAMES, doubt }
+    fn new(grid: Grid) -> Self {
+        let mut lock = Self { grid, phase_frames: PHASE_FRAMES, ..Self::default() };
+        lock.remember(grid.worst, 0);
+        lock
+    }
+
+    fn is_on(&self, grid: &Grid) -> bool {
+        (grid.period / self.grid.period - 1.0).abs() < 0.02
+    }
+
+    /// Takes a newer fit of the same grid.
+    fn renew(&mut self, grid: Grid) {
+        let Grid { mut lateness, worst, .. } = self.grid;
+        // Soon after a stall, a fit still has the phase from before it.
+        if self.phase_frames >= PHASE_FRAMES {
+            // It may also differ on whether the last few frames missed, and none may count twice.
+            lateness = grid.lateness + ((lateness - grid.lateness) / grid.period).round() * grid.period;
+        }
+        self.grid = Grid { lateness, worst, ..grid };
     }
 
     fn is_trusted(&self) -> bool {
         self.doubt < DOUBT_LIMIT
     }
 
-    /// Keeps the period, and learns afresh from the next frames where refreshes fall.
     fn forget_phase(&mut self) {
-        self.grid.lateness = 0.0;
-        self.phase_frames = 0.0;
+        (self.grid.lateness, self.phase_frames, self.spell) = Default::default();
     }
 
-    /// The refreshes that a frame lasted (at least one), or `None` if the grid is in doubt.
-    fn follow(&mut self, seconds: f64) -> Option<u32> {
-        let Grid { period, tolerance, lead, lateness } = self.grid;
-        let refreshes = ((lateness + seconds + lead) / period) as u32;
-        let lateness = lateness + seconds - f64::from(refreshes) * period;
-        let is_stray = lateness.abs() > tolerance;
+    /// The drift to steer for, in seconds. Running a little ahead leaves room for late wake-ups.
+    fn aim(&self) -> f64 {
+        let room = (SteadyClock::MAX_DRIFT.as_secs_f64() - self.grid.tolerance).max(0.0);
+        self.grid.lateness - (self.grid.worst / 2.0).min(room)
+    }
 
-        self.age += 1;
-        self.phase_frames = (self.phase_frames + 1.0).min(PHASE_FRAMES);
-        // Clipping keeps one late wake-up from dragging the phase along.
-        let pull = lateness.clamp(-tolerance, tolerance) / self.phase_frames;
-        self.grid.lateness = lateness - pull;
-
-        self.doubt *= DOUBT_KEPT;
-        if is_stray {
-            // Late wake-ups are routine, early frames are rare, and a dropped frame that
-            // is also off the grid most likely comes from a slower display.
-            self.doubt += match refreshes {
-                1 if lateness > 0.0 => 1.0,
-                1 => 2.0,
-                _ => 3.0,
-            };
+    /// Learns, from lateness that passed with no miss, how late this machine can wake.
+    fn remember(&mut self, worst: f64, sightings: u32) {
+        self.grid.worst = self.grid.worst.max(worst);
+        if worst > self.grid.period / 2.0 {
+            self.patience = self.patience.max(f64::from(3 + 2 * sightings)).min(MAX_PATIENCE);
         }
-        // Two frames cannot share a refresh, so one such frame is doubt enough.
-        if refreshes == 0 || (is_stray && !self.is_trusted()) {
-            self.doubt = 2.0 * DOUBT_LIMIT;
+    }
+
+    /// The refreshes that a frame shows to be missed, or `None` if the grid is in doubt.
+    fn follow(&mut self, seconds: f64) -> Option<u32> {
+        let Grid { period, tolerance, .. } = self.grid;
+        self.grid.lease = self.grid.lease.saturating_sub(1);
+        let excess = seconds - period;
+        self.grid.lateness += excess;
+        self.grid.worst *= MEMORY;
+        self.patience *= MEMORY;
+        self.spell.jumped |= excess.abs() > 1.5 * tolerance;
+
+        let missed = self.count_misses();
+        let is_slow = excess > tolerance && (excess - f64::from(missed) * period).abs() > tolerance;
+        self.slow = if is_slow { (self.slow.0 + 1.0, self.slow.1 + excess) } else { (0.0, 0.0) };
+        // The longer the run, the less lateness it takes to rule out late wake-ups.
+        let (run, lost) = self.slow;
+        let is_slower = run >= SLOW_FRAMES && lost * run / SLOW_FRAMES > period + 4.0 * self.grid.worst;
+        // Two frames cannot share a refresh.
+        let is_faster = self.grid.lateness < -period / 2.0 && self.phase_frames >= SETTLING_FRAMES;
+        self.track_phase(missed);
+        if is_slower || is_faster || self.doubt >= DOUBT_LIMIT * 2 {
+            self.doubt = DOUBT_LIMIT * 3 / 2;
             self.forget_phase();
         }
-        self.is_trusted().then_some(refreshes)
+        self.is_trusted().then_some(missed)
+    }
+
+    /// Takes missed refreshes out of the lateness. A late wake-up passes, but a miss persists.
+    fn count_misses(&mut self) -> u32 {
+        let Grid { period, tolerance, lateness, .. } = self.grid;
+        let whole = (lateness / period).round();
+        if whole < 0.0 && -whole <= f64::from(self.disprovable) {
+            self.grid.lateness -= whole * period;
+            self.disprovable -= -whole as u32;
+            self.remember(-whole * period, self.patience as u32);
+        } else if whole > 0.0 && (lateness - whole * period).abs() <= tolerance {
+            self.spell.sightings += 1;
+            if f64::from(self.spell.sightings) > self.patience.round() {
+                self.grid.lateness -= whole * period;
+                // The frames that waited for this verdict were on the grid after all.
+                self.doubt = self.doubt.saturating_sub(3 * (self.spell.sightings - 1));
+                (self.disprovable, self.spell) = (whole as u32, Spell::default());
+                return whole as u32;
+            }
+        } else if lateness < self.spell.worst.min(period) - tolerance {
+            self.remember(self.spell.worst, self.spell.sightings);
+            self.spell.sightings = 0;
+        }
+        0
+    }
+
+    /// Moves the phase towards a frame that was on time, and doubts the grid for any other.
+    fn track_phase(&mut self, missed: u32) {
+        let Grid { tolerance, lateness, .. } = self.grid;
+        if lateness.abs() <= tolerance {
+            self.spell = Spell::default();
+            self.doubt = self.doubt.saturating_sub(if missed == 0 { 3 } else { 0 });
+            self.phase_frames = (self.phase_frames + 1.0).min(PHASE_FRAMES);
+            self.grid.lateness -= lateness / self.phase_frames;
+        } else if self.phase_frames == 0.0 || (lateness < 0.0 && self.phase_frames < SETTLING_FRAMES) {
+            self.doubt += STRAY_DOUBT;
+            (self.grid.lateness, self.phase_frames) = (0.0, 1.0);
+        } else if lateness < 0.0 {
+            // A CPU can wake far too late, but hardly too early.
+            self.doubt += STRAY_DOUBT;
+            self.grid.lateness -= lateness / SETTLING_FRAMES;
+        } else {
+            self.doubt += if self.spell.jumped { 1 } else { STRAY_DOUBT };
+            self.spell.worst = self.spell.worst.max(lateness);
+        }
     }
 }

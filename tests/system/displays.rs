@@ -21,10 +21,11 @@ pub struct Display {
 
 impl Display {
     /// The CPU reads its clock `late` after each frame begins.
-    fn new(name: &str, limit: f64, shown: Vec<f64>, mut late: impl FnMut() -> f64) -> Self {
+    pub fn new(name: &str, limit: f64, shown: Vec<f64>, mut late: impl FnMut() -> f64) -> Self {
         let mut before = 0.0;
         let measure = |shown: &f64| {
-            let now = late();
+            // No frame begins before the one ahead of it.
+            let now = late().max(before - shown);
             (shown + now - std::mem::replace(&mut before, now)).max(0.0)
         };
         Self { name: name.into(), measured: shown.iter().map(measure).collect(), shown, limit }
@@ -45,12 +46,18 @@ impl Display {
     }
 }
 
-fn refreshes(hertz: f64, seconds: f64) -> Vec<f64> {
+pub fn refreshes(hertz: f64, seconds: f64) -> Vec<f64> {
     vec![1e3 / hertz; (hertz * seconds) as usize]
 }
 
 fn bell(random: &mut SmallRng, spread: f64) -> f64 {
     ((0..12).map(|_| random.random::<f64>()).sum::<f64>() - 6.0) * spread
+}
+
+/// The lateness of a busy machine, on which a `share` of wake-ups are up to `latest` late.
+pub fn wake_up(random: &mut SmallRng, share: f64, latest: f64) -> f64 {
+    random.random_range(0.0..0.2)
+        + if random.random_bool(share) { random.random_range(0.0..latest) } else { 0.0 }
 }
 
 pub fn displays(seed: u64) -> Vec<Display> {
@@ -66,7 +73,7 @@ pub fn displays(seed: u64) -> Vec<Display> {
     all.push(Display::new("60 Hz, one-sided jitter", 0.02, sixty(), || {
         -0.7 * (1.0 - random.random::<f64>()).ln()
     }));
-    // This grid takes longer than the warm-up to prove, since it looks like a random walk at first.
+    // This grid can take longer than the warm-up to prove, since it looks like a random walk at first.
     let mut late = 0.0;
     all.push(Display::new("60 Hz, lingering jitter", 0.15, sixty(), || {
         late = 0.4 * late + bell(random, 0.6);
@@ -76,9 +83,17 @@ pub fn displays(seed: u64) -> Vec<Display> {
         bell(random, 0.3) + if random.random_bool(0.03) { random.random_range(2.0..6.0) } else { 0.0 }
     }));
 
-    let drops =
-        sixty().into_iter().map(|time| if random.random_bool(0.02) { 2.0 * time } else { time }).collect();
-    all.push(Display::new("60 Hz, dropped frames", 0.05, drops, || bell(random, 0.6)));
+    all.push(Display::new("24 Hz", 0.05, refreshes(24.0, SECONDS), || bell(random, 0.9)));
+    for (hertz, share, latest) in [(60.0, 0.15, 0.8), (144.0, 0.4, 0.97), (240.0, 0.2, 1.7)] {
+        let late = || wake_up(random, share, latest * 1e3 / hertz);
+        all.push(Display::new(&format!("{hertz} Hz, busy"), 0.02, refreshes(hertz, SECONDS), late));
+    }
+    let mut is_bursting = false;
+    all.push(Display::new("120 Hz, bursts of late frames", 0.02, refreshes(120.0, SECONDS), || {
+        is_bursting = random.random_bool(if is_bursting { 0.8 } else { 0.04 });
+        wake_up(random, f64::from(is_bursting), 7.5)
+    }));
+
     let moved = [refreshes(144.0, SECONDS), sixty()].concat();
     all.push(Display::new("144 Hz, then 60 Hz", 0.25, moved, || bell(random, 0.35)));
 
@@ -87,5 +102,7 @@ pub fn displays(seed: u64) -> Vec<Display> {
     all.push(Display::new("variable refresh", 0.001, (0..6000).map(wandering).collect(), || 0.0));
     let racing = (0..20_000).map(|_| random.random_range(1.0..5.0)).collect();
     all.push(Display::new("vsync ignored", 0.001, racing, || 0.0));
+    let sleeping = (0..2000).map(|_| random.random_range(25.0..27.0)).collect();
+    all.push(Display::new("capped by sleeping", 0.001, sleeping, || 0.0));
     all
 }
