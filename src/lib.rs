@@ -1,59 +1,47 @@
-//! Pong on a fixed-step loop, with interpolation, a steadied clock, replays and rollback.
-//!
-//! The game needs no window, GPU or assets folder. Here two computers play to one point:
-//!
-//! ```
-//! use bevy::{prelude::*, time::TimeUpdateStrategy};
-//! use pong::{Match, Player, PongPlugin, start_match};
-//!
-//! let mut app = App::new();
-//! app.add_plugins((MinimalPlugins, PongPlugin))
-//!     .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
-//! start_match(app.world_mut(), 7, [Player::Expert, Player::Easy]);
-//! while app.world().resource::<Match>().score() == [0, 0] {
-//!     app.update();
-//! }
-//! assert_eq!(app.world().resource::<Match>().score(), [1, 0]);
-//! ```
-//!
-//! - [`Settings`] switches the present mode, the tick rate and more while the game runs.
-//! - [`pacing`] is the loop alone, for any game.
-//! - [`PaddleCommands`] lets a system of yours steer a paddle.
-//! - [`Snapshot`] and [`replay`] copy, record and replay a match, to the bit.
+#![cfg_attr(feature = "game", doc = include_str!("overview.md"))]
+#![cfg_attr(
+    not(feature = "game"),
+    doc = "A game loop for Bevy: see [`pacing`]. The `game` feature adds Pong."
+)]
 
-mod cli;
-mod files;
-mod game;
-mod lab;
-mod online;
+mod bounded;
 pub mod pacing;
+
+#[cfg(feature = "game")]
+mod cli;
+#[cfg(feature = "game")]
+mod files;
+#[cfg(feature = "game")]
+mod game;
+#[cfg(feature = "game")]
+mod lab;
+#[cfg(feature = "game")]
+mod online;
+#[cfg(feature = "game")]
 mod players;
+#[cfg(feature = "game")]
+mod plugins;
+#[cfg(feature = "game")]
 pub mod replay;
+#[cfg(feature = "game")]
 mod screens;
+#[cfg(feature = "game")]
 mod settings;
+#[cfg(feature = "game")]
 mod ui;
+#[cfg(feature = "game")]
 mod view;
 
-use bevy::prelude::*;
-
+#[cfg(feature = "game")]
 #[doc(hidden)]
 pub use cli::run;
-pub use game::{
-    Ball, GameSpeed, Match, Paddle, PaddleCommand, PaddleCommands, PaddleSize, Paused, Points, Rules, Side,
-    Snapshot, Style, run_tick,
+#[cfg(feature = "game")]
+pub use {
+    game::{
+        Ball, GameSpeed, Match, Paddle, PaddleCommand, PaddleCommands, PaddleSize, Paused, Points, Rules,
+        Side, Snapshot, Style, run_tick,
+    },
+    players::{ControlsPlugin, Player},
+    plugins::PongPlugin,
+    settings::{Settings, start_match},
 };
-pub use players::{ControlsPlugin, Player};
-pub use settings::{Settings, start_match};
-
-/// The whole game without its sights and sounds: pacing, rules, computer players, settings and
-/// replays. Add it after `MinimalPlugins` or `DefaultPlugins`; it adds what else it needs.
-///
-/// It begins with a match between two computers. [`start_match`] begins another.
-#[derive(Debug, Default)]
-pub struct PongPlugin;
-
-impl Plugin for PongPlugin {
-    fn build(&self, app: &mut App) {
-        app.add_plugins((game::plugin, players::plugin, replay::plugin, settings::plugin));
-    }
-}

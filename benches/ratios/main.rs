@@ -1,10 +1,6 @@
-//! Prints each cost beside the one that it is judged against, from the same run. With `--plot`,
-//! prints the plot for the docs instead.
+//! Prints each cost beside the one that it is judged against, from the same run.
 
 mod baseline;
-#[path = "../../tests/system/displays.rs"]
-mod displays;
-mod plot;
 
 use std::hint::black_box;
 use std::time::Instant;
@@ -20,10 +16,6 @@ use pong::{Match, PaddleCommand, Player, Points, PongPlugin, Settings, Snapshot,
 static HEAP: PeakAlloc = PeakAlloc;
 
 fn main() {
-    if std::env::args().any(|argument| argument == "--plot") {
-        let sixty = displays::displays(1).into_iter().find(|display| display.name == "60 Hz");
-        return print!("{}", plot::svg(&sixty.expect("it is modelled")));
-    }
     let folder = tempfile::tempdir().expect("a temporary folder");
     println!("{:<58}{:>11}{:>11}{:>8}  target", "a / b, in microseconds", "a", "b", "a / b");
     ticks();
@@ -32,7 +24,6 @@ fn main() {
     recording(folder.path());
     seeking(folder.path());
     rollback();
-    animation_error();
 }
 
 fn report(what: &str, [a, b]: [f64; 2], most: f64) {
@@ -149,12 +140,4 @@ fn rollback() {
         }
     };
     report("the deepest rollback, 60 ticks / a 60 Hz frame", [time(500, deepest), 1e6 / 60.0], 0.1);
-}
-
-fn animation_error() {
-    println!("\n{:<28}{:>8}{:>10}{:>8}", "modelled error, in ms", "stock", "steadied", "limit");
-    for display in displays::displays(1) {
-        let [stock, steadied] = [&display.measured, &display.steadied()].map(|times| display.error(times));
-        println!("{:<28}{stock:>8.3}{steadied:>10.3}{:>8.3}", display.name, display.limit);
-    }
 }

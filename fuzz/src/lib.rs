@@ -1,10 +1,11 @@
 //! The game's own parsers, compiled from its source files so that fuzzing builds no renderer.
 #![allow(dead_code, reason = "only the parsers are used")]
 
-#[path = "../../src/pacing"]
+#[path = "../../src/bounded.rs"]
+mod bounded;
+
 mod pacing {
-    mod bounded;
-    pub use bounded::Bounded;
+    pub use crate::bounded::Bounded;
     pub type TickRate = Bounded<10, 1000>;
 }
 

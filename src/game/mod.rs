@@ -34,6 +34,7 @@ pub(crate) fn plugin(app: &mut App) {
     if !app.is_plugin_added::<PacingPlugin>() {
         app.add_plugins(PacingPlugin);
     }
+    app.world_mut().resource_mut::<Time<Virtual>>().set_max_delta(LONGEST_FRAME);
     app.init_resource::<Paused>()
         .init_resource::<TickGate>()
         .configure_sets(
@@ -52,6 +53,10 @@ pub(crate) fn plugin(app: &mut App) {
             report::plugin,
         ));
 }
+
+/// A longer frame is a stall, such as a dragged window: it must not fast-forward the game. This
+/// also bounds the ticks in a frame, so slow ticks cannot snowball.
+const LONGEST_FRAME: std::time::Duration = std::time::Duration::from_millis(100);
 
 /// The order of one tick in `FixedUpdate`.
 #[derive(SystemSet, Debug, Clone, Copy, PartialEq, Eq, Hash)]

@@ -53,7 +53,7 @@ pub(super) struct Band {
     /// The fixed steppings run an accumulator of their own, on the measured time.
     accumulator: f32,
     ticked_x: f32,
-    /// Each frame's distance and measured seconds.
+    /// Each frame's distance, and the seconds that it was shown for.
     steps: VecDeque<(f32, f32)>,
 }
 
@@ -112,7 +112,9 @@ fn move_marker(
 }
 
 fn move_bands(
-    (lab, timing, marker): (Res<Lab>, Res<FrameTiming>, Single<&Transform, With<Marker>>),
+    lab: Res<Lab>,
+    timing: Res<FrameTiming>,
+    marker: Single<&Transform, With<Marker>>,
     mut bands: Query<(&mut Band, &mut Transform), Without<Marker>>,
 ) {
     let (speed, step) = (f32::from(lab.speed), f32::from(lab.tick_rate.get()).recip());
@@ -129,14 +131,16 @@ fn move_bands(
             Stepping::Steadied | Stepping::Split => marker.translation.x,
         };
         let moved = (x - band.x + WRAP / 2.0).rem_euclid(WRAP) - WRAP / 2.0;
-        band.steps.push_back((moved, measured));
+        band.steps.push_back((moved, timing.shown.as_secs_f32().min(0.1)));
         band.x = x % WRAP;
         transform.translation.x = x.rem_euclid(2.0 * SQUARE) - SQUARE;
     }
 }
 
-/// Unevenness is the spread of the distance moved in a frame, as a share of its mean.
-fn write_figures(mut bands: Query<&mut Band>, mut labels: Query<&mut Text>) {
+/// The error is the root mean square of how far each frame's step is from the right one for the
+/// time shown, as a share of the mean right step.
+fn write_figures(lab: Res<Lab>, mut bands: Query<&mut Band>, mut labels: Query<&mut Text>) {
+    let wanted = f32::from(lab.speed);
     for mut band in &mut bands {
         let (distance, seconds) =
             band.steps.iter().fold((0.0, 0.0), |sum, step| (sum.0 + step.0, sum.1 + step.1));
@@ -144,13 +148,11 @@ fn write_figures(mut bands: Query<&mut Band>, mut labels: Query<&mut Text>) {
             continue;
         }
         let frames = band.steps.len() as f32;
-        let mean = distance / frames;
-        let spread =
-            (band.steps.drain(..).map(|(moved, _)| (moved - mean).powi(2)).sum::<f32>() / frames).sqrt();
-        let (name, speed, uneven) =
-            (band.stepping.name(), distance / seconds, 100.0 * spread / mean.max(f32::EPSILON));
+        let squares: f32 = band.steps.drain(..).map(|(moved, shown)| (moved - wanted * shown).powi(2)).sum();
+        let error = 100.0 * (squares / frames).sqrt() / (wanted * seconds / frames);
+        let (name, speed) = (band.stepping.name(), distance / seconds);
         if let Ok(mut label) = labels.get_mut(band.label) {
-            set_text(&mut label, &format!("{name:<12} speed {speed:4.0}  unevenness {uneven:5.1}%"));
+            set_text(&mut label, &format!("{name:<12} speed {speed:4.0}  error {error:5.1}%"));
         }
     }
 }

@@ -10,15 +10,12 @@ use bevy::prelude::*;
 
 pub(crate) use statistics::Statistics;
 
-use crate::pacing::{FrameCap, Pacing, PacingSystems, Present, TickRate, Wait};
+use crate::pacing::{FrameCap, LowLag, Pacing, PacingSystems, Present, TickRate, Wait};
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_plugins((board::plugin, statistics::plugin))
         .add_systems(Update, burn_time.run_if(resource_exists::<Lab>))
-        .add_systems(
-            PostUpdate,
-            impose.run_if(resource_exists::<Lab>).in_set(LabSystems).before(PacingSystems),
-        );
+        .add_systems(PostUpdate, impose.in_set(LabSystems).before(PacingSystems::Apply));
 }
 
 /// Where, in `PostUpdate`, the lab overrides the pacing.
@@ -117,13 +114,28 @@ impl Throttle {
     }
 }
 
-fn impose(lab: Res<Lab>, mut pacing: ResMut<Pacing>, mut fixed: ResMut<Time<Fixed>>) {
+/// Overrides the player's own pacing while the lab runs, and then gives it back.
+fn impose(
+    lab: Option<Res<Lab>>,
+    mut pacing: ResMut<Pacing>,
+    mut fixed: ResMut<Time<Fixed>>,
+    mut own: Local<Option<Pacing>>,
+) {
+    let Some(lab) = lab else {
+        if let Some(own) = own.take() {
+            *pacing = own;
+        }
+        return;
+    };
+    own.get_or_insert_with(|| pacing.clone());
     let wait = lab.throttle.wait();
     let imposed = Pacing {
         present_mode: if lab.throttle == Throttle::Vsync { Present::Vsync } else { Present::Immediate },
         frame_cap: wait.map(|_| FrameCap::clamped(TARGET_HZ)),
         wait: wait.unwrap_or(Wait::Hybrid),
         steady_clock: true,
+        // The other loops would show each change of the lead, which is no fault of theirs.
+        low_lag: LowLag::Off,
         ..*pacing
     };
     pacing.set_if_neq(imposed);

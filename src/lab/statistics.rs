@@ -93,9 +93,11 @@ fn note_frame(
     mut figures: Single<&mut Text, With<Figures>>,
 ) {
     statistics.milliseconds.truncate(FRAMES - 1);
-    statistics.milliseconds.push_front(timing.measured.as_secs_f32() * 1e3);
+    // With a lead, frames start unevenly on purpose.
+    let frame = if timing.lead.is_some() { timing.shown } else { timing.measured };
+    statistics.milliseconds.push_front(frame.as_secs_f32() * 1e3);
     statistics.since.0 += 1;
-    statistics.since.2 += timing.measured.as_secs_f32();
+    statistics.since.2 += frame.as_secs_f32();
     let missed = timing.missed_refreshes - *statistics.missed_before.get_or_insert(timing.missed_refreshes);
     if statistics.since.2 < REFRESH_SECONDS {
         return;
@@ -111,6 +113,7 @@ fn note_frame(
         None => ("no grid".into(), "unknown with no grid".into()),
     };
     let cap = timing.cap.map_or("off".into(), |cap| format!("{cap:.0}"));
+    let lead = timing.lead.map_or("none".into(), |lead| format!("{:.1} ms", lead.as_secs_f32() * 1e3));
     let lines = [
         format!("frames/s {:<6.1} ticks/s {:.0}", frames as f32 / seconds, ticks as f32 / seconds),
         format!("median   {median:.2} ms"),
@@ -119,6 +122,7 @@ fn note_frame(
         format!("dropped  {dropped}"),
         format!("asked    {}, cap {cap}", pacing.present_mode.name()),
         format!("refresh  {refresh}"),
+        format!("lead     {lead}"),
     ];
     set_text(&mut figures, &lines.join("\n"));
 }

@@ -7,97 +7,115 @@ use bevy::window::{Monitor, WindowFocused, WindowMoved, WindowOccluded};
 use bevy::winit::{UpdateMode, WinitSettings};
 
 use super::budget::Budget;
-use super::limiter::SharedLimiter;
+use super::window::agree_with_windows;
 use super::{FrameTiming, Pacing, PacingSystems};
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<StayAwake>()
-        .init_resource::<Governor>()
+    app.init_resource::<Governor>()
         .add_message::<WindowFocused>()
         .add_message::<WindowMoved>()
         .add_message::<WindowOccluded>()
         .add_systems(
             PostUpdate,
-            (watch_vsync.run_if(any_with_component::<Window>), choose_cap).chain().in_set(PacingSystems),
+            ((watch_window, judge_vsync).chain().run_if(any_with_component::<Window>), choose_cap, idle)
+                .chain()
+                .after(agree_with_windows)
+                .in_set(PacingSystems::Apply),
         );
 }
 
-/// The refresh rate to assume of a monitor that reports none.
+/// The rate to cap at on a monitor that reports none, and the rate that it might really have.
 const ASSUMED_HZ: f64 = 60.0;
+const PLAUSIBLE_HZ: f64 = 240.0;
 
 /// How long frames may come with no grid before vsync is judged. The clock finds a grid sooner.
-const PROBE: Duration = Duration::from_secs(2);
+const TRIAL: Duration = Duration::from_secs(2);
 
 /// Frames this much faster than the monitor did not wait for it. Reported rates are rounded.
 const TOO_FAST: f64 = 1.05;
 
+/// A cap hides whether vsync would block, so one that rests on a guess is lifted after this long.
+const RETRIAL: Duration = Duration::from_secs(20);
+
 /// The time between the frames of an idle window. Any window event wakes it at once.
 const IDLE_FRAME: Duration = Duration::from_millis(500);
-
-/// Whether the app must keep its frame rate while its window is unfocused or hidden.
-#[derive(Resource, Default, PartialEq)]
-pub(crate) struct StayAwake(pub(crate) bool);
 
 #[derive(Resource, Default)]
 struct Governor {
     hidden: bool,
-    /// The cap that stands in for a vsync that does not block.
-    stand_in_hz: Option<f64>,
-    probe_time: Duration,
-    probe_frames: u32,
+    /// The fastest that a monitor reports.
+    reported_hz: Option<f64>,
+    /// Vsync was found not to block, so a cap stands in for it.
+    standing_in: bool,
+    /// Since the trial, or the standing in, began.
+    elapsed: Duration,
+    frames: u32,
 }
 
-fn watch_vsync(
-    mut governor: ResMut<Governor>,
-    (pacing, timing): (Res<Pacing>, Res<FrameTiming>),
-    budget: Option<Res<Budget>>,
+fn watch_window(
     monitors: Query<&Monitor>,
     mut occluded: MessageReader<WindowOccluded>,
-    (mut focused, mut moved): (MessageReader<WindowFocused>, MessageReader<WindowMoved>),
+    mut focused: MessageReader<WindowFocused>,
+    mut moved: MessageReader<WindowMoved>,
+    mut governor: ResMut<Governor>,
 ) {
     let hidden = occluded.read().last().map_or(governor.hidden, |event| event.occluded);
     // Each of these can bring a working vsync back, so it gets a new trial.
-    let changed = hidden != governor.hidden || focused.read().count() + moved.read().count() > 0;
-    if changed || !pacing.present_mode.waits_for_refresh() || timing.refresh_period.is_some() {
+    if hidden != governor.hidden || focused.read().count() + moved.read().count() > 0 {
         *governor = Governor { hidden, ..default() };
-    } else {
-        governor.probe_time += timing.measured;
-        governor.probe_frames += 1;
     }
-
     let reported = monitors.iter().filter_map(|monitor| monitor.refresh_rate_millihertz).max();
-    let display_hz = reported.filter(|&rate| rate > 0).map_or(ASSUMED_HZ, |rate| f64::from(rate) / 1e3);
-    if hidden {
-        governor.stand_in_hz = Some(display_hz);
-    }
-    if governor.probe_time >= PROBE {
-        let rate = f64::from(governor.probe_frames) / governor.probe_time.as_secs_f64();
-        if rate > display_hz * TOO_FAST {
-            governor.stand_in_hz = Some(display_hz);
-        }
-        (governor.probe_time, governor.probe_frames) = default();
-    }
-    if let Some(budget) = budget.filter(|_| pacing.present_mode.waits_for_refresh()) {
-        governor.stand_in_hz = Some(display_hz.min(budget.cap.get().into()));
+    governor.reported_hz = reported.filter(|&rate| rate > 0).map(|rate| f64::from(rate) / 1e3);
+}
+
+fn judge_vsync(pacing: Res<Pacing>, timing: Res<FrameTiming>, mut governor: ResMut<Governor>) {
+    governor.elapsed += timing.measured;
+    governor.frames += 1;
+    let blocks = timing.refresh_period.is_some() || timing.held_back;
+    let verdict = if blocks || !pacing.present_mode.waits_for_refresh() {
+        Some(false)
+    } else if governor.standing_in {
+        (governor.reported_hz.is_none() && governor.elapsed >= RETRIAL).then_some(false)
+    } else {
+        let rate = f64::from(governor.frames) / governor.elapsed.as_secs_f64();
+        (governor.elapsed >= TRIAL).then_some(rate > governor.reported_hz.unwrap_or(PLAUSIBLE_HZ) * TOO_FAST)
+    };
+    if let Some(standing_in) = verdict {
+        *governor = Governor { standing_in, elapsed: Duration::ZERO, frames: 0, ..*governor };
     }
 }
 
 fn choose_cap(
-    (governor, pacing, awake): (Res<Governor>, Res<Pacing>, Res<StayAwake>),
-    limiter: Res<SharedLimiter>,
+    governor: Res<Governor>,
+    pacing: Res<Pacing>,
+    budget: Option<Res<Budget>>,
     mut timing: ResMut<FrameTiming>,
-    winit: Option<ResMut<WinitSettings>>,
 ) {
-    let asked = pacing.frame_cap.map(|cap| f64::from(cap.get()));
-    timing.cap = asked.into_iter().chain(governor.stand_in_hz).reduce(f64::min);
-    limiter.aim_for(timing.cap.map(|hz| (pacing.wait, Duration::from_secs_f64(hz.recip()))));
+    let budget = budget.filter(|_| pacing.present_mode.waits_for_refresh()).map(|budget| budget.cap);
+    let unpaced = governor.hidden || governor.standing_in || budget.is_some();
+    let stand_in = unpaced.then(|| governor.reported_hz.unwrap_or(ASSUMED_HZ));
+    let caps = [pacing.frame_cap, budget].into_iter().flatten().map(|cap| f64::from(cap.get()));
+    timing.cap = caps.chain(stand_in).reduce(f64::min);
+}
 
-    if let Some(mut winit) = winit {
-        let mode = |unseen: bool| match unseen && !awake.0 {
-            true => UpdateMode::reactive_low_power(IDLE_FRAME),
-            false => UpdateMode::Continuous,
-        };
-        winit.focused_mode = mode(governor.hidden);
-        winit.unfocused_mode = mode(true);
+/// Lends `WinitSettings` slow modes while [`Pacing::idle`] is set, and then gives the app's own back.
+fn idle(
+    governor: Res<Governor>,
+    pacing: Res<Pacing>,
+    mut winit: If<ResMut<WinitSettings>>,
+    mut own_modes: Local<[Option<UpdateMode>; 2]>,
+) {
+    if !pacing.idle && *own_modes == [None; 2] {
+        return;
+    }
+    let slow = UpdateMode::reactive_low_power(IDLE_FRAME);
+    let WinitSettings { focused_mode, unfocused_mode } = &mut **winit;
+    let modes = [(focused_mode, governor.hidden), (unfocused_mode, true)];
+    for ((mode, unseen), own) in modes.into_iter().zip(&mut *own_modes) {
+        if pacing.idle && unseen {
+            own.get_or_insert_with(|| std::mem::replace(mode, slow));
+        } else if let Some(own) = own.take().filter(|_| *mode == slow) {
+            *mode = own;
+        }
     }
 }

@@ -1,25 +1,35 @@
 //! Draws an entity between its last two fixed-step poses.
 
+use bevy::ecs::lifecycle::HookContext;
+use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 
+use super::PacingSystems;
+
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(FixedFirst, begin_tick).add_systems(
+    app.add_systems(FixedFirst, begin_tick.in_set(PacingSystems::BeginTick)).add_systems(
         RunFixedMainLoop,
-        (
-            restore_true_poses.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
-            blend_poses.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop),
-        ),
+        (restore_true_poses.in_set(PacingSystems::Restore), blend_poses.in_set(PacingSystems::Blend)),
     );
 }
 
 /// A correction shrinks by a factor of e in this many seconds.
 const EASE_SECONDS: f32 = 0.07;
 
+/// A correction that has shrunk to this distance is over.
+const EASED: f32 = 1e-3;
+
 /// Makes an entity that moves in `FixedUpdate` look smooth at any frame rate.
 ///
 /// During ticks, `Transform` holds the true pose. From then until the next frame's ticks, it holds
-/// the pose to draw. Writing it outside a tick teleports the entity.
-#[derive(Component, Debug, Default, Clone)]
+/// the pose to draw, and [`true_pose`](Self::true_pose) has the other.
+///
+/// Writing a part of `Transform` outside a tick sets that part at once, and the others go on as
+/// they were. The parts are the rotation, and each axis of translation and of scale. Removing this
+/// component leaves the true pose.
+#[derive(Component, Reflect, Debug, Default, Clone)]
+#[reflect(Component, Default, Debug, Clone)]
+#[component(on_discard = leave_true_pose)]
 #[require(Transform)]
 pub struct Interpolated {
     /// The true pose when the latest tick began, or `None` to draw the newest one.
@@ -30,6 +40,19 @@ pub struct Interpolated {
     offset: Vec3,
     /// The true pose and the drawn one, for as long as `Transform` holds the drawn one.
     swapped: Option<(Transform, Transform)>,
+}
+
+/// `pose`, with each part in which `now` differs from `drawn` taken from `now`.
+fn with_writes(pose: Transform, drawn: &Transform, now: &Transform) -> Transform {
+    Transform {
+        translation: Vec3::select(
+            now.translation.cmpeq(drawn.translation),
+            pose.translation,
+            now.translation,
+        ),
+        rotation: if now.rotation == drawn.rotation { pose.rotation } else { now.rotation },
+        scale: Vec3::select(now.scale.cmpeq(drawn.scale), pose.scale, now.scale),
+    }
 }
 
 impl Interpolated {
@@ -46,22 +69,22 @@ impl Interpolated {
         self.corners.push((fraction, point));
     }
 
+    /// The pose that the next tick starts from, given the entity's `Transform` at any point in the
+    /// frame.
+    pub fn true_pose(&self, transform: &Transform) -> Transform {
+        self.swapped.map_or(*transform, |(truth, drawn)| with_writes(truth, &drawn, transform))
+    }
+
     /// Says that the entity, believed to be at `believed`, is at `actual` as this tick begins. The
     /// drawn entity glides over the difference.
+    #[cfg(feature = "game")]
     pub(crate) fn correct(&mut self, believed: Vec3, actual: Transform) {
         self.offset += believed - actual.translation;
         self.begin_at(actual);
     }
 
-    /// The true pose, given the entity's `Transform` at any point in the frame.
-    pub(crate) fn true_pose(&self, transform: &Transform) -> Transform {
-        match self.swapped {
-            Some((truth, drawn)) if drawn == *transform => truth,
-            _ => *transform,
-        }
-    }
-
     /// Readies an entity for a tick that is run by hand, at any point in the frame.
+    #[cfg(feature = "game")]
     pub(crate) fn begin_extra_tick(entity: &mut EntityWorldMut) {
         if let Ok((mut path, mut pose)) = entity.get_components_mut::<(&mut Self, &mut Transform)>() {
             path.restore(&mut pose);
@@ -70,12 +93,18 @@ impl Interpolated {
     }
 
     /// Puts the true pose back into `transform`, so that a tick can run.
-    fn restore(&mut self, transform: &mut Transform) {
-        match self.swapped.take() {
-            Some((truth, drawn)) if drawn == *transform => *transform = truth,
-            Some(_) => self.teleport(),
-            None => {}
+    fn restore(&mut self, transform: &mut Mut<Transform>) {
+        let Some((truth, drawn)) = self.swapped.take() else { return };
+        let now = **transform;
+        if now != drawn {
+            let kept = now.translation.cmpeq(drawn.translation);
+            self.start = self.start.map(|start| with_writes(start, &drawn, &now));
+            self.offset = Vec3::select(kept, self.offset, Vec3::ZERO);
+            for (_, corner) in &mut self.corners {
+                *corner = Vec3::select(kept, *corner, now.translation);
+            }
         }
+        transform.set_if_neq(with_writes(truth, &drawn, &now));
     }
 
     fn begin_at(&mut self, pose: Transform) {
@@ -93,35 +122,49 @@ impl Interpolated {
         let along = (fraction - from_at) / (to_at - from_at).max(f32::EPSILON);
         Transform {
             translation: from + (to - from) * along,
-            rotation: start.rotation.slerp(end.rotation, fraction),
+            rotation: match start.rotation == end.rotation {
+                true => end.rotation,
+                false => start.rotation.slerp(end.rotation, fraction),
+            },
             scale: start.scale + (end.scale - start.scale) * fraction,
         }
     }
 }
 
+fn leave_true_pose(mut world: DeferredWorld, context: HookContext) {
+    let mut entity = world.entity_mut(context.entity);
+    if let Ok((mut path, mut pose)) = entity.get_components_mut::<(&mut Interpolated, &mut Transform)>() {
+        path.restore(&mut pose);
+    }
+}
+
+// `Interpolated` is bookkeeping, so these systems never mark it as changed.
+
 fn restore_true_poses(mut moving: Query<(&mut Interpolated, &mut Transform)>) {
     for (mut interpolated, mut transform) in &mut moving {
-        interpolated.restore(&mut transform);
+        interpolated.bypass_change_detection().restore(&mut transform);
     }
 }
 
 fn begin_tick(mut moving: Query<(&mut Interpolated, &Transform)>) {
     for (mut interpolated, transform) in &mut moving {
-        interpolated.begin_at(*transform);
+        interpolated.bypass_change_detection().begin_at(*transform);
     }
 }
 
 fn blend_poses(
-    (time, fixed): (Res<Time<Virtual>>, Res<Time<Fixed>>),
+    time: Res<Time<Virtual>>,
+    fixed: Res<Time<Fixed>>,
     mut moving: Query<(&mut Interpolated, &mut Transform)>,
 ) {
     let fraction = (fixed.overstep_fraction_f64() as f32).min(1.0);
     let easing = ops::exp(-time.delta_secs() / EASE_SECONDS);
     for (mut interpolated, mut transform) in &mut moving {
-        let truth = *transform;
-        interpolated.offset *= easing;
-        *transform = interpolated.pose_at(fraction, truth);
-        transform.translation += interpolated.offset;
-        interpolated.swapped = Some((truth, *transform));
+        let (path, truth) = (interpolated.bypass_change_detection(), *transform);
+        path.offset *= if path.offset.abs().max_element() < EASED { 0.0 } else { easing };
+        let mut drawn = path.pose_at(fraction, truth);
+        drawn.translation += path.offset;
+        transform.set_if_neq(drawn);
+        path.swapped = Some((truth, drawn));
     }
 }

@@ -1,62 +1,113 @@
-//! When frames and ticks happen. Nothing here knows of Pong, so another game can take it whole.
+//! When frames and ticks happen. Nothing here knows of Pong, so another game can take it whole:
+//! with `default-features = false`, this module is all that the package builds.
+//!
+//! ```
+//! use bevy::prelude::*;
+//! use pong::pacing::{Interpolated, PacingPlugin};
+//!
+//! let mut app = App::new();
+//! app.add_plugins((MinimalPlugins, PacingPlugin)) // or `DefaultPlugins`
+//!     .add_systems(FixedUpdate, |time: Res<Time>, mut pose: Single<&mut Transform>| {
+//!         pose.translation.x += 100.0 * time.delta_secs();
+//!     });
+//! app.world_mut().spawn(Interpolated::default());
+//! app.update();
+//! ```
 //!
 //! One frame, in order:
 //!
-//! | schedule | what happens |
-//! | --- | --- |
-//! | `First` | The frame is measured, and its time is snapped to the display's refresh grid. |
-//! | `RunFixedMainLoop` | True poses go back into `Transform`, the ticks run, and poses are blended. |
-//! | `PostUpdate` | The present mode reaches the window, and the frame cap is chosen. |
-//! | after presenting | The frame cap waits, so the next frame reads fresh input. |
+//! | schedule | [`PacingSystems`] | what happens |
+//! | --- | --- | --- |
+//! | `First` | `Clock` | `Time<Virtual>` advances to the refresh that this frame will be shown at. |
+//! | `RunFixedMainLoop` | `Restore` | True poses go back into `Transform`. |
+//! | `FixedFirst` | `BeginTick` | Each tick notes the poses that it starts from. |
+//! | `RunFixedMainLoop` | `Blend` | `Transform` gets the pose between the last two ticks. |
+//! | `PostUpdate` | `Apply` | [`Pacing`] reaches the window, and the frame cap is chosen. |
+//! | after presenting | | The next image is acquired, and the next frame sleeps until it is due. |
 //!
 //! `Time<Real>` keeps its meaning. `Time<Virtual>`, and so `Time` and `Time<Fixed>`, are steadied.
 
-mod bounded;
 mod budget;
 mod clock;
+mod frame_end;
 mod governor;
 mod grid;
 mod interpolation;
 mod limiter;
+mod pacer;
 mod time;
 mod window;
 
 use bevy::prelude::*;
+use bevy::time::{TimePlugin, TimeSystems};
 
-pub use bounded::{Bounded, OutOfRange};
 pub use clock::SteadyClock;
-pub(crate) use governor::StayAwake;
 pub use interpolation::Interpolated;
-pub(crate) use limiter::{FrameLimiter, Wait};
+#[cfg(feature = "game")]
+pub(crate) use limiter::FrameLimiter;
+pub(crate) use limiter::Wait;
 pub use time::FrameTiming;
 
-/// Adds the steadied clock, interpolation, the present mode and the frame cap to an app.
+pub use crate::bounded::{Bounded, OutOfRange};
+
+/// Adds frames that start just in time, the steadied clock, interpolation and a frame cap to an app.
 ///
 /// Move things in `FixedUpdate`, give them [`Interpolated`], and write [`Pacing`] to change how
 /// frames are presented.
+///
+/// # Panics
+/// If it is added before `DefaultPlugins` or `MinimalPlugins`.
 #[derive(Debug, Default)]
 pub struct PacingPlugin;
 
 impl Plugin for PacingPlugin {
     fn build(&self, app: &mut App) {
-        app.init_resource::<Pacing>().add_plugins((
-            time::plugin,
-            interpolation::plugin,
-            window::plugin,
-            budget::plugin,
-            governor::plugin,
-            limiter::plugin,
-        ));
+        assert!(
+            app.is_plugin_added::<TimePlugin>(),
+            "PacingPlugin needs Bevy's clock: add it, or the plugin that brings it, after DefaultPlugins or MinimalPlugins"
+        );
+        app.init_resource::<Pacing>()
+            .register_type::<Pacing>()
+            .register_type::<FrameTiming>()
+            .register_type::<Interpolated>()
+            .configure_sets(First, PacingSystems::Clock.after(TimeSystems))
+            .configure_sets(
+                RunFixedMainLoop,
+                (
+                    PacingSystems::Restore.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
+                    PacingSystems::Blend.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop),
+                ),
+            )
+            .add_plugins((
+                time::plugin,
+                interpolation::plugin,
+                window::plugin,
+                budget::plugin,
+                governor::plugin,
+                frame_end::plugin,
+            ));
     }
 
     fn finish(&self, app: &mut App) {
-        limiter::wait_after_presenting(app);
+        frame_end::move_to_renderer(app);
     }
 }
 
-/// The systems that read [`Pacing`] in `PostUpdate`. A write before them counts in that frame.
-#[derive(SystemSet, Debug, Clone, PartialEq, Eq, Hash)]
-pub(crate) struct PacingSystems;
+/// The steps of a frame, to order your own systems against.
+#[derive(SystemSet, Reflect, Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum PacingSystems {
+    /// In `First`. After it, `Time` and [`FrameTiming`] are this frame's.
+    Clock,
+    /// In `RunFixedMainLoop`, before the ticks. After it, each `Transform` is the true pose.
+    Restore,
+    /// In `FixedFirst`. A move after it is part of the tick, and is blended.
+    BeginTick,
+    /// In `RunFixedMainLoop`, after the ticks. After it, each `Transform` is the pose to draw.
+    Blend,
+    /// In `PostUpdate`. A write to [`Pacing`] before it counts in that frame.
+    Apply,
+}
 
 /// Ticks a second.
 pub type TickRate = Bounded<10, 1000>;
@@ -67,18 +118,26 @@ pub type FrameCap = Bounded<15, 1000>;
 /// Frames that may wait in the swap chain.
 pub type FrameQueue = Bounded<1, 3>;
 
-/// How frames are paced. In Pong, [`Settings`](crate::Settings) writes it.
-#[derive(Resource, Debug, Clone, PartialEq)]
+/// How frames are paced. In Pong, `Settings` writes it.
+#[derive(Resource, Reflect, Debug, Clone, PartialEq)]
+#[reflect(Resource, Default, Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Pacing {
-    /// How a finished frame reaches the screen.
+    /// How a finished frame reaches the screen. It follows a write to `Window::present_mode`.
     pub present_mode: Present,
     /// The most frames a second, or `None` for no cap.
     pub frame_cap: Option<FrameCap>,
     /// Whether frame times are snapped to the display's refresh grid.
     pub steady_clock: bool,
-    /// The length of the swap chain's queue. Bevy reads it once, when it makes the window's surface.
+    /// Whether frames start as late as is safe.
+    pub low_lag: LowLag,
+    /// The length of the swap chain's queue, which [`LowLag::Automatic`] makes 2 at least. Bevy
+    /// reads it once, when it makes the window's surface.
     pub frame_queue: FrameQueue,
+    /// Whether an unfocused or hidden window drops to two frames a second, which slows its game.
+    /// It is off by default, and `WinitSettings` is then left alone.
+    pub idle: bool,
+    #[reflect(ignore)]
     pub(crate) wait: Wait,
 }
 
@@ -88,14 +147,27 @@ impl Default for Pacing {
             present_mode: Present::Vsync,
             frame_cap: None,
             steady_clock: true,
+            low_lag: LowLag::Automatic,
             frame_queue: FrameQueue::clamped(1),
+            idle: false,
             wait: Wait::Hybrid,
         }
     }
 }
 
+/// When a frame starts under vsync.
+#[derive(Reflect, Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LowLag {
+    /// As late as is safe, so that its input is fresh when it is seen. It sleeps only with
+    /// [`Present::Vsync`] and the steady clock, once the display's refreshes have been found.
+    Automatic,
+    /// As soon as the last one is presented, as in stock Bevy.
+    Off,
+}
+
 /// A present mode. One that the driver lacks falls back quietly, and no app can ask which it got.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Reflect, Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Present {
     /// Wait for every refresh. Never tears, and is always available.
@@ -109,17 +181,6 @@ pub enum Present {
 }
 
 impl Present {
-    pub(crate) const ALL: [Self; 4] = [Self::Vsync, Self::Adaptive, Self::Mailbox, Self::Immediate];
-
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Vsync => "vsync",
-            Self::Adaptive => "adaptive",
-            Self::Mailbox => "mailbox",
-            Self::Immediate => "immediate",
-        }
-    }
-
     pub(crate) fn waits_for_refresh(self) -> bool {
         matches!(self, Self::Vsync | Self::Adaptive)
     }

@@ -1,31 +1,76 @@
-//! Carries [`Pacing`] to the window, and keeps the window when its monitor goes away.
+//! Keeps [`Pacing`] and the windows in agreement, and keeps a window when its monitor goes away.
 
 use std::num::NonZero;
 
+use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 use bevy::window::{HasWindows, Monitor, OnMonitor, PresentMode};
 
-use super::{Pacing, PacingSystems, Present};
+use super::{LowLag, Pacing, PacingSystems, Present};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(PostUpdate, configure_windows.in_set(PacingSystems)).add_observer(outlive_monitor);
+    app.add_systems(PostUpdate, agree_with_windows.in_set(PacingSystems::Apply))
+        .add_observer(outlive_monitor);
 }
 
-fn configure_windows(pacing: Res<Pacing>, mut windows: Query<&mut Window>) {
-    // Not `AutoVsync`: it prefers `FifoRelaxed`, which can tear.
-    let mode = match pacing.present_mode {
-        Present::Vsync => PresentMode::Fifo,
-        Present::Adaptive => PresentMode::FifoRelaxed,
-        Present::Mailbox => PresentMode::Mailbox,
-        Present::Immediate => PresentMode::Immediate,
-    };
-    let queue = NonZero::new(pacing.frame_queue.get().into());
-    for mut window in &mut windows {
-        if (window.present_mode, window.desired_maximum_frame_latency) != (mode, queue) {
-            window.present_mode = mode;
-            window.desired_maximum_frame_latency = queue;
+/// A shorter queue leaves a slow GPU idle. With a lead, a longer one costs no lag.
+const LOW_LAG_QUEUE: u16 = 2;
+
+impl Present {
+    fn to_bevy(self) -> PresentMode {
+        // Not `AutoVsync`: it prefers `FifoRelaxed`, which can tear.
+        match self {
+            Self::Vsync => PresentMode::Fifo,
+            Self::Adaptive => PresentMode::FifoRelaxed,
+            Self::Mailbox => PresentMode::Mailbox,
+            Self::Immediate => PresentMode::Immediate,
         }
     }
+
+    fn from_bevy(mode: PresentMode) -> Self {
+        match mode {
+            PresentMode::Fifo => Self::Vsync,
+            PresentMode::FifoRelaxed | PresentMode::AutoVsync => Self::Adaptive,
+            PresentMode::Mailbox => Self::Mailbox,
+            PresentMode::Immediate | PresentMode::AutoNoVsync => Self::Immediate,
+        }
+    }
+}
+
+/// How things stood a frame ago, which tells who has written since.
+#[derive(Default)]
+pub(super) struct Agreed {
+    pacing: Pacing,
+    modes: EntityHashMap<PresentMode>,
+}
+
+/// Whichever was written last stands. In a new window, only what is not Bevy's default was written.
+pub(super) fn agree_with_windows(
+    mut pacing: ResMut<Pacing>,
+    mut windows: Query<(Entity, &mut Window)>,
+    mut agreed: Local<Agreed>,
+) {
+    let queue = |pacing: &Pacing| {
+        let least = if pacing.low_lag == LowLag::Off { 1 } else { LOW_LAG_QUEUE };
+        NonZero::new(pacing.frame_queue.get().max(least).into())
+    };
+    let asked = (pacing.present_mode != agreed.pacing.present_mode).then_some(pacing.present_mode);
+    for (entity, mut window) in &mut windows {
+        let before = agreed.modes.get(&entity).copied();
+        if let Some(asked) = asked {
+            window.present_mode = asked.to_bevy();
+        } else if window.present_mode != before.unwrap_or_default() {
+            pacing.present_mode = Present::from_bevy(window.present_mode);
+        } else if before.is_none() {
+            window.present_mode = pacing.present_mode.to_bevy();
+        }
+        if window.desired_maximum_frame_latency.is_none() || queue(&pacing) != queue(&agreed.pacing) {
+            window.desired_maximum_frame_latency = queue(&pacing);
+        }
+        agreed.modes.insert(entity, window.present_mode);
+    }
+    agreed.modes.retain(|&entity, _| windows.contains(entity));
+    agreed.pacing.clone_from(&pacing);
 }
 
 /// Bevy despawns a monitor's windows with it, so closing a lid would quit the app.

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use crate::game::Side;
 
 /// A press that the game as a whole answers.
-#[derive(Message, Debug, Clone, Copy, PartialEq, Eq, Hash, Reflect)]
+#[derive(Message, Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Shortcut {
     Pause,
     Vsync,

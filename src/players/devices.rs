@@ -3,10 +3,8 @@
 //! Devices are read once a frame, and a frame has any number of ticks. So a press is held until
 //! one tick has used it: it acts once, however short it was.
 
-use bevy::input::InputPlugin;
+use bevy::input::{InputPlugin, InputSystems};
 use bevy::prelude::*;
-use leafwing_input_manager::plugin::InputManagerSystem;
-use leafwing_input_manager::prelude::*;
 
 use super::{Binding, Bindings, PlayerSystems, Players, Shortcut};
 use crate::game::{GameState, PaddleCommand, PaddleCommands, Paused, Side};
@@ -21,28 +19,14 @@ impl Plugin for ControlsPlugin {
         if !app.is_plugin_added::<InputPlugin>() {
             app.add_plugins(InputPlugin);
         }
-        for side in Side::ALL {
-            app.world_mut().spawn((Seat { side, held: 0.0, tap: 0.0 }, InputMap::<Action>::default()));
-        }
-        app.add_plugins(InputManagerPlugin::<Action>::default())
-            .add_message::<Shortcut>()
+        app.add_message::<Shortcut>()
             .init_resource::<Bindings>()
             .init_resource::<Devices>()
             .init_resource::<Pads>()
             .init_resource::<Pointer>()
-            .add_systems(
-                PreUpdate,
-                (
-                    (
-                        seat_pads,
-                        map_inputs.run_if(resource_changed::<Bindings>.or_else(resource_changed::<Pads>)),
-                    )
-                        .chain()
-                        .after(bevy::input::InputSystems)
-                        .before(InputManagerSystem::Update),
-                    (read_seats, read_shortcuts).in_set(DeviceSystems).after(InputManagerSystem::Update),
-                ),
-            )
+            .init_resource::<Seats>()
+            .configure_sets(PreUpdate, DeviceSystems.after(InputSystems))
+            .add_systems(PreUpdate, (seat_pads, read_seats, read_shortcuts).chain().in_set(DeviceSystems))
             .add_systems(FixedPreUpdate, steer_humans.in_set(PlayerSystems).ambiguous_with(PlayerSystems));
     }
 }
@@ -53,15 +37,6 @@ pub(crate) struct DeviceSystems;
 
 /// The share of a stick's travel that counts as rest.
 const DEAD_ZONE: f32 = 0.2;
-
-#[derive(Actionlike, Debug, Clone, Copy, PartialEq, Eq, Hash, Reflect)]
-enum Action {
-    Up,
-    Down,
-    #[actionlike(Axis)]
-    Stick,
-    Shortcut(Shortcut),
-}
 
 /// Which of the optional devices are in use.
 #[derive(Resource, Debug, Clone, PartialEq)]
@@ -84,10 +59,12 @@ pub(crate) struct Pads(pub(crate) [Option<Entity>; 2]);
 #[derive(Resource, Default)]
 pub(crate) struct Pointer(pub(crate) Option<f32>);
 
-/// One side's keys and gamepad.
-#[derive(Component)]
+#[derive(Resource, Default)]
+struct Seats([Seat; 2]);
+
+/// What one side's keys and gamepad ask for, from -1 to 1.
+#[derive(Default)]
 struct Seat {
-    side: Side,
     held: f32,
     /// A press that no tick has used yet.
     tap: f32,
@@ -105,82 +82,66 @@ fn seat_pads(mut pads: ResMut<Pads>, connected: Query<Entity, With<Gamepad>>) {
     pads.set_if_neq(Pads(seated));
 }
 
-fn map_inputs(bindings: Res<Bindings>, pads: Res<Pads>, mut seats: Query<(&Seat, &mut InputMap<Action>)>) {
-    for (seat, mut map) in &mut seats {
-        let pause = Action::Shortcut(Shortcut::Pause);
-        *map = InputMap::default()
-            .with(Action::Up, bindings.up[seat.side].0)
-            .with(Action::Down, bindings.down[seat.side].0)
-            .with_multiple(Shortcut::ALL.map(|it| (Action::Shortcut(it), bindings.shortcuts[it as usize].0)))
-            .with(Action::Up, bindings.pad_up.0)
-            .with(Action::Down, bindings.pad_down.0)
-            .with(pause, bindings.pad_pause.0)
-            .with_axis(Action::Stick, GamepadControlAxis::LEFT_Y.with_deadzone_symmetric(DEAD_ZONE))
-            // A map with no gamepad would read the first one, which is the other side's.
-            .with_gamepad(pads.0[seat.side].unwrap_or(Entity::PLACEHOLDER));
-    }
-}
-
-/// Leafwing samples what is held, so it misses a press and a release within one frame. Bevy's own
-/// `just_pressed` does not.
 fn read_seats(
-    (bindings, pads, paused): (Res<Bindings>, Res<Pads>, Res<Paused>),
-    (keys, gamepads): (Res<ButtonInput<KeyCode>>, Query<&Gamepad>),
-    mut seats: Query<(&mut Seat, &ActionState<Action>)>,
+    bindings: Res<Bindings>,
+    pads: Res<Pads>,
+    paused: Res<Paused>,
+    keys: Res<ButtonInput<KeyCode>>,
+    gamepads: Query<&Gamepad>,
+    mut seats: ResMut<Seats>,
 ) {
-    let axis = |up: bool, down: bool| f32::from(i8::from(up) - i8::from(down));
-    for (mut seat, actions) in &mut seats {
-        let pad = pads.0[seat.side].and_then(|pad| gamepads.get(pad).ok());
-        let tapped = |binding, button: super::Button| {
-            keys.just_pressed(bindings.key(binding).0) || pad.is_some_and(|pad| pad.just_pressed(button.0))
-        };
-        let tap = axis(
-            tapped(Binding::Up(seat.side), bindings.pad_up),
-            tapped(Binding::Down(seat.side), bindings.pad_down),
-        );
-        if paused.0 {
-            seat.tap = 0.0;
-        } else if tap != 0.0 {
-            seat.tap = tap;
+    for (side, seat) in Side::ALL.into_iter().zip(&mut seats.0) {
+        let pad = pads.0[side].and_then(|pad| gamepads.get(pad).ok());
+        let controls =
+            [(bindings.up[side].0, bindings.pad_up.0), (bindings.down[side].0, bindings.pad_down.0)];
+        let axis = |[up, down]: [bool; 2]| f32::from(i8::from(up) - i8::from(down));
+        let tap =
+            axis(controls.map(|(key, button)| {
+                keys.just_pressed(key) || pad.is_some_and(|pad| pad.just_pressed(button))
+            }));
+        if paused.0 || tap != 0.0 {
+            seat.tap = if paused.0 { 0.0 } else { tap };
         }
-        // An unplugged pad's last position lingers in leafwing.
-        let stick = pad.map_or(0.0, |_| actions.value(&Action::Stick));
-        seat.held = axis(actions.pressed(&Action::Up), actions.pressed(&Action::Down)) + stick;
+        let held =
+            controls.map(|(key, button)| keys.pressed(key) || pad.is_some_and(|pad| pad.pressed(button)));
+        let lean = pad.map_or(0.0, |pad| pad.left_stick().y);
+        seat.held = axis(held) + ((lean.abs() - DEAD_ZONE).max(0.0) / (1.0 - DEAD_ZONE)).copysign(lean);
     }
 }
 
 fn read_shortcuts(
-    (bindings, keys, gamepads): (Res<Bindings>, Res<ButtonInput<KeyCode>>, Query<&Gamepad>),
-    seats: Query<&ActionState<Action>>,
+    bindings: Res<Bindings>,
+    keys: Res<ButtonInput<KeyCode>>,
+    gamepads: Query<&Gamepad>,
     mut shortcuts: MessageWriter<Shortcut>,
 ) {
-    // Ctrl+V pastes; it does not switch vsync.
+    // Ctrl+V pastes; it does not switch vsync. A quick chord is over before its frame begins.
     let chord = [KeyCode::ControlLeft, KeyCode::ControlRight, KeyCode::SuperLeft, KeyCode::SuperRight]
         .into_iter()
+        .filter(|&key| keys.pressed(key) || keys.just_released(key))
         .filter(|&key| ![bindings.up, bindings.down].as_flattened().contains(&super::Key(key)));
     for shortcut in Shortcut::ALL {
         let key = bindings.key(Binding::Shortcut(shortcut)).0;
         let on_pad =
             shortcut == Shortcut::Pause && gamepads.iter().any(|pad| pad.just_pressed(bindings.pad_pause.0));
-        let held = seats.iter().any(|actions| actions.just_pressed(&Action::Shortcut(shortcut)));
-        if (held || on_pad || keys.just_pressed(key))
-            && !keys.any_pressed(chord.clone().filter(|&it| it != key))
-        {
+        if on_pad || keys.just_pressed(key) && chord.clone().all(|held| held == key) {
             shortcuts.write(shortcut);
         }
     }
 }
 
 fn steer_humans(
-    (players, devices, state): (Res<Players>, Res<Devices>, GameState),
-    (mut commands, mut pointer): (ResMut<PaddleCommands>, ResMut<Pointer>),
-    mut seats: Query<&mut Seat>,
+    players: Res<Players>,
+    devices: Res<Devices>,
+    state: GameState,
+    mut seats: ResMut<Seats>,
+    mut pointer: ResMut<Pointer>,
+    mut commands: ResMut<PaddleCommands>,
 ) {
-    let mut pushes = [0.0; 2];
-    for mut seat in &mut seats {
+    let pushes = seats.0.each_mut().map(|seat| {
         let tap = std::mem::take(&mut seat.tap);
-        pushes[seat.side] = if seat.held == 0.0 { tap } else { seat.held };
-    }
+        if seat.held == 0.0 { tap } else { seat.held }
+    });
     let alone = players.humans().count() == 1;
     for side in players.humans() {
         let mut push = if alone { pushes[0] + pushes[1] } else { pushes[side] };

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::{Activity, Screen, Screens, leave_for, show, take_stage};
 use crate::game::{self, Paused, Snapshot};
 use crate::lab::{Lab, LabSystems, Load, Stepping, Throttle};
-use crate::settings::{Settings, SettingsSystems, Value};
+use crate::settings::{SettingsSystems, Value};
 use crate::ui::{Layout, Menu, cycled};
 
 pub(super) fn plugin(app: &mut App) {
@@ -24,12 +24,7 @@ pub(crate) fn open_lab(world: &mut World, lab: Lab) {
     show(Screen::Lab)(world);
 }
 
-fn controls(
-    mut menu: ResMut<Menu>,
-    lab: Option<ResMut<Lab>>,
-    mut settings: ResMut<Settings>,
-    mut commands: Commands,
-) {
+fn controls(mut menu: ResMut<Menu>, lab: Option<ResMut<Lab>>, mut commands: Commands) {
     let Some(mut lab) = lab else { return };
     menu.open(Layout::Bar, "lab");
     if let Some(step) =
@@ -58,8 +53,6 @@ fn controls(
         lab.load = cycled(Load::ALL, &lab.load, step);
     }
     if menu.back("Back") {
-        // This puts the player's own pacing back.
-        settings.set_changed();
         commands.remove_resource::<Lab>();
         commands.queue(leave_for(Screen::Title));
     }

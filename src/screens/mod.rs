@@ -18,6 +18,7 @@ pub(crate) mod tests;
 
 use bevy::prelude::*;
 use bevy::state::app::StatesPlugin;
+use bevy::winit::WinitSettings;
 
 pub(crate) use lab::open_lab;
 pub(crate) use lobby::{Invitation, wait_for_peer};
@@ -26,7 +27,7 @@ pub(crate) use watching::watch;
 
 use crate::game::{Paused, Scoreboard};
 use crate::online::{Online, random};
-use crate::pacing::StayAwake;
+use crate::pacing::Pacing;
 use crate::players::{ControlsPlugin, Player};
 use crate::replay::Recorder;
 use crate::settings::{Settings, Table, start_match};
@@ -46,6 +47,8 @@ pub(crate) fn plugin(app: &mut App) {
         crate::lab::plugin,
         crate::online::plugin,
     ))
+    // A match goes on at full rate without the focus. `idle_unless_playing` slows the rest.
+    .insert_resource(WinitSettings::continuous())
     .init_state::<Screen>()
     .init_resource::<Activity>()
     .add_plugins((
@@ -60,7 +63,7 @@ pub(crate) fn plugin(app: &mut App) {
         typing::plugin,
         shortcuts::plugin,
     ))
-    .add_systems(Update, (run_attract.after(MenuSystems), stay_awake, report_recording))
+    .add_systems(Update, (run_attract.after(MenuSystems), idle_unless_playing, report_recording))
     .add_systems(Last, close_down.run_if(on_message::<AppExit>).after(bevy::window::ExitSystems));
     attract(app.world_mut());
 }
@@ -148,15 +151,17 @@ fn run_attract(world: &mut World) {
     }
 }
 
-fn stay_awake(
-    (screen, paused, online): (Res<State<Screen>>, Res<Paused>, Option<Res<Online>>),
-    mut awake: ResMut<StayAwake>,
+fn idle_unless_playing(
+    screen: Res<State<Screen>>,
+    paused: Res<Paused>,
+    online: Option<Res<Online>>,
+    mut pacing: ResMut<Pacing>,
 ) {
-    awake.0 = match **screen {
-        _ if online.is_some_and(|online| online.failure().is_none()) => true,
-        Screen::Playing | Screen::Lab => true,
-        Screen::Watching => !paused.0,
-        _ => false,
+    pacing.idle = match **screen {
+        _ if online.is_some_and(|online| online.failure().is_none()) => false,
+        Screen::Playing | Screen::Lab => false,
+        Screen::Watching => paused.0,
+        _ => true,
     };
 }
 

@@ -71,10 +71,11 @@ pub(crate) static FIELDS: &[Field] = &[
     field!(Audio "mute", [mute], "Mute", "Silence the game, and keep the volume for later."),
 
     field!(Timing "present_mode", [present_mode], "Present mode", "Vsync is the smoothest. Adaptive and Immediate can tear. Mailbox does not, but not every driver has it."),
+    field!(Timing "low_lag", [low_lag], "Low lag", "Starts each frame just in time for the display, so that the paddle answers sooner."),
     field!(Timing "frame_cap", [frame_cap], "Frame cap", "The most frames a second. With vsync, leave it off.", &[0, 30, 60, 75, 90, 120, 144, 165, 240, 360, 500, 1000], ""),
     field!(Timing "steady_clock", [steady_clock], "Steady clock", "Move the game by whole refreshes of the display, which removes small stutters."),
     field!(Timing "tick_rate", [tick_rate], "Tick rate", "Steps of the game a second. It plays at the same speed at any rate.", &[10, 30, 60, 120, 240, 500, 1000], ""),
-    field!(Timing "frame_queue", [frame_queue], "Frame queue", "1 answers soonest. Try 2 if frames are dropped. It applies from the next start.", &[1, 2, 3], ""),
+    field!(Timing "frame_queue", [frame_queue], "Frame queue", "Low lag makes it 2 at least. Try 3 if frames are dropped. It applies from the next start.", &[1, 2, 3], ""),
 
     field!(Access "game_speed", [game_speed], "Game speed", "Slow down or speed up the ball and both paddles.", &[50, 60, 70, 80, 90, 100, 110, 120, 130, 140, 150], "%"),
     field!(Access "left_paddle", [paddle_size[0]], "Left paddle", "A longer paddle evens out an uneven match.", PADDLE_STOPS, "%"),

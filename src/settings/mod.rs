@@ -19,7 +19,7 @@ pub(crate) use saving::{SettingsFile, plugin as saving_plugin};
 pub(crate) use value::{Named, Value, named};
 
 use crate::game::{GameSpeed, MatchBegan, PaddleSize, Points, Rules, Side, Snapshot, Style, change_rules};
-use crate::pacing::{Bounded, FrameCap, FrameQueue, Pacing, PacingSystems, Present, TickRate};
+use crate::pacing::{Bounded, FrameCap, FrameQueue, LowLag, Pacing, PacingSystems, Present, TickRate};
 use crate::players::{Bindings, Devices, Player, begin_match};
 use crate::ui::Theme;
 
@@ -27,10 +27,14 @@ pub(crate) fn plugin(app: &mut App) {
     // A write takes effect in its own frame, or before the next frame's clock if it came between.
     app.init_resource::<Settings>()
         .insert_resource(RulesFollowSettings(true))
+        .init_resource::<AppliedPacing>()
         .add_systems(First, apply_settings.run_if(resource_changed::<Settings>).before(TimeSystems))
         .add_systems(
             PostUpdate,
-            apply_settings.run_if(resource_changed::<Settings>).in_set(SettingsSystems).before(PacingSystems),
+            apply_settings
+                .run_if(resource_changed::<Settings>)
+                .in_set(SettingsSystems)
+                .before(PacingSystems::Apply),
         )
         .add_observer(|_: On<MatchBegan>, mut follow: ResMut<RulesFollowSettings>| follow.0 = false);
     start_match(app.world_mut(), 0, [Player::Normal; 2]);
@@ -57,6 +61,8 @@ pub struct Settings {
     pub frame_cap: Option<FrameCap>,
     /// Whether frame times are snapped to the display's refresh grid.
     pub steady_clock: bool,
+    /// Whether frames start as late as is safe.
+    pub low_lag: LowLag,
     /// The family of rules.
     pub style: Style,
     /// The points that win a match.
@@ -89,6 +95,7 @@ impl Default for Settings {
             present_mode: pacing.present_mode,
             frame_cap: pacing.frame_cap,
             steady_clock: pacing.steady_clock,
+            low_lag: pacing.low_lag,
             style: rules.style,
             points: rules.points,
             game_speed: rules.speed,
@@ -134,6 +141,10 @@ impl Settings {
 #[derive(Resource)]
 struct RulesFollowSettings(bool);
 
+/// What the settings last asked for. Until they ask for something else, any other write stands.
+#[derive(Resource, Default)]
+struct AppliedPacing(Pacing);
+
 /// Starts a match between a left and a right player, by the rules in [`Settings`].
 ///
 /// # Panics
@@ -163,8 +174,12 @@ fn apply_settings(world: &mut World) {
     if world.resource::<RulesFollowSettings>().0 {
         change_rules(world, settings.adjusted(*world.resource::<Rules>()));
     }
-    let Settings { present_mode, frame_cap, steady_clock, frame_queue, .. } = settings;
-    write(world, Pacing { present_mode, frame_cap, steady_clock, frame_queue, ..default() });
+    let Settings { present_mode, frame_cap, steady_clock, low_lag, frame_queue, .. } = settings;
+    let asked = Pacing { present_mode, frame_cap, steady_clock, low_lag, frame_queue, ..default() };
+    if std::mem::replace(&mut world.resource_mut::<AppliedPacing>().0, asked.clone()) != asked {
+        let idle = world.resource::<Pacing>().idle;
+        write(world, Pacing { idle, ..asked });
+    }
     write(world, settings.bindings);
     write(world, settings.devices);
     write(world, settings.theme);

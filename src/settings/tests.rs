@@ -6,7 +6,7 @@ use std::path::Path;
 use bevy::prelude::*;
 
 use super::{FIELDS, Settings, SettingsFile, load, saving_plugin};
-use crate::pacing::TickRate;
+use crate::pacing::{LowLag, TickRate};
 use crate::ui::Notice;
 
 /// Runs the game with a tick rate from a flag, makes a change and quits. Returns the notices.
@@ -39,7 +39,7 @@ fn every_setting_is_remembered() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("new/settings.toml");
     let changed = load(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/settings-v1.toml").as_ref());
-    let changed = changed.unwrap().settings;
+    let changed = Settings { low_lag: LowLag::Off, ..changed.unwrap().settings };
     assert!(FIELDS.iter().all(|field| field.differs(&changed, &default())));
     change_and_quit(&path, |settings| settings.clone_from(&changed));
     assert_eq!(load(&path).unwrap().settings, changed);

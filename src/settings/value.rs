@@ -1,7 +1,7 @@
 //! How each kind of setting is read from text, written to the file and stepped in a menu.
 
 use crate::game::{Side, Style};
-use crate::pacing::{Bounded, FrameCap, Present};
+use crate::pacing::{Bounded, FrameCap, LowLag, Present};
 use crate::players::{Button, Control, Key, Player};
 use crate::ui::{Theme, capitalised, cycled};
 
@@ -51,6 +51,14 @@ macro_rules! named {
 
 pub(crate) use named;
 
+impl Present {
+    pub(crate) const ALL: [Self; 4] = [Self::Vsync, Self::Adaptive, Self::Mailbox, Self::Immediate];
+
+    pub(crate) fn name(self) -> &'static str {
+        ["vsync", "adaptive", "mailbox", "immediate"][self as usize]
+    }
+}
+
 named! {
     Present: Present::ALL;
     Style: Style::ALL;
@@ -67,6 +75,19 @@ impl Named for Key {
     fn names() -> String {
         "a letter, a digit, F1 to F12 or a key's name, such as Up, Esc, PageDown, Comma, ShiftLeft or Numpad8"
             .into()
+    }
+}
+
+impl Named for LowLag {
+    fn choices() -> Vec<(String, Self)> {
+        vec![("automatic".into(), Self::Automatic), ("off".into(), Self::Off)]
+    }
+
+    /// It is a switch too, so whatever spells one will do.
+    fn from_name(text: &str) -> Option<Self> {
+        let mut on = true;
+        let known = on.read(text) || ["auto", "automatic"].contains(&text.trim().to_lowercase().as_str());
+        known.then_some(if on { Self::Automatic } else { Self::Off })
     }
 }
 

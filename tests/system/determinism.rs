@@ -53,9 +53,7 @@ fn the_same_commands_give_the_same_bits_at_any_frame_rate() {
 #[test]
 fn no_two_systems_of_a_tick_are_in_an_ambiguous_order() {
     let mut game = Game::new(1, [Player::Human, Player::Hard], |_| {});
-    // Leafwing leaves two of its own systems unordered in `FixedPostUpdate`, so they are left out.
-    let ours = game.world_mut().resource_mut::<Schedules>().remove(FixedPostUpdate).unwrap();
-    game.add_plugins(ControlsPlugin).add_schedule(ours);
+    game.add_plugins(ControlsPlugin);
     let strict = ScheduleBuildSettings { ambiguity_detection: LogLevel::Error, ..default() };
     for label in [
         FixedFirst.intern(),

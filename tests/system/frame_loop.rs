@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
 use bevy::window::{Monitor, OnMonitor, PresentMode, WindowOccluded};
-use pong::pacing::{FrameCap, FrameTiming, Interpolated, PacingPlugin, Present, TickRate};
+use pong::pacing::{FrameCap, FrameTiming, Present, TickRate};
 use pong::{Player, Settings};
 
 use crate::harness::{Game, at_rate};
@@ -87,12 +87,15 @@ fn a_frame_counts_for_100_ms_at_most() {
 fn slow_ticks_do_not_snowball_and_quitting_works() {
     let mut game = Game::new(1, [Player::Easy; 2], at_rate(100));
     game.add_systems(FixedUpdate, |time: Res<Time>| std::thread::sleep(2 * time.delta()));
+    game.update();
+    std::thread::sleep(Duration::from_millis(20));
     let ticks = [(); 8].map(|()| {
         let before = game.state().tick();
         game.update();
         game.state().tick() - before
     });
-    assert!(ticks.iter().all(|&ticks| ticks <= 10), "{ticks:?}");
+    // Each tick takes twice its own time, so once one has run the frames lengthen to the limit.
+    assert!(ticks.iter().all(|&ticks| ticks <= 10) && ticks[7] == 10, "{ticks:?}");
     game.add_systems(Update, |mut exit: MessageWriter<AppExit>| _ = exit.write(AppExit::Success));
     assert_eq!(game.run(), AppExit::Success);
 }
@@ -143,6 +146,30 @@ fn a_vsync_that_does_not_block_is_capped_and_one_that_does_is_not() {
 }
 
 #[test]
+fn the_stand_in_cap_does_not_latch_on_a_faster_monitor_that_reports_no_rate() {
+    let (mut game, _) = windowed();
+    let mut random = <rand::rngs::SmallRng as rand::SeedableRng>::seed_from_u64(1);
+    // The cap is obeyed here, as the limiter would.
+    let mut caps_over = |seconds: f64, frame_time: std::ops::Range<f64>| {
+        let (mut caps, mut elapsed) = (Vec::new(), 0.0);
+        while elapsed < seconds {
+            let cap = game.world().resource::<FrameTiming>().cap;
+            let least = cap.map_or(0.0, f64::recip);
+            let frame = least + rand::RngExt::random_range(&mut random, frame_time.clone());
+            game.frame(frame);
+            elapsed += frame;
+            caps.push(cap);
+        }
+        caps.dedup();
+        caps
+    };
+    let variable_144 = 0.007..0.009;
+    assert_eq!(caps_over(10.0, variable_144.clone()), [None]);
+    assert_eq!(caps_over(5.0, 0.001..0.004), [None, Some(60.0)]);
+    assert_eq!(caps_over(60.0, variable_144), [Some(60.0), None]);
+}
+
+#[test]
 fn a_hidden_window_is_capped_with_vsync_off_too() {
     let (mut game, window) = windowed();
     game.settings().present_mode = Present::Immediate;
@@ -173,22 +200,12 @@ fn the_window_outlives_its_monitor() {
 }
 
 #[test]
-fn the_pacing_plugin_works_without_the_game_and_leaves_real_time_alone() {
-    let mut app = App::new();
-    app.add_plugins((MinimalPlugins, PacingPlugin))
-        .add_systems(FixedUpdate, |time: Res<Time>, mut pose: Single<&mut Transform>| {
-            pose.translation.x += 1000.0 * time.delta_secs()
-        });
-    let mover = app.world_mut().spawn(Interpolated::default()).id();
-    let mut drawn_at = 0.0;
-    for frame in 0..600 {
-        let measured = Duration::from_micros([9_000, 11_000][frame % 2]);
-        app.insert_resource(bevy::time::TimeUpdateStrategy::ManualDuration(measured)).update();
-        let x = app.world().get::<Transform>(mover).unwrap().translation.x;
-        let moved = x - std::mem::replace(&mut drawn_at, x);
-        if frame > 200 {
-            assert!((moved - 10.0).abs() < 0.02, "frame {frame} moved {moved}");
-            assert_eq!(app.world().resource::<Time<Real>>().delta(), measured);
-        }
-    }
+fn a_write_to_the_window_outlasts_a_change_of_another_setting() {
+    let (mut game, window) = windowed();
+    game.frame_of(1);
+    game.world_mut().get_mut::<Window>(window).unwrap().present_mode = PresentMode::Mailbox;
+    game.frame_of(1);
+    game.settings().tick_rate = TickRate::clamped(50);
+    game.frame_of(1);
+    assert_eq!(game.world().get::<Window>(window).unwrap().present_mode, PresentMode::Mailbox);
 }

@@ -8,6 +8,7 @@ mod computer;
 mod determinism;
 mod displays;
 mod frame_loop;
+mod guest;
 mod harness;
 mod input;
 mod network;

@@ -53,10 +53,10 @@ fn losing_focus_or_a_gamepad_pauses_but_a_window_that_never_had_focus_does_not()
     let focus = |focused| WindowFocused { window: Entity::PLACEHOLDER, focused };
     let mut rig = Rig::new().playing([Player::Human, Player::Easy]);
     rig.send(focus(false));
-    assert!(rig.screen() == Screen::Playing && rig.world().resource::<StayAwake>().0);
+    assert!(rig.screen() == Screen::Playing && !rig.world().resource::<Pacing>().idle);
     rig.send(focus(true));
     rig.send(focus(false));
-    assert!(rig.screen() == Screen::Paused && !rig.world().resource::<StayAwake>().0);
+    assert!(rig.screen() == Screen::Paused && rig.world().resource::<Pacing>().idle);
 
     let mut rig = Rig::with_pad().playing([Player::Human, Player::Easy]);
     let pad = rig.pad.unwrap();
@@ -93,7 +93,7 @@ fn v_switches_vsync_with_a_notice_and_hidden_statistics_leave_nothing() {
     rig.key(KeyCode::KeyV);
     assert!(rig.shows("Vsync off") && rig.world().resource::<Pacing>().present_mode == Present::Immediate);
     rig.key(KeyCode::F3);
-    rig.run_until(|rig| rig.shows("asked    immediate") && rig.shows("no grid"));
+    rig.run_until(|rig| rig.shows("asked    immediate") && rig.shows("lead     none"));
     rig.key(KeyCode::F3);
     assert!(!rig.shows("median") && !rig.world().contains_resource::<Statistics>());
 }
@@ -155,15 +155,17 @@ fn the_lab_drives_the_real_pacing_and_gives_it_back() {
     // At 20 frames a second, only per-frame stepping loses speed.
     (0..50).for_each(|_| rig.frame(0.05));
     for band in [
-        "per-frame    speed   60",
-        "variable     speed  180",
-        "interpolated speed  180",
-        "steadied     speed  180",
+        "per-frame    speed   60  error  66.7%",
+        "variable     speed  180  error   0.0%",
+        "fixed        speed  180  error  20.0%",
+        "interpolated speed  180  error   0.0%",
+        "steadied     speed  180  error   0.0%",
     ] {
         assert!(rig.shows(band), "{band}");
     }
     rig.back();
-    assert!(*rig.world().resource::<Pacing>() == default() && !rig.world().contains_resource::<Lab>());
+    assert_eq!(*rig.world().resource::<Pacing>(), Pacing { idle: true, ..default() });
+    assert!(!rig.world().contains_resource::<Lab>());
     assert_eq!(rig.world().resource::<Time<Fixed>>().timestep(), Duration::from_secs(1) / 30);
 }
 

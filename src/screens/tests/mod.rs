@@ -16,7 +16,7 @@ use bevy::window::WindowFocused;
 use super::{Screen, play};
 use crate::game::{Match, Points, Rules, Side};
 use crate::lab::{Lab, Statistics};
-use crate::pacing::{Pacing, Present, StayAwake, TickRate};
+use crate::pacing::{Pacing, Present, TickRate};
 use crate::players::Player;
 use crate::replay::{Library, Recordings};
 use crate::settings::{Settings, Table};

@@ -2,10 +2,12 @@
 
 use std::fmt;
 
+use bevy::reflect::Reflect;
 use serde::{Deserialize, Serialize};
 
 /// A whole number from `MIN` to `MAX`, both included.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Reflect, Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[reflect(opaque, Debug, Clone, PartialEq)]
 #[serde(try_from = "u16", into = "u16")]
 pub struct Bounded<const MIN: u16, const MAX: u16>(u16);
 

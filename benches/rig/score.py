@@ -1,0 +1,68 @@
+"""Works out what a player saw, from a run's trace and the display's log."""
+
+import csv
+import math
+import statistics
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from pathlib import Path
+
+WARM_UP_MS = 4000
+# A press that moved nothing for this long met a paddle that was already at the wall.
+LONGEST_LAG_MS = 200
+
+
+@dataclass
+class Frame:
+    shown: float
+    row: dict[str, str]
+
+
+@dataclass
+class Seen:
+    """Times are in milliseconds."""
+
+    fps: float
+    # The time that the ball moved by in each frame, less the time that the screen took, for the
+    # frames with no missed refresh within three frames.
+    calm_errors: list[float]
+    missed_in_1000: float
+    # From each key press to the refresh that shows the paddle moving, in refreshes.
+    lags: list[float]
+
+    @property
+    def calm(self) -> float:
+        return math.sqrt(statistics.fmean(e * e for e in self.calm_errors)) if self.calm_errors else math.nan
+
+    @property
+    def lag(self) -> float:
+        return statistics.fmean(self.lags)
+
+
+def read_frames(folder: Path) -> list[Frame]:
+    """Pairs each presented frame with the last row that the trace had by then."""
+    lines = (folder / "trace.csv").read_text().splitlines(keepends=True)
+    ends = list(accumulate(map(len, lines)))[1:]
+    rows = dict(zip(ends, csv.DictReader(lines), strict=True))
+    log = (line.split() for line in (folder / "display.log").read_text().splitlines())
+    return [Frame(float(shown), rows[int(size)]) for _, shown, size in log if int(size) in rows]
+
+
+def score(frames: list[Frame], presses: list[float], period: float, gridded: bool) -> Seen:
+    frames = [f for f in frames if f.shown > frames[0].shown + WARM_UP_MS]
+    gaps = [b.shown - a.shown for a, b in pairwise(frames)]
+    misses = [round(gap / period) - 1 if gridded else 0 for gap in gaps]
+    calm = []
+    for i in range(3, len(gaps) - 3):
+        speeds = {f.row["ball_vx"] for f in frames[i - 3 : i + 2]}
+        if len(speeds) == 1 and (speed := float(speeds.pop())) and not any(misses[i - 3 : i + 4]):
+            moved = float(frames[i + 1].row["ball_x"]) - float(frames[i].row["ball_x"])
+            calm.append(1000 * moved / speed - gaps[i])
+    moves = [b.shown for a, b in pairwise(frames) if a.row["left_y"] != b.row["left_y"]]
+    lags = [min((m for m in moves if m > at), default=math.inf) - at for at in presses if at > frames[0].shown]
+    return Seen(
+        1000 / statistics.fmean(gaps),
+        calm,
+        1000 * sum(misses) / (len(gaps) + sum(misses)),
+        [lag / period for lag in lags if lag < LONGEST_LAG_MS],
+    )
