@@ -3,14 +3,15 @@
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use pong::{
-    Ball, Match, Paddle, PaddleCommand, PaddleCommands, Player, PongPlugin, Rules, Side, start_match,
+    Ball, Match, Paddle, PaddleCommand, PaddleCommands, Player, PongPlugin, Rules, Side, TickSystems,
+    start_match,
 };
 
 fn main() {
     let mut app = App::new();
     app.add_plugins((MinimalPlugins, PongPlugin))
         .insert_resource(TimeUpdateStrategy::FixedTimesteps(12))
-        .add_systems(FixedPreUpdate, steer);
+        .add_systems(FixedPreUpdate, steer.in_set(TickSystems::Commands));
 
     let mut wins = 0;
     for seed in 0..100 {

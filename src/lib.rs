@@ -16,6 +16,8 @@ mod game;
 #[cfg(feature = "game")]
 mod lab;
 #[cfg(feature = "game")]
+mod local;
+#[cfg(feature = "game")]
 mod online;
 #[cfg(feature = "game")]
 mod players;
@@ -37,11 +39,14 @@ mod view;
 pub use cli::run;
 #[cfg(feature = "game")]
 pub use {
+    bevy_rapier2d,
     game::{
-        Ball, GameSpeed, Match, Paddle, PaddleCommand, PaddleCommands, PaddleSize, Paused, Points, Rules,
-        Side, Snapshot, Style, run_tick,
+        Ball, GameEvent, GameSpeed, Happened, Match, Paddle, PaddleCommand, PaddleCommands, PaddleSize,
+        Paused, Player, Points, Rules, Side, Snapshot, Style, TickSystems, run_tick, tick_is_new,
+        tick_is_rerun, tick_runs,
     },
-    players::{ControlsPlugin, Player},
-    plugins::PongPlugin,
-    settings::{Settings, start_match},
+    local::{start_match, start_rally},
+    players::ControlsPlugin,
+    plugins::{DesktopPlugins, PongPlugin},
+    settings::Settings,
 };

@@ -1,18 +1,58 @@
 //! The plugins that put the game together.
 
+use bevy::app::PluginGroupBuilder;
 use bevy::prelude::*;
 
-use crate::{game, players, replay, settings};
+use crate::players::ControlsPlugin;
+use crate::{Player, game, lab, online, players, replay, screens, settings, start_match, ui, view};
 
-/// The whole game without its sights and sounds: pacing, rules, computer players, settings and
-/// replays. Add it after `MinimalPlugins` or `DefaultPlugins`; it adds what else it needs.
+/// The whole game without its sights and sounds: pacing, rules, Rapier, computer players, settings
+/// and replays. Add it after `MinimalPlugins` or `DefaultPlugins`; it adds what else it needs.
 ///
-/// It begins with a match between two computers. [`start_match`](crate::start_match) begins another.
+/// It begins with a match between two computers. [`start_match`] begins another.
 #[derive(Debug, Default)]
 pub struct PongPlugin;
 
 impl Plugin for PongPlugin {
     fn build(&self, app: &mut App) {
         app.add_plugins((game::plugin, players::plugin, replay::plugin, settings::plugin));
+        start_match(app.world_mut(), 0, [Player::Normal; 2]);
     }
+}
+
+/// The whole windowed game, as the `pong` program runs it: [`PongPlugin`], [`ControlsPlugin`], the
+/// mouse, sights, sounds, menus and online play. Add it after `DefaultPlugins`, or after
+/// `MinimalPlugins` to test it with no window.
+///
+/// It begins on the title screen, and shows any match or replay that you start. It reads and writes
+/// none of the user's files: insert [`Settings`](crate::Settings) first to choose others than the
+/// defaults.
+#[derive(Debug, Default)]
+pub struct DesktopPlugins;
+
+impl PluginGroup for DesktopPlugins {
+    fn build(self) -> PluginGroupBuilder {
+        PluginGroupBuilder::start::<Self>().add(PongPlugin).add(ControlsPlugin).add(interface)
+    }
+}
+
+fn interface(app: &mut App) {
+    if !app.is_plugin_added::<AssetPlugin>() {
+        app.add_plugins(AssetPlugin::default()).init_asset::<Image>();
+    }
+    if !app.is_plugin_added::<WindowPlugin>() {
+        app.add_plugins(WindowPlugin::default());
+    }
+    if !app.is_plugin_added::<bevy::state::app::StatesPlugin>() {
+        app.add_plugins(bevy::state::app::StatesPlugin);
+    }
+    app.add_plugins((
+        ui::plugin,
+        players::mouse_plugin,
+        settings::saving_plugin,
+        view::plugin,
+        lab::plugin,
+        online::plugin,
+        screens::plugin,
+    ));
 }

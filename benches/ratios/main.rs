@@ -9,7 +9,7 @@ use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use peak_alloc::PeakAlloc;
 use pong::pacing::TickRate;
-use pong::replay::{Replay, record, seek, watch};
+use pong::replay::{Replay, finish_recording, record, seek, watch};
 use pong::{Match, PaddleCommand, Player, Points, PongPlugin, Settings, Snapshot, run_tick, start_match};
 
 #[global_allocator]
@@ -48,7 +48,8 @@ fn medians(rounds: usize, mut round: impl FnMut() -> [f64; 2]) -> [f64; 2] {
 
 fn game(tick_rate: u16) -> App {
     let mut app = App::new();
-    app.add_plugins((MinimalPlugins, PongPlugin)).insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
+    app.add_plugins((MinimalPlugins, TransformPlugin, PongPlugin))
+        .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
     let mut settings = app.world_mut().resource_mut::<Settings>();
     (settings.points, settings.tick_rate) = (Points::clamped(99), TickRate::clamped(tick_rate));
     start_match(app.world_mut(), 1, [Player::Normal; 2]);
@@ -69,7 +70,7 @@ fn ticks() {
         [time(1000, || ours.update()), time(1000, || usual.update())]
     });
     assert!(ours.world().resource::<Match>().winner().is_none());
-    report("our update with one tick / a dynamic Rapier ball's", figures, 1.0);
+    report("our update with one tick / a dynamic Rapier ball's", figures, 1.25);
 }
 
 fn scaling() {
@@ -111,8 +112,7 @@ fn seeking(folder: &std::path::Path) {
         let (mut app, path) = (game(120), folder.join("seek"));
         record(app.world_mut(), &path).expect("a writable folder");
         (0..ticks).for_each(|_| app.update());
-        // A new match ends the recording.
-        start_match(app.world_mut(), 0, [Player::Normal; 2]);
+        finish_recording(app.world_mut()).expect("a writable folder");
         let replay = Replay::open(path).expect("it was just written");
         let ticks = replay.ticks();
         watch(app.world_mut(), replay);

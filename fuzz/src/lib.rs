@@ -5,8 +5,7 @@
 mod bounded;
 
 mod pacing {
-    pub use crate::bounded::Bounded;
-    pub type TickRate = Bounded<10, 1000>;
+    pub type TickRate = crate::bounded::Bounded<10, 1000>;
 }
 
 #[path = "../../src/game"]
@@ -14,6 +13,7 @@ mod game {
     mod random;
     mod rules;
     mod state;
+    pub mod v1;
     pub use {rules::*, state::*};
 }
 
@@ -52,7 +52,7 @@ pub mod online {
         if let Some(wire::Answer::Welcome(terms)) = wire::Answer::decode(bytes, [0; 8])
             && terms.are_playable()
         {
-            assert!(crate::game::Snapshot::opening(terms.rules, terms.seed).is_playable());
+            assert!(crate::game::Snapshot::opening(terms.rules.into(), terms.seed).is_playable());
         }
         if let Some(wire::Packet::Rollback { round, message }) = wire::Packet::decode(bytes, 0) {
             let current = i32::from(round);

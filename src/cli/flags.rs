@@ -6,11 +6,11 @@ use std::time::Duration;
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
-use crate::game::{Points, Style};
+use crate::bounded::Bounded;
+use crate::game::{Player, Points, Style};
 use crate::lab::{Stepping, Throttle};
 use crate::online::{Code, with_port};
-use crate::pacing::{Bounded, Present, TickRate};
-use crate::players::Player;
+use crate::pacing::{Present, TickRate};
 use crate::settings::{self, Named, Settings, Value, named};
 
 /// The smoothest Pong there is. With no subcommand, it opens the title screen.

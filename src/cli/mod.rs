@@ -16,14 +16,13 @@ use std::process::ExitCode;
 use bevy::prelude::*;
 use clap::{CommandFactory, Parser};
 
-use crate::PongPlugin;
 use crate::files::complain;
 use crate::game::Snapshot;
 use crate::lab::Lab;
 use crate::online::random;
 use crate::replay::{self, Recordings, Replay};
-use crate::screens::{self, Screen};
 use crate::settings::{self, Settings};
+use crate::{PongPlugin, screens, start_match};
 use flags::{Cli, Command};
 use window::Desktop;
 
@@ -75,7 +74,7 @@ fn dispatch(cli: Cli) -> Outcome {
             let mut desktop = Desktop::new(&game);
             let players = game.players(desktop.settings.players());
             (desktop.trace, desktop.record, desktop.quit_after) = (trace, record, quit_after);
-            desktop.run(|world| screens::play(world, game.seed.unwrap_or_else(random), players))
+            desktop.run(|world| start_match(world, game.seed.unwrap_or_else(random), players))
         }
         Some(Command::Simulate(flags)) => simulate::run(&flags),
         Some(Command::Replay { file, verify, quit_after, settings }) => {
@@ -83,8 +82,7 @@ fn dispatch(cli: Cli) -> Outcome {
             if verify {
                 return verify_replay(&file, &replay);
             }
-            Desktop { quit_after, ..Desktop::new(&settings.into()) }
-                .run(|world| screens::watch(world, replay, Screen::Title))
+            Desktop { quit_after, ..Desktop::new(&settings.into()) }.run(|world| replay::watch(world, replay))
         }
         Some(Command::Lab { throttle, stepping, quit_after, settings }) => {
             let lab = Lab::default();
@@ -126,11 +124,7 @@ fn recordings(named: Option<&Path>) -> Outcome<Recordings> {
 
 /// Ends the recording, if there is one, and fails if any of it was lost.
 fn close_recording(world: &mut World) -> Outcome {
-    let problem = world.remove_resource::<replay::Recorder>().and_then(|mut recorder| {
-        recorder.close();
-        recorder.take_problem()
-    });
-    problem.map_or(Ok(()), |problem| Err(Stop::Failed(problem)))
+    replay::finish_recording(world).map_err(|problem| Stop::Failed(problem.to_string()))
 }
 
 /// Refuses one file for two purposes, which would destroy what it holds.

@@ -8,10 +8,9 @@ use super::flags::{EndFlags, MatchFlags};
 use super::window::Desktop;
 use super::{Outcome, Stop, close_recording, distinct_files, headless, print_result, recordings};
 use crate::files::complain;
-use crate::game::Side;
+use crate::game::{Player, Side};
 use crate::online::{self, Code, Online, TICK_RATES, Udp, random, resolve};
 use crate::pacing::FrameCap;
-use crate::players::Player;
 use crate::screens::{Invitation, wait_for_peer};
 use crate::settings::Settings;
 

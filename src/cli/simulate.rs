@@ -9,11 +9,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::flags::SimulateFlags;
 use super::trace::Trace;
 use super::{Outcome, Stop, close_recording, distinct_files, frames, headless, print_result, recordings};
-use crate::game::{Match, Snapshot, Style, TickGate};
+use crate::game::{Match, Player, Snapshot, Style, Tick};
 use crate::online::random;
-use crate::players::{Player, Players};
-use crate::replay::Recordings;
-use crate::settings::start_match;
+use crate::start_match;
 
 pub(super) fn run(flags: &SimulateFlags) -> Outcome {
     distinct_files(&[&flags.trace, &flags.record, &flags.frames, &flags.game.config])?;
@@ -28,7 +26,7 @@ pub(super) fn run(flags: &SimulateFlags) -> Outcome {
         ));
     }
     let frames = flags.frames.as_deref().map(frames::read).transpose()?;
-    let mut recordings = recordings(flags.record.as_deref())?;
+    let mut recordings = flags.record.as_deref().map(|path| recordings(Some(path))).transpose()?;
     let mut trace = flags.trace.as_deref().map(Trace::create).transpose()?;
     let first_seed = flags.game.seed.unwrap_or_else(random);
 
@@ -41,13 +39,12 @@ pub(super) fn run(flags: &SimulateFlags) -> Outcome {
         // A new app, so that a match cannot depend on the clock that the one before it left.
         let mut app = headless(settings.clone());
         let world = app.world_mut();
-        start_match(world, first_seed.wrapping_add(index), players);
-        world.resource_mut::<TickGate>().last_tick = flags.ticks;
-        if recordings.is_named() {
+        if let Some(recordings) = recordings.take() {
             world.insert_resource(recordings);
-            Recordings::begin(world, Players(players).names(), false);
-            recordings = std::mem::take(&mut *world.resource_mut());
         }
+        start_match(world, first_seed.wrapping_add(index), players);
+        world.resource_mut::<Tick>().last = flags.ticks;
+        recordings = world.remove_resource();
 
         play(&mut app, frames.as_deref(), flags.ticks, trace.as_mut())?;
         close_recording(app.world_mut())?;

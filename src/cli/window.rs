@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use bevy::audio::AddAudioSource;
 use bevy::log::{DEFAULT_FILTER, Level, LogPlugin};
 use bevy::prelude::*;
 use bevy::window::ExitSystems;
@@ -11,12 +10,12 @@ use bevy::window::ExitSystems;
 use super::flags::{InForce, MatchFlags};
 use super::trace::Trace;
 use super::{Outcome, Stop, recordings};
+use crate::DesktopPlugins;
 use crate::files::complain;
 use crate::replay::Library;
 use crate::settings::{self, Settings, SettingsFile};
 use crate::ui::Notice;
-use crate::view::{Tone, primary_window};
-use crate::{PongPlugin, screens};
+use crate::view::primary_window;
 
 /// Bevy and winit report these only by panicking: the words of the panic, and ours.
 const STARTUP_FAILURES: [(&str, &str); 4] = [
@@ -74,8 +73,7 @@ impl Desktop {
             LogPlugin { level: Level::WARN, filter: format!("{DEFAULT_FILTER},winit=error"), ..default() };
         let mut app = App::new();
         app.insert_resource(self.changed.unwrap_or_else(|| self.settings.clone()))
-            .add_plugins((DefaultPlugins.set(window).set(log), PongPlugin, screens::plugin))
-            .add_audio_source::<Tone>();
+            .add_plugins((DefaultPlugins.set(window).set(log), DesktopPlugins));
 
         // After the window is known to work, so that a failure leaves the user's files alone.
         let mut recordings = recordings(self.record.as_deref())?;

@@ -14,7 +14,7 @@ pub(super) fn plugin(app: &mut App) {
             world.spawn((Name::new("paddle"), Paddle::new(side), Interpolated::default(), pose)).id()
         }),
         walls: [-1.0, 1.0].map(|up| {
-            let pose = Transform::from_xyz(0.0, up * COURT.y / 2.0, 0.0);
+            let pose = Transform::from_xyz(0.0, up * (COURT.y + physics::WALL_THICKNESS) / 2.0, 0.0);
             world.spawn((Name::new("wall"), pose)).id()
         }),
     };

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{PaddleCommand, Rules, Side, TickSystems};
+use super::{PaddleCommand, Rules, Side, Tick, TickSystems};
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<PaddleCommands>().add_systems(FixedUpdate, move_paddles.in_set(TickSystems::Paddles));
@@ -27,7 +27,7 @@ impl Paddle {
     }
 }
 
-/// The commands for the next tick. Write them in `FixedPreUpdate`; each holds until it is replaced.
+/// The commands for the next tick. Write them in [`TickSystems::Commands`]; each holds until it is replaced.
 #[derive(Resource, Debug, Default)]
 pub struct PaddleCommands(pub(crate) [PaddleCommand; 2]);
 
@@ -39,14 +39,17 @@ impl PaddleCommands {
 }
 
 fn move_paddles(
-    (rules, commands): (Res<Rules>, Res<PaddleCommands>),
+    rules: Res<Rules>,
+    asked: Res<PaddleCommands>,
+    mut tick: ResMut<Tick>,
     mut paddles: Query<(&mut Paddle, &mut Transform)>,
 ) {
+    let commands = *tick.commands.get_or_insert(asked.0);
     for (mut paddle, mut transform) in &mut paddles {
         let (lowest, highest) = rules.paddle_range(paddle.side);
         // A paddle that a change of rules made longer may start out of range.
         let from = transform.translation.y.clamp(lowest, highest);
-        let wanted = from + commands.0[paddle.side].share() * rules.paddle_step();
+        let wanted = from + commands[paddle.side].share() * rules.paddle_step();
         transform.translation.y = wanted.clamp(lowest, highest);
         paddle.speed = (transform.translation.y - from) / rules.step();
     }

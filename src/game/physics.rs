@@ -1,120 +1,85 @@
-//! All use of Rapier: the bodies, the part of its step that casts need, and the casts.
-//!
-//! Every body is kinematic or fixed, so the solver has nothing to do, and with five colliders the
-//! broad phase saves nothing. What remains of the step is carrying poses from bodies to colliders.
+//! Rapier's set-up. It steps inside the tick, and holds the walls, the paddles and the ball.
 
-use std::sync::Arc;
-
-use bevy::ecs::system::{RunSystemOnce, SystemParam};
 use bevy::prelude::*;
-use bevy_rapier2d::parry::bounding_volume::BoundingVolume;
-use bevy_rapier2d::parry::query::{ShapeCastOptions, cast_shapes};
-use bevy_rapier2d::plugin::systems::{init_colliders, init_rigid_bodies};
+use bevy::transform::systems::{StaticTransformOptimizations, mark_dirty_trees};
 use bevy_rapier2d::prelude::*;
-use bevy_rapier2d::rapier;
+use bevy_rapier2d::rapier::dynamics::IntegrationParameters;
 
-use super::{BALL_RADIUS, Court, Rules, Side, TickSystems};
+use super::score::keep_score;
+use super::{BALL_RADIUS, COURT, Court, Rules, Side, TickSystems};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_plugins(
-        RapierPhysicsPlugin::<NoUserData>::default()
-            .in_fixed_schedule()
-            .with_default_system_setup(false)
-            .with_custom_initialization(RapierContextInitialization::NoAutomaticRapierContext),
-    )
-    .add_systems(FixedUpdate, step_rapier.in_set(TickSystems::Rapier));
+    let rapier = RapierPhysicsPlugin::<NoUserData>::default()
+        .in_fixed_schedule()
+        .with_custom_initialization(RapierContextInitialization::NoAutomaticRapierContext);
+    // The plugin makes these queues without registering them, so they would never be cleared.
+    app.add_message::<CollisionEvent>()
+        .add_message::<ContactForceEvent>()
+        .add_message::<MassModifiedEvent>()
+        .insert_resource(timestep_mode(&Rules::default()))
+        .add_plugins(rapier)
+        .configure_sets(
+            FixedUpdate,
+            (PhysicsSet::SyncBackend, PhysicsSet::StepSimulation, PhysicsSet::Writeback)
+                .in_set(TickSystems::Rapier),
+        )
+        // Without this, Rapier's own propagation can skip a collider that has children.
+        .init_resource::<StaticTransformOptimizations>()
+        .add_systems(
+            FixedUpdate,
+            mark_dirty_trees.in_set(TickSystems::Rapier).before(PhysicsSet::SyncBackend),
+        )
+        .add_systems(FixedUpdate, place_ball.in_set(TickSystems::Score).after(keep_score));
 
     // Now, not at startup, so that a tick can run before the first frame.
-    let world = app.world_mut();
-    world.spawn((RapierContextSimulation::default(), RapierConfiguration::new(1.0), DefaultRapierContext));
-    world.run_system_once(init_rigid_bodies).expect("the context exists");
-    world.run_system_once(init_colliders).expect("the context exists");
+    let mut simulation = RapierContextSimulation::default();
+    simulation.integration_parameters = IntegrationParameters { length_unit: UNITS_A_METRE, ..default() };
+    app.world_mut().spawn((simulation, RapierConfiguration::new(UNITS_A_METRE), DefaultRapierContext));
+}
+
+/// Rapier scales its tolerances, its speed limit and its gravity by this.
+const UNITS_A_METRE: f32 = 100.0;
+
+/// Thick enough that no dynamic body passes through in one tick.
+pub(super) const WALL_THICKNESS: f32 = 400.0;
+
+fn timestep_mode(rules: &Rules) -> TimestepMode {
+    TimestepMode::Fixed { dt: rules.step(), substeps: 1 }
 }
 
 pub(super) fn add_bodies(world: &mut World, court: &Court) {
-    for entity in court.moving() {
-        world.entity_mut(entity).insert(RigidBody::KinematicPositionBased);
+    // With every type on, a sensor that asks for Rapier's own events gets the ball's too.
+    world.entity_mut(court.ball).insert((Collider::ball(BALL_RADIUS), ActiveCollisionTypes::all()));
+    for side in Side::ALL {
+        world.entity_mut(court.paddles[side]).insert(RigidBody::KinematicPositionBased);
     }
-    world.entity_mut(court.ball).insert(Collider::ball(BALL_RADIUS));
-    // A cast against a half-space is exact. Against a cuboid it would bend the path.
-    for (wall, inward) in court.walls.into_iter().zip([Vec2::Y, Vec2::NEG_Y]) {
-        let collider = Collider::halfspace(inward).expect("the normal is not zero");
-        world.entity_mut(wall).insert((RigidBody::Fixed, collider));
+    for wall in court.walls {
+        world.entity_mut(wall).insert(Collider::cuboid(COURT.x, WALL_THICKNESS / 2.0));
     }
 }
 
-/// Gives the paddles the size that the rules ask for.
-pub(super) fn shape_colliders(world: &mut World) {
+/// Gives Rapier the step, and the paddles the size, that the rules ask for.
+pub(super) fn follow_rules(world: &mut World) {
     let (court, rules) = (*world.resource::<Court>(), *world.resource::<Rules>());
+    world.insert_resource(timestep_mode(&rules));
     for side in Side::ALL {
         let half = rules.paddle_size(side) / 2.0;
         world.entity_mut(court.paddles[side]).insert(Collider::cuboid(half.x, half.y));
     }
 }
 
-fn step_rapier(
-    context: Single<(&mut RapierRigidBodySet, &mut RapierContextColliders)>,
-    entities: Query<(&Transform, &Collider, &RapierRigidBodyHandle, &RapierColliderHandle)>,
+/// The ball moves after Rapier's step, so a query would otherwise find it a tick behind.
+fn place_ball(
+    court: Res<Court>,
+    balls: Query<(&Transform, &RapierColliderHandle)>,
+    context: Single<(&mut RapierContextSimulation, &mut RapierContextColliders), With<DefaultRapierContext>>,
 ) {
-    let (mut bodies, mut colliders) = context.into_inner();
-    for (transform, shape, body, collider) in &entities {
-        bodies.bodies[body.0].set_translation(transform.translation.truncate(), false);
-        if !Arc::ptr_eq(&colliders.colliders[collider.0].shared_shape().0, &shape.raw.0) {
-            colliders.colliders[collider.0].set_shape(shape.raw.clone());
-        }
-    }
-    bodies.propagate_modified_body_positions_to_colliders(&mut colliders);
-}
-
-/// A body's motion over the rest of a tick.
-#[derive(Clone, Copy)]
-pub(super) struct Flight {
-    pub(super) position: Vec2,
-    pub(super) velocity: Vec2,
-    pub(super) seconds: f32,
-}
-
-/// Casts one of Rapier's colliders against another.
-#[derive(SystemParam)]
-pub(super) struct Casts<'w, 's> {
-    context: Single<'w, 's, &'static RapierContextColliders>,
-    handles: Query<'w, 's, &'static RapierColliderHandle>,
-}
-
-impl Casts<'_, '_> {
-    fn collider(&self, entity: Entity) -> Option<&rapier::geometry::Collider> {
-        self.context.colliders.get(self.handles.get(entity).ok()?.0)
-    }
-
-    /// The seconds into its flight at which `ball` first touches `target`, if it does.
-    ///
-    /// Rapier has the target where it ends the tick. It is cast from where its velocity says it
-    /// was, so a paddle that moves onto the ball is a contact like any other.
-    pub(super) fn time_of_impact(
-        &self,
-        (ball, flight): (Entity, Flight),
-        (target, target_velocity): (Entity, Vec2),
-    ) -> Option<f32> {
-        let (ball, target) = (self.collider(ball)?, self.collider(target)?);
-        let ball_pose = rapier::math::Pose::from_translation(flight.position);
-        let target_pose =
-            rapier::math::Pose::from_translation(target.translation() - target_velocity * flight.seconds);
-
-        let reach = (flight.velocity - target_velocity).length() * flight.seconds;
-        let swept = ball.shape().compute_aabb(&ball_pose).loosened(reach);
-        if !swept.intersects(&target.shape().compute_aabb(&target_pose)) {
-            return None;
-        }
-        let options = ShapeCastOptions::with_max_time_of_impact(flight.seconds);
-        let hit = cast_shapes(
-            &ball_pose,
-            flight.velocity,
-            ball.shape(),
-            &target_pose,
-            target_velocity,
-            target.shape(),
-            options,
-        );
-        Some(hit.ok()??.time_of_impact.clamp(0.0, flight.seconds))
+    let (simulation, mut colliders) = context.into_inner();
+    if let Ok((pose, handle)) = balls.get(court.ball)
+        && let Some(collider) = colliders.colliders.get_mut(handle.0)
+    {
+        collider.set_translation(pose.translation.truncate());
+        let RapierContextSimulation { broad_phase, integration_parameters, .. } = simulation.into_inner();
+        broad_phase.set_aabb(integration_parameters, handle.0, collider.compute_aabb());
     }
 }

@@ -1,7 +1,8 @@
-//! The velocity that the ball leaves a serve or a paddle with.
+//! The velocity that the ball leaves a serve, a paddle or an obstacle with.
 
 use bevy::prelude::*;
 
+use super::casts::Impact;
 use super::rules::Returns;
 use super::{BALL_RADIUS, Match, Rules, Side};
 
@@ -27,6 +28,12 @@ pub(super) fn served_velocity(rules: &Rules, game: &mut Match, toward: Side) -> 
     };
     game.fastest_ball = game.fastest_ball.max(velocity.length());
     velocity
+}
+
+/// Mirrors the ball about the normal, as the moving surface sees it.
+pub(super) fn bounced_velocity(rules: &Rules, impact: &Impact, incoming: Vec2) -> Vec2 {
+    let mirrored = (incoming - impact.surface_velocity).reflect(impact.normal) + impact.surface_velocity;
+    mirrored.clamp_length_max(incoming.length().max(rules.top_speed()))
 }
 
 /// Counts the hit, and sends the ball back. The angle is bounded, so it always crosses the court.

@@ -7,10 +7,13 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Side;
-use crate::pacing::{Bounded, TickRate};
+use crate::bounded::Bounded;
+use crate::pacing::TickRate;
 
 /// From goal line to goal line, and from wall to wall, in court units.
 pub(crate) const COURT: Vec2 = Vec2::new(1600.0, 900.0);
+/// The part of the world that is always in view: the court and its margins.
+pub(crate) const WORLD: Vec2 = Vec2::new(1920.0, 1080.0);
 pub(crate) const BALL_RADIUS: f32 = 12.0;
 pub(crate) const PADDLE_WIDTH: f32 = 22.0;
 /// From the net to the middle of a paddle.
@@ -47,7 +50,6 @@ impl Style {
 /// Everything but the commands and the seed that decides how a match goes.
 ///
 /// A local match takes them from [`Settings`](crate::Settings). A replay or a host imposes its own.
-// Replays and the online handshake hold this type's serialised form.
 #[derive(Resource, Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Rules {
     pub(crate) style: Style,

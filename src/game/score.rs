@@ -2,19 +2,23 @@
 
 use bevy::prelude::*;
 
-use super::report::{Happened, TickEvents};
+use super::events::{Happened, Moment, TickEvents};
 use super::returns::served_velocity;
-use super::{Ball, Match, Phase, Rules, TickSystems};
+use super::{Ball, Court, Match, Phase, Rules, Side, TickSystems};
+use crate::pacing::Interpolated;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(FixedUpdate, keep_score.in_set(TickSystems::Score));
 }
 
-fn keep_score(
+pub(super) fn keep_score(
     rules: Res<Rules>,
-    (mut game, mut events): (ResMut<Match>, ResMut<TickEvents>),
-    mut ball: Single<&mut Ball>,
-) {
+    court: Res<Court>,
+    mut balls: Query<(&mut Ball, &mut Transform, &mut Interpolated)>,
+    mut game: ResMut<Match>,
+    mut events: ResMut<TickEvents>,
+) -> Result {
+    let (mut ball, mut transform, mut path) = balls.get_mut(court.ball)?;
     // The countdown is for people to get ready, so the game speed leaves it alone.
     let seconds = f64::from(rules.tick_rate.get()).recip();
     if let Phase::Countdown { seconds_left, toward } = game.phase {
@@ -23,13 +27,20 @@ fn keep_score(
         if seconds_left <= 0.0 {
             game.phase = Phase::Rally;
             ball.velocity = served_velocity(&rules, &mut game, toward);
-            events.push(&game, Happened::Serve, Vec2::ZERO, ball.velocity);
+            let at = transform.translation.truncate();
+            events.push(&game, Happened::Serve, Moment { fraction: 1.0, at, velocity: ball.velocity });
         }
-    } else if let Some(Happened::Point(scorer)) = events.0.last().map(|event| event.happened) {
+    } else if let Some(goal) = ball.out.take() {
+        // A second corner at one instant: the ball is drawn up to the line, then at the centre.
+        path.pass_through(goal.fraction, Vec3::ZERO);
+        (transform.translation, ball.velocity) = default();
+
+        let scorer = Side::toward(goal.velocity.x).opposite();
+        events.push(&game, Happened::Point(scorer), goal);
         game.score[scorer] += 1;
         game.rally = 0;
         game.phase = if game.wins_with(0, scorer, &rules) {
-            events.push(&game, Happened::Win(scorer), Vec2::ZERO, Vec2::ZERO);
+            events.push(&game, Happened::Win(scorer), goal);
             Phase::Over { winner: scorer }
         } else {
             Phase::Countdown { seconds_left: rules.tuning.countdown, toward: scorer.opposite() }
@@ -37,4 +48,5 @@ fn keep_score(
     }
     game.tick += 1;
     game.seconds += seconds;
+    Ok(())
 }

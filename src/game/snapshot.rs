@@ -3,12 +3,12 @@
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
-use super::{Ball, Court, Match, PADDLE_X, Rules, Scoreboard, Side, Snapshot, change_rules};
+use super::{Ball, Court, Match, PADDLE_X, Rules, Side, Snapshot, physics};
 use crate::pacing::Interpolated;
 
 /// Triggered when the game jumps to another state: a new match, or a seek.
 #[derive(Event)]
-pub(crate) struct Restored;
+pub(crate) struct Restored(pub(crate) Snapshot);
 
 const SPAWNED: &str = "the game's entities live as long as the app";
 
@@ -41,29 +41,35 @@ impl Snapshot {
         for entity in world.resource::<Court>().moving() {
             world.get_mut::<Interpolated>(entity).expect(SPAWNED).teleport();
         }
-        world.resource_mut::<Scoreboard>().0 = self.game;
-        world.trigger(Restored);
+        world.trigger(Restored(*self));
     }
 
     /// Sets the game's state and tells nobody, as a rollback needs.
-    pub(crate) fn write(&self, world: &mut World) {
+    pub(super) fn write(&self, world: &mut World) {
         change_rules(world, self.rules);
         *world.get_resource_or_insert_with(|| self.game) = self.game;
-        world.get_resource_or_insert_with(|| Scoreboard(self.game));
 
         let court = *world.resource::<Court>();
         world.get_mut::<Ball>(court.ball).expect(SPAWNED).velocity = self.ball_velocity;
+        Interpolated::begin_extra_tick(world);
         for (entity, position) in court.moving().into_iter().zip(self.positions()) {
-            let mut entity = world.entity_mut(entity);
-            Interpolated::begin_extra_tick(&mut entity);
-            entity.get_mut::<Transform>().expect(SPAWNED).translation = position;
+            world.get_mut::<Transform>(entity).expect(SPAWNED).translation = position;
         }
     }
 
     /// Of the ball and the two paddles, in the order of [`Court::moving`].
-    pub(crate) fn positions(&self) -> [Vec3; 3] {
+    pub(super) fn positions(&self) -> [Vec3; 3] {
         let [left, right] = Side::ALL.map(|side| Vec3::new(side.sign() * PADDLE_X, self.paddle_y[side], 0.0));
         [self.ball.extend(0.0), left, right]
+    }
+}
+
+/// Changes the rules between two ticks. Bevy's fixed loop takes the new step at once.
+pub(crate) fn change_rules(world: &mut World, rules: Rules) {
+    world.resource_mut::<Time<Fixed>>().set_timestep(rules.timestep());
+    if world.get_resource::<Rules>() != Some(&rules) {
+        world.insert_resource(rules);
+        physics::follow_rules(world);
     }
 }
 
@@ -74,7 +80,7 @@ pub(crate) struct GameState<'w, 's> {
     pub(crate) game: Res<'w, Match>,
     court: Res<'w, Court>,
     poses: Query<'w, 's, &'static Transform>,
-    ball: Single<'w, 's, &'static Ball>,
+    balls: Query<'w, 's, &'static Ball>,
 }
 
 impl GameState<'_, '_> {
@@ -84,7 +90,7 @@ impl GameState<'_, '_> {
             rules: *self.rules,
             game: *self.game,
             ball: ball.translation.truncate(),
-            ball_velocity: self.ball.velocity,
+            ball_velocity: self.balls.get(self.court.ball).expect(SPAWNED).velocity,
             paddle_y: [left.translation.y, right.translation.y],
         }
     }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::random::Random;
 use super::rules::{COURT, MAX_COUNTDOWN, MAX_SPEED, Rules};
+use super::v1;
 
 /// An end of the court. It indexes any `[left, right]` pair.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -59,7 +60,7 @@ impl<T> IndexMut<Side> for [T; 2] {
 
 /// What a paddle does for one tick. People, the computer, replays and peers all send these.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct PaddleCommand(i8);
+pub struct PaddleCommand(pub(crate) i8);
 
 impl PaddleCommand {
     /// Moves at a share of the paddle's top speed: 1 is up and -1 is down. More counts as 1.
@@ -102,6 +103,12 @@ impl Match {
         self.tick
     }
 
+    /// The seconds that those ticks add up to. A pose that is a function of it survives a seek and a
+    /// rollback.
+    pub fn seconds(&self) -> f64 {
+        self.seconds
+    }
+
     /// The points of the left and the right side.
     pub fn score(&self) -> [u32; 2] {
         self.score
@@ -134,7 +141,6 @@ impl Match {
 }
 
 /// A copy of the whole game. Running on from it with the same commands gives the same bits.
-// Replays hold this type's serialised form, and the checksum covers it.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Snapshot {
     pub(crate) rules: Rules,
@@ -164,10 +170,11 @@ impl Snapshot {
         Self { rules, game, ball: Vec2::ZERO, ball_velocity: Vec2::ZERO, paddle_y: [0.0; 2] }
     }
 
-    /// A hash of all of it: 64-bit FNV-1a over its serialised form, so it is the same in every build.
+    /// A hash of all of it: 64-bit FNV-1a over its stored form, so it is the same in every build.
     pub fn checksum(&self) -> u64 {
         let mut buffer = [0; 256];
-        let bytes = postcard::to_slice(self, &mut buffer).expect("a snapshot fits the buffer");
+        let bytes =
+            postcard::to_slice(&v1::Snapshot::from(*self), &mut buffer).expect("a snapshot fits the buffer");
         bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &byte| {
             (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
         })

@@ -58,7 +58,8 @@ pub(super) struct Band {
 }
 
 fn build_bands(
-    (lab, theme): (Option<Res<Lab>>, Res<Theme>),
+    lab: Option<Res<Lab>>,
+    theme: Res<Theme>,
     parts: Query<Entity, With<Part>>,
     mut images: ResMut<Assets<Image>>,
     mut commands: Commands,

@@ -10,6 +10,7 @@ use bevy::prelude::*;
 
 pub(crate) use statistics::Statistics;
 
+use crate::game::{Rules, change_rules};
 use crate::pacing::{FrameCap, LowLag, Pacing, PacingSystems, Present, TickRate, Wait};
 
 pub(crate) fn plugin(app: &mut App) {
@@ -118,8 +119,8 @@ impl Throttle {
 fn impose(
     lab: Option<Res<Lab>>,
     mut pacing: ResMut<Pacing>,
-    mut fixed: ResMut<Time<Fixed>>,
     mut own: Local<Option<Pacing>>,
+    mut commands: Commands,
 ) {
     let Some(lab) = lab else {
         if let Some(own) = own.take() {
@@ -139,7 +140,8 @@ fn impose(
         ..*pacing
     };
     pacing.set_if_neq(imposed);
-    fixed.set_timestep_hz(lab.tick_rate.get().into());
+    let rules = Rules { tick_rate: lab.tick_rate, ..default() };
+    commands.queue(move |world: &mut World| change_rules(world, rules));
 }
 
 fn work_for(time: Duration) {

@@ -88,7 +88,8 @@ fn count_tick(mut statistics: ResMut<Statistics>) {
 }
 
 fn note_frame(
-    (timing, pacing): (Res<FrameTiming>, Res<Pacing>),
+    timing: Res<FrameTiming>,
+    pacing: Res<Pacing>,
     mut statistics: ResMut<Statistics>,
     mut figures: Single<&mut Text, With<Figures>>,
 ) {

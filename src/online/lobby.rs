@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use super::wire::{Answer, Hello, Terms, VERSION};
 use super::{Code, Failure, Transport, random};
+use crate::files::complain;
 
 /// An address may guess wrong this many times at once, and then once for each [`GUESS_COST`].
 const FREE_GUESSES: u32 = 10;
@@ -26,6 +27,7 @@ pub(super) struct Door {
     /// When each allowance will be whole again.
     whole_at: Vec<Duration>,
     hasher: RandomState,
+    pub(super) met_another_version: bool,
 }
 
 impl Door {
@@ -36,6 +38,7 @@ impl Door {
             guest: None,
             whole_at: vec![Duration::ZERO; ALLOWANCES],
             hasher: RandomState::new(),
+            met_another_version: false,
         }
     }
 
@@ -62,7 +65,12 @@ impl Door {
         };
         let whole_at = &mut self.whole_at[self.hasher.hash_one(network) as usize % ALLOWANCES];
         match self.guest {
-            _ if hello.version != VERSION => Answer::OtherVersion,
+            _ if hello.version != VERSION => {
+                if hello.code == self.code && !std::mem::replace(&mut self.met_another_version, true) {
+                    complain("a guest could not join, because they run another version of Pong");
+                }
+                Answer::OtherVersion
+            }
             // The guest's first answer was lost.
             Some(guest) if guest == (from, hello.nonce) => Answer::Welcome(self.terms),
             // Before the code is looked at, or the answer would still tell a right guess.

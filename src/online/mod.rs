@@ -1,6 +1,6 @@
 //! A match against another machine, with ggrs rollback driven from our own fixed loop.
 //!
-//! Each frame reads the socket, then runs its ticks through [`session`], then sends. No socket
+//! Each frame reads the socket, then has [`session`] drive its ticks, then sends. No socket
 //! exists without an [`Online`] resource.
 
 mod code;
@@ -23,9 +23,7 @@ pub(crate) use code::Code;
 pub(crate) use socket::{Transport, Udp, resolve, with_port};
 pub(crate) use wire::TICK_RATES;
 
-use crate::game::{Overrides, Rules, Side, Snapshot, TickGate};
-use crate::players::{Player, begin_match};
-use crate::replay::Recordings;
+use crate::game::{Driver, DriverSystems, Ledger, MatchBegan, Player, Rules, Side, Snapshot, Start, Tick};
 use link::Link;
 use lobby::{Door, Knock};
 use session::Session;
@@ -34,8 +32,12 @@ use wire::{Farewell, Status, Terms};
 pub(crate) fn plugin(app: &mut App) {
     let online = resource_exists::<Online>;
     app.add_systems(PreUpdate, receive.run_if(online))
-        .add_systems(FixedPreUpdate, advance.run_if(online).in_set(Overrides).ambiguous_with(Overrides))
-        .add_systems(Update, send.run_if(online));
+        .add_systems(
+            FixedPreUpdate,
+            drive.run_if(resource_equals(Driver::Peer)).in_set(DriverSystems).ambiguous_with(DriverSystems),
+        )
+        .add_systems(Update, send.run_if(online))
+        .add_observer(leave_for_another_match);
 }
 
 /// The datagrams read in one frame, at most, so that a flood cannot hold a frame up.
@@ -87,9 +89,8 @@ pub(crate) struct Game {
     link: Link,
     terms: Terms,
     side: Side,
-    pub(crate) names: [&'static str; 2],
     /// Counts the matches, from 0.
-    pub(crate) round: u16,
+    round: u16,
     pub(crate) wants_rematch: bool,
     session: Session,
 }
@@ -105,7 +106,8 @@ impl Online {
         let tick_rate = crate::pacing::TickRate::clamped(
             rules.tick_rate.get().clamp(*TICK_RATES.start(), *TICK_RATES.end()),
         );
-        let terms = Terms { token: random(), rules: Rules { tick_rate, ..rules }, seed, host_side: side };
+        let terms =
+            Terms { token: random(), rules: Rules { tick_rate, ..rules }.into(), seed, host_side: side };
         Self::new(transport, Role::Host(Door::new(code, terms)), player)
     }
 
@@ -129,6 +131,11 @@ impl Online {
 
     pub(crate) fn failure(&self) -> Option<&Failure> {
         self.failure.as_ref()
+    }
+
+    /// Whether a guest with the right code has been turned away for running another version.
+    pub(crate) fn met_another_version(&self) -> bool {
+        matches!(&self.role, Role::Host(door) if door.met_another_version)
     }
 
     pub(crate) fn ask_for_rematch(&mut self) {
@@ -161,15 +168,7 @@ impl Online {
                 };
                 let session = begin_round(world, &terms, 0, (side, self.player));
                 let link = Link::new(from, terms.token, now);
-                self.game = Some(Game {
-                    link,
-                    terms,
-                    side,
-                    names: names(side, self.player),
-                    round: 0,
-                    wants_rematch: false,
-                    session,
-                });
+                self.game = Some(Game { link, terms, side, round: 0, wants_rematch: false, session });
             }
         }
         match (&mut self.game, &mut self.role) {
@@ -204,7 +203,7 @@ impl Drop for Online {
 impl Game {
     /// The last state of the match, once both ends have confirmed the same one.
     pub(crate) fn result(&self) -> Option<&Snapshot> {
-        self.session.outcome().filter(|outcome| self.peer().outcome == Some(outcome.checksum()))
+        self.session.outcome.as_ref().filter(|outcome| self.peer().outcome == Some(outcome.checksum()))
     }
 
     /// Whether the other end has the result too, so that this one can go.
@@ -243,7 +242,7 @@ impl Game {
         Status {
             round: self.round,
             lead: self.session.lead(),
-            outcome: self.session.outcome().map(Snapshot::checksum),
+            outcome: self.session.outcome.as_ref().map(Snapshot::checksum),
             agreed: self.result().is_some(),
             wants_rematch: self.wants_rematch,
             ..default()
@@ -260,7 +259,8 @@ impl Game {
 
     fn follow_peer(&mut self, world: &mut World, player: Player, now: Duration) -> Result<(), Failure> {
         self.session.poll()?;
-        let differs = self.session.outcome().zip(self.peer().outcome).is_some() && self.result().is_none();
+        let differs =
+            self.session.outcome.as_ref().zip(self.peer().outcome).is_some() && self.result().is_none();
         match self.link.peer.farewell {
             _ if differs => return Err(Failure::Desync),
             Some(Farewell::Desync) => return Err(Failure::Desync),
@@ -280,18 +280,11 @@ impl Game {
     }
 }
 
-fn names(side: Side, player: Player) -> [&'static str; 2] {
-    let mut names = ["friend"; 2];
-    names[side] = player.title();
-    names
-}
-
 fn begin_round(world: &mut World, terms: &Terms, round: u16, (side, player): (Side, Player)) -> Session {
-    let opening = Snapshot::opening(terms.rules, terms.seed.wrapping_add(round.into()));
+    let opening = Snapshot::opening(terms.rules.into(), terms.seed.wrapping_add(round.into()));
     let mut players = [Player::External; 2];
     players[side] = player;
-    begin_match(world, &opening, players);
-    Recordings::begin(world, names(side, player), player == Player::Human);
+    Start { opening, driver: Driver::Peer, players }.apply(world);
     Session::new(opening, side)
 }
 
@@ -301,14 +294,20 @@ pub(crate) fn random() -> u64 {
     rand::rngs::SysRng.try_next_u64().expect("the operating system has a random generator")
 }
 
-fn with_online(world: &mut World, work: impl FnOnce(&mut Online, &mut World) -> Result<(), Failure>) {
-    world.resource_scope(|world, mut online: Mut<Online>| {
-        if online.failure.is_none()
-            && let Err(failure) = work(&mut online, world)
-        {
-            online.fail(world, failure);
-        }
-    });
+fn with_online<T>(
+    world: &mut World,
+    work: impl FnOnce(&mut Online, &mut World) -> Result<T, Failure>,
+) -> Option<T> {
+    world.try_resource_scope(|world, mut online: Mut<Online>| match online.failure {
+        Some(_) => None,
+        None => work(&mut online, world).map_err(|failure| online.fail(world, failure)).ok(),
+    })?
+}
+
+fn leave_for_another_match(start: On<MatchBegan>, online: Option<Res<Online>>, mut commands: Commands) {
+    if start.driver != Driver::Peer && online.is_some_and(|online| online.game.is_some()) {
+        commands.remove_resource::<Online>();
+    }
 }
 
 fn receive(world: &mut World) {
@@ -316,18 +315,16 @@ fn receive(world: &mut World) {
     with_online(world, |online, world| online.receive(world, now));
 }
 
-fn advance(world: &mut World) {
-    // Every online tick is run from here, so the loop's own must not be.
-    if world.resource::<Online>().game.is_some() {
-        world.resource_mut::<TickGate>().open = false;
-    }
-    with_online(world, |online, world| {
-        online.game.as_mut().map_or(Ok(()), |game| game.session.advance(world))
+fn drive(world: &mut World) {
+    let commands = with_online(world, |online, world| {
+        online.game.as_mut().map_or(Ok(None), |game| game.session.advance(world))
     });
+    Tick::drive(world, commands.flatten());
 }
 
-fn send(mut online: ResMut<Online>, time: Res<Time<Real>>) {
+fn send(mut online: ResMut<Online>, ledger: Res<Ledger>, time: Res<Time<Real>>) {
     if let Online { game: Some(game), failure: None, transport, .. } = &mut *online {
+        game.session.outcome = Some(ledger.certain).filter(|certain| certain.game.winner().is_some());
         let (status, messages) = (game.status(), game.session.take_outgoing());
         game.link.send(&mut **transport, status, messages, time.elapsed());
     }

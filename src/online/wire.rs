@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 use super::code::Code;
-use crate::game::{Rules, Side};
+use crate::game::{Rules, Side, v1};
 
 /// Raise it with any change to the datagrams or to the game's arithmetic.
 pub(super) const VERSION: u16 = 1;
@@ -45,16 +45,15 @@ pub(super) enum Answer {
 pub(super) struct Terms {
     /// Opens every later datagram, in both directions.
     pub(super) token: u64,
-    pub(super) rules: Rules,
+    pub(super) rules: v1::Rules,
     pub(super) seed: u64,
     pub(super) host_side: Side,
 }
 
 impl Terms {
     pub(super) fn are_playable(&self) -> bool {
-        self.rules.is_playable()
-            && self.rules.wall.is_none()
-            && TICK_RATES.contains(&self.rules.tick_rate.get())
+        let rules = Rules::from(self.rules);
+        rules.is_playable() && rules.wall.is_none() && TICK_RATES.contains(&rules.tick_rate.get())
     }
 }
 

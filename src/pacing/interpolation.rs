@@ -75,21 +75,20 @@ impl Interpolated {
         self.swapped.map_or(*transform, |(truth, drawn)| with_writes(truth, &drawn, transform))
     }
 
-    /// Says that the entity, believed to be at `believed`, is at `actual` as this tick begins. The
-    /// drawn entity glides over the difference.
+    /// Draws the entity `offset` from its true path at first, and glides it back.
     #[cfg(feature = "game")]
-    pub(crate) fn correct(&mut self, believed: Vec3, actual: Transform) {
-        self.offset += believed - actual.translation;
-        self.begin_at(actual);
+    pub(crate) fn glide(&mut self, offset: Vec3) {
+        self.offset += offset;
     }
 
-    /// Readies an entity for a tick that is run by hand, at any point in the frame.
+    /// Readies every entity for a tick that is run by hand, at any point in the frame.
     #[cfg(feature = "game")]
-    pub(crate) fn begin_extra_tick(entity: &mut EntityWorldMut) {
-        if let Ok((mut path, mut pose)) = entity.get_components_mut::<(&mut Self, &mut Transform)>() {
-            path.restore(&mut pose);
-            path.begin_at(*pose);
+    pub(crate) fn begin_extra_tick(world: &mut World) {
+        fn ready(mut moving: Query<(&mut Interpolated, &mut Transform)>) {
+            restore_true_poses(moving.reborrow());
+            begin_tick(moving);
         }
+        world.run_system_cached(ready).expect("a query is always valid");
     }
 
     /// Puts the true pose back into `transform`, so that a tick can run.
@@ -146,7 +145,7 @@ fn restore_true_poses(mut moving: Query<(&mut Interpolated, &mut Transform)>) {
     }
 }
 
-fn begin_tick(mut moving: Query<(&mut Interpolated, &Transform)>) {
+fn begin_tick(mut moving: Query<(&mut Interpolated, &mut Transform)>) {
     for (mut interpolated, transform) in &mut moving {
         interpolated.bypass_change_detection().begin_at(*transform);
     }

@@ -9,15 +9,17 @@ use std::sync::LazyLock;
 use bevy::prelude::*;
 use serde::Deserialize;
 
-use super::{Player, PlayerSystems, Players};
 use crate::game::{
-    BALL_RADIUS, COURT, GameState, PADDLE_WIDTH, PADDLE_X, PaddleCommand, PaddleCommands, Random, Side,
-    Snapshot,
+    BALL_RADIUS, COURT, GameState, MatchBegan, PADDLE_WIDTH, PADDLE_X, PaddleCommand, PaddleCommands, Player,
+    Players, Random, Side, Snapshot, TickSystems,
 };
 
-pub(super) fn plugin(app: &mut App) {
-    app.insert_resource(Minds::new([0, 1]))
-        .add_systems(FixedPreUpdate, steer_computers.in_set(PlayerSystems));
+pub(crate) fn plugin(app: &mut App) {
+    app.insert_resource(Minds::new(0))
+        .add_systems(FixedPreUpdate, steer_computers.in_set(TickSystems::Commands))
+        .add_observer(|start: On<MatchBegan>, mut minds: ResMut<Minds>| {
+            *minds = Minds::new(start.opening.game.seed)
+        });
 }
 
 /// A paddle this near to its target, in court units, has arrived.
@@ -44,11 +46,14 @@ static SKILLS: LazyLock<[Option<Skill>; Player::ALL.len()]> = LazyLock::new(|| {
 });
 
 #[derive(Resource)]
-pub(super) struct Minds([Mind; 2]);
+struct Minds([Mind; 2]);
 
 impl Minds {
-    pub(super) fn new(seeds: [u64; 2]) -> Self {
-        Self(seeds.map(|seed| Mind { random: Random::new(seed), heading: None, reacting: None, target: 0.0 }))
+    /// Each has a stream of its own, so retuning one never changes the game's.
+    fn new(seed: u64) -> Self {
+        let mut seeds = Random::new(!seed);
+        let randoms = [(); 2].map(|()| Random::new(seeds.next_u64()));
+        Self(randoms.map(|random| Mind { random, heading: None, reacting: None, target: 0.0 }))
     }
 }
 
@@ -62,8 +67,10 @@ struct Mind {
 }
 
 fn steer_computers(
-    (players, state): (Res<Players>, GameState),
-    (mut minds, mut commands): (ResMut<Minds>, ResMut<PaddleCommands>),
+    players: Res<Players>,
+    state: GameState,
+    mut minds: ResMut<Minds>,
+    mut commands: ResMut<PaddleCommands>,
 ) {
     let now = state.snapshot();
     for side in Side::ALL {

@@ -6,10 +6,10 @@
 use bevy::input::{InputPlugin, InputSystems};
 use bevy::prelude::*;
 
-use super::{Binding, Bindings, PlayerSystems, Players, Shortcut};
-use crate::game::{GameState, PaddleCommand, PaddleCommands, Paused, Side};
+use super::{Binding, Bindings, Shortcut};
+use crate::game::{GameState, PaddleCommand, PaddleCommands, Paused, Players, Side, TickSystems};
 
-/// Lets people steer the paddles of [`Player::Human`](super::Player::Human). Add it after
+/// Lets people steer the paddles of [`Player::Human`](crate::Player::Human). Add it after
 /// [`PongPlugin`](crate::PongPlugin). It runs headless too, on Bevy's input messages.
 #[derive(Debug, Default)]
 pub struct ControlsPlugin;
@@ -27,7 +27,10 @@ impl Plugin for ControlsPlugin {
             .init_resource::<Seats>()
             .configure_sets(PreUpdate, DeviceSystems.after(InputSystems))
             .add_systems(PreUpdate, (seat_pads, read_seats, read_shortcuts).chain().in_set(DeviceSystems))
-            .add_systems(FixedPreUpdate, steer_humans.in_set(PlayerSystems).ambiguous_with(PlayerSystems));
+            .add_systems(
+                FixedPreUpdate,
+                steer_humans.in_set(TickSystems::Commands).ambiguous_with(TickSystems::Commands),
+            );
     }
 }
 
@@ -57,7 +60,7 @@ pub(crate) struct Pads(pub(crate) [Option<Entity>; 2]);
 
 /// The height in the court that the mouse asks for, from when it moves until a key is pressed.
 #[derive(Resource, Default)]
-pub(crate) struct Pointer(pub(crate) Option<f32>);
+pub(super) struct Pointer(pub(super) Option<f32>);
 
 #[derive(Resource, Default)]
 struct Seats([Seat; 2]);
@@ -142,7 +145,7 @@ fn steer_humans(
         let tap = std::mem::take(&mut seat.tap);
         if seat.held == 0.0 { tap } else { seat.held }
     });
-    let alone = players.humans().count() == 1;
+    let alone = players.lone_human().is_some();
     for side in players.humans() {
         let mut push = if alone { pushes[0] + pushes[1] } else { pushes[side] };
         // Of two players at one keyboard, the one on the right is nearer to the mouse.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::game::{PaddleCommand, Snapshot};
+use crate::game::{PaddleCommand, Snapshot, v1};
 
 const SIGNATURE: &[u8; 8] = b"PONGRPLY";
 const VERSION: u16 = 1;
@@ -42,7 +42,7 @@ pub enum ReplayError {
     TooLong,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Header {
     /// Seconds since 1970, UTC.
     pub(crate) began: i64,
@@ -51,7 +51,7 @@ pub(crate) struct Header {
 }
 
 /// The ticks from one stored state to the next, all played by the rules in `end`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub(super) struct Rally {
     /// For each paddle: a number of ticks, and its command in each of them.
     pub(super) runs: [Vec<(u16, PaddleCommand)>; 2],
@@ -68,11 +68,50 @@ impl Rally {
     }
 }
 
-#[derive(Serialize, Deserialize)]
 pub(super) enum Chunk {
     Header(Header),
     Rally(Rally),
     End,
+}
+
+/// A chunk as version 1 lays it out. It is frozen.
+#[derive(Serialize, Deserialize)]
+enum ChunkV1 {
+    Header { began: i64, names: [String; 2], opening: v1::Snapshot },
+    Rally { runs: [Vec<(u16, v1::Command)>; 2], end: v1::Snapshot },
+    End,
+}
+
+fn map_runs<A, B>(runs: [Vec<(u16, A)>; 2], convert: fn(A) -> B) -> [Vec<(u16, B)>; 2] {
+    runs.map(|runs| runs.into_iter().map(|(ticks, command)| (ticks, convert(command))).collect())
+}
+
+impl From<Chunk> for ChunkV1 {
+    fn from(chunk: Chunk) -> Self {
+        match chunk {
+            Chunk::Header(Header { began, names, opening }) => {
+                Self::Header { began, names, opening: opening.into() }
+            }
+            Chunk::Rally(Rally { runs, end }) => {
+                Self::Rally { runs: map_runs(runs, |it| it.0), end: end.into() }
+            }
+            Chunk::End => Self::End,
+        }
+    }
+}
+
+impl From<ChunkV1> for Chunk {
+    fn from(chunk: ChunkV1) -> Self {
+        match chunk {
+            ChunkV1::Header { began, names, opening } => {
+                Self::Header(Header { began, names, opening: opening.into() })
+            }
+            ChunkV1::Rally { runs, end } => {
+                Self::Rally(Rally { runs: map_runs(runs, PaddleCommand), end: end.into() })
+            }
+            ChunkV1::End => Self::End,
+        }
+    }
 }
 
 /// A file's bytes so far.
@@ -93,8 +132,8 @@ impl Encoder {
         Self { bytes: [&SIGNATURE[..], &VERSION.to_le_bytes()].concat(), chain: 0 }
     }
 
-    pub(super) fn push(&mut self, chunk: &Chunk) {
-        self.push_payload(&postcard::to_stdvec(chunk).expect("a chunk is plain data"));
+    pub(super) fn push(&mut self, chunk: Chunk) {
+        self.push_payload(&postcard::to_stdvec(&ChunkV1::from(chunk)).expect("a chunk is plain data"));
     }
 
     pub(super) fn push_payload(&mut self, payload: &[u8]) {
@@ -133,9 +172,9 @@ impl Chunks<'_> {
         if check(self.chain, payload) != chain {
             return Err(damaged());
         }
-        let Ok((chunk, [])) = postcard::take_from_bytes(payload) else { return Err(damaged()) };
+        let Ok((chunk, [])) = postcard::take_from_bytes::<ChunkV1>(payload) else { return Err(damaged()) };
         (self.at, self.chain) = (self.at + frame.len() + payload.len(), chain);
-        Ok(Some(chunk))
+        Ok(Some(chunk.into()))
     }
 }
 

@@ -4,6 +4,7 @@ mod format;
 mod library;
 mod playback;
 mod recorder;
+mod sinks;
 
 use std::path::Path;
 
@@ -13,8 +14,9 @@ pub use format::{Replay, ReplayError};
 pub(crate) use library::{Entry, Library};
 pub(crate) use playback::{Playback, verify};
 pub use playback::{seek, watch};
-pub use recorder::record;
-pub(crate) use recorder::{Recorder, Recordings};
+pub(crate) use recorder::Recorder;
+pub use recorder::{finish_recording, record};
+pub(crate) use sinks::Recordings;
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_plugins((recorder::plugin, playback::plugin));

@@ -4,13 +4,22 @@ use bevy::prelude::*;
 
 use super::Replay;
 use crate::game::{
-    self, Match, MatchBegan, PaddleCommand, PaddleCommands, Snapshot, TickGate, change_rules, run_tick,
+    Driver, DriverSystems, Match, MatchBegan, PaddleCommand, Snapshot, Start, Tick, TickSystems,
+    change_rules, run_tick, tick_runs,
 };
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(FixedPreUpdate, feed_commands.run_if(is_playing).in_set(game::Overrides))
-        .add_systems(FixedLast, settle_rally.run_if(is_playing))
-        .add_observer(|_: On<MatchBegan>, mut commands: Commands| commands.remove_resource::<Playback>());
+    let playing = || resource_exists::<Playback>.and_then(tick_runs);
+    app.add_systems(FixedPreUpdate, feed_commands.run_if(playing()).in_set(DriverSystems))
+        .add_systems(
+            FixedPostUpdate,
+            settle_rally.run_if(playing()).after(TickSystems::Announce).ambiguous_with_all(),
+        )
+        .add_observer(|start: On<MatchBegan>, mut commands: Commands| {
+            if start.driver != Driver::Replay {
+                commands.remove_resource::<Playback>();
+            }
+        });
 }
 
 #[derive(Resource)]
@@ -32,16 +41,13 @@ impl Playback {
     }
 }
 
-fn is_playing(playback: Option<Res<Playback>>, gate: Res<TickGate>) -> bool {
-    playback.is_some() && gate.open
-}
-
 /// Plays `replay` in place of the current match, from its start, as the app updates.
 pub fn watch(world: &mut World, replay: Replay) {
-    game::begin(world, &replay.header.opening);
+    let start = Start::unattended(replay.header.opening, Driver::Replay);
     let mut playback = Playback { replay, rally: 0, coming: Vec::new(), differing_point: None };
     playback.go_to_rally(0);
     world.insert_resource(playback);
+    start.apply(world);
 }
 
 /// Jumps to `tick` of the replay being watched, if there is one, or to its end. It reruns one rally
@@ -51,7 +57,7 @@ pub fn seek(world: &mut World, tick: u64) {
         let index = playback.replay.rallies.partition_point(|rally| rally.end.game.tick <= tick);
         let start = *playback.replay.before(index);
         playback.go_to_rally(index);
-        start.write(world);
+        start.restore(world);
         for _ in start.game.tick..tick {
             let Some(commands) = next_commands(world, &mut playback) else { break };
             run_tick(world, commands);
@@ -70,10 +76,9 @@ fn next_commands(world: &mut World, playback: &mut Playback) -> Option<[PaddleCo
 }
 
 fn feed_commands(world: &mut World) {
-    world.resource_scope(|world, mut playback: Mut<Playback>| match next_commands(world, &mut playback) {
-        Some(commands) => world.resource_mut::<PaddleCommands>().0 = commands,
-        None => world.resource_mut::<TickGate>().open = false,
-    });
+    let commands =
+        world.resource_scope(|world, mut playback: Mut<Playback>| next_commands(world, &mut playback));
+    Tick::drive(world, commands);
 }
 
 /// Ends each rally in its stored state, so that a difference cannot outlast it.
@@ -94,7 +99,7 @@ fn settle_rally(world: &mut World) {
 
 /// Runs all of `replay`. Returns its last state, or the first point that differs, counted from 1.
 pub(crate) fn verify(world: &mut World, replay: &Replay) -> Result<Snapshot, u32> {
-    game::begin(world, &replay.header.opening);
+    Start::unattended(replay.header.opening, Driver::Nobody).apply(world);
     for (index, rally) in replay.rallies.iter().enumerate() {
         change_rules(world, rally.end.rules);
         rally.commands().for_each(|commands| run_tick(world, commands));

@@ -1,28 +1,25 @@
 //! Writes a match as it goes. Another thread does the writing, so the disk never costs a frame.
 
 use std::fs::File;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::Path;
 use std::sync::{Mutex, mpsc};
 use std::thread::JoinHandle;
 
 use bevy::prelude::*;
 
-use super::Library;
 use super::format::{Chunk, Encoder, Header, MOST_MEGABYTES, MOST_RALLY_TICKS, MOST_SECONDS, Rally};
-use super::library::{create_numbered, numbered};
+use super::sinks::{Recordings, Sink};
 use super::{Replay, ReplayError};
 use crate::files::complain;
-use crate::game::{GameState, MatchBegan, PaddleCommand, PaddleCommands, Snapshot, TickGate};
+use crate::game::{Driver, Ledger, MatchBegan, PaddleCommand, Player, Players, Snapshot, TickSystems};
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Recordings>()
-        .add_systems(FixedPostUpdate, record_tick)
-        .add_observer(|_: On<MatchBegan>, mut commands: Commands| commands.remove_resource::<Recorder>());
+    app.add_systems(FixedPostUpdate, record_ticks.after(TickSystems::Announce)).add_observer(begin_recording);
 }
 
 /// Records the match that has just been started, until it ends, another begins or the app is
-/// dropped.
+/// dropped. Another thread writes the file, so call [`finish_recording`] before you read it.
 ///
 /// # Errors
 /// If the file cannot be made, or the match has already had a tick.
@@ -36,100 +33,29 @@ pub fn record(world: &mut World, path: impl AsRef<Path>) -> io::Result<()> {
     Ok(())
 }
 
-/// Where this run's matches are recorded.
-#[derive(Resource, Default)]
-pub(crate) struct Recordings {
-    /// The name from `--record`. The first match takes it, and later ones add a number.
-    named: Option<PathBuf>,
-    /// That file, if it was there already. It is held open because it may be a pipe.
-    existing: Option<File>,
-    matches: u32,
-    pub(crate) library: Option<Library>,
+/// Ends the recording, if there is one, and returns once the whole file is written.
+///
+/// # Errors
+/// If any of it was lost, as on a full disk.
+pub fn finish_recording(world: &mut World) -> io::Result<()> {
+    let problem = world.get_resource_mut::<Recorder>().and_then(|mut recorder| {
+        recorder.close();
+        recorder.take_problem()
+    });
+    problem.map_or(Ok(()), |problem| Err(io::Error::other(problem)))
 }
 
-impl Recordings {
-    /// Fails now, not when the match begins, if `path` cannot be written.
-    pub(crate) fn name(&mut self, path: &Path) -> io::Result<()> {
-        let existed = path.symlink_metadata().is_ok();
-        let file = File::options().write(true).create(true).truncate(false).open(path)?;
-        self.existing = existed.then_some(file);
-        if !existed {
-            // There may never be a match.
-            std::fs::remove_file(path)?;
-        }
-        self.named = Some(path.into());
-        Ok(())
-    }
-
-    pub(crate) fn is_named(&self) -> bool {
-        self.named.is_some()
-    }
-
-    /// Starts to record the match that has just begun. `keep` puts it in the library too.
-    pub(crate) fn begin(world: &mut World, names: [&str; 2], keep: bool) {
-        let mut this = world.resource_mut::<Self>();
-        this.matches = this.matches.saturating_add(1);
-        let named = this.named.clone().map(|path| match this.existing.take() {
-            Some(file) => Sink::Open(path, file),
-            None => Sink::Numbered(path, this.matches),
-        });
-        let sinks =
-            named.into_iter().chain(this.library.clone().filter(|_| keep).map(Sink::Library)).collect();
-        let recorder = Recorder::new(Snapshot::take(world), names, sinks);
-        world.insert_resource(recorder);
-    }
-}
-
-enum Sink {
-    Open(PathBuf, File),
-    Numbered(PathBuf, u32),
-    Library(Library),
-}
-
-impl Sink {
-    fn path(&self) -> PathBuf {
-        match self {
-            Self::Open(path, _) => path.clone(),
-            Self::Numbered(path, number) => numbered(path, *number),
-            Self::Library(library) => library.recent(),
-        }
-    }
-
-    fn open(self) -> io::Result<File> {
-        match self {
-            // A pipe or a device has no length to set.
-            Self::Open(_, file) if !file.metadata()?.is_file() => Ok(file),
-            Self::Open(_, file) => file.set_len(0).map(|()| file),
-            Self::Numbered(ref path, number) => {
-                let (wanted, (made, file)) = (self.path(), create_numbered(path, number)?);
-                if made != wanted {
-                    complain(format_args!(
-                        "{} exists, so this match goes to {}",
-                        wanted.display(),
-                        made.display()
-                    ));
-                }
-                Ok(file)
-            }
-            Self::Library(library) => library.create(),
-        }
-    }
-
-    /// `parts` holds new bytes, each with whether a point has been finished by then.
-    fn write_all(self, parts: mpsc::Receiver<(Vec<u8>, bool)>) -> io::Result<()> {
-        // A match that is left before its first point must not push a real one out of the library.
-        let mut first = Vec::new();
-        let waits = matches!(self, Self::Library(_));
-        let wanted = parts.iter().any(|(bytes, has_point)| {
-            first.extend(bytes);
-            has_point || !waits
-        });
-        if wanted {
-            let mut file = self.open()?;
-            file.write_all(&first)?;
-            parts.iter().try_for_each(|(bytes, _)| file.write_all(&bytes))?;
-        }
-        Ok(())
+fn begin_recording(start: On<MatchBegan>, recordings: Option<ResMut<Recordings>>, mut commands: Commands) {
+    commands.remove_resource::<Recorder>();
+    let is_a_match =
+        matches!(start.driver, Driver::Players | Driver::Peer) && start.opening.rules.wall.is_none();
+    if let Some(mut recordings) = recordings.filter(|_| is_a_match) {
+        let sinks = recordings.next_sinks(start.players.contains(&Player::Human));
+        commands.insert_resource(Recorder::new(
+            start.opening,
+            Players(start.players).names(start.driver),
+            sinks,
+        ));
     }
 }
 
@@ -172,13 +98,13 @@ impl Recorder {
             problems: (report, Mutex::new(problems)),
         };
         let began = jiff::Timestamp::now().as_second();
-        recorder.encoder.push(&Chunk::Header(Header { began, names: names.map(str::to_owned), opening }));
+        recorder.encoder.push(Chunk::Header(Header { began, names: names.map(str::to_owned), opening }));
         recorder.send_from(0);
         recorder
     }
 
     /// Adds one tick: its commands, and the state after it.
-    pub(crate) fn tick(&mut self, commands: [PaddleCommand; 2], after: Snapshot) {
+    fn tick(&mut self, commands: [PaddleCommand; 2], after: Snapshot) {
         if self.finished {
             return;
         }
@@ -217,7 +143,7 @@ impl Recorder {
             return self.give_up("it reached the limit of 16 MB or 24 hours");
         }
         self.start = rally.end;
-        self.push(&Chunk::Rally(rally));
+        self.push(Chunk::Rally(rally));
     }
 
     fn give_up(&mut self, cause: &str) {
@@ -229,12 +155,12 @@ impl Recorder {
     fn finish(&mut self) {
         self.end_rally();
         if !std::mem::replace(&mut self.finished, true) {
-            self.push(&Chunk::End);
+            self.push(Chunk::End);
             self.writers.clear();
         }
     }
 
-    fn push(&mut self, chunk: &Chunk) {
+    fn push(&mut self, chunk: Chunk) {
         let from = self.encoder.bytes.len();
         self.encoder.push(chunk);
         self.send_from(from);
@@ -248,7 +174,7 @@ impl Recorder {
     }
 
     /// Ends the recording, and waits until all of it is written.
-    pub(crate) fn close(&mut self) {
+    fn close(&mut self) {
         self.finish();
         for thread in self.threads.drain(..) {
             _ = thread.join();
@@ -275,13 +201,8 @@ impl Drop for Recorder {
     }
 }
 
-fn record_tick(
-    recorder: Option<ResMut<Recorder>>,
-    gate: Res<TickGate>,
-    commands: Res<PaddleCommands>,
-    state: GameState,
-) {
-    if let Some(mut recorder) = recorder.filter(|_| gate.open) {
-        recorder.tick(commands.0, state.snapshot());
+fn record_ticks(mut recorder: If<ResMut<Recorder>>, ledger: Res<Ledger>) {
+    for played in &ledger.settled {
+        recorder.tick(played.commands, played.after);
     }
 }

@@ -2,8 +2,8 @@
 
 use bevy::prelude::*;
 
-use super::{Activity, Screen, Screens, leave_for, show, take_stage};
-use crate::game::{self, Paused, Snapshot};
+use super::{Screen, Screens, leave_for, show};
+use crate::game::{Driver, Snapshot, Start};
 use crate::lab::{Lab, LabSystems, Load, Stepping, Throttle};
 use crate::settings::{SettingsSystems, Value};
 use crate::ui::{Layout, Menu, cycled};
@@ -16,10 +16,7 @@ const TICK_RATES: &[u16] = &[10, 30, 50, 60, 64, 120, 240, 1000];
 const SPEEDS: &[u16] = &[60, 180, 360, 720];
 
 pub(crate) fn open_lab(world: &mut World, lab: Lab) {
-    // A match that has only begun and never ticks leaves the fixed loop to the lab.
-    game::begin(world, &Snapshot::opening(default(), 0));
-    world.insert_resource(Paused(true));
-    take_stage(world, Activity::Lab, [""; 2]);
+    Start::unattended(Snapshot::opening(default(), 0), Driver::Nobody).apply(world);
     world.insert_resource(lab);
     show(Screen::Lab)(world);
 }

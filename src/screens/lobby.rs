@@ -6,11 +6,10 @@ use bevy::clipboard::Clipboard;
 use bevy::prelude::*;
 
 use super::options::list_fields;
-use super::{Activity, Screen, Screens, leave_for, show, take_stage};
+use super::{Screen, Screens, Seeds, leave_for, show};
 use crate::files::complain;
-use crate::game::Rules;
+use crate::game::{Driver, MatchBegan, Player, Rules};
 use crate::online::{Code, Online, Udp, random};
-use crate::players::Player;
 use crate::settings::{Settings, Table, Value};
 use crate::ui::{Layout, Menu, MenuSystems, Notice};
 
@@ -18,7 +17,8 @@ pub(super) fn plugin(app: &mut App) {
     app.add_screen(Screen::Online, online)
         .add_screen(Screen::Waiting, waiting)
         .add_screen(Screen::Failed, failed)
-        .add_systems(Update, follow_game.run_if(resource_exists::<Online>).after(MenuSystems));
+        .add_systems(Update, report_failure.after(MenuSystems))
+        .add_observer(tell_terms);
 }
 
 /// A machine can have many addresses. The likeliest come first.
@@ -51,12 +51,16 @@ fn fail(world: &mut World, words: String, retry: Screen) {
     leave_for(Screen::Failed)(world);
 }
 
+/// Where the menu's games listen, if not on every interface. Tests insert it.
+#[derive(Resource)]
+pub(super) struct ListenAt(pub(super) String);
+
 fn host(world: &mut World) {
-    match Udp::listen(None) {
+    let seed = Seeds::next(world);
+    match Udp::listen(world.get_resource::<ListenAt>().map(|address| address.0.as_str())) {
         Ok((socket, addresses)) => {
             let (settings, code) = (world.resource::<Settings>(), Code::from_random(random()));
-            let online =
-                Online::host(socket, code, (settings.rules(), random()), (settings.side, Player::Human));
+            let online = Online::host(socket, code, (settings.rules(), seed), (settings.side, Player::Human));
             wait_for_peer(world, online, Some(Invitation { addresses, code }));
         }
         Err(error) => fail(world, error, Screen::Online),
@@ -84,6 +88,7 @@ fn online(mut menu: ResMut<Menu>, mut settings: ResMut<Settings>, mut commands: 
 
 fn waiting(
     mut menu: ResMut<Menu>,
+    online: Option<Res<Online>>,
     invitation: Option<Res<Invitation>>,
     clipboard: Option<ResMut<Clipboard>>,
     mut commands: Commands,
@@ -108,6 +113,9 @@ fn waiting(
             if address.ip().is_loopback() { " (this machine only)" } else { "" }
         ));
     }
+    if online.is_some_and(|online| online.met_another_version()) {
+        menu.line("\nYour guest runs another version of Pong. Both of you need the same one.");
+    }
     if menu.button("Copy invitation", "Copies the first address and the code, for your friend to paste.") {
         let text = format!("{} {}", invitation.addresses[0], invitation.code);
         let copied = clipboard.is_some_and(|mut clipboard| clipboard.set_text(text).is_ok());
@@ -129,23 +137,23 @@ fn failed(mut menu: ResMut<Menu>, trouble: Res<Trouble>, mut commands: Commands)
     }
 }
 
-fn follow_game(world: &mut World) {
+fn report_failure(world: &mut World) {
     let Some(online) = world.get_resource::<Online>() else { return };
     let game = online.game();
     // A peer that leaves after the match takes only the rematch away.
     if let Some(failure) = online.failure().filter(|_| game.is_none_or(|game| game.result().is_none())) {
         let retry = if game.is_none() { Screen::Join } else { Screen::Online };
         fail(world, failure.to_string(), retry);
-    } else if let Some(game) =
-        game.filter(|game| *world.resource::<Activity>() != Activity::Online(game.round))
-    {
-        take_stage(world, Activity::Online(game.round), game.names);
-        world.write_message(Notice::about("terms", terms(world.resource())));
-        show(Screen::Playing)(world);
     }
 }
 
 /// The guest has not seen them, so they are told as the match begins.
+fn tell_terms(start: On<MatchBegan>, mut notices: MessageWriter<Notice>) {
+    if start.driver == Driver::Peer {
+        notices.write(Notice::about("terms", terms(&start.opening.rules)));
+    }
+}
+
 fn terms(rules: &Rules) -> String {
     let mut words = format!("{} rules, first to {}", rules.style.label(), rules.points);
     let [left, right] = rules.paddle_size;

@@ -1,10 +1,11 @@
 //! The screens, and the ways from one to another.
 //!
-//! [`Screen`] is what the player is looking at. [`Activity`] is what goes on behind it.
+//! [`Screen`] is what the player is looking at. The [`Driver`] says what goes on behind it.
 
 mod lab;
 mod lobby;
 mod options;
+mod pausing;
 mod playing;
 mod replays;
 mod result;
@@ -17,55 +18,38 @@ mod watching;
 pub(crate) mod tests;
 
 use bevy::prelude::*;
-use bevy::state::app::StatesPlugin;
-use bevy::winit::WinitSettings;
 
 pub(crate) use lab::open_lab;
 pub(crate) use lobby::{Invitation, wait_for_peer};
-pub(crate) use playing::play;
-pub(crate) use watching::watch;
 
-use crate::game::{Paused, Scoreboard};
+use crate::game::{Driver, MatchBegan, Player, Players, Random, Scoreboard, Side, Start};
+use crate::local::{opening, start_match};
 use crate::online::{Online, random};
-use crate::pacing::Pacing;
-use crate::players::{ControlsPlugin, Player};
-use crate::replay::Recorder;
-use crate::settings::{Settings, Table, start_match};
+use crate::replay::{Playback, Recorder, Recordings};
+use crate::settings::Table;
 use crate::ui::{MenuSystems, Notice};
 use crate::view::Stage;
 
-/// Everything that the windowed game has over [`PongPlugin`](crate::PongPlugin).
 pub(crate) fn plugin(app: &mut App) {
-    if !app.is_plugin_added::<StatesPlugin>() {
-        app.add_plugins(StatesPlugin);
-    }
-    app.add_plugins((
-        ControlsPlugin,
-        crate::settings::saving_plugin,
-        crate::ui::plugin,
-        crate::view::plugin,
-        crate::lab::plugin,
-        crate::online::plugin,
-    ))
-    // A match goes on at full rate without the focus. `idle_unless_playing` slows the rest.
-    .insert_resource(WinitSettings::continuous())
-    .init_state::<Screen>()
-    .init_resource::<Activity>()
-    .add_plugins((
-        title::plugin,
-        options::plugin,
-        playing::plugin,
-        result::plugin,
-        replays::plugin,
-        watching::plugin,
-        lab::plugin,
-        lobby::plugin,
-        typing::plugin,
-        shortcuts::plugin,
-    ))
-    .add_systems(Update, (run_attract.after(MenuSystems), idle_unless_playing, report_recording))
-    .add_systems(Last, close_down.run_if(on_message::<AppExit>).after(bevy::window::ExitSystems));
-    attract(app.world_mut());
+    app.init_state::<Screen>()
+        .init_resource::<Recordings>()
+        .add_plugins((
+            title::plugin,
+            options::plugin,
+            pausing::plugin,
+            playing::plugin,
+            result::plugin,
+            replays::plugin,
+            watching::plugin,
+            lab::plugin,
+            lobby::plugin,
+            typing::plugin,
+            shortcuts::plugin,
+        ))
+        .add_systems(Update, (renew_backdrop.after(MenuSystems), report_recording))
+        .add_systems(Last, close_down.run_if(on_message::<AppExit>).after(bevy::window::ExitSystems))
+        .add_observer(show_match);
+    start_backdrop(app.world_mut());
 }
 
 #[derive(States, Debug, Default, Clone, Copy, PartialEq, Eq, Hash)]
@@ -89,18 +73,6 @@ pub(crate) enum Screen {
     Failed,
 }
 
-#[derive(Resource, Debug, Default, Clone, Copy, PartialEq, Eq)]
-enum Activity {
-    /// A silent match between computers, behind the menus.
-    #[default]
-    Attract,
-    Local,
-    /// With the round that is on screen.
-    Online(u16),
-    Replay,
-    Lab,
-}
-
 trait Screens {
     /// Makes `page` the system that lists the rows of `screen`.
     fn add_screen<M>(&mut self, screen: Screen, page: impl IntoSystem<(), (), M>) -> &mut Self;
@@ -121,48 +93,62 @@ fn show(screen: Screen) -> impl FnOnce(&mut World) {
 fn leave_for(screen: Screen) -> impl FnOnce(&mut World) {
     move |world| {
         world.remove_resource::<Online>();
-        if *world.resource::<Activity>() != Activity::Attract {
-            attract(world);
+        if *world.resource::<Driver>() != Driver::Backdrop {
+            start_backdrop(world);
         }
         show(screen)(world);
     }
 }
 
-/// Notes a new activity, and clears away what the last one showed.
-fn take_stage(world: &mut World, activity: Activity, names: [&str; 2]) {
-    let (hidden, silent) = (activity == Activity::Lab, activity == Activity::Attract);
-    world.insert_resource(Stage { hidden, silent, names: names.map(str::to_owned), ..default() });
-    world.insert_resource(activity);
-}
-
-fn attract(world: &mut World) {
-    start_match(world, random(), [Player::Hard; 2]);
-    take_stage(world, Activity::Attract, [""; 2]);
-}
-
-/// The activity is read here and now: a menu or a peer may have begun a real match in this frame.
-fn run_attract(world: &mut World) {
-    let met_peer = world.get_resource::<Online>().is_some_and(|online| online.game().is_some());
-    if *world.resource::<Activity>() == Activity::Attract && !met_peer {
-        if world.resource::<Scoreboard>().winner().is_some() {
-            attract(world);
-        }
-        world.resource_mut::<Paused>().0 = world.resource::<Settings>().reduced_motion;
+/// Whatever starts a match, it is shown from here.
+fn show_match(
+    start: On<MatchBegan>,
+    playback: Option<Res<Playback>>,
+    mut stage: ResMut<Stage>,
+    mut screen: ResMut<NextState<Screen>>,
+) {
+    let names = match (start.opening.rules.wall, playback.filter(|_| start.driver == Driver::Replay)) {
+        (_, Some(playback)) => playback.replay.header.names.clone(),
+        (Some(wall), _) => Side::ALL.map(|side| if side == wall { "best" } else { "rally" }.into()),
+        _ => Players(start.players).names(start.driver).map(Into::into),
+    };
+    *stage = Stage { names, ..default() };
+    match start.driver {
+        Driver::Players | Driver::Peer => screen.set(Screen::Playing),
+        Driver::Replay => screen.set(Screen::Watching),
+        Driver::Backdrop | Driver::Nobody => {}
     }
 }
 
-fn idle_unless_playing(
-    screen: Res<State<Screen>>,
-    paused: Res<Paused>,
-    online: Option<Res<Online>>,
-    mut pacing: ResMut<Pacing>,
-) {
-    pacing.idle = match **screen {
-        _ if online.is_some_and(|online| online.failure().is_none()) => false,
-        Screen::Playing | Screen::Lab => false,
-        Screen::Watching => paused.0,
-        _ => true,
-    };
+fn start_backdrop(world: &mut World) {
+    let seed = Seeds::next(world);
+    Start { opening: opening(world, seed), driver: Driver::Backdrop, players: [Player::Hard; 2] }
+        .apply(world);
+}
+
+/// The driver is read here and now: a menu or a peer may have begun a real match in this frame.
+fn renew_backdrop(world: &mut World) {
+    if *world.resource::<Driver>() == Driver::Backdrop && world.resource::<Scoreboard>().winner().is_some() {
+        start_backdrop(world);
+    }
+}
+
+/// The seeds of the matches that the menus start. Tests insert their own.
+#[derive(Resource)]
+struct Seeds(Random);
+
+impl Seeds {
+    fn next(world: &mut World) -> u64 {
+        world.get_resource_or_insert_with(|| Self(Random::new(random()))).0.next_u64()
+    }
+}
+
+/// A command that starts a match between `players`, by the settings.
+fn play(players: [Player; 2]) -> impl FnOnce(&mut World) {
+    move |world| {
+        let seed = Seeds::next(world);
+        start_match(world, seed, players);
+    }
 }
 
 fn report_recording(mut recorder: If<ResMut<Recorder>>, mut notices: MessageWriter<Notice>) {

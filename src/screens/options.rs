@@ -2,8 +2,9 @@
 
 use bevy::prelude::*;
 
-use super::{Activity, Screen, Screens, show};
-use crate::pacing::Bounded;
+use super::{Screen, Screens, show};
+use crate::bounded::Bounded;
+use crate::game::Driver;
 use crate::players::{Button, Control, Key};
 use crate::settings::{Field, Settings, Table};
 use crate::ui::{Layout, Menu, Notice, cycled};
@@ -34,7 +35,7 @@ const WINDOW_SIZES: [(u16, u16); 7] =
 /// Waiting for a key ends by itself after this many seconds, for whoever has no keyboard.
 const LISTEN_SECONDS: f32 = 5.0;
 
-fn options(mut menu: ResMut<Menu>, activity: Res<Activity>, mut commands: Commands) {
+fn options(mut menu: ResMut<Menu>, driver: Res<Driver>, mut commands: Commands) {
     menu.open(Layout::Column, "options");
     for (table, label, help) in PAGES {
         if menu.link(label, help) {
@@ -42,7 +43,7 @@ fn options(mut menu: ResMut<Menu>, activity: Res<Activity>, mut commands: Comman
         }
     }
     if menu.back("Back") {
-        commands.queue(show(if *activity == Activity::Attract { Screen::Title } else { Screen::Paused }));
+        commands.queue(show(if *driver == Driver::Backdrop { Screen::Title } else { Screen::Paused }));
     }
 }
 
@@ -78,12 +79,13 @@ fn close_table(menu: &mut Menu, settings: &mut ResMut<Settings>, table: Table, c
 
 fn choose(
     mut menu: ResMut<Menu>,
-    (screen, activity): (Res<State<Screen>>, Res<Activity>),
+    screen: Res<State<Screen>>,
+    driver: Res<Driver>,
     mut settings: ResMut<Settings>,
     mut commands: Commands,
 ) {
     let table = open_table(&mut menu, **screen);
-    if matches!((*activity, table), (Activity::Online(_), Table::Access | Table::Timing)) {
+    if matches!((*driver, table), (Driver::Peer, Table::Access | Table::Timing)) {
         menu.line("Online, the host has fixed the game speed, paddle sizes and tick rate.");
     }
     list_fields(&mut menu, &mut settings, table.fields());
@@ -102,8 +104,10 @@ fn choose(
 }
 
 fn rebind(
-    (mut menu, mut settings): (ResMut<Menu>, ResMut<Settings>),
-    (screen, time): (Res<State<Screen>>, Res<Time<Real>>),
+    mut menu: ResMut<Menu>,
+    mut settings: ResMut<Settings>,
+    screen: Res<State<Screen>>,
+    time: Res<Time<Real>>,
     mut listening: Local<Option<(&'static str, f32)>>,
     mut commands: Commands,
 ) {

@@ -2,7 +2,8 @@
 
 use bevy::prelude::*;
 
-use super::{Screen, Screens, leave_for, minutes_and_seconds, show, watch};
+use super::watching::watch;
+use super::{Screen, Screens, leave_for, minutes_and_seconds, show};
 use crate::replay::{Entry, Recordings, Replay};
 use crate::ui::{Layout, Menu, Notice, capitalised};
 

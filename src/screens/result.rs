@@ -2,34 +2,51 @@
 
 use bevy::prelude::*;
 
-use super::playing::restart;
-use super::{Screen, Screens, leave_for, minutes_and_seconds, watch};
-use crate::game::{COURT, Rules, Scoreboard};
+use super::watching::watch;
+use super::{Screen, Screens, leave_for, minutes_and_seconds, play};
+use crate::game::{COURT, Driver, MatchBegan, Player, Players, Rules, Scoreboard, Side};
 use crate::online::Online;
 use crate::replay::{Playback, Recorder};
 use crate::ui::{Layout, Menu, Notice};
-use crate::view::Stage;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_screen(Screen::Result, result);
+    app.add_screen(Screen::Result, result).add_observer(|start: On<MatchBegan>, mut commands: Commands| {
+        if start.driver != Driver::Replay {
+            commands.insert_resource(Lineup { players: Players(start.players), driver: start.driver });
+        }
+    });
+}
+
+/// Who played the match. It outlasts watching that again.
+#[derive(Resource)]
+struct Lineup {
+    players: Players,
+    driver: Driver,
+}
+
+impl Lineup {
+    fn heading(&self, winner: Side) -> String {
+        match (self.players.lone_human(), self.players[winner]) {
+            (Some(side), _) if side == winner => "you win!".into(),
+            (Some(_), player) if player != Player::External => "computer wins".into(),
+            (_, player) if player != Player::Human && player == self.players[winner.opposite()] => {
+                format!("{} wins", winner.name())
+            }
+            _ => format!("{} wins", self.players.names(self.driver)[winner]),
+        }
+    }
 }
 
 fn result(
-    mut menu: ResMut<Menu>,
-    (score, rules, stage): (Res<Scoreboard>, Res<Rules>, Res<Stage>),
+    score: Res<Scoreboard>,
+    rules: Res<Rules>,
+    lineup: Res<Lineup>,
     online: Option<ResMut<Online>>,
+    mut menu: ResMut<Menu>,
     mut commands: Commands,
 ) {
     let Some(winner) = score.winner() else { return };
-    let heading = match stage.names[winner].as_str() {
-        "you" => "you win!".to_owned(),
-        _ if stage.names[0] == stage.names[1] => format!("{} wins", winner.name()),
-        "easy" | "normal" | "hard" | "expert" if stage.names.contains(&"you".into()) => {
-            "computer wins".to_owned()
-        }
-        name => format!("{name} wins"),
-    };
-    menu.open(Layout::Column, &heading);
+    menu.open(Layout::Column, &lineup.heading(winner));
     menu.page.accent = Some(winner as usize);
     menu.page.figure = format!("{} - {}", score.score[0], score.score[1]);
     menu.line(format!(
@@ -44,7 +61,7 @@ fn result(
     let leaves = if online.is_some() { " This leaves the online game." } else { "" };
     match online {
         Some(online) => offer_rematch(&mut menu, online),
-        None if menu.button("Rematch", "") => commands.queue(restart),
+        None if menu.button("Rematch", "") => commands.queue(play(*lineup.players)),
         None => {}
     }
     if menu.button("Watch again", &format!("Replay this match, in slow motion if you like.{leaves}")) {

@@ -13,8 +13,11 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 fn obey_shortcuts(
-    (mut shortcuts, menu): (MessageReader<Shortcut>, Res<Menu>),
-    (mut settings, mut lab, statistics): (ResMut<Settings>, Option<ResMut<Lab>>, Option<Res<Statistics>>),
+    mut shortcuts: MessageReader<Shortcut>,
+    menu: Res<Menu>,
+    mut settings: ResMut<Settings>,
+    mut lab: Option<ResMut<Lab>>,
+    statistics: Option<Res<Statistics>>,
     mut mode_before: Local<Option<Present>>,
     mut commands: Commands,
 ) {

@@ -6,7 +6,6 @@ use super::options::list_fields;
 use super::playing::practise;
 use super::{Screen, Screens, open_lab, play, show};
 use crate::lab::Lab;
-use crate::online::random;
 use crate::settings::{Settings, Table};
 use crate::ui::{Layout, Menu};
 
@@ -47,8 +46,7 @@ fn title(mut menu: ResMut<Menu>, settings: Res<Settings>, mut commands: Commands
 fn setup(mut menu: ResMut<Menu>, mut settings: ResMut<Settings>, mut commands: Commands) {
     menu.open(Layout::Column, "play");
     if menu.button("Start", "") {
-        let players = settings.players();
-        commands.queue(move |world: &mut World| play(world, random(), players));
+        commands.queue(play(settings.players()));
     }
     list_fields(&mut menu, &mut settings, Table::Match.fields());
     if menu.back("Back") {

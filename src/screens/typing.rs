@@ -4,8 +4,8 @@ use bevy::clipboard::Clipboard;
 use bevy::prelude::*;
 
 use super::{Screen, Screens, show, wait_for_peer};
+use crate::game::Player;
 use crate::online::{Code, Online, Udp, resolve, with_port};
-use crate::players::Player;
 use crate::settings::Settings;
 use crate::ui::{Device, Layout, Menu, Notice, Press, capitalised};
 
@@ -88,7 +88,9 @@ fn paste_into(field: usize) -> impl FnOnce(&mut World) {
 }
 
 fn join(
-    (mut menu, mut form, mut settings): (ResMut<Menu>, ResMut<Form>, ResMut<Settings>),
+    mut menu: ResMut<Menu>,
+    mut form: ResMut<Form>,
+    mut settings: ResMut<Settings>,
     mut commands: Commands,
 ) {
     menu.open(Layout::Column, "join");

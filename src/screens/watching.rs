@@ -3,16 +3,17 @@
 use bevy::prelude::*;
 use bevy::ui::RelativeCursorPosition;
 
-use super::{Activity, Screen, Screens, leave_for, minutes_and_seconds, show, take_stage};
-use crate::game::{Match, Paused};
-use crate::online::Online;
+use super::pausing::Hold;
+use super::{Screen, Screens, leave_for, minutes_and_seconds, show};
+use crate::game::{Driver, Match, MatchBegan};
 use crate::replay::{self, Playback, Replay, seek};
 use crate::ui::{Layout, Menu, Notice, Theme, canvas};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_screen(Screen::Watching, controls)
         .add_systems(OnEnter(Screen::Watching), spawn_timeline)
-        .add_systems(Update, (follow_timeline, report_difference).run_if(resource_exists::<Playback>));
+        .add_systems(Update, (follow_timeline, report_difference).run_if(resource_exists::<Playback>))
+        .add_observer(begin_watching);
 }
 
 const SPEEDS: [f32; 7] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
@@ -30,20 +31,25 @@ struct Timeline;
 #[derive(Component)]
 struct Progress;
 
-pub(crate) fn watch(world: &mut World, replay: Replay, came_from: Screen) {
-    world.remove_resource::<Online>();
-    if !replay.is_complete() {
-        world.write_message(Notice::problem("This replay was cut short. It plays as far as it goes."));
-    }
-    take_stage(world, Activity::Replay, replay.header.names.each_ref().map(String::as_str));
+pub(super) fn watch(world: &mut World, replay: Replay, came_from: Screen) {
     replay::watch(world, replay);
     world.insert_resource(CameFrom(came_from));
-    show(Screen::Watching)(world);
+}
+
+fn begin_watching(start: On<MatchBegan>, playback: Option<Res<Playback>>, mut commands: Commands) {
+    commands.insert_resource(CameFrom(Screen::Title));
+    if start.driver == Driver::Replay && playback.is_some_and(|playback| !playback.replay.is_complete()) {
+        commands.write_message(Notice::problem("This replay was cut short. It plays as far as it goes."));
+    }
 }
 
 fn controls(
-    (mut menu, mut paused, mut time): (ResMut<Menu>, ResMut<Paused>, ResMut<Time<Virtual>>),
-    (playback, game, came_from): (Res<Playback>, Res<Match>, Res<CameFrom>),
+    mut menu: ResMut<Menu>,
+    mut hold: ResMut<Hold>,
+    mut time: ResMut<Time<Virtual>>,
+    playback: Res<Playback>,
+    game: Res<Match>,
+    came_from: Res<CameFrom>,
     mut commands: Commands,
 ) {
     menu.open(Layout::Bar, "watching");
@@ -58,13 +64,13 @@ fn controls(
     );
     let label = if ended {
         "[Space] Again"
-    } else if paused.0 {
+    } else if hold.stopped {
         "[Space] Play "
     } else {
         "[Space] Pause"
     };
     if menu.shortcut(KeyCode::Space, 1).entry(label, &clock, "") && !menu.press.repeat {
-        (paused.0, target) = (!paused.0 && !ended, ended.then_some(0));
+        (hold.stopped, target) = (!hold.stopped && !ended, ended.then_some(0));
     }
 
     let starts: Vec<_> = replay.point_starts().collect();
@@ -80,10 +86,10 @@ fn controls(
         });
     }
 
-    let exact = if paused.0 || ended { tick.to_string() } else { "step".into() };
+    let exact = if hold.stopped || ended { tick.to_string() } else { "step".into() };
     menu.shortcut(KeyCode::Comma, -1).shortcut(KeyCode::Period, 1);
     if let Some(step) = menu.choice("[, .] Tick", &exact, "Pause, and go one tick back or forward.") {
-        (paused.0, target) = (true, Some(tick.saturating_add_signed(step.into())));
+        (hold.stopped, target) = (true, Some(tick.saturating_add_signed(step.into())));
     }
 
     let speed = time.relative_speed();
@@ -146,7 +152,8 @@ fn spawn_timeline(playback: Res<Playback>, theme: Res<Theme>, mut commands: Comm
 }
 
 fn follow_timeline(
-    (playback, game): (Res<Playback>, Res<Match>),
+    playback: Res<Playback>,
+    game: Res<Match>,
     timeline: Single<(&Interaction, &RelativeCursorPosition), With<Timeline>>,
     mut progress: Single<&mut Node, With<Progress>>,
     mut commands: Commands,

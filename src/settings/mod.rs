@@ -18,26 +18,20 @@ pub(crate) use file::{default_path, load, to_toml};
 pub(crate) use saving::{SettingsFile, plugin as saving_plugin};
 pub(crate) use value::{Named, Value, named};
 
-use crate::game::{GameSpeed, MatchBegan, PaddleSize, Points, Rules, Side, Snapshot, Style, change_rules};
-use crate::pacing::{Bounded, FrameCap, FrameQueue, LowLag, Pacing, PacingSystems, Present, TickRate};
-use crate::players::{Bindings, Devices, Player, begin_match};
+use crate::bounded::Bounded;
+use crate::game::{Driver, GameSpeed, PaddleSize, Player, Points, Rules, Side, Style, change_rules};
+use crate::pacing::{FrameCap, FrameQueue, LowLag, Pacing, PacingSystems, Present, TickRate};
+use crate::players::{Bindings, Devices};
 use crate::ui::Theme;
 
 pub(crate) fn plugin(app: &mut App) {
     // A write takes effect in its own frame, or before the next frame's clock if it came between.
+    let apply =
+        || (adopt_timestep, apply_settings.run_if(resource_changed::<Settings>)).chain_ignore_deferred();
     app.init_resource::<Settings>()
-        .insert_resource(RulesFollowSettings(true))
         .init_resource::<AppliedPacing>()
-        .add_systems(First, apply_settings.run_if(resource_changed::<Settings>).before(TimeSystems))
-        .add_systems(
-            PostUpdate,
-            apply_settings
-                .run_if(resource_changed::<Settings>)
-                .in_set(SettingsSystems)
-                .before(PacingSystems::Apply),
-        )
-        .add_observer(|_: On<MatchBegan>, mut follow: ResMut<RulesFollowSettings>| follow.0 = false);
-    start_match(app.world_mut(), 0, [Player::Normal; 2]);
+        .add_systems(First, apply().before(TimeSystems))
+        .add_systems(PostUpdate, apply().in_set(SettingsSystems).before(PacingSystems::Apply));
 }
 
 /// Where, in `PostUpdate`, the settings reach the rest of the game.
@@ -53,7 +47,7 @@ pub(crate) type WindowHeight = Bounded<360, 4320>;
 #[derive(Resource, Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
-    /// Ticks a second. The game keeps its speed when this changes.
+    /// Ticks a second. The game keeps its speed when this changes. It follows a write to `Time<Fixed>`.
     pub tick_rate: TickRate,
     /// How a finished frame reaches the screen.
     pub present_mode: Present,
@@ -137,27 +131,25 @@ impl Settings {
     }
 }
 
-/// False while a replay or a host imposes the rules.
-#[derive(Resource)]
-struct RulesFollowSettings(bool);
-
 /// What the settings last asked for. Until they ask for something else, any other write stands.
 #[derive(Resource, Default)]
 struct AppliedPacing(Pacing);
 
-/// Starts a match between a left and a right player, by the rules in [`Settings`].
-///
-/// # Panics
-/// If the app has no [`PongPlugin`](crate::PongPlugin).
-pub fn start_match(world: &mut World, seed: u64, players: [Player; 2]) {
-    let opening = Snapshot::opening(world.resource::<Settings>().rules(), seed);
-    start_local(world, &opening, players);
+/// A replay or a host imposes its own rules.
+fn rules_follow_settings(driver: Driver) -> bool {
+    matches!(driver, Driver::Players | Driver::Backdrop)
 }
 
-/// Starts a match whose rules follow the settings from then on.
-pub(crate) fn start_local(world: &mut World, opening: &Snapshot, players: [Player; 2]) {
-    begin_match(world, opening, players);
-    world.resource_mut::<RulesFollowSettings>().0 = true;
+/// Takes a write to `Time<Fixed>` as a choice of tick rate.
+fn adopt_timestep(
+    fixed: Res<Time<Fixed>>,
+    rules: Res<Rules>,
+    driver: Res<Driver>,
+    mut settings: ResMut<Settings>,
+) {
+    if fixed.timestep() != rules.timestep() && rules_follow_settings(*driver) {
+        settings.tick_rate = TickRate::clamped(fixed.timestep().as_secs_f64().recip().round() as u16);
+    }
 }
 
 fn apply_settings(world: &mut World) {
@@ -171,7 +163,7 @@ fn apply_settings(world: &mut World) {
     }
 
     let settings = world.resource::<Settings>().clone();
-    if world.resource::<RulesFollowSettings>().0 {
+    if rules_follow_settings(*world.resource()) {
         change_rules(world, settings.adjusted(*world.resource::<Rules>()));
     }
     let Settings { present_mode, frame_cap, steady_clock, low_lag, frame_queue, .. } = settings;

@@ -1,8 +1,9 @@
 //! How each kind of setting is read from text, written to the file and stepped in a menu.
 
-use crate::game::{Side, Style};
-use crate::pacing::{Bounded, FrameCap, LowLag, Present};
-use crate::players::{Button, Control, Key, Player};
+use crate::bounded::Bounded;
+use crate::game::{Player, Side, Style};
+use crate::pacing::{FrameCap, LowLag, Present};
+use crate::players::{Button, Control, Key};
 use crate::ui::{Theme, capitalised, cycled};
 
 /// A setting's value. Flags, the file and the menus all go through this, so they agree.

@@ -48,7 +48,8 @@ struct Shown {
 
 fn show_notices(
     mut notices: MessageReader<Notice>,
-    (theme, stack): (Res<Theme>, Single<Entity, With<Stack>>),
+    theme: Res<Theme>,
+    stack: Single<Entity, With<Stack>>,
     shown: Query<(Entity, &Shown)>,
     mut commands: Commands,
 ) {

@@ -122,7 +122,8 @@ fn read_keyboard(mut input: MessageReader<KeyboardInput>, mut presses: ResMut<Pr
 
 fn read_gamepads(
     mut input: MessageReader<GamepadButtonStateChangedEvent>,
-    (pads, time): (Query<&Gamepad>, Res<Time<Real>>),
+    pads: Query<&Gamepad>,
+    time: Res<Time<Real>>,
     mut presses: ResMut<Presses>,
 ) {
     let press =
@@ -166,8 +167,10 @@ fn read_gamepads(
 }
 
 fn read_mouse(
-    (mut moves, mut wheel): (MessageReader<CursorMoved>, MessageReader<MouseWheel>),
-    (buttons, targets): (Res<ButtonInput<MouseButton>>, Query<(&Target, &Interaction)>),
+    mut moves: MessageReader<CursorMoved>,
+    mut wheel: MessageReader<MouseWheel>,
+    buttons: Res<ButtonInput<MouseButton>>,
+    targets: Query<(&Target, &Interaction)>,
     mut presses: ResMut<Presses>,
 ) {
     let under = targets.iter().filter(|(_, interaction)| **interaction != Interaction::None);

@@ -3,8 +3,9 @@
 
 use bevy::prelude::*;
 
-use super::{Light, Stage, ViewSystems};
-use crate::game::{GameEvent, Happened, Random, Restored, Side};
+use super::cues::Cue;
+use super::{Light, ViewSystems};
+use crate::game::{Court, Driver, Happened, Random, Restored, Side};
 use crate::settings::Settings;
 use crate::ui::Theme;
 
@@ -83,24 +84,27 @@ fn age_effects(
 }
 
 fn react(
-    mut events: MessageReader<GameEvent>,
-    (settings, theme, stage): (Res<Settings>, Res<Theme>, Res<Stage>),
+    mut events: MessageReader<Cue>,
+    settings: Res<Settings>,
+    theme: Res<Theme>,
+    driver: Res<Driver>,
     mut moments: ResMut<Moments>,
     mut commands: Commands,
 ) {
     for event in events.read().filter(|_| !settings.reduced_motion) {
         let (count, reach, color, direction) = match event.happened {
             Happened::Wall => (4, 45.0, theme.dim, Vec2::Y * event.velocity.y.signum()),
+            Happened::Bounce(_) => (6, 60.0, theme.dim, event.velocity.normalize_or_zero()),
             Happened::Hit(side) => {
                 moments.struck[side] = STRUCK_SECONDS;
                 (10, 120.0, theme.sides[side], Vec2::X * -side.sign())
             }
             Happened::Point(side) => {
                 // A match behind a menu does not shake it.
-                moments.scored[side] = if stage.silent { 0.0 } else { SCORED_SECONDS };
+                moments.scored[side] = if *driver == Driver::Backdrop { 0.0 } else { SCORED_SECONDS };
                 (26, 260.0, theme.sides[side], Vec2::X * side.sign())
             }
-            Happened::Serve | Happened::Win(_) => continue,
+            Happened::Serve | Happened::Sensed(_) | Happened::Win(_) => continue,
         };
         let mut random = Random::new(event.tick);
         for _ in 0..count {
@@ -112,10 +116,13 @@ fn react(
 }
 
 fn draw_sparks(
-    (theme, light): (Res<Theme>, Res<Light>),
-    ball: Single<&Sprite, (With<crate::game::Ball>, Without<Spark>)>,
+    theme: Res<Theme>,
+    light: Res<Light>,
+    court: Res<Court>,
+    shapes: Query<&Sprite, Without<Spark>>,
     mut sparks: Query<(&Spark, &mut Sprite, &mut Transform)>,
 ) {
+    let Ok(ball) = shapes.get(court.ball) else { return };
     for (spark, mut sprite, mut transform) in &mut sparks {
         let left = 1.0 - spark.age / SPARK_SECONDS;
         transform.translation = (spark.from + spark.flight * (1.0 - left.powi(3))).extend(-1.5);

@@ -1,11 +1,13 @@
 //! The score and the captions around the court.
 
+use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy::sprite::Anchor;
 
+use super::cues::Seen;
 use super::effects::Moments;
 use super::{Light, Stage, ViewSystems, visible};
-use crate::game::{COURT, Match, Phase, Rules, Scoreboard, Side};
+use crate::game::{COURT, Match, Phase, Rules, Side};
 use crate::settings::Settings;
 use crate::ui::{BlockText, SMALL, Theme, canvas, set_text, text};
 
@@ -68,9 +70,21 @@ fn countdown(game: &Match, rules: &Rules) -> String {
     }
 }
 
+/// What the figures tell of.
+#[derive(SystemParam)]
+struct Facts<'w> {
+    certain: Res<'w, Seen>,
+    live: Res<'w, Match>,
+    rules: Res<'w, Rules>,
+    settings: Res<'w, Settings>,
+    stage: Res<'w, Stage>,
+}
+
 fn write_figures(
-    (certain, live, rules, settings): (Res<Scoreboard>, Res<Match>, Res<Rules>, Res<Settings>),
-    (stage, theme, light, moments): (Res<Stage>, Res<Theme>, Res<Light>, Res<Moments>),
+    Facts { certain, live, rules, settings, stage }: Facts,
+    theme: Res<Theme>,
+    light: Res<Light>,
+    moments: Res<Moments>,
     mut figures: Query<(&Figure, &mut BlockText, &mut Sprite, &mut Transform, &mut Visibility)>,
     backdrop: Single<(&mut Sprite, &mut Visibility), (With<Backdrop>, Without<Figure>)>,
 ) {
@@ -110,7 +124,9 @@ fn write_figures(
 }
 
 fn write_footer(
-    (stage, theme, light): (Res<Stage>, Res<Theme>, Res<Light>),
+    stage: Res<Stage>,
+    theme: Res<Theme>,
+    light: Res<Light>,
     footer: Single<(&mut Text, &mut TextColor), With<Footer>>,
 ) {
     let (mut words, mut color) = footer.into_inner();

@@ -1,6 +1,7 @@
 //! The sight and sound of a match. It reads the game, and never writes it.
 
 mod camera;
+mod cues;
 mod effects;
 mod hud;
 mod rumble;
@@ -15,11 +16,12 @@ mod tests;
 
 use bevy::prelude::*;
 
-pub(crate) use camera::WORLD;
-pub(crate) use tone::Tone;
 pub(crate) use window::primary_window;
 
-use crate::game::{Match, Scoreboard};
+use cues::Seen;
+use tone::Tone;
+
+use crate::game::{Driver, Match};
 use crate::ui::{Layout, Menu, MenuSystems};
 
 pub(crate) fn plugin(app: &mut App) {
@@ -30,6 +32,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_plugins((
             window::plugin,
             camera::plugin,
+            cues::plugin,
             shapes::plugin,
             trail::plugin,
             effects::plugin,
@@ -45,9 +48,6 @@ struct ViewSystems;
 /// What the screens ask the view to show around the match.
 #[derive(Resource, Default)]
 pub(crate) struct Stage {
-    /// The court is not drawn at all.
-    pub(crate) hidden: bool,
-    pub(crate) silent: bool,
     /// Over each half of the court.
     pub(crate) names: [String; 2],
     /// Under the court.
@@ -66,18 +66,21 @@ struct Light {
 }
 
 fn set_light(
-    (stage, menu): (Res<Stage>, Res<Menu>),
-    (game, certain): (Res<Match>, Res<Scoreboard>),
+    driver: Res<Driver>,
+    menu: Res<Menu>,
+    game: Res<Match>,
+    seen: Res<Seen>,
     mut light: ResMut<Light>,
 ) {
     let court = match menu.page.layout {
-        _ if stage.hidden => 0.0,
+        _ if *driver == Driver::Nobody => 0.0,
         Layout::Hidden | Layout::Bar => 1.0,
         Layout::Title => 0.7,
         Layout::Column | Layout::Grid => 0.3,
     };
     // Online, a ball back at the centre would give away a point that is not yet certain.
-    let in_play = game.points_played() == certain.points_played() && game.winner().is_none();
+    let in_play =
+        seen.awaits_a_point() || game.points_played() == seen.points_played() && game.winner().is_none();
     let behind_text = court < 1.0 && game.phase != crate::game::Phase::Rally;
     light.set_if_neq(Light {
         court,

@@ -5,16 +5,19 @@ use std::time::Duration;
 use bevy::input::gamepad::{GamepadRumbleIntensity, GamepadRumbleRequest};
 use bevy::prelude::*;
 
-use crate::game::{GameEvent, Happened};
-use crate::players::{Devices, Pads, Player, Players};
+use super::cues::Cue;
+use crate::game::{Happened, Player, Players};
+use crate::players::{Devices, Pads};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(Update, rumble);
 }
 
 fn rumble(
-    mut events: MessageReader<GameEvent>,
-    (devices, pads, players): (Res<Devices>, Res<Pads>, Res<Players>),
+    mut events: MessageReader<Cue>,
+    devices: Res<Devices>,
+    pads: Res<Pads>,
+    players: Res<Players>,
     mut requests: MessageWriter<GamepadRumbleRequest>,
 ) {
     for event in events.read().filter(|_| devices.rumble) {
@@ -23,7 +26,7 @@ fn rumble(
             Happened::Point(scorer) => (scorer.opposite(), 200, GamepadRumbleIntensity::strong_motor(0.5)),
             _ => continue,
         };
-        let alone = players.humans().count() == 1;
+        let alone = players.lone_human().is_some();
         let pad = if alone { pads.0[0].or(pads.0[1]) } else { pads.0[side] };
         if let Some(gamepad) = pad.filter(|_| players[side] == Player::Human) {
             let duration = Duration::from_millis(milliseconds);

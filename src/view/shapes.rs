@@ -7,8 +7,8 @@ use bevy::image::ImageSampler;
 use bevy::prelude::*;
 
 use super::effects::Moments;
-use super::{Light, ViewSystems, WORLD, visible};
-use crate::game::{BALL_RADIUS, COURT, Court, Rules, Side};
+use super::{Light, ViewSystems, visible};
+use crate::game::{BALL_RADIUS, COURT, Court, Rules, Side, WORLD};
 use crate::ui::{CANVAS, Pixels, Theme, white_image};
 
 pub(super) fn plugin(app: &mut App) {
@@ -59,7 +59,10 @@ fn spawn_shapes(court: Res<Court>, mut commands: Commands) {
 }
 
 fn cut_shapes(
-    (pixels, theme, rules, court): (Res<Pixels>, Res<Theme>, Res<Rules>, Res<Court>),
+    pixels: Res<Pixels>,
+    theme: Res<Theme>,
+    rules: Res<Rules>,
+    court: Res<Court>,
     mut sprites: Query<(&mut Sprite, &mut Cut)>,
     mut images: ResMut<Assets<Image>>,
 ) -> Result {
@@ -81,8 +84,11 @@ fn cut_shapes(
 }
 
 fn paint_moving(
-    (theme, light, moments): (Res<Theme>, Res<Light>, Res<Moments>),
-    (rules, court): (Res<Rules>, Res<Court>),
+    theme: Res<Theme>,
+    light: Res<Light>,
+    moments: Res<Moments>,
+    rules: Res<Rules>,
+    court: Res<Court>,
     mut sprites: Query<(&mut Sprite, &mut Visibility, &Cut)>,
 ) -> Result {
     let mut paint = |entity, color, strength: f32, stretch: Vec2| -> Result {

@@ -5,19 +5,19 @@ use bevy::input::gamepad::GamepadRumbleRequest;
 use bevy::prelude::*;
 
 use super::Tone;
+use super::cues::{Cue, Seen};
 use super::effects::Spark;
 use super::sound::{game_tone, menu_tone};
 use super::tone::SAMPLE_RATE;
 use super::trail::Ghost;
-use crate::game::{GameEvent, Happened, Points, Side, Style};
-use crate::players::Player;
+use crate::game::{GameEvent, Happened, Player, Points, Side, Style};
 use crate::screens::tests::Rig;
 use crate::ui::MenuSound;
 
 const HIT: Happened = Happened::Hit(Side::Left);
 
 fn event(happened: Happened, rally: u32, x: f32) -> GameEvent {
-    GameEvent { happened, tick: 1, rally, at: Vec2::X * x, velocity: Vec2::ONE }
+    GameEvent { happened, tick: 1, fraction: 0.0, rally, at: Vec2::X * x, velocity: Vec2::ONE }
 }
 
 fn channel(tone: &Tone, side: Side) -> Vec<f32> {
@@ -84,7 +84,7 @@ fn each_event_sounds_once_at_any_frame_rate_and_never_when_muted_or_behind_the_t
         rig.init_resource::<Counts>().add_systems(
             Last,
             |mut counts: ResMut<Counts>,
-             mut events: MessageReader<GameEvent>,
+             mut events: MessageReader<Cue>,
              new: Query<(), Added<AudioPlayer<Tone>>>| {
                 counts.0 = [counts.0[0] + events.read().count(), counts.0[1] + new.iter().count()];
             },
@@ -103,10 +103,31 @@ fn each_event_sounds_once_at_any_frame_rate_and_never_when_muted_or_behind_the_t
 }
 
 #[test]
+fn effects_and_the_score_wait_until_the_drawn_ball_is_there() {
+    // At ten ticks a second, the contact is known up to 24 frames before it is drawn.
+    for (y, contact) in [(0.0, 707.0), (300.0, 800.0)] {
+        let mut rig = Rig::new();
+        rig.settings().tick_rate = crate::pacing::TickRate::clamped(10);
+        crate::start_rally(rig.world_mut(), Vec2::new(500.0, y), Vec2::X * 720.0, [Player::External; 2]);
+        let (ball, mut furthest) = (rig.world().resource::<crate::game::Court>().ball, 0.0);
+        while count::<Spark>(&mut rig) == 0 {
+            assert_eq!(
+                (count::<AudioPlayer<Tone>>(&mut rig), rig.world().resource::<Seen>().score),
+                (0, [0, 0])
+            );
+            furthest = rig.world().get::<Transform>(ball).unwrap().translation.x;
+            rig.frame(1.0 / 240.0);
+        }
+        assert!((contact - 3.01..=contact).contains(&furthest), "the frame before drew it at {furthest}");
+        assert_eq!(count::<AudioPlayer<Tone>>(&mut rig), 1);
+    }
+}
+
+#[test]
 fn sparks_are_in_the_same_places_at_any_frame_rate() {
     let [slow, fast] = [4, 50].map(|frames| {
         let mut rig = Rig::new().playing([Player::Easy; 2]);
-        rig.world_mut().write_message(event(HIT, 1, -700.0));
+        rig.world_mut().write_message(Cue(event(HIT, 1, -700.0)));
         rig.frame(0.0);
         (0..frames).for_each(|_| rig.frame(0.2 / f64::from(frames)));
         let mut sparks = rig.world_mut().query_filtered::<&Transform, With<Spark>>();
@@ -132,7 +153,8 @@ fn rumble_reaches_the_players_gamepad_unless_it_is_off() {
     for on in [true, false] {
         let mut rig = Rig::with_pad().playing([Player::Human, Player::Easy]);
         rig.settings().devices.rumble = on;
-        rig.world_mut().write_message_batch([HIT, Happened::Hit(Side::Right)].map(|hit| event(hit, 1, 0.0)));
+        rig.world_mut()
+            .write_message_batch([HIT, Happened::Hit(Side::Right)].map(|hit| Cue(event(hit, 1, 0.0))));
         rig.frame(0.0);
         let requests =
             rig.world().resource::<Messages<GamepadRumbleRequest>>().iter_current_update_messages();

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use bevy::prelude::*;
 
+use super::cues::Seen;
 use super::shapes::{Cut, ShapeSystems};
 use super::{Light, ViewSystems, visible};
 use crate::game::{Ball, Restored, Side};
@@ -42,9 +43,14 @@ impl History {
     }
 }
 
-fn note_ball(time: Res<Time>, ball: Single<(&Ball, &Transform)>, mut history: ResMut<History>) {
+fn note_ball(
+    time: Res<Time>,
+    seen: Res<Seen>,
+    ball: Single<(&Ball, &Transform), With<Cut>>,
+    mut history: ResMut<History>,
+) {
     let now = time.elapsed_secs_f64();
-    if ball.0.velocity == Vec2::ZERO {
+    if ball.0.velocity == Vec2::ZERO && !seen.awaits_a_point() {
         history.0.clear();
     } else if history.0.back().is_none_or(|&(then, _)| then < now) {
         history.0.push_back((now, ball.1.translation.truncate()));
@@ -55,8 +61,11 @@ fn note_ball(time: Res<Time>, ball: Single<(&Ball, &Transform)>, mut history: Re
 }
 
 fn draw_trail(
-    (time, history): (Res<Time>, Res<History>),
-    (theme, light, settings): (Res<Theme>, Res<Light>, Res<Settings>),
+    time: Res<Time>,
+    history: Res<History>,
+    theme: Res<Theme>,
+    light: Res<Light>,
+    settings: Res<Settings>,
     ball: Single<(&Ball, &Sprite, &Cut)>,
     mut ghosts: Query<(&Ghost, &mut Sprite, &mut Transform, &mut Visibility), Without<Ball>>,
 ) {

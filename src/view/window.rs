@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use bevy::window::{PrimaryWindow, WindowCreated, WindowMode, WindowResized};
 use bevy::winit::WINIT_WINDOWS;
 
-use crate::pacing::Bounded;
+use crate::bounded::Bounded;
 use crate::settings::{Settings, SettingsSystems};
 
 pub(super) fn plugin(app: &mut App) {
@@ -67,8 +67,10 @@ fn follow_settings(
 }
 
 fn remember_size(
-    (time, window): (Res<Time<Real>>, Single<&Window, With<PrimaryWindow>>),
-    (mut resizes, mut resized_at): (MessageReader<WindowResized>, Local<Option<f32>>),
+    time: Res<Time<Real>>,
+    window: Single<&Window, With<PrimaryWindow>>,
+    mut resizes: MessageReader<WindowResized>,
+    mut resized_at: Local<Option<f32>>,
     mut settings: ResMut<Settings>,
 ) {
     if resizes.read().count() > 0 {

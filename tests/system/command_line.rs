@@ -90,11 +90,14 @@ fn measure_reports_each_throttle() {
     let results = Home::new().run("measure --seconds 0.2 --json").results();
     let names: Vec<_> = results.iter().map(|result| result["throttle"].as_str().unwrap()).collect();
     assert_eq!(names, ["none", "sleep", "spin", "hybrid"]);
-    for result in &results {
-        let figure = |key: &str| result[key].as_f64().unwrap();
-        assert!(figure("fps") > 0.0 && figure("cpu_percent") >= 0.0);
-        assert!(figure("error_ms_p50") <= figure("error_ms_p99"));
-    }
+    // A busy machine can only slow each of these down, and leaves a sleep as cheap as it was.
+    let [none, sleep, spin, hybrid] = [0, 1, 2, 3].map(|row| {
+        let result = &results[row];
+        move |key: &str| result[key].as_f64().unwrap()
+    });
+    assert!([sleep("fps"), spin("fps"), hybrid("fps")].iter().all(|&fps| fps < 71.0), "{results:?}");
+    assert!(none("fps") > 71.0 && none("error_ms_p50") > 16.0, "{results:?}");
+    assert!(sleep("cpu_percent") < spin("cpu_percent"), "{results:?}");
 }
 
 #[cfg(target_os = "linux")]

@@ -64,8 +64,10 @@ fn the_computer_does_not_jitter() {
 /// A model of a beginner: holds a key toward where the ball was a fifth of a second ago, and never
 /// thinks ahead.
 fn chase(
-    (ball, paddles): (Single<&Transform, With<Ball>>, Query<(&Paddle, &Transform)>),
-    (rules, mut commands): (Res<Rules>, ResMut<PaddleCommands>),
+    ball: Single<&Transform, With<Ball>>,
+    paddles: Query<(&Paddle, &Transform)>,
+    rules: Res<Rules>,
+    mut commands: ResMut<PaddleCommands>,
     mut seen: Local<[f32; 12]>,
 ) {
     seen.rotate_left(1);

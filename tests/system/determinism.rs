@@ -2,7 +2,7 @@
 
 use bevy::ecs::schedule::{LogLevel, ScheduleBuildSettings, ScheduleLabel};
 use bevy::prelude::*;
-use pong::{ControlsPlugin, Match, PaddleCommand, PaddleCommands, Player, Points, Snapshot, Style};
+use pong::{DesktopPlugins, Match, PaddleCommand, PaddleCommands, Player, Points, Snapshot, Style};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use rand::prelude::*;
@@ -52,8 +52,8 @@ fn the_same_commands_give_the_same_bits_at_any_frame_rate() {
 
 #[test]
 fn no_two_systems_of_a_tick_are_in_an_ambiguous_order() {
-    let mut game = Game::new(1, [Player::Human, Player::Hard], |_| {});
-    game.add_plugins(ControlsPlugin);
+    let mut game = App::new();
+    game.add_plugins((MinimalPlugins, DesktopPlugins));
     let strict = ScheduleBuildSettings { ambiguity_detection: LogLevel::Error, ..default() };
     for label in [
         FixedFirst.intern(),
@@ -64,7 +64,7 @@ fn no_two_systems_of_a_tick_are_in_an_ambiguous_order() {
     ] {
         game.world_mut().schedule_scope(label, |world, schedule| {
             let built = schedule.set_build_settings(strict.clone()).initialize(world);
-            assert!(built.is_ok(), "{label:?}: {:?}", built.err());
+            built.unwrap_or_else(|error| panic!("{label:?}: {}", error.to_string(schedule.graph(), world)));
         });
     }
 }

@@ -7,6 +7,7 @@ mod command_line;
 mod computer;
 mod determinism;
 mod displays;
+mod extending;
 mod frame_loop;
 mod guest;
 mod harness;

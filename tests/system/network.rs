@@ -41,7 +41,8 @@ fn relay(socket: &UdpSocket, host: SocketAddr, outage: &Range<f32>, wanted: &Wea
     }
 }
 
-fn play_through_relay(outage: Range<f32>) {
+/// Returns the guest's ticks that waited for the host, and those that ran.
+fn play_through_relay(outage: Range<f32>) -> (u64, u64) {
     let home = Home::new();
     let mut host =
         home.start("host 127.0.0.1:0 --code abcdef --seed 2 --points 2 --as expert --headless --record h");
@@ -61,16 +62,23 @@ fn play_through_relay(outage: Range<f32>) {
         ["h", "g"].map(|file| home.run(&format!("replay {file} --verify")).result()),
         [(); 2].map(|()| result.clone())
     );
+    let words: Vec<_> = guest.err.split_whitespace().rev().collect();
+    let ["stalled", "ticks", all, "of", stalled, ..] = words[..] else { panic!("it said: {}", guest.err) };
+    let [all, stalled] = [all, stalled].map(|number| number.parse::<u64>().unwrap());
+    (stalled, all - stalled)
 }
 
 #[test]
 fn two_processes_agree_on_a_match_through_a_bad_line() {
-    play_through_relay(0.0..0.0);
+    let (stalled, ran) = play_through_relay(0.0..0.0);
+    assert!(stalled < ran / 4, "{stalled} stalled and {ran} ran");
 }
 
 #[test]
 fn a_match_survives_three_seconds_of_outage() {
-    play_through_relay(4.0..7.0);
+    // All but the quarter of a second that is guessed has to wait, at 120 ticks a second.
+    let (stalled, ran) = play_through_relay(4.0..7.0);
+    assert!(stalled > 240 && ran > 840, "{stalled} stalled and {ran} ran");
 }
 
 #[test]

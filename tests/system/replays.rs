@@ -7,7 +7,7 @@ use pong::{GameSpeed, Player, Points};
 use proptest::prelude::*;
 
 use crate::harness::{Game, at_rate, cases};
-use crate::program::{Home, eventually};
+use crate::program::{Finished, Home, eventually};
 
 const FIXTURE: &[u8] = include_bytes!("../fixtures/replay-v1.pongreplay");
 
@@ -39,11 +39,18 @@ fn watching(replay: Replay) -> Game {
     game
 }
 
+/// Release 0.1.0 recorded these, and printed the results beside them.
 #[test]
-fn a_version_1_file_verifies_to_its_result() {
-    let home = Home::new();
-    home.write("old", FIXTURE);
-    assert_eq!(home.run("replay old --verify").out, include_str!("../fixtures/replay-v1.json"));
+fn every_stored_file_verifies_to_its_result() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
+    let files = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let replays: Vec<_> =
+        files.filter(|path| path.extension().is_some_and(|it| it == "pongreplay")).collect();
+    assert!(replays.len() >= 6);
+    for path in replays {
+        let verified = Finished::from(Home::new().command("replay --verify").arg(&path).output().unwrap());
+        assert_eq!(verified.out, std::fs::read_to_string(path.with_extension("json")).unwrap(), "{path:?}");
+    }
 }
 
 #[test]

@@ -31,7 +31,11 @@ impl Picture {
 
     /// Whether a menu's focused row is there: a long run of `ink`.
     fn has_menu(&self, ink: [u8; 3]) -> bool {
-        (0..HEIGHT).any(|y| (240..400).all(|x| self.is(x, y, ink)))
+        (0..HEIGHT).any(|y| self.has_frame(y, ink))
+    }
+
+    fn has_frame(&self, y: usize, ink: [u8; 3]) -> bool {
+        (240..400).all(|x| self.is(x, y, ink))
     }
 }
 
@@ -174,4 +178,30 @@ fn starting_with_no_graphics_adapter_says_so() {
     command.env("DISPLAY", &desk.display).env("WGPU_BACKEND", "vulkan");
     command.envs(["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|name| (name, "none.json")));
     Finished::from(command.output().unwrap()).assert_refused(1, "no graphics adapter");
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn the_mouse_alone_opens_a_page_and_steps_a_value_both_ways() {
+    let desk = Desk::new();
+    let _game = desk.open("");
+    let click = |x: u32, y: u32| {
+        // A menu follows the pointer first, as a hand would let it.
+        desk.tool(&format!(
+            "xdotool mousemove --window {} {x} {} mousemove_relative 0 1",
+            desk.window(),
+            y - 1
+        ));
+        desk.see("the row under the pointer", |seen| {
+            (y - 14..y).any(|row| seen.has_frame(row as usize, INK))
+        });
+        desk.tool("xdotool click 1");
+    };
+    desk.see("the title", |seen| seen.has_menu(INK));
+    click(320, 128);
+    desk.see("a wide page", |seen| (0..HEIGHT).any(|y| seen.is(140, y, INK) && seen.has_frame(y, INK)));
+    click(495, 188);
+    desk.saved("points = 15");
+    click(359, 188);
+    desk.saved("points = 11");
 }

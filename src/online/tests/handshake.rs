@@ -49,12 +49,18 @@ fn a_wrong_code_a_full_game_and_no_answer_each_have_their_message_within_ten_sec
 #[test]
 fn another_version_is_told_so() {
     let newer = Hello { version: VERSION + 1, ..hello(CODE.parse().unwrap()) };
-    assert_eq!(knock(&mut host(), 9, [newer.encode()]), [Answer::OtherVersion]);
+    let mut network = host();
+    for (code, host_is_told) in [(Code::from_random(1), false), (newer.code, true)] {
+        assert_eq!(knock(&mut network, 9, [Hello { code, ..newer }.encode()]), [Answer::OtherVersion]);
+        assert_eq!(network.ends[0].online().met_another_version(), host_is_told);
+    }
 }
 
 #[test]
 fn a_guest_refuses_another_version_and_rules_that_cannot_be_played() {
-    let welcome = |rules| Answer::Welcome(Terms { token: 1, rules, seed: 1, host_side: Side::Left });
+    let welcome = |rules: Rules| {
+        Answer::Welcome(Terms { token: 1, rules: rules.into(), seed: 1, host_side: Side::Left })
+    };
     let mut endless = rules(60, 1);
     endless.tuning.serve_speed = f32::NAN;
     for (answer, failure) in [

@@ -1,7 +1,10 @@
 //! Matches over a slow and lossy line.
 
 use super::*;
-use crate::game::{Court, GameEvent, Happened, Match, PaddleCommand, PaddleCommands, Scoreboard, Snapshot};
+use crate::game::{
+    Court, GameEvent, Glimpse, Happened, Match, PaddleCommand, PaddleCommands, Scoreboard, Snapshot,
+    TickSystems, tick_is_new, tick_is_rerun,
+};
 use crate::replay::{Recorder, verify};
 
 /// 150 ms of round trip, 30 ms of jitter and 10% loss.
@@ -43,7 +46,7 @@ fn a_hundred_seeded_matches_end_with_no_desync() {
 }
 
 #[derive(Resource, Default)]
-struct Heard(Vec<GameEvent>);
+struct Heard(Vec<GameEvent>, Vec<GameEvent>);
 
 #[test]
 fn at_150_ms_few_ticks_stall_and_each_event_is_told_once() {
@@ -51,8 +54,12 @@ fn at_150_ms_few_ticks_stall_and_each_event_is_told_once() {
     for end in &mut network.ends {
         end.init_resource::<Heard>().add_systems(
             Last,
-            |mut events: MessageReader<GameEvent>, mut heard: ResMut<Heard>, shown: Res<Scoreboard>| {
+            |mut events: MessageReader<GameEvent>,
+             mut glimpses: MessageReader<Glimpse>,
+             mut heard: ResMut<Heard>,
+             shown: Res<Scoreboard>| {
                 heard.0.extend(events.read());
+                heard.1.extend(glimpses.read().map(|glimpse| glimpse.0));
                 let points =
                     |side| heard.0.iter().filter(|it| it.happened == Happened::Point(side)).count() as u32;
                 assert!(shown.tick == 0 || Side::ALL.map(points) == shown.score, "a point was taken back");
@@ -65,14 +72,59 @@ fn at_150_ms_few_ticks_stall_and_each_event_is_told_once() {
         assert!(stalls * 100 < ticks, "{stalls} of {ticks}");
         assert!((130..200).contains(&end.game().ping().unwrap().as_millis()));
 
-        let heard = &end.world().resource::<Heard>().0;
-        let count =
-            |kind: fn(Happened) -> bool| heard.iter().filter(|event| kind(event.happened)).count() as u32;
-        assert_eq!(count(|it| it == Happened::Serve), result.game.points_played());
-        assert_eq!(count(|it| matches!(it, Happened::Win(_))), 1);
-        // A hit that was only guessed has been heard already. It ends in a point, so it is rare.
-        let hits = count(|it| matches!(it, Happened::Hit(_)));
-        assert!((result.game.hits..=result.game.hits + 2).contains(&hits), "{hits} for {}", result.game.hits);
+        let Heard(certain, glimpsed) = end.world().resource();
+        assert_eq!(certain, &network.ends[0].world().resource::<Heard>().0, "both ends are told the same");
+        // A hit that was only guessed has been seen already. It ends in a point, so it is rare.
+        for (heard, phantoms) in [(certain, 0), (glimpsed, 2)] {
+            let count =
+                |kind: fn(Happened) -> bool| heard.iter().filter(|event| kind(event.happened)).count() as u32;
+            assert_eq!(count(|it| it == Happened::Serve), result.game.points_played());
+            assert_eq!(count(|it| matches!(it, Happened::Win(_))), 1);
+            let hits = count(|it| matches!(it, Happened::Hit(_)));
+            assert!(
+                (result.game.hits..=result.game.hits + phantoms).contains(&hits),
+                "{hits} for {}",
+                result.game.hits
+            );
+        }
+    }
+}
+
+#[derive(Resource, Default)]
+struct Runs {
+    new: Vec<u64>,
+    reruns: u32,
+    others: u64,
+}
+
+#[test]
+fn a_mods_system_runs_once_for_each_new_tick_and_its_collider_keeps_both_ends_in_step() {
+    let mut network = slow_pair(3, 11, [Player::Hard; 2]);
+    network.run_for(0.3);
+    for end in &mut network.ends {
+        let new = |game: Res<Match>, time: Res<Time>, mut runs: ResMut<Runs>| {
+            assert_eq!(time.delta(), Duration::from_secs(1) / 120);
+            runs.new.push(game.tick);
+        };
+        let again = |mut runs: ResMut<Runs>| runs.reruns += 1;
+        let plain = |mut runs: ResMut<Runs>| runs.others += 1;
+        end.world_mut()
+            .spawn((bevy_rapier2d::prelude::Collider::ball(150.0), Transform::from_xyz(0.0, 250.0, 0.0)));
+        end.init_resource::<Runs>().add_systems(
+            FixedUpdate,
+            ((new.run_if(tick_is_new), again.run_if(tick_is_rerun)).in_set(TickSystems::Obstacles), plain),
+        );
+    }
+    network.run_for(20.0);
+    for end in &network.ends {
+        let Runs { new, reruns, others } = end.world().resource();
+        assert!(
+            new.iter().copied().eq(0..end.world().resource::<Match>().tick)
+                && new.len() > 2000
+                && *reruns > 100
+        );
+        assert!(others - u64::from(*reruns) <= 2403, "it ran twice a tick");
+        assert_eq!(end.failure(), None);
     }
 }
 

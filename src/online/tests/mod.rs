@@ -14,9 +14,9 @@ use bevy::time::TimeUpdateStrategy;
 use rand::prelude::*;
 
 use super::{Code, Failure, Game, Online, Transport};
-use crate::game::{Points, Rules, Side};
+use crate::game::{Player, Points, Rules, Side};
 use crate::pacing::TickRate;
-use crate::players::Player;
+use crate::replay::Recordings;
 
 const CODE: &str = "K7M2QX";
 
@@ -134,7 +134,9 @@ impl Network {
 
     fn add(&mut self, online: Online) {
         let mut app = App::new();
-        app.add_plugins((MinimalPlugins, crate::PongPlugin, super::plugin)).insert_resource(online);
+        app.add_plugins((MinimalPlugins, crate::PongPlugin, super::plugin))
+            .init_resource::<Recordings>()
+            .insert_resource(online);
         let due = self.line().now;
         self.ends.push(End { app, frame: Duration::from_secs(1) / 60, due });
     }

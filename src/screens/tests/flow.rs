@@ -104,7 +104,7 @@ fn practice_has_a_wall_and_remembers_the_best_rally() {
     rig.settings().points = Points::clamped(1);
     rig.choose("Practice");
     assert_eq!(rig.world().resource::<Rules>().wall, Some(Side::Right));
-    rig.insert_resource(crate::players::Players([Player::Normal, Player::External]));
+    rig.insert_resource(crate::game::Players([Player::Normal, Player::External]));
     rig.run_until(|rig| rig.game().score[1] == 3);
     let (game, best) = (rig.game(), rig.settings().best_rally.get());
     assert!(best > 0 && game.longest_rally == best.into());
@@ -224,5 +224,27 @@ fn a_slow_move_of_the_mouse_takes_the_paddle_and_a_nudge_does_not() {
         }
         (0..3).for_each(|_| rig.frame(0.05));
         assert!((crate::Snapshot::take(rig.world()).paddle_y[0] - height).abs() < 0.5);
+    }
+}
+
+#[test]
+fn the_result_names_the_winner_by_who_played_even_after_watching_again() {
+    use Player::{Easy, Expert, External, Human};
+    for (players, heading) in [
+        ([Human, Easy], "you win!"),
+        ([Easy, Human], "computer wins"),
+        ([Human, Human], "player 1 wins"),
+        ([Easy, Easy], "left wins"),
+        ([Expert, Easy], "expert wins"),
+        ([External, Human], "program wins"),
+    ] {
+        let mut rig = Rig::new();
+        (rig.settings().points, rig.settings().style) = (Points::clamped(1), crate::Style::Classic);
+        crate::start_rally(rig.world_mut(), Vec2::new(780.0, 300.0), Vec2::X * 900.0, players);
+        rig.run_until(|rig| rig.screen() == Screen::Result);
+        ["Watch again", "Back"].into_iter().for_each(|label| rig.choose(label));
+        assert_eq!(rig.page().heading, heading);
+        rig.choose("Rematch");
+        assert_eq!(rig.world().resource::<crate::game::Players>().0, players);
     }
 }

@@ -1,6 +1,7 @@
 //! Drives the desktop game headless, through Bevy's raw input messages.
 
 mod flow;
+mod online;
 
 use std::time::Duration;
 
@@ -13,15 +14,13 @@ use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy::window::WindowFocused;
 
-use super::{Screen, play};
-use crate::game::{Match, Points, Rules, Side};
+use super::{Screen, Seeds};
+use crate::game::{Match, Player, Points, Random, Rules, Side};
 use crate::lab::{Lab, Statistics};
 use crate::pacing::{Pacing, Present, TickRate};
-use crate::players::Player;
 use crate::replay::{Library, Recordings};
 use crate::settings::{Settings, Table};
 use crate::ui::{Menu, Page};
-use crate::view::Tone;
 
 /// The desktop game with no renderer, sound device or real window.
 #[derive(Deref, DerefMut)]
@@ -35,10 +34,7 @@ pub(crate) struct Rig {
 impl Rig {
     pub(crate) fn new() -> Self {
         let mut app = App::new();
-        app.add_plugins((MinimalPlugins, AssetPlugin::default(), WindowPlugin::default()))
-            .init_asset::<Image>()
-            .init_asset::<Tone>()
-            .add_plugins((crate::PongPlugin, super::plugin));
+        app.insert_resource(Seeds(Random::new(1))).add_plugins((MinimalPlugins, crate::DesktopPlugins));
         let mut rig = Self { app, pad: None };
         rig.settings().tick_rate = TickRate::clamped(30);
         rig.frame(0.0);
@@ -55,7 +51,7 @@ impl Rig {
     }
 
     pub(crate) fn playing(mut self, players: [Player; 2]) -> Self {
-        play(self.world_mut(), 1, players);
+        crate::start_match(self.world_mut(), 1, players);
         self.frame(0.0);
         self
     }
@@ -83,6 +79,11 @@ impl Rig {
             let (logical_key, text, window) = (Key::Dead(None), text.map(Into::into), Entity::PLACEHOLDER);
             self.send(KeyboardInput { key_code, logical_key, state, text, repeat: false, window });
         }
+    }
+
+    fn hold(&mut self, key_code: KeyCode) {
+        let (state, logical_key, window) = (ButtonState::Pressed, Key::Dead(None), Entity::PLACEHOLDER);
+        self.send(KeyboardInput { key_code, logical_key, state, text: None, repeat: false, window });
     }
 
     fn key(&mut self, key: KeyCode) {

@@ -1,0 +1,29 @@
+//! Starts a match at this machine, by the rules that the settings choose.
+
+use bevy::prelude::*;
+
+use crate::game::{Driver, Phase, Player, Snapshot, Start};
+use crate::settings::Settings;
+
+/// The game before its first tick.
+pub(crate) fn opening(world: &World, seed: u64) -> Snapshot {
+    Snapshot::opening(world.resource::<Settings>().rules(), seed)
+}
+
+/// Starts a match between a left and a right player, by the rules in [`Settings`].
+///
+/// # Panics
+/// If the app has no [`PongPlugin`](crate::PongPlugin).
+pub fn start_match(world: &mut World, seed: u64, players: [Player; 2]) {
+    Start { opening: opening(world, seed), driver: Driver::Players, players }.apply(world);
+}
+
+/// Starts a match with no countdown: the ball is at `at`, and already flying. It is made for tests.
+///
+/// # Panics
+/// As [`start_match`] does.
+pub fn start_rally(world: &mut World, at: Vec2, velocity: Vec2, players: [Player; 2]) {
+    let mut opening = Snapshot { ball: at, ball_velocity: velocity, ..opening(world, 0) };
+    opening.game.phase = Phase::Rally;
+    Start { opening, driver: Driver::Players, players }.apply(world);
+}
