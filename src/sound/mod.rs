@@ -1,0 +1,105 @@
+//! Effects and music, synthesised and mixed into one stream on the default device.
+//!
+//! Nothing here knows of Bevy. A [`Speaker`] posts to an inbox, and the mixer reads that inbox on the
+//! audio thread, so neither waits for the other.
+
+mod device;
+mod effects;
+mod inbox;
+mod mixer;
+mod music;
+mod stream;
+#[cfg(test)]
+mod tests;
+mod tune;
+mod voice;
+
+use std::sync::Arc;
+
+use device::Keeper;
+use inbox::Inbox;
+pub(crate) use mixer::Mixer;
+
+/// Where the game sends all that is to be heard.
+pub(crate) struct Speaker {
+    inbox: Arc<Inbox>,
+    _keeper: Option<Keeper>,
+}
+
+impl Speaker {
+    /// Plays on the default device, from a thread of its own, whenever there is such a device.
+    /// `complain` is given one line for each spell without one.
+    pub(crate) fn open(complain: fn(&str)) -> Self {
+        let inbox = Arc::new(Inbox::new());
+        let keeper = Keeper::spawn(Arc::clone(&inbox), complain);
+        Self { inbox, _keeper: keeper.inspect_err(|error| complain(&format!("No sound: {error}"))).ok() }
+    }
+
+    /// A speaker with no device, and the mixer that gives its samples.
+    #[cfg(test)]
+    pub(crate) fn offline(sample_rate: u32) -> (Self, Mixer) {
+        let inbox = Arc::new(Inbox::new());
+        let mixer = Mixer::new(Arc::clone(&inbox), sample_rate);
+        (Self { inbox, _keeper: None }, mixer)
+    }
+
+    /// Starts a sound now. With no device it is dropped.
+    pub(crate) fn play(&self, sound: Sound) {
+        self.inbox.post(sound);
+    }
+
+    /// Says what the music should move towards. Cheap enough for every frame.
+    pub(crate) fn set_music(&self, music: Music) {
+        self.inbox.set_music(music);
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Sound {
+    pub(crate) effect: Effect,
+    /// From -1, all left, to 1, all right.
+    pub(crate) pan: f32,
+    /// Amplitude, from 0 to 1.
+    pub(crate) gain: f32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub(crate) struct Music {
+    /// Amplitude, from 0 to 1. At 0 the music is not computed.
+    pub(crate) gain: f32,
+    /// From 0, for menus and serves, to 1, for a long rally.
+    pub(crate) heat: f32,
+    pub(crate) match_point: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Effect {
+    /// Climbs with the rally, in the music's scale.
+    Hit {
+        rally: u32,
+    },
+    Smash,
+    /// The smash button is pressed.
+    Swing,
+    /// A mistimed smash meets the ball.
+    Fumble,
+    Wall,
+    Bumper,
+    /// One number of the countdown.
+    Count,
+    Serve,
+    /// A point for the listener, or one in which the listener has no side.
+    Goal,
+    Conceded,
+    MatchPoint,
+    Win,
+    Lose,
+    /// A guest has arrived.
+    Call,
+    MenuMove,
+    MenuConfirm,
+    MenuBack,
+    ClassicHit,
+    ClassicWall,
+    ClassicPoint,
+}
