@@ -10,11 +10,15 @@ pub mod pacing;
 #[cfg(feature = "game")]
 mod cli;
 #[cfg(feature = "game")]
+mod courts;
+#[cfg(feature = "game")]
 mod files;
 #[cfg(feature = "game")]
 mod game;
 #[cfg(feature = "game")]
 mod lab;
+#[cfg(feature = "game")]
+mod ladder;
 #[cfg(feature = "game")]
 mod local;
 #[cfg(feature = "game")]
@@ -30,6 +34,8 @@ mod screens;
 #[cfg(feature = "game")]
 mod settings;
 #[cfg(feature = "game")]
+mod sound;
+#[cfg(feature = "game")]
 mod ui;
 #[cfg(feature = "game")]
 mod view;
@@ -40,9 +46,10 @@ pub use cli::run;
 #[cfg(feature = "game")]
 pub use {
     bevy_rapier2d,
+    courts::CourtError,
     game::{
-        Ball, GameEvent, GameSpeed, Happened, Match, Paddle, PaddleCommand, PaddleCommands, PaddleSize,
-        Paused, Player, Points, Rules, Side, Snapshot, Style, TickSystems, run_tick, tick_is_new,
+        Ball, Court, GameEvent, GameSpeed, Happened, Match, Paddle, PaddleCommand, PaddleCommands,
+        PaddleSize, Paused, Player, Points, Rules, Side, Snapshot, Style, TickSystems, run_tick, tick_is_new,
         tick_is_rerun, tick_runs,
     },
     local::{start_match, start_rally},

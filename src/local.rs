@@ -6,7 +6,7 @@ use crate::game::{Driver, Phase, Player, Snapshot, Start};
 use crate::settings::Settings;
 
 /// The game before its first tick.
-pub(crate) fn opening(world: &World, seed: u64) -> Snapshot {
+fn opening(world: &World, seed: u64) -> Snapshot {
     Snapshot::opening(world.resource::<Settings>().rules(), seed)
 }
 

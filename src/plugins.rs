@@ -4,7 +4,7 @@ use bevy::app::PluginGroupBuilder;
 use bevy::prelude::*;
 
 use crate::players::ControlsPlugin;
-use crate::{Player, game, lab, online, players, replay, screens, settings, start_match, ui, view};
+use crate::{Player, game, lab, ladder, online, players, replay, screens, settings, start_match, ui, view};
 
 /// The whole game without its sights and sounds: pacing, rules, Rapier, computer players, settings
 /// and replays. Add it after `MinimalPlugins` or `DefaultPlugins`; it adds what else it needs.
@@ -52,6 +52,7 @@ fn interface(app: &mut App) {
         settings::saving_plugin,
         view::plugin,
         lab::plugin,
+        ladder::plugin,
         online::plugin,
         screens::plugin,
     ));

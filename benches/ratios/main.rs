@@ -10,7 +10,10 @@ use bevy::time::TimeUpdateStrategy;
 use peak_alloc::PeakAlloc;
 use pong::pacing::TickRate;
 use pong::replay::{Replay, finish_recording, record, seek, watch};
-use pong::{Match, PaddleCommand, Player, Points, PongPlugin, Settings, Snapshot, run_tick, start_match};
+use pong::{
+    Court, Match, PaddleCommand, Player, Points, PongPlugin, Settings, Snapshot, Style, run_tick,
+    start_match, start_rally,
+};
 
 #[global_allocator]
 static HEAP: PeakAlloc = PeakAlloc;
@@ -23,7 +26,8 @@ fn main() {
     snapshots();
     recording(folder.path());
     seeking(folder.path());
-    rollback();
+    rollback(Style::Modern, "open", 0.1);
+    rollback(Style::Arcade, "pinball", 0.25);
 }
 
 fn report(what: &str, [a, b]: [f64; 2], most: f64) {
@@ -128,8 +132,12 @@ fn seeking(folder: &std::path::Path) {
 }
 
 /// What the game does for ggrs when a quarter of a second at 240 ticks a second was guessed wrong.
-fn rollback() {
-    let mut app = rally(240);
+fn rollback(style: Style, court: &str, most: f64) {
+    let mut app = game(240);
+    let mut settings = app.world_mut().resource_mut::<Settings>();
+    (settings.style, settings.court) =
+        (style, Court::built_in().find(|it| it.name() == court).expect("it is built in"));
+    start_rally(app.world_mut(), Vec2::new(-400.0, 100.0), Vec2::new(2600.0, 500.0), [Player::External; 2]);
     let world = app.world_mut();
     let start = Snapshot::take(world);
     let deepest = || {
@@ -139,5 +147,9 @@ fn rollback() {
             black_box(Snapshot::take(world).checksum());
         }
     };
-    report("the deepest rollback, 60 ticks / a 60 Hz frame", [time(500, deepest), 1e6 / 60.0], 0.1);
+    report(
+        &format!("the deepest rollback on {court}, 60 ticks / a 60 Hz frame"),
+        [time(500, deepest), 1e6 / 60.0],
+        most,
+    );
 }

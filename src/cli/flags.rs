@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::builder::{PossibleValue, TypedValueParser};
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::bounded::Bounded;
-use crate::game::{Player, Points, Style};
+use crate::game::{Court, Player, Points, Style};
 use crate::lab::{Stepping, Throttle};
 use crate::online::{Code, with_port};
 use crate::pacing::{Present, TickRate};
@@ -95,6 +95,11 @@ pub(super) enum Command {
         #[command(flatten)]
         settings: ConfigFlag,
     },
+    /// Print the names of the courts, or of the rivals from the weakest, one a line
+    List {
+        #[arg(value_enum, ignore_case = true)]
+        what: Listed,
+    },
     /// Wait for a friend to join over the network
     Host {
         /// Where to listen [default: every interface, port 7664]
@@ -123,6 +128,12 @@ pub(super) enum Command {
     },
 }
 
+#[derive(ValueEnum, Clone, Copy)]
+pub(super) enum Listed {
+    Courts,
+    Rivals,
+}
+
 #[derive(Args, Default)]
 #[command(allow_negative_numbers = true)]
 pub(super) struct MatchFlags {
@@ -135,12 +146,15 @@ pub(super) struct MatchFlags {
     /// Decides the serves and the computer's errors [default: random]
     #[arg(long, value_parser = whole_from(0))]
     pub(super) seed: Option<u64>,
-    /// The points that win, 1 to 99 [default: 11]
+    /// The points that win, 1 to 99 [default: 11; in arcade, 5]
     #[arg(long, value_parser = bounded::<1, 99>)]
     pub(super) points: Option<Points>,
     /// The family of rules [default: modern]
     #[arg(long, value_parser = ByName::<Style>::new())]
     pub(super) rules: Option<Style>,
+    /// A name from `pong list courts`, or a court file [default: open]
+    #[arg(long, value_name = "NAME|FILE", value_parser = crate::courts::find)]
+    pub(super) court: Option<Court>,
     /// Ticks a second, 10 to 1000 [default: 120]
     #[arg(long, value_name = "RATE", value_parser = bounded::<10, 1000>)]
     pub(super) tick_rate: Option<TickRate>,
@@ -208,6 +222,8 @@ impl MatchFlags {
             }
         };
         settings.points = self.points.unwrap_or(settings.points);
+        settings.arcade_points = self.points.unwrap_or(settings.arcade_points);
+        settings.court = self.court.unwrap_or(settings.court);
         settings.style = self.rules.unwrap_or(settings.style);
         settings.tick_rate = self.tick_rate.unwrap_or(settings.tick_rate);
         settings.present_mode = self.present_mode.unwrap_or(settings.present_mode);

@@ -16,14 +16,15 @@ use std::process::ExitCode;
 use bevy::prelude::*;
 use clap::{CommandFactory, Parser};
 
+use crate::courts::Catalogue;
 use crate::files::complain;
-use crate::game::Snapshot;
+use crate::game::{Player, Snapshot};
 use crate::lab::Lab;
 use crate::online::random;
 use crate::replay::{self, Recordings, Replay};
 use crate::settings::{self, Settings};
 use crate::{PongPlugin, screens, start_match};
-use flags::{Cli, Command};
+use flags::{Cli, Command, Listed};
 use window::Desktop;
 
 /// Why a subcommand stops early.
@@ -97,6 +98,14 @@ fn dispatch(cli: Cli) -> Outcome {
         Some(Command::Measure { seconds, json }) => measure::run(seconds, json),
         Some(Command::Config { settings }) => {
             print_config(settings.config.or_else(settings::default_path).as_deref())
+        }
+        Some(Command::List { what: Listed::Rivals }) => {
+            Player::RIVALS.iter().try_for_each(|rival| print(rival.name()))
+        }
+        Some(Command::List { what: Listed::Courts }) => {
+            let Catalogue { courts, problems } = Catalogue::read();
+            problems.iter().for_each(complain);
+            courts.iter().try_for_each(|court| print(court.name()))
         }
         Some(Command::Host { address, game, code, end }) => {
             network::host(address.as_deref(), &game, code, end)

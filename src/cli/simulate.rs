@@ -1,14 +1,13 @@
 //! `pong simulate`: matches with no window, through the same loop as the window's.
 
-use std::time::Duration;
-
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::flags::SimulateFlags;
+use super::frames::Frames;
 use super::trace::Trace;
-use super::{Outcome, Stop, close_recording, distinct_files, frames, headless, print_result, recordings};
+use super::{Outcome, Stop, close_recording, distinct_files, headless, print_result, recordings};
 use crate::game::{Match, Player, Snapshot, Style, Tick};
 use crate::online::random;
 use crate::start_match;
@@ -25,7 +24,7 @@ pub(super) fn run(flags: &SimulateFlags) -> Outcome {
             "two paddles that nobody moves can rally for ever by the classic rules; add --ticks".into(),
         ));
     }
-    let frames = flags.frames.as_deref().map(frames::read).transpose()?;
+    let frames = flags.frames.as_deref().map(Frames::open).transpose()?;
     let mut recordings = flags.record.as_deref().map(|path| recordings(Some(path))).transpose()?;
     let mut trace = flags.trace.as_deref().map(Trace::create).transpose()?;
     let first_seed = flags.game.seed.unwrap_or_else(random);
@@ -46,7 +45,7 @@ pub(super) fn run(flags: &SimulateFlags) -> Outcome {
         world.resource_mut::<Tick>().last = flags.ticks;
         recordings = world.remove_resource();
 
-        play(&mut app, frames.as_deref(), flags.ticks, trace.as_mut())?;
+        play(&mut app, frames.as_ref(), flags.ticks, trace.as_mut())?;
         close_recording(app.world_mut())?;
         progress.suspend(|| print_result(&Snapshot::take(app.world())))?;
         progress.inc(1);
@@ -57,17 +56,17 @@ pub(super) fn run(flags: &SimulateFlags) -> Outcome {
 
 fn play(
     app: &mut App,
-    frames: Option<&[Duration]>,
+    frames: Option<&Frames>,
     last_tick: Option<u64>,
     mut trace: Option<&mut Trace>,
 ) -> Outcome {
-    let mut frames = frames.map(<[Duration]>::iter);
+    let mut frames = frames.map(Frames::times);
     loop {
         let game = app.world().resource::<Match>();
         let strategy = match frames.as_mut().map(Iterator::next) {
             _ if game.winner().is_some() || Some(game.tick) == last_tick => break,
             Some(None) => break,
-            Some(Some(&frame)) => TimeUpdateStrategy::ManualDuration(frame),
+            Some(Some(frame)) => TimeUpdateStrategy::ManualDuration(frame.map_err(Stop::Failed)?),
             None => TimeUpdateStrategy::FixedTimesteps(1),
         };
         *app.world_mut().resource_mut() = strategy;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use bevy::prelude::*;
 
 use super::{Outcome, cannot_write};
-use crate::game::{Ball, Court, Match, Rules};
+use crate::game::{Ball, CourtEntities, Match, Rules};
 use crate::pacing::Pacing;
 
 pub(super) struct Trace {
@@ -34,7 +34,7 @@ impl Trace {
     }
 
     fn write_row(&mut self, world: &World) -> io::Result<()> {
-        let court = world.resource::<Court>();
+        let court = world.resource::<CourtEntities>();
         let drawn = |entity| world.get::<Transform>(entity).map_or(Vec3::NAN, |pose| pose.translation);
         let [Vec3 { x, y, .. }, Vec3 { y: left, .. }, Vec3 { y: right, .. }] = court.moving().map(drawn);
         let velocity = world.get::<Ball>(court.ball).map_or(Vec2::NAN, |ball| ball.velocity);

@@ -11,7 +11,9 @@ use super::flags::{InForce, MatchFlags};
 use super::trace::Trace;
 use super::{Outcome, Stop, recordings};
 use crate::DesktopPlugins;
+use crate::courts::Catalogue;
 use crate::files::complain;
+use crate::ladder::Ladder;
 use crate::replay::Library;
 use crate::settings::{self, Settings, SettingsFile};
 use crate::ui::Notice;
@@ -65,7 +67,9 @@ impl Desktop {
 
     /// Opens the window, lets `begin` choose the first screen, and returns when the window closes.
     pub(super) fn run(self, begin: impl FnOnce(&mut World)) -> Outcome {
-        let notices: Vec<_> = self.problems.into_iter().map(Notice::problem).collect();
+        let (ladder, flaws) = Ladder::default_path().map(|path| Ladder::load(&path)).unwrap_or_default();
+        let problems = [self.problems, flaws, Catalogue::read().problems];
+        let notices: Vec<_> = problems.into_iter().flatten().map(Notice::problem).collect();
         explain_startup_failures();
 
         let window = WindowPlugin { primary_window: Some(primary_window(&self.settings)), ..default() };
@@ -78,7 +82,7 @@ impl Desktop {
         // After the window is known to work, so that a failure leaves the user's files alone.
         let mut recordings = recordings(self.record.as_deref())?;
         recordings.library = Library::of_user();
-        app.insert_resource(recordings).world_mut().write_message_batch(notices);
+        app.insert_resource(recordings).insert_resource(ladder).world_mut().write_message_batch(notices);
         if let Some(path) = self.file {
             app.insert_resource(SettingsFile::new(path, self.settings));
         }

@@ -5,8 +5,9 @@ use bevy::prelude::*;
 use super::casts::{Flight, Impact, Obstacles};
 use super::events::{Happened, Moment, TickEvents};
 use super::returns::{Contact, bounced_velocity, returned_velocity};
+use super::shots::{SPIN_KEPT, Stroke, bent};
 use super::{
-    BALL_RADIUS, COURT, Court, Match, PADDLE_WIDTH, PADDLE_X, Paddle, Phase, Rules, Side, TickSystems,
+    BALL_RADIUS, COURT, CourtEntities, Match, PADDLE_WIDTH, PADDLE_X, Paddle, Phase, Rules, Side, TickSystems,
 };
 use crate::pacing::Interpolated;
 
@@ -14,8 +15,11 @@ pub(super) fn plugin(app: &mut App) {
     app.add_systems(FixedUpdate, move_ball.in_set(TickSystems::Ball)).add_observer(warn_of_second_ball);
 }
 
-/// A ball with more contacts in one tick is wedged, and waits for the next.
-const MAX_CONTACTS: usize = 32;
+/// A ball with more legs to its flight in one tick is wedged, and waits for the next.
+const MOST_LEGS: usize = 64;
+
+/// A curve is flown in straight legs of this many seconds, so it is the same at any tick rate.
+const CURVED_LEG: f32 = 1.0 / 110.0;
 
 /// The ball. Its position is its `Transform`. The game has one, and ignores any other.
 #[derive(Component, Debug, Default)]
@@ -45,14 +49,13 @@ fn warn_of_second_ball(_: On<Add, Ball>, mut warned: Local<bool>) {
 
 fn move_ball(
     rules: Res<Rules>,
-    court: Res<Court>,
+    court: Res<CourtEntities>,
     obstacles: Obstacles,
     paddles: Query<(&Paddle, &Transform), Without<Ball>>,
     mut balls: Query<(&mut Ball, &mut Transform, &mut Interpolated)>,
     mut game: ResMut<Match>,
     mut events: ResMut<TickEvents>,
 ) -> Result {
-    events.0.clear();
     if game.phase != Phase::Rally {
         return Ok(());
     }
@@ -65,35 +68,52 @@ fn move_ball(
         velocity: flight.velocity,
     };
 
-    for _ in 0..MAX_CONTACTS {
+    for _ in 0..MOST_LEGS {
         let side = Side::toward(flight.velocity.x);
         let (paddle, paddle_pose) = paddles.get(court.paddles[side])?;
-        let met = first_met(&rules, &obstacles, flight, paddle, paddle_pose.translation.truncate());
-        let seconds = met.map_or(flight.seconds, |(seconds, _)| seconds);
+        let leg = flight.seconds.min(CURVED_LEG);
+        let turned = bent(&rules, game.play.spin, flight.velocity, leg);
+        let limit = if turned.is_some() { leg } else { flight.seconds };
+        let obstacle = obstacles.first_impact(flight, limit, game.play.released);
+        let met = first_met(&rules, flight, paddle, paddle_pose.translation.truncate(), obstacle);
+        let met = met.filter(|&(seconds, _)| seconds <= limit);
+        let seconds = met.map_or(limit, |(seconds, _)| seconds);
         for (seconds, sensor) in obstacles.sensors_entered(flight, seconds) {
             events.push(&game, Happened::Sensed(sensor), moment(flight.after(seconds)));
         }
         flight = flight.after(seconds);
-        let Some((_, met)) = met else { break };
-        path.pass_through(moment(flight).fraction, flight.position.extend(0.0));
+        if met.is_some() || flight.seconds > 0.0 {
+            path.pass_through(moment(flight).fraction, flight.position.extend(0.0));
+        }
 
-        let happened = match met {
-            Met::Wall => {
+        let happened = match met.map(|(_, met)| met) {
+            None => {
+                flight.velocity = turned.unwrap_or(flight.velocity);
+                if flight.seconds > 0.0 { continue } else { break }
+            }
+            Some(Met::Wall) => {
                 flight.velocity.y = -flight.velocity.y;
+                // Adding zero keeps a spin of zero from turning into its negative.
+                game.play.spin = game.play.spin * -SPIN_KEPT + 0.0;
                 Happened::Wall
             }
-            Met::Obstacle(impact) => {
-                flight.velocity = bounced_velocity(&rules, &impact, flight.velocity);
+            Some(Met::Obstacle(impact)) => {
+                (flight.velocity, game.play.spin) = (bounced_velocity(&rules, &impact, flight.velocity), 0.0);
                 Happened::Bounce(impact.entity)
             }
-            Met::Paddle => {
-                let paddle_y = paddle_pose.translation.y - paddle.speed * flight.seconds;
-                let contact =
-                    Contact { side, above: flight.position.y - paddle_y, paddle_speed: paddle.speed };
+            Some(Met::Paddle) => {
+                let above = flight.position.y - (paddle_pose.translation.y - paddle.speed * flight.seconds);
+                let stroke = game.stroke(&rules, side, rules.step() - flight.seconds);
+                let contact = Contact { side, above, paddle_speed: paddle.speed, stroke };
                 flight.velocity = returned_velocity(&rules, &mut game, contact, flight.velocity);
-                Happened::Hit(side)
+                events.push(&game, Happened::Hit(side), moment(flight));
+                match game.play.stroke {
+                    Stroke::Plain => continue,
+                    Stroke::Smash => Happened::Smash(side),
+                    Stroke::Fumble => Happened::Fumble(side),
+                }
             }
-            Met::Goal => {
+            Some(Met::Goal) => {
                 ball.out = Some(moment(flight));
                 break;
             }
@@ -111,10 +131,10 @@ fn move_ball(
 /// paddle cannot hit it twice or pinch it against a wall.
 fn first_met(
     rules: &Rules,
-    obstacles: &Obstacles,
     flight: Flight,
     paddle: &Paddle,
     at: Vec2,
+    obstacle: Option<Impact>,
 ) -> Option<(f32, Met)> {
     let sign = paddle.side().sign();
     let depth_after = |seconds: f32| (flight.position.x + flight.velocity.x * seconds) * sign;
@@ -127,6 +147,6 @@ fn first_met(
     [(paddle, Met::Paddle), (flight.to_wall(), Met::Wall), (goal, Met::Goal)]
         .into_iter()
         .filter_map(|(seconds, met)| Some((seconds?, met)))
-        .chain(obstacles.first_impact(flight).map(|impact| (impact.seconds, Met::Obstacle(impact))))
+        .chain(obstacle.map(|impact| (impact.seconds, Met::Obstacle(impact))))
         .min_by(|a, b| a.0.total_cmp(&b.0))
 }

@@ -9,7 +9,8 @@ use bevy_rapier2d::prelude::{DefaultRapierContext, RapierContextColliders, Rapie
 use bevy_rapier2d::rapier::geometry::Collider;
 use bevy_rapier2d::rapier::math::{Pose, Rotation};
 
-use super::{BALL_RADIUS, Ball, COURT, Court};
+use super::pieces::Placed;
+use super::{BALL_RADIUS, Ball, COURT, CourtEntities};
 
 /// A turning obstacle is cast against in slices of time, in which no part of it moves further.
 const SLICE_DISTANCE: f32 = 2.0;
@@ -80,17 +81,24 @@ pub(super) struct Impact {
 struct Obstacle<'a> {
     entity: Entity,
     collider: &'a Collider,
+    end: Pose,
+    is_a_piece: bool,
     pivot: Vec2,
     velocity: Vec2,
     /// Radians a second.
     spin: f32,
 }
 
+/// Rapier's own sine is the system's, which differs between machines.
+fn rotation(angle: f32) -> Rotation {
+    let (sin, cos) = ops::sin_cos(angle);
+    Rotation::from_cos_sin_unchecked(cos, sin)
+}
+
 impl Obstacle<'_> {
     /// Its pose when `seconds` of the tick are left.
     fn pose(&self, seconds: f32) -> Pose {
-        let (end, (sin, cos)) = (self.collider.position(), ops::sin_cos(-self.spin * seconds));
-        let back = Rotation::from_cos_sin_unchecked(cos, sin);
+        let (end, back) = (self.end, rotation(-self.spin * seconds));
         let from_pivot = back * (end.translation - self.pivot);
         Pose::from_parts(self.pivot - self.velocity * seconds + from_pivot, back * end.rotation)
     }
@@ -105,12 +113,16 @@ impl Obstacle<'_> {
             - self.collider.shape().project_point(&self.pose(flight.seconds), flight.position, true).point
     }
 
-    fn impact(&self, flight: Flight) -> Option<Impact> {
-        let radius = self.collider.shape().compute_local_bounding_sphere().radius
-            + self.pivot.distance(self.collider.translation());
-        let slices = (self.spin.abs() * flight.seconds * radius.min(COURT.x) / SLICE_DISTANCE).ceil();
+    fn impact(&self, flight: Flight, limit: f32) -> Option<Impact> {
+        let sphere = self.collider.shape().compute_local_bounding_sphere();
+        let radius = sphere.radius + sphere.center.length() + self.pivot.distance(self.end.translation);
+        let travel = (flight.velocity.length() + self.velocity.length()) * flight.seconds;
+        if flight.position.distance(self.pivot) > radius + BALL_RADIUS + travel {
+            return None;
+        }
+        let slices = (self.spin.abs() * limit * radius.min(COURT.x) / SLICE_DISTANCE).ceil();
         let slices = slices.clamp(1.0, MOST_SLICES);
-        let slice = flight.seconds / slices;
+        let slice = limit / slices;
         // A ball that is leaving what it touches is not stopped.
         let options = ShapeCastOptions {
             stop_at_penetration: false,
@@ -120,7 +132,7 @@ impl Obstacle<'_> {
             let from = flight.after(start);
             let velocity = self.velocity_at(from.position, from.seconds);
             let hit = from.cast(self.collider.shape(), self.pose(from.seconds), velocity, options)?;
-            let seconds = (start + hit.time_of_impact).clamp(0.0, flight.seconds);
+            let seconds = (start + hit.time_of_impact).clamp(0.0, limit);
             let at = flight.after(seconds);
             // A ball that starts inside, as when an obstacle appears on it, flies out.
             let nearest = self.away(at).try_normalize()?;
@@ -136,7 +148,7 @@ impl Obstacle<'_> {
 /// Every collider in Rapier's world but the game's own.
 #[derive(SystemParam)]
 pub(super) struct Obstacles<'w, 's> {
-    court: Res<'w, Court>,
+    court: Res<'w, CourtEntities>,
     context: Single<
         'w,
         's,
@@ -144,6 +156,7 @@ pub(super) struct Obstacles<'w, 's> {
         With<DefaultRapierContext>,
     >,
     balls: Query<'w, 's, (), With<Ball>>,
+    pieces: Query<'w, 's, &'static Placed>,
 }
 
 impl Obstacles<'_, '_> {
@@ -155,24 +168,28 @@ impl Obstacles<'_, '_> {
         let groups = ball.map(Collider::collision_groups).unwrap_or_default();
         colliders.colliders.iter_enabled().filter_map(move |(_, collider)| {
             let entity = RapierContextColliders::entity_from_collider(collider);
-            let Court { paddles, walls, .. } = *self.court;
+            let CourtEntities { paddles, walls, .. } = *self.court;
             let own = paddles.contains(&entity) || walls.contains(&entity) || self.balls.contains(entity);
             (!own && groups.test(collider.collision_groups())).then(|| {
-                let (pivot, velocity, spin) = match collider.parent().and_then(|body| bodies.bodies.get(body))
-                {
-                    Some(body) => (body.center_of_mass(), body.linvel(), body.angvel()),
-                    None => (collider.translation(), Vec2::ZERO, 0.0),
+                let body = collider.parent().and_then(|body| bodies.bodies.get(body));
+                let placing = self.pieces.get(entity).ok().map(|placed| placed.placing);
+                let (pivot, velocity, spin) = match (placing, body) {
+                    (Some(placing), _) => (placing.at, placing.velocity, placing.spin),
+                    (_, Some(body)) => (body.center_of_mass(), body.linvel(), body.angvel()),
+                    _ => (collider.translation(), Vec2::ZERO, 0.0),
                 };
-                Obstacle { entity, collider, pivot, velocity, spin }
+                let end =
+                    placing.map_or(*collider.position(), |it| Pose::from_parts(it.at, rotation(it.angle)));
+                Obstacle { entity, collider, end, is_a_piece: placing.is_some(), pivot, velocity, spin }
             })
         })
     }
 
-    /// The first solid one that `flight` meets. Equal times are settled by the normal, which is the
-    /// same on every machine, as the order of the colliders is not.
-    pub(super) fn first_impact(&self, flight: Flight) -> Option<Impact> {
-        let solid = self.all().filter(|obstacle| !obstacle.collider.is_sensor());
-        solid.filter_map(|obstacle| obstacle.impact(flight)).min_by(|a, b| {
+    /// The first solid one that `flight` meets within `limit` seconds. Equal times are settled by the
+    /// normal, which is the same on every machine, as the order of the colliders is not.
+    pub(super) fn first_impact(&self, flight: Flight, limit: f32, through_pieces: bool) -> Option<Impact> {
+        let solid = self.all().filter(|it| !(it.collider.is_sensor() || through_pieces && it.is_a_piece));
+        solid.filter_map(|obstacle| obstacle.impact(flight, limit)).min_by(|a, b| {
             let by_normal = || a.normal.x.total_cmp(&b.normal.x).then(a.normal.y.total_cmp(&b.normal.y));
             a.seconds.total_cmp(&b.seconds).then_with(by_normal)
         })
@@ -185,7 +202,7 @@ impl Obstacles<'_, '_> {
         let sensors = self.all().filter(|obstacle| obstacle.collider.is_sensor());
         let entries = sensors.filter_map(|sensor| {
             let inside = |flight: Flight| sensor.away(flight).length() <= BALL_RADIUS;
-            let touch = sensor.impact(flight).map_or(seconds, |impact| impact.seconds.min(seconds));
+            let touch = sensor.impact(flight, seconds).map_or(seconds, |impact| impact.seconds.min(seconds));
             (!inside(flight) && (touch < surely || inside(flight.after(seconds))))
                 .then_some((touch, sensor.entity))
         });

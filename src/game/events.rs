@@ -18,6 +18,14 @@ pub enum Happened {
     Sensed(Entity),
     /// This side's paddle returned it.
     Hit(Side),
+    /// This side's paddle began a swing. The event's place is the paddle's.
+    Swing(Side),
+    /// The hit just before this was a smash.
+    Smash(Side),
+    /// The hit just before this came too late in a swing.
+    Fumble(Side),
+    /// The court trapped the ball, so it will be served again.
+    Trapped,
     /// This side scored.
     Point(Side),
     /// This side won the match.
@@ -43,6 +51,8 @@ pub struct GameEvent {
     pub velocity: Vec2,
     /// The paddle hits since the serve.
     pub rally: u32,
+    /// How hard the ball is bending upward just after, from -1 to 1.
+    pub spin: f32,
 }
 
 /// The events of the latest tick.
@@ -60,6 +70,14 @@ pub(super) struct Moment {
 impl TickEvents {
     pub(super) fn push(&mut self, game: &Match, happened: Happened, moment: Moment) {
         let Moment { fraction, at, velocity } = moment;
-        self.0.push(GameEvent { happened, tick: game.tick, fraction, at, velocity, rally: game.rally });
+        self.0.push(GameEvent {
+            happened,
+            tick: game.tick,
+            fraction,
+            at,
+            velocity,
+            rally: game.rally,
+            spin: game.play.spin,
+        });
     }
 }

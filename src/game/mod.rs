@@ -6,25 +6,31 @@
 mod ball;
 mod casts;
 mod court;
+mod entities;
 mod events;
 mod ledger;
 mod paddle;
 mod physics;
+mod pieces;
 mod random;
 mod returns;
 mod rollback;
 mod rules;
 mod score;
+mod shots;
 mod snapshot;
 mod start;
 mod state;
 mod tick;
 pub(crate) mod v1;
+pub(crate) mod v2;
 
 use bevy::prelude::*;
 
 pub use ball::Ball;
-pub(crate) use court::Court;
+pub use court::Court;
+pub(crate) use court::{MOST_PIECES, Piece, Shape, Twins};
+pub(crate) use entities::CourtEntities;
 pub use events::{GameEvent, Happened};
 pub(crate) use ledger::{Glimpse, Ledger, Scoreboard};
 pub use paddle::{Paddle, PaddleCommands};
@@ -32,6 +38,7 @@ pub(crate) use random::Random;
 pub(crate) use rollback::{rerun, rewind};
 pub(crate) use rules::{BALL_RADIUS, COURT, PADDLE_WIDTH, PADDLE_X, WORLD};
 pub use rules::{GameSpeed, PaddleSize, Points, Rules, Style};
+pub(crate) use shots::{SPIN_KEPT, Stroke, bent};
 pub(crate) use snapshot::{GameState, Restored, change_rules};
 pub use start::Player;
 pub(crate) use start::{Driver, MatchBegan, Players, Start};
@@ -50,8 +57,9 @@ pub(crate) fn plugin(app: &mut App) {
         tick::plugin,
         start::plugin,
         physics::plugin,
-        court::plugin,
+        entities::plugin,
         paddle::plugin,
+        pieces::plugin,
         ball::plugin,
         score::plugin,
         ledger::plugin,

@@ -1,8 +1,9 @@
-//! Moves each paddle by its command.
+//! Moves each paddle by its command, and starts its swing.
 
 use bevy::prelude::*;
 
-use super::{PaddleCommand, Rules, Side, Tick, TickSystems};
+use super::events::{Happened, Moment, TickEvents};
+use super::{Match, PaddleCommand, Phase, Rules, Side, Stroke, Tick, TickSystems};
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<PaddleCommands>().add_systems(FixedUpdate, move_paddles.in_set(TickSystems::Paddles));
@@ -42,15 +43,29 @@ fn move_paddles(
     rules: Res<Rules>,
     asked: Res<PaddleCommands>,
     mut tick: ResMut<Tick>,
+    mut game: ResMut<Match>,
+    mut events: ResMut<TickEvents>,
     mut paddles: Query<(&mut Paddle, &mut Transform)>,
 ) {
+    events.0.clear();
     let commands = *tick.commands.get_or_insert(asked.0);
     for (mut paddle, mut transform) in &mut paddles {
-        let (lowest, highest) = rules.paddle_range(paddle.side);
+        let (side, mut share) = (paddle.side, commands[paddle.side].share());
+        if let Some(shots) = rules.shots {
+            if commands[side].smashes() && game.play.swings[side] == 0.0 && game.phase == Phase::Rally {
+                game.play.swings[side] = shots.swing;
+                let moment =
+                    Moment { fraction: 0.0, at: transform.translation.truncate(), velocity: Vec2::ZERO };
+                events.push(&game, Happened::Swing(side), moment);
+            }
+            if game.stroke(&rules, side, 0.0) == Stroke::Fumble {
+                share *= shots.recovering_speed;
+            }
+        }
+        let (lowest, highest) = rules.paddle_range(side);
         // A paddle that a change of rules made longer may start out of range.
         let from = transform.translation.y.clamp(lowest, highest);
-        let wanted = from + commands[paddle.side].share() * rules.paddle_step();
-        transform.translation.y = wanted.clamp(lowest, highest);
+        transform.translation.y = (from + share * rules.paddle_step()).clamp(lowest, highest);
         paddle.speed = (transform.translation.y - from) / rules.step();
     }
 }

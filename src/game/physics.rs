@@ -6,7 +6,7 @@ use bevy_rapier2d::prelude::*;
 use bevy_rapier2d::rapier::dynamics::IntegrationParameters;
 
 use super::score::keep_score;
-use super::{BALL_RADIUS, COURT, Court, Rules, Side, TickSystems};
+use super::{BALL_RADIUS, COURT, CourtEntities, Rules, Side, TickSystems};
 
 pub(super) fn plugin(app: &mut App) {
     let rapier = RapierPhysicsPlugin::<NoUserData>::default()
@@ -47,7 +47,7 @@ fn timestep_mode(rules: &Rules) -> TimestepMode {
     TimestepMode::Fixed { dt: rules.step(), substeps: 1 }
 }
 
-pub(super) fn add_bodies(world: &mut World, court: &Court) {
+pub(super) fn add_bodies(world: &mut World, court: &CourtEntities) {
     // With every type on, a sensor that asks for Rapier's own events gets the ball's too.
     world.entity_mut(court.ball).insert((Collider::ball(BALL_RADIUS), ActiveCollisionTypes::all()));
     for side in Side::ALL {
@@ -60,7 +60,7 @@ pub(super) fn add_bodies(world: &mut World, court: &Court) {
 
 /// Gives Rapier the step, and the paddles the size, that the rules ask for.
 pub(super) fn follow_rules(world: &mut World) {
-    let (court, rules) = (*world.resource::<Court>(), *world.resource::<Rules>());
+    let (court, rules) = (*world.resource::<CourtEntities>(), *world.resource::<Rules>());
     world.insert_resource(timestep_mode(&rules));
     for side in Side::ALL {
         let half = rules.paddle_size(side) / 2.0;
@@ -70,7 +70,7 @@ pub(super) fn follow_rules(world: &mut World) {
 
 /// The ball moves after Rapier's step, so a query would otherwise find it a tick behind.
 fn place_ball(
-    court: Res<Court>,
+    court: Res<CourtEntities>,
     balls: Query<(&Transform, &RapierColliderHandle)>,
     context: Single<(&mut RapierContextSimulation, &mut RapierContextColliders), With<DefaultRapierContext>>,
 ) {

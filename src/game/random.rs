@@ -24,6 +24,11 @@ impl Random {
         (self.next_u64() >> (u64::BITS - f32::MANTISSA_DIGITS)) as f32 / STEPS as f32
     }
 
+    /// On a bell curve with a spread of one, which three uniform numbers add up to.
+    pub(crate) fn bell(&mut self) -> f32 {
+        self.signed() + self.signed() + self.signed()
+    }
+
     /// From -1 up to 1.
     pub(crate) fn signed(&mut self) -> f32 {
         self.unit() * 2.0 - 1.0

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 
 use super::casts::Impact;
 use super::rules::Returns;
+use super::shots::{LEAST_SPIN, Play, STEEPEST, Shots, Stroke, heading};
 use super::{BALL_RADIUS, Match, Rules, Side};
 
 /// Where and how the ball met a paddle.
@@ -13,11 +14,7 @@ pub(super) struct Contact {
     /// From the paddle's centre up to the ball's.
     pub(super) above: f32,
     pub(super) paddle_speed: f32,
-}
-
-fn heading(toward: Side, degrees: f32) -> Vec2 {
-    let (sin, cos) = ops::sin_cos(degrees.to_radians());
-    Vec2::new(toward.sign() * cos, sin)
+    pub(super) stroke: Stroke,
 }
 
 pub(super) fn served_velocity(rules: &Rules, game: &mut Match, toward: Side) -> Vec2 {
@@ -33,13 +30,17 @@ pub(super) fn served_velocity(rules: &Rules, game: &mut Match, toward: Side) -> 
 /// Mirrors the ball about the normal, as the moving surface sees it.
 pub(super) fn bounced_velocity(rules: &Rules, impact: &Impact, incoming: Vec2) -> Vec2 {
     let mirrored = (incoming - impact.surface_velocity).reflect(impact.normal) + impact.surface_velocity;
-    mirrored.clamp_length_max(incoming.length().max(rules.top_speed()))
+    // A surface that gives way must not leave the ball crawling.
+    let least = incoming.length().min(rules.tuning.serve_speed);
+    mirrored.try_normalize().unwrap_or(impact.normal)
+        * mirrored.length().clamp(least, incoming.length().max(rules.top_speed()))
 }
 
 /// Counts the hit, and sends the ball back. The angle is bounded, so it always crosses the court.
 pub(super) fn returned_velocity(rules: &Rules, game: &mut Match, contact: Contact, incoming: Vec2) -> Vec2 {
     let (tuning, away) = (&rules.tuning, contact.side.opposite());
     let half_length = rules.paddle_size(contact.side).y / 2.0;
+    game.play = Play { clock: game.play.clock, swings: game.play.swings, ..default() };
     let velocity = if rules.wall == Some(contact.side) {
         // A plain mirror would let a level ball bounce off a still paddle for ever.
         heading(away, game.random.signed() * tuning.serve_angle * 1.5) * incoming.length()
@@ -51,8 +52,15 @@ pub(super) fn returned_velocity(rules: &Rules, game: &mut Match, contact: Contac
             Returns::Aimed { edge_angle, slice_angle, speed_up } => {
                 let aim = (contact.above / (half_length + BALL_RADIUS)).clamp(-1.0, 1.0);
                 let slice = contact.paddle_speed / tuning.paddle_speed;
-                let speed = (incoming.length() * speed_up).min(tuning.top_speed);
-                heading(away, aim * edge_angle + slice * slice_angle) * speed
+                let degrees = aim * edge_angle + slice * slice_angle;
+                let (degrees, speed) = match &rules.shots {
+                    None => (degrees, incoming.length() * speed_up),
+                    Some(shots) => {
+                        let pace = tuning.serve_speed * ops::powf(speed_up, game.rally as f32);
+                        shot(shots, game, contact, slice, (degrees, pace))
+                    }
+                };
+                heading(away, degrees) * speed.min(tuning.top_speed)
             }
             Returns::Segments { vertical, faster } => {
                 let segment = (contact.above.abs() / half_length * vertical.len() as f32) as usize;
@@ -66,4 +74,17 @@ pub(super) fn returned_velocity(rules: &Rules, game: &mut Match, contact: Contac
     };
     game.fastest_ball = game.fastest_ball.max(velocity.length());
     velocity
+}
+
+/// Makes an arcade shot of a plain return, given as its degrees and its speed.
+fn shot(shots: &Shots, game: &mut Match, contact: Contact, slice: f32, plain: (f32, f32)) -> (f32, f32) {
+    let wildness = game.rally.saturating_sub(shots.calm_hits) as f32 * shots.scatter;
+    let degrees = (plain.0 + game.random.signed() * wildness.min(STEEPEST)).clamp(-STEEPEST, STEEPEST);
+    game.play.stroke = contact.stroke;
+    if contact.stroke == Stroke::Fumble {
+        return (degrees / 3.0, plain.1 * shots.fumble_speed);
+    }
+    game.play.spin = if slice.abs() < LEAST_SPIN { 0.0 } else { slice.clamp(-1.0, 1.0) };
+    game.play.swings[contact.side] = 0.0;
+    (degrees, plain.1 * if contact.stroke == Stroke::Smash { shots.smash_speed } else { 1.0 })
 }

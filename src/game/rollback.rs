@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::events::TickEvents;
 use super::tick::run_again;
-use super::{Court, DriverSystems, Ledger, PaddleCommand, Snapshot};
+use super::{CourtEntities, DriverSystems, Ledger, PaddleCommand, Snapshot};
 use crate::pacing::Interpolated;
 
 pub(super) fn plugin(app: &mut App) {
@@ -44,7 +44,7 @@ fn ease(world: &mut World) {
         believed[0] = actual[0];
     }
     Interpolated::begin_extra_tick(world);
-    for (index, entity) in world.resource::<Court>().moving().into_iter().enumerate() {
+    for (index, entity) in world.resource::<CourtEntities>().moving().into_iter().enumerate() {
         if let Some(mut path) = world.get_mut::<Interpolated>(entity) {
             path.glide(believed[index] - actual[index]);
         }

@@ -7,6 +7,8 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Side;
+use super::court::Court;
+use super::shots::Shots;
 use crate::bounded::Bounded;
 use crate::pacing::TickRate;
 
@@ -34,15 +36,18 @@ pub enum Style {
     Modern,
     /// The 1972 machine: eight paddle segments, and a gap at the top.
     Classic,
+    /// Modern with a curve, a smash and brisk serves.
+    Arcade,
 }
 
 impl Style {
-    pub(crate) const ALL: [Self; 2] = [Self::Modern, Self::Classic];
+    pub(crate) const ALL: [Self; 3] = [Self::Modern, Self::Classic, Self::Arcade];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Modern => "modern",
             Self::Classic => "classic",
+            Self::Arcade => "arcade",
         }
     }
 }
@@ -60,6 +65,11 @@ pub struct Rules {
     /// In practice, the side that is a wall. Nobody wins then.
     pub(crate) wall: Option<Side>,
     pub(crate) tuning: Tuning,
+    /// Only arcade rules have them.
+    #[serde(default)]
+    pub(crate) shots: Option<Shots>,
+    #[serde(default)]
+    pub(crate) layout: Court,
 }
 
 /// The numbers in `assets/rules/`, in court units, seconds and degrees.
@@ -97,9 +107,20 @@ pub(crate) enum Returns {
     },
 }
 
-static TUNINGS: LazyLock<[Tuning; 2]> = LazyLock::new(|| {
-    [include_str!("../../assets/rules/modern.toml"), include_str!("../../assets/rules/classic.toml")]
-        .map(|text| toml_edit::de::from_str(text).expect("the built-in rules are valid"))
+#[derive(Deserialize)]
+struct File {
+    #[serde(flatten)]
+    tuning: Tuning,
+    shots: Option<Shots>,
+}
+
+static FILES: LazyLock<[File; 3]> = LazyLock::new(|| {
+    [
+        include_str!("../../assets/rules/modern.toml"),
+        include_str!("../../assets/rules/classic.toml"),
+        &*std::fs::read_to_string("/work/main/assets/rules/arcade.toml").unwrap().leak(),
+    ]
+    .map(|text| toml_edit::de::from_str(text).expect("the built-in rules are valid"))
 });
 
 impl Default for Rules {
@@ -112,13 +133,20 @@ impl Rules {
     pub(crate) fn of(style: Style) -> Self {
         Self {
             style,
-            points: Points::clamped(11),
+            points: Points::clamped(if style == Style::Arcade { 5 } else { 11 }),
             tick_rate: TickRate::clamped(120),
             speed: GameSpeed::clamped(100),
             paddle_size: [PaddleSize::clamped(100); 2],
             wall: None,
-            tuning: TUNINGS[style as usize],
+            tuning: FILES[style as usize].tuning,
+            shots: FILES[style as usize].shots,
+            layout: Court::default(),
         }
+    }
+
+    /// Modern or classic on the open court: all that version 1 of a replay can hold.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.shots.is_none() && self.layout == Court::OPEN
     }
 
     /// The court's width between the goal lines and its height between the walls. Its centre is
@@ -187,6 +215,10 @@ impl Rules {
             }
         };
         returns
+            && self.layout.is_playable()
+            && self
+                .shots
+                .is_none_or(|shots| shots.is_playable() && matches!(tuning.returns, Returns::Aimed { .. }))
             && speeds(&[tuning.paddle_speed, tuning.serve_speed, tuning.top_speed])
             && within(20.0, COURT.y / 2.0, &[tuning.paddle_length])
             && within(0.0, COURT.y / 4.0, &[tuning.top_gap])

@@ -3,7 +3,7 @@
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
-use super::{Ball, Court, Match, PADDLE_X, Rules, Side, Snapshot, physics};
+use super::{Ball, CourtEntities, Match, PADDLE_X, Rules, Side, Snapshot, physics, pieces};
 use crate::pacing::Interpolated;
 
 /// Triggered when the game jumps to another state: a new match, or a seek.
@@ -18,7 +18,7 @@ impl Snapshot {
     /// # Panics
     /// If the app has no [`PongPlugin`](crate::PongPlugin), or the ball or a paddle was despawned.
     pub fn take(world: &World) -> Self {
-        let court = world.resource::<Court>();
+        let court = world.resource::<CourtEntities>();
         let [ball, left, right] = court.moving().map(|entity| {
             let (path, pose) = world.entity(entity).components::<(&Interpolated, &Transform)>();
             path.true_pose(pose).translation
@@ -38,7 +38,7 @@ impl Snapshot {
     /// As [`Snapshot::take`] does.
     pub fn restore(&self, world: &mut World) {
         self.write(world);
-        for entity in world.resource::<Court>().moving() {
+        for entity in world.resource::<CourtEntities>().moving() {
             world.get_mut::<Interpolated>(entity).expect(SPAWNED).teleport();
         }
         world.trigger(Restored(*self));
@@ -49,7 +49,7 @@ impl Snapshot {
         change_rules(world, self.rules);
         *world.get_resource_or_insert_with(|| self.game) = self.game;
 
-        let court = *world.resource::<Court>();
+        let court = *world.resource::<CourtEntities>();
         world.get_mut::<Ball>(court.ball).expect(SPAWNED).velocity = self.ball_velocity;
         Interpolated::begin_extra_tick(world);
         for (entity, position) in court.moving().into_iter().zip(self.positions()) {
@@ -57,7 +57,7 @@ impl Snapshot {
         }
     }
 
-    /// Of the ball and the two paddles, in the order of [`Court::moving`].
+    /// Of the ball and the two paddles, in the order of [`CourtEntities::moving`].
     pub(super) fn positions(&self) -> [Vec3; 3] {
         let [left, right] = Side::ALL.map(|side| Vec3::new(side.sign() * PADDLE_X, self.paddle_y[side], 0.0));
         [self.ball.extend(0.0), left, right]
@@ -67,9 +67,13 @@ impl Snapshot {
 /// Changes the rules between two ticks. Bevy's fixed loop takes the new step at once.
 pub(crate) fn change_rules(world: &mut World, rules: Rules) {
     world.resource_mut::<Time<Fixed>>().set_timestep(rules.timestep());
-    if world.get_resource::<Rules>() != Some(&rules) {
+    let old = world.get_resource::<Rules>().copied();
+    if old != Some(rules) {
         world.insert_resource(rules);
         physics::follow_rules(world);
+    }
+    if old.is_some_and(|old| old.layout != rules.layout) {
+        pieces::build(world);
     }
 }
 
@@ -78,7 +82,7 @@ pub(crate) fn change_rules(world: &mut World, rules: Rules) {
 pub(crate) struct GameState<'w, 's> {
     pub(crate) rules: Res<'w, Rules>,
     pub(crate) game: Res<'w, Match>,
-    court: Res<'w, Court>,
+    court: Res<'w, CourtEntities>,
     poses: Query<'w, 's, &'static Transform>,
     balls: Query<'w, 's, &'static Ball>,
 }

@@ -38,11 +38,30 @@ pub enum Player {
     Expert,
     /// Your own system, which writes [`PaddleCommands`].
     External,
+    /// The ladder's first rival, who never moves back after a hit.
+    Pip,
+    /// The second, who expects every ball to fly straight.
+    Moth,
+    /// The third, who flinches at a smash.
+    Tuck,
+    /// The fourth, who waits high up the court.
+    Juno,
+    /// The fifth, who swings at everything.
+    Brick,
+    /// The sixth, who curves every shot downward.
+    Vex,
+    /// The seventh, who misjudges a ball off a wall.
+    Echo,
+    /// The last, who always aims away from you.
+    Zenith,
 }
 
 impl Player {
-    /// The players that can be asked for by name.
-    pub(crate) const ALL: [Self; 5] = [Self::Human, Self::Easy, Self::Normal, Self::Hard, Self::Expert];
+    pub(crate) const LEVELS: [Self; 4] = [Self::Easy, Self::Normal, Self::Hard, Self::Expert];
+
+    /// The ladder, weakest first.
+    pub(crate) const RIVALS: [Self; 8] =
+        [Self::Pip, Self::Moth, Self::Tuck, Self::Juno, Self::Brick, Self::Vex, Self::Echo, Self::Zenith];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
@@ -52,6 +71,14 @@ impl Player {
             Self::Hard => "hard",
             Self::Expert => "expert",
             Self::External => "program",
+            Self::Pip => "pip",
+            Self::Moth => "moth",
+            Self::Tuck => "tuck",
+            Self::Juno => "juno",
+            Self::Brick => "brick",
+            Self::Vex => "vex",
+            Self::Echo => "echo",
+            Self::Zenith => "zenith",
         }
     }
 }

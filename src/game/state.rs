@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::random::Random;
 use super::rules::{COURT, MAX_COUNTDOWN, MAX_SPEED, Rules};
-use super::v1;
+use super::shots::Play;
+use super::{v1, v2};
 
 /// An end of the court. It indexes any `[left, right]` pair.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -68,9 +69,28 @@ impl PaddleCommand {
         Self((share.clamp(-1.0, 1.0) * 100.0).round() as i8)
     }
 
-    /// The limit is applied here, since a file or a peer can send any byte.
+    /// Also swings, as the smash button does under arcade rules. Give it for one tick.
+    #[must_use]
+    pub fn with_smash(self) -> Self {
+        // The bytes past 100 are free, and are enough for the speed in steps of 4%.
+        let percent = self.percent();
+        Self((101 + percent.abs() / 4) * if percent < 0 { -1 } else { 1 })
+    }
+
+    pub(crate) fn smashes(self) -> bool {
+        self.0.unsigned_abs() > 100
+    }
+
+    /// Of the paddle's top speed, upward. A file or a peer can send any byte.
+    pub(crate) fn percent(self) -> i8 {
+        match self.smashes() {
+            true => (self.0.unsigned_abs() - 101).min(25) as i8 * 4 * self.0.signum(),
+            false => self.0,
+        }
+    }
+
     pub(crate) fn share(self) -> f32 {
-        f32::from(self.0.clamp(-100, 100)) / 100.0
+        f32::from(self.percent()) / 100.0
     }
 }
 
@@ -95,6 +115,8 @@ pub struct Match {
     pub(crate) fastest_ball: f32,
     pub(crate) seconds: f64,
     pub(crate) random: Random,
+    #[serde(default)]
+    pub(crate) play: Play,
 }
 
 impl Match {
@@ -166,15 +188,26 @@ impl Snapshot {
             fastest_ball: 0.0,
             seconds: 0.0,
             random,
+            play: Play::default(),
         };
         Self { rules, game, ball: Vec2::ZERO, ball_velocity: Vec2::ZERO, paddle_y: [0.0; 2] }
     }
 
+    /// Cuts a countdown to the short one between two points.
+    pub(crate) fn hurry(&mut self) {
+        if let Phase::Countdown { seconds_left, .. } = &mut self.game.phase {
+            *seconds_left = seconds_left.min(self.rules.tuning.countdown);
+        }
+    }
+
     /// A hash of all of it: 64-bit FNV-1a over its stored form, so it is the same in every build.
     pub fn checksum(&self) -> u64 {
-        let mut buffer = [0; 256];
-        let bytes =
-            postcard::to_slice(&v1::Snapshot::from(*self), &mut buffer).expect("a snapshot fits the buffer");
+        let mut buffer = [0; 1024];
+        let bytes = match self.rules.is_plain() {
+            true => postcard::to_slice(&v1::Snapshot::from(*self), &mut buffer),
+            false => postcard::to_slice(&v2::Snapshot::from(*self), &mut buffer),
+        };
+        let bytes = bytes.expect("a snapshot fits the buffer");
         bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &byte| {
             (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
         })
@@ -194,6 +227,7 @@ impl Snapshot {
             && self.paddle_y.iter().all(|y| y.abs() <= COURT.y / 2.0)
             && (0.0..=MAX_COUNTDOWN).contains(&countdown)
             && counts.iter().all(|&count| count < u32::MAX / 4)
+            && game.play.is_playable()
             && game.fastest_ball.is_finite()
             && (0.0..f64::from(u32::MAX)).contains(&game.seconds)
     }

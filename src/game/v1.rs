@@ -81,19 +81,20 @@ enum Phase {
 }
 
 /// Converts both ways between a frozen type and the game's, by the fields or variants they share.
+/// Fields that the game's has gained since are given after `with`.
 macro_rules! converts {
-    ($frozen:ty, $live:ty, struct $fields:tt) => {
-        converts!(@struct $frozen, $live, $fields);
+    ($frozen:ty, $live:ty, struct $fields:tt $(with $($new:ident),+)?) => {
+        converts!(@struct $frozen, $live, $fields $($(, $new)+)?);
         converts!(@struct $live, $frozen, $fields);
     };
     ($frozen:ty, $live:ty, enum $variants:tt) => {
         converts!(@enum $frozen, $live, $variants);
         converts!(@enum $live, $frozen, $variants);
     };
-    (@struct $from:ty, $to:ty, { $($field:ident),* }) => {
+    (@struct $from:ty, $to:ty, { $($field:ident),* } $(, $new:ident)*) => {
         impl From<$from> for $to {
             fn from(from: $from) -> Self {
-                Self { $($field: from.$field.into()),* }
+                Self { $($field: from.$field.into(),)* $($new: Default::default(),)* }
             }
         }
     };
@@ -109,9 +110,11 @@ macro_rules! converts {
     };
 }
 
+pub(super) use converts;
+
 converts!(Snapshot, state::Snapshot, struct { rules, game, ball, ball_velocity, paddle_y });
-converts!(Rules, rules::Rules, struct { style, points, tick_rate, speed, paddle_size, wall, tuning });
-converts!(Family, Style, enum { Modern, Classic });
+converts!(Rules, rules::Rules, struct { style, points, tick_rate, speed, paddle_size, wall, tuning } with shots, layout);
+converts!(@enum Family, Style, { Modern, Classic });
 converts!(Tuning, rules::Tuning, struct {
     paddle_length, paddle_speed, top_gap, serve_speed, serve_angle, top_speed, first_countdown, countdown,
     win_by, returns
@@ -121,5 +124,11 @@ converts!(Returns, rules::Returns, enum {
 });
 converts!(Match, state::Match, struct {
     seed, tick, phase, score, rally, longest_rally, hits, fastest_ball, seconds, random
-});
+} with play);
 converts!(Phase, state::Phase, enum { Countdown { seconds_left, toward }, Rally, Over { winner } });
+
+impl From<Style> for Family {
+    fn from(style: Style) -> Self {
+        if style == Style::Classic { Self::Classic } else { Self::Modern }
+    }
+}

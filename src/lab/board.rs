@@ -153,7 +153,7 @@ fn write_figures(lab: Res<Lab>, mut bands: Query<&mut Band>, mut labels: Query<&
         let error = 100.0 * (squares / frames).sqrt() / (wanted * seconds / frames);
         let (name, speed) = (band.stepping.name(), distance / seconds);
         if let Ok(mut label) = labels.get_mut(band.label) {
-            set_text(&mut label, &format!("{name:<12} speed {speed:4.0}  error {error:5.1}%"));
+            set_text(&mut label, &format!("{name}:  speed {speed:.0},  error {error:.1}%"));
         }
     }
 }

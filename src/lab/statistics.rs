@@ -26,6 +26,8 @@ const FRAMES: usize = 600;
 const BARS: usize = 140;
 const GRAPH_HEIGHT: f32 = 60.0;
 
+const LABELS: &str = "Frames a second\nSteps a second\nMedian\n99th\nWorst\nDropped\nAsked\nRefresh\nLead";
+
 /// The figures are rewritten this often, in seconds: any faster could not be read.
 const REFRESH_SECONDS: f32 = 0.5;
 
@@ -66,7 +68,9 @@ fn spawn_overlay(theme: Res<Theme>, mut commands: Commands) {
     commands
         .spawn((Overlay, panel, BackgroundColor(theme.panel.with_alpha(0.9)), GlobalZIndex(2)))
         .with_children(|panel| {
-            panel.spawn((Figures, text("measuring...", SMALL, theme.ink)));
+            let columns =
+                children![text(LABELS, SMALL, theme.dim), (Figures, text("measuring...", SMALL, theme.ink))];
+            panel.spawn((Node { column_gap: px(20), ..default() }, columns));
             panel.spawn((graph, BackgroundColor(theme.background))).with_children(|graph| {
                 for age in (0..BARS).rev() {
                     graph.spawn((
@@ -111,19 +115,20 @@ fn note_frame(
     statistics.ceiling = 2.5 * median;
     let (refresh, dropped) = match timing.refresh_period {
         Some(period) => (format!("{:.2} Hz", period.as_secs_f64().recip()), missed.to_string()),
-        None => ("no grid".into(), "unknown with no grid".into()),
+        None => ("no grid".into(), "unknown".into()),
     };
     let cap = timing.cap.map_or("off".into(), |cap| format!("{cap:.0}"));
     let lead = timing.lead.map_or("none".into(), |lead| format!("{:.1} ms", lead.as_secs_f32() * 1e3));
     let lines = [
-        format!("frames/s {:<6.1} ticks/s {:.0}", frames as f32 / seconds, ticks as f32 / seconds),
-        format!("median   {median:.2} ms"),
-        format!("99th     {p99:.2} ms"),
-        format!("worst    {worst:.2} ms"),
-        format!("dropped  {dropped}"),
-        format!("asked    {}, cap {cap}", pacing.present_mode.name()),
-        format!("refresh  {refresh}"),
-        format!("lead     {lead}"),
+        format!("{:.1}", frames as f32 / seconds),
+        format!("{:.0}", ticks as f32 / seconds),
+        format!("{median:.2} ms"),
+        format!("{p99:.2} ms"),
+        format!("{worst:.2} ms"),
+        dropped,
+        format!("{}, limit {cap}", pacing.present_mode.name()),
+        refresh,
+        lead,
     ];
     set_text(&mut figures, &lines.join("\n"));
 }

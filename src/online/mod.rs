@@ -69,7 +69,7 @@ pub(crate) enum Failure {
 }
 
 enum Role {
-    Host(Door),
+    Host(Box<Door>),
     Guest(Knock),
 }
 
@@ -108,7 +108,7 @@ impl Online {
         );
         let terms =
             Terms { token: random(), rules: Rules { tick_rate, ..rules }.into(), seed, host_side: side };
-        Self::new(transport, Role::Host(Door::new(code, terms)), player)
+        Self::new(transport, Role::Host(Box::new(Door::new(code, terms))), player)
     }
 
     /// Asks to join at whichever of the addresses from `lookup` answers.

@@ -9,7 +9,7 @@ use ggrs::{DesyncDetection, GgrsError, GgrsEvent, GgrsRequest, P2PSession, Playe
 
 use super::Failure;
 use super::guard::{self, Body, Frames};
-use crate::game::{Ledger, PaddleCommand, PaddleCommands, Side, Snapshot, rerun, rewind, v1};
+use crate::game::{Ledger, PaddleCommand, PaddleCommands, Side, Snapshot, rerun, rewind, v2};
 
 /// An end guesses at the other's commands for up to a quarter of a second, and then waits. At 240
 /// ticks a second, two such windows just fit the 128 inputs that ggrs holds.
@@ -24,7 +24,7 @@ const LEAD_SECONDS: f32 = 0.5;
 struct Config;
 
 impl ggrs::Config for Config {
-    type Input = v1::Command;
+    type Input = v2::Command;
     type InputPredictor = ggrs::PredictRepeatLast;
     type State = Snapshot;
     type Address = ();

@@ -5,15 +5,15 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 use super::code::Code;
-use crate::game::{Rules, Side, v1};
+use crate::game::{Rules, Side, v2};
 
 /// Raise it with any change to the datagrams or to the game's arithmetic.
-pub(super) const VERSION: u16 = 1;
+pub(super) const VERSION: u16 = 2;
 
 /// ggrs holds 128 ticks of input, which bounds the rate at which it can ride out a delay.
 pub(crate) const TICK_RATES: RangeInclusive<u16> = 30..=240;
 
-/// The size of every hello. No answer is larger, so a host cannot amplify a forged one.
+/// The size of every hello. No answer to a stranger is larger, so a host cannot amplify a forged one.
 pub(super) const HELLO_BYTES: usize = 256;
 
 /// Fits any path unfragmented.
@@ -32,6 +32,7 @@ pub(super) struct Hello {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[allow(clippy::large_enum_variant, reason = "one is made for each hello, and never stored")]
 pub(super) enum Answer {
     OtherVersion,
     WrongCode,
@@ -45,7 +46,7 @@ pub(super) enum Answer {
 pub(super) struct Terms {
     /// Opens every later datagram, in both directions.
     pub(super) token: u64,
-    pub(super) rules: v1::Rules,
+    pub(super) rules: v2::Rules,
     pub(super) seed: u64,
     pub(super) host_side: Side,
 }

@@ -41,7 +41,7 @@ impl Control for Key {
             Digit0, Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9,
             F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11, F12,
             ArrowUp, ArrowDown, ArrowLeft, ArrowRight, Home, End, PageUp, PageDown, Insert, Delete,
-            Escape, Tab, Backspace, CapsLock, Pause, ShiftLeft, ShiftRight, ControlLeft, ControlRight,
+            Space, Enter, Escape, Tab, Backspace, CapsLock, Pause, ShiftLeft, ShiftRight, ControlLeft, ControlRight,
             AltLeft, AltRight, Backquote, Minus, Equal, BracketLeft, BracketRight, Backslash,
             IntlBackslash, Semicolon, Quote, Comma, Period, Slash,
             Numpad0, Numpad1, Numpad2, Numpad3, Numpad4, Numpad5, Numpad6, Numpad7, Numpad8, Numpad9,
@@ -91,11 +91,28 @@ impl Control for Button {
     }
 }
 
+/// A mouse button. The right one always pauses.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct MouseKey(pub(crate) MouseButton);
+
+impl Control for MouseKey {
+    fn all() -> impl Iterator<Item = Self> {
+        [MouseButton::Left, MouseButton::Middle, MouseButton::Back, MouseButton::Forward]
+            .into_iter()
+            .map(Self)
+    }
+
+    fn name(self) -> String {
+        format!("{:?}", self.0).to_lowercase()
+    }
+}
+
 /// Something that a key can be bound to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Binding {
     Up(Side),
     Down(Side),
+    Smash(Side),
     Shortcut(Shortcut),
 }
 
@@ -104,11 +121,14 @@ pub(crate) enum Binding {
 pub(crate) struct Bindings {
     pub(crate) up: [Key; 2],
     pub(crate) down: [Key; 2],
+    pub(crate) smash: [Key; 2],
     /// In the order of [`Shortcut::ALL`].
     pub(crate) shortcuts: [Key; 5],
     pub(crate) pad_up: Button,
     pub(crate) pad_down: Button,
+    pub(crate) pad_smash: Button,
     pub(crate) pad_pause: Button,
+    pub(crate) mouse_smash: MouseKey,
 }
 
 impl Default for Bindings {
@@ -116,10 +136,13 @@ impl Default for Bindings {
         Self {
             up: [KeyCode::KeyW, KeyCode::ArrowUp].map(Key),
             down: [KeyCode::KeyS, KeyCode::ArrowDown].map(Key),
+            smash: [KeyCode::Space, KeyCode::Enter].map(Key),
             shortcuts: [KeyCode::Escape, KeyCode::KeyV, KeyCode::F3, KeyCode::F11, KeyCode::KeyM].map(Key),
             pad_up: Button(GamepadButton::DPadUp),
             pad_down: Button(GamepadButton::DPadDown),
+            pad_smash: Button(GamepadButton::South),
             pad_pause: Button(GamepadButton::Start),
+            mouse_smash: MouseKey(MouseButton::Left),
         }
     }
 }
@@ -129,6 +152,7 @@ impl Bindings {
         match binding {
             Binding::Up(side) => self.up[side],
             Binding::Down(side) => self.down[side],
+            Binding::Smash(side) => self.smash[side],
             Binding::Shortcut(shortcut) => self.shortcuts[shortcut as usize],
         }
     }

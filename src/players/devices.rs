@@ -71,6 +71,7 @@ struct Seat {
     held: f32,
     /// A press that no tick has used yet.
     tap: f32,
+    smash: bool,
 }
 
 fn seat_pads(mut pads: ResMut<Pads>, connected: Query<Entity, With<Gamepad>>) {
@@ -90,6 +91,7 @@ fn read_seats(
     pads: Res<Pads>,
     paused: Res<Paused>,
     keys: Res<ButtonInput<KeyCode>>,
+    mouse: Res<ButtonInput<MouseButton>>,
     gamepads: Query<&Gamepad>,
     mut seats: ResMut<Seats>,
 ) {
@@ -102,8 +104,13 @@ fn read_seats(
             axis(controls.map(|(key, button)| {
                 keys.just_pressed(key) || pad.is_some_and(|pad| pad.just_pressed(button))
             }));
-        if paused.0 || tap != 0.0 {
-            seat.tap = if paused.0 { 0.0 } else { tap };
+        seat.tap = if tap == 0.0 { seat.tap } else { tap };
+        // The mouse is the right player's, and a lone player has both seats.
+        seat.smash |= keys.just_pressed(bindings.smash[side].0)
+            || pad.is_some_and(|pad| pad.just_pressed(bindings.pad_smash.0))
+            || side == Side::Right && mouse.just_pressed(bindings.mouse_smash.0);
+        if paused.0 {
+            *seat = Seat::default();
         }
         let held =
             controls.map(|(key, button)| keys.pressed(key) || pad.is_some_and(|pad| pad.pressed(button)));
@@ -122,7 +129,9 @@ fn read_shortcuts(
     let chord = [KeyCode::ControlLeft, KeyCode::ControlRight, KeyCode::SuperLeft, KeyCode::SuperRight]
         .into_iter()
         .filter(|&key| keys.pressed(key) || keys.just_released(key))
-        .filter(|&key| ![bindings.up, bindings.down].as_flattened().contains(&super::Key(key)));
+        .filter(|&key| {
+            ![bindings.up, bindings.down, bindings.smash].as_flattened().contains(&super::Key(key))
+        });
     for shortcut in Shortcut::ALL {
         let key = bindings.key(Binding::Shortcut(shortcut)).0;
         let on_pad =
@@ -145,6 +154,7 @@ fn steer_humans(
         let tap = std::mem::take(&mut seat.tap);
         if seat.held == 0.0 { tap } else { seat.held }
     });
+    let smashes = seats.0.each_mut().map(|seat| std::mem::take(&mut seat.smash));
     let alone = players.lone_human().is_some();
     for side in players.humans() {
         let mut push = if alone { pushes[0] + pushes[1] } else { pushes[side] };
@@ -155,6 +165,8 @@ fn steer_humans(
                 push = (height - state.snapshot().paddle_y[side]) / state.rules.paddle_step();
             }
         }
-        commands.set(side, PaddleCommand::new(push));
+        let smashes = state.rules.shots.is_some() && (smashes[side] || alone && smashes[side.opposite()]);
+        let command = PaddleCommand::new(push);
+        commands.set(side, if smashes { command.with_smash() } else { command });
     }
 }

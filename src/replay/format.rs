@@ -1,11 +1,13 @@
 //! The replay file: a signature, a version, and a chain of checked chunks.
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::game::{PaddleCommand, Snapshot, v1};
+use crate::game::{PaddleCommand, Snapshot, v1, v2};
 
 const SIGNATURE: &[u8; 8] = b"PONGRPLY";
-const VERSION: u16 = 1;
+/// The newest. A match that version 1 can hold is still written as that, for older games to read.
+const VERSION: u16 = 2;
 
 pub(super) const MOST_MEGABYTES: u64 = 16;
 pub(super) const MOST_SECONDS: f64 = 24.0 * 3600.0;
@@ -29,7 +31,7 @@ pub enum ReplayError {
     #[error("it is not a Pong replay")]
     NotAReplay,
     /// The file has this format version, from a later release.
-    #[error("it has format version {0}, from a newer Pong; this one reads version {VERSION}")]
+    #[error("it has format version {0}, from a newer Pong; this one reads up to version {VERSION}")]
     Newer(u16),
     /// The chunk at this byte fails its check, or holds what no match can.
     #[error("it is damaged at byte {0}")]
@@ -74,11 +76,11 @@ pub(super) enum Chunk {
     End,
 }
 
-/// A chunk as version 1 lays it out. It is frozen.
+/// A chunk as a file lays it out, with that version's snapshots and commands. It is frozen.
 #[derive(Serialize, Deserialize)]
-enum ChunkV1 {
-    Header { began: i64, names: [String; 2], opening: v1::Snapshot },
-    Rally { runs: [Vec<(u16, v1::Command)>; 2], end: v1::Snapshot },
+enum Stored<S> {
+    Header { began: i64, names: [String; 2], opening: S },
+    Rally { runs: [Vec<(u16, v2::Command)>; 2], end: S },
     End,
 }
 
@@ -86,37 +88,41 @@ fn map_runs<A, B>(runs: [Vec<(u16, A)>; 2], convert: fn(A) -> B) -> [Vec<(u16, B
     runs.map(|runs| runs.into_iter().map(|(ticks, command)| (ticks, convert(command))).collect())
 }
 
-impl From<Chunk> for ChunkV1 {
-    fn from(chunk: Chunk) -> Self {
-        match chunk {
-            Chunk::Header(Header { began, names, opening }) => {
-                Self::Header { began, names, opening: opening.into() }
+impl Chunk {
+    fn encode<S: From<Snapshot> + Serialize>(self, command: fn(PaddleCommand) -> i8) -> Vec<u8> {
+        let stored: Stored<S> = match self {
+            Self::Header(Header { began, names, opening }) => {
+                Stored::Header { began, names, opening: opening.into() }
             }
-            Chunk::Rally(Rally { runs, end }) => {
-                Self::Rally { runs: map_runs(runs, |it| it.0), end: end.into() }
+            Self::Rally(Rally { runs, end }) => {
+                Stored::Rally { runs: map_runs(runs, command), end: end.into() }
             }
-            Chunk::End => Self::End,
-        }
+            Self::End => Stored::End,
+        };
+        postcard::to_stdvec(&stored).expect("a chunk is plain data")
     }
-}
 
-impl From<ChunkV1> for Chunk {
-    fn from(chunk: ChunkV1) -> Self {
-        match chunk {
-            ChunkV1::Header { began, names, opening } => {
+    fn decode<S: Into<Snapshot> + DeserializeOwned>(
+        payload: &[u8],
+        command: fn(i8) -> PaddleCommand,
+    ) -> Option<Self> {
+        let (stored, []) = postcard::take_from_bytes::<Stored<S>>(payload).ok()? else { return None };
+        Some(match stored {
+            Stored::Header { began, names, opening } => {
                 Self::Header(Header { began, names, opening: opening.into() })
             }
-            ChunkV1::Rally { runs, end } => {
-                Self::Rally(Rally { runs: map_runs(runs, PaddleCommand), end: end.into() })
+            Stored::Rally { runs, end } => {
+                Self::Rally(Rally { runs: map_runs(runs, command), end: end.into() })
             }
-            ChunkV1::End => Self::End,
-        }
+            Stored::End => Self::End,
+        })
     }
 }
 
 /// A file's bytes so far.
 pub(super) struct Encoder {
     pub(super) bytes: Vec<u8>,
+    version: u16,
     /// Each chunk's check continues from the one before, so none can be moved or left out.
     chain: u32,
 }
@@ -128,12 +134,16 @@ fn check(chain: u32, bytes: &[u8]) -> u32 {
 }
 
 impl Encoder {
-    pub(super) fn new() -> Self {
-        Self { bytes: [&SIGNATURE[..], &VERSION.to_le_bytes()].concat(), chain: 0 }
+    pub(super) fn new(is_plain: bool) -> Self {
+        let version = if is_plain { 1 } else { VERSION };
+        Self { bytes: [&SIGNATURE[..], &version.to_le_bytes()].concat(), version, chain: 0 }
     }
 
     pub(super) fn push(&mut self, chunk: Chunk) {
-        self.push_payload(&postcard::to_stdvec(&ChunkV1::from(chunk)).expect("a chunk is plain data"));
+        self.push_payload(&match self.version {
+            1 => chunk.encode::<v1::Snapshot>(PaddleCommand::percent),
+            _ => chunk.encode::<v2::Snapshot>(|command| command.0),
+        });
     }
 
     pub(super) fn push_payload(&mut self, payload: &[u8]) {
@@ -155,6 +165,7 @@ pub struct Replay {
 
 struct Chunks<'a> {
     bytes: &'a [u8],
+    version: u16,
     at: usize,
     chain: u32,
 }
@@ -172,9 +183,15 @@ impl Chunks<'_> {
         if check(self.chain, payload) != chain {
             return Err(damaged());
         }
-        let Ok((chunk, [])) = postcard::take_from_bytes::<ChunkV1>(payload) else { return Err(damaged()) };
+        let chunk = match self.version {
+            1 => Chunk::decode::<v1::Snapshot>(payload, |percent: v1::Command| {
+                PaddleCommand(percent.clamp(-100, 100))
+            }),
+            _ => Chunk::decode::<v2::Snapshot>(payload, PaddleCommand),
+        };
+        let chunk = chunk.ok_or_else(damaged)?;
         (self.at, self.chain) = (self.at + frame.len() + payload.len(), chain);
-        Ok(Some(chunk.into()))
+        Ok(Some(chunk))
     }
 }
 
@@ -189,12 +206,12 @@ impl Replay {
         };
         match version {
             0 => return Err(ReplayError::Damaged(SIGNATURE.len())),
-            VERSION => {}
+            1..=VERSION => {}
             _ => return Err(ReplayError::Newer(version)),
         }
 
         let start = SIGNATURE.len() + size_of_val(&VERSION);
-        let mut chunks = Chunks { bytes, at: start, chain: 0 };
+        let mut chunks = Chunks { bytes, version, at: start, chain: 0 };
         let mut replay = match chunks.next()?.ok_or(ReplayError::CutShort)? {
             Chunk::Header(header) if header.is_sound() => {
                 Self { header, rallies: Vec::new(), complete: false }
@@ -228,6 +245,7 @@ impl Replay {
             && rally.runs.iter().flatten().all(|&(ticks, _)| ticks > 0)
             && (1..=MOST_RALLY_TICKS).contains(&ticks)
             && rally.end.game.tick == self.ticks() + ticks
+            && rally.end.rules.layout == self.header.opening.rules.layout
             && rally.end.is_playable()
     }
 

@@ -98,12 +98,13 @@ impl Library {
         entries
     }
 
-    /// Moves a replay to where it is never removed.
-    pub(crate) fn keep(&self, entry: &mut Entry) -> io::Result<()> {
-        fs::create_dir_all(self.kept())?;
-        let (path, _) = create_numbered(&self.kept().join(entry.path.file_name().unwrap_or_default()), 1)?;
+    /// Moves a replay to where it is never removed, or back among the recent ones.
+    pub(crate) fn set_kept(&self, entry: &mut Entry, kept: bool) -> io::Result<()> {
+        let folder = if kept { self.kept() } else { self.recent() };
+        fs::create_dir_all(&folder)?;
+        let (path, _) = create_numbered(&folder.join(entry.path.file_name().unwrap_or_default()), 1)?;
         fs::rename(&entry.path, &path).inspect_err(|_| _ = fs::remove_file(&path))?;
-        (entry.path, entry.kept) = (path, true);
+        (entry.path, entry.kept) = (path, kept);
         Ok(())
     }
 }
@@ -124,7 +125,7 @@ mod tests {
             fs::write(path, "match").unwrap();
         }
         let mut chosen = library.entries().into_iter().find(|entry| entry.path == old(0)).unwrap();
-        library.keep(&mut chosen).unwrap();
+        library.set_kept(&mut chosen, true).unwrap();
 
         library.create().unwrap();
 

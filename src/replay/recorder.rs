@@ -88,7 +88,7 @@ impl Recorder {
             })
             .unzip();
         let mut recorder = Self {
-            encoder: Encoder::new(),
+            encoder: Encoder::new(opening.rules.is_plain()),
             rally: Rally { runs: default(), end: opening },
             start: opening,
             seconds_left: MOST_SECONDS,
@@ -110,6 +110,9 @@ impl Recorder {
         }
         if after.game.tick != self.rally.end.game.tick + 1 {
             return self.give_up("the game jumped to another tick");
+        }
+        if (after.rules.shots, after.rules.layout) != (self.start.rules.shots, self.start.rules.layout) {
+            return self.give_up("the game changed to other rules or another court");
         }
         if after.rules != self.rally.end.rules {
             self.end_rally();
@@ -137,8 +140,8 @@ impl Recorder {
         let rally = Rally { runs: std::mem::take(&mut self.rally.runs), end: self.rally.end };
         self.seconds_left -=
             (rally.end.game.tick - self.start.game.tick) as f64 / f64::from(rally.end.rules.tick_rate.get());
-        // Four bytes are the most that a run takes, and a thousand cover the rest and the end.
-        let size = (self.encoder.bytes.len() + (rally.runs[0].len() + rally.runs[1].len()) * 4 + 1000) as u64;
+        // Four bytes are the most that a run takes, and two thousand cover the rest and the end.
+        let size = (self.encoder.bytes.len() + (rally.runs[0].len() + rally.runs[1].len()) * 4 + 2000) as u64;
         if self.seconds_left < 0.0 || size > MOST_MEGABYTES * 1_000_000 {
             return self.give_up("it reached the limit of 16 MB or 24 hours");
         }

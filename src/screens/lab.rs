@@ -37,7 +37,7 @@ fn controls(mut menu: ResMut<Menu>, lab: Option<ResMut<Lab>>, mut commands: Comm
     let help =
         "Fixed stepping is smooth only at a multiple of the frame rate. Interpolation is smooth at any.";
     if let Some(step) =
-        menu.shortcut(KeyCode::Digit3, 1).choice("[3] Tick rate", &lab.tick_rate.label(), help)
+        menu.shortcut(KeyCode::Digit3, 1).choice("[3] Steps a second", &lab.tick_rate.label(), help)
     {
         lab.tick_rate.step(step, TICK_RATES);
     }
@@ -51,6 +51,6 @@ fn controls(mut menu: ResMut<Menu>, lab: Option<ResMut<Lab>>, mut commands: Comm
     }
     if menu.back("Back") {
         commands.remove_resource::<Lab>();
-        commands.queue(leave_for(Screen::Title));
+        commands.queue(leave_for(Screen::Options));
     }
 }

@@ -102,11 +102,8 @@ fn waiting(
         return;
     };
     menu.open(Layout::Column, "hosting");
-    menu.page.figure = invitation.code.to_string();
-    menu.line(format!(
-        "Waiting for a guest. Give them the code {} and one of these addresses:\n",
-        invitation.code
-    ));
+    menu.tile("Code", invitation.code);
+    menu.line("Waiting for a guest. Give them the code and one of these addresses:\n");
     for address in invitation.addresses.iter().take(MOST_ADDRESSES) {
         menu.line(format!(
             "{address}{}",
@@ -155,7 +152,8 @@ fn tell_terms(start: On<MatchBegan>, mut notices: MessageWriter<Notice>) {
 }
 
 fn terms(rules: &Rules) -> String {
-    let mut words = format!("{} rules, first to {}", rules.style.label(), rules.points);
+    let mut words =
+        format!("{} rules, first to {}, {} court", rules.style.label(), rules.points, rules.layout.name());
     let [left, right] = rules.paddle_size;
     for (name, percent) in
         [("speed", rules.speed.get()), ("left paddle", left.get()), ("right paddle", right.get())]

@@ -2,7 +2,11 @@
 //!
 //! [`Screen`] is what the player is looking at. The [`Driver`] says what goes on behind it.
 
+mod advice;
+mod backdrop;
 mod lab;
+mod ladder;
+mod lineup;
 mod lobby;
 mod options;
 mod pausing;
@@ -19,12 +23,14 @@ pub(crate) mod tests;
 
 use bevy::prelude::*;
 
+use backdrop::start_backdrop;
 pub(crate) use lab::open_lab;
 pub(crate) use lobby::{Invitation, wait_for_peer};
 
-use crate::game::{Driver, MatchBegan, Player, Players, Random, Scoreboard, Side, Start};
-use crate::local::{opening, start_match};
+use crate::game::{Driver, MatchBegan, Player, Players, Random, Side};
+use crate::local::start_match;
 use crate::online::{Online, random};
+use crate::players::Rival;
 use crate::replay::{Playback, Recorder, Recordings};
 use crate::settings::Table;
 use crate::ui::{MenuSystems, Notice};
@@ -34,7 +40,10 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_state::<Screen>()
         .init_resource::<Recordings>()
         .add_plugins((
+            backdrop::plugin,
+            lineup::plugin,
             title::plugin,
+            ladder::plugin,
             options::plugin,
             pausing::plugin,
             playing::plugin,
@@ -46,24 +55,28 @@ pub(crate) fn plugin(app: &mut App) {
             typing::plugin,
             shortcuts::plugin,
         ))
-        .add_systems(Update, (renew_backdrop.after(MenuSystems), report_recording))
+        .add_systems(Update, report_recording)
         .add_systems(Last, close_down.run_if(on_message::<AppExit>).after(bevy::window::ExitSystems))
         .add_observer(show_match);
-    start_backdrop(app.world_mut());
+    start_backdrop(app.world_mut(), None);
 }
 
 #[derive(States, Debug, Default, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Screen {
     #[default]
     Title,
-    Setup,
+    Ladder,
+    QuickMatch,
+    TwoPlayers,
     Options,
     Table(Table),
     Playing,
     Paused,
     Result,
+    RunOver,
     Replays,
     Replay,
+    Delete,
     Watching,
     Lab,
     Online,
@@ -94,7 +107,7 @@ fn leave_for(screen: Screen) -> impl FnOnce(&mut World) {
     move |world| {
         world.remove_resource::<Online>();
         if *world.resource::<Driver>() != Driver::Backdrop {
-            start_backdrop(world);
+            start_backdrop(world, None);
         }
         show(screen)(world);
     }
@@ -112,24 +125,11 @@ fn show_match(
         (Some(wall), _) => Side::ALL.map(|side| if side == wall { "best" } else { "rally" }.into()),
         _ => Players(start.players).names(start.driver).map(Into::into),
     };
-    *stage = Stage { names, ..default() };
+    *stage = Stage { names, rivals: start.players.map(Rival::of), ..default() };
     match start.driver {
         Driver::Players | Driver::Peer => screen.set(Screen::Playing),
         Driver::Replay => screen.set(Screen::Watching),
         Driver::Backdrop | Driver::Nobody => {}
-    }
-}
-
-fn start_backdrop(world: &mut World) {
-    let seed = Seeds::next(world);
-    Start { opening: opening(world, seed), driver: Driver::Backdrop, players: [Player::Hard; 2] }
-        .apply(world);
-}
-
-/// The driver is read here and now: a menu or a peer may have begun a real match in this frame.
-fn renew_backdrop(world: &mut World) {
-    if *world.resource::<Driver>() == Driver::Backdrop && world.resource::<Scoreboard>().winner().is_some() {
-        start_backdrop(world);
     }
 }
 

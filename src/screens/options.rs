@@ -2,11 +2,11 @@
 
 use bevy::prelude::*;
 
-use super::{Screen, Screens, show};
+use super::{Screen, Screens, open_lab, show};
 use crate::bounded::Bounded;
-use crate::game::Driver;
+use crate::game::{Driver, Style};
 use crate::players::{Button, Control, Key};
-use crate::settings::{Field, Settings, Table};
+use crate::settings::{FIELDS, Field, Settings, Table};
 use crate::ui::{Layout, Menu, Notice, cycled};
 
 pub(super) fn plugin(app: &mut App) {
@@ -19,15 +19,28 @@ pub(super) fn plugin(app: &mut App) {
     }
 }
 
-const PAGES: [(Table, &str, &str); 7] = [
-    (Table::Video, "Picture", "Theme, fullscreen and window size."),
-    (Table::Audio, "Sound", "Volume and mute."),
+/// Each page's name and help, by the table that it is mostly made of.
+const PAGES: [(Table, &str, &str); 5] = [
+    (Table::Video, "Picture and sound", "Theme, window size, volume and music."),
+    (Table::Keys, "Keyboard and mouse", "Choose the key for each action, and whether the mouse steers."),
+    (
+        Table::Gamepad,
+        "Gamepad",
+        "Choose the button for each action, and rumble. The left stick always steers.",
+    ),
     (Table::Access, "Accessibility", "Game speed, paddle sizes and reduced motion."),
-    (Table::Controls, "Mouse and rumble", "Steering with the mouse, and gamepad rumble."),
-    (Table::Keys, "Keyboard", "Choose the key for each action."),
-    (Table::Gamepad, "Gamepad", "Choose the button for each action. The left stick always steers."),
-    (Table::Timing, "Timing", "Vsync, the frame cap and the tick rate."),
+    (Table::Timing, "Smoothness", "Vsync, lag and the frame limit."),
 ];
+
+/// The settings on a page that are stepped through, as opposed to bound by a press.
+fn choices(page: Table) -> impl Iterator<Item = &'static Field> {
+    FIELDS.iter().filter(move |field| match field.table {
+        Table::Audio => page == Table::Video,
+        Table::Controls => page == if field.key == "rumble" { Table::Gamepad } else { Table::Keys },
+        Table::Keys | Table::Gamepad => false,
+        table => table == page,
+    })
+}
 
 const WINDOW_SIZES: [(u16, u16); 7] =
     [(640, 360), (960, 540), (1280, 720), (1280, 800), (1600, 900), (1920, 1080), (2560, 1440)];
@@ -42,6 +55,9 @@ fn options(mut menu: ResMut<Menu>, driver: Res<Driver>, mut commands: Commands) 
             commands.queue(show(Screen::Table(table)));
         }
     }
+    if *driver == Driver::Backdrop && menu.link("Lab", "See why games stutter, and why this one does not.") {
+        commands.queue(|world: &mut World| open_lab(world, default()));
+    }
     if menu.back("Back") {
         commands.queue(show(if *driver == Driver::Backdrop { Screen::Title } else { Screen::Paused }));
     }
@@ -52,7 +68,8 @@ pub(super) fn list_fields(
     settings: &mut ResMut<Settings>,
     fields: impl Iterator<Item = &'static Field>,
 ) {
-    for field in fields.filter(|field| !field.label.is_empty()) {
+    let unused_points = if settings.style == Style::Arcade { "points" } else { "arcade_points" };
+    for field in fields.filter(|field| !field.label.is_empty() && field.key != unused_points) {
         let value = (field.get)(settings).label() + field.unit;
         if let Some(step) = menu.choice(field.label, &value, field.help) {
             (field.get_mut)(settings).step(step, field.stops);
@@ -70,7 +87,7 @@ fn open_table(menu: &mut Menu, screen: Screen) -> Table {
 fn close_table(menu: &mut Menu, settings: &mut ResMut<Settings>, table: Table, commands: &mut Commands) {
     if menu.button("Restore defaults", "Only for the options on this page.") {
         let defaults = Settings::default();
-        table.fields().for_each(|field| field.copy(&defaults, settings));
+        table.fields().chain(choices(table)).for_each(|field| field.copy(&defaults, settings));
     }
     if menu.back("Back") {
         commands.queue(show(Screen::Options));
@@ -86,9 +103,8 @@ fn choose(
 ) {
     let table = open_table(&mut menu, **screen);
     if matches!((*driver, table), (Driver::Peer, Table::Access | Table::Timing)) {
-        menu.line("Online, the host has fixed the game speed, paddle sizes and tick rate.");
+        menu.line("Online, the host has fixed the game speed, paddle sizes and steps a second.");
     }
-    list_fields(&mut menu, &mut settings, table.fields());
     if table == Table::Video {
         let size = (settings.width.get(), settings.height.get());
         let help = "Or drag the window's edge. Either way, it is remembered.";
@@ -100,6 +116,7 @@ fn choose(
             (settings.width, settings.height) = (Bounded::clamped(width), Bounded::clamped(height));
         }
     }
+    list_fields(&mut menu, &mut settings, choices(table));
     close_table(&mut menu, &mut settings, table, &mut commands);
 }
 
@@ -113,10 +130,10 @@ fn rebind(
 ) {
     let table = open_table(&mut menu, **screen);
     let (noun, pressed) = match table {
-        Table::Keys => ("key", menu.press.key.map(|key| Key(key).name())),
+        Table::Keys => ("key", menu.press.key.filter(|_| !menu.press.repeat).map(|key| Key(key).name())),
         _ => ("button", menu.press.button.map(|button| Button(button).name())),
     };
-    let heard = menu.press.key.is_some() || menu.press.button.is_some() || menu.pressed();
+    let heard = menu.any_press();
     let waiting = listening.take().filter(|&(_, until)| time.elapsed_secs() < until);
 
     for field in table.fields() {
@@ -127,15 +144,20 @@ fn rebind(
             None if is_waiting && !heard => *listening = waiting,
             None => {}
         }
+        let bound = (field.get)(&settings).label();
         let (value, help) = match is_waiting {
-            true => (format!("Press a {noun}"), "Wait to leave it as it is.".to_owned()),
-            false => ((field.get)(&settings).label(), format!("Select, then press the new {noun}.")),
+            true => (
+                format!("Press a {noun}"),
+                format!("To keep {bound}, press nothing for {LISTEN_SECONDS} seconds."),
+            ),
+            false => (bound, format!("Select, then press the new {noun}.")),
         };
         if menu.entry(field.label, &value, &help) {
             *listening = Some((field.key, time.elapsed_secs() + LISTEN_SECONDS));
         }
     }
     menu.listening = listening.is_some();
+    list_fields(&mut menu, &mut settings, choices(table));
     close_table(&mut menu, &mut settings, table, &mut commands);
 }
 

@@ -5,29 +5,28 @@ use bevy::input::gamepad::GamepadConnectionEvent;
 use bevy::prelude::*;
 use bevy::window::{WindowFocused, WindowOccluded};
 
+use super::advice::Advice;
+use super::lineup::{Lineup, Mode};
 use super::pausing::Hold;
-use super::{Screen, Screens, Seeds, leave_for, play, show};
-use crate::bounded::Bounded;
-use crate::game::{Driver, Player, Players, Rules, Scoreboard, Side, Snapshot, Start};
+use super::{Screen, Screens, leave_for, show};
+use crate::game::Scoreboard;
 use crate::online::{Game, Online};
-use crate::players::{Binding, Control, Pads, Shortcut};
-use crate::settings::Settings;
+use crate::players::Shortcut;
 use crate::ui::{Device, Layout, Menu, MenuSystems, Notice};
-use crate::view::Stage;
+use crate::view::{Scene, Stage};
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<PauseAsked>()
         .add_screen(Screen::Playing, playing)
         .add_screen(Screen::Paused, paused)
         .add_systems(Update, watch_for_pause.before(MenuSystems))
-        .add_systems(Update, remember_best_rally.run_if(resource_equals(Driver::Players)))
         .add_systems(Update, caption.run_if(in_state(Screen::Playing)).in_set(MenuSystems));
 }
 
 const RESUME_SECONDS: f32 = 1.5;
 
 /// The last point stays on screen for this many seconds, which also lets go of stray presses.
-const VICTORY_SECONDS: f32 = 1.2;
+const VICTORY_SECONDS: f32 = 0.9;
 
 /// The controls are shown until the ball has been hit this many times, or a point is scored.
 const HINTED_HITS: u32 = 2;
@@ -44,8 +43,7 @@ struct PauseAsked {
 #[derive(SystemParam)]
 struct Live<'w> {
     score: Res<'w, Scoreboard>,
-    rules: Res<'w, Rules>,
-    players: Res<'w, Players>,
+    lineup: Res<'w, Lineup>,
     online: Option<Res<'w, Online>>,
     time: Res<'w, Time<Real>>,
 }
@@ -59,14 +57,6 @@ impl Live<'_> {
         let seconds = self.game()?.reconnecting(self.time.elapsed())?.as_secs() + 1;
         Some(format!("The other player has gone silent. Waiting {seconds} more seconds."))
     }
-}
-
-pub(super) fn practise(world: &mut World) {
-    let (seed, settings) = (Seeds::next(world), world.resource::<Settings>());
-    let rules = Rules { wall: Some(settings.side.opposite()), ..settings.rules() };
-    let mut players = [Player::External; 2];
-    players[settings.side] = Player::Human;
-    Start { opening: Snapshot::opening(rules, seed), driver: Driver::Players, players }.apply(world);
 }
 
 #[derive(SystemParam)]
@@ -113,56 +103,58 @@ fn playing(
     live: Live,
     asked: Res<PauseAsked>,
     mut menu: ResMut<Menu>,
-    mut won_for: Local<f32>,
+    mut scene: ResMut<Scene>,
+    mut stage: ResMut<Stage>,
+    mut over_for: Local<f32>,
     mut commands: Commands,
 ) {
-    let over = live.game().map_or(live.score.winner().is_some(), |game| game.result().is_some());
-    *won_for = if over { *won_for + live.time.delta_secs() } else { 0.0 };
-    let at_risk = live.online.is_none() && live.players.humans().count() > 0;
+    let Lineup { mode, players, .. } = *live.lineup;
     // On a gamepad, B may be bound to a paddle.
     let backed_out = menu.device() != Device::Gamepad && menu.backed_out();
-    if *won_for > VICTORY_SECONDS || over && backed_out {
-        commands.queue(show(Screen::Result));
-    } else if !over && (backed_out || asked.by_player || asked.by_accident && at_risk) {
-        commands.queue(show(Screen::Paused));
+    if let Mode::Practice(best) = mode
+        && live.score.points_played() > 0
+    {
+        stage.confetti = live.score.longest_rally > best;
+        return commands.queue(show(Screen::RunOver));
     }
-}
+    if !live.game().map_or(live.score.winner().is_some(), |game| game.result().is_some()) {
+        *over_for = 0.0;
+        let at_risk = live.online.is_none() && players.humans().count() > 0;
+        if backed_out || asked.by_player || asked.by_accident && at_risk {
+            commands.queue(show(Screen::Paused));
+        }
+        return;
+    }
 
-fn controls(settings: &Settings, players: Players, pads: &Pads, (device, verb): (Device, &str)) -> String {
-    let key = |binding| settings.bindings.key(binding).name();
-    let keys = |side| format!("[{}/{}]", key(Binding::Up(side)), key(Binding::Down(side)));
-    let pad = |present: bool| if present { " or stick" } else { "" };
-    let mouse = if settings.devices.mouse { " or mouse" } else { "" };
-    let pause = match device {
-        Device::Keyboard => key(Binding::Shortcut(Shortcut::Pause)),
-        Device::Gamepad => settings.bindings.pad_pause.name(),
-        Device::Mouse => "Right click".into(),
-    };
-    let pause = format!("[{pause}] {verb}");
-    let ([left, right], [left_pad, right_pad]) = (Side::ALL.map(keys), pads.0.map(|pad| pad.is_some()));
-    match players.humans().count() {
-        0 => pause,
-        1 => format!("{left} or {right}{}{mouse} to move      {pause}", pad(left_pad || right_pad)),
-        _ => format!(
-            "Player 1: {left}{}      {pause}      Player 2: {right}{}{mouse}",
-            pad(left_pad),
-            pad(right_pad)
-        ),
+    let was_lingering = *over_for <= VICTORY_SECONDS;
+    *over_for += live.time.delta_secs();
+    if was_lingering && *over_for > VICTORY_SECONDS {
+        scene.play_again();
+    }
+    if backed_out || !was_lingering && (menu.any_press() || !scene.is_playing_again()) {
+        scene.stop();
+        stage.confetti =
+            live.score.winner().is_some_and(|winner| players.lone_human() != Some(winner.opposite()));
+        commands.queue(show(Screen::Result));
     }
 }
 
 fn caption(
     live: Live,
-    settings: Res<Settings>,
-    pads: Res<Pads>,
+    advice: Advice,
     hold: Res<Hold>,
     menu: Res<Menu>,
+    scene: Res<Scene>,
     mut stage: ResMut<Stage>,
 ) {
-    let pause = (menu.device(), if live.online.is_some() { "menu" } else { "pause" });
     let opening = live.score.points_played() == 0 && live.score.hits < HINTED_HITS;
-    stage.footer = if opening { controls(&settings, *live.players, &pads, pause) } else { String::new() };
-    stage.banner = (hold.resuming > 0.0).then(|| (3.0 * hold.resuming / RESUME_SECONDS).ceil().to_string());
+    let lines = [advice.lesson(menu.device()), opening.then(|| advice.controls(menu.device()))];
+    stage.footer = match scene.is_playing_again() {
+        true => "Press anything to skip".into(),
+        false => lines.into_iter().flatten().collect::<Vec<_>>().join("\n"),
+    };
+    stage.resuming = (hold.resuming > 0.0).then_some(hold.resuming / RESUME_SECONDS);
+    stage.coached = advice.coached();
 
     if let Some(game) = live.game() {
         stage.banner = (!game.has_started()).then(|| "connecting".into());
@@ -183,7 +175,7 @@ fn paused(
 ) {
     let local = live.game().is_none();
     menu.open(Layout::Column, if local { "paused" } else { "menu" });
-    if live.rules.wall.is_none() {
+    if !matches!(live.lineup.mode, Mode::Practice(_)) {
         menu.page.figure = format!("{} - {}", live.score.score[0], live.score.score[1]);
     }
     if !local {
@@ -196,22 +188,16 @@ fn paused(
         commands.queue(show(Screen::Playing));
     }
     if local && menu.button("Restart", "Begin again from nothing.") {
-        match live.rules.wall {
-            Some(_) => commands.queue(practise),
-            None => commands.queue(play(**live.players)),
-        }
+        commands.queue(live.lineup.again());
     }
     if menu.link("Options", "") {
         commands.queue(show(Screen::Options));
     }
-    if menu.button("Quit", "Leave this match, and go to the title.") {
-        commands.queue(leave_for(Screen::Title));
-    }
-}
-
-fn remember_best_rally(score: Res<Scoreboard>, rules: Res<Rules>, mut settings: ResMut<Settings>) {
-    let longest = Bounded::clamped(score.longest_rally.try_into().unwrap_or(u16::MAX));
-    if rules.wall.is_some() && longest > settings.best_rally {
-        settings.best_rally = longest;
+    if menu.button("Quit", "Leave this match.") {
+        commands.queue(leave_for(if matches!(live.lineup.mode, Mode::Ladder(_)) {
+            Screen::Ladder
+        } else {
+            Screen::Title
+        }));
     }
 }

@@ -8,7 +8,10 @@ use crate::replay::{Entry, Recordings, Replay};
 use crate::ui::{Layout, Menu, Notice, capitalised};
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Shelf>().add_screen(Screen::Replays, list).add_screen(Screen::Replay, chosen);
+    app.init_resource::<Shelf>()
+        .add_screen(Screen::Replays, list)
+        .add_screen(Screen::Replay, chosen)
+        .add_screen(Screen::Delete, delete);
 }
 
 const PER_PAGE: usize = 7;
@@ -31,6 +34,11 @@ fn date(replay: &Replay) -> String {
     began.to_zoned(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
 }
 
+fn file_name(entry: &Entry) -> String {
+    let name = entry.path.file_name().unwrap_or_default().to_string_lossy();
+    format!("{:.36}", name.replace(char::is_control, " "))
+}
+
 fn players(replay: &Replay) -> String {
     replay.header.names.each_ref().map(|name| capitalised(name)).join(" v ")
 }
@@ -48,8 +56,9 @@ fn remarks(entry: &Entry, replay: &Replay) -> String {
     };
     let kept = if entry.kept { " Kept." } else { "" };
     format!(
-        "{} rules, {}.{ending}{kept}",
+        "{} rules, {} court, {}.{ending}{kept}",
         capitalised(last.rules.style.name()),
+        last.rules.layout.name(),
         minutes_and_seconds(last.game.seconds)
     )
 }
@@ -67,29 +76,27 @@ fn list(mut menu: ResMut<Menu>, mut shelf: ResMut<Shelf>, mut commands: Commands
     }
     let Shelf { entries, page, chosen } = &mut *shelf;
     for (index, entry) in entries.iter().enumerate().skip(*page * PER_PAGE).take(PER_PAGE) {
-        match &entry.replay {
+        let (label, value, help, screen) = match &entry.replay {
             Ok(replay) => {
-                let label =
-                    format!("{} {:.20}{}", date(replay), players(replay), if entry.kept { " *" } else { "" });
-                if menu.entry(&label, &format!("{:.9}", score(replay)), &remarks(entry, replay)) {
-                    *chosen = index;
-                    menu.remember_focus();
-                    commands.queue(show(Screen::Replay));
-                }
-            }
-            Err(error) => {
-                let name = entry
-                    .path
-                    .file_name()
-                    .unwrap_or_default()
-                    .to_string_lossy()
-                    .replace(char::is_control, " ");
-                menu.entry(
-                    &format!("{name:.36}"),
-                    "Unreadable",
-                    &format!("This file cannot be played: {error}."),
+                let label = format!(
+                    "{}    {:.20}{}",
+                    date(replay),
+                    players(replay),
+                    if entry.kept { "  (kept)" } else { "" }
                 );
+                (label, format!("{:.9}", score(replay)), remarks(entry, replay), Screen::Replay)
             }
+            Err(error) => (
+                file_name(entry),
+                "Unreadable".into(),
+                format!("This file cannot be played: {error}."),
+                Screen::Delete,
+            ),
+        };
+        if menu.entry(&label, &value, &help) {
+            *chosen = index;
+            menu.remember_focus();
+            commands.queue(show(screen));
         }
     }
     if menu.back("Back") {
@@ -114,13 +121,53 @@ fn chosen(
         let replay = replay.clone();
         commands.queue(|world: &mut World| watch(world, replay, Screen::Replays));
     }
-    if !entry.kept
-        && menu.button("Keep", "A kept match is never removed to make room for a new one.")
-        && let Some(Err(error)) = recordings.library.as_ref().map(|library| library.keep(entry))
+    let (label, help) = match entry.kept {
+        false => ("Keep", "A kept match is never removed to make room for a new one."),
+        true => {
+            ("Stop keeping", "It goes back among the latest 50, and is removed once it is older than those.")
+        }
+    };
+    if menu.button(label, help)
+        && let Some(Err(error)) =
+            recordings.library.as_ref().map(|library| library.set_kept(entry, !entry.kept))
     {
-        commands.write_message(Notice::problem(format!("Cannot keep {}: {error}", entry.path.display())));
+        commands.write_message(Notice::problem(format!("Cannot move {}: {error}", entry.path.display())));
+    }
+    if menu.link("Delete", "") {
+        commands.queue(show(Screen::Delete));
     }
     if menu.back("Back") {
+        commands.queue(show(Screen::Replays));
+    }
+}
+
+fn delete(mut menu: ResMut<Menu>, mut shelf: ResMut<Shelf>, mut commands: Commands) {
+    let Some(entry) = shelf.entries.get(shelf.chosen) else { return };
+    menu.open(Layout::Column, "delete");
+    menu.line(
+        entry
+            .replay
+            .as_ref()
+            .map_or_else(|_| file_name(entry), |replay| format!("{}, {}", players(replay), date(replay))),
+    );
+    menu.line("This cannot be undone.");
+    if menu.back("Cancel") {
+        commands.queue(show(if entry.replay.is_ok() { Screen::Replay } else { Screen::Replays }));
+    }
+    if menu.button("Delete", "") {
+        match std::fs::remove_file(&entry.path) {
+            Ok(()) => {
+                let Shelf { entries, page, chosen } = &mut *shelf;
+                entries.remove(*chosen);
+                *page = (*page).min(entries.len().saturating_sub(1) / PER_PAGE);
+            }
+            Err(error) => {
+                _ = commands.write_message(Notice::problem(format!(
+                    "Cannot delete {}: {error}",
+                    entry.path.display()
+                )))
+            }
+        }
         commands.queue(show(Screen::Replays));
     }
 }

@@ -1,71 +1,117 @@
-//! The winner's screen.
+//! The end of a match, or of a run in practice.
 
 use bevy::prelude::*;
 
+use super::advice::Advice;
+use super::lineup::{Lineup, Mode, Shots, challenge};
 use super::watching::watch;
-use super::{Screen, Screens, leave_for, minutes_and_seconds, play};
-use crate::game::{COURT, Driver, MatchBegan, Player, Players, Rules, Scoreboard, Side};
+use super::{Screen, Screens, leave_for, minutes_and_seconds};
+use crate::game::{Match, Player, Rules, Scoreboard, Side};
 use crate::online::Online;
+use crate::players::Rival;
 use crate::replay::{Playback, Recorder};
-use crate::ui::{Layout, Menu, Notice};
+use crate::ui::{Layout, Menu, Notice, Theme, capitalised};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_screen(Screen::Result, result).add_observer(|start: On<MatchBegan>, mut commands: Commands| {
-        if start.driver != Driver::Replay {
-            commands.insert_resource(Lineup { players: Players(start.players), driver: start.driver });
-        }
-    });
+    app.add_screen(Screen::Result, result).add_screen(Screen::RunOver, run_over);
 }
 
-/// Who played the match. It outlasts watching that again.
-#[derive(Resource)]
-struct Lineup {
-    players: Players,
-    driver: Driver,
-}
+/// The court is taken to be 16 m long, at Rapier's 100 units to a metre.
+const KM_AN_HOUR: f32 = 0.036;
 
-impl Lineup {
-    fn heading(&self, winner: Side) -> String {
-        match (self.players.lone_human(), self.players[winner]) {
-            (Some(side), _) if side == winner => "you win!".into(),
-            (Some(_), player) if player != Player::External => "computer wins".into(),
-            (_, player) if player != Player::Human && player == self.players[winner.opposite()] => {
-                format!("{} wins", winner.name())
-            }
-            _ => format!("{} wins", self.players.names(self.driver)[winner]),
+fn heading(lineup: &Lineup, winner: Side) -> String {
+    let (players, is_top) = (lineup.players, lineup.mode == Mode::Ladder(Player::RIVALS.len() - 1));
+    match (players.lone_human(), players[winner]) {
+        (Some(side), _) if side == winner => if is_top { "champion!" } else { "you win!" }.into(),
+        (Some(_), player) if Player::LEVELS.contains(&player) => "computer wins".into(),
+        (_, player) if player != Player::Human && player == players[winner.opposite()] => {
+            format!("{} wins", winner.name())
         }
+        _ => format!("{} wins", lineup.names()[winner]),
     }
+}
+
+fn list_figures(menu: &mut Menu, lineup: &Lineup, game: &Match, rules: &Rules) {
+    // A lone player's own count, or else both sides'.
+    let counted = |count: fn(&Shots) -> String| match lineup.players.lone_human() {
+        Some(side) => count(&lineup.shots[side]),
+        None => lineup.shots.each_ref().map(count).join(" - "),
+    };
+    menu.tile("Longest rally", game.longest_rally);
+    menu.tile("Fastest, km/h", (game.fastest_ball * rules.speed_factor() * KM_AN_HOUR).round());
+    if rules.shots.is_some() {
+        menu.tile("Smashes", counted(|shots| format!("{}/{}", shots.smashes, shots.swings)));
+        menu.tile("Curves", counted(|shots| shots.curves.to_string()));
+    }
+    menu.tile("Time", minutes_and_seconds(game.seconds));
 }
 
 fn result(
     score: Res<Scoreboard>,
     rules: Res<Rules>,
-    lineup: Res<Lineup>,
+    theme: Res<Theme>,
+    advice: Advice,
     online: Option<ResMut<Online>>,
     mut menu: ResMut<Menu>,
     mut commands: Commands,
 ) {
-    let Some(winner) = score.winner() else { return };
-    menu.open(Layout::Column, &lineup.heading(winner));
-    menu.page.accent = Some(winner as usize);
+    let (Some(winner), lineup) = (score.winner(), &advice.lineup) else { return };
+    let lost = lineup.players.lone_human() == Some(winner.opposite());
+    menu.open(Layout::Column, &heading(lineup, winner));
+    menu.page.accent = Some(if lost { theme.dim } else { theme.gold });
+    menu.page.portrait =
+        Rival::of(lineup.players[winner]).map(|rival| rival.face.clone()).unwrap_or_default();
     menu.page.figure = format!("{} - {}", score.score[0], score.score[1]);
-    menu.line(format!(
-        "Time {}    Hits {}    Longest rally {}",
-        minutes_and_seconds(score.seconds),
-        score.hits,
-        score.longest_rally
-    ));
-    let crossing = COURT.x / (score.fastest_ball * rules.speed_factor());
-    menu.line(format!("The fastest ball flew a court's length in {crossing:.2} s"));
+    list_figures(&mut menu, lineup, &score, &rules);
+    if lineup.wins[0] + lineup.wins[1] > 1 {
+        let [left, right] =
+            Side::ALL.map(|side| format!("{} {}", capitalised(lineup.names()[side]), lineup.wins[side]));
+        menu.line(format!("Matches won: {left}, {right}"));
+    }
+    if let Some(words) = advice.next(!lost, menu.device()) {
+        menu.line(words);
+    }
 
+    if let Mode::Ladder(rung) = lineup.mode
+        && let Some(next) = Player::RIVALS.get(rung + 1).filter(|_| !lost)
+        && menu.button(&format!("Play {}", capitalised(next.name())), "")
+    {
+        commands.queue(challenge(rung + 1));
+    }
     let leaves = if online.is_some() { " This leaves the online game." } else { "" };
+    let is_ladder = matches!(lineup.mode, Mode::Ladder(_));
     match online {
         Some(online) => offer_rematch(&mut menu, online),
-        None if menu.button("Rematch", "") => commands.queue(play(*lineup.players)),
+        None if menu.button(if is_ladder && lost { "Retry" } else { "Rematch" }, "") => {
+            commands.queue(lineup.again())
+        }
         None => {}
     }
     if menu.button("Watch again", &format!("Replay this match, in slow motion if you like.{leaves}")) {
         commands.queue(watch_again);
+    }
+    if menu.back("Quit") {
+        commands.queue(leave_for(if is_ladder { Screen::Ladder } else { Screen::Title }));
+    }
+}
+
+fn run_over(
+    score: Res<Scoreboard>,
+    rules: Res<Rules>,
+    theme: Res<Theme>,
+    lineup: Res<Lineup>,
+    mut menu: ResMut<Menu>,
+    mut commands: Commands,
+) {
+    let (Mode::Practice(best), rally) = (lineup.mode, score.longest_rally) else { return };
+    menu.open(Layout::Column, if rally > best { "new best!" } else { "run over" });
+    (menu.page.figure, menu.page.accent) =
+        (rally.to_string(), Some(if rally > best { theme.gold } else { theme.dim }));
+    list_figures(&mut menu, &lineup, &score, &rules);
+    menu.page.tiles[0] = ("Best rally".into(), best.max(rally).to_string());
+    menu.line(format!("A rally of {} beats your best.", best.max(rally) + 1));
+    if menu.button("Retry", "") {
+        commands.queue(lineup.again());
     }
     if menu.back("Quit") {
         commands.queue(leave_for(Screen::Title));

@@ -2,38 +2,53 @@
 
 use bevy::prelude::*;
 
+use super::backdrop::Preview;
+use super::lineup::practise;
 use super::options::list_fields;
-use super::playing::practise;
-use super::{Screen, Screens, open_lab, play, show};
-use crate::lab::Lab;
+use super::{Screen, Screens, play, show};
+use crate::game::Player;
+use crate::ladder::Ladder;
 use crate::settings::{Settings, Table};
-use crate::ui::{Layout, Menu};
+use crate::ui::{Layout, Menu, capitalised};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_screen(Screen::Title, title).add_screen(Screen::Setup, setup);
+    app.add_screen(Screen::Title, title)
+        .add_screen(Screen::QuickMatch, setup)
+        .add_screen(Screen::TwoPlayers, setup);
 }
 
-fn title(mut menu: ResMut<Menu>, settings: Res<Settings>, mut commands: Commands) {
+fn title(ladder: Res<Ladder>, settings: Res<Settings>, mut menu: ResMut<Menu>, mut commands: Commands) {
     menu.open(Layout::Title, "pong");
-    if menu.link("Play", "Against the computer, or a friend at this machine.") {
-        commands.queue(show(Screen::Setup));
+    let climb = match ladder.reached() {
+        0 => {
+            "Eight rivals, each with a habit to find and punish. The first three teach you the shots.".into()
+        }
+        top if ladder.record(top).wins > 0 => "You have beaten all eight rivals.".into(),
+        rung => format!(
+            "You have beaten {rung} of eight rivals. {} is next.",
+            capitalised(Player::RIVALS[rung].name())
+        ),
+    };
+    for (label, help, screen) in [
+        ("Ladder", climb.as_str(), Screen::Ladder),
+        ("Quick match", "One match against the computer, by any rules and on any court.", Screen::QuickMatch),
+        ("Two players", "Against a friend at this machine.", Screen::TwoPlayers),
+        ("Online", "Host or join a match with a friend on another machine.", Screen::Online),
+    ] {
+        if menu.link(label, help) {
+            commands.queue(show(screen));
+        }
     }
     let best = settings.best_rally.get();
     let record = if best > 0 { format!(" Your best rally is {best}.") } else { String::new() };
-    if menu.link("Practice", &format!("Alone against a wall.{record}")) {
+    if menu.link("Practice", &format!("Alone against a wall, until you miss.{record}")) {
         commands.queue(practise);
-    }
-    if menu.link("Online", "Host or join a match with a friend on another machine.") {
-        commands.queue(show(Screen::Online));
     }
     if menu.link("Replays", "Watch your latest matches again.") {
         commands.queue(super::replays::open_replays);
     }
     if menu.link("Options", "Picture, sound, controls and accessibility.") {
         commands.queue(show(Screen::Options));
-    }
-    if menu.link("Lab", "See why games stutter, and why this one does not.") {
-        commands.queue(|world: &mut World| open_lab(world, Lab::default()));
     }
     if menu.button("Quit", "") {
         commands.write_message(AppExit::Success);
@@ -43,13 +58,23 @@ fn title(mut menu: ResMut<Menu>, settings: Res<Settings>, mut commands: Commands
     }
 }
 
-fn setup(mut menu: ResMut<Menu>, mut settings: ResMut<Settings>, mut commands: Commands) {
-    menu.open(Layout::Column, "play");
+fn setup(
+    screen: Res<State<Screen>>,
+    mut menu: ResMut<Menu>,
+    mut settings: ResMut<Settings>,
+    mut preview: ResMut<Preview>,
+    mut commands: Commands,
+) {
+    let alone = **screen == Screen::QuickMatch;
+    menu.open(Layout::Side, if alone { "quick match" } else { "two players" });
     if menu.button("Start", "") {
-        commands.queue(play(settings.players()));
+        commands.queue(play(if alone { settings.players() } else { [Player::Human; 2] }));
     }
-    list_fields(&mut menu, &mut settings, Table::Match.fields());
+    let fields = Table::Match.fields().filter(|field| alone || !["opponent", "side"].contains(&field.key));
+    list_fields(&mut menu, &mut settings, fields);
     if menu.back("Back") {
         commands.queue(show(Screen::Title));
     }
+    let opponent = Some(settings.opponent).filter(|&opponent| alone && opponent != Player::Human);
+    preview.0 = Some((settings.rules(), opponent.unwrap_or(Player::Hard)));
 }

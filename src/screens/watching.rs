@@ -86,9 +86,9 @@ fn controls(
         });
     }
 
-    let exact = if hold.stopped || ended { tick.to_string() } else { "step".into() };
+    let exact = if hold.stopped || ended { tick.to_string() } else { "-".into() };
     menu.shortcut(KeyCode::Comma, -1).shortcut(KeyCode::Period, 1);
-    if let Some(step) = menu.choice("[, .] Tick", &exact, "Pause, and go one tick back or forward.") {
+    if let Some(step) = menu.choice("[, .] Step", &exact, "Pause, and go one step back or forward.") {
         (hold.stopped, target) = (true, Some(tick.saturating_add_signed(step.into())));
     }
 

@@ -53,13 +53,17 @@ macro_rules! field {
     };
 }
 
+const POINT_STOPS: &[u16] = &[1, 3, 5, 7, 11, 15, 21];
+const VOLUME_STOPS: &[u16] = &[0, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100];
 const PADDLE_STOPS: &[u16] = &[50, 75, 100, 125, 150, 175, 200];
 
 #[rustfmt::skip]
 pub(crate) static FIELDS: &[Field] = &[
-    field!(Match "opponent", [opponent], "Opponent", "The computer at one of four levels, or a second person at this machine."),
-    field!(Match "rules", [style], "Rules", "Modern: aim, slice and win by two. Classic: the 1972 machine."),
-    field!(Match "points", [points], "Points", "The points that win the match.", &[1, 3, 5, 7, 11, 15, 21], ""),
+    field!(Match "opponent", [opponent], "Opponent", "The computer at one of four levels, or a rival from the ladder."),
+    field!(Match "rules", [style], "Rules", "Arcade has a curve and a smash. Modern has aim alone. Classic is the 1972 machine."),
+    field!(Match "court", [court], "Court", "What stands between the walls. You can add your own."),
+    field!(Match "points", [points], "Points", "The points that win the match.", POINT_STOPS, ""),
+    field!(Match "arcade_points", [arcade_points], "Points", "The points that win the match.", POINT_STOPS, ""),
     field!(Match "side", [side], "Your side", "The end of the court that you defend."),
 
     field!(Video "theme", [theme], "Theme", "The colours of the court and the menus."),
@@ -67,28 +71,32 @@ pub(crate) static FIELDS: &[Field] = &[
     field!(Video "width", [width], "", ""),
     field!(Video "height", [height], "", ""),
 
-    field!(Audio "volume", [volume], "Volume", "How loud the game is.", &[0, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100], "%"),
+    field!(Audio "volume", [volume], "Volume", "How loud the game is.", VOLUME_STOPS, "%"),
+    field!(Audio "music", [music], "Music", "How loud the music is beside the other sounds.", VOLUME_STOPS, "%"),
     field!(Audio "mute", [mute], "Mute", "Silence the game, and keep the volume for later."),
 
-    field!(Timing "present_mode", [present_mode], "Present mode", "Vsync is the smoothest. Adaptive and Immediate can tear. Mailbox does not, but not every driver has it."),
+    field!(Timing "present_mode", [present_mode], "Screen sync", "Vsync is the smoothest. Adaptive and Immediate can tear. Mailbox does not, but not every driver has it."),
     field!(Timing "low_lag", [low_lag], "Low lag", "Starts each frame just in time for the display, so that the paddle answers sooner."),
-    field!(Timing "frame_cap", [frame_cap], "Frame cap", "The most frames a second. With vsync, leave it off.", &[0, 30, 60, 75, 90, 120, 144, 165, 240, 360, 500, 1000], ""),
+    field!(Timing "frame_cap", [frame_cap], "Frame limit", "The most frames a second. With vsync, leave it off.", &[0, 30, 60, 75, 90, 120, 144, 165, 240, 360, 500, 1000], ""),
     field!(Timing "steady_clock", [steady_clock], "Steady clock", "Move the game by whole refreshes of the display, which removes small stutters."),
-    field!(Timing "tick_rate", [tick_rate], "Tick rate", "Steps of the game a second. It plays at the same speed at any rate.", &[10, 30, 60, 120, 240, 500, 1000], ""),
-    field!(Timing "frame_queue", [frame_queue], "Frame queue", "Low lag makes it 2 at least. Try 3 if frames are dropped. It applies from the next start.", &[1, 2, 3], ""),
+    field!(Timing "tick_rate", [tick_rate], "Steps a second", "How often the game moves on. It plays at the same speed at any rate.", &[10, 30, 60, 120, 240, 500, 1000], ""),
+    field!(Timing "frame_queue", [frame_queue], "Frames in waiting", "Low lag makes it 2 at least. Try 3 if frames are dropped. It applies from the next start.", &[1, 2, 3], ""),
 
     field!(Access "game_speed", [game_speed], "Game speed", "Slow down or speed up the ball and both paddles.", &[50, 60, 70, 80, 90, 100, 110, 120, 130, 140, 150], "%"),
     field!(Access "left_paddle", [paddle_size[0]], "Left paddle", "A longer paddle evens out an uneven match.", PADDLE_STOPS, "%"),
     field!(Access "right_paddle", [paddle_size[1]], "Right paddle", "A longer paddle evens out an uneven match.", PADDLE_STOPS, "%"),
-    field!(Access "reduced_motion", [reduced_motion], "Reduced motion", "No shake, trail, sparks or pops, and a still title screen."),
+    field!(Access "reduced_motion", [reduced_motion], "Reduced motion", "No shake, trail, sparks, rings or pops, and a still title screen."),
 
     field!(Controls "mouse", [devices.mouse], "Mouse steers", "Your paddle follows the mouse from when you move it until you press a key."),
+    field!(Controls "mouse_smash", [bindings.mouse_smash], "Mouse smash", "The button that swings while the mouse steers."),
     field!(Controls "rumble", [devices.rumble], "Rumble", "Gamepads shake at a hit and at a lost point."),
 
     field!(Keys "left_up", [bindings.up[0]], "Left paddle up", ""),
     field!(Keys "left_down", [bindings.down[0]], "Left paddle down", ""),
+    field!(Keys "left_smash", [bindings.smash[0]], "Left smash", ""),
     field!(Keys "right_up", [bindings.up[1]], "Right paddle up", ""),
     field!(Keys "right_down", [bindings.down[1]], "Right paddle down", ""),
+    field!(Keys "right_smash", [bindings.smash[1]], "Right smash", ""),
     field!(Keys "pause", [bindings.shortcuts[0]], "Pause", ""),
     field!(Keys "vsync", [bindings.shortcuts[1]], "Vsync on or off", ""),
     field!(Keys "statistics", [bindings.shortcuts[2]], "Frame statistics", ""),
@@ -97,6 +105,7 @@ pub(crate) static FIELDS: &[Field] = &[
 
     field!(Gamepad "up", [bindings.pad_up], "Paddle up", ""),
     field!(Gamepad "down", [bindings.pad_down], "Paddle down", ""),
+    field!(Gamepad "smash", [bindings.pad_smash], "Smash", ""),
     field!(Gamepad "pause", [bindings.pad_pause], "Pause", ""),
 
     field!(Remembered "best_rally", [best_rally], "", ""),

@@ -19,7 +19,7 @@ pub(crate) use saving::{SettingsFile, plugin as saving_plugin};
 pub(crate) use value::{Named, Value, named};
 
 use crate::bounded::Bounded;
-use crate::game::{Driver, GameSpeed, PaddleSize, Player, Points, Rules, Side, Style, change_rules};
+use crate::game::{Court, Driver, GameSpeed, PaddleSize, Player, Points, Rules, Side, Style, change_rules};
 use crate::pacing::{FrameCap, FrameQueue, LowLag, Pacing, PacingSystems, Present, TickRate};
 use crate::players::{Bindings, Devices};
 use crate::ui::Theme;
@@ -43,7 +43,7 @@ pub(crate) type WindowWidth = Bounded<640, 7680>;
 pub(crate) type WindowHeight = Bounded<360, 4320>;
 
 /// Everything that a player can choose. A write takes effect in the same frame, except that
-/// [`style`](Self::style) and [`points`](Self::points) wait for the next match.
+/// [`style`](Self::style), [`court`](Self::court) and the points wait for the next match.
 #[derive(Resource, Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
@@ -59,8 +59,12 @@ pub struct Settings {
     pub low_lag: LowLag,
     /// The family of rules.
     pub style: Style,
-    /// The points that win a match.
+    /// What stands between the walls.
+    pub court: Court,
+    /// The points that win a modern or a classic match.
     pub points: Points,
+    /// The points that win an arcade match.
+    pub arcade_points: Points,
     /// The speed of the ball and the paddles.
     pub game_speed: GameSpeed,
     /// The lengths of the left and the right paddle.
@@ -73,6 +77,7 @@ pub struct Settings {
     pub(crate) height: WindowHeight,
     pub(crate) theme: Theme,
     pub(crate) volume: Volume,
+    pub(crate) music: Volume,
     pub(crate) mute: bool,
     pub(crate) reduced_motion: bool,
     pub(crate) devices: Devices,
@@ -91,7 +96,9 @@ impl Default for Settings {
             steady_clock: pacing.steady_clock,
             low_lag: pacing.low_lag,
             style: rules.style,
+            court: rules.layout,
             points: rules.points,
+            arcade_points: Rules::of(Style::Arcade).points,
             game_speed: rules.speed,
             paddle_size: rules.paddle_size,
             frame_queue: pacing.frame_queue,
@@ -102,6 +109,7 @@ impl Default for Settings {
             height: Bounded::clamped(720),
             theme: default(),
             volume: Bounded::clamped(70),
+            music: Bounded::clamped(60),
             mute: false,
             reduced_motion: false,
             devices: default(),
@@ -115,11 +123,12 @@ impl Default for Settings {
 impl Settings {
     /// The rules of a new match.
     pub(crate) fn rules(&self) -> Rules {
-        self.adjusted(Rules { points: self.points, ..Rules::of(self.style) })
+        let points = if self.style == Style::Arcade { self.arcade_points } else { self.points };
+        self.adjusted(Rules { points, layout: self.court, ..Rules::of(self.style) })
     }
 
     /// `rules`, with the settings that apply in the middle of a match.
-    fn adjusted(&self, rules: Rules) -> Rules {
+    pub(crate) fn adjusted(&self, rules: Rules) -> Rules {
         Rules { tick_rate: self.tick_rate, speed: self.game_speed, paddle_size: self.paddle_size, ..rules }
     }
 

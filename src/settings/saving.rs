@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use bevy::window::ExitSystems;
 
 use super::{FIELDS, Settings, file};
+use crate::files::FileError;
 use crate::ui::Notice;
 
 pub(crate) fn plugin(app: &mut App) {
@@ -22,7 +23,7 @@ pub(crate) struct SettingsFile {
     saved: Settings,
     /// The settings of a save that failed. It is tried again at the next change.
     refused: Option<Settings>,
-    saving: Option<(Settings, JoinHandle<Result<(), file::FileError>>)>,
+    saving: Option<(Settings, JoinHandle<Result<(), FileError>>)>,
 }
 
 impl SettingsFile {

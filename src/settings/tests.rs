@@ -6,7 +6,7 @@ use std::path::Path;
 use bevy::prelude::*;
 
 use super::{FIELDS, Settings, SettingsFile, load, saving_plugin};
-use crate::pacing::{LowLag, TickRate};
+use crate::pacing::TickRate;
 use crate::ui::Notice;
 
 /// Runs the game with a tick rate from a flag, makes a change and quits. Returns the notices.
@@ -35,11 +35,55 @@ fn saving_keeps_comments_unknown_keys_and_line_ends_and_writes_no_flag() {
 }
 
 #[test]
+fn saving_a_file_with_a_stray_byte_loses_none() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let with = |mute: &str| {
+        [b"version = 1\n# Zo\xc3\xab, caf\xe9 \xff\xfe\n[audio]\nmute = ", mute.as_bytes(), b" # \xe9\n"]
+            .concat()
+    };
+    fs::write(&file, with("false")).unwrap();
+    assert_eq!(change_and_quit(file.path(), |settings| settings.mute = true), 0);
+    assert_eq!(fs::read(&file).unwrap(), with("true"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_whose_target_does_not_exist_yet_stays_and_the_target_is_made() {
+    let folder = tempfile::tempdir().unwrap();
+    let link = folder.path().join("settings.toml");
+    std::os::unix::fs::symlink("dotfiles/pong.toml", &link).unwrap();
+    change_and_quit(&link, |settings| settings.mute = true);
+    assert!(link.is_symlink() && load(&folder.path().join("dotfiles/pong.toml")).unwrap().settings.mute);
+}
+
+#[test]
+fn two_games_that_each_change_a_setting_at_once_keep_both() {
+    let fields = ["mute", "fullscreen"].map(|key| FIELDS.iter().find(|field| field.key == key).unwrap());
+    for _ in 0..40 {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, both) =
+            (folder.path().join("s.toml"), Settings { mute: true, fullscreen: true, ..default() });
+        std::thread::scope(|scope| {
+            for field in &fields {
+                scope.spawn(|| super::file::save(&path, &both, &[field]).unwrap());
+            }
+        });
+        assert_eq!(load(&path).unwrap().settings, both);
+    }
+}
+
+#[test]
 fn every_setting_is_remembered() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("new/settings.toml");
     let changed = load(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/settings-v1.toml").as_ref());
-    let changed = Settings { low_lag: LowLag::Off, ..changed.unwrap().settings };
+    let mut changed = changed.unwrap().settings;
+    // Those that the file was written without.
+    for field in FIELDS {
+        while !field.differs(&changed, &default()) || field.taken_by(&changed).is_some() {
+            (field.get_mut)(&mut changed).step(1, field.stops);
+        }
+    }
     assert!(FIELDS.iter().all(|field| field.differs(&changed, &default())));
     change_and_quit(&path, |settings| settings.clone_from(&changed));
     assert_eq!(load(&path).unwrap().settings, changed);

@@ -1,9 +1,11 @@
 //! How each kind of setting is read from text, written to the file and stepped in a menu.
 
 use crate::bounded::Bounded;
-use crate::game::{Player, Side, Style};
+use crate::courts::Catalogue;
+use crate::files::plain;
+use crate::game::{Court, Player, Side, Style};
 use crate::pacing::{FrameCap, LowLag, Present};
-use crate::players::{Button, Control, Key};
+use crate::players::{Button, Control, Key, MouseKey};
 use crate::ui::{Theme, capitalised, cycled};
 
 /// A setting's value. Flags, the file and the menus all go through this, so they agree.
@@ -24,8 +26,7 @@ pub(crate) trait Named: Clone + PartialEq {
 
     /// Ignores case, and the spaces, hyphens and underscores between words.
     fn from_name(text: &str) -> Option<Self> {
-        let plain = |name: &str| name.replace([' ', '-', '_'], "").to_lowercase();
-        let text = plain(text.trim());
+        let text = plain(text);
         Self::choices().into_iter().find(|(name, _)| plain(name) == text).map(|(_, value)| value)
     }
 
@@ -64,7 +65,8 @@ named! {
     Present: Present::ALL;
     Style: Style::ALL;
     Side: Side::ALL;
-    Player: Player::ALL;
+    Player: [&[Player::Human][..], &Player::LEVELS, &Player::RIVALS].concat();
+    MouseKey: MouseKey::all();
     Button: Button::all();
 }
 
@@ -74,7 +76,7 @@ impl Named for Key {
     }
 
     fn names() -> String {
-        "a letter, a digit, F1 to F12 or a key's name, such as Up, Esc, PageDown, Comma, ShiftLeft or Numpad8"
+        "a letter, a digit, F1 to F12 or a key's name, such as Up, Esc, Space, PageDown, Comma, ShiftLeft or Numpad8"
             .into()
     }
 }
@@ -89,6 +91,17 @@ impl Named for LowLag {
         let mut on = true;
         let known = on.read(text) || ["auto", "automatic"].contains(&text.trim().to_lowercase().as_str());
         known.then_some(if on { Self::Automatic } else { Self::Off })
+    }
+}
+
+impl Named for Court {
+    fn choices() -> Vec<(String, Self)> {
+        Catalogue::read().courts.into_iter().map(|court| (court.name().into(), court)).collect()
+    }
+
+    /// Menus ask in every frame, so this must not read the folder.
+    fn to_name(&self) -> String {
+        self.name().into()
     }
 }
 
@@ -149,7 +162,7 @@ impl Value for bool {
 }
 
 /// Reads `120`, `120.0` and `80%`.
-pub(super) fn whole_number(text: &str) -> Option<f64> {
+fn whole_number(text: &str) -> Option<f64> {
     text.trim().trim_end_matches('%').trim_end().parse().ok().filter(|number: &f64| number.fract() == 0.0)
 }
 

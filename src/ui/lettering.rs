@@ -35,6 +35,7 @@ static GLYPHS: LazyLock<HashMap<&str, [&str; ROWS]>> = LazyLock::new(|| {
 /// Draws into the entity's `ImageNode` or `Sprite`, whose colour tints it.
 #[derive(Component, Debug, Clone, PartialEq)]
 pub(crate) struct BlockText {
+    /// Words, or a picture: lines of `#` and `.`.
     pub(crate) words: String,
     /// The side of one block: in canvas units on a node, and in world units on a sprite.
     pub(crate) block: f32,
@@ -45,11 +46,14 @@ impl BlockText {
         Self { words: words.into(), block }
     }
 
-    fn rows(&self) -> [String; ROWS] {
+    fn rows(&self) -> Vec<String> {
+        if self.words.contains('\n') {
+            return self.words.split_terminator('\n').map(str::to_owned).collect();
+        }
         let words = self.words.to_uppercase();
         let glyphs =
             words.split_inclusive(|_| true).map(|letter| GLYPHS.get(letter).unwrap_or(&[".."; ROWS]));
-        std::array::from_fn(|row| glyphs.clone().map(|glyph| glyph[row]).collect::<Vec<_>>().join("."))
+        (0..ROWS).map(|row| glyphs.clone().map(|glyph| glyph[row]).collect::<Vec<_>>().join(".")).collect()
     }
 }
 
@@ -73,7 +77,7 @@ fn draw_lettering(
             continue;
         }
         let rows = text.rows();
-        let blocks = UVec2::new(rows[0].len() as u32, ROWS as u32);
+        let blocks = UVec2::new(rows[0].len() as u32, rows.len() as u32);
         let filled = |at: UVec2| rows[at.y as usize].as_bytes().get(at.x as usize) == Some(&b'#');
         let image = images.add(white_image(blocks, ImageSampler::nearest(), |at| f32::from(filled(at))));
         if let Some((mut picture, mut node)) = node {

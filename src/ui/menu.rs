@@ -31,8 +31,11 @@ pub(crate) enum Layout {
     /// No menu is shown.
     #[default]
     Hidden,
-    /// A narrow column under a very large heading.
+    /// As `Side`, under the logo.
     Title,
+    /// Rows down the left, beside a small court.
+    Side,
+    /// Rows on a card, in front of the court.
     Column,
     /// Rows side by side along the bottom, leaving the rest of the window in view.
     Bar,
@@ -43,8 +46,12 @@ pub(crate) enum Layout {
 pub(crate) struct Page {
     pub(crate) layout: Layout,
     pub(crate) heading: String,
-    /// The theme's side colour for the heading, if it has one.
-    pub(crate) accent: Option<usize>,
+    /// The colour of the heading and the portrait, if they have one.
+    pub(crate) accent: Option<Color>,
+    /// A picture in blocks.
+    pub(crate) portrait: String,
+    /// Figures side by side, each with its label first.
+    pub(crate) tiles: Vec<(String, String)>,
     /// Block lettering under the heading.
     pub(crate) figure: String,
     pub(crate) lines: Vec<String>,
@@ -63,6 +70,8 @@ pub(crate) struct Row {
     pub(super) help: String,
     /// Its value steps back and forth.
     pub(super) steps: bool,
+    /// It cannot be used yet.
+    pub(super) closed: bool,
 }
 
 #[derive(Resource, Default)]
@@ -87,16 +96,36 @@ pub(crate) struct Menu {
 
 impl Menu {
     pub(crate) fn open(&mut self, layout: Layout, heading: &str) {
+        self.open_at(layout, heading, 0);
+    }
+
+    /// Opens a page whose focus begins on the row `first`.
+    pub(crate) fn open_at(&mut self, layout: Layout, heading: &str, first: usize) {
         (self.page.layout, self.page.heading) = (layout, heading.to_owned());
         if self.focus_of != heading {
             heading.clone_into(&mut self.focus_of);
-            self.page.focus = self.remembered.remove(heading).unwrap_or(0);
+            self.page.focus = self.remembered.remove(heading).unwrap_or(first);
             (self.used, self.untouched) = (None, true);
         }
     }
 
     pub(crate) fn line(&mut self, words: impl Into<String>) {
         self.page.lines.push(words.into());
+    }
+
+    pub(crate) fn tile(&mut self, label: &str, value: impl ToString) {
+        self.page.tiles.push((label.into(), value.to_string()));
+    }
+
+    /// A row that can be looked at, but not used.
+    pub(crate) fn closed(&mut self, label: &str, value: &str, help: &str) {
+        self.page.rows.push(Row {
+            label: label.into(),
+            value: value.into(),
+            help: help.into(),
+            steps: false,
+            closed: true,
+        });
     }
 
     fn row(&mut self, row: Row) -> Option<i32> {
@@ -132,7 +161,13 @@ impl Menu {
 
     /// A value that steps. Returns the step, 1 or -1.
     pub(crate) fn choice(&mut self, label: &str, value: &str, help: &str) -> Option<i32> {
-        self.row(Row { label: label.into(), value: value.into(), help: help.into(), steps: true })
+        self.row(Row {
+            label: label.into(),
+            value: value.into(),
+            help: help.into(),
+            steps: true,
+            closed: false,
+        })
     }
 
     /// A line of text, which the screen edits from [`Menu::press`] while it has the focus.
@@ -174,6 +209,11 @@ impl Menu {
         self.press.intent.is_some_and(|intent| !matches!(intent, Intent::Point(_)))
     }
 
+    /// Whether any key or button went down in this frame.
+    pub(crate) fn any_press(&self) -> bool {
+        !self.press.repeat && (self.press.key.is_some() || self.press.button.is_some() || self.pressed())
+    }
+
     /// Whether the page on screen has a use for `key`, so that nothing else should answer it.
     pub(crate) fn takes(&self, key: KeyCode) -> bool {
         let typed = self.page.takes_text && !(KeyCode::F1..=KeyCode::F12).contains(&key);
@@ -191,6 +231,7 @@ impl Menu {
         match intent {
             Intent::Back => self.backed = true,
             Intent::Confirm => self.used = Some((focus, 1)),
+            Intent::ClickBeside => {}
             Intent::Point(row) => focus = row,
             Intent::Click(target) => (focus, self.used) = (target.row, Some((target.row, target.step))),
             Intent::Move(_) if self.press.typed.is_some() && page.takes_text => {}

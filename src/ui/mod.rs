@@ -4,6 +4,7 @@ mod lettering;
 mod menu;
 mod notices;
 mod presses;
+mod rows;
 mod theme;
 mod widgets;
 
@@ -17,9 +18,14 @@ pub(crate) use menu::Page;
 pub(crate) use menu::{Layout, Menu, MenuSound, MenuSystems};
 pub(crate) use notices::Notice;
 pub(crate) use presses::{Device, Press};
-pub(crate) use theme::Theme;
+pub(crate) use theme::{Theme, hex_color};
+pub(crate) use widgets::STAGE;
 
 pub(crate) fn plugin(app: &mut App) {
+    if let Some(mut fonts) = app.world_mut().get_resource_mut::<Assets<Font>>() {
+        let typeface = Font::from_bytes(include_bytes!("../../assets/typeface/pong.ttf").to_vec());
+        fonts.insert(AssetId::default(), typeface).expect("the default id is always valid");
+    }
     app.init_resource::<Theme>()
         .init_resource::<UiScale>()
         .insert_resource(Pixels(1.0))

@@ -47,6 +47,7 @@ pub(super) enum Intent {
     Back,
     Point(usize),
     Click(Target),
+    ClickBeside,
 }
 
 impl Intent {
@@ -179,7 +180,7 @@ fn read_mouse(
     let moved = moves.read().filter(|event| event.delta.is_some_and(|delta| delta != Vec2::ZERO)).count() > 0;
     let scrolled: f32 = wheel.read().map(|event| event.y).sum();
     let intent = if buttons.just_pressed(MouseButton::Left) {
-        under.map(Intent::Click)
+        Some(under.map_or(Intent::ClickBeside, Intent::Click))
     } else if buttons.just_pressed(MouseButton::Right) {
         Some(Intent::Back)
     } else if scrolled != 0.0 {

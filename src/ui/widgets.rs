@@ -2,15 +2,17 @@
 
 use bevy::prelude::*;
 
-use super::menu::{GRID_COLUMNS, Layout, Menu, Page, Row};
-use super::presses::{Device, Target};
+use super::menu::{Layout, Menu, Page};
+use super::presses::Device;
+use super::rows::{bar_rows, rows};
 use super::{BlockText, DrawSystems, SMALL, Theme, canvas, text};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(PostUpdate, draw_page.in_set(DrawSystems));
 }
 
-const ROW_TEXT: f32 = 24.0;
+/// The part of the canvas that a page at the side leaves for the court.
+pub(crate) const STAGE: Rect = Rect { min: Vec2::new(560.0, 96.0), max: Vec2::new(1216.0, 465.0) };
 
 /// The page on screen.
 #[derive(Component)]
@@ -35,12 +37,25 @@ pub(super) fn draw_page(
     commands.spawn((Drawn(page.clone()), root, GlobalZIndex(1))).with_children(|root| match page.layout {
         Layout::Hidden => {}
         Layout::Bar => bar(root, page, &theme),
-        Layout::Title | Layout::Column | Layout::Grid => sheet(root, page, &theme),
+        Layout::Title | Layout::Side => side(root, page, &theme),
+        Layout::Column | Layout::Grid => card(root, page, &theme),
     });
 }
 
-fn centred(words: &str, color: Color, node: Node) -> impl Bundle {
-    (text(words, SMALL, color), TextLayout::new(Justify::Center, LineBreak::WordOrCharacter), node)
+fn paragraph(words: &str, color: Color, justify: Justify, node: Node) -> impl Bundle + use<> {
+    (text(words.to_owned(), SMALL, color), TextLayout::new(justify, LineBreak::WordOrCharacter), node)
+}
+
+fn lettering(words: &str, block: f32, color: Color, margin: UiRect) -> impl Bundle {
+    (BlockText::new(words, block), ImageNode::default().with_color(color), Node { margin, ..default() })
+}
+
+fn stack(gap: f32, align_items: AlignItems) -> Node {
+    Node { flex_direction: FlexDirection::Column, row_gap: px(gap), align_items, ..default() }
+}
+
+fn placed(left: f32, top: f32, width: f32, node: Node) -> Node {
+    Node { position_type: PositionType::Absolute, left: px(left), top: px(top), width: px(width), ..node }
 }
 
 fn keys_line(page: &Page) -> String {
@@ -62,117 +77,133 @@ fn keys_line(page: &Page) -> String {
         Some(format!("[{confirm}] select")),
         (page.layout != Layout::Title).then(|| format!("[{back}] back")),
     ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join("   ")
+    parts.into_iter().flatten().collect::<Vec<_>>().join("       ")
+}
+
+fn footer(page: &Page, theme: &Theme) -> impl Bundle {
+    let node = Node { position_type: PositionType::Absolute, bottom: px(12), ..default() };
+    paragraph(&keys_line(page), theme.dim, Justify::Center, node)
 }
 
 fn help(page: &Page) -> &str {
     page.rows.get(page.focus).map_or("", |row| &row.help)
 }
 
-/// What a row stands on. The focus has a frame, so it needs no colour vision.
-fn plate(index: usize, page: &Page, node: Node, theme: &Theme) -> impl Bundle {
-    let (fill, frame) = match index == page.focus {
-        true => (theme.faded(theme.sides[0], 0.24), theme.ink),
-        false => (theme.panel, theme.panel),
-    };
-    let node = Node { border: px(2).all(), align_items: AlignItems::Center, ..node };
-    (Target { row: index, step: 1 }, node, BackgroundColor(fill), BorderColor::all(frame))
-}
-
-fn sheet(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
-    let below = |gap: f32| Node { margin: UiRect::bottom(px(gap)), width: px(900), ..default() };
-    let heading = page.accent.map_or(theme.ink, |side| theme.sides[side]);
-    let block = if page.layout == Layout::Title { 24.0 } else { 8.0 };
-    root.spawn((
-        BlockText::new(&page.heading, block),
-        ImageNode::default().with_color(heading),
-        below(18.0 + block / 2.0),
-    ));
-    if !page.figure.is_empty() {
-        root.spawn((
-            BlockText::new(&page.figure, 14.0),
-            ImageNode::default().with_color(theme.ink),
-            below(24.0),
-        ));
-    }
-    if !page.lines.is_empty() {
-        root.spawn(centred(&page.lines.join("\n"), theme.dim, below(20.0)));
-    }
-
-    let (width, cell) = match page.layout {
-        Layout::Title => (340.0, 340.0),
-        Layout::Grid => (GRID_COLUMNS as f32 * 80.0, 76.0),
-        _ if page.rows.iter().all(|row| row.value.is_empty()) => (420.0, 420.0),
-        _ => (760.0, 760.0),
-    };
-    let list =
-        Node { width: px(width), flex_wrap: FlexWrap::Wrap, row_gap: px(4), column_gap: px(3), ..default() };
-    let height = if page.rows.len() > 9 && page.layout != Layout::Grid { 36.0 } else { 42.0 };
-    let wide = page.layout == Layout::Column && width > 500.0;
-    root.spawn(list).with_children(|list| {
-        for (index, row) in page.rows.iter().enumerate() {
-            let node = Node {
-                width: px(cell),
-                height: px(height),
-                justify_content: if wide { JustifyContent::SpaceBetween } else { JustifyContent::Center },
-                padding: UiRect::horizontal(px(if wide { 20 } else { 0 })),
-                ..default()
-            };
-            list.spawn(plate(index, page, node, theme)).with_children(|parts| {
-                parts.spawn((text(&row.label, ROW_TEXT, theme.ink), TextLayout::no_wrap()));
-                if wide {
-                    stepper(parts, (index, row), (ROW_TEXT, 230.0), theme);
-                }
-            });
+/// Rows down the left. The court shows on the right, clear of every word.
+fn side(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
+    root.spawn(placed(64.0, STAGE.min.y, 448.0, stack(0.0, AlignItems::Start))).with_children(|column| {
+        let gap = UiRect::px(20.0, 0.0, 0.0, 30.0);
+        if page.layout == Layout::Title {
+            column
+                .spawn(Node { margin: gap, column_gap: px(22), align_items: AlignItems::Center, ..default() })
+                .with_children(|logo| {
+                    let paddle = |side: usize, drop: f32| {
+                        let border_radius = BorderRadius::all(px(6.0 * theme.corner));
+                        (
+                            Node { width: px(12), height: px(56), top: px(drop), border_radius, ..default() },
+                            BackgroundColor(theme.sides[side]),
+                        )
+                    };
+                    logo.spawn(paddle(0, 17.0));
+                    logo.spawn(lettering(&page.heading, 17.0, theme.ink, default()));
+                    logo.spawn(paddle(1, -17.0));
+                });
+        } else {
+            column.spawn(lettering(&page.heading, 7.0, theme.ink, gap));
         }
+        rows(column, page, theme, 448.0);
     });
 
-    let help_box = Node { width: px(900), height: px(50), margin: UiRect::vertical(px(14)), ..default() };
-    root.spawn(centred(help(page), theme.ink, help_box));
-    let footer = Node { position_type: PositionType::Absolute, bottom: px(16), ..default() };
-    root.spawn(centred(&keys_line(page), theme.dim, footer));
+    let aside = Node { column_gap: px(24), align_items: AlignItems::Start, ..default() };
+    root.spawn(placed(STAGE.min.x, STAGE.max.y + 30.0, STAGE.width(), aside)).with_children(|aside| {
+        let accent = page.accent.unwrap_or(theme.ink);
+        if !page.portrait.is_empty() {
+            aside.spawn(lettering(&page.portrait, 14.0, accent, default()));
+        }
+        aside
+            .spawn(Node { flex_basis: px(0), flex_grow: 1.0, ..stack(8.0, AlignItems::Start) })
+            .with_children(|words| {
+                if !page.figure.is_empty() {
+                    words.spawn(lettering(&page.figure, 6.0, accent, UiRect::bottom(px(6))));
+                }
+                words.spawn((
+                    text(help(page), 24.0, theme.ink),
+                    TextLayout::linebreak(LineBreak::WordOrCharacter),
+                ));
+                words.spawn(paragraph(&page.lines.join("\n"), theme.dim, Justify::Left, default()));
+            });
+    });
+    root.spawn(footer(page, theme));
 }
 
-/// A row's value, between arrows if it steps.
-fn stepper(
-    parts: &mut ChildSpawnerCommands,
-    (index, row): (usize, &Row),
-    (size, width): (f32, f32),
-    theme: &Theme,
-) {
-    let words = |words: &str| (text(words.to_owned(), size, theme.sides[0]), TextLayout::no_wrap());
-    if row.steps {
-        let middle = Node { min_width: px(width), justify_content: JustifyContent::Center, ..default() };
-        parts.spawn((
-            Node::default(),
-            children![
-                (Target { row: index, step: -1 }, words("< ")),
-                (middle, children![words(&row.value)]),
-                (Target { row: index, step: 1 }, words(" >")),
-            ],
+/// A solid card in the middle. The court passes behind it.
+fn card(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
+    let accent = page.accent.unwrap_or(theme.ink);
+    let is_wide = page.layout == Layout::Grid || page.rows.iter().any(|row| !row.value.is_empty());
+    let width = if is_wide || !page.lines.is_empty() { 840.0 } else { 560.0 };
+    let node = Node {
+        padding: UiRect::px(32.0, 32.0, 24.0, 10.0),
+        margin: UiRect::bottom(px(28)),
+        border: px(2).all(),
+        border_radius: BorderRadius::all(px(18.0 * theme.corner)),
+        ..stack(16.0, AlignItems::Center)
+    };
+    let frame = BorderColor::all(page.accent.unwrap_or(theme.line));
+    root.spawn((node, BackgroundColor(theme.panel), frame)).with_children(|card| {
+        card.spawn(Node { column_gap: px(24), align_items: AlignItems::Center, ..default() }).with_children(
+            |head| {
+                if !page.portrait.is_empty() {
+                    head.spawn(lettering(&page.portrait, 6.0, accent, default()));
+                }
+                head.spawn(lettering(&page.heading, 7.0, accent, default()));
+            },
+        );
+        if !page.figure.is_empty() {
+            card.spawn(lettering(&page.figure, 12.0, theme.ink, UiRect::vertical(px(8))));
+        }
+        if !page.tiles.is_empty() {
+            card.spawn(Node { width: px(width), column_gap: px(8), ..default() })
+                .with_children(|row| tiles(row, page, theme));
+        }
+        if !page.lines.is_empty() {
+            card.spawn(paragraph(
+                &page.lines.join("\n"),
+                theme.ink,
+                Justify::Center,
+                Node { width: px(width), ..default() },
+            ));
+        }
+        rows(card, page, theme, if is_wide { width } else { 440.0 });
+        card.spawn(paragraph(
+            help(page),
+            theme.dim,
+            Justify::Center,
+            Node { width: px(width), height: px(48), top: px(-4), ..default() },
         ));
-    } else {
-        parts.spawn(words(&row.value));
+    });
+    root.spawn(footer(page, theme));
+}
+
+fn tiles(row: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
+    let size = if page.tiles.len() == 1 { 72.0 } else { 36.0 };
+    let border_radius = BorderRadius::all(px(10.0 * theme.corner));
+    for (label, value) in &page.tiles {
+        let node = Node {
+            flex_basis: px(0),
+            flex_grow: 1.0,
+            padding: px(8).all(),
+            border_radius,
+            ..stack(0.0, AlignItems::Center)
+        };
+        let words = children![text(value.clone(), size, theme.ink), text(label.clone(), SMALL, theme.dim)];
+        row.spawn((node, BackgroundColor(theme.background), words));
     }
 }
 
 fn bar(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
     let gap = || Node { margin: UiRect::bottom(px(8)), ..default() };
-    root.spawn(centred(help(page), theme.ink, gap()));
-    root.spawn(Node { width: px(1220), column_gap: px(4), ..gap() }).with_children(|list| {
-        for (index, row) in page.rows.iter().enumerate() {
-            let node = Node {
-                flex_grow: 1.0,
-                height: px(62),
-                flex_direction: FlexDirection::Column,
-                justify_content: JustifyContent::Center,
-                ..default()
-            };
-            list.spawn(plate(index, page, node, theme)).with_children(|parts| {
-                parts.spawn((text(&row.label, SMALL, theme.ink), TextLayout::no_wrap()));
-                stepper(parts, (index, row), (SMALL, 148.0), theme);
-            });
-        }
-    });
-    root.spawn(centred(&keys_line(page), theme.dim, gap()));
+    root.spawn(paragraph(help(page), theme.ink, Justify::Center, gap()));
+    root.spawn(Node { width: px(1220), column_gap: px(6), ..gap() })
+        .with_children(|list| bar_rows(list, page, theme));
+    root.spawn(paragraph(&keys_line(page), theme.dim, Justify::Center, gap()));
 }

@@ -6,8 +6,8 @@ use bevy::prelude::*;
 
 use super::ViewSystems;
 use super::effects::Moments;
-use crate::game::{Driver, WORLD};
-use crate::ui::{Layout, Menu, Theme};
+use crate::game::{COURT, Driver, WORLD};
+use crate::ui::{CANVAS, Layout, Menu, STAGE, Theme};
 
 pub(super) fn plugin(app: &mut App) {
     let scaling_mode = ScalingMode::AutoMin { min_width: WORLD.x, min_height: WORLD.y };
@@ -34,9 +34,16 @@ fn frame_court(
     camera: Single<&mut Transform, With<Camera2d>>,
     mut clear: ResMut<ClearColor>,
 ) {
-    let (zoom, lift) =
-        if menu.page.layout == Layout::Bar && *driver != Driver::Nobody { ABOVE_BAR } else { (1.0, 0.0) };
-    let centre = Vec2::Y * lift + moments.shake();
+    let (zoom, centre) = match menu.page.layout {
+        Layout::Bar if *driver != Driver::Nobody => (ABOVE_BAR.0, Vec2::Y * ABOVE_BAR.1 + moments.shake()),
+        Layout::Title | Layout::Side => {
+            let units = COURT.x / STAGE.width();
+            (units * CANVAS.x / WORLD.x, (CANVAS / 2.0 - STAGE.center()) * Vec2::new(units, -units))
+        }
+        Layout::Hidden => (1.0, moments.shake()),
+        // A match behind a menu does not shake it.
+        _ => (1.0, Vec2::ZERO),
+    };
     let pose = Transform::from_translation(centre.extend(0.0)).with_scale(Vec3::new(zoom, zoom, 1.0));
     camera.into_inner().set_if_neq(pose);
     if theme.is_changed() {

@@ -10,16 +10,24 @@ pub(super) fn plugin(app: &mut App) {
     let game = **app.world().resource::<Scoreboard>();
     app.insert_resource(Seen { game, coming: Vec::new() })
         .add_message::<Cue>()
-        .add_systems(RunFixedMainLoop, give_cues.after(PacingSystems::Blend))
+        .add_systems(RunFixedMainLoop, give_cues.in_set(CueSystems).after(PacingSystems::Blend))
         .add_observer(|to: On<Restored>, mut seen: ResMut<Seen>, mut glimpses: ResMut<Messages<Glimpse>>| {
             *seen = Seen { game: to.0.game, coming: Vec::new() };
             glimpses.clear();
         });
 }
 
-/// An event that this frame is the first to show.
+#[derive(SystemSet, Debug, Clone, PartialEq, Eq, Hash)]
+pub(super) struct CueSystems;
+
+/// An event that this frame shows.
 #[derive(Message, Debug, Clone, Copy, Deref)]
-pub(super) struct Cue(pub(super) GameEvent);
+pub(super) struct Cue {
+    #[deref]
+    pub(super) event: GameEvent,
+    /// It is being shown again, in slow motion.
+    pub(super) again: bool,
+}
 
 /// The match as far as it has been drawn.
 #[derive(Resource, Deref)]
@@ -30,6 +38,10 @@ pub(super) struct Seen {
 }
 
 impl Seen {
+    pub(super) fn is_current(&self) -> bool {
+        self.coming.is_empty()
+    }
+
     /// Whether a point has been scored, but the drawn ball is still on its way to the line.
     pub(super) fn awaits_a_point(&self) -> bool {
         self.coming.iter().any(|event| matches!(event.happened, Happened::Point(_)))
@@ -49,8 +61,8 @@ fn give_cues(
     let is_drawn = |event: &mut GameEvent| {
         !tick.runs() || event.tick + 1 < game.tick || event.fraction <= fixed.overstep_fraction()
     };
-    cues.write_batch(seen.coming.extract_if(.., is_drawn).map(Cue));
-    if seen.coming.is_empty() {
+    cues.write_batch(seen.coming.extract_if(.., is_drawn).map(|event| Cue { event, again: false }));
+    if seen.is_current() {
         seen.game = **certain;
     }
 }

@@ -2,11 +2,11 @@
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use bevy::sprite::Anchor;
 
+use super::art::{Painted, paint, posed};
 use super::cues::Seen;
 use super::effects::Moments;
-use super::{Light, Stage, ViewSystems, visible};
+use super::{Light, Scene, Stage, ViewSystems};
 use crate::game::{COURT, Match, Phase, Rules, Side};
 use crate::settings::Settings;
 use crate::ui::{BlockText, SMALL, Theme, canvas, set_text, text};
@@ -19,12 +19,19 @@ pub(super) fn plugin(app: &mut App) {
 /// A rally is counted aloud from this many hits.
 const NOTABLE_RALLY: u32 = 4;
 
+/// A longer match has no row of pips.
+const MOST_PIPS: u32 = 11;
+
 /// Block lettering in the world, where the ball passes in front of it.
 #[derive(Component, Clone, Copy)]
 enum Figure {
     Score(Side),
+    /// One for each point that it takes to win.
+    Pips(Side),
     Name(Side),
+    Face(Side),
     MatchPoint(Side),
+    Call(Side),
     Rally,
     Banner,
 }
@@ -37,89 +44,150 @@ struct Backdrop;
 struct Footer;
 
 fn spawn_hud(mut commands: Commands) {
-    let above = COURT.y / 2.0 + 46.0;
-    let mut figure = |figure: Figure, block: f32, x: f32, y: f32| {
-        commands.spawn((
-            figure,
-            BlockText::new("", block),
-            Sprite::default(),
-            Anchor::CENTER,
-            Transform::from_xyz(x, y, -2.0),
-        ));
+    let sided = |side| {
+        [(Figure::Score(side), 21.0), (Figure::Pips(side), 6.0), (Figure::Name(side), 6.0)]
+            .into_iter()
+            .chain([(Figure::Face(side), 6.0), (Figure::MatchPoint(side), 6.0), (Figure::Call(side), 9.0)])
     };
-    for side in Side::ALL {
-        figure(Figure::Score(side), 27.0, side.sign() * 210.0, 318.0);
-        figure(Figure::Name(side), 6.0, side.sign() * 560.0, above);
-        figure(Figure::MatchPoint(side), 6.0, side.sign() * 260.0, 198.0);
+    for (figure, block) in
+        Side::ALL.into_iter().flat_map(sided).chain([(Figure::Rally, 6.0), (Figure::Banner, 15.0)])
+    {
+        commands.spawn((figure, BlockText::new("", block), Sprite::default()));
     }
-    figure(Figure::Rally, 6.0, 0.0, above);
-    figure(Figure::Banner, 15.0, 0.0, 95.0);
-    commands.spawn((Backdrop, Sprite::sized(Vec2::new(20.0, 118.0)), Transform::from_xyz(0.0, 95.0, -2.5)));
-
-    let footer = Node { position_type: PositionType::Absolute, bottom: px(16), ..default() };
-    commands.spawn((canvas(), children![(Footer, text("", SMALL, Color::NONE), footer)]));
-}
-
-/// Three, two, one, before the first serve only: later ones come too soon to count.
-fn countdown(game: &Match, rules: &Rules) -> String {
-    match game.phase {
-        Phase::Countdown { seconds_left, .. } if game.points_played() == 0 => {
-            (3.0 * seconds_left / rules.tuning.first_countdown).ceil().max(1.0).to_string()
-        }
-        _ => String::new(),
-    }
+    commands.spawn((Backdrop, Sprite::default()));
+    let footer = Node {
+        position_type: PositionType::Absolute,
+        bottom: px(0),
+        height: px(54),
+        align_items: AlignItems::Center,
+        ..default()
+    };
+    let words = (Footer, text("", SMALL, Color::NONE), TextLayout::justify(Justify::Center));
+    commands.spawn((canvas(), children![(footer, children![words])]));
 }
 
 /// What the figures tell of.
 #[derive(SystemParam)]
-struct Facts<'w> {
-    certain: Res<'w, Seen>,
+pub(super) struct Facts<'w> {
+    seen: Res<'w, Seen>,
     live: Res<'w, Match>,
-    rules: Res<'w, Rules>,
-    settings: Res<'w, Settings>,
+    pub(super) rules: Res<'w, Rules>,
+    pub(super) settings: Res<'w, Settings>,
     stage: Res<'w, Stage>,
+    scene: Res<'w, Scene>,
+}
+
+impl Facts<'_> {
+    /// Three, two, one: after a pause, and before the first serve. Later ones come too soon to count.
+    pub(super) fn count(&self) -> Option<u32> {
+        let share = self.stage.resuming.or(match self.live.phase {
+            Phase::Countdown { seconds_left, .. }
+                if self.live.points_played() == 0 && !self.live.play.released =>
+            {
+                Some(seconds_left / self.rules.tuning.first_countdown)
+            }
+            _ => None,
+        });
+        share.map(|share| (3.0 * share).ceil().max(1.0) as u32).filter(|_| self.stage.banner.is_none())
+    }
+
+    fn banner(&self, light: &Light) -> String {
+        let serving = matches!(self.live.phase, Phase::Countdown { .. }) && self.seen.is_current();
+        match self.count() {
+            Some(count) => count.to_string(),
+            None if self.stage.banner.is_some() => self.stage.banner.clone().unwrap_or_default(),
+            None if serving && self.live.play.released => "new serve".into(),
+            None if serving && light.match_point.contains(&true) => "match point".into(),
+            None => String::new(),
+        }
+    }
+
+    fn score(&self, side: Side) -> u32 {
+        match self.rules.wall {
+            Some(wall) if wall == side => self.seen.longest_rally.max(self.settings.best_rally.get().into()),
+            Some(_) => self.seen.rally,
+            None => self.seen.score[side],
+        }
+    }
+
+    /// The score that wins, which a deuce puts up.
+    fn target(&self) -> u32 {
+        let behind = self.seen.score[0].min(self.seen.score[1]);
+        u32::from(self.rules.points.get()).max(behind + u32::from(self.rules.tuning.win_by))
+    }
+
+    fn pips(&self, side: Side) -> String {
+        let count = if self.rules.wall.is_none() && self.target() <= MOST_PIPS { self.target() } else { 0 };
+        let row = |unwon| {
+            (0..count)
+                .map(|pip| if pip < self.score(side) { "###" } else { unwon })
+                .collect::<Vec<_>>()
+                .join(".")
+        };
+        ["...", ".#.", "..."].map(row).join("\n")
+    }
+
+    fn headline(&self) -> String {
+        match self.rules.wall {
+            _ if self.scene.is_playing_again() => "slow motion".into(),
+            Some(_) => String::new(),
+            None if self.seen.rally >= NOTABLE_RALLY => format!("rally {}", self.seen.rally),
+            None => format!("first to {}", self.target()),
+        }
+    }
 }
 
 fn write_figures(
-    Facts { certain, live, rules, settings, stage }: Facts,
+    facts: Facts,
     theme: Res<Theme>,
     light: Res<Light>,
     moments: Res<Moments>,
-    mut figures: Query<(&Figure, &mut BlockText, &mut Sprite, &mut Transform, &mut Visibility)>,
-    backdrop: Single<(&mut Sprite, &mut Visibility), (With<Backdrop>, Without<Figure>)>,
+    mut figures: Query<(&Figure, &mut BlockText, Painted)>,
+    backdrop: Single<Painted, (With<Backdrop>, Without<Figure>)>,
 ) {
-    let banner = stage.banner.clone().unwrap_or_else(|| countdown(&live, &rules));
-    let (mut sprite, mut visibility) = backdrop.into_inner();
-    sprite.color = theme.background;
-    visibility.set_if_neq(visible(light.markings && !banner.is_empty()));
+    let (banner, above) = (facts.banner(&light), COURT.y / 2.0 + 48.0);
+    let shown = |color: Color| if light.markings { color } else { Color::NONE };
+    let cover = if banner.is_empty() { Color::NONE } else { light.floor };
+    paint(backdrop.into_inner(), shown(cover), posed(Vec2::Y * 175.0, -6.5, Vec2::new(20.0, 110.0)));
 
-    let only_if = |shown: bool, words: String| if shown { words } else { String::new() };
-    for (&figure, mut lettering, mut sprite, mut transform, mut visibility) in &mut figures {
-        let (words, color) = match figure {
+    for (&figure, mut lettering, painted) in &mut figures {
+        let mut scale = 1.0;
+        let (words, color, at) = match figure {
             Figure::Score(side) => {
-                let pop = moments.scored(side);
-                transform.scale = Vec3::splat(1.0 + 0.3 * pop);
-                let number = match rules.wall {
-                    Some(wall) if wall == side => certain.longest_rally.max(settings.best_rally.get().into()),
-                    Some(_) => certain.rally,
-                    None => certain.score[side],
-                };
-                (number.to_string(), theme.faded(theme.sides[side], theme.score.lerp(1.0, pop)))
+                scale += 0.3 * moments.scored(side);
+                let color = light.floor.mix(&light.sides[side], theme.score.lerp(1.0, moments.washed(side)));
+                (facts.score(side).to_string(), color, Vec2::new(side.sign() * 540.0, 340.0))
             }
-            Figure::Name(side) => (stage.names[side].clone(), theme.sides[side]),
+            Figure::Pips(side) => (
+                facts.pips(side),
+                light.floor.mix(&light.sides[side], theme.score),
+                Vec2::new(side.sign() * 540.0, 255.0),
+            ),
+            Figure::Name(side) => {
+                (facts.stage.names[side].clone(), light.sides[side], Vec2::new(side.sign() * 540.0, above))
+            }
+            Figure::Face(side) => {
+                let face = facts.stage.rivals[side].map(|rival| rival.face.clone()).unwrap_or_default();
+                (face, light.sides[side], Vec2::new(side.sign() * 740.0, above))
+            }
             Figure::MatchPoint(side) => {
-                let shown = certain.winner().is_none() && certain.wins_with(1, side, &rules);
-                (only_if(shown, "match point".into()), theme.sides[side])
+                let words = if light.match_point[side] && banner.is_empty() { "match point" } else { "" };
+                (words.into(), theme.hot, Vec2::new(side.sign() * 540.0, 205.0))
+            }
+            Figure::Call(side) => {
+                let (words, opacity) = moments.call(side);
+                (words.into(), theme.ink.with_alpha(opacity), Vec2::new(side.sign() * 480.0, -370.0))
             }
             Figure::Rally => {
-                let shown = certain.rally >= NOTABLE_RALLY && rules.wall.is_none();
-                (only_if(shown, format!("rally {}", certain.rally)), theme.dim)
+                scale += if light.still { 0.0 } else { 0.5 * light.heat };
+                (facts.headline(), theme.dim.mix(&theme.hot, light.heat), Vec2::Y * above)
             }
-            Figure::Banner => (banner.clone(), theme.ink),
+            Figure::Banner => (banner.clone(), theme.ink, Vec2::Y * 175.0),
         };
-        visibility.set_if_neq(visible(light.markings && !words.is_empty()));
+        let color = if words.trim().is_empty() { Color::NONE } else { shown(color) };
+        let z = if matches!(figure, Figure::Score(_) | Figure::Pips(_)) { -6.0 } else { -2.0 };
         lettering.reborrow().map_unchanged(|lettering| &mut lettering.words).set_if_neq(words);
-        sprite.color = color;
+        paint(painted, color, posed(at, z, Vec2::splat(scale)));
     }
 }
 
@@ -131,5 +199,5 @@ fn write_footer(
 ) {
     let (mut words, mut color) = footer.into_inner();
     set_text(&mut words, if light.markings { &stage.footer } else { "" });
-    color.set_if_neq(TextColor(theme.dim));
+    color.set_if_neq(TextColor(theme.dim.mix(&theme.ink, 0.5)));
 }

@@ -1,38 +1,44 @@
 //! The sight and sound of a match. It reads the game, and never writes it.
 
+mod art;
 mod camera;
+mod court;
 mod cues;
 mod effects;
 mod hud;
 mod rumble;
+mod scene;
 mod shapes;
 mod sound;
-mod tone;
 mod trail;
 mod window;
 
 #[cfg(test)]
 mod tests;
 
+use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
+use cues::Seen;
+pub(crate) use scene::Scene;
 pub(crate) use window::primary_window;
 
-use cues::Seen;
-use tone::Tone;
-
-use crate::game::{Driver, Match};
-use crate::ui::{Layout, Menu, MenuSystems};
+use crate::game::{Driver, Rules, Side};
+use crate::players::Rival;
+use crate::settings::Settings;
+use crate::ui::{Layout, Menu, MenuSystems, Theme};
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Stage>()
         .init_resource::<Light>()
-        .configure_sets(Update, ViewSystems.after(MenuSystems))
         .add_systems(Update, set_light.after(MenuSystems).before(ViewSystems))
         .add_plugins((
             window::plugin,
+            art::plugin,
             camera::plugin,
             cues::plugin,
+            scene::plugin,
+            court::plugin,
             shapes::plugin,
             trail::plugin,
             effects::plugin,
@@ -42,6 +48,12 @@ pub(crate) fn plugin(app: &mut App) {
         ));
 }
 
+/// The hits at which the court is at its hottest.
+const HOTTEST_RALLY: f32 = 14.0;
+
+/// The heat follows the rally within about this many seconds.
+const HEAT_SECONDS: f32 = 0.45;
+
 #[derive(SystemSet, Debug, Clone, PartialEq, Eq, Hash)]
 struct ViewSystems;
 
@@ -50,45 +62,74 @@ struct ViewSystems;
 pub(crate) struct Stage {
     /// Over each half of the court.
     pub(crate) names: [String; 2],
+    pub(crate) rivals: [Option<&'static Rival>; 2],
     /// Under the court.
     pub(crate) footer: String,
     /// Across the court, in place of anything else there.
     pub(crate) banner: Option<String>,
+    /// The share that is left of the countdown after a pause.
+    pub(crate) resuming: Option<f32>,
+    /// The side that is shown when to smash.
+    pub(crate) coached: Option<Side>,
+    /// Set it, and it is thrown once.
+    pub(crate) confetti: bool,
 }
 
-/// How bright the court is, from 0 to 1. A menu in front of it dims it.
-#[derive(Resource, Default, PartialEq)]
+/// How this frame looks, worked out once for all that draws it.
+#[derive(Resource, Default)]
 struct Light {
-    court: f32,
-    ball: f32,
-    /// The net, the score and the captions, which would run through a menu's text.
+    /// The court is not drawn at all.
+    hidden: bool,
+    /// How much of it a menu in front shuts out.
+    veil: f32,
+    /// The score and the captions, which a menu replaces.
     markings: bool,
+    /// Motion is reduced.
+    still: bool,
+    /// From 0 at the serve to 1 in a long rally.
+    heat: f32,
+    /// Whether each side wins with the next point.
+    match_point: [bool; 2],
+    floor: Color,
+    sides: [Color; 2],
+}
+
+#[derive(SystemParam)]
+struct Shown<'w> {
+    driver: Res<'w, Driver>,
+    rules: Res<'w, Rules>,
+    seen: Res<'w, Seen>,
+    scene: Res<'w, Scene>,
 }
 
 fn set_light(
-    driver: Res<Driver>,
+    Shown { driver, rules, seen, scene }: Shown,
     menu: Res<Menu>,
-    game: Res<Match>,
-    seen: Res<Seen>,
+    stage: Res<Stage>,
+    theme: Res<Theme>,
+    settings: Res<Settings>,
+    time: Res<Time>,
     mut light: ResMut<Light>,
 ) {
-    let court = match menu.page.layout {
-        _ if *driver == Driver::Nobody => 0.0,
-        Layout::Hidden | Layout::Bar => 1.0,
-        Layout::Title => 0.7,
-        Layout::Column | Layout::Grid => 0.3,
+    let (hidden, layout) = (*driver == Driver::Nobody, menu.page.layout);
+    let wanted = (seen.rally as f32 / HOTTEST_RALLY).min(1.0);
+    // Once it is there it stays exactly, so a steady court costs the renderer nothing.
+    let heat = match (wanted - light.heat).abs() < 0.002 {
+        true => wanted,
+        false => light.heat.lerp(wanted, 1.0 - ops::exp(-time.delta_secs() / HEAT_SECONDS)),
     };
-    // Online, a ball back at the centre would give away a point that is not yet certain.
-    let in_play =
-        seen.awaits_a_point() || game.points_played() == seen.points_played() && game.winner().is_none();
-    let behind_text = court < 1.0 && game.phase != crate::game::Phase::Rally;
-    light.set_if_neq(Light {
-        court,
-        ball: if in_play && !behind_text { court } else { 0.0 },
-        markings: court == 1.0,
-    });
-}
-
-fn visible(shown: bool) -> Visibility {
-    if shown { Visibility::Inherited } else { Visibility::Hidden }
+    *light = Light {
+        hidden,
+        veil: if matches!(layout, Layout::Column | Layout::Grid) { 0.88 } else { 0.0 },
+        markings: !hidden && matches!(layout, Layout::Hidden | Layout::Bar),
+        still: settings.reduced_motion,
+        heat,
+        match_point: Side::ALL.map(|side| {
+            seen.winner().is_none() && seen.wins_with(1, side, &rules) && !scene.is_playing_again()
+        }),
+        floor: theme.floor.mix(&theme.hot, 0.07 * heat * theme.glow),
+        sides: Side::ALL.map(|side| {
+            stage.rivals[side].map_or(theme.sides[side], |rival| theme.tinted(rival.color, side as usize))
+        }),
+    };
 }

@@ -20,9 +20,10 @@ fn rumble(
     players: Res<Players>,
     mut requests: MessageWriter<GamepadRumbleRequest>,
 ) {
-    for event in events.read().filter(|_| devices.rumble) {
+    for event in events.read().filter(|cue| devices.rumble && !cue.again) {
         let (side, milliseconds, intensity) = match event.happened {
             Happened::Hit(side) => (side, 60, GamepadRumbleIntensity::weak_motor(0.6)),
+            Happened::Smash(side) => (side, 110, GamepadRumbleIntensity::MAX),
             Happened::Point(scorer) => (scorer.opposite(), 200, GamepadRumbleIntensity::strong_motor(0.5)),
             _ => continue,
         };

@@ -1,122 +1,109 @@
-//! Draws the ball, the paddles, the walls and the net.
-//!
-//! What moves is a texture made at the window's own resolution, with a one-pixel soft edge. Linear
-//! filtering then places it between pixels, so it glides even in slow motion.
+//! Draws the ball and the paddles, and what a swing or a spin does to them.
 
-use bevy::image::ImageSampler;
 use bevy::prelude::*;
 
+use super::art::{Art, Cut, Painted, paint, posed, unit};
 use super::effects::Moments;
-use super::{Light, ViewSystems, visible};
-use crate::game::{BALL_RADIUS, COURT, Court, Rules, Side, WORLD};
-use crate::ui::{CANVAS, Pixels, Theme, white_image};
+use super::{Light, Scene, Stage, ViewSystems};
+use crate::game::{BALL_RADIUS, PADDLE_X, Rules, Side, Stroke};
+use crate::ui::Theme;
 
 pub(super) fn plugin(app: &mut App) {
-    let stale =
-        resource_changed::<Pixels>.or_else(resource_changed::<Theme>).or_else(resource_changed::<Rules>);
-    app.add_systems(Startup, spawn_shapes).add_systems(
-        Update,
-        (cut_shapes.run_if(stale), paint_moving, paint_lines)
-            .chain()
-            .in_set(ShapeSystems)
-            .in_set(ViewSystems),
-    );
+    app.add_systems(Startup, spawn_shapes).add_systems(Update, paint_shapes.in_set(ViewSystems));
 }
 
-#[derive(SystemSet, Debug, Clone, PartialEq, Eq, Hash)]
-pub(super) struct ShapeSystems;
+/// How fast the specks go round a ball with full spin, in radians a second.
+const WHIRL: f64 = 16.0;
 
-const LINE_WIDTH: f32 = 6.0;
-const NET_DASHES: u8 = 19;
-
-/// Clear texels around a shape, for its edge to fade into.
-const PADDING: f32 = 2.0;
-
-/// The size at which a moving sprite has one texel to a pixel.
-#[derive(Component, Default)]
-pub(super) struct Cut(pub(super) Vec2);
-
-#[derive(Component, PartialEq)]
-enum Line {
-    Wall,
-    Net,
+#[derive(Component, Clone, Copy, PartialEq)]
+pub(super) enum Shape {
+    Ball,
+    Halo,
+    /// One of the two that circle a spinning ball.
+    Speck(f32),
+    /// Closes on the ball as the moment to smash comes.
+    Timer,
+    Paddle(Side),
+    /// Stands before a paddle for as long as its swing would smash.
+    Swing(Side),
 }
 
-fn spawn_shapes(court: Res<Court>, mut commands: Commands) {
-    for entity in court.moving() {
-        commands.entity(entity).insert((Sprite::default(), Cut::default()));
-    }
-    let mut line = |line: Line, size: Vec2, y: f32| {
-        commands.spawn((line, Sprite::sized(size), Transform::from_xyz(0.0, y, -3.0)));
-    };
-    for up in [-1.0, 1.0] {
-        line(Line::Wall, Vec2::new(COURT.x, LINE_WIDTH), up * (COURT.y + LINE_WIDTH) / 2.0);
-    }
-    let pitch = COURT.y / f32::from(NET_DASHES);
-    for dash in 0..NET_DASHES {
-        line(Line::Net, Vec2::new(LINE_WIDTH, pitch / 2.0), (f32::from(dash) + 0.5) * pitch - COURT.y / 2.0);
+fn spawn_shapes(art: Res<Art>, mut commands: Commands) {
+    commands.spawn((Shape::Ball, Cut::default()));
+    commands.spawn((Shape::Halo, unit(&art.halo)));
+    commands.spawn((Shape::Timer, unit(&art.ring)));
+    for side in Side::ALL {
+        commands.spawn((Shape::Speck(side.sign()), unit(&art.disc)));
+        commands.spawn((Shape::Paddle(side), Cut::default()));
+        commands.spawn((Shape::Swing(side), Cut::default()));
     }
 }
 
-fn cut_shapes(
-    pixels: Res<Pixels>,
-    theme: Res<Theme>,
-    rules: Res<Rules>,
-    court: Res<Court>,
-    mut sprites: Query<(&mut Sprite, &mut Cut)>,
-    mut images: ResMut<Assets<Image>>,
-) -> Result {
-    let texels_per_unit = pixels.0 * CANVAS.x / WORLD.x;
-    let [left, right] = Side::ALL.map(|side| rules.paddle_size(side));
-    for (entity, size) in court.moving().into_iter().zip([Vec2::splat(2.0 * BALL_RADIUS), left, right]) {
-        let half = size * texels_per_unit / 2.0;
-        let radius = theme.corner * half.min_element();
-        let texels = ((half + PADDING) * 2.0).ceil();
-        let image = white_image(texels.as_uvec2(), ImageSampler::linear(), |texel| {
-            let from_core = (texel.as_vec2() + 0.5 - texels / 2.0).abs() - (half - radius);
-            let outside = from_core.max(Vec2::ZERO).length() + from_core.max_element().min(0.0) - radius;
-            (0.5 - outside).clamp(0.0, 1.0)
-        });
-        let (mut sprite, mut cut) = sprites.get_mut(entity)?;
-        (sprite.image, cut.0) = (images.add(image), texels / texels_per_unit);
-    }
-    Ok(())
-}
-
-fn paint_moving(
+fn paint_shapes(
     theme: Res<Theme>,
     light: Res<Light>,
+    scene: Res<Scene>,
     moments: Res<Moments>,
     rules: Res<Rules>,
-    court: Res<Court>,
-    mut sprites: Query<(&mut Sprite, &mut Visibility, &Cut)>,
-) -> Result {
-    let mut paint = |entity, color, strength: f32, stretch: Vec2| -> Result {
-        let (mut sprite, mut visibility, cut) = sprites.get_mut(entity)?;
-        // The sprite is squashed, not the `Transform`: Rapier would scale the collider with that.
-        (sprite.color, sprite.custom_size) = (theme.faded(color, strength), Some(cut.0 * stretch));
-        visibility.set_if_neq(visible(strength > 0.0));
-        Ok(())
-    };
-    paint(court.ball, theme.ink, light.ball, Vec2::ONE)?;
-    for side in Side::ALL {
-        let is_wall = rules.wall == Some(side);
-        let struck = if is_wall { 0.0 } else { moments.struck(side) };
-        let color = if is_wall { theme.line } else { theme.sides[side].mix(&theme.ink, struck * 0.8) };
-        paint(court.paddles[side], color, light.court, Vec2::ONE + Vec2::new(-0.3, 0.08) * struck)?;
-    }
-    Ok(())
-}
-
-fn paint_lines(
-    theme: Res<Theme>,
-    light: Res<Light>,
-    mut lines: Query<(&Line, &mut Sprite, &mut Visibility)>,
+    stage: Res<Stage>,
+    mut shapes: Query<(&Shape, Painted, Option<&mut Cut>)>,
 ) {
-    if theme.is_changed() || light.is_changed() {
-        for (line, mut sprite, mut visibility) in &mut lines {
-            sprite.color = theme.faded(theme.line, light.court);
-            *visibility = visible(light.markings || (*line == Line::Wall && light.court > 0.5));
+    let now = &scene.now;
+    let (ball, smashed) = (now.ball.unwrap_or_default(), now.stroke == Stroke::Smash);
+    let only_if = |shown: bool, color: Color| if shown { color } else { Color::NONE };
+    let of_ball = |shown: bool, color: Color| only_if(shown && now.ball.is_some(), color);
+    for (&shape, painted, cut) in &mut shapes {
+        let (color, pose) = match shape {
+            Shape::Ball => {
+                let color = [theme.ink, theme.hot.mix(&theme.ink, 0.35), theme.dim][now.stroke as usize];
+                (of_ball(true, color), posed(ball, 1.0, Vec2::ONE))
+            }
+            Shape::Halo => {
+                let (color, size) = if smashed {
+                    (theme.hot, 190.0)
+                } else {
+                    (theme.ink.with_alpha(0.2), 90.0 + 50.0 * light.heat)
+                };
+                (of_ball(smashed || theme.glow > 0.0, color), posed(ball, 0.5, Vec2::splat(size)))
+            }
+            Shape::Speck(end) => {
+                let whirl = if light.still { 0.0 } else { (now.time * WHIRL % std::f64::consts::TAU) as f32 };
+                let arm =
+                    Vec2::from_angle(whirl * (now.spin * now.velocity.x).signum()) * end * 1.9 * BALL_RADIUS;
+                (of_ball(now.spin.abs() > 0.2, theme.ink), posed(ball + arm, 1.0, Vec2::splat(8.0)))
+            }
+            Shape::Timer => {
+                let side = Side::toward(now.velocity.x);
+                let left = (side.sign() * (PADDLE_X - 2.0 * BALL_RADIUS) - ball.x) / now.velocity.x;
+                let early = left - rules.shots.map_or(0.0, |shots| shots.window);
+                let shown = stage.coached == Some(side) && left > 0.0 && early < 0.7;
+                let color = if early < 0.0 { theme.hot } else { theme.ink.with_alpha(1.0 - early) };
+                (of_ball(shown, color), posed(ball, 1.0, Vec2::splat(60.0 + 420.0 * early.max(0.0))))
+            }
+            Shape::Paddle(side) if rules.wall == Some(side) => {
+                (theme.line, posed(now.paddles[side], 0.0, Vec2::ONE))
+            }
+            Shape::Paddle(side) => {
+                let (color, struck) = (light.sides[side], moments.struck(side));
+                let (color, width) = match now.swings[side] {
+                    Stroke::Fumble => (light.floor.mix(&color, 0.55), 0.6),
+                    _ => (color.mix(&theme.ink, struck * 0.8), 1.0 - 0.3 * struck),
+                };
+                (color, posed(now.paddles[side], 0.0, Vec2::new(width, 1.0 + 0.08 * struck)))
+            }
+            Shape::Swing(side) => {
+                let at = now.paddles[side] - Vec2::X * side.sign() * 26.0;
+                (only_if(now.swings[side] == Stroke::Smash, theme.hot), posed(at, 0.0, Vec2::ONE))
+            }
+        };
+        if let Some(mut cut) = cut {
+            let size = match shape {
+                Shape::Paddle(side) => rules.paddle_size(side),
+                Shape::Swing(side) => rules.paddle_size(side) * Vec2::new(0.45, 0.8),
+                _ => Vec2::splat(2.0 * BALL_RADIUS),
+            };
+            cut.set_if_neq(Cut { size, radius: theme.corner * size.min_element() / 2.0, fill: 1.0 });
         }
+        paint(painted, only_if(!light.hidden, color), pose);
     }
 }

@@ -1,83 +1,112 @@
-//! Plays one tone for each event of the game or a menu.
+//! Gives each event of the game or a menu its sound, and tells the music how the rally stands.
 
-use bevy::audio::{AddAudioSource, AudioPlugin};
 use bevy::prelude::*;
 
-use super::Tone;
 use super::cues::Cue;
-use crate::game::{COURT, Driver, GameEvent, Happened, Rules, Style};
+use super::hud::Facts;
+use super::{Light, ViewSystems};
+use crate::game::{COURT, Driver, GameEvent, Happened, Players, Style};
 use crate::settings::Settings;
+use crate::sound::{Effect, Music, Sound, Speaker};
 use crate::ui::MenuSound;
 
 pub(super) fn plugin(app: &mut App) {
-    match app.is_plugin_added::<AudioPlugin>() {
-        true => app.add_audio_source::<Tone>(),
-        false => app.init_asset::<Tone>(),
-    };
-    app.add_systems(PostUpdate, (play_sounds, expire_sounds));
+    app.add_message::<Sound>()
+        .add_systems(Update, (sound_match, sound_menus).in_set(ViewSystems))
+        .add_systems(PostUpdate, play)
+        .add_systems(Startup, open_device.run_if(resource_exists::<bevy::winit::DisplayHandleWrapper>));
 }
 
-/// The pitch climbs a semitone with each hit, for one octave.
-const CLIMBING_HITS: u32 = 12;
+/// The sound device. Only a game with a real window opens it.
+#[derive(Resource)]
+pub(super) struct Output(pub(super) Speaker);
 
-/// How long after its end a sound is despawned, to allow for the device's delay.
-const LINGER_SECONDS: f32 = 0.5;
+impl Message for Sound {}
 
-/// With no sound device Bevy never finishes a sound, so each has a lifetime of its own.
-#[derive(Component)]
-struct Playing {
-    seconds_left: f32,
+impl Sound {
+    pub(crate) fn centred(effect: Effect) -> Self {
+        Self { effect, pan: 0.0, gain: 1.0 }
+    }
 }
 
-pub(super) fn game_tone(event: &GameEvent, style: Style) -> Tone {
-    let climb = ops::exp2(event.rally.min(CLIMBING_HITS) as f32 / 12.0);
-    let (notes, note_seconds, gain) = match (style, event.happened) {
-        (Style::Classic, Happened::Hit(_)) => (vec![492.0], 0.035, 1.0),
-        (Style::Classic, Happened::Wall | Happened::Bounce(_)) => (vec![246.0], 0.035, 1.0),
-        (Style::Classic, Happened::Point(_)) => (vec![246.0], 0.25, 1.0),
-        (Style::Modern, Happened::Hit(_)) => (vec![392.0 * climb], 0.11, 1.0),
-        (Style::Modern, Happened::Wall | Happened::Bounce(_)) => (vec![196.0 * climb], 0.07, 0.8),
-        (Style::Modern, Happened::Point(_)) => (vec![330.0, 220.0], 0.13, 1.0),
-        (_, Happened::Serve | Happened::Sensed(_)) => (vec![587.0], 0.05, 0.4),
-        (_, Happened::Win(_)) => (vec![523.0, 659.0, 784.0, 1047.0, 784.0, 1047.0], 0.13, 0.9),
-    };
-    Tone { notes, note_seconds, square: style == Style::Classic, pan: 1.4 * event.at.x / COURT.x, gain }
+fn open_device(mut commands: Commands) {
+    commands.insert_resource(Output(Speaker::open(|words| crate::files::complain(words))));
 }
 
-pub(super) fn menu_tone(sound: MenuSound) -> Tone {
-    let notes = match sound {
-        MenuSound::Move => vec![660.0],
-        MenuSound::Confirm => vec![660.0, 880.0],
-        MenuSound::Back => vec![660.0, 494.0],
-    };
-    Tone { notes, note_seconds: 0.045, square: false, pan: 0.0, gain: 0.5 }
+fn effect(event: &GameEvent, style: Style, players: Players) -> Option<Effect> {
+    let is_bad_news = |side| players.lone_human().is_some_and(|own| own != side);
+    Some(match (style, event.happened) {
+        (Style::Classic, Happened::Hit(_)) => Effect::ClassicHit,
+        (Style::Classic, Happened::Wall | Happened::Bounce(_)) => Effect::ClassicWall,
+        (Style::Classic, Happened::Point(_)) => Effect::ClassicPoint,
+        (_, Happened::Hit(_)) => Effect::Hit { rally: event.rally },
+        (_, Happened::Wall) => Effect::Wall,
+        (_, Happened::Bounce(_)) => Effect::Bumper,
+        (_, Happened::Serve) => Effect::Serve,
+        (_, Happened::Swing(_)) => Effect::Swing,
+        (_, Happened::Smash(_)) => Effect::Smash,
+        (_, Happened::Fumble(_) | Happened::Trapped) => Effect::Fumble,
+        (_, Happened::Point(side)) if is_bad_news(side) => Effect::Conceded,
+        (_, Happened::Point(_)) => Effect::Goal,
+        (_, Happened::Win(side)) if is_bad_news(side) => Effect::Lose,
+        (_, Happened::Win(_)) => Effect::Win,
+        (_, Happened::Sensed(_)) => return None,
+    })
 }
 
-fn play_sounds(
-    mut events: MessageReader<Cue>,
-    mut menu_sounds: MessageReader<MenuSound>,
-    settings: Res<Settings>,
-    rules: Res<Rules>,
+fn sound_match(
+    mut cues: MessageReader<Cue>,
+    facts: Facts,
+    light: Res<Light>,
     driver: Res<Driver>,
-    mut tones: ResMut<Assets<Tone>>,
-    mut commands: Commands,
+    players: Res<Players>,
+    mut sounds: MessageWriter<Sound>,
+    mut told: Local<(Option<u32>, bool)>,
+) {
+    let now = (facts.count().filter(|_| light.markings), light.match_point.contains(&true));
+    let (count, match_point) = std::mem::replace(&mut *told, now);
+    let calls =
+        [(now.0.is_some() && now.0 != count, Effect::Count), (now.1 && !match_point, Effect::MatchPoint)];
+    let called = calls.into_iter().filter(|(due, _)| *due).map(|(_, effect)| Sound::centred(effect));
+
+    let is_heard_once = |cue: &&Cue| !(cue.again && matches!(cue.happened, Happened::Win(_)));
+    let cued = cues.read().filter(is_heard_once).filter_map(|cue| {
+        let effect = effect(cue, facts.rules.style, *players)?;
+        let pan = if matches!(effect, Effect::Win | Effect::Lose) { 0.0 } else { 1.4 * cue.at.x / COURT.x };
+        Some(Sound { effect, pan, gain: if cue.again { 0.5 } else { 1.0 } })
+    });
+    sounds.write_batch(cued.chain(called).filter(|_| !matches!(*driver, Driver::Backdrop | Driver::Nobody)));
+}
+
+fn sound_menus(mut presses: MessageReader<MenuSound>, mut sounds: MessageWriter<Sound>) {
+    sounds.write_batch(presses.read().map(|press| {
+        Sound::centred(match press {
+            MenuSound::Move => Effect::MenuMove,
+            MenuSound::Confirm => Effect::MenuConfirm,
+            MenuSound::Back => Effect::MenuBack,
+        })
+    }));
+}
+
+fn play(
+    mut sounds: MessageReader<Sound>,
+    output: If<Res<Output>>,
+    settings: Res<Settings>,
+    light: Res<Light>,
+    driver: Res<Driver>,
+    rules: Res<crate::game::Rules>,
 ) {
     // Squared, because loudness is heard as a ratio.
-    let volume = if settings.mute { 0.0 } else { (f32::from(settings.volume.get()) / 100.0).powi(2) };
-    let from_game =
-        events.read().filter(|_| *driver != Driver::Backdrop).map(|event| game_tone(event, rules.style));
-    for tone in from_game.chain(menu_sounds.read().copied().map(menu_tone)).filter(|_| volume > 0.0) {
-        let playing = Playing { seconds_left: tone.seconds() + LINGER_SECONDS };
-        let tone = tones.add(Tone { gain: tone.gain * volume, ..tone });
-        commands.spawn((AudioPlayer(tone), PlaybackSettings::ONCE, playing));
+    let gain = |percent: u16| if settings.mute { 0.0 } else { (f32::from(percent) / 100.0).powi(2) };
+    let (speaker, volume) = (&output.0.0, gain(settings.volume.get()));
+    for sound in sounds.read().filter(|_| volume > 0.0) {
+        speaker.play(Sound { gain: sound.gain * volume, ..*sound });
     }
-}
-
-fn expire_sounds(time: Res<Time<Real>>, mut sounds: Query<(Entity, &mut Playing)>, mut commands: Commands) {
-    for (entity, mut playing) in &mut sounds {
-        playing.seconds_left -= time.delta_secs();
-        if playing.seconds_left < 0.0 {
-            commands.entity(entity).despawn();
-        }
-    }
+    // The 1972 machine had no music.
+    let is_quiet = *driver == Driver::Nobody || rules.style == Style::Classic && *driver != Driver::Backdrop;
+    speaker.set_music(Music {
+        gain: if is_quiet { 0.0 } else { volume * gain(settings.music.get()).sqrt() },
+        heat: if light.markings { light.heat } else { 0.0 },
+        match_point: light.markings && light.match_point.contains(&true),
+    });
 }

@@ -29,6 +29,37 @@ fn any_frames_file_gives_the_same_checksum_after_the_same_ticks() {
 }
 
 #[test]
+fn a_frames_file_from_a_spreadsheet_reads_like_the_clean_one() {
+    let (home, clean) = (Home::new(), "16.5\n8.25\n33\n".repeat(100));
+    let trace = |bytes: Vec<u8>| {
+        home.write("frames", bytes);
+        home.run("simulate --seed 1 --frames frames --trace t").result();
+        home.text("t")
+    };
+    let expected = trace(clean.clone().into());
+    for bytes in [
+        format!("Frame time (ms)\n{clean}").into(),
+        clean.replace('\n', ",,\r\n").into(),
+        clean.replace('.', ",").replace('\n', ";\r").into(),
+        format!("\u{feff}ms\n{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+    ] {
+        assert!(trace(bytes) == expected);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_frames_file_costs_no_memory() {
+    let home = Home::new();
+    home.write("frames", "0\n".repeat(8_000_000));
+    // Its times alone would take 128 MB.
+    let line =
+        format!("ulimit -d 100000; exec '{}' simulate --ticks 0 --frames frames", env!("CARGO_BIN_EXE_pong"));
+    let output = std::process::Command::new("sh").args(["-c", &line]).current_dir(home.path("")).output();
+    assert_eq!(crate::program::Finished::from(output.unwrap()).result()["ticks"], 0);
+}
+
+#[test]
 fn the_trace_has_a_row_for_each_frame_the_first_included() {
     let home = Home::new();
     home.write("frames", "25\n".repeat(120));
@@ -66,8 +97,14 @@ fn a_bad_flag_is_told_what_is_allowed() {
 #[test]
 fn a_bad_file_is_named_with_its_cause() {
     let home = Home::new();
-    for (frames, words) in [("16\n\nsoon\n", "line 3"), ("-1", "line 1"), ("1\nNaN", "line 2"), ("", "empty")]
-    {
+    for (frames, words) in [
+        ("16\n\nsoon\n", "line 3"),
+        ("-1", "line 1"),
+        ("1\nNaN", "line 2"),
+        ("", "empty"),
+        ("1\n#N/A", "line 2"),
+        ("1\n2\n#DIV/0!,", "line 3"),
+    ] {
         home.write("frames", frames);
         home.run("simulate --frames frames").assert_refused(1, words);
     }

@@ -63,7 +63,7 @@ fn the_computer_does_not_jitter() {
 
 /// A model of a beginner: holds a key toward where the ball was a fifth of a second ago, and never
 /// thinks ahead.
-fn chase(
+pub fn chase(
     ball: Single<&Transform, With<Ball>>,
     paddles: Query<(&Paddle, &Transform)>,
     rules: Res<Rules>,

@@ -10,8 +10,8 @@ use bevy::time::TimeUpdateStrategy;
 use pong::bevy_rapier2d::prelude::*;
 use pong::replay::{Replay, finish_recording, record, seek, watch};
 use pong::{
-    Ball, DesktopPlugins, GameEvent, Happened, Match, Paddle, Paused, Player, Points, PongPlugin, Side,
-    Snapshot, TickSystems, start_match, start_rally, tick_is_new, tick_is_rerun, tick_runs,
+    Ball, DesktopPlugins, Happened, Match, Paddle, Paused, Player, Points, PongPlugin, Side, Snapshot,
+    TickSystems, start_match, start_rally, tick_is_new, tick_is_rerun, tick_runs,
 };
 use rand::prelude::*;
 
@@ -29,30 +29,10 @@ fn the_ball_bounces_off_the_top_wall() {
     assert_eq!(world.query::<&Ball>().single(world).unwrap().velocity, Vec2::new(600.0, -600.0));
 }
 
-#[derive(Resource, Default, Deref)]
-struct Told(Vec<GameEvent>);
-
-fn listening(mut game: Game) -> Game {
-    let listen = |mut events: MessageReader<GameEvent>, mut told: ResMut<Told>| told.0.extend(events.read());
-    game.init_resource::<Told>().add_systems(Update, listen);
-    game
-}
-
 fn rally(rate: u16, from: Vec2, velocity: Vec2) -> Game {
-    let mut game = listening(Game::new(1, [Player::External; 2], at_rate(rate)));
+    let mut game = Game::new(1, [Player::External; 2], at_rate(rate)).listening();
     start_rally(game.world_mut(), from, velocity, [Player::External; 2]);
     game
-}
-
-fn told(game: &Game) -> &[GameEvent] {
-    game.world().resource::<Told>()
-}
-
-fn true_ball(game: &mut Game) -> Vec2 {
-    let world = game.world_mut();
-    let mut balls = world.query_filtered::<(&pong::pacing::Interpolated, &Transform), With<Ball>>();
-    let (path, pose) = balls.single(world).unwrap();
-    path.true_pose(pose).translation.truncate()
 }
 
 #[test]
@@ -82,10 +62,10 @@ fn the_ball_bounces_about_the_normal_of_any_collider_and_loses_no_time() {
         let obstacle = game.world_mut().spawn((shape.clone(), pose, children![Transform::IDENTITY])).id();
         game.frame_of((rate / 10).into());
 
-        let [bounce] = *told(&game) else { panic!("{shape:?} at {rate} Hz: {:?}", told(&game)) };
+        let [bounce] = *game.told() else { panic!("{shape:?} at {rate} Hz: {:?}", game.told()) };
         assert_eq!(bounce.happened, Happened::Bounce(obstacle));
         assert!(game.velocity().distance(mirrored) < 2.0, "{shape:?}: {} for {mirrored}", game.velocity());
-        assert!(true_ball(&mut game).distance(contact + mirrored * 0.063) < 0.3, "{shape:?} at {rate} Hz");
+        assert!(game.true_ball().distance(contact + mirrored * 0.063) < 0.3, "{shape:?} at {rate} Hz");
         assert!(((bounce.tick as f32 + bounce.fraction) / f32::from(rate) - 0.137).abs() < 2e-4);
     }
 }
@@ -98,7 +78,7 @@ fn a_moving_or_turning_body_strikes_the_ball() {
         let mut game = rally(rate, Vec2::new(150.0, 60.0), Vec2::X);
         game.world_mut().spawn((RigidBody::KinematicVelocityBased, Collider::cuboid(200.0, 5.0), velocity));
         (0..2).for_each(|_| game.frame_of((rate / 10).into()));
-        assert!(told(&game).len() == 1 && game.velocity().y > 550.0, "{velocity:?}: {}", game.velocity());
+        assert!(game.told().len() == 1 && game.velocity().y > 550.0, "{velocity:?}: {}", game.velocity());
     }
 }
 
@@ -109,9 +89,9 @@ fn a_sensor_reports_the_ball_once_and_lets_it_pass() {
         let sensor =
             game.world_mut().spawn((Collider::ball(8.0), Sensor, Transform::from_xyz(-100.0, 0.0, 0.0))).id();
         (0..4).for_each(|_| game.frame_of((rate / 10).into()));
-        let [sensed] = *told(&game) else { panic!("{rate} Hz: {:?}", told(&game)) };
+        let [sensed] = *game.told() else { panic!("{rate} Hz: {:?}", game.told()) };
         assert!(sensed.happened == Happened::Sensed(sensor) && (sensed.at.x + 120.0).abs() < 0.1);
-        assert!((true_ball(&mut game).x - 180.0).abs() < 0.1);
+        assert!((game.true_ball().x - 180.0).abs() < 0.1);
     }
 }
 
@@ -158,7 +138,8 @@ fn each_hit_bounce_and_point_is_told_once_with_its_tick_place_and_fraction() {
         (0..14 / ticks_a_frame).for_each(|_| game.frame_of(ticks_a_frame));
         game.shoot(Vec2::new(705.0, 400.0), Vec2::new(1000.0, 1000.0));
         (0..14 / ticks_a_frame).for_each(|_| game.frame_of(ticks_a_frame));
-        let said = told(&game)
+        let said = game
+            .told()
             .iter()
             .map(|it| format!("{:?} {} {:.2} {:.0}", it.happened, it.tick, it.fraction, it.at));
         assert_eq!(
@@ -199,7 +180,7 @@ fn a_system_is_ordered_within_the_tick_and_rests_while_paused() {
 
 #[test]
 fn a_rerun_sees_the_ticks_own_time_and_can_be_told_from_a_new_tick() {
-    let mut game = listening(Game::new(1, [Player::Easy; 2], |_| {}));
+    let mut game = Game::new(1, [Player::Easy; 2], |_| {}).listening();
     let timed = |kind: &'static str| {
         move |time: Res<Time>, fixed: Res<Time<Fixed>>, mut notes: ResMut<Notes>| {
             assert_eq!((time.delta(), time.elapsed()), (fixed.delta(), fixed.elapsed()));
@@ -225,7 +206,7 @@ fn a_rerun_sees_the_ticks_own_time_and_can_be_told_from_a_new_tick() {
 
     seek(game.world_mut(), 300);
     game.frame(0.0);
-    assert_eq!(told(&game), [], "a seek is silent");
+    assert_eq!(game.told(), [], "a seek is silent");
 }
 
 #[test]
@@ -253,7 +234,7 @@ fn the_games_speed_never_depends_on_the_fixed_timestep() {
     game.world_mut().resource_mut::<Time<Fixed>>().set_timestep_hz(30.0);
     (0..20).for_each(|_| game.frame(0.0501));
     assert_eq!((game.state().tick(), game.settings().tick_rate.get()), (30, 30));
-    assert!((true_ball(&mut game).x + 100.0).abs() < 0.1);
+    assert!((game.true_ball().x + 100.0).abs() < 0.1);
 
     // Nor in a replay, which keeps its own rate, wherever the write comes from.
     let slow = |mut time: ResMut<Time<Fixed>>| time.set_timestep_hz(3.0);

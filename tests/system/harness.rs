@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
-use pong::pacing::TickRate;
+use pong::pacing::{Interpolated, TickRate};
 use pong::{
-    Ball, Match, Paddle, PaddleCommand, Player, PongPlugin, Rules, Settings, Side, Snapshot, run_tick,
-    start_match,
+    Ball, Court, GameEvent, Match, Paddle, PaddleCommand, Player, Points, PongPlugin, Rules, Settings, Side,
+    Snapshot, Style, run_tick, start_match,
 };
 use proptest::test_runner::{Config, RngSeed};
 
@@ -21,10 +21,36 @@ pub fn at_rate(rate: u16) -> impl FnOnce(&mut Settings) {
     move |settings| settings.tick_rate = TickRate::clamped(rate)
 }
 
+pub fn court(name: &str) -> Court {
+    Court::built_in().find(|court| court.name() == name).unwrap()
+}
+
+/// A long arcade match.
+pub fn arcade(rate: u16, court: Court) -> impl FnOnce(&mut Settings) {
+    move |settings| {
+        at_rate(rate)(settings);
+        (settings.style, settings.court, settings.arcade_points) =
+            (Style::Arcade, court, Points::clamped(99));
+    }
+}
+
+/// Returns the left side's share of them.
+pub fn play_points(game: &mut Game, points: u32) -> f32 {
+    let played = (0..100_000).any(|_| {
+        game.frame(0.1);
+        game.state().score().iter().sum::<u32>() == points
+    });
+    assert!(played, "the rally never ends");
+    game.state().score()[0] as f32 / points as f32
+}
+
 /// Commands that depend on the tick alone, and keep both paddles busy.
 pub fn script(tick: u64) -> [f32; 2] {
     [(tick / 37 % 5) as f32 / 2.0 - 1.0, (tick / 53 % 3) as f32 - 1.0]
 }
+
+#[derive(Resource, Default)]
+struct Told(Vec<GameEvent>);
 
 #[derive(Deref, DerefMut)]
 pub struct Game {
@@ -54,6 +80,22 @@ impl Game {
         let mut game = Self::new(1, [Player::External; 2], configure);
         game.serve();
         game
+    }
+
+    /// Keeps every event from now on.
+    pub fn listening(mut self) -> Self {
+        let listen =
+            |mut events: MessageReader<GameEvent>, mut told: ResMut<Told>| told.0.extend(events.read());
+        self.init_resource::<Told>().add_systems(Update, listen);
+        self
+    }
+
+    pub fn told(&self) -> &[GameEvent] {
+        &self.world().resource::<Told>().0
+    }
+
+    pub fn forget_events(&mut self) {
+        self.insert_resource(Told::default());
     }
 
     pub fn serve(&mut self) {
@@ -95,6 +137,11 @@ impl Game {
 
     pub fn ball(&self) -> Vec2 {
         self.world().get::<Transform>(self.ball).unwrap().translation.truncate()
+    }
+
+    pub fn true_ball(&self) -> Vec2 {
+        let (path, pose) = self.world().entity(self.ball).components::<(&Interpolated, &Transform)>();
+        path.true_pose(pose).translation.truncate()
     }
 
     pub fn velocity(&self) -> Vec2 {

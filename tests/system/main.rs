@@ -1,10 +1,12 @@
 //! Tests of the library through its public items, and of the program through its command line.
 //! They are one binary because each would link Bevy again.
 
+mod arcade;
 mod ball;
 mod clock;
 mod command_line;
 mod computer;
+mod courts;
 mod determinism;
 mod displays;
 mod extending;
@@ -15,6 +17,7 @@ mod input;
 mod network;
 mod program;
 mod replays;
+mod rivals;
 mod rules;
 mod settings_file;
 #[cfg(target_os = "linux")]

@@ -39,7 +39,7 @@ fn watching(replay: Replay) -> Game {
     game
 }
 
-/// Release 0.1.0 recorded these, and printed the results beside them.
+/// The build that first wrote each version recorded these, and printed the results beside them.
 #[test]
 fn every_stored_file_verifies_to_its_result() {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");

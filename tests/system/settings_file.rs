@@ -30,7 +30,7 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
         marked.clone().into_bytes(),
         marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        clean.chars().map(|letter| letter as u8).collect(),
+        clean.replace("\"mailbox\"", "Mailbox # bare").into(),
         clean.replace('\n', "\r\n").into(),
         clean.replace("mailbox", " MailBox ").into(),
         clean.replace("60", "\"60\"").into(),
@@ -40,6 +40,21 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
         let printed = config(&bytes);
         assert_eq!((&printed.out, printed.err.as_str()), (&expected, ""), "{}", bytes.escape_ascii());
     }
+}
+
+#[test]
+fn true_is_read_in_any_case() {
+    let printed = config("[audio]\nmute = True\n[video]\nfullscreen = TRUE\n[controls]\nmouse=False");
+    assert_eq!(printed.err, "");
+    assert!(["mute = true", "fullscreen = true", "mouse = false"].iter().all(|it| printed.out.contains(it)));
+}
+
+#[test]
+fn a_stray_byte_is_named_by_its_line_and_the_values_apply() {
+    let printed = config(b"# Zo\xc3\xab\n# caf\xe9\n[timing]\ntick_rate = 60\n");
+    assert!(
+        printed.err.contains("line 2: a byte here is not UTF-8") && printed.out.contains("tick_rate = 60\n")
+    );
 }
 
 #[test]
@@ -56,6 +71,16 @@ fn a_wrong_value_or_key_is_reported_and_the_rest_applies() {
     assert_eq!(printed.code, Some(0));
     assert!(
         ["tick_rate = 120", "frame_cap = 90", "left_up = \"W\""].iter().all(|it| printed.out.contains(it))
+    );
+}
+
+#[test]
+fn a_button_that_was_bound_before_there_was_a_smash_stays_bound() {
+    let printed = config("[gamepad]\nup = \"A\"\ndown = \"B\"");
+    assert!(
+        printed.err.is_empty() && printed.out.contains("up = \"A\"\ndown = \"B\"\nsmash = \"X\""),
+        "{}",
+        printed.out
     );
 }
 

@@ -3,6 +3,7 @@
 use super::super::wire::{Answer, HELLO_BYTES, Hello, Terms, VERSION};
 use super::super::{MOST_DATAGRAMS, with_port};
 use super::*;
+use crate::game::{Court, Piece, Shape, Twins};
 
 fn host() -> Network {
     Network::hosting(1, rules(60, 1), Player::Easy)
@@ -21,8 +22,8 @@ fn knock(network: &mut Network, machine: u8, datagrams: impl IntoIterator<Item =
     while let Some((length, _)) = port.receive(&mut buffer) {
         let welcomed = matches!(answers.last(), Some(Answer::Welcome(_)));
         if !welcomed {
-            assert!(length <= HELLO_BYTES);
             answers.push(Answer::decode(&buffer[..length], [7; 8]).unwrap());
+            assert!(length <= HELLO_BYTES || matches!(answers.last(), Some(Answer::Welcome(_))));
         }
     }
     answers
@@ -63,7 +64,12 @@ fn a_guest_refuses_another_version_and_rules_that_cannot_be_played() {
     };
     let mut endless = rules(60, 1);
     endless.tuning.serve_speed = f32::NAN;
+    let piece =
+        Piece { shape: Shape::Bar, at: [0; 2], size: [100, 20], angle: 0, spin: 0, slide: [0; 2], period: 0 };
+    let on = |piece| Rules { layout: Court::new("odd", Twins::Turned, &[piece]), ..rules(60, 1) };
     for (answer, failure) in [
+        (welcome(on(piece)), Failure::BadRules),
+        (welcome(on(Piece { at: [i16::MIN; 2], period: 1000, ..piece })), Failure::BadRules),
         (Answer::OtherVersion, Failure::OtherVersion),
         (welcome(endless), Failure::BadRules),
         (welcome(rules(1000, 1)), Failure::BadRules),

@@ -2,8 +2,8 @@
 
 use super::*;
 use crate::game::{
-    Court, GameEvent, Glimpse, Happened, Match, PaddleCommand, PaddleCommands, Scoreboard, Snapshot,
-    TickSystems, tick_is_new, tick_is_rerun,
+    Court, CourtEntities, GameEvent, Glimpse, Happened, Match, PaddleCommand, PaddleCommands, Scoreboard,
+    Snapshot, Style, TickSystems, tick_is_new, tick_is_rerun,
 };
 use crate::replay::{Recorder, verify};
 
@@ -19,7 +19,12 @@ fn play_seeded_matches(seeds: std::ops::Range<u64>) {
     for seed in seeds {
         let random = &mut SmallRng::seed_from_u64(seed);
         let rate = [30, 60, 120, 240][seed as usize % 4];
-        let mut network = Network::pair(seed, rules(rate, 3), [Player::Hard, Player::Easy]);
+        // A few are modern, and the rest go round the courts.
+        let Rules { points, tick_rate, .. } = rules(rate, 3);
+        let layout = Court::built_in().cycle().nth(seed as usize / 2).unwrap();
+        let arcade = Rules { points, tick_rate, layout, ..Rules::of(Style::Arcade) };
+        let rules = if seed % 12 == 0 { rules(rate, 3) } else { arcade };
+        let mut network = Network::pair(seed, rules, [Player::Hard, Player::Brick]);
         let delay = random.random_range(0..=u32::from(rate) / 6);
         network.line().delay = delay..=delay + random.random_range(0..=u32::from(rate) / 15);
         network.line().loss = random.random_range(0.0..0.25);
@@ -36,13 +41,13 @@ fn play_seeded_matches(seeds: std::ops::Range<u64>) {
 
 #[test]
 fn a_few_seeded_matches_end_with_no_desync() {
-    play_seeded_matches(0..8);
+    play_seeded_matches(8..16);
 }
 
 #[test]
 #[ignore = "slow; run it in a release build"]
 fn a_hundred_seeded_matches_end_with_no_desync() {
-    play_seeded_matches(0..100);
+    play_seeded_matches(0..110);
 }
 
 #[derive(Resource, Default)]
@@ -135,7 +140,11 @@ fn your_own_paddle_answers_at_once_and_the_other_is_eased() {
     network.run_for(4.0);
     let step = rules(120, 11).paddle_step();
     let drawn = |end: &End| {
-        end.world().get::<Transform>(end.world().resource::<Court>().paddles[0]).unwrap().translation.y
+        end.world()
+            .get::<Transform>(end.world().resource::<CourtEntities>().paddles[0])
+            .unwrap()
+            .translation
+            .y
     };
     network.ends[0].world_mut().resource_mut::<PaddleCommands>().set(Side::Left, PaddleCommand::new(1.0));
     let frames = [(); 80].map(|()| {

@@ -5,7 +5,6 @@ use super::*;
 #[test]
 fn keyboard_alone_and_gamepad_alone_each_play_a_whole_match() {
     for mut rig in [Rig::new(), Rig::with_pad()] {
-        rig.settings().points = Points::clamped(1);
         (0..2).for_each(|_| rig.press(KeyCode::Space, GamepadButton::South));
         assert_eq!(rig.screen(), Screen::Playing, "two presses start a match");
         assert!(rig.shows("[W/S]"));
@@ -13,7 +12,7 @@ fn keyboard_alone_and_gamepad_alone_each_play_a_whole_match() {
         rig.run_until(|rig| rig.game().tick > 70);
         rig.pause();
         let paused_at = rig.game().tick;
-        for label in ["Options", "Sound", "Volume", "Back", "Back", "Resume"] {
+        for label in ["Options", "Picture and sound", "Volume", "Back", "Back", "Resume"] {
             rig.choose(label);
         }
         assert_eq!((rig.screen(), rig.settings().volume.get()), (Screen::Playing, 80));
@@ -21,10 +20,11 @@ fn keyboard_alone_and_gamepad_alone_each_play_a_whole_match() {
         assert_eq!(rig.game().tick, paused_at, "play resumes with a countdown");
 
         rig.run_until(|rig| rig.screen() == Screen::Result);
+        rig.frame(0.0);
         rig.press(KeyCode::Enter, GamepadButton::South);
         assert_eq!((rig.screen(), rig.game().score), (Screen::Playing, [0, 0]), "one press is a rematch");
         rig.pause();
-        rig.choose("Quit");
+        ["Quit", "Back"].into_iter().for_each(|label| rig.choose(label));
         assert_eq!((rig.screen(), rig.should_exit()), (Screen::Title, None));
         rig.choose("Quit");
         assert_eq!(rig.should_exit(), Some(AppExit::Success));
@@ -33,8 +33,14 @@ fn keyboard_alone_and_gamepad_alone_each_play_a_whole_match() {
 
 #[test]
 fn every_screen_shows_its_keys_and_backs_out() {
-    let pages = ["Picture", "Sound", "Accessibility", "Mouse and rumble", "Keyboard", "Gamepad", "Timing"];
-    let mut paths = vec![vec!["Play"], vec!["Online", "Join"], vec!["Replays"], vec!["Lab"]];
+    let pages = ["Picture and sound", "Keyboard and mouse", "Gamepad", "Accessibility", "Smoothness", "Lab"];
+    let mut paths = vec![
+        vec!["Ladder"],
+        vec!["Quick match"],
+        vec!["Two players"],
+        vec!["Online", "Join"],
+        vec!["Replays"],
+    ];
     paths.extend(pages.map(|page| vec!["Options", page]));
     for (mut rig, key) in [(Rig::new(), "[Esc] back"), (Rig::with_pad(), "[B] back")] {
         for path in &paths {
@@ -67,7 +73,7 @@ fn losing_focus_or_a_gamepad_pauses_but_a_window_that_never_had_focus_does_not()
 #[test]
 fn a_clash_of_keys_is_explained_and_defaults_can_be_restored() {
     let mut rig = Rig::new();
-    ["Options", "Keyboard", "Left paddle up"].into_iter().for_each(|label| rig.choose(label));
+    ["Options", "Keyboard and mouse", "Left paddle up"].into_iter().for_each(|label| rig.choose(label));
     rig.key(KeyCode::KeyV);
     assert!(rig.shows("V was in use for \"Vsync on or off\", which now has W"));
     assert_eq!(rig.settings().present_mode, Present::Vsync, "the chosen key is no shortcut");
@@ -93,22 +99,27 @@ fn v_switches_vsync_with_a_notice_and_hidden_statistics_leave_nothing() {
     rig.key(KeyCode::KeyV);
     assert!(rig.shows("Vsync off") && rig.world().resource::<Pacing>().present_mode == Present::Immediate);
     rig.key(KeyCode::F3);
-    rig.run_until(|rig| rig.shows("asked    immediate") && rig.shows("lead     none"));
+    rig.run_until(|rig| rig.shows("immediate, limit off\nno grid\nnone"));
     rig.key(KeyCode::F3);
-    assert!(!rig.shows("median") && !rig.world().contains_resource::<Statistics>());
+    assert!(!rig.shows("Median") && !rig.world().contains_resource::<Statistics>());
 }
 
 #[test]
-fn practice_has_a_wall_and_remembers_the_best_rally() {
+fn practice_ends_at_a_miss_with_its_score_and_remembers_the_best() {
     let mut rig = Rig::new();
-    rig.settings().points = Points::clamped(1);
     rig.choose("Practice");
     assert_eq!(rig.world().resource::<Rules>().wall, Some(Side::Right));
-    rig.insert_resource(crate::game::Players([Player::Normal, Player::External]));
-    rig.run_until(|rig| rig.game().score[1] == 3);
-    let (game, best) = (rig.game(), rig.settings().best_rally.get());
-    assert!(best > 0 && game.longest_rally == best.into());
-    assert_eq!((game.score[0], game.winner()), (0, None));
+    for (hits, heading) in [(2, "new best!"), (1, "run over")] {
+        for _ in 0..hits {
+            rig.shoot(Vec2::new(-690.0, 0.0), Vec2::X * -700.0);
+            rig.frame(0.1);
+        }
+        rig.shoot(Vec2::new(-690.0, 300.0), Vec2::X * -700.0);
+        rig.run_until(|rig| rig.page().heading == heading);
+        assert_eq!((rig.page().figure.clone(), rig.settings().best_rally.get()), (hits.to_string(), 2));
+        rig.key(KeyCode::Enter);
+        assert_eq!((rig.screen(), rig.game().points_played()), (Screen::Playing, 0));
+    }
 }
 
 #[test]
@@ -148,18 +159,18 @@ fn a_played_match_is_listed_and_can_be_stepped_through() {
 #[test]
 fn the_lab_drives_the_real_pacing_and_gives_it_back() {
     let mut rig = Rig::new();
-    rig.choose("Lab");
+    ["Options", "Lab"].into_iter().for_each(|label| rig.choose(label));
     (0..2).for_each(|_| rig.key(KeyCode::Digit2));
     let pacing = rig.world().resource::<Pacing>();
     assert_eq!((pacing.present_mode, pacing.wait), (Present::Immediate, crate::pacing::Wait::Sleep));
     // At 20 frames a second, only per-frame stepping loses speed.
     (0..50).for_each(|_| rig.frame(0.05));
     for band in [
-        "per-frame    speed   60  error  66.7%",
-        "variable     speed  180  error   0.0%",
-        "fixed        speed  180  error  20.0%",
-        "interpolated speed  180  error   0.0%",
-        "steadied     speed  180  error   0.0%",
+        "per-frame:  speed 60,  error 66.7%",
+        "variable:  speed 180,  error 0.0%",
+        "fixed:  speed 180,  error 20.0%",
+        "interpolated:  speed 180,  error 0.0%",
+        "steadied:  speed 180,  error 0.0%",
     ] {
         assert!(rig.shows(band), "{band}");
     }

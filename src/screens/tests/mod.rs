@@ -1,5 +1,6 @@
 //! Drives the desktop game headless, through Bevy's raw input messages.
 
+mod arcade;
 mod flow;
 mod online;
 
@@ -84,6 +85,12 @@ impl Rig {
     fn hold(&mut self, key_code: KeyCode) {
         let (state, logical_key, window) = (ButtonState::Pressed, Key::Dead(None), Entity::PLACEHOLDER);
         self.send(KeyboardInput { key_code, logical_key, state, text: None, repeat: false, window });
+    }
+
+    fn click(&mut self, button: MouseButton) {
+        for state in [ButtonState::Pressed, ButtonState::Released] {
+            self.send(bevy::input::mouse::MouseButtonInput { button, state, window: Entity::PLACEHOLDER });
+        }
     }
 
     fn key(&mut self, key: KeyCode) {

@@ -30,7 +30,7 @@ fn two_people_host_join_play_and_agree_on_a_rematch() {
     ["Online", "Host"].into_iter().for_each(|label| host.choose(label));
     let Invitation { addresses, code } = host.world().resource();
     let (address, code) = (addresses[0].to_string(), code.to_string());
-    assert_eq!((host.screen(), &host.page().figure), (Screen::Waiting, &code));
+    assert_eq!((host.screen(), &host.page().tiles[0].1), (Screen::Waiting, &code));
     assert!(host.shows(&format!("{address} (this machine only)")));
 
     ["Online", "Join"].into_iter().for_each(|label| guest.choose(label));

@@ -1,0 +1,212 @@
+//! A versioned TOML file that people edit: read as they really save it, and changed without losing
+//! anything that they wrote. Settings, courts and ladder progress are all of this kind.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use toml_edit::{Document, DocumentMut, Item};
+
+use super::read_limited;
+
+/// Every such file is at its first version.
+const VERSION: i64 = 1;
+
+/// The values in one file that may lack their quotes. Each costs another parse.
+const MOST_BARE_WORDS: usize = 64;
+
+/// A lock that lasts this long was left by a game that was killed.
+const LOCK_PATIENCE: Duration = Duration::from_secs(2);
+
+/// Why a file cannot be used at all. Such a file is never overwritten.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum FileError {
+    #[error("{0}")]
+    Io(#[from] io::Error),
+    #[error("line {line} is not valid TOML: {cause}")]
+    Syntax { line: usize, cause: String },
+    #[error("it has version {0}, from a newer Pong; this one reads version {VERSION}")]
+    Newer(f64),
+    #[error("it is read-only, or not an ordinary file")]
+    ReadOnly,
+    #[error("it has bytes that are not UTF-8, and saving would lose them")]
+    Lossy,
+}
+
+pub(crate) struct TomlFile {
+    pub(crate) document: Document<String>,
+    bytes: Vec<u8>,
+    crlf: bool,
+    /// Some bytes were not text.
+    garbled: bool,
+}
+
+fn line_at(text: &str, offset: usize) -> usize {
+    text.as_bytes()[..offset.min(text.len())].split(|&byte| byte == b'\n').count()
+}
+
+/// A plain value as text, so that `120`, `120.0` and `"120"` are all read alike.
+pub(crate) fn spelling(value: &toml_edit::Value) -> Option<String> {
+    Some(match value {
+        toml_edit::Value::String(text) => text.value().clone(),
+        toml_edit::Value::Integer(number) => number.value().to_string(),
+        toml_edit::Value::Float(number) => number.value().to_string(),
+        toml_edit::Value::Boolean(flag) => flag.value().to_string(),
+        _ => return None,
+    })
+}
+
+pub(crate) fn number(value: &toml_edit::Value) -> Option<f64> {
+    spelling(value)?.trim().parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// Parses `text`, taking a value such as `True` or `vsync` as if it had its quotes.
+fn parse_leniently(mut text: String) -> Result<Document<String>, FileError> {
+    let mut mended = 0;
+    loop {
+        let error = match Document::parse(text.clone()) {
+            Ok(document) => return Ok(document),
+            Err(error) => error,
+        };
+        let span = error.span().unwrap_or_default();
+        let is_word = |word: &&str| {
+            word.starts_with(|letter: char| letter.is_ascii_alphabetic())
+                && word.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-')
+                && text[..span.start].trim_end().ends_with('=')
+        };
+        let Some(word) = text.get(span.clone()).filter(is_word).filter(|_| mended < MOST_BARE_WORDS) else {
+            let cause = error.message().trim().replace(char::is_control, " ");
+            return Err(FileError::Syntax { line: line_at(&text, span.start), cause });
+        };
+        text.replace_range(span, &format!("\"{word}\""));
+        mended += 1;
+    }
+}
+
+impl TomlFile {
+    pub(crate) fn decode(bytes: Vec<u8>) -> Result<Self, FileError> {
+        let (text, _, garbled) = encoding_rs::UTF_8.decode(&bytes);
+        let (crlf, document) =
+            (text.contains("\r\n"), parse_leniently(text.replace("\r\n", "\n").replace('\r', "\n"))?);
+        // A later release might spell its version 2, 1.5 or "2.0.1".
+        let version = document.get("version").and_then(Item::as_value).and_then(spelling).unwrap_or_default();
+        match version.trim().split('.').take(2).collect::<Vec<_>>().join(".").parse() {
+            Ok(version) if version > VERSION as f64 => Err(FileError::Newer(version)),
+            _ => Ok(Self { document, bytes, crlf, garbled }),
+        }
+    }
+
+    /// A missing file reads as an empty one.
+    pub(crate) fn read(path: &Path, limit: u64) -> Result<Self, FileError> {
+        Self::decode(match read_limited(path, limit) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+            read => read?,
+        })
+    }
+
+    pub(crate) fn line(&self, span: Option<Range<usize>>) -> usize {
+        line_at(self.document.raw(), span.map_or(0, |span| span.start))
+    }
+
+    /// What is wrong with the file as a whole, though it can be used, and where.
+    pub(crate) fn flaws(&self) -> Vec<(Option<Range<usize>>, String)> {
+        let stray = self.document.raw().find(char::REPLACEMENT_CHARACTER).filter(|_| self.garbled);
+        let stray = stray.map(|at| (Some(at..at), "a byte here is not UTF-8; save the file as UTF-8".into()));
+        let version =
+            self.document.get("version").filter(|it| it.as_value().and_then(number) != Some(VERSION as f64));
+        stray.into_iter().chain(version.map(|it| (it.span(), format!("version must be {VERSION}")))).collect()
+    }
+
+    /// A document that has only its version.
+    pub(crate) fn blank() -> DocumentMut {
+        toml_edit::Table::from_iter([("version", toml_edit::value(VERSION))]).into()
+    }
+
+    /// Sets a key of a table. The comment after its old value stays.
+    pub(crate) fn set(
+        document: &mut DocumentMut,
+        name: &str,
+        key: &str,
+        mut value: toml_edit::Value,
+    ) -> io::Result<()> {
+        let table = document.entry(name).or_insert_with(toml_edit::table).as_table_like_mut();
+        let table = table.ok_or_else(|| io::Error::other(format!("its {name} is not a table")))?;
+        match table.get_mut(key) {
+            Some(item) => {
+                if let Some(old) = item.as_value() {
+                    *value.decor_mut() = old.decor().clone();
+                }
+                *item = Item::Value(value);
+            }
+            None => _ = table.insert(key, Item::Value(value)),
+        }
+        Ok(())
+    }
+
+    /// Changes the file as it is on disk now, atomically, and leaves all else in it alone.
+    pub(crate) fn edit(
+        path: &Path,
+        limit: u64,
+        change: impl FnOnce(&mut DocumentMut) -> io::Result<()>,
+    ) -> Result<(), FileError> {
+        let path = behind_links(path)?;
+        let old = fs::metadata(&path).ok();
+        if old.as_ref().is_some_and(|old| !old.is_file() || old.permissions().readonly()) {
+            return Err(FileError::ReadOnly);
+        }
+        let folder = path.parent().unwrap_or(&path);
+        fs::create_dir_all(folder)?;
+        let _lock = lock(&path)?;
+
+        let Self { document, bytes, crlf, garbled } = Self::read(&path, limit)?;
+        let mut document = document.into_mut();
+        document.entry("version").or_insert(toml_edit::value(VERSION));
+        change(&mut document)?;
+        let text = document.to_string().replace('\n', if crlf { "\r\n" } else { "\n" });
+        let new =
+            if garbled { with_stray_bytes(&text, &bytes).ok_or(FileError::Lossy)? } else { text.into() };
+
+        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+        draft.write_all(&new)?;
+        if let Some(old) = old {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        draft.as_file().sync_all()?;
+        draft.persist(&path).map_err(io::Error::from)?;
+        Ok(())
+    }
+}
+
+/// `text`, with each replacement character turned back into the bytes of `old` that it stood for.
+fn with_stray_bytes(text: &str, old: &[u8]) -> Option<Vec<u8>> {
+    let strays: Vec<_> = old.utf8_chunks().map(|chunk| chunk.invalid()).filter(|it| !it.is_empty()).collect();
+    let parts: Vec<_> = text.split(char::REPLACEMENT_CHARACTER).map(str::as_bytes).collect();
+    let joined =
+        parts.iter().zip(strays.iter().copied().chain([&[][..]])).flat_map(|(part, stray)| [*part, stray]);
+    (parts.len() == strays.len() + 1).then(|| joined.flatten().copied().collect())
+}
+
+/// The file that `path` stands for, which need not exist yet. A rename would replace a link itself.
+fn behind_links(path: &Path) -> io::Result<PathBuf> {
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..40 {
+        let Ok(target) = fs::read_link(&path) else { return Ok(path) };
+        path = path.parent().unwrap_or(&path).join(target);
+    }
+    Err(io::Error::other("its links go round in a circle"))
+}
+
+/// Keeps other running games from editing `path` until the result is dropped.
+fn lock(path: &Path) -> io::Result<tempfile::TempPath> {
+    let (name, start) = (path.with_added_extension("lock"), Instant::now());
+    while let Err(error) = File::create_new(&name) {
+        match error.kind() {
+            _ if start.elapsed() > LOCK_PATIENCE => break,
+            io::ErrorKind::AlreadyExists => std::thread::sleep(Duration::from_millis(5)),
+            _ => return Err(error),
+        }
+    }
+    tempfile::TempPath::try_from_path(name)
+}

@@ -1,0 +1,43 @@
+//! The match between two computers that plays beside the menus. It previews what a page offers.
+
+use bevy::prelude::*;
+
+use super::Seeds;
+use crate::game::{Court, Driver, Player, Players, Rules, Scoreboard, Snapshot, Start, Style};
+use crate::settings::Settings;
+use crate::ui::MenuSystems;
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Preview>().add_systems(Update, renew_backdrop.after(MenuSystems));
+}
+
+/// The rules and the right-hand player that this frame's page wants shown, if it cares.
+#[derive(Resource, Default)]
+pub(super) struct Preview(pub(super) Option<(Rules, Player)>);
+
+/// With no preview it is an arcade match, on any court.
+pub(super) fn start_backdrop(world: &mut World, preview: Option<(Rules, Player)>) {
+    let seed = Seeds::next(world);
+    let (rules, right) = preview.unwrap_or_else(|| {
+        let courts: Vec<_> = Court::built_in().collect();
+        let rules =
+            Rules { layout: courts[(seed % courts.len() as u64) as usize], ..Rules::of(Style::Arcade) };
+        (world.resource::<Settings>().adjusted(rules), Player::Hard)
+    });
+    let mut opening = Snapshot::opening(rules, seed);
+    opening.hurry();
+    Start { opening, driver: Driver::Backdrop, players: [Player::Hard, right] }.apply(world);
+}
+
+/// The driver is read here and now: a menu or a peer may have begun a real match in this frame.
+fn renew_backdrop(world: &mut World) {
+    let preview = world.resource_mut::<Preview>().0.take();
+    let (rules, players) = (world.resource::<Rules>(), world.resource::<Players>());
+    let differs = |(wanted, right): (Rules, Player)| {
+        (wanted.style, wanted.layout, right) != (rules.style, rules.layout, players[1])
+    };
+    let is_stale = preview.is_some_and(differs) || world.resource::<Scoreboard>().winner().is_some();
+    if *world.resource::<Driver>() == Driver::Backdrop && is_stale {
+        start_backdrop(world, preview);
+    }
+}

@@ -1,0 +1,133 @@
+//! The ladder, the end of a match, and the shelf of replays.
+
+use super::*;
+use crate::game::{CourtEntities, Phase, Players, Style};
+use crate::ladder::Ladder;
+use crate::view::{Scene, Stage};
+
+impl Rig {
+    /// Puts the ball in play at `at`.
+    pub(crate) fn shoot(&mut self, at: Vec2, velocity: Vec2) {
+        let ball = self.world().resource::<CourtEntities>().ball;
+        self.world_mut().resource_mut::<Match>().phase = Phase::Rally;
+        self.world_mut().get_mut::<Transform>(ball).unwrap().translation = at.extend(0.0);
+        self.world_mut().get_mut::<crate::Ball>(ball).unwrap().velocity = velocity;
+    }
+
+    /// Scores for `side` until it has won.
+    pub(crate) fn win_for(&mut self, side: Side) {
+        while self.game().winner().is_none() {
+            let played = self.game().points_played();
+            self.shoot(Vec2::new(-side.sign() * 760.0, 300.0), Vec2::X * -side.sign() * 100.0);
+            self.run_until(|rig| rig.game().points_played() > played);
+        }
+    }
+
+    fn finish(&mut self, winner: Side) {
+        self.win_for(winner);
+        self.run_until(|rig| rig.screen() == Screen::Result);
+        self.frame(0.0);
+    }
+
+    fn rival(&self) -> Player {
+        self.world().resource::<Players>()[1]
+    }
+}
+
+#[test]
+fn a_loss_is_retried_in_one_press_and_a_win_opens_the_next_rung() {
+    let mut rig = Rig::new();
+    ["Ladder", "2   Moth"].into_iter().for_each(|label| rig.choose(label));
+    assert!(rig.screen() == Screen::Ladder && rig.shows("Beat Pip first"));
+    rig.choose("1   Pip");
+    assert!(rig.world().resource::<Rules>().style == Style::Arcade && rig.shows("Aim: meet the ball"));
+
+    rig.finish(Side::Right);
+    assert!(rig.page().heading == "pip wins" && rig.shows("Aim for the corner"));
+    rig.key(KeyCode::Enter);
+    assert_eq!((rig.screen(), rig.rival()), (Screen::Playing, Player::Pip));
+    rig.finish(Side::Left);
+    assert!(rig.page().heading == "you win!" && rig.shows("Matches won: You 1, Pip 1"));
+    ["Watch again", "Back"].into_iter().for_each(|label| rig.choose(label));
+    rig.key(KeyCode::Enter);
+    assert_eq!((rig.rival(), rig.world().resource::<Rules>().layout.name()), (Player::Moth, "cushions"));
+
+    rig.pause();
+    rig.choose("Quit");
+    let record = rig.world().resource::<Ladder>().record(0);
+    assert_eq!((rig.screen(), rig.page().focus, record.wins, record.losses), (Screen::Ladder, 1, 1, 1));
+}
+
+#[test]
+fn the_smash_lesson_counts_a_smash_from_a_key_a_pad_and_the_mouse() {
+    let mut rig = Rig::with_pad();
+    super::super::lineup::challenge(2)(rig.world_mut());
+    for made in 1..=3 {
+        rig.frame(0.05);
+        assert!(
+            rig.shows(&format!("{} of 3", made - 1)) && rig.world().resource::<Stage>().coached.is_some()
+        );
+        rig.shoot(Vec2::new(-640.0, 0.0), Vec2::X * -700.0);
+        match made {
+            1 => rig.key(KeyCode::Space),
+            2 => rig.press(KeyCode::Space, GamepadButton::South),
+            _ => rig.click(MouseButton::Left),
+        }
+        (0..3).for_each(|_| rig.frame(0.05));
+    }
+    assert!(rig.shows("You have it"));
+}
+
+#[test]
+fn the_winning_point_is_shown_again_slowly_and_a_press_skips_it() {
+    let [watched, skipped] = [false, true].map(|skips| {
+        let mut rig = Rig::new().playing([Player::Human, Player::Easy]);
+        rig.win_for(Side::Left);
+        rig.run_until(|rig| rig.world().resource::<Scene>().is_playing_again());
+        if skips {
+            rig.key(KeyCode::KeyX);
+        }
+        (0..200).take_while(|_| (rig.frame(0.05), rig.screen()).1 == Screen::Playing).count()
+    });
+    assert!((60..90).contains(&watched) && skipped == 0, "{watched} frames, or {skipped}");
+}
+
+#[test]
+fn two_players_and_a_quick_match_each_start_in_two_presses_on_the_chosen_court() {
+    for (label, players) in
+        [("Two players", [Player::Human; 2]), ("Quick match", [Player::Human, Player::Normal])]
+    {
+        let mut rig = Rig::new();
+        [label, "Court"].into_iter().for_each(|label| rig.choose(label));
+        assert_eq!(rig.world().resource::<Rules>().layout.name(), "cushions", "it is previewed");
+        rig.choose("Start");
+        assert_eq!(
+            (rig.world().resource::<Players>().0, rig.world().resource::<Rules>().layout.name()),
+            (players, "cushions")
+        );
+    }
+}
+
+#[test]
+fn a_replay_is_kept_unkept_and_deleted() {
+    let (mut rig, folder) = (Rig::new(), tempfile::tempdir().unwrap());
+    rig.world_mut().resource_mut::<Recordings>().library = Some(Library(folder.path().into()));
+    rig = rig.playing([Player::Human, Player::Easy]);
+    rig.finish(Side::Left);
+    ["Quit", "Replays"].into_iter().for_each(|label| rig.choose(label));
+    rig.key(KeyCode::Enter);
+    let files =
+        || ["recent", "kept"].map(|name| folder.path().join(name).read_dir().map_or(0, Iterator::count));
+    for (label, left) in [
+        ("Keep", [0, 1]),
+        ("Stop keeping", [1, 0]),
+        ("Delete", [1, 0]),
+        ("Cancel", [1, 0]),
+        ("Delete", [1, 0]),
+        ("Delete", [0, 0]),
+    ] {
+        rig.choose(label);
+        assert_eq!(files(), left, "{label}");
+    }
+    assert!(rig.screen() == Screen::Replays && rig.shows("None yet"));
+}

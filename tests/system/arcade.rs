@@ -1,0 +1,170 @@
+//! The arcade rules: the curve, the smash, and the pace of a match.
+
+use bevy::prelude::*;
+use pong::replay::{Replay, finish_recording, record, seek, watch};
+use pong::{
+    Ball, Court, Paddle, PaddleCommand, PaddleCommands, Player, Rules, Side, Snapshot, run_tick, start_rally,
+};
+use rand::prelude::*;
+
+use crate::harness::{Game, arcade, court, play_points};
+use crate::program::Home;
+
+/// A ball that meets the middle of the right paddle after `seconds`, if that moves by `push`.
+fn incoming(rate: u16, seconds: f32, push: f32) -> Game {
+    let mut game = Game::new(1, [Player::External; 2], arcade(rate, Court::default()));
+    let at = Vec2::new(game.face() - 900.0 * seconds, 0.0);
+    start_rally(game.world_mut(), at, Vec2::X * 900.0, [Player::External; 2]);
+    game.place_paddle(Side::Right, -push * game.rules().paddle_step() * f32::from(rate) * seconds);
+    game
+}
+
+fn swing(game: &mut Game, side: Side) {
+    let mut commands = [PaddleCommand::default(); 2];
+    commands[side] = commands[side].with_smash();
+    run_tick(game.world_mut(), commands);
+}
+
+#[test]
+fn a_moving_paddle_bends_the_ball_its_way_alike_at_any_tick_rate() {
+    for push in [-1.0, 0.0, 1.0] {
+        let heights = [10, 120, 1000].map(|rate| {
+            let mut game = incoming(rate, 0.05, push);
+            (0..rate / 10).for_each(|_| game.tick([0.0, push]));
+            let speed = game.velocity().length();
+            (0..rate).for_each(|_| game.tick([0.0; 2]));
+            assert!((game.velocity().length() - speed).abs() < 0.5, "a curve keeps the speed");
+            game.ball().y
+        });
+        assert!(heights.iter().all(|height| (height - heights[2]).abs() < 4.0), "{heights:?}");
+        assert!((heights[2] - push * 210.0).abs() < 25.0 * push.abs() + 1.0, "{heights:?} for {push}");
+    }
+}
+
+#[test]
+fn a_timed_swing_smashes_an_early_one_fumbles_and_a_stale_one_is_forgotten() {
+    for rate in [10, 120, 1000] {
+        let [plain, smash, fumble, stale] = [None, Some(0.12), Some(0.3), Some(0.7)].map(|early| {
+            let mut game = incoming(rate, early.unwrap_or(0.1), 0.0);
+            early.inspect(|_| swing(&mut game, Side::Right));
+            while game.velocity().x > 0.0 {
+                game.tick([0.0; 2]);
+            }
+            game.velocity().length()
+        });
+        assert!(
+            smash > 1.5 * plain && fumble < 0.7 * plain && stale == plain,
+            "{smash} {fumble} {stale} {plain}"
+        );
+    }
+}
+
+#[test]
+fn a_swing_at_nothing_slows_the_paddle_and_modern_rules_ignore_it() {
+    let climbs = [pong::Style::Arcade, pong::Style::Modern].map(|style| {
+        let mut game = Game::served(|settings| settings.style = style);
+        swing(&mut game, Side::Left);
+        (0..24).for_each(|_| game.tick([0.0; 2]));
+        game.tick([1.0, 0.0]);
+        game.paddle(Side::Left).y / game.rules().paddle_step()
+    });
+    assert!(climbs[0] < 0.6 && climbs[1] == 1.0, "{climbs:?}");
+}
+
+#[test]
+fn a_smash_can_be_returned_and_the_return_is_at_the_rallys_own_pace() {
+    let mut game = incoming(120, 0.05, 0.0);
+    swing(&mut game, Side::Right);
+    (0..20).for_each(|_| game.tick([0.0; 2]));
+    let smashed = game.velocity().length();
+    (0..130).for_each(|_| game.tick([0.0; 2]));
+    assert!(game.state().rally() == 2 && game.velocity().x > 0.0 && game.velocity().length() < 0.7 * smashed);
+}
+
+#[test]
+fn even_a_level_ball_between_still_paddles_ends_in_a_point() {
+    let mut game = incoming(30, 0.5, 0.0);
+    (0..30 * 40).for_each(|_| game.tick([0.0; 2]));
+    assert_ne!(game.state().score(), [0, 0]);
+}
+
+#[test]
+fn between_two_hard_players_a_point_averages_13_seconds_at_most_on_every_court() {
+    for court in Court::built_in() {
+        let mut game = Game::new(1, [Player::Hard; 2], arcade(20, court));
+        play_points(&mut game, 90);
+        let seconds = game.state().seconds() / 90.0;
+        assert!((6.0..13.0).contains(&seconds), "{seconds} s on {}", court.name());
+    }
+}
+
+#[derive(Resource)]
+struct UsesShots(bool);
+
+/// Follows the ball's line with an even error. With shots, it also moves through each hit and smashes.
+fn steer(
+    ball: Single<(&Ball, &Transform)>,
+    paddles: Query<(&Paddle, &Transform)>,
+    rules: Res<Rules>,
+    uses_shots: Res<UsesShots>,
+    mut commands: ResMut<PaddleCommands>,
+) {
+    let (velocity, from) = (ball.0.velocity, ball.1.translation);
+    for (paddle, pose) in &paddles {
+        let seconds = (707_f32.copysign(pose.translation.x) - from.x) / velocity.x;
+        let is_coming = velocity.x * pose.translation.x > 0.0;
+        let unfolded = (from.y + velocity.y * seconds - 438.0).rem_euclid(4.0 * 438.0);
+        let target = if is_coming { (unfolded - 2.0 * 438.0).abs() - 438.0 + 20.0 } else { 0.0 };
+        let walk = ((target - pose.translation.y) / rules.paddle_step()).clamp(-0.45, 0.45);
+        // Without shots it stands still as it hits.
+        let mut command = PaddleCommand::new(if is_coming && seconds < 0.03 { 0.0 } else { walk });
+        if is_coming && seconds < 0.03 && uses_shots.0 && paddle.side() == Side::Left {
+            command = PaddleCommand::new(-pose.translation.y.signum()).with_smash();
+        }
+        commands.set(paddle.side(), command);
+    }
+}
+
+#[test]
+fn a_player_who_uses_both_shots_clearly_beats_the_same_player_without() {
+    let [with, without] = [true, false].map(|uses_shots| {
+        let mut game = Game::new(1, [Player::External; 2], arcade(40, Court::default()));
+        game.insert_resource(UsesShots(uses_shots)).add_systems(FixedPreUpdate, steer);
+        play_points(&mut game, 90)
+    });
+    println!("with both shots it takes {with:.2} of the points, and with neither {without:.2}");
+    assert!(with > 0.75 && (0.35..0.65).contains(&without), "{with} with, and {without} without");
+}
+
+#[test]
+fn an_arcade_match_is_the_same_at_any_frame_timing_and_records_and_seeks() {
+    let (home, mut random) = (Home::new(), SmallRng::seed_from_u64(3));
+    let start = || Game::new(5, [Player::Zenith, Player::Vex], arcade(60, court("pinball")));
+    let (mut even, mut uneven) = (start(), start());
+    record(even.world_mut(), home.path("match")).unwrap();
+    let mut states = vec![Snapshot::take(even.world())];
+    for _ in 0..3000 {
+        even.frame_of(1);
+        states.push(Snapshot::take(even.world()));
+    }
+    while uneven.state().tick() < 2990 {
+        uneven.frame(random.random_range(0.0..0.1));
+        assert_eq!(Snapshot::take(uneven.world()), states[uneven.state().tick() as usize]);
+    }
+
+    finish_recording(even.world_mut()).unwrap();
+    let mut viewer = Game::new(0, [Player::Easy; 2], |_| {});
+    watch(viewer.world_mut(), Replay::open(home.path("match")).unwrap());
+    for tick in (0..2999).rev().step_by(131) {
+        seek(viewer.world_mut(), tick as u64);
+        viewer.frame_of(1);
+        assert_eq!(Snapshot::take(viewer.world()), states[tick + 1], "tick {tick}");
+    }
+}
+
+#[test]
+fn rules_that_the_first_release_stored_as_json_still_load() {
+    let mut stored = serde_json::to_value(Rules::default()).unwrap();
+    assert!(["shots", "layout"].iter().all(|new| stored.as_object_mut().unwrap().remove(*new).is_some()));
+    assert_eq!(serde_json::from_value::<Rules>(stored).unwrap(), Rules::default());
+}

@@ -1,0 +1,210 @@
+//! Courts: their files, and the ball on each.
+
+use bevy::prelude::*;
+use pong::bevy_rapier2d::prelude::Collider;
+use pong::{Court, GameEvent, Happened, Player, start_rally};
+use proptest::prelude::*;
+
+use crate::harness::{Game, arcade, cases};
+use crate::program::Home;
+
+const FIXTURE: &str = include_str!("../fixtures/court-v1.toml");
+
+fn from_text(text: &str) -> Court {
+    let home = Home::new();
+    home.write("mine.toml", text);
+    Court::from_file(home.path("mine.toml")).unwrap()
+}
+
+fn pieces(game: &mut Game) -> Vec<(Collider, Transform)> {
+    let world = game.world_mut();
+    let mut all = world.query::<(&Name, &Collider, &Transform)>();
+    let pieces = all.iter(world).filter(|(name, ..)| name.as_str() == "piece");
+    pieces.map(|(_, shape, pose)| (shape.clone(), *pose)).collect()
+}
+
+/// From a point to the nearest piece, and zero inside one.
+fn clearance(pieces: &[(Collider, Transform)], point: Vec2) -> f32 {
+    let distance = |(shape, pose): &(Collider, Transform)| {
+        shape.distance_to_point(
+            pose.translation.truncate(),
+            pose.rotation.to_euler(EulerRot::ZYX).0,
+            point,
+            true,
+        )
+    };
+    pieces.iter().map(distance).fold(f32::INFINITY, f32::min)
+}
+
+proptest! {
+    #![proptest_config(cases(24))]
+
+    #[test]
+    fn on_every_court_at_any_rate_no_ball_tunnels_sticks_or_leaves(
+        rate in prop_oneof![Just(10), Just(1000), 10..=60_u16, 10..=1000_u16],
+        shots in proptest::collection::vec((-400.0..400.0_f32, -1.0..1.0_f32, 600.0..4400.0_f32, any::<bool>()), 5),
+    ) {
+        for court in Court::built_in() {
+            let mut game = Game::new(1, [Player::External; 2], arcade(rate, court)).listening();
+            for &(y, angle, speed, leftward) in &shots {
+                let mirror = Vec2::new(if leftward { -1.0 } else { 1.0 }, 1.0);
+                let velocity = Vec2::from_angle(angle) * speed * mirror;
+                start_rally(game.world_mut(), Vec2::new(-680.0, y) * mirror, Vec2::X * mirror, [Player::External; 2]);
+                game.forget_events();
+                // This puts the pieces where the new match has them.
+                game.tick([0.0; 2]);
+                game.shoot(Vec2::new(-680.0, y) * mirror, velocity);
+                let is_over = |it: &GameEvent| matches!(it.happened, Happened::Hit(_) | Happened::Point(_) | Happened::Trapped);
+                while !game.told().iter().any(is_over) {
+                    let (from, before, told) = (game.true_ball(), pieces(&mut game), game.told().len());
+                    game.frame_of(1);
+                    let (after, events) = (pieces(&mut game), &game.told()[told..]);
+                    // The ball flies straight from one event to the next.
+                    let mut corners = vec![(0.0, from)];
+                    corners.extend(events.iter().map(|event| (event.fraction, event.at)));
+                    corners.extend((game.velocity() != Vec2::ZERO).then(|| (1.0, game.true_ball())));
+                    for (fraction, at) in corners.windows(2).flat_map(|leg| along(leg[0], leg[1])) {
+                        prop_assert!(at.abs().cmple(Vec2::new(800.0, game.ceiling()) + 0.01).all(), "it left at {at}");
+                        let clear = clearance(&between(&before, &after, fraction), at);
+                        prop_assert!(clear > 2.0, "{} at {rate} Hz: {clear} from a piece at {at}", court.name());
+                    }
+                    prop_assert!(events.iter().all(|it| it.happened != Happened::Trapped), "{} at {rate} Hz", court.name());
+                }
+            }
+        }
+    }
+}
+
+/// Points no more than 8 units apart, each with its fraction of the tick.
+fn along(from: (f32, Vec2), to: (f32, Vec2)) -> impl Iterator<Item = (f32, Vec2)> {
+    let steps = (from.1.distance(to.1) / 8.0).ceil();
+    (1..=steps as u16)
+        .map(move |step| f32::from(step) / steps)
+        .map(move |share| (from.0.lerp(to.0, share), from.1.lerp(to.1, share)))
+}
+
+fn between(
+    before: &[(Collider, Transform)],
+    after: &[(Collider, Transform)],
+    share: f32,
+) -> Vec<(Collider, Transform)> {
+    let blend = |((shape, from), (_, to)): (&(Collider, Transform), &(Collider, Transform))| {
+        let rotation = from.rotation.slerp(to.rotation, share);
+        (
+            shape.clone(),
+            Transform::from_translation(from.translation.lerp(to.translation, share)).with_rotation(rotation),
+        )
+    };
+    before.iter().zip(after).map(blend).collect()
+}
+
+#[test]
+fn every_court_looks_the_same_from_both_ends_at_every_instant() {
+    for court in Court::built_in().chain([from_text(FIXTURE)]) {
+        let mut game = Game::new(1, [Player::External; 2], arcade(10, court));
+        for _ in 0..12 {
+            (0..3).for_each(|_| game.tick([0.0; 2]));
+            let pieces = pieces(&mut game);
+            let grid =
+                (0..400).map(|cell| Vec2::new((cell % 20) as f32 * 33.0, (cell / 20) as f32 * 45.0 - 430.0));
+            let is_symmetric = |flip: Vec2| {
+                grid.clone().all(|point| {
+                    (clearance(&pieces, point).min(999.0) - clearance(&pieces, point * flip).min(999.0)).abs()
+                        < 0.1
+                })
+            };
+            assert!(is_symmetric(Vec2::new(-1.0, 1.0)) || is_symmetric(Vec2::NEG_ONE), "{}", court.name());
+        }
+    }
+}
+
+#[test]
+fn a_trapped_ball_is_served_again_and_points_are_still_scored() {
+    let cage = from_text("[[piece]]\nshape = 'box'\nat = [-100, 0]\nsize = [20, 1000]");
+    let mut game = Game::new(1, [Player::Easy; 2], arcade(20, cage)).listening();
+    crate::harness::play_points(&mut game, 5);
+    let told: Vec<_> = game.told().iter().map(|it| it.happened).collect();
+    let trapped = told.iter().position(|&it| it == Happened::Trapped).unwrap();
+    assert_eq!(told[trapped + 1], Happened::Serve);
+}
+
+#[test]
+fn a_version_1_file_opens_whole_however_it_was_saved() {
+    let clean = from_text(FIXTURE);
+    let mut game = Game::new(1, [Player::External; 2], arcade(10, clean));
+    (0..10).for_each(|_| game.tick([0.0; 2]));
+    let poses = pieces(&mut game).into_iter().map(|(_, pose)| {
+        format!(
+            "{:.0} {:.0}",
+            pose.translation.truncate(),
+            pose.rotation.to_euler(EulerRot::ZYX).0.to_degrees()
+        )
+    });
+    let mut poses: Vec<_> = poses.collect();
+    poses.sort();
+    assert_eq!(
+        poses,
+        ["[-250, -100] 0", "[-400, 300] 45", "[0, -300] 70", "[0, 300] 70", "[250, 100] 0", "[400, -300] 45"]
+    );
+
+    for text in [
+        format!("\u{feff}{}", FIXTURE.replace('\n', "\r\n")),
+        FIXTURE.replace("\"bar\"", "Bar").replace("turned", "TURNED"),
+        FIXTURE.replace("300]", "\"300.0\"]").replace("version = 1", ""),
+    ] {
+        assert_eq!(from_text(&text), clean, "{text}");
+    }
+}
+
+#[test]
+fn a_wrong_file_gets_the_line_and_the_cause() {
+    let home = Home::new();
+    let piece = |rest: &str| format!("[[piece]]\nshape = \"bar\"\nat = [0, 200]\n{rest}\n");
+    for (text, words) in [
+        (piece(""), "line 1: this piece needs its size"),
+        (piece("size = 50\ncolour = 1"), "line 5: there is no key \"colour\""),
+        (piece("size = [1, 2, 3]"), "line 4: size must be a number, or two"),
+        (piece("size = nan"), "line 4: size must be a number"),
+        (piece("size = 1e9"), "line 4: size must be from 8 to 1000"),
+        (
+            piece("size = [400, 20]\nspin = 900"),
+            "line 5: spin must move the piece at 500 units a second at most",
+        ),
+        (piece("size = 50\nperiod = 0"), "line 5: period must be from 0.5 to 60"),
+        (piece("size = 50").replace("0, 200", "-32768, 0"), "line 3: at must keep the piece within 640"),
+        (piece("size = 50").replace("bar", "star"), "line 2: shape must be one of circle, bar, box"),
+        (piece("size = = 50"), "line 4 is not valid TOML"),
+        (piece("size = 50").repeat(13), "line 49: a court has 12 pieces at most"),
+        ("#".repeat(64_001), "64 KB"),
+        ("version = 2".into(), "newer"),
+    ] {
+        home.write("bad.toml", text);
+        home.run("simulate --court bad.toml").assert_refused(2, words);
+    }
+    home.run("simulate --court moon").assert_refused(2, "the courts are open, cushions");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_in_the_folder_is_listed_and_played_and_a_replay_holds_it() {
+    let home = Home::new();
+    std::fs::create_dir_all(home.path("pong/courts")).unwrap();
+    home.write("pong/courts/My Court.toml", FIXTURE);
+    home.write("pong/courts/broken.toml", "size = 1");
+    let listed = home.run("list courts");
+    let names: Vec<_> =
+        Court::built_in().map(|court| court.name().to_owned()).chain(["My Court".into()]).collect();
+    assert!(listed.out.lines().eq(&names) && listed.err.contains("broken.toml: line 1"), "{}", listed.err);
+    home.run("simulate --court broken").assert_refused(2, "broken.toml: line 1");
+
+    let flags = "simulate --seed 1 --points 2 --tick-rate 30";
+    let results = ["arcade", "modern"].map(|rules| {
+        home.run(&format!("{flags} --rules {rules} --court my-court --record {rules}")).result()
+    });
+    assert_ne!(results[1]["ticks"], home.run(flags).result()["ticks"]);
+    std::fs::remove_dir_all(home.path("pong")).unwrap();
+    assert_eq!(
+        ["arcade", "modern"].map(|file| home.run(&format!("replay {file} --verify")).result()),
+        results
+    );
+}
