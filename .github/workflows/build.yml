@@ -22,23 +22,28 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-22.04, windows-latest, macos-latest]
+        os: [ubuntu-24.04, ubuntu-24.04-arm, windows-latest, macos-latest, macos-15-intel]
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile default
       - uses: Swatinem/rust-cache@v2
-      - if: runner.os == 'Linux'
+      - if: matrix.os == 'ubuntu-24.04'
         run: .ci/run
-      - if: runner.os != 'Linux'
-        run: cargo test --locked
+      # These tests verify every stored replay, so each system must play them to the same bits.
+      - if: matrix.os != 'ubuntu-24.04'
+        run: |
+          scripts/install-deps
+          cargo test --locked
       - if: github.event_name == 'push'
         run: scripts/archive
       - if: github.event_name == 'push'
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.os }}
-          path: target/dist/*.tar.xz
+          path: |
+            target/dist/*.tar.xz
+            target/dist/*.zip
 
   release:
     if: github.ref_type == 'tag'
@@ -47,9 +52,9 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           merge-multiple: true
-      - run: gh release create "$GITHUB_REF_NAME" ./*.tar.xz --generate-notes --repo "$GITHUB_REPOSITORY"
+      - run: gh release create "$GITHUB_REF_NAME" ./*.tar.xz ./*.zip --generate-notes --repo "$GITHUB_REPOSITORY"
         env:
           GH_TOKEN: ${{ github.token }}

@@ -52,7 +52,9 @@ def outline(strokes: str, offset: complex) -> pathops.Path:
                 path.quadTo(*xy(point), *xy(point + after / abs(after) * reach))
         if closed:
             path.close()
-        path.stroke(WEIGHT * UNIT * (1.25 if len(points) == 1 else 1), pathops.LineCap.ROUND_CAP, pathops.LineJoin.ROUND_JOIN, 4)
+        path.stroke(
+            WEIGHT * UNIT * (1.25 if len(points) == 1 else 1), pathops.LineCap.ROUND_CAP, pathops.LineJoin.ROUND_JOIN, 4
+        )
         path.convertConicsToQuads()
         whole = pathops.op(whole, path, pathops.PathOp.UNION)
     return whole
@@ -66,7 +68,7 @@ def main() -> None:
     drawn = {line[0]: line[2:] for line in (HERE / "glyphs.txt").read_text().splitlines()}
     shapes = {" ": (pathops.Path(), SPACE), "\0": (outline("0,0* 0,7* 3,7* 3,0* z", 0), 3 + WEIGHT + GAP)}
     for code in range(33, 0x180):
-        letter, *marks = unicodedata.normalize("NFD", chr(code))
+        letter, *marks = list(unicodedata.normalize("NFD", chr(code)))
         if strokes := drawn.get(letter):
             shape = outline(strokes.split(" | ")[0] if marks and letter == "i" else strokes, 0)
             for mark in filter(None, map(MARKS.get, marks)):

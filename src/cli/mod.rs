@@ -1,5 +1,6 @@
 //! The command line, and the `App` that each subcommand runs. `docs/command-line.md` is its manual.
 
+mod failure;
 mod flags;
 mod frames;
 mod measure;
@@ -51,14 +52,22 @@ fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> Stop {
 
 /// Runs the `pong` program with this process's arguments.
 pub fn run() -> ExitCode {
-    // Failing means that there is no console to attach to, as when started from an icon.
+    // It is a console program, so that a shell waits for it. Started from an icon, it has the console
+    // to itself and closes it.
     #[cfg(windows)]
-    let _ = win32console::console::WinConsole::attach_console(u32::MAX);
+    {
+        use win32console::console::WinConsole;
+        if std::env::args_os().len() == 1
+            && WinConsole::get_process_list().is_ok_and(|users| users.len() == 1)
+        {
+            _ = WinConsole::free_console();
+        }
+    }
 
     match dispatch(Cli::parse()) {
         Ok(()) | Err(Stop::PipeClosed) => ExitCode::SUCCESS,
         Err(Stop::Failed(cause)) => {
-            complain(cause);
+            failure::report(&cause);
             ExitCode::FAILURE
         }
         Err(Stop::Usage(cause)) => {

@@ -19,26 +19,6 @@ use crate::settings::{self, Settings, SettingsFile};
 use crate::ui::Notice;
 use crate::view::primary_window;
 
-/// Bevy and winit report these only by panicking: the words of the panic, and ours.
-const STARTUP_FAILURES: [(&str, &str); 4] = [
-    (
-        "Failed to build event loop",
-        "cannot open a window: there is no display to connect to. Check DISPLAY or WAYLAND_DISPLAY, or use `pong simulate`, which needs none",
-    ),
-    (
-        "Unable to find a GPU",
-        "cannot draw: no graphics adapter was found. Install a Vulkan driver, such as Mesa's, or use `pong simulate`, which needs none",
-    ),
-    (
-        "Failed to create wgpu surface",
-        "cannot draw: no graphics adapter works with this display. Install a Vulkan driver, such as Mesa's",
-    ),
-    (
-        "could not be loaded",
-        "cannot open a window: a system library is missing, most likely libxkbcommon-x11",
-    ),
-];
-
 pub(super) struct Desktop {
     pub(super) settings: Settings,
     /// The settings to start with, if the command changed one that is to be remembered.
@@ -70,7 +50,7 @@ impl Desktop {
         let (ladder, flaws) = Ladder::default_path().map(|path| Ladder::load(&path)).unwrap_or_default();
         let problems = [self.problems, flaws, Catalogue::read().problems];
         let notices: Vec<_> = problems.into_iter().flatten().map(Notice::problem).collect();
-        explain_startup_failures();
+        super::failure::explain_panics();
 
         let window = WindowPlugin { primary_window: Some(primary_window(&self.settings)), ..default() };
         let log =
@@ -116,18 +96,4 @@ fn trace_frame(trace: &mut Trace, world: &mut World) {
             world.write_message(AppExit::error());
         }
     }
-}
-
-fn explain_startup_failures() {
-    let usual = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| {
-        let words = panic.payload_as_str().unwrap_or_default();
-        match STARTUP_FAILURES.iter().find(|(theirs, _)| words.contains(theirs)) {
-            Some((_, ours)) => {
-                complain(ours);
-                std::process::exit(1);
-            }
-            None => usual(panic),
-        }
-    }));
 }

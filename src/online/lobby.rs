@@ -66,7 +66,7 @@ impl Door {
         let whole_at = &mut self.whole_at[self.hasher.hash_one(network) as usize % ALLOWANCES];
         match self.guest {
             _ if hello.version != VERSION => {
-                if hello.code == self.code && !std::mem::replace(&mut self.met_another_version, true) {
+                if hello.code.opens(self.code) && !std::mem::replace(&mut self.met_another_version, true) {
                     complain("a guest could not join, because they run another version of Pong");
                 }
                 Answer::OtherVersion
@@ -75,7 +75,7 @@ impl Door {
             Some(guest) if guest == (from, hello.nonce) => Answer::Welcome(self.terms),
             // Before the code is looked at, or the answer would still tell a right guess.
             _ if *whole_at > now + GUESS_COST * (FREE_GUESSES - 1) => Answer::NotNow,
-            _ if hello.code != self.code => {
+            _ if !hello.code.opens(self.code) => {
                 *whole_at = now.max(*whole_at) + GUESS_COST;
                 Answer::WrongCode
             }

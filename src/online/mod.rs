@@ -4,6 +4,8 @@
 //! exists without an [`Online`] resource.
 
 mod code;
+mod failure;
+mod game;
 mod guard;
 mod link;
 mod lobby;
@@ -20,13 +22,14 @@ use std::time::Duration;
 use bevy::prelude::*;
 
 pub(crate) use code::Code;
+pub(crate) use failure::Failure;
+pub(crate) use game::Game;
 pub(crate) use socket::{Transport, Udp, resolve, with_port};
 pub(crate) use wire::TICK_RATES;
 
-use crate::game::{Driver, DriverSystems, Ledger, MatchBegan, Player, Rules, Side, Snapshot, Start, Tick};
+use crate::game::{Driver, DriverSystems, Ledger, MatchBegan, Player, Rules, Side, Tick};
 use link::Link;
 use lobby::{Door, Knock};
-use session::Session;
 use wire::{Farewell, Status, Terms};
 
 pub(crate) fn plugin(app: &mut App) {
@@ -43,31 +46,6 @@ pub(crate) fn plugin(app: &mut App) {
 /// The datagrams read in one frame, at most, so that a flood cannot hold a frame up.
 const MOST_DATAGRAMS: usize = 512;
 
-/// Why an online game is over, or never began.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum Failure {
-    #[error("The code is wrong. Ask the host for the one on their screen.")]
-    WrongCode,
-    #[error("The host has had too many wrong codes from here. Wait a little, and try again.")]
-    TooManyGuesses,
-    #[error("The host runs another version of Pong. Both of you need the same one.")]
-    OtherVersion,
-    #[error("That game is full: someone has joined it already.")]
-    Full,
-    #[error("No answer from the host. Check the address and the port, and that a firewall lets UDP through.")]
-    NoAnswer,
-    #[error("{0}")]
-    Unreachable(String),
-    #[error("The host asked for rules that cannot be played.")]
-    BadRules,
-    #[error("The connection is lost: the other player was silent for 10 seconds.")]
-    Silent,
-    #[error("The other player has left.")]
-    Left,
-    #[error("The two games fell out of step (a desync), so the match was stopped.")]
-    Desync,
-}
-
 enum Role {
     Host(Box<Door>),
     Guest(Knock),
@@ -82,17 +60,6 @@ pub(crate) struct Online {
     player: Player,
     game: Option<Game>,
     failure: Option<Failure>,
-}
-
-/// What two ends share once they have met.
-pub(crate) struct Game {
-    link: Link,
-    terms: Terms,
-    side: Side,
-    /// Counts the matches, from 0.
-    round: u16,
-    pub(crate) wants_rematch: bool,
-    session: Session,
 }
 
 impl Online {
@@ -138,6 +105,12 @@ impl Online {
         matches!(&self.role, Role::Host(door) if door.met_another_version)
     }
 
+    pub(crate) fn get_ready(&mut self) {
+        if let Some(game) = &mut self.game {
+            game.ready = true;
+        }
+    }
+
     pub(crate) fn ask_for_rematch(&mut self) {
         if let Some(game) = &mut self.game {
             game.wants_rematch = true;
@@ -166,9 +139,8 @@ impl Online {
                 } else {
                     terms.host_side.opposite()
                 };
-                let session = begin_round(world, &terms, 0, (side, self.player));
-                let link = Link::new(from, terms.token, now);
-                self.game = Some(Game { link, terms, side, round: 0, wants_rematch: false, session });
+                self.game =
+                    Some(Game::begin(world, Link::new(from, terms.token, now), terms, side, self.player));
             }
         }
         match (&mut self.game, &mut self.role) {
@@ -200,94 +172,6 @@ impl Drop for Online {
     }
 }
 
-impl Game {
-    /// The last state of the match, once both ends have confirmed the same one.
-    pub(crate) fn result(&self) -> Option<&Snapshot> {
-        self.session.outcome.as_ref().filter(|outcome| self.peer().outcome == Some(outcome.checksum()))
-    }
-
-    /// Whether the other end has the result too, so that this one can go.
-    pub(crate) fn peer_is_done(&self) -> bool {
-        self.peer().agreed
-    }
-
-    pub(crate) fn peer_wants_rematch(&self) -> bool {
-        self.peer().wants_rematch
-    }
-
-    pub(crate) fn ping(&self) -> Option<Duration> {
-        self.link.ping
-    }
-
-    /// How long the peer may stay silent, once it has been silent for long enough to notice.
-    pub(crate) fn reconnecting(&self, now: Duration) -> Option<Duration> {
-        self.link.patience_left(now)
-    }
-
-    pub(crate) fn has_started(&self) -> bool {
-        self.session.ticks > 0
-    }
-
-    /// The ticks that ran, and those that waited for the peer instead.
-    pub(crate) fn ticks_and_stalls(&self) -> (u64, u64) {
-        (self.session.ticks, self.session.stalls)
-    }
-
-    /// What the peer last said of this round.
-    fn peer(&self) -> Status {
-        Some(self.link.peer).filter(|status| status.round == self.round).unwrap_or_default()
-    }
-
-    fn status(&self) -> Status {
-        Status {
-            round: self.round,
-            lead: self.session.lead(),
-            outcome: self.session.outcome.as_ref().map(Snapshot::checksum),
-            agreed: self.result().is_some(),
-            wants_rematch: self.wants_rematch,
-            ..default()
-        }
-    }
-
-    fn take(&mut self, packet: wire::Packet, now: Duration) {
-        match packet {
-            wire::Packet::Status(status) => self.link.note(status, now),
-            wire::Packet::Rollback { round, message } if round == self.round => self.session.deliver(message),
-            wire::Packet::Rollback { .. } => {}
-        }
-    }
-
-    fn follow_peer(&mut self, world: &mut World, player: Player, now: Duration) -> Result<(), Failure> {
-        self.session.poll()?;
-        let differs =
-            self.session.outcome.as_ref().zip(self.peer().outcome).is_some() && self.result().is_none();
-        match self.link.peer.farewell {
-            _ if differs => return Err(Failure::Desync),
-            Some(Farewell::Desync) => return Err(Failure::Desync),
-            Some(Farewell::Left) => return Err(Failure::Left),
-            None if self.reconnecting(now) == Some(Duration::ZERO) => return Err(Failure::Silent),
-            None => {}
-        }
-        // A peer that is in the next round already has agreed to it.
-        let next = self.round.wrapping_add(1);
-        if self.wants_rematch && (self.peer_wants_rematch() || self.link.peer.round == next) {
-            (self.round, self.wants_rematch) = (next, false);
-            self.session = begin_round(world, &self.terms, next, (self.side, player));
-        }
-        let speed = self.session.speed(self.peer().lead, world.resource::<Time<Real>>().delta_secs());
-        world.resource_mut::<Time<Virtual>>().set_relative_speed(speed);
-        Ok(())
-    }
-}
-
-fn begin_round(world: &mut World, terms: &Terms, round: u16, (side, player): (Side, Player)) -> Session {
-    let opening = Snapshot::opening(terms.rules.into(), terms.seed.wrapping_add(round.into()));
-    let mut players = [Player::External; 2];
-    players[side] = player;
-    Start { opening, driver: Driver::Peer, players }.apply(world);
-    Session::new(opening, side)
-}
-
 /// A number from the operating system's generator, for seeds and secrets.
 pub(crate) fn random() -> u64 {
     use rand::TryRng;
@@ -317,7 +201,8 @@ fn receive(world: &mut World) {
 
 fn drive(world: &mut World) {
     let commands = with_online(world, |online, world| {
-        online.game.as_mut().map_or(Ok(None), |game| game.session.advance(world))
+        let game = online.game.as_mut().filter(|game| game.ready && game.peer_is_ready());
+        game.map_or(Ok(None), |game| game.session.advance(world))
     });
     Tick::drive(world, commands.flatten());
 }

@@ -62,17 +62,39 @@ impl Udp {
     }
 }
 
-/// Reads the interfaces, and sends nothing. The likeliest address comes first.
+/// Reads the interfaces, and sends nothing.
 fn reachable_at(bound: SocketAddr) -> Vec<SocketAddr> {
-    let interfaces = bound.ip().is_unspecified().then(if_addrs::get_if_addrs).and_then(Result::ok);
-    let usable = interfaces.iter().flatten().filter(|interface| !interface.is_link_local());
-    let mut ips: Vec<_> =
-        usable.map(if_addrs::Interface::ip).filter(|ip| ip.is_ipv4() || bound.is_ipv6()).collect();
-    ips.sort_by_key(|ip| (ip.is_loopback(), ip.is_ipv6()));
-    if ips.is_empty() {
-        ips.push(bound.ip());
-    }
-    ips.into_iter().map(|ip| SocketAddr::new(ip, bound.port())).collect()
+    let interfaces = if bound.ip().is_unspecified() { netdev::get_interfaces() } else { Vec::new() };
+    let adapters = interfaces.iter().filter(|interface| interface.is_up()).map(|interface| Adapter {
+        is_connected: interface.is_running(),
+        is_physical: interface.is_physical() && !interface.is_point_to_point(),
+        ips: interface.ip_addrs(),
+    });
+    likeliest_first(adapters, bound)
+}
+
+pub(super) struct Adapter {
+    pub(super) is_connected: bool,
+    /// It is no VPN, bridge or virtual machine's.
+    pub(super) is_physical: bool,
+    pub(super) ips: Vec<IpAddr>,
+}
+
+/// The address that the LAN can reach comes first.
+pub(super) fn likeliest_first(adapters: impl Iterator<Item = Adapter>, bound: SocketAddr) -> Vec<SocketAddr> {
+    let is_usable = |ip: &IpAddr| match ip {
+        IpAddr::V4(ip) => !ip.is_link_local(),
+        IpAddr::V6(ip) => bound.is_ipv6() && !ip.is_unicast_link_local(),
+    };
+    let ranked = adapters.flat_map(|Adapter { is_connected, is_physical, ips }| {
+        ips.into_iter()
+            .filter(is_usable)
+            .map(move |ip| ((ip.is_loopback(), !is_connected, !is_physical, ip.is_ipv6()), ip))
+    });
+    let mut ranked: Vec<_> = ranked.collect();
+    ranked.sort_by_key(|&(rank, _)| rank);
+    let ips = ranked.iter().map(|&(_, ip)| ip).chain(ranked.is_empty().then_some(bound.ip()));
+    ips.map(|ip| SocketAddr::new(ip, bound.port())).collect()
 }
 
 impl Transport for Udp {

@@ -71,6 +71,8 @@ pub(super) struct Status {
     pub(super) clock: u64,
     /// The latest `clock` from the other end, plus the time for which it has been held.
     pub(super) echo: Option<u64>,
+    /// The sender's player is there. The first match waits for both.
+    pub(super) ready: bool,
     pub(super) round: u16,
     /// How many ticks the sender has run past the last input that it has from the other end.
     pub(super) lead: u8,

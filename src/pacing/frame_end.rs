@@ -73,14 +73,14 @@ struct Orders {
 impl Orders {
     fn new(pacing: &Pacing, timing: &FrameTiming) -> Self {
         let period = timing.refresh_period.map(|period| period.as_secs_f64());
-        let acquire_early = pacing.low_lag == LowLag::Automatic && pacing.present_mode.waits_for_refresh();
+        let acquire_early = pacing.low_lag == LowLag::Automatic && pacing.mode().waits_for_refresh();
         let under_refresh =
             timing.cap.zip(period).is_some_and(|(cap, period)| cap * period * SAME_RATE < 1.0);
         Self {
             cap: timing.cap.map(|hertz| (pacing.wait, Duration::from_secs_f64(hertz.recip()))),
             acquire_early,
             // Under adaptive vsync a late frame tears, and nothing would tell the pacer so.
-            may_sleep: pacing.present_mode == Present::Vsync && pacing.steady_clock && !under_refresh,
+            may_sleep: pacing.mode() == Present::Vsync && pacing.steady_clock && !under_refresh,
             period,
         }
     }

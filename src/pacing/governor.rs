@@ -72,7 +72,7 @@ fn judge_vsync(pacing: Res<Pacing>, timing: Res<FrameTiming>, mut governor: ResM
     governor.elapsed += timing.measured;
     governor.frames += 1;
     let blocks = timing.refresh_period.is_some() || timing.held_back;
-    let verdict = if blocks || !pacing.present_mode.waits_for_refresh() {
+    let verdict = if blocks || !pacing.mode().waits_for_refresh() {
         Some(false)
     } else if governor.standing_in {
         (governor.reported_hz.is_none() && governor.elapsed >= RETRIAL).then_some(false)
@@ -92,7 +92,7 @@ fn choose_cap(
     mut timing: ResMut<FrameTiming>,
 ) {
     let budget = budget.filter(|_| pacing.present_mode.waits_for_refresh()).map(|budget| budget.cap);
-    let unpaced = governor.hidden || governor.standing_in || budget.is_some();
+    let unpaced = governor.hidden || governor.standing_in || pacing.forgoes_vsync() || budget.is_some();
     let stand_in = unpaced.then(|| governor.reported_hz.unwrap_or(ASSUMED_HZ));
     let caps = [pacing.frame_cap, budget].into_iter().flatten().map(|cap| f64::from(cap.get()));
     timing.cap = caps.chain(stand_in).reduce(f64::min);

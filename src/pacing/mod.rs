@@ -139,6 +139,21 @@ pub struct Pacing {
     pub idle: bool,
     #[reflect(ignore)]
     pub(crate) wait: Wait,
+    /// Frames must go on even where a present would block for as long as the window is out of sight.
+    #[reflect(ignore)]
+    pub(crate) never_block: bool,
+}
+
+impl Pacing {
+    /// Whether a cap at the monitor's rate is standing in for the vsync that was asked for.
+    fn forgoes_vsync(&self) -> bool {
+        self.never_block && self.present_mode.waits_for_refresh()
+    }
+
+    /// The mode that the window gets.
+    fn mode(&self) -> Present {
+        if self.forgoes_vsync() { Present::Mailbox } else { self.present_mode }
+    }
 }
 
 impl Default for Pacing {
@@ -151,6 +166,7 @@ impl Default for Pacing {
             frame_queue: FrameQueue::clamped(1),
             idle: false,
             wait: Wait::Hybrid,
+            never_block: false,
         }
     }
 }
@@ -176,7 +192,7 @@ pub enum Present {
     Adaptive,
     /// Draw without waiting, and show the newest frame at each refresh.
     Mailbox,
-    /// Show each frame at once. Tears.
+    /// Show each frame at once. Tears. Where the driver lacks it, as on Wayland, it is `Mailbox`.
     Immediate,
 }
 

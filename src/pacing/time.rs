@@ -75,7 +75,7 @@ fn time_frame(
     };
     let exact = matches!(*strategy, TimeUpdateStrategy::FixedTimesteps(_));
     // Frames that the cap spaces are on a grid too, but it is not the display's.
-    let on_display = !exact && pacing.present_mode.waits_for_refresh() && !report.capped;
+    let on_display = !exact && pacing.mode().waits_for_refresh() && !report.capped;
 
     let clock = &mut steadier.clock;
     let (shown, period, missed) = match plan {

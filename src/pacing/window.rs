@@ -4,7 +4,7 @@ use std::num::NonZero;
 
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
-use bevy::window::{HasWindows, Monitor, OnMonitor, PresentMode};
+use bevy::window::{HasWindows, Monitor, OnMonitor, PresentMode, RawHandleWrapper};
 
 use super::{LowLag, Pacing, PacingSystems, Present};
 
@@ -17,12 +17,14 @@ pub(super) fn plugin(app: &mut App) {
 const LOW_LAG_QUEUE: u16 = 2;
 
 impl Present {
-    fn to_bevy(self) -> PresentMode {
+    fn to_bevy(self, has_surface: bool) -> PresentMode {
         // Not `AutoVsync`: it prefers `FifoRelaxed`, which can tear.
         match self {
             Self::Vsync => PresentMode::Fifo,
             Self::Adaptive => PresentMode::FifoRelaxed,
             Self::Mailbox => PresentMode::Mailbox,
+            // Bevy falls back from `Immediate` straight to vsync, but from this by way of `Mailbox`.
+            Self::Immediate if has_surface => PresentMode::AutoNoVsync,
             Self::Immediate => PresentMode::Immediate,
         }
     }
@@ -47,22 +49,22 @@ pub(super) struct Agreed {
 /// Whichever was written last stands. In a new window, only what is not Bevy's default was written.
 pub(super) fn agree_with_windows(
     mut pacing: ResMut<Pacing>,
-    mut windows: Query<(Entity, &mut Window)>,
+    mut windows: Query<(Entity, &mut Window, Has<RawHandleWrapper>)>,
     mut agreed: Local<Agreed>,
 ) {
     let queue = |pacing: &Pacing| {
         let least = if pacing.low_lag == LowLag::Off { 1 } else { LOW_LAG_QUEUE };
         NonZero::new(pacing.frame_queue.get().max(least).into())
     };
-    let asked = (pacing.present_mode != agreed.pacing.present_mode).then_some(pacing.present_mode);
-    for (entity, mut window) in &mut windows {
+    let asked = Some(pacing.mode()).filter(|&mode| mode != agreed.pacing.mode());
+    for (entity, mut window, has_surface) in &mut windows {
         let before = agreed.modes.get(&entity).copied();
         if let Some(asked) = asked {
-            window.present_mode = asked.to_bevy();
+            window.present_mode = asked.to_bevy(has_surface);
         } else if window.present_mode != before.unwrap_or_default() {
             pacing.present_mode = Present::from_bevy(window.present_mode);
         } else if before.is_none() {
-            window.present_mode = pacing.present_mode.to_bevy();
+            window.present_mode = pacing.mode().to_bevy(has_surface);
         }
         if window.desired_maximum_frame_latency.is_none() || queue(&pacing) != queue(&agreed.pacing) {
             window.desired_maximum_frame_latency = queue(&pacing);

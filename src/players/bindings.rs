@@ -148,6 +148,17 @@ impl Default for Bindings {
 }
 
 impl Bindings {
+    pub(crate) fn all() -> impl Iterator<Item = Binding> {
+        let paddles = Side::ALL
+            .into_iter()
+            .flat_map(|side| [Binding::Up(side), Binding::Down(side), Binding::Smash(side)]);
+        paddles.chain(Shortcut::ALL.map(Binding::Shortcut))
+    }
+
+    pub(super) fn has(&self, key: Key) -> bool {
+        Self::all().any(|binding| self.key(binding) == key)
+    }
+
     pub(crate) fn key(&self, binding: Binding) -> Key {
         match binding {
             Binding::Up(side) => self.up[side],

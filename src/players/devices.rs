@@ -3,11 +3,14 @@
 //! Devices are read once a frame, and a frame has any number of ticks. So a press is held until
 //! one tick has used it: it acts once, however short it was.
 
+use bevy::ecs::system::SystemParam;
+use bevy::input::keyboard::KeyboardInput;
 use bevy::input::{InputPlugin, InputSystems};
 use bevy::prelude::*;
 
-use super::{Binding, Bindings, Shortcut};
+use super::{Binding, Bindings, Key, Labels, Shortcut};
 use crate::game::{GameState, PaddleCommand, PaddleCommands, Paused, Players, Side, TickSystems};
+use crate::ui::{Chord, has_focus};
 
 /// Lets people steer the paddles of [`Player::Human`](crate::Player::Human). Add it after
 /// [`PongPlugin`](crate::PongPlugin). It runs headless too, on Bevy's input messages.
@@ -19,7 +22,8 @@ impl Plugin for ControlsPlugin {
         if !app.is_plugin_added::<InputPlugin>() {
             app.add_plugins(InputPlugin);
         }
-        app.add_message::<Shortcut>()
+        app.add_plugins(super::labels::plugin)
+            .add_message::<Shortcut>()
             .init_resource::<Bindings>()
             .init_resource::<Devices>()
             .init_resource::<Pads>()
@@ -86,59 +90,79 @@ fn seat_pads(mut pads: ResMut<Pads>, connected: Query<Entity, With<Gamepad>>) {
     pads.set_if_neq(Pads(seated));
 }
 
+/// The devices, as the bindings see them.
+#[derive(SystemParam)]
+struct Controls<'w, 's> {
+    bindings: Res<'w, Bindings>,
+    labels: Res<'w, Labels>,
+    keys: Res<'w, ButtonInput<KeyCode>>,
+    gamepads: Query<'w, 's, &'static Gamepad>,
+    windows: Query<'w, 's, &'static Window>,
+}
+
+impl Controls<'_, '_> {
+    fn keys_of(&self, binding: Binding) -> [KeyCode; 2] {
+        self.labels.keys(binding, &self.bindings)
+    }
+}
+
 fn read_seats(
-    bindings: Res<Bindings>,
+    controls: Controls,
     pads: Res<Pads>,
     paused: Res<Paused>,
-    keys: Res<ButtonInput<KeyCode>>,
     mouse: Res<ButtonInput<MouseButton>>,
-    gamepads: Query<&Gamepad>,
     mut seats: ResMut<Seats>,
 ) {
+    let Controls { bindings, keys, gamepads, windows, .. } = &controls;
     for (side, seat) in Side::ALL.into_iter().zip(&mut seats.0) {
-        let pad = pads.0[side].and_then(|pad| gamepads.get(pad).ok());
-        let controls =
-            [(bindings.up[side].0, bindings.pad_up.0), (bindings.down[side].0, bindings.pad_down.0)];
-        let axis = |[up, down]: [bool; 2]| f32::from(i8::from(up) - i8::from(down));
-        let tap =
-            axis(controls.map(|(key, button)| {
-                keys.just_pressed(key) || pad.is_some_and(|pad| pad.just_pressed(button))
-            }));
-        seat.tap = if tap == 0.0 { seat.tap } else { tap };
-        // The mouse is the right player's, and a lone player has both seats.
-        seat.smash |= keys.just_pressed(bindings.smash[side].0)
-            || pad.is_some_and(|pad| pad.just_pressed(bindings.pad_smash.0))
-            || side == Side::Right && mouse.just_pressed(bindings.mouse_smash.0);
-        if paused.0 {
-            *seat = Seat::default();
-        }
+        let pad = pads.0[side].and_then(|pad| gamepads.get(pad).ok()).filter(|_| has_focus(windows));
+        let bound = [
+            (Binding::Up(side), bindings.pad_up),
+            (Binding::Down(side), bindings.pad_down),
+            (Binding::Smash(side), bindings.pad_smash),
+        ];
+        let bound = bound.map(|(binding, button)| (controls.keys_of(binding), button.0));
+        let tapped = bound.map(|(key, button)| {
+            keys.any_just_pressed(key) || pad.is_some_and(|pad| pad.just_pressed(button))
+        });
         let held =
-            controls.map(|(key, button)| keys.pressed(key) || pad.is_some_and(|pad| pad.pressed(button)));
+            bound.map(|(key, button)| keys.any_pressed(key) || pad.is_some_and(|pad| pad.pressed(button)));
+        let axis = |[up, down, _]: [bool; 3]| f32::from(i8::from(up) - i8::from(down));
         let lean = pad.map_or(0.0, |pad| pad.left_stick().y);
+
         seat.held = axis(held) + ((lean.abs() - DEAD_ZONE).max(0.0) / (1.0 - DEAD_ZONE)).copysign(lean);
+        seat.tap = if axis(tapped) == 0.0 { seat.tap } else { axis(tapped) };
+        // The mouse is the right player's, and a lone player has both seats.
+        seat.smash |= tapped[2] || side == Side::Right && mouse.just_pressed(bindings.mouse_smash.0);
+        if paused.0 {
+            (seat.tap, seat.smash) = default();
+        }
     }
 }
 
 fn read_shortcuts(
-    bindings: Res<Bindings>,
-    keys: Res<ButtonInput<KeyCode>>,
-    gamepads: Query<&Gamepad>,
+    controls: Controls,
+    mut input: MessageReader<KeyboardInput>,
+    mut chord: Local<Chord>,
     mut shortcuts: MessageWriter<Shortcut>,
 ) {
-    // Ctrl+V pastes; it does not switch vsync. A quick chord is over before its frame begins.
-    let chord = [KeyCode::ControlLeft, KeyCode::ControlRight, KeyCode::SuperLeft, KeyCode::SuperRight]
-        .into_iter()
-        .filter(|&key| keys.pressed(key) || keys.just_released(key))
-        .filter(|&key| {
-            ![bindings.up, bindings.down, bindings.smash].as_flattened().contains(&super::Key(key))
+    let Controls { bindings, gamepads, windows, .. } = &controls;
+    for event in input.read() {
+        // A modifier that is bound to an action is just a key.
+        let [command, alt] =
+            [chord.command, chord.alt].map(|held| held.is_some_and(|key| !bindings.has(Key(key))));
+        chord.follow(event);
+        let is_its_key =
+            |&shortcut: &Shortcut| controls.keys_of(Binding::Shortcut(shortcut)).contains(&event.key_code);
+        shortcuts.write_batch(match event.key_code {
+            _ if !event.state.is_pressed() || event.repeat || command => None,
+            // macOS keeps F11 for itself.
+            key if alt => (key == KeyCode::Enter).then_some(Shortcut::Fullscreen),
+            _ => Shortcut::ALL.into_iter().find(is_its_key),
         });
-    for shortcut in Shortcut::ALL {
-        let key = bindings.key(Binding::Shortcut(shortcut)).0;
-        let on_pad =
-            shortcut == Shortcut::Pause && gamepads.iter().any(|pad| pad.just_pressed(bindings.pad_pause.0));
-        if on_pad || keys.just_pressed(key) && chord.clone().all(|held| held == key) {
-            shortcuts.write(shortcut);
-        }
+    }
+    if has_focus(windows) && gamepads.iter().any(|pad| pad.just_pressed(bindings.pad_pause.0)) {
+        shortcuts.write(Shortcut::Pause);
     }
 }
 

@@ -3,6 +3,7 @@
 mod bindings;
 mod computer;
 mod devices;
+mod labels;
 mod mouse;
 mod rivals;
 
@@ -10,5 +11,6 @@ pub(crate) use bindings::{Binding, Bindings, Button, Control, Key, MouseKey, Sho
 pub(crate) use computer::plugin;
 pub use devices::ControlsPlugin;
 pub(crate) use devices::{DeviceSystems, Devices, Pads};
+pub(crate) use labels::Labels;
 pub(crate) use mouse::plugin as mouse_plugin;
 pub(crate) use rivals::{Lesson, Rival};

@@ -1,16 +1,16 @@
 //! Steering with the mouse: its height in the window is a height in the court.
 
 use bevy::prelude::*;
-use bevy::window::{CursorMoved, CursorOptions, PrimaryWindow};
+use bevy::window::{CursorGrabMode, CursorMoved, CursorOptions, PrimaryWindow};
 
-use super::DeviceSystems;
 use super::devices::Pointer;
-use crate::game::WORLD;
+use super::{DeviceSystems, Devices};
+use crate::game::{Players, WORLD};
 use crate::ui::{Layout, Menu, MenuSystems};
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_systems(PreUpdate, follow_mouse.in_set(DeviceSystems))
-        .add_systems(Update, hide_cursor.after(MenuSystems));
+        .add_systems(Update, hold_pointer.after(MenuSystems));
 }
 
 /// The logical pixels that the mouse must move to take a paddle, so that a nudge does not.
@@ -37,7 +37,20 @@ fn follow_mouse(
     }
 }
 
-fn hide_cursor(menu: Res<Menu>, cursor: Single<&mut CursorOptions, With<PrimaryWindow>>) {
-    let shown = menu.page.layout != Layout::Hidden;
-    cursor.into_inner().map_unchanged(|cursor| &mut cursor.visible).set_if_neq(shown);
+/// In play the pointer is hidden, and while it steers it cannot slip out of the window.
+fn hold_pointer(
+    menu: Res<Menu>,
+    pointer: Res<Pointer>,
+    devices: Res<Devices>,
+    players: Res<Players>,
+    window: Single<(&Window, &mut CursorOptions), With<PrimaryWindow>>,
+) {
+    let (window, mut cursor) = window.into_inner();
+    let visible = menu.page.layout != Layout::Hidden;
+    let steers =
+        !visible && window.focused && devices.mouse && pointer.0.is_some() && players.humans().count() > 0;
+    let grab_mode = if steers { CursorGrabMode::Confined } else { CursorGrabMode::None };
+    if (cursor.visible, cursor.grab_mode) != (visible, grab_mode) {
+        (cursor.visible, cursor.grab_mode) = (visible, grab_mode);
+    }
 }

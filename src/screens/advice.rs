@@ -5,7 +5,7 @@ use bevy::prelude::*;
 
 use super::lineup::{Lineup, Mode, Shots};
 use crate::game::{Player, Rules, Side};
-use crate::players::{Binding, Control, Lesson, Pads, Rival, Shortcut};
+use crate::players::{Binding, Control, Labels, Lesson, Pads, Rival, Shortcut};
 use crate::settings::Settings;
 use crate::ui::{Device, capitalised};
 
@@ -18,11 +18,12 @@ pub(super) struct Advice<'w> {
     settings: Res<'w, Settings>,
     rules: Res<'w, Rules>,
     pads: Res<'w, Pads>,
+    labels: Res<'w, Labels>,
 }
 
 impl Advice<'_> {
     fn key(&self, binding: Binding) -> String {
-        self.settings.bindings.key(binding).name()
+        self.labels.of(binding, &self.settings.bindings)
     }
 
     fn smash_button(&self, side: Side, device: Device) -> String {

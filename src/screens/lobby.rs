@@ -5,24 +5,25 @@ use std::net::SocketAddr;
 use bevy::clipboard::Clipboard;
 use bevy::prelude::*;
 
+use super::form::ADDRESS;
 use super::options::list_fields;
+use super::typing::paste_into;
 use super::{Screen, Screens, Seeds, leave_for, show};
 use crate::files::complain;
-use crate::game::{Driver, MatchBegan, Player, Rules};
-use crate::online::{Code, Online, Udp, random};
+use crate::game::{Driver, MatchBegan, Player, Rules, Scoreboard};
+use crate::online::{Code, Failure, Online, Udp, random};
 use crate::settings::{Settings, Table, Value};
+use crate::sound::{Effect, Sound};
 use crate::ui::{Layout, Menu, MenuSystems, Notice};
+use crate::view::ask_for_attention;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_screen(Screen::Online, online)
         .add_screen(Screen::Waiting, waiting)
         .add_screen(Screen::Failed, failed)
         .add_systems(Update, report_failure.after(MenuSystems))
-        .add_observer(tell_terms);
+        .add_observer(call_player);
 }
-
-/// A machine can have many addresses. The likeliest come first.
-const MOST_ADDRESSES: usize = 4;
 
 /// What a guest needs to know.
 #[derive(Resource)]
@@ -31,9 +32,15 @@ pub(crate) struct Invitation {
     pub(crate) code: Code,
 }
 
-/// What went wrong, and the screen to try again from.
 #[derive(Resource)]
-struct Trouble(String, Screen);
+struct Trouble {
+    heading: &'static str,
+    words: String,
+    /// Where the match stood, if there was one.
+    score: Option<[u32; 2]>,
+    /// The screen to try again from.
+    retry: Screen,
+}
 
 /// Shows the wait for the other end: a host's with its invitation, or a guest's.
 pub(crate) fn wait_for_peer(world: &mut World, online: Online, invitation: Option<Invitation>) {
@@ -45,9 +52,9 @@ pub(crate) fn wait_for_peer(world: &mut World, online: Online, invitation: Optio
     show(Screen::Waiting)(world);
 }
 
-fn fail(world: &mut World, words: String, retry: Screen) {
-    complain(&words);
-    world.insert_resource(Trouble(words, retry));
+fn fail(world: &mut World, trouble: Trouble) {
+    complain(&trouble.words);
+    world.insert_resource(trouble);
     leave_for(Screen::Failed)(world);
 }
 
@@ -63,7 +70,9 @@ fn host(world: &mut World) {
             let online = Online::host(socket, code, (settings.rules(), seed), (settings.side, Player::Human));
             wait_for_peer(world, online, Some(Invitation { addresses, code }));
         }
-        Err(error) => fail(world, error, Screen::Online),
+        Err(words) => {
+            fail(world, Trouble { heading: "cannot host", words, score: None, retry: Screen::Online })
+        }
     }
 }
 
@@ -73,6 +82,10 @@ fn online(mut menu: ResMut<Menu>, mut settings: ResMut<Settings>, mut commands: 
         commands.queue(host);
     }
     if menu.link("Join", "Enter the address and the code that your friend gives you.") {
+        commands.queue(show(Screen::Join));
+    }
+    if menu.press.paste {
+        commands.queue(paste_into(ADDRESS));
         commands.queue(show(Screen::Join));
     }
     let terms = Table::Match.fields().chain(Table::Access.fields());
@@ -89,11 +102,11 @@ fn online(mut menu: ResMut<Menu>, mut settings: ResMut<Settings>, mut commands: 
 fn waiting(
     mut menu: ResMut<Menu>,
     online: Option<Res<Online>>,
-    invitation: Option<Res<Invitation>>,
+    invitation: Option<ResMut<Invitation>>,
     clipboard: Option<ResMut<Clipboard>>,
     mut commands: Commands,
 ) {
-    let Some(invitation) = invitation else {
+    let Some(mut invitation) = invitation else {
         menu.open(Layout::Column, "joining");
         menu.line("Calling the host...");
         if menu.back("Cancel") {
@@ -103,23 +116,28 @@ fn waiting(
     };
     menu.open(Layout::Column, "hosting");
     menu.tile("Code", invitation.code);
-    menu.line("Waiting for a guest. Give them the code and one of these addresses:\n");
-    for address in invitation.addresses.iter().take(MOST_ADDRESSES) {
-        menu.line(format!(
-            "{address}{}",
-            if address.ip().is_loopback() { " (this machine only)" } else { "" }
-        ));
-    }
+    menu.line("Waiting for a guest. Give them the code and the address.");
     if online.is_some_and(|online| online.met_another_version()) {
-        menu.line("\nYour guest runs another version of Pong. Both of you need the same one.");
+        menu.line("Your guest runs another version of Pong. Both of you need the same one.");
     }
-    if menu.button("Copy invitation", "Copies the first address and the code, for your friend to paste.") {
-        let text = format!("{} {}", invitation.addresses[0], invitation.code);
+    let address = invitation.addresses[0];
+    let reach = if address.ip().is_loopback() {
+        "This address works on this machine only."
+    } else {
+        "Choose another address if your friend is on another network, such as a VPN."
+    };
+    if menu.button("Copy invitation", "Copies the address and the code, for your friend to paste.") {
+        let text = format!("{address} {}", invitation.code);
         let copied = clipboard.is_some_and(|mut clipboard| clipboard.set_text(text).is_ok());
         commands.write_message(Notice::about(
             "clipboard",
             if copied { "Copied" } else { "The clipboard is not available" },
         ));
+    }
+    match menu.choice("Address", &address.to_string(), reach) {
+        Some(1) => invitation.addresses.rotate_left(1),
+        Some(_) => invitation.addresses.rotate_right(1),
+        None => {}
     }
     if menu.back("Cancel") {
         commands.queue(leave_for(Screen::Online));
@@ -127,10 +145,11 @@ fn waiting(
 }
 
 fn failed(mut menu: ResMut<Menu>, trouble: Res<Trouble>, mut commands: Commands) {
-    menu.open(Layout::Column, "not connected");
-    menu.line(&trouble.0);
+    menu.open(Layout::Column, trouble.heading);
+    menu.page.figure = trouble.score.map(|[left, right]| format!("{left} - {right}")).unwrap_or_default();
+    menu.line(&trouble.words);
     if menu.back("Back") {
-        commands.queue(show(trouble.1));
+        commands.queue(show(trouble.retry));
     }
 }
 
@@ -139,15 +158,23 @@ fn report_failure(world: &mut World) {
     let game = online.game();
     // A peer that leaves after the match takes only the rematch away.
     if let Some(failure) = online.failure().filter(|_| game.is_none_or(|game| game.result().is_none())) {
-        let retry = if game.is_none() { Screen::Join } else { Screen::Online };
-        fail(world, failure.to_string(), retry);
+        let (heading, retry) = match failure {
+            _ if game.is_none() => ("not connected", Screen::Join),
+            Failure::Left => ("friend left", Screen::Online),
+            Failure::Silent => ("friend lost", Screen::Online),
+            _ => ("match stopped", Screen::Online),
+        };
+        let score = game.map(|_| world.resource::<Scoreboard>().score);
+        fail(world, Trouble { heading, words: failure.to_string(), score, retry });
     }
 }
 
-/// The guest has not seen them, so they are told as the match begins.
-fn tell_terms(start: On<MatchBegan>, mut notices: MessageWriter<Notice>) {
+/// Either player may have looked away while waiting, and the guest has not seen the terms.
+fn call_player(start: On<MatchBegan>, mut commands: Commands) {
     if start.driver == Driver::Peer {
-        notices.write(Notice::about("terms", terms(&start.opening.rules)));
+        commands.write_message(Notice::about("terms", terms(&start.opening.rules)));
+        commands.write_message(Sound::centred(Effect::Call));
+        commands.queue(ask_for_attention);
     }
 }
 

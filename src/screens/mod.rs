@@ -3,7 +3,9 @@
 //! [`Screen`] is what the player is looking at. The [`Driver`] says what goes on behind it.
 
 mod advice;
+mod awake;
 mod backdrop;
+mod form;
 mod lab;
 mod ladder;
 mod lineup;
@@ -46,6 +48,7 @@ pub(crate) fn plugin(app: &mut App) {
             ladder::plugin,
             options::plugin,
             pausing::plugin,
+            awake::plugin,
             playing::plugin,
             result::plugin,
             replays::plugin,

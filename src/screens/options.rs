@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::{Screen, Screens, open_lab, show};
 use crate::bounded::Bounded;
 use crate::game::{Driver, Style};
-use crate::players::{Button, Control, Key};
+use crate::players::{Button, Control, Key, Labels};
 use crate::settings::{FIELDS, Field, Settings, Table};
 use crate::ui::{Layout, Menu, Notice, cycled};
 
@@ -70,7 +70,7 @@ pub(super) fn list_fields(
 ) {
     let unused_points = if settings.style == Style::Arcade { "points" } else { "arcade_points" };
     for field in fields.filter(|field| !field.label.is_empty() && field.key != unused_points) {
-        let value = (field.get)(settings).label() + field.unit;
+        let value = format!("{:.16}{}", (field.get)(settings).label(), field.unit);
         if let Some(step) = menu.choice(field.label, &value, field.help) {
             (field.get_mut)(settings).step(step, field.stops);
         }
@@ -113,6 +113,7 @@ fn choose(
             sizes.sort_unstable();
             sizes.dedup();
             let (width, height) = cycled(&sizes, &size, step);
+            settings.maximised = false;
             (settings.width, settings.height) = (Bounded::clamped(width), Bounded::clamped(height));
         }
     }
@@ -125,6 +126,7 @@ fn rebind(
     mut settings: ResMut<Settings>,
     screen: Res<State<Screen>>,
     time: Res<Time<Real>>,
+    labels: Res<Labels>,
     mut listening: Local<Option<(&'static str, f32)>>,
     mut commands: Commands,
 ) {
@@ -140,11 +142,11 @@ fn rebind(
         let is_waiting = waiting.is_some_and(|(key, _)| key == field.key);
         let cancelled = menu.press.key == Some(KeyCode::Escape) && field.key != "pause";
         match pressed.as_deref().filter(|_| is_waiting && !cancelled) {
-            Some(name) => _ = commands.write_message(bind(&mut settings, field, name)),
+            Some(name) => _ = commands.write_message(bind(&mut settings, &labels, field, name)),
             None if is_waiting && !heard => *listening = waiting,
             None => {}
         }
-        let bound = (field.get)(&settings).label();
+        let bound = bound_to(field, &settings, &labels);
         let (value, help) = match is_waiting {
             true => (
                 format!("Press a {noun}"),
@@ -161,20 +163,28 @@ fn rebind(
     close_table(&mut menu, &mut settings, table, &mut commands);
 }
 
+fn bound_to(field: &Field, settings: &Settings, labels: &Labels) -> String {
+    match field.binding(settings) {
+        Some(binding) => labels.of(binding, &settings.bindings),
+        None => (field.get)(settings).label(),
+    }
+}
+
 /// Gives `name` to `field`. An action that had it gets the field's old one, so none is left unbound.
-fn bind(settings: &mut Settings, field: &Field, name: &str) -> Notice {
+fn bind(settings: &mut Settings, labels: &Labels, field: &Field, name: &str) -> Notice {
     let notice = |words: String| Notice::about("binding", words);
     let (old, mut changed) = (field.spelled(settings), settings.clone());
     if !(field.get_mut)(&mut changed).read(name) {
         return notice(format!("{name} is kept for the menus or the system. Choose another."));
     }
+    let (name, was) = (bound_to(field, &changed, labels), bound_to(field, settings, labels));
     let mut words = format!("{}: {name}", field.label);
     if let Some(other) = field.clash(&changed) {
         (other.get_mut)(&mut changed).read(&old);
         if other.taken_by(&changed).is_some() {
             return notice(format!("{name} is in use for \"{}\". Give that another key first.", other.label));
         }
-        words = format!("{name} was in use for \"{}\", which now has {old} instead.", other.label);
+        words = format!("{name} was in use for \"{}\", which now has {was} instead.", other.label);
     }
     *settings = changed;
     notice(words)

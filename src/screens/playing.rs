@@ -119,6 +119,16 @@ fn playing(
     }
     if !live.game().map_or(live.score.winner().is_some(), |game| game.result().is_some()) {
         *over_for = 0.0;
+        // A modifier or Tab may only be bringing the window to the front.
+        if menu.any_press()
+            && !backed_out
+            && live.game().is_some_and(|game| !game.ready)
+            && !menu.press.switches_window()
+        {
+            commands.queue(|world: &mut World| {
+                world.get_resource_mut::<Online>().into_iter().for_each(|mut online| online.get_ready())
+            });
+        }
         let at_risk = live.online.is_none() && players.humans().count() > 0;
         if backed_out || asked.by_player || asked.by_accident && at_risk {
             commands.queue(show(Screen::Paused));
@@ -157,7 +167,18 @@ fn caption(
     stage.coached = advice.coached();
 
     if let Some(game) = live.game() {
-        stage.banner = (!game.has_started()).then(|| "connecting".into());
+        let (banner, words) = match (game.has_started(), game.ready, game.peer_is_ready()) {
+            (true, ..) => (None, None),
+            (_, false, _) => {
+                (Some("get ready"), Some("Your friend is here. Press anything when you are ready."))
+            }
+            (_, _, false) => (Some("ready"), Some("Waiting for your friend to be ready.")),
+            _ => (Some("connecting"), None),
+        };
+        stage.banner = banner.map(Into::into);
+        if let Some(words) = words {
+            stage.footer = format!("{words}\n{}", stage.footer);
+        }
         if let Some(words) = live.silence() {
             (stage.banner, stage.footer) = (Some("reconnecting".into()), words);
         } else if let Some(ping) = game.ping() {

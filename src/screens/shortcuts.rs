@@ -1,10 +1,11 @@
 //! The keys that work on every screen.
 
+use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use crate::lab::{Lab, Statistics, Throttle};
 use crate::pacing::Present;
-use crate::players::{Binding, DeviceSystems, Shortcut};
+use crate::players::{DeviceSystems, Shortcut};
 use crate::settings::Settings;
 use crate::ui::{Menu, Notice};
 
@@ -12,18 +13,28 @@ pub(super) fn plugin(app: &mut App) {
     app.add_systems(PreUpdate, obey_shortcuts.after(DeviceSystems));
 }
 
+/// What decides whether a menu has a better use for a press.
+#[derive(SystemParam)]
+struct Claims<'w> {
+    menu: Res<'w, Menu>,
+    keys: Res<'w, ButtonInput<KeyCode>>,
+}
+
 fn obey_shortcuts(
     mut shortcuts: MessageReader<Shortcut>,
-    menu: Res<Menu>,
+    Claims { menu, keys }: Claims,
     mut settings: ResMut<Settings>,
     mut lab: Option<ResMut<Lab>>,
     statistics: Option<Res<Statistics>>,
     mut mode_before: Local<Option<Present>>,
     mut commands: Commands,
 ) {
+    let has_alt = keys.any_pressed([KeyCode::AltLeft, KeyCode::AltRight])
+        || keys.any_just_released([KeyCode::AltLeft, KeyCode::AltRight]);
+    let is_taken = !has_alt && keys.get_just_pressed().any(|&key| menu.takes(key));
     for &shortcut in shortcuts.read() {
         match shortcut {
-            _ if menu.takes(settings.bindings.key(Binding::Shortcut(shortcut)).0) => {}
+            _ if is_taken => {}
             Shortcut::Vsync => {
                 let on = if let Some(lab) = &mut lab {
                     lab.throttle =

@@ -1,6 +1,7 @@
 //! The list of settings. The file and the options screens are both made from it.
 
 use super::{Settings, Value};
+use crate::players::{Binding, Bindings, Control};
 
 /// A table of the settings file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -68,6 +69,7 @@ pub(crate) static FIELDS: &[Field] = &[
 
     field!(Video "theme", [theme], "Theme", "The colours of the court and the menus."),
     field!(Video "fullscreen", [fullscreen], "Fullscreen", "Fill the monitor that the window is on."),
+    field!(Video "maximised", [maximised], "", ""),
     field!(Video "width", [width], "", ""),
     field!(Video "height", [height], "", ""),
 
@@ -123,6 +125,12 @@ impl Field {
     pub(crate) fn spelled(&self, settings: &Settings) -> String {
         let value = (self.get)(settings).to_toml();
         value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+    }
+
+    /// The action that it gives a key to, if it is one of those.
+    pub(crate) fn binding(&self, settings: &Settings) -> Option<Binding> {
+        let is_its_key = |binding: &Binding| self.spelled(settings) == settings.bindings.key(*binding).name();
+        Bindings::all().find(is_its_key).filter(|_| self.table == Table::Keys)
     }
 
     pub(super) fn differs(&self, a: &Settings, b: &Settings) -> bool {

@@ -73,6 +73,7 @@ pub struct Settings {
     pub(crate) opponent: Player,
     pub(crate) side: Side,
     pub(crate) fullscreen: bool,
+    pub(crate) maximised: bool,
     pub(crate) width: WindowWidth,
     pub(crate) height: WindowHeight,
     pub(crate) theme: Theme,
@@ -105,6 +106,7 @@ impl Default for Settings {
             opponent: Player::Normal,
             side: Side::Left,
             fullscreen: false,
+            maximised: false,
             width: Bounded::clamped(1280),
             height: Bounded::clamped(720),
             theme: default(),
@@ -178,8 +180,8 @@ fn apply_settings(world: &mut World) {
     let Settings { present_mode, frame_cap, steady_clock, low_lag, frame_queue, .. } = settings;
     let asked = Pacing { present_mode, frame_cap, steady_clock, low_lag, frame_queue, ..default() };
     if std::mem::replace(&mut world.resource_mut::<AppliedPacing>().0, asked.clone()) != asked {
-        let idle = world.resource::<Pacing>().idle;
-        write(world, Pacing { idle, ..asked });
+        let Pacing { idle, never_block, .. } = *world.resource();
+        write(world, Pacing { idle, never_block, ..asked });
     }
     write(world, settings.bindings);
     write(world, settings.devices);

@@ -172,19 +172,21 @@ impl Menu {
 
     /// A line of text, which the screen edits from [`Menu::press`] while it has the focus.
     pub(crate) fn field(&mut self, label: &str, value: &str, help: &str) -> bool {
-        let value = if self.next_has_focus() { format!("{value}_") } else { value.to_owned() };
         self.page.takes_text = true;
-        self.entry(label, &value, help)
+        self.entry(label, value, help)
     }
 
     pub(crate) fn next_has_focus(&self) -> bool {
         self.page.focus == self.page.rows.len()
     }
 
-    /// Lets `key` use the next row from anywhere on the page.
+    /// Lets `key` use the next row from anywhere on the page. A sign goes by its label.
     pub(crate) fn shortcut(&mut self, key: KeyCode, step: i32) -> &mut Self {
         self.page.shortcuts.push(key);
-        if self.press.key == Some(key) {
+        let sign =
+            [(KeyCode::Comma, ','), (KeyCode::Period, '.'), (KeyCode::Minus, '-'), (KeyCode::Equal, '=')];
+        let sign = sign.into_iter().find(|&(position, _)| position == key).map(|(_, sign)| sign);
+        if sign.zip(self.press.label).map_or(self.press.key == Some(key), |(sign, label)| sign == label) {
             self.used = Some((self.page.rows.len(), step));
             self.page.focus = self.page.rows.len();
         }
@@ -235,7 +237,6 @@ impl Menu {
             Intent::Point(row) => focus = row,
             Intent::Click(target) => (focus, self.used) = (target.row, Some((target.row, target.step))),
             Intent::Move(_) if self.press.typed.is_some() && page.takes_text => {}
-            Intent::Move(_) if self.press.paste => {}
             Intent::Move(direction) => {
                 let count = page.rows.len().max(1) as i32;
                 let (along, step) = match page.layout {

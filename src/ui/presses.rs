@@ -6,8 +6,8 @@
 use std::collections::VecDeque;
 
 use bevy::input::gamepad::GamepadButtonStateChangedEvent;
-use bevy::input::keyboard::KeyboardInput;
-use bevy::input::mouse::MouseWheel;
+use bevy::input::keyboard::{Key, KeyboardInput};
+use bevy::input::mouse::{MouseScrollUnit, MouseWheel};
 use bevy::prelude::*;
 use bevy::ui::UiSystems;
 use bevy::window::CursorMoved;
@@ -24,6 +24,9 @@ pub(super) fn plugin(app: &mut App) {
 
 /// Presses past this many are dropped, so that a menu never runs on by itself for long.
 const MOST_QUEUED: usize = 64;
+
+/// The pixels that a trackpad scrolls for each row.
+const ROW_PIXELS: f32 = 50.0;
 
 /// How far a stick must lean to count as a direction.
 const LEAN: f32 = 0.6;
@@ -79,9 +82,17 @@ pub(crate) struct Press {
     /// It comes from something that is being held down.
     pub(crate) repeat: bool,
     pub(crate) key: Option<KeyCode>,
+    pub(super) label: Option<char>,
     pub(crate) button: Option<GamepadButton>,
     pub(crate) typed: Option<String>,
     pub(crate) paste: bool,
+}
+
+impl Press {
+    pub(crate) fn switches_window(&self) -> bool {
+        use KeyCode::{AltLeft, AltRight, SuperLeft, SuperRight, Tab};
+        matches!(self.key, Some(AltLeft | AltRight | SuperLeft | SuperRight | Tab))
+    }
 }
 
 #[derive(Resource, Default)]
@@ -89,8 +100,40 @@ pub(super) struct Presses {
     pub(super) queue: VecDeque<Press>,
     /// The direction held on a gamepad, and the seconds until it repeats.
     held: (IVec2, f32),
-    /// Kept here, in the order of the presses: a quick chord is over before its frame begins.
-    command_held: bool,
+    chord: Chord,
+    /// The part of a row that has been scrolled.
+    scrolled: f32,
+}
+
+/// Which modifiers are down. It follows the presses in order: a quick chord is over before its frame.
+#[derive(Default)]
+pub(crate) struct Chord {
+    /// Ctrl, or the system's own key.
+    pub(crate) command: Option<KeyCode>,
+    pub(crate) alt: Option<KeyCode>,
+}
+
+impl Chord {
+    pub(crate) fn follow(&mut self, event: &KeyboardInput) {
+        use KeyCode::{AltLeft, AltRight, ControlLeft, ControlRight, SuperLeft, SuperRight};
+        let held = event.state.is_pressed().then_some(event.key_code);
+        match event.key_code {
+            ControlLeft | ControlRight | SuperLeft | SuperRight => self.command = held,
+            AltLeft | AltRight => self.alt = held,
+            _ => {}
+        }
+    }
+}
+
+/// What the layout prints on the key, in lower case, if that is ASCII.
+pub(crate) fn label_of(event: &KeyboardInput) -> Option<char> {
+    let Key::Character(text) = &event.logical_key else { return None };
+    text.parse().ok().filter(char::is_ascii_graphic).map(|label: char| label.to_ascii_lowercase())
+}
+
+/// Gamepads report whatever has the focus, so their readers must ask.
+pub(crate) fn has_focus(windows: &Query<&Window>) -> bool {
+    windows.is_empty() || windows.iter().any(|window| window.focused)
 }
 
 impl Presses {
@@ -103,20 +146,28 @@ impl Presses {
 
 fn read_keyboard(mut input: MessageReader<KeyboardInput>, mut presses: ResMut<Presses>) {
     for event in input.read() {
-        let (key, down) = (event.key_code, event.state.is_pressed());
-        if matches!(
-            key,
-            KeyCode::ControlLeft | KeyCode::ControlRight | KeyCode::SuperLeft | KeyCode::SuperRight
-        ) {
-            presses.command_held = down;
-        }
-        let intent = Intent::of_key(key).filter(|intent| !event.repeat || matches!(intent, Intent::Move(_)));
-        if down {
-            let paste = presses.command_held && key == KeyCode::KeyV;
-            let typed =
-                event.text.as_deref().filter(|text| !paste && text.chars().all(|it| it.is_ascii_graphic()));
-            let typed = typed.map(str::to_owned);
-            presses.push(Press { intent, repeat: event.repeat, key: Some(key), typed, paste, ..default() });
+        presses.chord.follow(event);
+        if event.state.is_pressed() {
+            let (key, label, Chord { command, alt }) = (event.key_code, label_of(event), &presses.chord);
+            // Windows reports AltGr as both, and that types.
+            let is_chord = command.is_some() != alt.is_some();
+            let paste =
+                is_chord && command.is_some() && label.map_or(key == KeyCode::KeyV, |label| label == 'v');
+            let intent = Intent::of_key(key)
+                .filter(|intent| !is_chord && (!event.repeat || matches!(intent, Intent::Move(_))));
+            let is_text = |text: &&str| {
+                !(is_chord && command.is_some()) && text.chars().all(|it| it.is_ascii_graphic())
+            };
+            let typed = event.text.as_deref().filter(is_text).map(str::to_owned);
+            presses.push(Press {
+                intent,
+                repeat: event.repeat,
+                key: Some(key),
+                label,
+                typed,
+                paste,
+                ..default()
+            });
         }
     }
 }
@@ -124,9 +175,13 @@ fn read_keyboard(mut input: MessageReader<KeyboardInput>, mut presses: ResMut<Pr
 fn read_gamepads(
     mut input: MessageReader<GamepadButtonStateChangedEvent>,
     pads: Query<&Gamepad>,
+    windows: Query<&Window>,
     time: Res<Time<Real>>,
     mut presses: ResMut<Presses>,
 ) {
+    if !has_focus(&windows) {
+        return input.clear();
+    }
     let press =
         |intent, button, repeat| Press { intent, button, repeat, device: Device::Gamepad, ..default() };
     let mut pressed_direction = false;
@@ -178,13 +233,23 @@ fn read_mouse(
     let under = under.map(|(target, _)| *target).min_by_key(|target| target.step);
     // A window that opens under a resting pointer reports a move with no distance.
     let moved = moves.read().filter(|event| event.delta.is_some_and(|delta| delta != Vec2::ZERO)).count() > 0;
-    let scrolled: f32 = wheel.read().map(|event| event.y).sum();
+    let in_rows =
+        |event: &MouseWheel| event.y / if event.unit == MouseScrollUnit::Pixel { ROW_PIXELS } else { 1.0 };
+    presses.scrolled += wheel.read().map(in_rows).sum::<f32>();
+    // The margin is for rounding, which could leave a whole row a hair short.
+    let rows = (presses.scrolled * 1.001).trunc();
+    presses.scrolled -= rows;
+    for _ in 0..(rows.abs() as usize).min(MOST_QUEUED) {
+        presses.push(Press {
+            intent: Some(Intent::Move(IVec2::NEG_Y * rows.signum() as i32)),
+            device: Device::Mouse,
+            ..default()
+        });
+    }
     let intent = if buttons.just_pressed(MouseButton::Left) {
         Some(under.map_or(Intent::ClickBeside, Intent::Click))
     } else if buttons.just_pressed(MouseButton::Right) {
         Some(Intent::Back)
-    } else if scrolled != 0.0 {
-        Some(Intent::Move(IVec2::NEG_Y * scrolled.signum() as i32))
     } else {
         under.filter(|_| moved && presses.queue.is_empty()).map(|target| Intent::Point(target.row))
     };

@@ -104,10 +104,9 @@ fn stepper(parts: &mut ChildSpawnerCommands, index: usize, row: &Row, size: f32,
     };
     if row.steps {
         let middle = Node { min_width: px(6.8 * size), justify_content: JustifyContent::Center, ..default() };
-        let shortened = format!("{:.16}", row.value);
         parts.spawn((
             Node::default(),
-            children![arrow(-1, "<"), (middle, children![words(&shortened)]), arrow(1, ">")],
+            children![arrow(-1, "<"), (middle, children![words(&row.value)]), arrow(1, ">")],
         ));
     } else {
         parts.spawn(words(&row.value));

@@ -21,7 +21,7 @@ use bevy::prelude::*;
 
 use cues::Seen;
 pub(crate) use scene::Scene;
-pub(crate) use window::primary_window;
+pub(crate) use window::{ask_for_attention, primary_window};
 
 use crate::game::{Driver, Rules, Side};
 use crate::players::Rival;

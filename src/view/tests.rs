@@ -1,10 +1,10 @@
 //! Sounds are checked by what is asked of the speaker, and effects by their entities.
 
-use bevy::input::gamepad::{GamepadRumbleIntensity, GamepadRumbleRequest};
 use bevy::prelude::*;
 
 use super::cues::{Cue, Seen};
 use super::effects::Spark;
+use super::rumble::Shake;
 use super::sound::Output;
 use super::trail::Ghost;
 use super::{Light, Scene};
@@ -168,15 +168,21 @@ fn a_hit_shakes_the_light_motor_of_the_players_own_pad_in_live_play_alone() {
         rig.world_mut()
             .write_message_batch([HIT, Happened::Hit(Side::Right)].map(|hit| Cue { again, ..cue(hit, 0.0) }));
         rig.frame(0.0);
-        let requests =
-            rig.world().resource::<Messages<GamepadRumbleRequest>>().iter_current_update_messages();
-        let requests = requests.filter_map(|request| match request {
-            GamepadRumbleRequest::Add { gamepad, intensity, .. } => Some((*gamepad, *intensity)),
-            GamepadRumbleRequest::Stop { .. } => None,
-        });
-        let expected =
-            rig.pad.filter(|_| on && !again).map(|pad| (pad, GamepadRumbleIntensity::weak_motor(0.6)));
-        assert_eq!(requests.collect::<Vec<_>>(), Vec::from_iter(expected));
+        let shakes = rig.world().resource::<Messages<Shake>>().iter_current_update_messages();
+        let shakes =
+            shakes.map(|shake| (shake.pad, matches!(shake.motor, gilrs::ff::BaseEffectType::Weak { .. })));
+        assert_eq!(
+            shakes.collect::<Vec<_>>(),
+            Vec::from_iter(rig.pad.filter(|_| on && !again).map(|pad| (pad, true)))
+        );
+
+        let stored =
+            crate::replay::Replay::decode(include_bytes!("../../tests/fixtures/replay-v1.pongreplay"));
+        crate::replay::watch(rig.world_mut(), stored.unwrap());
+        rig.world_mut().write_message(cue(HIT, 0.0));
+        rig.world_mut().resource_mut::<Messages<Shake>>().clear();
+        rig.frame(0.0);
+        assert!(rig.world().resource::<Messages<Shake>>().is_empty(), "nor in a replay");
     }
 }
 

@@ -22,65 +22,95 @@ pub(super) fn plugin(app: &mut App) {
 /// sizes on the way into and out of fullscreen not at all.
 const SETTLE_SECONDS: f32 = 0.3;
 
-fn mode(settings: &Settings) -> WindowMode {
-    match settings.fullscreen {
-        true => WindowMode::BorderlessFullscreen(MonitorSelection::Current),
-        false => WindowMode::Windowed,
-    }
-}
+/// The share of its monitor that a window may take, which leaves room for its frame and a panel.
+const MOST_OF_MONITOR: f32 = 0.9;
 
 fn size(settings: &Settings) -> UVec2 {
     UVec2::new(settings.width.get().into(), settings.height.get().into())
 }
 
+/// It opens as a plain window even for fullscreen, so that it has a size to come back to.
 pub(crate) fn primary_window(settings: &Settings) -> Window {
     Window {
         title: "Pong".into(),
         name: Some("pong".into()),
         resolution: size(settings).into(),
         resize_constraints: WindowResizeConstraints { min_width: 640.0, min_height: 360.0, ..default() },
-        // A window that is not yet open has no current monitor.
-        mode: match mode(settings) {
-            WindowMode::Windowed => WindowMode::Windowed,
-            _ => WindowMode::BorderlessFullscreen(MonitorSelection::Primary),
-        },
         ..default()
     }
 }
 
+/// Asks winit for what Bevy's `Window` does not say.
+fn ask<T>(window: Entity, question: impl FnOnce(&winit::window::Window) -> T) -> Option<T> {
+    WINIT_WINDOWS.with_borrow(|windows| windows.get_window(window).map(|window| question(window)))
+}
+
+/// The size in the settings, or less if it would not fit the monitor.
+fn fitted(settings: &Settings, window: Entity) -> UVec2 {
+    let room = ask(window, |window| {
+        let monitor = window.current_monitor().or_else(|| window.available_monitors().next())?;
+        let room = monitor.size().to_logical(monitor.scale_factor());
+        Some(Vec2::new(room.width, room.height)).filter(|room| room.min_element() > 0.0)
+    });
+    let wanted = size(settings).as_vec2();
+    let shrink = room.flatten().map_or(1.0, |room| (room / wanted).min_element());
+    (wanted * if shrink < 1.0 { shrink * MOST_OF_MONITOR } else { 1.0 }).round().as_uvec2()
+}
+
 fn follow_settings(
     settings: Res<Settings>,
-    mut window: Single<&mut Window, With<PrimaryWindow>>,
+    window: Single<(Entity, &mut Window), With<PrimaryWindow>>,
     mut asked: Local<UVec2>,
+    _main_thread: NonSendMarker,
 ) {
-    if settings.fullscreen == (window.mode == WindowMode::Windowed) {
-        window.mode = mode(&settings);
-    }
+    let (entity, mut window) = window.into_inner();
     // Only a new choice resizes: the window may be in the middle of a drag.
-    let wanted = size(&settings);
-    if !settings.fullscreen
-        && std::mem::replace(&mut *asked, wanted) != wanted
-        && window.size().round().as_uvec2() != wanted
-    {
-        window.resolution.set(wanted.x as f32, wanted.y as f32);
+    let wanted = fitted(&settings, entity);
+    if std::mem::replace(&mut *asked, size(&settings)) != size(&settings) {
+        if window.size().round().as_uvec2() != wanted && window.mode == WindowMode::Windowed {
+            window.resolution.set(wanted.x as f32, wanted.y as f32);
+            if wanted != size(&settings) {
+                window.position = WindowPosition::Centered(MonitorSelection::Current);
+            }
+        }
+        window.set_maximized(settings.maximised);
+    }
+    if settings.fullscreen == (window.mode == WindowMode::Windowed) {
+        window.mode = match settings.fullscreen {
+            true => WindowMode::BorderlessFullscreen(MonitorSelection::Current),
+            false => WindowMode::Windowed,
+        };
     }
 }
 
 fn remember_size(
     time: Res<Time<Real>>,
-    window: Single<&Window, With<PrimaryWindow>>,
+    window: Single<(Entity, &Window), With<PrimaryWindow>>,
     mut resizes: MessageReader<WindowResized>,
     mut resized_at: Local<Option<f32>>,
     mut settings: ResMut<Settings>,
+    _main_thread: NonSendMarker,
 ) {
     if resizes.read().count() > 0 {
         *resized_at = Some(time.elapsed_secs());
     }
-    let now = window.size().round().as_uvec2();
+    let (entity, now) = (window.0, window.1.size().round().as_uvec2());
     let settled = resized_at.take_if(|at| time.elapsed_secs() > *at + SETTLE_SECONDS).is_some();
-    if settled && !settings.fullscreen && now != size(&settings) && now.min_element() > 0 {
-        let now = now.min(UVec2::splat(u16::MAX.into()));
-        (settings.width, settings.height) = (Bounded::clamped(now.x as u16), Bounded::clamped(now.y as u16));
+    if settled && !settings.fullscreen && now.min_element() > 0 {
+        settings.maximised = ask(entity, winit::window::Window::is_maximized) == Some(true);
+        if !settings.maximised && now.as_ivec2().chebyshev_distance(fitted(&settings, entity).as_ivec2()) > 1
+        {
+            let now = now.min(UVec2::splat(u16::MAX.into()));
+            (settings.width, settings.height) =
+                (Bounded::clamped(now.x as u16), Bounded::clamped(now.y as u16));
+        }
+    }
+}
+
+/// A command that flags the window in the task bar, unless it has the focus.
+pub(crate) fn ask_for_attention(world: &mut World) {
+    for (entity, _) in world.query::<(Entity, &Window)>().iter(world).filter(|(_, window)| !window.focused) {
+        ask(entity, |window| window.request_user_attention(Some(winit::window::UserAttentionType::Critical)));
     }
 }
 

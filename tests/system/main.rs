@@ -7,6 +7,10 @@ mod clock;
 mod command_line;
 mod computer;
 mod courts;
+#[cfg(target_os = "linux")]
+mod desk;
+#[cfg(target_os = "linux")]
+mod desktops;
 mod determinism;
 mod displays;
 mod extending;

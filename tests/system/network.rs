@@ -11,7 +11,7 @@ use rand::prelude::*;
 use crate::program::{Home, Running};
 
 /// Reads the address that a host says it listens at.
-fn address_of(host: &mut Running) -> SocketAddr {
+pub fn address_of(host: &mut Running) -> SocketAddr {
     let (pipe, mut line, mut byte) = (host.0.stderr.as_mut().unwrap(), String::new(), [0]);
     while !(line.contains("hosting") && line.ends_with('\n')) {
         pipe.read_exact(&mut byte).unwrap_or_else(|_| panic!("the host said: {line}"));

@@ -36,10 +36,23 @@ impl Home {
     }
 
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_pong"));
-        command.args(arguments.split_whitespace()).current_dir(self.0.path());
-        command.envs(["HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"].map(|name| (name, self.0.path())));
-        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
+        let mut command = self.program(env!("CARGO_BIN_EXE_pong"));
+        command.args(arguments.split_whitespace());
+        command
+    }
+
+    /// It reaches no display, sound server or session but those that the test starts.
+    pub fn program(&self, name: &str) -> Command {
+        let mut command = Command::new(name);
+        command.current_dir(self.0.path());
+        command.envs(
+            ["HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"].map(|name| (name, self.0.path())),
+        );
+        for name in
+            ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET", "PULSE_SERVER", "DBUS_SESSION_BUS_ADDRESS"]
+        {
+            command.env_remove(name);
+        }
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

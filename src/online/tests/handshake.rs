@@ -124,3 +124,32 @@ fn addresses_are_read_as_people_type_them() {
     }
     assert!(["", ":5", "a b", "host:port", "host:65536"].iter().all(|typed| with_port(typed).is_err()));
 }
+
+#[test]
+fn no_two_characters_of_a_code_look_alike_and_a_misread_one_still_opens() {
+    let letters: String = (0..100).map(|number| Code::from_random(number).to_string().remove(0)).collect();
+    for pair in ["5S", "8B", "2Z", "6G", "9Q", "UV", "0O", "1I", "1L"] {
+        assert!(!pair.chars().all(|letter| letters.contains(letter)), "{pair}");
+    }
+    let misread = hello("K7MZQX".parse().unwrap());
+    assert!(matches!(knock(&mut host(), 9, [misread.encode()])[..], [Answer::Welcome(_)]));
+}
+
+#[test]
+fn the_address_that_the_lan_can_reach_comes_before_a_vpn_and_a_dead_adapter() {
+    use super::super::socket::{Adapter, likeliest_first};
+    let adapters = [
+        (true, false, "127.0.0.1"),
+        (true, false, "10.8.0.2"),
+        (false, true, "192.168.7.7"),
+        (true, true, "169.254.1.1 fe80::1 fd00::2 192.168.1.20"),
+    ];
+    let adapters = adapters.map(|(is_connected, is_physical, ips)| Adapter {
+        is_connected,
+        is_physical,
+        ips: ips.split(' ').map(|ip| ip.parse().unwrap()).collect(),
+    });
+    let listed = likeliest_first(adapters.into_iter(), "[::]:7".parse().unwrap());
+    let listed: Vec<_> = listed.iter().map(|address| address.ip().to_string()).collect();
+    assert_eq!(listed, ["192.168.1.20", "fd00::2", "10.8.0.2", "192.168.7.7", "127.0.0.1"]);
+}

@@ -192,18 +192,18 @@ fn an_address_is_typed_on_a_keyboard_or_picked_with_a_gamepad() {
     rig.key(KeyCode::Backspace);
     assert_eq!(
         (rig.page().rows[0].value.clone(), rig.settings().present_mode),
-        ("sv/_".into(), Present::Vsync)
+        ("sv/|".into(), Present::Vsync)
     );
     rig.choose("Connect");
     assert!(rig.screen() == Screen::Join && rig.shows("is not an address"));
 
     let mut rig = Rig::with_pad();
     ["Online", "Join", "Code", "B", "7", "Done"].into_iter().for_each(|label| rig.choose(label));
-    assert_eq!(rig.page().rows[1].value, "B7_");
+    assert_eq!(rig.page().rows[1].value, "B7|");
     rig.choose("Code");
     rig.type_key(KeyCode::KeyM, Some("m"));
     rig.key(KeyCode::Enter);
-    assert_eq!((rig.page().rows[1].value.clone(), rig.settings().mute), ("B7M_".into(), false));
+    assert_eq!((rig.page().rows[1].value.clone(), rig.settings().mute), ("B7M|".into(), false));
 }
 
 #[test]

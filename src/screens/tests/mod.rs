@@ -1,6 +1,7 @@
 //! Drives the desktop game headless, through Bevy's raw input messages.
 
 mod arcade;
+mod desktop;
 mod flow;
 mod online;
 

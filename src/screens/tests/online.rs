@@ -31,7 +31,7 @@ fn two_people_host_join_play_and_agree_on_a_rematch() {
     let Invitation { addresses, code } = host.world().resource();
     let (address, code) = (addresses[0].to_string(), code.to_string());
     assert_eq!((host.screen(), &host.page().tiles[0].1), (Screen::Waiting, &code));
-    assert!(host.shows(&format!("{address} (this machine only)")));
+    assert!(host.shows(&address));
 
     ["Online", "Join"].into_iter().for_each(|label| guest.choose(label));
     for text in [address, code] {
@@ -43,6 +43,12 @@ fn two_people_host_join_play_and_agree_on_a_rematch() {
     let pair = &mut [host, guest];
     run_until(pair, both_at(Screen::Playing));
     assert!(pair[1].shows("Classic rules, first to 1"));
+    // Nothing starts until both people have pressed something.
+    for end in [1, 0] {
+        (0..200).for_each(|_| pair.iter_mut().for_each(|rig| rig.frame(0.02)));
+        assert!(pair.iter().all(|rig| rig.game().tick == 0) && pair[end].shows("when you are ready"));
+        pair[end].key(KeyCode::Space);
+    }
     // The host runs from the ball, so that the match ends.
     pair[0].hold(KeyCode::KeyW);
     run_until(pair, both_at(Screen::Result));
@@ -63,6 +69,7 @@ fn two_people_host_join_play_and_agree_on_a_rematch() {
     pair[1].choose("Quit");
     run_until(pair, |pair| pair[0].shows("has left"));
     assert_eq!(pair.each_ref().map(Rig::screen), [Screen::Failed, Screen::Title]);
+    assert_eq!((pair[0].page().heading.as_str(), pair[0].page().figure.as_str()), ("friend left", "0 - 0"));
 }
 
 #[test]

@@ -1,0 +1,66 @@
+//! Tells why the game could not start, in words for this system, where its player will see them.
+
+use std::io::IsTerminal;
+
+use crate::files::complain;
+
+const DRIVER_ADVICE: &str = if cfg!(windows) {
+    "Update your graphics driver: the game needs DirectX 12, Vulkan or OpenGL"
+} else if cfg!(target_os = "macos") {
+    "The game needs a Mac that has Metal"
+} else {
+    "Install a Vulkan or OpenGL driver, such as Mesa's"
+};
+
+const DISPLAY_ADVICE: &str =
+    if cfg!(target_os = "linux") { "Check DISPLAY or WAYLAND_DISPLAY" } else { "Start it from a desktop" };
+
+/// Writes to standard error. A game that was started from its icon has none, so it shows a box too.
+pub(super) fn report(cause: &str) {
+    complain(cause);
+    if std::env::args_os().len() == 1 && !std::io::stderr().is_terminal() {
+        let dialog = rfd::MessageDialog::new().set_level(rfd::MessageLevel::Error).set_title("Pong");
+        dialog.set_description(format!("{}.", crate::ui::capitalised(cause))).show();
+    }
+}
+
+/// Bevy and winit report these only by panicking.
+fn explain(panic: &str) -> Option<String> {
+    let is_part_of_a_name = |letter: char| letter.is_ascii_alphanumeric() || "-_.".contains(letter);
+    let library = panic
+        .split(|letter| !is_part_of_a_name(letter))
+        .find(|word| word.starts_with("lib") && word.contains(".so"));
+    Some(if let Some(library) = library {
+        format!(
+            "cannot open a window: the system library {} is missing or broken. Install it",
+            library.trim_end_matches('.')
+        )
+    } else if panic.contains("Failed to build event loop") {
+        format!(
+            "cannot open a window: there is no display to connect to. {DISPLAY_ADVICE}, or use `pong simulate`, which needs none"
+        )
+    } else if panic.contains("Unable to find a GPU") {
+        format!(
+            "cannot draw: no graphics adapter was found. {DRIVER_ADVICE}, or use `pong simulate`, which needs none"
+        )
+    } else if panic.contains("Failed to create wgpu surface") {
+        format!("cannot draw: no graphics adapter works with this display. {DRIVER_ADVICE}")
+    } else {
+        return None;
+    })
+}
+
+pub(super) fn explain_panics() {
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        let words = panic.payload_as_str().unwrap_or_default();
+        if let Some(ours) = explain(words) {
+            report(&ours);
+            std::process::exit(1);
+        }
+        usual(panic);
+        if std::thread::current().name() == Some("main") {
+            report(&format!("the game stopped on an error: {words}"));
+        }
+    }));
+}

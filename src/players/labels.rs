@@ -1,0 +1,100 @@
+//! What is printed on the keys. Bindings are stored by position, and shown by label.
+
+use std::collections::HashMap;
+
+use bevy::input::InputSystems;
+use bevy::input::keyboard::{Key as Logical, KeyboardInput};
+use bevy::prelude::*;
+
+use super::{Binding, Bindings, Control, Key};
+use crate::ui::label_of;
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Labels>().add_systems(PreUpdate, read_labels.before(InputSystems));
+    #[cfg(target_os = "linux")]
+    app.add_systems(Startup, ask_x11.run_if(resource_exists::<bevy::winit::DisplayHandleWrapper>));
+}
+
+/// The labels that are known. No window system that winit has tells them, so most are learned as each
+/// key is pressed.
+#[derive(Resource, Default)]
+pub(crate) struct Labels(HashMap<KeyCode, char>);
+
+impl Labels {
+    pub(crate) fn of_key(&self, key: Key) -> String {
+        // The number row is known by its digits, whatever it types without Shift.
+        let label = self.0.get(&key.0).filter(|_| !key.name().contains(char::is_numeric));
+        label.map_or_else(|| key.name(), |label| label.to_ascii_uppercase().into())
+    }
+
+    /// The key that bears the letter which `key` has on a US keyboard, unless it is bound itself.
+    fn namesake(&self, key: Key, bindings: &Bindings) -> Option<KeyCode> {
+        let mut named =
+            self.0.iter().filter(|(_, label)| key.name().chars().eq([label.to_ascii_uppercase()]));
+        named
+            .find(|&(&position, _)| position == key.0 || !bindings.has(Key(position)))
+            .map(|(&position, _)| position)
+    }
+
+    /// The keys that do `binding`. One that the player chose stays where it is. A default hot key goes by
+    /// its letter, and a default paddle key by both, so that a hint is true before any label is known.
+    pub(super) fn keys(&self, binding: Binding, bindings: &Bindings) -> [KeyCode; 2] {
+        let key = bindings.key(binding);
+        let namesake = self.namesake(key, bindings).filter(|_| key == Bindings::default().key(binding));
+        match (binding, namesake) {
+            (Binding::Shortcut(_), Some(namesake)) => [namesake; 2],
+            _ => [key.0, namesake.unwrap_or(key.0)],
+        }
+    }
+
+    pub(crate) fn of(&self, binding: Binding, bindings: &Bindings) -> String {
+        self.of_key(Key(self.keys(binding, bindings)[0]))
+    }
+}
+
+fn read_labels(
+    mut input: bevy::ecs::message::MessageMutator<KeyboardInput>,
+    held: Res<ButtonInput<KeyCode>>,
+    mut labels: ResMut<Labels>,
+) {
+    use KeyCode::{AltLeft, AltRight, Backspace, CapsLock, ControlLeft, Escape, ShiftLeft, ShiftRight};
+
+    for event in input.read() {
+        // Layouts swap these among themselves, and then the label is what a player means.
+        event.key_code = match (event.key_code, &event.logical_key) {
+            (CapsLock, Logical::Escape) => Escape,
+            (CapsLock, Logical::Backspace) => Backspace,
+            (CapsLock, Logical::Control) => ControlLeft,
+            (Escape | ControlLeft, Logical::CapsLock) => CapsLock,
+            (key, _) => key,
+        };
+        let is_shifted = held.any_pressed([ShiftLeft, ShiftRight, AltLeft, AltRight]);
+        if let Some(label) = label_of(event).filter(|label| label.is_alphabetic() || !is_shifted) {
+            // The layout may have changed, and a letter is on one key only.
+            labels.0.retain(|_, old| *old != label);
+            labels.0.insert(event.key_code, label);
+        }
+    }
+}
+
+/// An X server does tell them, and under Wayland Xwayland has the same layout.
+#[cfg(target_os = "linux")]
+fn ask_x11(mut labels: ResMut<Labels>) {
+    use winit::platform::scancode::PhysicalKeyExtScancode;
+    use x11rb::protocol::xproto::ConnectionExt;
+
+    // X numbers the keys from 8, and the main block ends before the 90th.
+    let asked = x11rb::connect(None)
+        .ok()
+        .and_then(|(server, _)| server.get_keyboard_mapping(8, 90).ok()?.reply().ok());
+    let Some(mapping) = asked else { return };
+    for (symbols, scancode) in
+        mapping.keysyms.chunks(usize::from(mapping.keysyms_per_keycode).max(1)).zip(0..)
+    {
+        let key = bevy::winit::converters::convert_physical_key_code(
+            winit::keyboard::PhysicalKey::from_scancode(scancode),
+        );
+        // The symbols for ASCII are their own codes.
+        labels.0.extend(char::from_u32(symbols[0]).filter(char::is_ascii_graphic).map(|label| (key, label)));
+    }
+}

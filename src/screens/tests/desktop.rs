@@ -1,0 +1,185 @@
+//! Keyboards of other layouts, text fields, wheels and a window without the focus.
+
+use bevy::input::mouse::{MouseScrollUnit, MouseWheel};
+use bevy::window::{CursorGrabMode, CursorOptions};
+
+use super::*;
+use crate::ui::Notice;
+
+impl Rig {
+    fn stroke(&mut self, key_code: KeyCode, logical_key: Key, state: ButtonState) {
+        let window = Entity::PLACEHOLDER;
+        self.world_mut().write_message(KeyboardInput {
+            key_code,
+            logical_key,
+            state,
+            text: None,
+            repeat: false,
+            window,
+        });
+    }
+
+    /// Taps the key at `position`, which this layout labels `label`.
+    fn tap(&mut self, position: KeyCode, label: Key) {
+        self.stroke(position, label.clone(), ButtonState::Pressed);
+        self.stroke(position, label, ButtonState::Released);
+        (0..3).for_each(|_| self.frame(0.05));
+    }
+
+    fn window(&mut self) -> Mut<'_, Window> {
+        let world = self.world_mut();
+        world.query::<&mut Window>().single_mut(world).unwrap()
+    }
+}
+
+fn letter(label: &str) -> Key {
+    Key::Character(label.into())
+}
+
+#[test]
+fn on_azerty_hot_keys_and_hints_follow_the_labels() {
+    let mut rig = Rig::new().playing([Player::Human, Player::Easy]);
+    rig.tap(KeyCode::Semicolon, letter("m"));
+    assert!(rig.settings().mute);
+    rig.tap(KeyCode::KeyM, letter(","));
+    assert!(rig.settings().mute, "the comma is no hot key");
+
+    // The hint says W until the layout is known, so that key works too.
+    for (position, label, hint) in [(KeyCode::KeyZ, "w", "[W/S]"), (KeyCode::KeyW, "z", "[Z/S]")] {
+        let before = crate::Snapshot::take(rig.world()).paddle_y[0];
+        rig.tap(position, letter(label));
+        assert!(crate::Snapshot::take(rig.world()).paddle_y[0] > before && rig.shows(hint), "{label}");
+    }
+
+    rig.pause();
+    ["Options", "Keyboard and mouse", "Frame statistics"].into_iter().for_each(|label| rig.choose(label));
+    rig.tap(KeyCode::KeyQ, letter("a"));
+    assert!(rig.shows("Frame statistics: A") && rig.page().rows[rig.page().focus].value == "A");
+    rig.tap(KeyCode::KeyQ, letter("a"));
+    assert!(
+        rig.world().contains_resource::<Statistics>()
+            && rig.settings().bindings.shortcuts[2].0 == KeyCode::KeyQ
+    );
+}
+
+#[test]
+fn in_another_alphabet_hot_keys_go_by_position() {
+    let mut rig = Rig::new();
+    rig.tap(KeyCode::KeyM, letter("\u{44c}"));
+    assert!(rig.settings().mute);
+}
+
+#[test]
+fn an_escape_that_is_swapped_with_caps_lock_pauses_and_goes_back() {
+    let mut rig = Rig::new().playing([Player::Human, Player::Easy]);
+    for (position, label, screen) in [
+        (KeyCode::Escape, Key::CapsLock, Screen::Playing),
+        (KeyCode::CapsLock, Key::Escape, Screen::Paused),
+        (KeyCode::CapsLock, Key::Escape, Screen::Playing),
+    ] {
+        rig.tap(position, label);
+        assert_eq!(rig.screen(), screen);
+    }
+}
+
+#[test]
+fn a_chord_is_not_its_letter_however_quick() {
+    let mut rig = Rig::new();
+    rig.choose("Online");
+    for (position, label, screen) in
+        [(KeyCode::KeyS, "s", Screen::Online), (KeyCode::KeyV, "v", Screen::Join)]
+    {
+        rig.stroke(KeyCode::ControlLeft, Key::Control, ButtonState::Pressed);
+        rig.stroke(position, letter(label), ButtonState::Pressed);
+        rig.stroke(KeyCode::ControlLeft, Key::Control, ButtonState::Released);
+        rig.stroke(position, letter(label), ButtonState::Released);
+        (0..5).for_each(|_| rig.frame(0.01));
+        assert_eq!(
+            (rig.screen(), rig.page().focus, rig.settings().present_mode),
+            (screen, 0, Present::Vsync)
+        );
+    }
+}
+
+#[test]
+fn the_caret_moves_and_edits_where_it_is() {
+    use KeyCode::{ArrowLeft, ArrowRight, Backspace, Delete, Digit1, End, Home};
+    let mut rig = Rig::new();
+    ["Online", "Join"].into_iter().for_each(|label| rig.choose(label));
+    for (key, text, shown) in [
+        (Digit1, Some("abcd"), "abcd|"),
+        (ArrowLeft, None, "abc|d"),
+        (Backspace, None, "ab|d"),
+        (Home, None, "|abd"),
+        (ArrowLeft, None, "|abd"),
+        (Delete, None, "|bd"),
+        (ArrowRight, None, "b|d"),
+        (Digit1, Some("1"), "b1|d"),
+        (End, None, "b1d|"),
+        (Delete, None, "b1d|"),
+    ] {
+        rig.type_key(key, text);
+        assert_eq!(rig.page().rows[0].value, shown);
+    }
+}
+
+#[test]
+fn rows_follow_the_distance_scrolled() {
+    for (unit, y, messages) in [
+        (MouseScrollUnit::Pixel, -5.0, 30),
+        (MouseScrollUnit::Line, -0.125, 24),
+        (MouseScrollUnit::Line, -3.0, 1),
+    ] {
+        let mut rig = Rig::new();
+        let (window, phase) = (Entity::PLACEHOLDER, bevy::input::touch::TouchPhase::Moved);
+        (0..messages).for_each(|_| rig.send(MouseWheel { unit, x: 0.0, y, window, phase }));
+        (0..3).for_each(|_| rig.frame(0.01));
+        assert_eq!(rig.page().focus, 3, "{messages} of {y} {unit:?}");
+    }
+}
+
+#[test]
+fn a_gamepad_is_ignored_while_another_window_has_the_focus() {
+    for focused in [true, false] {
+        let mut rig = Rig::with_pad();
+        rig.window().focused = focused;
+        rig.press(KeyCode::ArrowDown, GamepadButton::DPadDown);
+        assert_eq!(rig.page().focus, usize::from(focused));
+        rig = rig.playing([Player::Human, Player::Easy]);
+        rig.press(KeyCode::ArrowDown, GamepadButton::DPadDown);
+        rig.frame(0.1);
+        rig.pause();
+        assert_eq!(
+            (crate::Snapshot::take(rig.world()).paddle_y[0] < 0.0, rig.screen() == Screen::Paused),
+            (focused, focused)
+        );
+    }
+}
+
+#[test]
+fn the_pointer_is_confined_while_it_steers_and_freed_by_a_pause() {
+    let mut rig = Rig::new().playing([Player::Human, Player::Easy]);
+    let grab =
+        |rig: &mut Rig| rig.world_mut().query::<&CursorOptions>().single(rig.world()).unwrap().grab_mode;
+    assert_eq!(grab(&mut rig), CursorGrabMode::None);
+    rig.send(CursorMoved {
+        window: Entity::PLACEHOLDER,
+        position: Vec2::splat(200.0),
+        delta: Some(Vec2::splat(50.0)),
+    });
+    assert_eq!(grab(&mut rig), CursorGrabMode::Confined);
+    rig.pause();
+    assert_eq!(grab(&mut rig), CursorGrabMode::None);
+}
+
+#[test]
+fn notices_come_one_at_a_time_and_a_long_one_in_parts() {
+    let mut rig = Rig::new();
+    rig.world_mut().write_message(Notice::problem(format!("opening {} closing", "word ".repeat(60))));
+    rig.send(Notice::problem("second"));
+    let shown = ["opening", "closing", "second"];
+    for word in shown {
+        rig.run_until(|rig| rig.shows(word));
+        assert_eq!(shown.map(|other| rig.shows(other)), shown.map(|other| other == word));
+    }
+}
