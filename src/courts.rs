@@ -19,7 +19,7 @@ macro_rules! built_in {
 }
 
 const BUILT_IN: [(&str, &str); 8] =
-    built_in!("open", "cushions", "lanes", "bumpers", "keyhole", "shuttles", "windmills", "pinball");
+    built_in!("open", "cushions", "lanes", "bumpers", "keyhole", "windmills", "pinball", "shuttles");
 
 const KEYS: [&str; 7] = ["shape", "at", "size", "angle", "spin", "slide", "period"];
 

@@ -5,6 +5,7 @@ mod flags;
 mod frames;
 mod measure;
 mod network;
+mod opengl;
 mod simulate;
 mod trace;
 mod window;

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use bevy::log::{DEFAULT_FILTER, Level, LogPlugin};
 use bevy::prelude::*;
+use bevy::render::RenderPlugin;
 use bevy::window::ExitSystems;
 
 use super::flags::{InForce, MatchFlags};
@@ -55,9 +56,14 @@ impl Desktop {
         let window = WindowPlugin { primary_window: Some(primary_window(&self.settings)), ..default() };
         let log =
             LogPlugin { level: Level::WARN, filter: format!("{DEFAULT_FILTER},winit=error"), ..default() };
+        let engine = DefaultPlugins
+            .set(window)
+            .set(log)
+            .disable::<RenderPlugin>()
+            .add_before::<RenderPlugin>(super::opengl::render_plugin);
         let mut app = App::new();
         app.insert_resource(self.changed.unwrap_or_else(|| self.settings.clone()))
-            .add_plugins((DefaultPlugins.set(window).set(log), DesktopPlugins));
+            .add_plugins((engine, DesktopPlugins));
 
         // After the window is known to work, so that a failure leaves the user's files alone.
         let mut recordings = recordings(self.record.as_deref())?;

@@ -118,7 +118,7 @@ static FILES: LazyLock<[File; 3]> = LazyLock::new(|| {
     [
         include_str!("../../assets/rules/modern.toml"),
         include_str!("../../assets/rules/classic.toml"),
-        &*std::fs::read_to_string("/work/main/assets/rules/arcade.toml").unwrap().leak(),
+        include_str!("../../assets/rules/arcade.toml"),
     ]
     .map(|text| toml_edit::de::from_str(text).expect("the built-in rules are valid"))
 });

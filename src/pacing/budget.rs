@@ -11,7 +11,7 @@ use super::{FrameCap, FrameTiming};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(Startup, |adapter: If<Res<RenderAdapterInfo>>, mut commands: Commands| {
-        if adapter.device_type == wgpu_types::DeviceType::Cpu {
+        if adapter.device_type == wgpu::DeviceType::Cpu {
             commands.insert_resource(Budget {
                 cap: FrameCap::clamped(u16::MAX),
                 frames: 0,

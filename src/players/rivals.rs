@@ -40,10 +40,8 @@ impl Rival {
             rival: Vec<Rival>,
         }
         static FILE: LazyLock<File> = LazyLock::new(|| {
-            toml_edit::de::from_str(
-                &*std::fs::read_to_string("/work/main/assets/rivals.toml").unwrap().leak(),
-            )
-            .expect("the built-in rivals are valid")
+            toml_edit::de::from_str(include_str!("../../assets/rivals.toml"))
+                .expect("the built-in rivals are valid")
         });
         FILE.rival.iter().find(|rival| rival.name == player.name())
     }

@@ -186,18 +186,21 @@ fn hear(home: &Home) -> Running {
     command.args(["-n", "--daemonize=no", "--exit-idle-time=-1", "--use-pid-file=no"]);
     command.args(["-L", "module-null-sink sink_name=null norewinds=1", "-L", "module-native-protocol-unix"]);
     let server = Running(command.stderr(Stdio::null()).spawn().expect("pulseaudio"));
-    eventually("a sound", || {
-        let mut command = home.program("parec");
-        command.args(["-d", "null.monitor", "--format=s16le", "--latency-msec=20", "--raw"]);
-        let (mut ear, mut second) = (Running(command.spawn().expect("parec")), vec![0; 176_400]);
-        ear.0.stdout.as_mut()?.read_exact(&mut second).ok()?;
-        second
-            .as_chunks()
-            .0
-            .iter()
-            .any(|&sample| i16::from_le_bytes(sample).unsigned_abs() > 300)
-            .then_some(())
-    });
+    // Twice, since a stream that ends as soon as it begins is no new loss.
+    for _ in 0..2 {
+        eventually("a sound", || {
+            let mut command = home.program("parec");
+            command.args(["-d", "null.monitor", "--format=s16le", "--latency-msec=20", "--raw"]);
+            let (mut ear, mut second) = (Running(command.spawn().expect("parec")), vec![0; 176_400]);
+            ear.0.stdout.as_mut()?.read_exact(&mut second).ok()?;
+            second
+                .as_chunks()
+                .0
+                .iter()
+                .any(|&sample| i16::from_le_bytes(sample).unsigned_abs() > 300)
+                .then_some(())
+        });
+    }
     server
 }
 

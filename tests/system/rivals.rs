@@ -43,7 +43,7 @@ fn a_modelled_beginner_beats_the_first_and_the_last_beats_the_example_bot() {
     let mut game = Game::new(1, [Player::External, Player::Pip], arcade(60, Court::default()));
     game.add_systems(FixedPreUpdate, crate::computer::chase);
     let beginner = play_points(&mut game, 60);
-    let bot = ["open", "pinball"].map(|name| {
+    let bot = ["open", "shuttles"].map(|name| {
         let mut game = Game::new(1, [Player::External, Player::Zenith], arcade(60, court(name)));
         game.add_systems(FixedPreUpdate, bot::steer);
         play_points(&mut game, 60)

@@ -60,10 +60,8 @@ pub(super) struct Skill {
 impl Skill {
     fn of(player: Player) -> Option<Self> {
         static LEVELS: LazyLock<HashMap<String, Skill>> = LazyLock::new(|| {
-            toml_edit::de::from_str(
-                &*std::fs::read_to_string("/work/main/assets/levels.toml").unwrap().leak(),
-            )
-            .expect("the built-in levels are valid")
+            toml_edit::de::from_str(include_str!("../../../assets/levels.toml"))
+                .expect("the built-in levels are valid")
         });
         LEVELS.get(player.name()).or_else(|| Some(&Rival::of(player)?.skill)).copied()
     }
@@ -169,6 +167,12 @@ impl Mind {
             Plan { arrival, slip, aim, shot: Shot::choose(skill, now, direction, random) }
         });
         plan.arrival = arrival;
+        // At full stretch it is content to get the ball back.
+        let reach = skill.effort * now.rules.tuning.paddle_speed * forecast::seconds_left(now);
+        if now.rules.shots.is_some() && (arrival - now.paddle_y[self.side]).abs() > reach {
+            plan.aim = 0.0;
+            plan.shot.give_up_curve();
+        }
 
         let difficulty = (velocity.length() / now.rules.tuning.serve_speed).sqrt()
             * (1.0 + (velocity.y / velocity.x).abs().min(4.0) / 2.0)

@@ -29,6 +29,10 @@ impl Shot {
         }
     }
 
+    pub(super) fn give_up_curve(&mut self) {
+        self.curve = None;
+    }
+
     /// Where the paddle should end this tick, from where it will meet the ball, and whether to swing.
     pub(super) fn play(&mut self, now: &Snapshot, side: Side) -> (Option<f32>, bool) {
         let (left, step) = (seconds_left(now), now.rules.step());
