@@ -65,7 +65,11 @@ fn move_paddles(
         let (lowest, highest) = rules.paddle_range(side);
         // A paddle that a change of rules made longer may start out of range.
         let from = transform.translation.y.clamp(lowest, highest);
-        transform.translation.y = (from + share * rules.paddle_step()).clamp(lowest, highest);
-        paddle.speed = (transform.translation.y - from) / rules.step();
+        let to = (from + share * rules.paddle_step()).clamp(lowest, highest);
+        paddle.speed = (to - from) / rules.step();
+        // Rapier does no work for a paddle that is not marked changed.
+        if to.to_bits() != transform.translation.y.to_bits() {
+            transform.translation.y = to;
+        }
     }
 }

@@ -46,7 +46,7 @@ fn every_stored_file_verifies_to_its_result() {
     let files = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
     let replays: Vec<_> =
         files.filter(|path| path.extension().is_some_and(|it| it == "pongreplay")).collect();
-    assert!(replays.len() >= 6);
+    assert!(replays.len() >= 7);
     for path in replays {
         let verified = Finished::from(Home::new().command("replay --verify").arg(&path).output().unwrap());
         assert_eq!(verified.out, std::fs::read_to_string(path.with_extension("json")).unwrap(), "{path:?}");
