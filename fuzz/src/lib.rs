@@ -27,7 +27,8 @@ pub mod replay {
     /// Decodes the bytes as they are, and again with their checks put right, which a fuzzer would
     /// seldom manage.
     pub fn fuzz(bytes: &[u8]) {
-        let (mut sealed, mut rest) = (format::Encoder::new(bytes.get(8) == Some(&1)), bytes.get(10..).unwrap_or_default());
+        let (mut sealed, mut rest) =
+            (format::Encoder::new(bytes.get(8) == Some(&1)), bytes.get(10..).unwrap_or_default());
         while let Some((frame, after)) = rest.split_first_chunk::<12>() {
             let length = usize::from(u16::from_le_bytes([frame[0], frame[1]])).min(after.len());
             sealed.push_payload(&after[..length]);

@@ -33,15 +33,17 @@ fn heading(lineup: &Lineup, winner: Side) -> String {
 
 fn list_figures(menu: &mut Menu, lineup: &Lineup, game: &Match, rules: &Rules) {
     // A lone player's own count, or else both sides'.
-    let counted = |count: fn(&Shots) -> String| match lineup.players.lone_human() {
-        Some(side) => count(&lineup.shots[side]),
-        None => lineup.shots.each_ref().map(count).join(" - "),
+    let counted = |count: fn(&Shots) -> u32| match lineup.players.lone_human() {
+        Some(side) => count(&lineup.shots[side]).to_string(),
+        None => lineup.shots.each_ref().map(|shots| count(shots).to_string()).join(" - "),
     };
     menu.tile("Longest rally", game.longest_rally);
     menu.tile("Fastest, km/h", (game.fastest_ball * rules.speed_factor() * KM_AN_HOUR).round());
     if rules.shots.is_some() {
-        menu.tile("Smashes", counted(|shots| format!("{}/{}", shots.smashes, shots.swings)));
-        menu.tile("Curves", counted(|shots| shots.curves.to_string()));
+        // Two sides' swings would not fit.
+        let swings = lineup.players.lone_human().map(|side| format!("/{}", lineup.shots[side].swings));
+        menu.tile("Smashes", counted(|shots| shots.smashes) + &swings.unwrap_or_default());
+        menu.tile("Curves", counted(|shots| shots.curves));
     }
     menu.tile("Time", minutes_and_seconds(game.seconds));
 }

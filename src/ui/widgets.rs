@@ -195,7 +195,8 @@ fn tiles(row: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
             border_radius,
             ..stack(0.0, AlignItems::Center)
         };
-        let words = children![text(value.clone(), size, theme.ink), text(label.clone(), SMALL, theme.dim)];
+        let label = paragraph(label, theme.dim, Justify::Center, default());
+        let words = children![text(value.clone(), size, theme.ink), label];
         row.spawn((node, BackgroundColor(theme.background), words));
     }
 }
