@@ -46,7 +46,7 @@ fn a_modelled_beginner_beats_the_first_and_the_last_beats_the_example_bot() {
     let bot = ["open", "shuttles"].map(|name| {
         let mut game = Game::new(1, [Player::External, Player::Zenith], arcade(60, court(name)));
         game.add_systems(FixedPreUpdate, bot::steer);
-        play_points(&mut game, 60)
+        play_points(&mut game, 90)
     });
     println!("the beginner takes {beginner:.2} of the points from Pip, and the bot {bot:.2?} from Zenith");
     assert!(beginner > 0.6 && bot.iter().all(|&share| share < 0.4), "{beginner} and {bot:?}");
