@@ -21,6 +21,7 @@ mod shots;
 mod snapshot;
 mod start;
 mod state;
+mod stored;
 mod tick;
 pub(crate) mod v1;
 pub(crate) mod v2;

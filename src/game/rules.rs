@@ -56,6 +56,7 @@ impl Style {
 ///
 /// A local match takes them from [`Settings`](crate::Settings). A replay or a host imposes its own.
 #[derive(Resource, Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(from = "super::stored::Rules", into = "super::stored::Rules")]
 pub struct Rules {
     pub(crate) style: Style,
     pub(crate) points: Points,
@@ -66,9 +67,7 @@ pub struct Rules {
     pub(crate) wall: Option<Side>,
     pub(crate) tuning: Tuning,
     /// Only arcade rules have them.
-    #[serde(default)]
     pub(crate) shots: Option<Shots>,
-    #[serde(default)]
     pub(crate) layout: Court,
 }
 

@@ -103,6 +103,7 @@ pub(crate) enum Phase {
 
 /// The progress of the match.
 #[derive(Resource, Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(from = "super::stored::Match", into = "super::stored::Match")]
 pub struct Match {
     pub(crate) seed: u64,
     pub(crate) tick: u64,
@@ -115,7 +116,6 @@ pub struct Match {
     pub(crate) fastest_ball: f32,
     pub(crate) seconds: f64,
     pub(crate) random: Random,
-    #[serde(default)]
     pub(crate) play: Play,
 }
 

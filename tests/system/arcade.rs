@@ -161,10 +161,3 @@ fn an_arcade_match_is_the_same_at_any_frame_timing_and_records_and_seeks() {
         assert_eq!(Snapshot::take(viewer.world()), states[tick + 1], "tick {tick}");
     }
 }
-
-#[test]
-fn rules_that_the_first_release_stored_as_json_still_load() {
-    let mut stored = serde_json::to_value(Rules::default()).unwrap();
-    assert!(["shots", "layout"].iter().all(|new| stored.as_object_mut().unwrap().remove(*new).is_some()));
-    assert_eq!(serde_json::from_value::<Rules>(stored).unwrap(), Rules::default());
-}

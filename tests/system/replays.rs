@@ -3,10 +3,10 @@
 use bevy::prelude::*;
 use pong::pacing::TickRate;
 use pong::replay::{Replay, ReplayError, record, seek, watch};
-use pong::{GameSpeed, Player, Points};
+use pong::{GameSpeed, Player, Points, Snapshot};
 use proptest::prelude::*;
 
-use crate::harness::{Game, at_rate, cases};
+use crate::harness::{Game, arcade, at_rate, cases, court};
 use crate::program::{Finished, Home, eventually};
 
 const FIXTURE: &[u8] = include_bytes!("../fixtures/replay-v1.pongreplay");
@@ -50,6 +50,35 @@ fn every_stored_file_verifies_to_its_result() {
     for path in replays {
         let verified = Finished::from(Home::new().command("replay --verify").arg(&path).output().unwrap());
         assert_eq!(verified.out, std::fs::read_to_string(path.with_extension("json")).unwrap(), "{path:?}");
+    }
+}
+
+/// The first release wrote its public `Snapshot` into each rally as it was.
+#[test]
+fn snapshots_that_a_program_stored_under_the_first_release_still_load() {
+    type Runs = Vec<(u16, i8)>;
+    let rallies = chunks(FIXTURE).into_iter().filter(|chunk| chunk[0] == 1);
+    let last = rallies.map(|chunk| {
+        let rally: (u8, Runs, Runs, Snapshot) = postcard::from_bytes(&chunk).unwrap();
+        assert_eq!(postcard::to_stdvec(&rally).unwrap(), chunk);
+        rally.3
+    });
+    let last = last.reduce(|_, later| later).unwrap();
+    assert!(include_str!("../fixtures/replay-v1.json").contains(&format!("{:016x}", last.checksum())));
+
+    let json = include_str!("../fixtures/snapshot-v1.json").trim_end();
+    assert_eq!(serde_json::from_str::<Snapshot>(json).unwrap(), last);
+    assert_eq!(serde_json::to_string(&last).unwrap(), json);
+}
+
+#[test]
+fn a_stored_arcade_snapshot_keeps_its_court_and_its_shots() {
+    let mut game = Game::new(3, [Player::Vex; 2], arcade(30, court("windmills")));
+    for _ in 0..100 {
+        game.frame(0.1);
+        let now = Snapshot::take(game.world());
+        assert_eq!(postcard::from_bytes(&postcard::to_stdvec(&now).unwrap()), Ok(now));
+        assert_eq!(serde_json::from_value::<Snapshot>(serde_json::to_value(now).unwrap()).unwrap(), now);
     }
 }
 
