@@ -77,16 +77,20 @@ impl Catalogue {
         for path in paths {
             let taken =
                 |court: &Court| all.courts.iter().any(|other| plain(other.name()) == plain(court.name()));
-            match Court::from_file(&path) {
+            match read(&path) {
                 Ok(court) if taken(&court) => {
                     all.problems.push(format!("{}: another court has its name", path.display()))
                 }
                 Ok(court) => all.courts.push(court),
-                Err(error) => all.problems.push(format!("cannot use {}: {error}", path.display())),
+                Err(problem) => all.problems.push(problem),
             }
         }
         all
     }
+}
+
+fn read(path: &Path) -> Result<Court, String> {
+    Court::from_file(path).map_err(|error| format!("cannot use {}: {error}", path.display()))
 }
 
 fn user_files() -> Vec<PathBuf> {
@@ -102,24 +106,21 @@ fn user_files() -> Vec<PathBuf> {
 
 /// The court that a flag names: a built-in one, one in the user's folder, or any file.
 pub(crate) fn find(text: &str) -> Result<Court, String> {
+    let is_meant = |name: &str| plain(name) == plain(text);
+    if let Some(court) = Court::built_in().find(|court| is_meant(court.name())) {
+        return Ok(court);
+    }
     let courts = Catalogue::read().courts;
-    if let Some(court) = courts.iter().find(|court| plain(court.name()) == plain(text)) {
+    if let Some(court) = courts.iter().find(|court| is_meant(court.name())) {
         return Ok(*court);
     }
-    let is_named =
-        |path: &PathBuf| path.file_stem().is_some_and(|stem| plain(&stem.to_string_lossy()) == plain(text));
-    match Some(PathBuf::from(text))
-        .filter(|path| path.exists())
-        .or_else(|| user_files().into_iter().find(is_named))
-    {
-        Some(path) => {
-            Court::from_file(&path).map_err(|error| format!("cannot use {}: {error}", path.display()))
-        }
-        None => {
-            let names: Vec<_> = courts.iter().map(Court::name).collect();
-            Err(format!("there is no court or file {}; the courts are {}", quoted(text), names.join(", ")))
-        }
-    }
+    // The catalogue leaves out a wrong file, whose cause is worth more than a list of names.
+    let is_named = |path: &PathBuf| path.file_stem().is_some_and(|stem| is_meant(&stem.to_string_lossy()));
+    let file = Some(PathBuf::from(text)).filter(|path| path.exists());
+    read(&file.or_else(|| user_files().into_iter().find(is_named)).ok_or_else(|| {
+        let names: Vec<_> = courts.iter().map(Court::name).collect();
+        format!("there is no court or file {}; the courts are {}", quoted(text), names.join(", "))
+    })?)
 }
 
 fn parse(name: &str, bytes: Vec<u8>) -> Result<Court, CourtError> {
