@@ -52,7 +52,7 @@ pub enum Player {
     Vex,
     /// The seventh, who misjudges a ball off a wall.
     Echo,
-    /// The last, who always aims away from you.
+    /// The last, who reads every shot, but not the moving pieces.
     Zenith,
 }
 

@@ -37,6 +37,9 @@ const TIRING_HITS: f32 = 30.0;
 /// A curve or a piece that moves the ball's arrival this far calls for a new plan.
 const SURPRISE: f32 = 30.0;
 
+/// The share of its shots that it aims away from the other paddle.
+const AIMS_AWAY: f32 = 0.75;
+
 /// One level of `assets/levels.toml`, which explains the fields.
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -46,7 +49,6 @@ pub(super) struct Skill {
     error: f32,
     attack: f32,
     recover: f32,
-    cunning: Option<f32>,
     home: f32,
     banks: f32,
     reads: f32,
@@ -161,7 +163,7 @@ impl Mind {
         let plan = self.plan.get_or_insert_with(|| {
             let slip = random.bell() * if banked { 1.0 + skill.banks } else { 1.0 };
             let away = -now.paddle_y[self.side.opposite()].signum();
-            let direction = if random.unit() < skill.cunning.unwrap_or(0.75) { away } else { -away };
+            let direction = if random.unit() < AIMS_AWAY { away } else { -away };
             let aim =
                 direction * skill.attack * random.unit().sqrt() * now.rules.paddle_size(self.side).y / 2.0;
             Plan { arrival, slip, aim, shot: Shot::choose(skill, now, direction, random) }
