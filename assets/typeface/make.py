@@ -25,9 +25,16 @@ MARKS = {
     "\u0301": "-0.5,1.5 0.6,2.4",
     "\u0302": "-1,1.5 0,2.4* 1,1.5",
     "\u0303": "-1.3,1.7 -0.5,2.3 0.5,1.6 1.3,2.2",
+    "\u0304": "-1.1,1.8 1.1,1.8",
+    "\u0306": "-1.1,2.4 -1.1,1.5 1.1,1.5 1.1,2.4",
+    "\u0307": "0,1.9",
     "\u0308": "-0.9,1.9 | 0.9,1.9",
-    "\u030a": "0,1.9",
+    "\u030a": "-0.7,1.2 -0.7,2.6 0.7,2.6 0.7,1.2 z",
+    "\u030b": "-1.1,1.5 -0.4,2.4 | 0.6,1.5 1.3,2.4",
+    "\u030c": "-1,2.4 0,1.5* 1,2.4",
 }
+# And about its middle, under its foot.
+TAILS = {"\u0327": "0.2,0 0.6,-1.7 -0.5,-1.7", "\u0328": "1.2,0 0.4,-1.7 1.5,-1.7"}
 
 
 def outline(strokes: str, offset: complex) -> pathops.Path:
@@ -65,15 +72,17 @@ def width(strokes: str) -> float:
 
 
 def main() -> None:
-    drawn = {line[0]: line[2:] for line in (HERE / "glyphs.txt").read_text().splitlines()}
+    drawn = {line[0]: line[2:] for line in (HERE / "glyphs.txt").read_text("utf-8").splitlines()}
     shapes = {" ": (pathops.Path(), SPACE), "\0": (outline("0,0* 0,7* 3,7* 3,0* z", 0), 3 + WEIGHT + GAP)}
     for code in range(33, 0x180):
         letter, *marks = list(unicodedata.normalize("NFD", chr(code)))
         if strokes := drawn.get(letter):
-            shape = outline(strokes.split(" | ")[0] if marks and letter == "i" else strokes, 0)
-            for mark in filter(None, map(MARKS.get, marks)):
-                above = outline(mark, complex(width(strokes) / 2, 7 if letter.isupper() else 5))
-                shape = pathops.op(shape, above, pathops.PathOp.UNION)
+            loses_dot = letter in "ij" and any(mark in MARKS for mark in marks)
+            shape = outline(strokes.split(" | ")[0] if loses_dot else strokes, 0)
+            top = 7 if letter.isupper() or letter in "dhlt" else 5
+            for table, height in (MARKS, top), (TAILS, 0):
+                for mark in filter(None, map(table.get, marks)):
+                    shape = pathops.op(shape, outline(mark, complex(width(strokes) / 2, height)), pathops.PathOp.UNION)
             shapes[chr(code)] = shape, width(strokes) * WIDE + WEIGHT + GAP
 
     names = {letter: ".notdef" if letter == "\0" else f"uni{ord(letter):04X}" for letter in sorted(shapes)}

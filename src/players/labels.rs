@@ -7,12 +7,12 @@ use bevy::input::keyboard::{Key as Logical, KeyboardInput};
 use bevy::prelude::*;
 
 use super::{Binding, Bindings, Control, Key};
-use crate::ui::label_of;
+use crate::ui::{is_label, label_of};
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Labels>().add_systems(PreUpdate, read_labels.before(InputSystems));
     #[cfg(target_os = "linux")]
-    app.add_systems(Startup, ask_x11.run_if(resource_exists::<bevy::winit::DisplayHandleWrapper>));
+    app.add_systems(PostStartup, ask_x11.run_if(resource_exists::<bevy::winit::DisplayHandleWrapper>));
 }
 
 /// The labels that are known. No window system that winit has tells them, so most are learned as each
@@ -23,8 +23,31 @@ pub(crate) struct Labels(HashMap<KeyCode, char>);
 impl Labels {
     pub(crate) fn of_key(&self, key: Key) -> String {
         // The number row is known by its digits, whatever it types without Shift.
-        let label = self.0.get(&key.0).filter(|_| !key.name().contains(char::is_numeric));
-        label.map_or_else(|| key.name(), |label| label.to_ascii_uppercase().into())
+        let name = key.name();
+        let is_fixed = name.contains(char::is_numeric) || name.starts_with("Numpad");
+        self.0.get(&key.0).filter(|_| !is_fixed).map_or(name, |&label| capital(label))
+    }
+
+    fn learn(&mut self, key: KeyCode, label: char) {
+        // The layout may have changed, and a letter is on one key only.
+        self.0.retain(|_, old| *old != label || !label.is_alphabetic());
+        self.0.insert(key, label);
+    }
+
+    /// The bound keys whose labels are not their names, as in `Q:a Quote:ù`, for the next start.
+    pub(crate) fn noted(&self, bindings: &Bindings) -> String {
+        let keys = Bindings::all().map(|binding| bindings.key(binding));
+        let unlike = keys.filter(|&key| self.of_key(key) != key.name());
+        unlike.map(|key| format!("{}:{}", key.name(), self.0[&key.0])).collect::<Vec<_>>().join(" ")
+    }
+
+    pub(crate) fn recall(&mut self, noted: &str) {
+        for (name, label) in noted.split_whitespace().filter_map(|word| word.split_once(':')) {
+            let label = label.parse().ok().filter(|&label| is_label(label));
+            if let Some((key, label)) = Key::all().find(|key| key.name() == name).zip(label) {
+                self.learn(key.0, label);
+            }
+        }
     }
 
     /// The key that bears the letter which `key` has on a US keyboard, unless it is bound itself.
@@ -52,6 +75,12 @@ impl Labels {
     }
 }
 
+/// The capitals of ß and of a dotless i are other keys' labels.
+fn capital(label: char) -> String {
+    let capital = label.to_uppercase().to_string();
+    if capital.is_ascii() == label.is_ascii() { capital } else { label.into() }
+}
+
 fn read_labels(
     mut input: bevy::ecs::message::MessageMutator<KeyboardInput>,
     held: Res<ButtonInput<KeyCode>>,
@@ -70,9 +99,7 @@ fn read_labels(
         };
         let is_shifted = held.any_pressed([ShiftLeft, ShiftRight, AltLeft, AltRight]);
         if let Some(label) = label_of(event).filter(|label| label.is_alphabetic() || !is_shifted) {
-            // The layout may have changed, and a letter is on one key only.
-            labels.0.retain(|_, old| *old != label);
-            labels.0.insert(event.key_code, label);
+            labels.learn(event.key_code, label);
         }
     }
 }
@@ -94,7 +121,8 @@ fn ask_x11(mut labels: ResMut<Labels>) {
         let key = bevy::winit::converters::convert_physical_key_code(
             winit::keyboard::PhysicalKey::from_scancode(scancode),
         );
-        // The symbols for ASCII are their own codes.
-        labels.0.extend(char::from_u32(symbols[0]).filter(char::is_ascii_graphic).map(|label| (key, label)));
+        if let Some(label) = xkeysym::Keysym::new(symbols[0]).key_char().filter(|&label| is_label(label)) {
+            labels.learn(key, label);
+        }
     }
 }

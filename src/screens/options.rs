@@ -10,7 +10,11 @@ use crate::settings::{FIELDS, Field, Settings, Table};
 use crate::ui::{Layout, Menu, Notice, cycled};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_screen(Screen::Options, options);
+    app.add_screen(Screen::Options, options)
+        .add_systems(Startup, |settings: Res<Settings>, mut labels: ResMut<Labels>| {
+            labels.recall(&settings.key_labels)
+        })
+        .add_systems(Update, correct_key_labels.run_if(resource_changed::<Labels>));
     for (table, ..) in PAGES {
         match table {
             Table::Keys | Table::Gamepad => app.add_screen(Screen::Table(table), rebind),
@@ -163,6 +167,14 @@ fn rebind(
     close_table(&mut menu, &mut settings, table, &mut commands);
 }
 
+/// What [`bind`] noted goes out of date when the layout changes.
+fn correct_key_labels(labels: Res<Labels>, settings: ResMut<Settings>) {
+    if !settings.key_labels.is_empty() {
+        let noted = labels.noted(&settings.bindings);
+        settings.map_unchanged(|settings| &mut settings.key_labels).set_if_neq(noted);
+    }
+}
+
 fn bound_to(field: &Field, settings: &Settings, labels: &Labels) -> String {
     match field.binding(settings) {
         Some(binding) => labels.of(binding, &settings.bindings),
@@ -186,6 +198,7 @@ fn bind(settings: &mut Settings, labels: &Labels, field: &Field, name: &str) -> 
         }
         words = format!("{name} was in use for \"{}\", which now has {was} instead.", other.label);
     }
+    changed.key_labels = labels.noted(&changed.bindings);
     *settings = changed;
     notice(words)
 }

@@ -112,6 +112,7 @@ pub(crate) static FIELDS: &[Field] = &[
 
     field!(Remembered "best_rally", [best_rally], "", ""),
     field!(Remembered "last_address", [last_address], "", ""),
+    field!(Remembered "key_labels", [key_labels], "", ""),
 ];
 
 impl Table {

@@ -85,6 +85,7 @@ pub struct Settings {
     pub(crate) bindings: Bindings,
     pub(crate) best_rally: Bounded<0, { u16::MAX }>,
     pub(crate) last_address: String,
+    pub(crate) key_labels: String,
 }
 
 impl Default for Settings {
@@ -118,6 +119,7 @@ impl Default for Settings {
             bindings: default(),
             best_rally: Bounded::clamped(0),
             last_address: String::new(),
+            key_labels: String::new(),
         }
     }
 }

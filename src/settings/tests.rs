@@ -79,9 +79,12 @@ fn every_setting_is_remembered() {
     let changed = load(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/settings-v1.toml").as_ref());
     let mut changed = changed.unwrap().settings;
     // Those that the file was written without.
+    changed.key_labels = "Q:a Quote:ù".into();
     for field in FIELDS {
-        while !field.differs(&changed, &default()) || field.taken_by(&changed).is_some() {
-            (field.get_mut)(&mut changed).step(1, field.stops);
+        for _ in 0..100 {
+            if !field.differs(&changed, &default()) || field.taken_by(&changed).is_some() {
+                (field.get_mut)(&mut changed).step(1, field.stops);
+            }
         }
     }
     assert!(FIELDS.iter().all(|field| field.differs(&changed, &default())));

@@ -17,7 +17,7 @@ pub(crate) use lettering::{BlockText, white_image};
 pub(crate) use menu::Page;
 pub(crate) use menu::{Layout, Menu, MenuSound, MenuSystems};
 pub(crate) use notices::Notice;
-pub(crate) use presses::{Chord, Device, Press, has_focus, label_of};
+pub(crate) use presses::{Chord, Device, Press, has_focus, is_label, label_of};
 pub(crate) use theme::{Theme, hex_color};
 pub(crate) use widgets::STAGE;
 

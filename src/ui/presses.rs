@@ -125,10 +125,21 @@ impl Chord {
     }
 }
 
-/// What the layout prints on the key, in lower case, if that is ASCII.
+/// What the layout prints on the key, in lower case.
 pub(crate) fn label_of(event: &KeyboardInput) -> Option<char> {
-    let Key::Character(text) = &event.logical_key else { return None };
-    text.parse().ok().filter(char::is_ascii_graphic).map(|label: char| label.to_ascii_lowercase())
+    let label = match &event.logical_key {
+        Key::Character(text) => text.parse().ok()?,
+        Key::Dead(accent) => (*accent)?,
+        _ => return None,
+    };
+    label.to_lowercase().next().filter(|&label| is_label(label))
+}
+
+/// Keyboards of other alphabets bear the US labels as well, and the typeface has only Latin.
+pub(crate) fn is_label(sign: char) -> bool {
+    sign.is_ascii_graphic()
+        || ('À'..='ž').contains(&sign) && sign.is_alphabetic()
+        || "¡§¨°²´º½".contains(sign)
 }
 
 /// Gamepads report whatever has the focus, so their readers must ask.
@@ -148,7 +159,8 @@ fn read_keyboard(mut input: MessageReader<KeyboardInput>, mut presses: ResMut<Pr
     for event in input.read() {
         presses.chord.follow(event);
         if event.state.is_pressed() {
-            let (key, label, Chord { command, alt }) = (event.key_code, label_of(event), &presses.chord);
+            let (key, label, Chord { command, alt }) =
+                (event.key_code, label_of(event).filter(char::is_ascii), &presses.chord);
             // Windows reports AltGr as both, and that types.
             let is_chord = command.is_some() != alt.is_some();
             let paste =

@@ -25,11 +25,6 @@ impl Rig {
         self.stroke(position, label, ButtonState::Released);
         (0..3).for_each(|_| self.frame(0.05));
     }
-
-    fn window(&mut self) -> Mut<'_, Window> {
-        let world = self.world_mut();
-        world.query::<&mut Window>().single_mut(world).unwrap()
-    }
 }
 
 fn letter(label: &str) -> Key {
@@ -60,6 +55,34 @@ fn on_azerty_hot_keys_and_hints_follow_the_labels() {
         rig.world().contains_resource::<Statistics>()
             && rig.settings().bindings.shortcuts[2].0 == KeyCode::KeyQ
     );
+}
+
+#[test]
+fn a_bound_key_shows_its_label_in_any_latin_layout_and_at_the_next_start() {
+    let value = |rig: &Rig| rig.page().rows[0].value.clone();
+    let open =
+        |rig: &mut Rig| ["Options", "Keyboard and mouse"].into_iter().for_each(|label| rig.choose(label));
+    for (position, label, shown) in [
+        (KeyCode::KeyQ, letter("a"), "A"),
+        (KeyCode::Semicolon, letter("ö"), "Ö"),
+        (KeyCode::Minus, letter("ß"), "ß"),
+        (KeyCode::KeyI, letter("ı"), "ı"),
+        (KeyCode::BracketLeft, Key::Dead(Some('^')), "^"),
+        (KeyCode::NumpadDivide, letter("/"), "NumpadDivide"),
+        (KeyCode::KeyQ, letter("й"), "Q"),
+    ] {
+        let mut rig = Rig::new();
+        open(&mut rig);
+        rig.choose("Left paddle up");
+        rig.tap(position, label);
+        let mut next = Rig::starting_with(rig.settings().clone());
+        open(&mut next);
+        assert_eq!([value(&rig), value(&next)], [shown; 2]);
+
+        // The layout has changed.
+        next.tap(KeyCode::KeyQ, letter("q"));
+        assert!(!next.settings().key_labels.contains("Q:"));
+    }
 }
 
 #[test]

@@ -35,10 +35,14 @@ pub(crate) struct Rig {
 
 impl Rig {
     pub(crate) fn new() -> Self {
+        Self::starting_with(Settings { tick_rate: TickRate::clamped(30), ..default() })
+    }
+
+    fn starting_with(settings: Settings) -> Self {
         let mut app = App::new();
         app.insert_resource(Seeds(Random::new(1))).add_plugins((MinimalPlugins, crate::DesktopPlugins));
         let mut rig = Self { app, pad: None };
-        rig.settings().tick_rate = TickRate::clamped(30);
+        *rig.settings() = settings;
         rig.frame(0.0);
         rig
     }
@@ -127,6 +131,11 @@ impl Rig {
 
     fn pause(&mut self) {
         self.press(KeyCode::Escape, GamepadButton::Start);
+    }
+
+    fn window(&mut self) -> Mut<'_, Window> {
+        let world = self.world_mut();
+        world.query::<&mut Window>().single_mut(world).unwrap()
     }
 
     fn page(&self) -> &Page {
