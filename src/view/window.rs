@@ -2,7 +2,7 @@
 
 use bevy::ecs::system::NonSendMarker;
 use bevy::prelude::*;
-use bevy::window::{PrimaryWindow, WindowCreated, WindowMode, WindowResized};
+use bevy::window::{PrimaryWindow, WindowCreated, WindowMode, WindowResized, WindowScaleFactorChanged};
 use bevy::winit::WINIT_WINDOWS;
 
 use crate::bounded::Bounded;
@@ -11,10 +11,14 @@ use crate::settings::{Settings, SettingsSystems};
 pub(super) fn plugin(app: &mut App) {
     app.add_message::<WindowCreated>()
         .add_message::<WindowResized>()
+        .add_message::<WindowScaleFactorChanged>()
+        .init_resource::<Asked>()
         .add_systems(Update, (set_icon.run_if(on_message::<WindowCreated>), remember_size))
         .add_systems(
             PostUpdate,
-            follow_settings.run_if(resource_changed::<Settings>).in_set(SettingsSystems),
+            follow_settings
+                .run_if(resource_changed::<Settings>.or_else(on_message::<WindowScaleFactorChanged>))
+                .in_set(SettingsSystems),
         );
 }
 
@@ -22,8 +26,15 @@ pub(super) fn plugin(app: &mut App) {
 /// sizes on the way into and out of fullscreen not at all.
 const SETTLE_SECONDS: f32 = 0.3;
 
-/// The share of its monitor that a window may take, which leaves room for its frame and a panel.
-const MOST_OF_MONITOR: f32 = 0.9;
+/// The logical pixels of a monitor's height that a title bar and a panel take, at the least.
+const BARS: f32 = 60.0;
+
+/// The share of its monitor for a window that did not fit. It leaves room for taller bars.
+const MOST_OF_MONITOR: f32 = 0.88;
+
+/// The size in the settings that the window last had or was given, and the scale at the time.
+#[derive(Resource, Default)]
+struct Asked(UVec2, f32);
 
 fn size(settings: &Settings) -> UVec2 {
     UVec2::new(settings.width.get().into(), settings.height.get().into())
@@ -49,24 +60,29 @@ fn ask<T>(window: Entity, question: impl FnOnce(&winit::window::Window) -> T) ->
 fn fitted(settings: &Settings, window: Entity) -> UVec2 {
     let room = ask(window, |window| {
         let monitor = window.current_monitor().or_else(|| window.available_monitors().next())?;
-        let room = monitor.size().to_logical(monitor.scale_factor());
+        // Under Wayland the monitor's own scale is rounded up to a whole number.
+        let room = monitor.size().to_logical(window.scale_factor());
         Some(Vec2::new(room.width, room.height)).filter(|room| room.min_element() > 0.0)
     });
     let wanted = size(settings).as_vec2();
-    let shrink = room.flatten().map_or(1.0, |room| (room / wanted).min_element());
-    (wanted * if shrink < 1.0 { shrink * MOST_OF_MONITOR } else { 1.0 }).round().as_uvec2()
+    let tight = room.flatten().filter(|&room| (wanted + Vec2::Y * BARS).cmpgt(room).any());
+    (wanted * tight.map_or(1.0, |room| ((room / wanted).min_element() * MOST_OF_MONITOR).min(1.0)))
+        .round()
+        .as_uvec2()
 }
 
 fn follow_settings(
     settings: Res<Settings>,
     window: Single<(Entity, &mut Window), With<PrimaryWindow>>,
-    mut asked: Local<UVec2>,
+    mut asked: ResMut<Asked>,
     _main_thread: NonSendMarker,
 ) {
     let (entity, mut window) = window.into_inner();
-    // Only a new choice resizes: the window may be in the middle of a drag.
-    let wanted = fitted(&settings, entity);
-    if std::mem::replace(&mut *asked, size(&settings)) != size(&settings) {
+    // Only a new choice or scale resizes: the window may be in the middle of a drag.
+    let Asked(old_size, old_scale) =
+        std::mem::replace(&mut *asked, Asked(size(&settings), window.scale_factor()));
+    if old_size != asked.0 || old_scale != asked.1 && !settings.maximised {
+        let wanted = fitted(&settings, entity);
         if window.size().round().as_uvec2() != wanted && window.mode == WindowMode::Windowed {
             window.resolution.set(wanted.x as f32, wanted.y as f32);
             if wanted != size(&settings) {
@@ -89,6 +105,7 @@ fn remember_size(
     mut resizes: MessageReader<WindowResized>,
     mut resized_at: Local<Option<f32>>,
     mut settings: ResMut<Settings>,
+    mut asked: ResMut<Asked>,
     _main_thread: NonSendMarker,
 ) {
     if resizes.read().count() > 0 {
@@ -103,6 +120,7 @@ fn remember_size(
             let now = now.min(UVec2::splat(u16::MAX.into()));
             (settings.width, settings.height) =
                 (Bounded::clamped(now.x as u16), Bounded::clamped(now.y as u16));
+            asked.0 = size(&settings);
         }
     }
 }

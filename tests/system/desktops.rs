@@ -10,10 +10,13 @@ use crate::program::{Finished, Home, Running, eventually};
 #[test]
 #[ignore = "needs Xvfb"]
 fn a_scaled_window_fits_its_monitor() {
-    let desk = Desk::new();
-    desk.home.write("pong/settings.toml", "");
-    let _game = desk.show(desk.command("").env("WINIT_X11_SCALE_FACTOR", "1.75"));
-    desk.sized(|width, height| (1500..=1920).contains(&width) && height <= 1080);
+    // At 150% it would be just as large as the monitor, with no room for its title bar.
+    for scale in ["1.5", "1.75"] {
+        let desk = Desk::new();
+        desk.home.write("pong/settings.toml", "");
+        let _game = desk.show(desk.command("").env("WINIT_X11_SCALE_FACTOR", scale));
+        desk.sized(|width, height| (1500..1920).contains(&width) && height <= 1000);
+    }
 }
 
 #[test]
