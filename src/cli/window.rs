@@ -54,8 +54,9 @@ impl Desktop {
         super::failure::explain_panics();
 
         let window = WindowPlugin { primary_window: Some(primary_window(&self.settings)), ..default() };
-        let log =
-            LogPlugin { level: Level::WARN, filter: format!("{DEFAULT_FILTER},winit=error"), ..default() };
+        // These speak of what a desktop merely lacks, such as a settings portal, at every start.
+        let filter = format!("{DEFAULT_FILTER},winit=error,arboard=error,sctk_adwaita=off");
+        let log = LogPlugin { level: Level::WARN, filter, ..default() };
         let engine = DefaultPlugins
             .set(window)
             .set(log)

@@ -47,6 +47,14 @@ impl Game {
         self.link.peer.ready
     }
 
+    /// Whether nothing but a press at this end is lacking, for a match or a rematch.
+    pub(crate) fn is_awaited(&self) -> bool {
+        match self.result() {
+            Some(_) => self.peer_wants_rematch() && !self.wants_rematch,
+            None => self.peer_is_ready() && !self.ready,
+        }
+    }
+
     pub(crate) fn ping(&self) -> Option<Duration> {
         self.link.ping
     }

@@ -111,9 +111,16 @@ impl Online {
         }
     }
 
+    /// Takes a person's readiness back, unless a match is under way.
+    pub(crate) fn step_away(&mut self) {
+        if let Some(game) = self.game.as_mut().filter(|_| self.player == Player::Human) {
+            game.ready &= game.has_started() && game.result().is_none();
+        }
+    }
+
     pub(crate) fn ask_for_rematch(&mut self) {
         if let Some(game) = &mut self.game {
-            game.wants_rematch = true;
+            (game.ready, game.wants_rematch) = (true, true);
         }
     }
 

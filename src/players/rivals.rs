@@ -35,6 +35,10 @@ pub(crate) enum Lesson {
 
 impl Rival {
     pub(crate) fn of(player: Player) -> Option<&'static Self> {
+        Self::named(player.name())
+    }
+
+    pub(crate) fn named(name: &str) -> Option<&'static Self> {
         #[derive(Deserialize)]
         struct File {
             rival: Vec<Rival>,
@@ -43,6 +47,6 @@ impl Rival {
             toml_edit::de::from_str(include_str!("../../assets/rivals.toml"))
                 .expect("the built-in rivals are valid")
         });
-        FILE.rival.iter().find(|rival| rival.name == player.name())
+        FILE.rival.iter().find(|rival| rival.name == name)
     }
 }

@@ -13,16 +13,14 @@ use crate::files::complain;
 use crate::game::{Driver, MatchBegan, Player, Rules, Scoreboard};
 use crate::online::{Code, Failure, Online, Udp, random};
 use crate::settings::{Settings, Table, Value};
-use crate::sound::{Effect, Sound};
 use crate::ui::{Layout, Menu, MenuSystems, Notice};
-use crate::view::ask_for_attention;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_screen(Screen::Online, online)
         .add_screen(Screen::Waiting, waiting)
         .add_screen(Screen::Failed, failed)
         .add_systems(Update, report_failure.after(MenuSystems))
-        .add_observer(call_player);
+        .add_observer(tell_terms);
 }
 
 /// What a guest needs to know.
@@ -161,7 +159,7 @@ fn report_failure(world: &mut World) {
         let (heading, retry) = match failure {
             _ if game.is_none() => ("not connected", Screen::Join),
             Failure::Left => ("friend left", Screen::Online),
-            Failure::Silent => ("friend lost", Screen::Online),
+            Failure::Silent => ("connection lost", Screen::Online),
             _ => ("match stopped", Screen::Online),
         };
         let score = game.map(|_| world.resource::<Scoreboard>().score);
@@ -169,18 +167,17 @@ fn report_failure(world: &mut World) {
     }
 }
 
-/// Either player may have looked away while waiting, and the guest has not seen the terms.
-fn call_player(start: On<MatchBegan>, mut commands: Commands) {
+/// The guest has not seen them.
+fn tell_terms(start: On<MatchBegan>, mut commands: Commands) {
     if start.driver == Driver::Peer {
         commands.write_message(Notice::about("terms", terms(&start.opening.rules)));
-        commands.write_message(Sound::centred(Effect::Call));
-        commands.queue(ask_for_attention);
     }
 }
 
 fn terms(rules: &Rules) -> String {
+    let points = rules.points.get().max(rules.tuning.win_by.into());
     let mut words =
-        format!("{} rules, first to {}, {} court", rules.style.label(), rules.points, rules.layout.name());
+        format!("{} rules, first to {points}, {} court", rules.style.label(), rules.layout.name());
     let [left, right] = rules.paddle_size;
     for (name, percent) in
         [("speed", rules.speed.get()), ("left paddle", left.get()), ("right paddle", right.get())]

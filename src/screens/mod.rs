@@ -5,6 +5,7 @@
 mod advice;
 mod awake;
 mod backdrop;
+mod calling;
 mod form;
 mod lab;
 mod ladder;
@@ -54,7 +55,7 @@ pub(crate) fn plugin(app: &mut App) {
             replays::plugin,
             watching::plugin,
             lab::plugin,
-            lobby::plugin,
+            (lobby::plugin, calling::plugin),
             typing::plugin,
             shortcuts::plugin,
         ))
@@ -128,7 +129,7 @@ fn show_match(
         (Some(wall), _) => Side::ALL.map(|side| if side == wall { "best" } else { "rally" }.into()),
         _ => Players(start.players).names(start.driver).map(Into::into),
     };
-    *stage = Stage { names, rivals: start.players.map(Rival::of), ..default() };
+    *stage = Stage { rivals: names.each_ref().map(|name| Rival::named(name)), names, ..default() };
     match start.driver {
         Driver::Players | Driver::Peer => screen.set(Screen::Playing),
         Driver::Replay => screen.set(Screen::Watching),

@@ -168,12 +168,13 @@ fn caption(
 
     if let Some(game) = live.game() {
         let (banner, words) = match (game.has_started(), game.ready, game.peer_is_ready()) {
-            (true, ..) => (None, None),
+            _ if game.result().is_some() => (None, None),
             (_, false, _) => {
                 (Some("get ready"), Some("Your friend is here. Press anything when you are ready."))
             }
             (_, _, false) => (Some("ready"), Some("Waiting for your friend to be ready.")),
-            _ => (Some("connecting"), None),
+            (false, ..) => (Some("connecting"), None),
+            _ => (None, None),
         };
         stage.banner = banner.map(Into::into);
         if let Some(words) = words {

@@ -25,7 +25,7 @@ fn title(ladder: Res<Ladder>, settings: Res<Settings>, mut menu: ResMut<Menu>, m
         }
         top if ladder.record(top).wins > 0 => "You have beaten all eight rivals.".into(),
         rung => format!(
-            "You have beaten {rung} of eight rivals. {} is next.",
+            "You have beaten {rung} of the 8 rivals. {} is next.",
             capitalised(Player::RIVALS[rung].name())
         ),
     };

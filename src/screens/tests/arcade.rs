@@ -48,7 +48,9 @@ fn a_loss_is_retried_in_one_press_and_a_win_opens_the_next_rung() {
     assert_eq!((rig.screen(), rig.rival()), (Screen::Playing, Player::Pip));
     rig.finish(Side::Left);
     assert!(rig.page().heading == "you win!" && rig.shows("Matches won: You 1, Pip 1"));
-    ["Watch again", "Back"].into_iter().for_each(|label| rig.choose(label));
+    rig.choose("Watch again");
+    assert!(rig.world().resource::<crate::view::Stage>().rivals[Side::Right].is_some(), "it keeps its face");
+    rig.choose("Back");
     rig.key(KeyCode::Enter);
     assert_eq!((rig.rival(), rig.world().resource::<Rules>().layout.name()), (Player::Moth, "cushions"));
 

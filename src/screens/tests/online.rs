@@ -3,6 +3,7 @@
 use super::super::lobby::{Invitation, ListenAt};
 use super::*;
 use crate::game::Style;
+use crate::sound::{Effect, Sound};
 
 /// Runs both desktops, a frame each in turn.
 #[track_caller]
@@ -22,8 +23,12 @@ fn both_at(screen: Screen) -> impl FnMut(&mut [Rig; 2]) -> bool {
     move |pair| pair.iter().all(|rig| rig.screen() == screen && rig.page().heading != "hosting")
 }
 
-#[test]
-fn two_people_host_join_play_and_agree_on_a_rematch() {
+fn wait(pair: &mut [Rig; 2], seconds: u32) {
+    (0..seconds * 20).for_each(|_| pair.iter_mut().for_each(|rig| rig.frame(0.05)));
+}
+
+/// A host and a guest who have met through the menus, for a match to one point.
+fn met() -> [Rig; 2] {
     let [mut host, mut guest] = [Rig::new(), Rig::new()];
     host.insert_resource(ListenAt("127.0.0.1:0".into()));
     (host.settings().points, host.settings().style) = (Points::clamped(1), Style::Classic);
@@ -40,12 +45,18 @@ fn two_people_host_join_play_and_agree_on_a_rematch() {
     }
     assert!(guest.screen() == Screen::Waiting && guest.shows("Calling the host"));
 
-    let pair = &mut [host, guest];
-    run_until(pair, both_at(Screen::Playing));
+    let mut pair = [host, guest];
+    run_until(&mut pair, both_at(Screen::Playing));
+    pair
+}
+
+#[test]
+fn two_people_host_join_play_and_agree_on_a_rematch() {
+    let pair = &mut met();
     assert!(pair[1].shows("Classic rules, first to 1"));
     // Nothing starts until both people have pressed something.
     for end in [1, 0] {
-        (0..200).for_each(|_| pair.iter_mut().for_each(|rig| rig.frame(0.02)));
+        wait(pair, 4);
         assert!(pair.iter().all(|rig| rig.game().tick == 0) && pair[end].shows("when you are ready"));
         pair[end].key(KeyCode::Space);
     }
@@ -70,6 +81,39 @@ fn two_people_host_join_play_and_agree_on_a_rematch() {
     run_until(pair, |pair| pair[0].shows("has left"));
     assert_eq!(pair.each_ref().map(Rig::screen), [Screen::Failed, Screen::Title]);
     assert_eq!((pair[0].page().heading.as_str(), pair[0].page().figure.as_str()), ("friend left", "0 - 0"));
+}
+
+#[derive(Resource, Default)]
+struct Calls(usize);
+
+#[test]
+fn no_match_starts_without_a_player_who_was_ready_and_has_long_looked_away() {
+    let pair = &mut met();
+    let count = |mut sounds: MessageReader<Sound>, mut calls: ResMut<Calls>| {
+        calls.0 += sounds.read().filter(|sound| sound.effect == Effect::Call).count();
+    };
+    pair[0].init_resource::<Calls>().add_systems(Last, count);
+    // Enter says "ready" before the first match, and "rematch" after it.
+    for _ in 0..2 {
+        pair[0].key(KeyCode::Enter);
+        pair[0].window().focused = false;
+        wait(pair, 16);
+        pair[0].insert_resource(Calls(0));
+        pair[1].key(KeyCode::Enter);
+        wait(pair, 3);
+        assert!(pair.iter().all(|rig| rig.game().tick == 0) && pair[0].shows("when you are ready"));
+        assert!(pair[0].world().resource::<Calls>().0 > 0);
+
+        pair[0].window().focused = true;
+        pair[0].key(KeyCode::Space);
+        pair[0].hold(KeyCode::KeyW);
+        // Looking away in a match does not stop it.
+        run_until(pair, |pair| pair[0].game().tick > 0);
+        pair[0].window().focused = false;
+        run_until(pair, both_at(Screen::Result));
+        pair[0].window().focused = true;
+        wait(pair, 1);
+    }
 }
 
 #[test]
