@@ -2,24 +2,19 @@
 
 use bevy::ecs::system::NonSendMarker;
 use bevy::prelude::*;
-use bevy::window::{PrimaryWindow, WindowCreated, WindowMode, WindowResized, WindowScaleFactorChanged};
+use bevy::window::{PrimaryWindow, WindowCreated, WindowMode, WindowResized};
 use bevy::winit::WINIT_WINDOWS;
 
 use crate::bounded::Bounded;
 use crate::settings::{Settings, SettingsSystems};
 
 pub(super) fn plugin(app: &mut App) {
+    let resize = (follow_settings.run_if(resource_changed::<Settings>), finish_once_on_screen).chain();
     app.add_message::<WindowCreated>()
         .add_message::<WindowResized>()
-        .add_message::<WindowScaleFactorChanged>()
         .init_resource::<Asked>()
         .add_systems(Update, (set_icon.run_if(on_message::<WindowCreated>), remember_size))
-        .add_systems(
-            PostUpdate,
-            follow_settings
-                .run_if(resource_changed::<Settings>.or_else(on_message::<WindowScaleFactorChanged>))
-                .in_set(SettingsSystems),
-        );
+        .add_systems(PostUpdate, resize.in_set(SettingsSystems));
 }
 
 /// A size is remembered once it has lasted this many seconds, so a drag is saved once, and the
@@ -32,9 +27,9 @@ const BARS: f32 = 60.0;
 /// The share of its monitor for a window that did not fit. It leaves room for taller bars.
 const MOST_OF_MONITOR: f32 = 0.88;
 
-/// The size in the settings that the window last had or was given, and the scale at the time.
+/// The size in the settings that the window was last given, or was dragged to.
 #[derive(Resource, Default)]
-struct Asked(UVec2, f32);
+struct Asked(UVec2);
 
 fn size(settings: &Settings) -> UVec2 {
     UVec2::new(settings.width.get().into(), settings.height.get().into())
@@ -56,19 +51,18 @@ fn ask<T>(window: Entity, question: impl FnOnce(&winit::window::Window) -> T) ->
     WINIT_WINDOWS.with_borrow(|windows| windows.get_window(window).map(|window| question(window)))
 }
 
-/// The size in the settings, or less if it would not fit the monitor.
-fn fitted(settings: &Settings, window: Entity) -> UVec2 {
-    let room = ask(window, |window| {
-        let monitor = window.current_monitor().or_else(|| window.available_monitors().next())?;
-        // Under Wayland the monitor's own scale is rounded up to a whole number.
-        let room = monitor.size().to_logical(window.scale_factor());
-        Some(Vec2::new(room.width, room.height)).filter(|room| room.min_element() > 0.0)
-    });
-    let wanted = size(settings).as_vec2();
-    let tight = room.flatten().filter(|&room| (wanted + Vec2::Y * BARS).cmpgt(room).any());
-    (wanted * tight.map_or(1.0, |room| ((room / wanted).min_element() * MOST_OF_MONITOR).min(1.0)))
-        .round()
-        .as_uvec2()
+/// The logical size of the window's monitor.
+fn room(window: Entity) -> Option<Vec2> {
+    // Under Wayland the monitor's own scale is rounded up to a whole number.
+    let room =
+        ask(window, |window| Some(window.current_monitor()?.size().to_logical(window.scale_factor())))??;
+    Some(Vec2::new(room.width, room.height)).filter(|room| room.min_element() > 0.0)
+}
+
+/// `size`, or less if it would not fit.
+fn fitted(size: Vec2, room: Option<Vec2>) -> Vec2 {
+    let tight = room.filter(|&room| (size + Vec2::Y * BARS).cmpgt(room).any());
+    (size * tight.map_or(1.0, |room| ((room / size).min_element() * MOST_OF_MONITOR).min(1.0))).round()
 }
 
 fn follow_settings(
@@ -78,24 +72,52 @@ fn follow_settings(
     _main_thread: NonSendMarker,
 ) {
     let (entity, mut window) = window.into_inner();
-    // Only a new choice or scale resizes: the window may be in the middle of a drag.
-    let Asked(old_size, old_scale) =
-        std::mem::replace(&mut *asked, Asked(size(&settings), window.scale_factor()));
-    if old_size != asked.0 || old_scale != asked.1 && !settings.maximised {
-        let wanted = fitted(&settings, entity);
-        if window.size().round().as_uvec2() != wanted && window.mode == WindowMode::Windowed {
-            window.resolution.set(wanted.x as f32, wanted.y as f32);
-            if wanted != size(&settings) {
+    // Only a new choice resizes: the window may be in the middle of a drag.
+    if std::mem::replace(&mut asked.0, size(&settings)) != asked.0 {
+        let wanted = fitted(asked.0.as_vec2(), room(entity));
+        if window.size().round() != wanted && window.mode == WindowMode::Windowed {
+            window.resolution.set(wanted.x, wanted.y);
+            if wanted != asked.0.as_vec2() {
                 window.position = WindowPosition::Centered(MonitorSelection::Current);
             }
         }
         window.set_maximized(settings.maximised);
     }
+    // Weston disconnects a window that goes fullscreen before it is on screen.
+    if ask(entity, |window| window.current_monitor().is_none()) != Some(true) {
+        follow_fullscreen(&settings, &mut window);
+    }
+}
+
+fn follow_fullscreen(settings: &Settings, window: &mut Mut<Window>) {
     if settings.fullscreen == (window.mode == WindowMode::Windowed) {
         window.mode = match settings.fullscreen {
             true => WindowMode::BorderlessFullscreen(MonitorSelection::Current),
             false => WindowMode::Windowed,
         };
+    }
+}
+
+/// Under Wayland a window has no monitor until it is on screen. Newer compositors have fitted it by then.
+fn finish_once_on_screen(
+    settings: Res<Settings>,
+    window: Single<(Entity, &mut Window), With<PrimaryWindow>>,
+    mut has_looked: Local<bool>,
+    mut is_stripped: Local<bool>,
+    _main_thread: NonSendMarker,
+) {
+    let (entity, mut window) = window.into_inner();
+    if std::mem::take(&mut *is_stripped) {
+        window.decorations = true;
+    } else if !*has_looked && let Some(room) = room(entity) {
+        *has_looked = true;
+        let wanted = fitted(window.size(), Some(room));
+        if wanted != window.size().round() && !settings.maximised {
+            window.resolution.set(wanted.x, wanted.y);
+            // Weston 10's software renderer crashes if the title bar is redrawn at another size.
+            *is_stripped = std::mem::take(&mut window.decorations);
+        }
+        follow_fullscreen(&settings, &mut window);
     }
 }
 
@@ -115,7 +137,8 @@ fn remember_size(
     let settled = resized_at.take_if(|at| time.elapsed_secs() > *at + SETTLE_SECONDS).is_some();
     if settled && !settings.fullscreen && now.min_element() > 0 {
         settings.maximised = ask(entity, winit::window::Window::is_maximized) == Some(true);
-        if !settings.maximised && now.as_ivec2().chebyshev_distance(fitted(&settings, entity).as_ivec2()) > 1
+        if !settings.maximised
+            && !now.as_vec2().abs_diff_eq(fitted(size(&settings).as_vec2(), room(entity)), 1.0)
         {
             let now = now.min(UVec2::splat(u16::MAX.into()));
             (settings.width, settings.height) =

@@ -174,6 +174,25 @@ fn under_wayland_a_host_plays_on_while_its_window_is_out_of_sight() {
 
 #[test]
 #[ignore = "needs Weston"]
+fn under_wayland_a_window_opens_to_fit_its_screen_and_so_does_fullscreen() {
+    // The screen is 1024 by 640, and a title bar is 35 high.
+    for (state, size) in [("", "901, 542"), ("video.fullscreen = true", "1024, 640")] {
+        let home = Home::new();
+        let mut server = weston(&home);
+        home.write("first.toml", state);
+        let mut command = home.command("play --left easy --present-mode mailbox --config first.toml");
+        command.env("WAYLAND_DISPLAY", "screen").env("WAYLAND_DEBUG", "client");
+        let mut game = Running(command.spawn().unwrap());
+        let mut calls = BufReader::new(game.0.stderr.take().unwrap()).lines().map(Result::unwrap);
+        let has_size = |call: String| call.contains("set_window_geometry") && call.contains(size);
+        assert!(calls.by_ref().take(2000).any(has_size), "{state}");
+        assert_eq!(calls.filter(|call| call.contains(".commit()")).take(30).count(), 30, "{state}");
+        assert_eq!(server.0.try_wait().unwrap(), None, "{state}");
+    }
+}
+
+#[test]
+#[ignore = "needs Weston"]
 fn under_wayland_frames_stop_waiting_with_vsync_off() {
     let home = Home::new();
     let _server = weston(&home);
