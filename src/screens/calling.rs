@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use crate::game::{Driver, MatchBegan};
 use crate::online::{Game, Online};
 use crate::sound::{Effect, Sound};
-use crate::ui::{MenuSystems, has_focus};
+use crate::ui::{Menu, MenuSystems, has_focus};
 use crate::view::ask_for_attention;
 
 pub(super) fn plugin(app: &mut App) {
@@ -29,10 +29,12 @@ fn call(world: &mut World) {
 fn notice_absence(
     online: Option<ResMut<Online>>,
     windows: Query<&Window>,
+    menu: Res<Menu>,
     time: Res<Time<Real>>,
     mut away: Local<f32>,
 ) {
-    *away = if has_focus(&windows) { 0.0 } else { *away + time.delta_secs() };
+    // With no window manager, keys can reach a window that never had the focus.
+    *away = if has_focus(&windows) || menu.any_press() { 0.0 } else { *away + time.delta_secs() };
     if let Some(mut online) = online.filter(|_| *away > ABSENT_SECONDS) {
         online.step_away();
     }

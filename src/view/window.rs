@@ -21,8 +21,9 @@ pub(super) fn plugin(app: &mut App) {
 /// sizes on the way into and out of fullscreen not at all.
 const SETTLE_SECONDS: f32 = 0.3;
 
-/// The logical pixels of a monitor's height that a title bar and a panel take, at the least.
-const BARS: f32 = 60.0;
+/// The logical pixels of a monitor's height that a title bar takes, and a panel at the least.
+const TITLE_BAR: f32 = 35.0;
+const PANEL: f32 = 25.0;
 
 /// The share of its monitor for a window that did not fit. It leaves room for taller bars.
 const MOST_OF_MONITOR: f32 = 0.88;
@@ -61,7 +62,7 @@ fn room(window: Entity) -> Option<Vec2> {
 
 /// `size`, or less if it would not fit.
 fn fitted(size: Vec2, room: Option<Vec2>) -> Vec2 {
-    let tight = room.filter(|&room| (size + Vec2::Y * BARS).cmpgt(room).any());
+    let tight = room.filter(|&room| (size + Vec2::Y * (TITLE_BAR + PANEL)).cmpgt(room).any());
     (size * tight.map_or(1.0, |room| ((room / size).min_element() * MOST_OF_MONITOR).min(1.0))).round()
 }
 
@@ -111,8 +112,8 @@ fn finish_once_on_screen(
         window.decorations = true;
     } else if !*has_looked && let Some(room) = room(entity) {
         *has_looked = true;
-        let wanted = fitted(window.size(), Some(room));
-        if wanted != window.size().round() && !settings.maximised {
+        if (window.size() + Vec2::Y * TITLE_BAR).cmpgt(room).any() && !settings.maximised {
+            let wanted = fitted(window.size(), Some(room));
             window.resolution.set(wanted.x, wanted.y);
             // Weston 10's software renderer crashes if the title bar is redrawn at another size.
             *is_stripped = std::mem::take(&mut window.decorations);

@@ -104,12 +104,11 @@ fn no_match_starts_without_a_player_who_was_ready_and_has_long_looked_away() {
         assert!(pair.iter().all(|rig| rig.game().tick == 0) && pair[0].shows("when you are ready"));
         assert!(pair[0].world().resource::<Calls>().0 > 0);
 
-        pair[0].window().focused = true;
         pair[0].key(KeyCode::Space);
         pair[0].hold(KeyCode::KeyW);
         // Looking away in a match does not stop it.
         run_until(pair, |pair| pair[0].game().tick > 0);
-        pair[0].window().focused = false;
+        wait(pair, 16);
         run_until(pair, both_at(Screen::Result));
         pair[0].window().focused = true;
         wait(pair, 1);
