@@ -98,7 +98,7 @@ fn read_labels(
             (key, _) => key,
         };
         let is_shifted = held.any_pressed([ShiftLeft, ShiftRight, AltLeft, AltRight]);
-        if let Some(label) = label_of(event).filter(|label| label.is_alphabetic() || !is_shifted) {
+        if let Some(label) = label_of(event).filter(|label| label.is_ascii_alphabetic() || !is_shifted) {
             labels.learn(event.key_code, label);
         }
     }

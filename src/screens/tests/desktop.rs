@@ -86,6 +86,14 @@ fn a_bound_key_shows_its_label_in_any_latin_layout_and_at_the_next_start() {
 }
 
 #[test]
+fn a_letter_typed_with_alt_gr_is_not_its_keys_label() {
+    let mut rig = Rig::new().playing([Player::Human, Player::Easy]);
+    rig.hold(KeyCode::AltRight);
+    rig.tap(KeyCode::KeyS, letter("ś"));
+    assert!(rig.shows("[W/S]"));
+}
+
+#[test]
 fn in_another_alphabet_hot_keys_go_by_position() {
     let mut rig = Rig::new();
     rig.tap(KeyCode::KeyM, letter("\u{44c}"));

@@ -27,11 +27,11 @@ fn wait(pair: &mut [Rig; 2], seconds: u32) {
     (0..seconds * 20).for_each(|_| pair.iter_mut().for_each(|rig| rig.frame(0.05)));
 }
 
-/// A host and a guest who have met through the menus, for a match to one point.
+/// A host and a guest who have met through the menus, for the shortest arcade match, which is won by two.
 fn met() -> [Rig; 2] {
     let [mut host, mut guest] = [Rig::new(), Rig::new()];
     host.insert_resource(ListenAt("127.0.0.1:0".into()));
-    (host.settings().points, host.settings().style) = (Points::clamped(1), Style::Classic);
+    (host.settings().arcade_points, host.settings().style) = (Points::clamped(1), Style::Arcade);
     ["Online", "Host"].into_iter().for_each(|label| host.choose(label));
     let Invitation { addresses, code } = host.world().resource();
     let (address, code) = (addresses[0].to_string(), code.to_string());
@@ -53,7 +53,7 @@ fn met() -> [Rig; 2] {
 #[test]
 fn two_people_host_join_play_and_agree_on_a_rematch() {
     let pair = &mut met();
-    assert!(pair[1].shows("Classic rules, first to 1"));
+    assert!(pair[1].shows("Arcade rules, first to 2"));
     // Nothing starts until both people have pressed something.
     for end in [1, 0] {
         wait(pair, 4);
