@@ -179,6 +179,11 @@ impl Rules {
         self.tuning.top_speed
     }
 
+    /// The score that wins against one of `other`.
+    pub(crate) fn winning_score(&self, other: u32) -> u32 {
+        u32::from(self.points.get()).max(other + u32::from(self.tuning.win_by))
+    }
+
     /// The lowest and highest y of a paddle's centre.
     pub(crate) fn paddle_range(&self, side: Side) -> (f32, f32) {
         let reach = (COURT.y - self.paddle_size(side).y) / 2.0;

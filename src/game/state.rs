@@ -155,10 +155,7 @@ impl Match {
 
     /// Whether `side` wins with this many more points.
     pub(crate) fn wins_with(&self, more: u32, side: Side, rules: &Rules) -> bool {
-        let points = self.score[side] + more;
-        rules.wall.is_none()
-            && points >= rules.points.get().into()
-            && points >= self.score[side.opposite()] + u32::from(rules.tuning.win_by)
+        rules.wall.is_none() && self.score[side] + more >= rules.winning_score(self.score[side.opposite()])
     }
 }
 

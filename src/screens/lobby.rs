@@ -175,7 +175,7 @@ fn tell_terms(start: On<MatchBegan>, mut commands: Commands) {
 }
 
 fn terms(rules: &Rules) -> String {
-    let points = rules.points.get().max(rules.tuning.win_by.into());
+    let points = rules.winning_score(0);
     let mut words =
         format!("{} rules, first to {points}, {} court", rules.style.label(), rules.layout.name());
     let [left, right] = rules.paddle_size;

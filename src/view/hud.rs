@@ -112,8 +112,7 @@ impl Facts<'_> {
 
     /// The score that wins, which a deuce puts up.
     fn target(&self) -> u32 {
-        let behind = self.seen.score[0].min(self.seen.score[1]);
-        u32::from(self.rules.points.get()).max(behind + u32::from(self.rules.tuning.win_by))
+        self.rules.winning_score(self.seen.score[0].min(self.seen.score[1]))
     }
 
     fn pips(&self, side: Side) -> String {
