@@ -52,8 +52,8 @@ impl Labels {
 
     /// The key that bears the letter which `key` has on a US keyboard, unless it is bound itself.
     fn namesake(&self, key: Key, bindings: &Bindings) -> Option<KeyCode> {
-        let mut named =
-            self.0.iter().filter(|(_, label)| key.name().chars().eq([label.to_ascii_uppercase()]));
+        let letter: char = key.name().parse().ok()?;
+        let mut named = self.0.iter().filter(|(_, label)| label.to_ascii_uppercase() == letter);
         named
             .find(|&(&position, _)| position == key.0 || !bindings.has(Key(position)))
             .map(|(&position, _)| position)
