@@ -3,7 +3,7 @@
 from score import Seen
 
 INK, DIM, LINE = "#f3f5f9", "#98a1b5", "#343b4d"
-COLORS = ["#35d0ff", "#ff7b54", "#c9a7ff"]
+COLORS = ["#35d0ff", "#c9a7ff", "#ff7b54", "#8be28b"]
 FONT = 'font-family="sans-serif" font-size="14"'
 TOP, ROW = 66, 70
 # Where each panel begins, and its pixels to a refresh and to a millisecond.
@@ -21,7 +21,7 @@ def draw(display: str, loops: dict[str, Seen]) -> str:
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 900 {bottom + 34}" {FONT}>',
         f'<rect width="900" height="{bottom + 34}" fill="#0a0c11"/>',
-        text(16, 24, DIM, f"On the modelled display “{display}”"),
+        text(16, 24, DIM, f"On the display “{display}”"),
         text(LAG_X, 52, INK, "Key to screen: a dot for each press"),
         text(ERROR_X, 52, INK, f"Error in motion: {FRAMES} frames"),
         text(ERROR_X, bottom + 20, DIM, "The lines are 1 ms either side of perfect."),
@@ -30,7 +30,7 @@ def draw(display: str, loops: dict[str, Seen]) -> str:
         x = LAG_X + refreshes * PER_REFRESH
         parts.append(f'<path d="M{x} {TOP}V{bottom}" stroke="{LINE}"/>')
         parts.append(text(x, bottom + 20, DIM, f"{refreshes}" if refreshes else "0 refreshes", "middle"))
-    for row, ((name, seen), color) in enumerate(zip(loops.items(), COLORS, strict=True)):
+    for row, ((name, seen), color) in enumerate(zip(loops.items(), COLORS, strict=False)):
         y = TOP + ROW * row + ROW // 2
         parts.append(text(16, y + 5, color, name))
         for press, lag in enumerate(seen.lags):

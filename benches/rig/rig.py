@@ -1,59 +1,104 @@
-"""Runs the game, stock Bevy and bevy_framepace on displays whose vsync blocks, and prints a table.
+"""Measures our plugin, bevy_framepace and stock Bevy in one small app, and the whole game, and prints a table.
 
 The programs, Bevy, wgpu, the keys and the scheduler are real. The display and the GPU's time are the
-model in display.c. Run it on a quiet machine, through `scripts/rig`.
+model in display.c, except on `mutter-60`: that is GNOME's compositor, and the times are the ones that it
+reports. Run it on a quiet machine, through `scripts/rig`.
 """
 
 import argparse
+import os
+import statistics
+import sys
 from pathlib import Path
 
 from plot import draw
+from score import Seen
 from stage import Display, play
 
 DISPLAYS: dict[str, Display] = {
+    "60-deadline": {"HZ": 60, "IMAGES": 3, "DEADLINE_MS": 7},
+    "mutter-60": {"HZ": 60, "MUTTER": 1},
     "60": {"HZ": 59.94},
     "60-three-images": {"HZ": 60, "IMAGES": 3},
     "60-four-images": {"HZ": 60, "IMAGES": 4},
+    "60-changing-depth": {"HZ": 60, "IMAGES": 3, "DEEPER_S": 12},
     "60-blocks-in-present": {"HZ": 60, "BLOCKS": "present"},
     "60-late-wakes": {"HZ": 60, "WAKE_MS": 0.7},
     "60-slow-gpu": {"HZ": 60, "GPU_MS": 12, "SPREAD_MS": 3},
     "60-spikes": {"HZ": 60, "SPIKES": 0.01},
+    "60-wandering": {"HZ": 60, "IMAGES": 3, "DEADLINE_MS": 4, "WANDER_MS": 0.7},
+    "60-busy": {"HZ": 60, "IMAGES": 3, "BUSY": 1},
+    "100-busy": {"HZ": 100, "IMAGES": 3, "BUSY": 1},
+    "100-deadline": {"HZ": 100, "IMAGES": 4, "DEADLINE_MS": 4},
     "144": {"HZ": 143.86, "IMAGES": 3},
+    "144-deadline": {"HZ": 143.86, "IMAGES": 3, "DEADLINE_MS": 9},
     "variable-144": {"HZ": 144, "VARIABLE": 1, "GPU_MS": 6, "SPREAD_MS": 3},
 }
 
 # Each loop's program, under the build folder, and its variables.
 LOOPS = {
-    "ours": ("pong", {}),
-    "stock Bevy": ("examples/peer", {"PEER": "stock"}),
+    "ours": ("examples/peer", {"PEER": "pacing"}),
     "bevy_framepace": ("examples/peer", {"PEER": "framepace"}),
+    "stock": ("examples/peer", {"PEER": "stock"}),
+    "game": ("pong", {}),
 }
+
+# Each column's heading, its figure, and its decimals.
+COLUMNS = [
+    ("key to screen, refreshes", "lag", 2),
+    ("missed in 1,000", "missed_in_1000", 1),
+    ("calm error, ms", "calm", 3),
+    ("frames a second", "fps", 1),
+    ("CPU a frame, ms", "cpu", 1),
+]
+
+# A run from which a virtual machine's host took this share of a core is made again, whatever it showed.
+MOST_STOLEN = 0.1
+TRIES = 2
+
+
+def stolen_seconds() -> float:
+    """The time for which a virtual machine's host has run something else."""
+    return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/rig", description=__doc__)
-    parser.add_argument("built", type=Path, help=argparse.SUPPRESS)
-    parser.add_argument(
-        "--only", nargs="+", choices=DISPLAYS, default=list(DISPLAYS), metavar="DISPLAY", help=", ".join(DISPLAYS)
-    )
-    parser.add_argument("--seconds", type=float, default=30, help="for each loop on each display")
-    parser.add_argument("--set", action="append", default=[], metavar="TABLE.KEY=VALUE", help="a setting of the game")
-    parser.add_argument("--plot", type=Path, metavar="FILE", help="draw the first display's figures as SVG")
+    add = parser.add_argument
+    add("built", type=Path, help=argparse.SUPPRESS)
+    add("--only", nargs="+", choices=DISPLAYS, default=list(DISPLAYS), metavar="DISPLAY", help=", ".join(DISPLAYS))
+    add("--loops", nargs="+", choices=LOOPS, default=list(LOOPS), metavar="LOOP", help=", ".join(LOOPS))
+    add("--runs", type=int, default=5, help="of each loop on each display, in turns; the table has their medians")
+    add("--seconds", type=float, default=30, help="for each run")
+    add("--pipelined", action="store_true", help="give the small app PipelinedRenderingPlugin")
+    add("--set", action="append", default=[], metavar="TABLE.KEY=VALUE", help="a setting of the game")
+    add("--plot", type=Path, metavar="FILE", help="draw each loop's median run on the first display, as SVG")
     args = parser.parse_args()
 
-    print(f"Each cell is {' / '.join(LOOPS)}.\n")
-    print("| display | key to screen, refreshes | missed in 1,000 | calm error, ms | frames a second |")
-    print("| --- | --- | --- | --- | --- |", flush=True)
+    def run(loop: str, display: str) -> Seen:
+        program, variables = LOOPS[loop]
+        variables = variables | ({"PIPELINED": "1"} if args.pipelined else {})
+        for _ in range(TRIES):
+            before = stolen_seconds()
+            seen = play(args.built.resolve() / program, variables, DISPLAYS[display], args.seconds, args.set)
+            if (stolen := (stolen_seconds() - before) / args.seconds) < MOST_STOLEN:
+                break
+            print(f"{loop} on {display}: the host took {stolen:.0%} of a core", file=sys.stderr)
+        return seen
+
+    print(f"Each cell is {' / '.join(args.loops)}.\n")
+    print(f"| display | {' | '.join(heading for heading, _, _ in COLUMNS)} |")
+    print("| --- " * (len(COLUMNS) + 1) + "|", flush=True)
     for name in args.only:
-        seen = {
-            loop: play(args.built.resolve() / program, variables, DISPLAYS[name], args.seconds, args.set)
-            for loop, (program, variables) in LOOPS.items()
-        }
-        figures = [(f"{s.lag:.2f}", f"{s.missed_in_1000:.1f}", f"{s.calm:.3f}", f"{s.fps:.1f}") for s in seen.values()]
-        cells = (" / ".join(column) for column in zip(*figures, strict=True))
+        rounds = [{loop: run(loop, name) for loop in args.loops} for _ in range(args.runs)]
+        seen = {loop: sorted((each[loop] for each in rounds), key=lambda it: it.lag) for loop in args.loops}
+        cells = (
+            " / ".join(f"{statistics.median(getattr(it, figure) for it in runs):.{decimals}f}" for runs in seen.values())
+            for _, figure, decimals in COLUMNS
+        )
         print(f"| `{name}` | {' | '.join(cells)} |", flush=True)
         if args.plot and name == args.only[0]:
-            args.plot.write_text(draw(name, seen))
+            args.plot.write_text(draw(name, {loop: runs[len(runs) // 2] for loop, runs in seen.items()}))
 
 
 if __name__ == "__main__":

@@ -29,6 +29,8 @@ class Seen:
     missed_in_1000: float
     # From each key press to the refresh that shows the paddle moving, in refreshes.
     lags: list[float]
+    # The program's time on the CPU for each frame, start-up included.
+    cpu: float
 
     @property
     def calm(self) -> float:
@@ -48,10 +50,11 @@ def read_frames(folder: Path) -> list[Frame]:
     return [Frame(float(shown), rows[int(size)]) for _, shown, size in log if int(size) in rows]
 
 
-def score(frames: list[Frame], presses: list[float], period: float, gridded: bool) -> Seen:
+def score(frames: list[Frame], presses: list[float], period: float, gridded: bool, cpu: float) -> Seen:
+    cpu /= len(frames)
     frames = [f for f in frames if f.shown > frames[0].shown + WARM_UP_MS]
     gaps = [b.shown - a.shown for a, b in pairwise(frames)]
-    misses = [round(gap / period) - 1 if gridded else 0 for gap in gaps]
+    misses = [max(round(gap / period) - 1, 0) if gridded else 0 for gap in gaps]
     calm = []
     for i in range(3, len(gaps) - 3):
         speeds = {f.row["ball_vx"] for f in frames[i - 3 : i + 2]}
@@ -65,4 +68,5 @@ def score(frames: list[Frame], presses: list[float], period: float, gridded: boo
         calm,
         1000 * sum(misses) / (len(gaps) + sum(misses)),
         [lag / period for lag in lags if lag < LONGEST_LAG_MS],
+        cpu,
     )

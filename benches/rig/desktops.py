@@ -1,0 +1,88 @@
+"""The desktops that a program can run on, each with a keyboard."""
+
+import ctypes
+import os
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+# Linux's own codes.
+KEY_W, KEY_S = 17, 31
+
+
+@dataclass
+class Desktop:
+    env: dict[str, str]
+    # Returns once the program's window has the keyboard.
+    focus: Callable[[], object]
+    # Takes a key's code, and whether it goes down.
+    key: Callable[[int, bool], object]
+
+
+@contextmanager
+def running(command: list[str], env: dict[str, str] | None = None) -> Iterator[IO[str]]:
+    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+        try:
+            assert process.stdout
+            yield process.stdout
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def x_server(hz: float, _: Path) -> Iterator[Desktop]:
+    """An X server whose monitor reports `hz` rounded, as real ones do."""
+    with running("Xvfb -displayfd 1 -screen 0 800x600x24 -nolisten tcp -noreset".split()) as output:
+        name = ":" + output.readline().strip()
+        for words in (
+            f"--newmode rig {round(hz)} 800 810 820 1000 600 610 620 1000",
+            "--addmode screen rig",
+            "--output screen --mode rig",
+        ):
+            subprocess.run(["xrandr", "--display", name, *words.split()], check=True)
+        x11, test = ctypes.CDLL("libX11.so.6"), ctypes.CDLL("libXtst.so.6")
+        x11.XOpenDisplay.restype = ctypes.c_void_p
+        server = ctypes.c_void_p(x11.XOpenDisplay(name.encode()))
+        find = f"env DISPLAY={name} timeout 20 xdotool search --sync --onlyvisible --name [Pp]ong windowfocus"
+        yield Desktop(
+            {"DISPLAY": name},
+            lambda: subprocess.run(find.split(), check=False),
+            lambda key, down: (test.XTestFakeKeyEvent(server, key + 8, down, 0), x11.XFlush(server)),
+        )
+        x11.XCloseDisplay(server)
+
+
+@contextmanager
+def mutter(hz: float, folder: Path) -> Iterator[Desktop]:
+    """GNOME's compositor, on a bus of its own. Keys go through its remote desktop service."""
+    from jeepney import DBusAddress, message_bus, new_method_call
+    from jeepney.io.blocking import open_dbus_connection
+
+    with running(["dbus-daemon", "--session", "--print-address", f"--address=unix:path={folder}/bus"]) as output:
+        bus = output.readline().strip()
+        env = {"PATH": os.environ["PATH"], "HOME": str(folder), "XDG_RUNTIME_DIR": str(folder)}
+        env |= {"GSETTINGS_BACKEND": "memory", "DBUS_SESSION_BUS_ADDRESS": bus, "DBUS_SYSTEM_BUS_ADDRESS": bus}
+        command = f"mutter --headless --wayland --no-x11 --wayland-display rig --virtual-monitor 720x450@{hz}"
+        with running(command.split(), env):
+            service, call = "org.gnome.Mutter.RemoteDesktop", open_dbus_connection(bus).send_and_get_reply
+            patience = time.monotonic() + 20
+            while not call(message_bus.NameHasOwner(service)).body[0]:
+                if time.monotonic() > patience:
+                    raise SystemExit("Mutter did not start.")
+                time.sleep(0.1)
+            root = DBusAddress("/" + service.replace(".", "/"), service, service)
+            (path,) = call(new_method_call(root, "CreateSession")).body
+            session = DBusAddress(path, service, service + ".Session")
+            call(new_method_call(session, "Start"))
+
+            def key(code: int, down: bool) -> None:
+                call(new_method_call(session, "NotifyKeyboardKeycode", "ub", (code, down)))
+
+            # The first key makes the keyboard.
+            for down in True, False:
+                key(KEY_W, down)
+            yield Desktop({"WAYLAND_DISPLAY": "rig"}, lambda: time.sleep(1), key)
