@@ -1,6 +1,7 @@
 //! Prints each cost beside the one that it is judged against, from the same run.
 
 mod baseline;
+mod crowd;
 
 use std::hint::black_box;
 use std::time::Instant;
@@ -26,6 +27,7 @@ fn main() {
     snapshots();
     recording(folder.path());
     seeking(folder.path());
+    crowds();
     rollback(Style::Modern, "open", 0.1);
     rollback(Style::Arcade, "pinball", 0.25);
 }
@@ -91,6 +93,15 @@ fn scaling() {
     });
     report("100,000 ticks / 10,000 ticks", figures, 11.0);
     report("the same, in kilobytes of heap at the peak", peaks, 1.1);
+}
+
+fn crowds() {
+    for (moving, what, most) in [(true, "moving", 1.0), (false, "still", 0.5)] {
+        let mut apps = [crowd::ours(moving), crowd::peer(moving)];
+        let figures = medians(41, || apps.each_mut().map(|app| time(48, || app.update())));
+        apps.iter_mut().for_each(|app| assert_eq!(crowd::is_blended(app), moving));
+        report(&format!("10,000 {what} entities / bevy_transform_interpolation's"), figures, most);
+    }
 }
 
 fn snapshots() {

@@ -81,12 +81,15 @@ pub(super) enum Command {
         #[command(flatten)]
         settings: ConfigFlag,
     },
-    /// Time this machine's sleeps and each way of capping the frame rate
+    /// Time this machine's sleeps and each way of capping the frame rate, or its display
     Measure {
-        /// How long to run each throttle
+        /// Measure lag and missed refreshes in a window, with stock Bevy's timing and with ours
+        #[arg(long)]
+        window: bool,
+        /// How long to measure each throttle, or each timing
         #[arg(long, value_name = "N", default_value = "3", value_parser = seconds(0.1, 600.0), allow_negative_numbers = true)]
         seconds: Duration,
-        /// Print a line of JSON for each throttle
+        /// Print a line of JSON for each
         #[arg(long)]
         json: bool,
     },

@@ -1,17 +1,24 @@
-//! `pong measure`: prints how well each throttle holds 60 frames a second on this machine.
+//! `pong measure`: prints how well each throttle holds 60 frames a second on this machine, or
+//! how old a frame is when its display shows it.
 
+use std::sync::mpsc;
 use std::time::Duration;
 
+use bevy::prelude::*;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{Outcome, print};
+use super::window::Desktop;
+use super::{Outcome, Stop, print};
 use crate::files::complain;
-use crate::lab::Throttle;
+use crate::lab::check::{Check, Finding, provenance};
 use crate::lab::measure::{self, Figures, SLEEP};
+use crate::lab::{Lab, Stepping, Throttle};
+use crate::pacing::LowLag;
+use crate::screens::open_lab;
 
 const THROTTLES: [Throttle; 4] = [Throttle::None, Throttle::Sleep, Throttle::Spin, Throttle::Hybrid];
 
-pub(super) fn run(length: Duration, json: bool) -> Outcome {
+pub(super) fn throttles(length: Duration, json: bool) -> Outcome {
     let [median, worst] = measure::oversleep();
     let oversleep = format!(
         "A sleep of {} ms oversleeps by {median:.3} ms (median), and {worst:.3} ms at worst.",
@@ -45,4 +52,47 @@ pub(super) fn run(length: Duration, json: bool) -> Outcome {
     }
     progress.finish_and_clear();
     Ok(())
+}
+
+pub(super) fn display(length: Duration, json: bool) -> Outcome {
+    let (sender, found) = mpsc::channel();
+    let finish = move |check: Option<Res<Check>>, mut exit: MessageWriter<AppExit>| {
+        // With no check, the player has stopped it.
+        if check.is_none_or(|check| check.findings().map(|findings| sender.send(findings)).is_some()) {
+            exit.write(AppExit::Success);
+        }
+    };
+    let mut desktop = Desktop::new(&default());
+    // It decides the swap chain's queue, which is made once.
+    desktop.settings.low_lag = LowLag::Automatic;
+    desktop.run(|world| {
+        open_lab(world, Lab { stepping: Stepping::Steadied, ..default() });
+        world.insert_resource(Check::new(length));
+        world.resource_mut::<Schedules>().add_systems(Update, finish);
+    })?;
+    let findings =
+        found.try_recv().map_err(|_| Stop::Failed("the measurement was stopped before its end".into()))?;
+
+    if !json {
+        print("timing   refresh Hz   frames/s    missed    age ms   source")?;
+    }
+    for Finding { turn, fps, refresh_hz, missed, age_ms, reported } in findings {
+        let figures = [
+            refresh_hz.map(|it| format!("{it:.2}")),
+            missed.map(|it| it.to_string()),
+            age_ms.map(|it| format!("{it:.1}")),
+        ];
+        let [rate, missed, age] =
+            figures.map(|figure| figure.unwrap_or(if json { "null" } else { "unknown" }.into()));
+        let (name, source) = (turn.name(), if reported { "reported" } else { "estimated" });
+        print(match json {
+            true => format!(
+                r#"{{"timing":"{name}","refresh_hz":{rate},"fps":{fps:.2},"missed":{missed},"age_ms":{age},"source":"{source}"}}"#
+            ),
+            false => format!("{name:<8} {rate:>10} {fps:>10.2} {missed:>9} {age:>9}   {source}"),
+        })?;
+    }
+    let notes =
+        format!("A frame's age runs from reading its input to showing it.\n{}", provenance(&findings));
+    if json { Ok(()) } else { print(format_args!("\n{notes}")) }
 }

@@ -105,7 +105,8 @@ fn dispatch(cli: Cli) -> Outcome {
             Desktop { quit_after, ..Desktop::new(&settings.into()) }
                 .run(|world| screens::open_lab(world, lab))
         }
-        Some(Command::Measure { seconds, json }) => measure::run(seconds, json),
+        Some(Command::Measure { window: false, seconds, json }) => measure::throttles(seconds, json),
+        Some(Command::Measure { window: true, seconds, json }) => measure::display(seconds, json),
         Some(Command::Config { settings }) => {
             print_config(settings.config.or_else(settings::default_path).as_deref())
         }

@@ -1,6 +1,7 @@
 //! Instruments for the loop: the scrolling checkerboard, the statistics overlay and `pong measure`.
 
 mod board;
+pub(crate) mod check;
 pub(crate) mod measure;
 mod statistics;
 
@@ -8,13 +9,14 @@ use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
 
+use check::{Check, Turn};
 pub(crate) use statistics::Statistics;
 
 use crate::game::{Rules, change_rules};
 use crate::pacing::{FrameCap, LowLag, Pacing, PacingSystems, Present, TickRate, Wait};
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_plugins((board::plugin, statistics::plugin))
+    app.add_plugins((board::plugin, check::plugin, statistics::plugin))
         .add_systems(Update, burn_time.run_if(resource_exists::<Lab>))
         .add_systems(PostUpdate, impose.in_set(LabSystems).before(PacingSystems::Apply));
 }
@@ -118,6 +120,7 @@ impl Throttle {
 /// Overrides the player's own pacing while the lab runs, and then gives it back.
 fn impose(
     lab: Option<Res<Lab>>,
+    check: Option<Res<Check>>,
     mut pacing: ResMut<Pacing>,
     mut own: Local<Option<Pacing>>,
     mut commands: Commands,
@@ -129,14 +132,16 @@ fn impose(
         return;
     };
     own.get_or_insert_with(|| pacing.clone());
-    let wait = lab.throttle.wait();
+    let turn = check.and_then(|check| check.turn());
+    let throttle = if turn.is_some() { Throttle::Vsync } else { lab.throttle };
+    let wait = throttle.wait();
     let imposed = Pacing {
-        present_mode: if lab.throttle == Throttle::Vsync { Present::Vsync } else { Present::Immediate },
+        present_mode: if throttle == Throttle::Vsync { Present::Vsync } else { Present::Immediate },
         frame_cap: wait.map(|_| FrameCap::clamped(TARGET_HZ)),
         wait: wait.unwrap_or(Wait::Hybrid),
-        steady_clock: true,
+        steady_clock: turn != Some(Turn::Stock),
         // The other loops would show each change of the lead, which is no fault of theirs.
-        low_lag: LowLag::Off,
+        low_lag: if turn == Some(Turn::Ours) { LowLag::Automatic } else { LowLag::Off },
         ..*pacing
     };
     pacing.set_if_neq(imposed);

@@ -22,6 +22,8 @@ const SETTLING_FRAMES: f64 = 8.0;
 const MEMORY: f64 = 1.0 - 1.0 / 2048.0;
 /// The most frames that can look like a miss before it counts.
 const MAX_PATIENCE: f64 = 6.0;
+/// The most that late wake-ups can outnumber misses by, or the reverse, so that a change soon tells.
+const MOST_ODDS: f64 = 8.0;
 /// Doubt at which the grid is set aside, in late frames.
 const DOUBT_LIMIT: u32 = 64;
 /// The doubt of a frame that no late wake-up explains.
@@ -122,6 +124,9 @@ struct Lock {
     slow: (f64, f64),
     /// Frames for which a whole refresh of lateness may still be a late wake-up.
     patience: f64,
+    /// Late wake-ups that passed, less misses that were real. Where misses are the more common, waiting
+    /// for a verdict would only show each of them twice.
+    odds: f64,
     spell: Spell,
     /// The refreshes of the latest miss, which an early frame can disprove.
     disprovable: u32,
@@ -178,6 +183,7 @@ impl Lock {
     fn remember(&mut self, worst: f64, sightings: u32) {
         self.grid.worst = self.grid.worst.max(worst);
         if worst > self.grid.period / 2.0 {
+            self.odds = (self.odds + 1.0).min(MOST_ODDS);
             self.patience = self.patience.max(f64::from(3 + 2 * sightings)).min(MAX_PATIENCE);
         }
     }
@@ -190,6 +196,7 @@ impl Lock {
         self.grid.lateness += excess;
         self.grid.worst *= MEMORY;
         self.patience *= MEMORY;
+        self.odds *= MEMORY.powi(4);
         self.spell.jumped |= excess.abs() > 1.5 * tolerance;
 
         let missed = self.count_misses();
@@ -200,8 +207,13 @@ impl Lock {
         let is_slower = run >= SLOW_FRAMES && lost * run / SLOW_FRAMES > period + 4.0 * self.grid.worst;
         // Two frames cannot share a refresh.
         let is_faster = self.grid.lateness < -period / 2.0 && self.phase_frames >= SETTLING_FRAMES;
+        // Where misses keep coming and lateness seldom passes, a frame that is off the grid ends it at once.
+        let has_left = self.odds < -MOST_ODDS / 2.0 && self.grid.lateness > tolerance;
         self.track_phase(missed);
-        if is_slower || is_faster || self.doubt >= DOUBT_LIMIT * 2 {
+        if is_slower {
+            self.odds = (self.odds.min(0.0) - 1.0).max(-MOST_ODDS);
+        }
+        if is_slower || is_faster || has_left || self.doubt >= DOUBT_LIMIT * 2 {
             self.doubt = DOUBT_LIMIT * 3 / 2;
             self.forget_phase();
         }
@@ -211,18 +223,22 @@ impl Lock {
     /// Takes missed refreshes out of the lateness. A late wake-up passes, but a miss persists.
     fn count_misses(&mut self) -> u32 {
         let Grid { period, tolerance, lateness, .. } = self.grid;
-        let whole = (lateness / period).round();
+        let (whole, is_rash) = ((lateness / period).round(), self.odds < 0.0);
         if whole < 0.0 && -whole <= f64::from(self.disprovable) {
             self.grid.lateness -= whole * period;
             self.disprovable -= -whole as u32;
+            self.odds += 1.0;
             self.remember(-whole * period, self.patience as u32);
         } else if whole > 0.0 && (lateness - whole * period).abs() <= tolerance {
             self.spell.sightings += 1;
-            if f64::from(self.spell.sightings) > self.patience.round() {
+            // A late wake-up is followed by short frames, never by a second miss.
+            let has_grown = self.spell.sightings > 1 && lateness > self.spell.worst + period / 2.0;
+            if is_rash || has_grown || f64::from(self.spell.sightings) > self.patience.round() {
                 self.grid.lateness -= whole * period;
                 // The frames that waited for this verdict were on the grid after all.
                 self.doubt = self.doubt.saturating_sub(3 * (self.spell.sightings - 1));
                 (self.disprovable, self.spell) = (whole as u32, Spell::default());
+                self.odds = (self.odds - 1.0).max(-MOST_ODDS);
                 return whole as u32;
             }
         } else if lateness < self.spell.worst.min(period) - tolerance {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bevy::prelude::*;
-use bevy::window::{Monitor, WindowFocused, WindowMoved, WindowOccluded};
+use bevy::window::{Monitor, OnMonitor, WindowFocused, WindowMoved, WindowOccluded};
 use bevy::winit::{UpdateMode, WinitSettings};
 
 use super::budget::Budget;
@@ -43,7 +43,7 @@ const IDLE_FRAME: Duration = Duration::from_millis(500);
 #[derive(Resource, Default)]
 struct Governor {
     hidden: bool,
-    /// The fastest that a monitor reports.
+    /// The rate of the fastest monitor that a window is on, or of any while that is not known.
     reported_hz: Option<f64>,
     /// Vsync was found not to block, so a cap stands in for it.
     standing_in: bool,
@@ -54,6 +54,7 @@ struct Governor {
 
 fn watch_window(
     monitors: Query<&Monitor>,
+    windows: Query<&OnMonitor>,
     mut occluded: MessageReader<WindowOccluded>,
     mut focused: MessageReader<WindowFocused>,
     mut moved: MessageReader<WindowMoved>,
@@ -64,7 +65,9 @@ fn watch_window(
     if hidden != governor.hidden || focused.read().count() + moved.read().count() > 0 {
         *governor = Governor { hidden, ..default() };
     }
-    let reported = monitors.iter().filter_map(|monitor| monitor.refresh_rate_millihertz).max();
+    let rate = |monitor: &Monitor| monitor.refresh_rate_millihertz;
+    let own = monitors.iter_many(windows.iter().map(|on| on.0)).map(rate).max();
+    let reported = own.or_else(|| monitors.iter().map(rate).max()).flatten();
     governor.reported_hz = reported.filter(|&rate| rate > 0).map(|rate| f64::from(rate) / 1e3);
 }
 
@@ -72,7 +75,7 @@ fn judge_vsync(pacing: Res<Pacing>, timing: Res<FrameTiming>, mut governor: ResM
     governor.elapsed += timing.measured;
     governor.frames += 1;
     let blocks = timing.refresh_period.is_some() || timing.held_back;
-    let verdict = if blocks || !pacing.mode().waits_for_refresh() {
+    let verdict = if blocks || !pacing.mode(&timing).waits_for_refresh() {
         Some(false)
     } else if governor.standing_in {
         (governor.reported_hz.is_none() && governor.elapsed >= RETRIAL).then_some(false)
@@ -92,7 +95,8 @@ fn choose_cap(
     mut timing: ResMut<FrameTiming>,
 ) {
     let budget = budget.filter(|_| pacing.present_mode.waits_for_refresh()).map(|budget| budget.cap);
-    let unpaced = governor.hidden || governor.standing_in || pacing.forgoes_vsync() || budget.is_some();
+    let unpaced =
+        governor.hidden || governor.standing_in || pacing.forgoes_vsync(&timing) || budget.is_some();
     let stand_in = unpaced.then(|| governor.reported_hz.unwrap_or(ASSUMED_HZ));
     let caps = [pacing.frame_cap, budget].into_iter().flatten().map(|cap| f64::from(cap.get()));
     timing.cap = caps.chain(stand_in).reduce(f64::min);

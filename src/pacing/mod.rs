@@ -29,12 +29,18 @@
 
 mod budget;
 mod clock;
+#[cfg_attr(not(target_os = "linux"), path = "no_compositor.rs")]
+mod compositor;
 mod frame_end;
 mod governor;
 mod grid;
 mod interpolation;
 mod limiter;
 mod pacer;
+mod pipelined;
+mod renderer;
+#[cfg(test)]
+mod tests;
 mod time;
 mod window;
 
@@ -42,7 +48,7 @@ use bevy::prelude::*;
 use bevy::time::{TimePlugin, TimeSystems};
 
 pub use clock::SteadyClock;
-pub use interpolation::Interpolated;
+pub use interpolation::{Interpolated, Part};
 #[cfg(feature = "game")]
 pub(crate) use limiter::FrameLimiter;
 pub(crate) use limiter::Wait;
@@ -89,7 +95,8 @@ impl Plugin for PacingPlugin {
     }
 
     fn finish(&self, app: &mut App) {
-        frame_end::move_to_renderer(app);
+        renderer::finish(app);
+        pipelined::finish(app);
     }
 }
 
@@ -139,20 +146,20 @@ pub struct Pacing {
     pub idle: bool,
     #[reflect(ignore)]
     pub(crate) wait: Wait,
-    /// Frames must go on even where a present would block for as long as the window is out of sight.
+    /// Frames must go on while the window is out of sight, so vsync gives way where it would block.
     #[reflect(ignore)]
     pub(crate) never_block: bool,
 }
 
 impl Pacing {
     /// Whether a cap at the monitor's rate is standing in for the vsync that was asked for.
-    fn forgoes_vsync(&self) -> bool {
-        self.never_block && self.present_mode.waits_for_refresh()
+    fn forgoes_vsync(&self, timing: &FrameTiming) -> bool {
+        timing.would_block && self.present_mode.waits_for_refresh()
     }
 
     /// The mode that the window gets.
-    fn mode(&self) -> Present {
-        if self.forgoes_vsync() { Present::Mailbox } else { self.present_mode }
+    fn mode(&self, timing: &FrameTiming) -> Present {
+        if self.forgoes_vsync(timing) { Present::Mailbox } else { self.present_mode }
     }
 }
 
@@ -176,7 +183,7 @@ impl Default for Pacing {
 #[non_exhaustive]
 pub enum LowLag {
     /// As late as is safe, so that its input is fresh when it is seen. It sleeps only with
-    /// [`Present::Vsync`] and the steady clock, once the display's refreshes have been found.
+    /// [`Present::Vsync`] and the steady clock.
     Automatic,
     /// As soon as the last one is presented, as in stock Bevy.
     Off,

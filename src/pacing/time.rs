@@ -5,11 +5,12 @@ use std::time::{Duration, Instant};
 use bevy::prelude::*;
 use bevy::time::{TimeSystems, TimeUpdateStrategy, update_virtual_time};
 
-use super::frame_end::Reports;
+use super::frame_end::{Report, Reports};
+use super::pacer::{Next, Plan};
 use super::{Pacing, PacingSystems, SteadyClock};
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<FrameTiming>().init_resource::<Steadier>().add_systems(
+    app.init_resource::<FrameTiming>().init_resource::<FrameStart>().init_resource::<Steadier>().add_systems(
         First,
         (
             keep_virtual_time.before(TimeSystems),
@@ -35,66 +36,120 @@ pub struct FrameTiming {
     pub cap: Option<f64>,
     /// How long before its refresh a frame starts, or `None` if frames start as soon as they can.
     pub lead: Option<Duration>,
+    /// The time from a recent frame's start until it was shown, or `None` if there is no telling.
+    pub age: Option<Duration>,
+    /// Whether the age, the period and the misses are the compositor's own word. If not, they are
+    /// estimates, which leave out any whole refreshes for which a compositor holds a frame.
+    pub reported: bool,
     /// The swap chain has lately been making frames wait.
     #[reflect(ignore)]
     pub(super) held_back: bool,
+    /// The window is out of sight, and a present under vsync would block until it is back.
+    #[reflect(ignore)]
+    pub(super) would_block: bool,
+}
+
+/// The current frame.
+#[derive(Resource, Default, Clone, Copy)]
+pub(super) struct FrameStart {
+    pub(super) number: u64,
+    /// With no renderer Bevy takes its instant here too, but with one it comes from another frame.
+    pub(super) at: Option<Instant>,
 }
 
 #[derive(Resource, Default)]
-struct Steadier {
+pub(super) struct Steadier {
     clock: SteadyClock,
-    /// With no renderer Bevy takes its instant here too, but with one it comes from another frame.
-    frame_start: Option<Instant>,
+    /// The latest that came.
+    pub(super) report: Report,
     /// Stands in for `Time<Real>`, so that pausing, speed and the frame limit work as in Bevy.
     steadied: Time<Real>,
     virtual_before: Time<Virtual>,
+}
+
+impl Steadier {
+    /// Takes a frame's measured time and any report from the one before. Frames are on the display's
+    /// grid only under `vsync`.
+    pub(super) fn time(
+        &mut self,
+        measured: Duration,
+        report: Option<Report>,
+        vsync: bool,
+        timing: &mut FrameTiming,
+    ) {
+        // As two threads stop taking turns, one frame starts before the last has ended.
+        let Next { plan, period, .. } = self.report.next;
+        let plan = plan.zip(period).map(|(plan, step)| Plan { step, ..plan });
+        let again = Report { next: Next { plan, missed: 0, delay: 0.0, ..self.report.next }, ..self.report };
+        self.report = report.unwrap_or(again);
+        let Report { next, capped, would_block, .. } = self.report;
+
+        // A longer sleep starts a frame later, and shows it no later.
+        let unslept = match Duration::try_from_secs_f64(measured.as_secs_f64() - next.delay) {
+            Ok(unslept) if next.delay != 0.0 => unslept,
+            _ => measured,
+        };
+        let told = next.period.map(|period| (Some(Duration::from_secs_f64(period)), next.missed));
+        let (shown, found) = match next.plan {
+            Some(plan) => {
+                self.clock.forget_phase();
+                (Duration::from_secs_f64(plan.step), told)
+            }
+            // Frames that the cap spaces are on a grid too, but it is not the display's.
+            None if vsync && !capped => {
+                let shown = self.clock.advance(unslept);
+                (shown, told.or(Some((self.clock.refresh_period(), self.clock.missed_refreshes()))))
+            }
+            None => (measured, told.filter(|_| vsync)),
+        };
+        let (refresh_period, missed) = found.unwrap_or_default();
+        let age = next.age.and_then(|age| Duration::try_from_secs_f64(age).ok());
+        *timing = FrameTiming {
+            measured,
+            shown,
+            refresh_period,
+            missed_refreshes: timing.missed_refreshes + u64::from(missed),
+            cap: timing.cap,
+            lead: next.plan.map(|plan| Duration::from_secs_f64(plan.lead.max(0.0))),
+            age: age.or(timing.age.filter(|_| next.reported && timing.reported)),
+            reported: next.reported,
+            held_back: next.held_back,
+            would_block,
+        };
+    }
 }
 
 fn keep_virtual_time(mut steadier: ResMut<Steadier>, virtual_time: Res<Time<Virtual>>) {
     steadier.virtual_before = *virtual_time;
 }
 
+#[expect(clippy::too_many_arguments, reason = "each is a part of the frame's time")]
 fn time_frame(
     pacing: Res<Pacing>,
     strategy: Res<TimeUpdateStrategy>,
     real: Res<Time<Real>>,
     fixed: Res<Time<Fixed>>,
     mut reports: ResMut<Reports>,
+    mut start: ResMut<FrameStart>,
     mut steadier: ResMut<Steadier>,
     mut timing: ResMut<FrameTiming>,
 ) {
     let report = reports.next();
-    let (measured, plan) = match *strategy {
+    // An app that is stepped by hand is on no real display.
+    let by_hand = Some(Report { next: default(), ..report.unwrap_or_default() });
+    start.number += 1;
+    let (measured, report) = match *strategy {
         TimeUpdateStrategy::Automatic => {
             let now = Instant::now();
-            (now - steadier.frame_start.replace(now).unwrap_or(now), report.plan)
+            (now - start.at.replace(now).unwrap_or(now), report)
         }
-        TimeUpdateStrategy::ManualDuration(frame) => (frame, None),
-        TimeUpdateStrategy::ManualInstant(_) => (real.delta(), None),
-        TimeUpdateStrategy::FixedTimesteps(ticks) => (fixed.timestep() * ticks, None),
+        TimeUpdateStrategy::ManualDuration(frame) => (frame, by_hand),
+        TimeUpdateStrategy::ManualInstant(_) => (real.delta(), by_hand),
+        TimeUpdateStrategy::FixedTimesteps(ticks) => (fixed.timestep() * ticks, by_hand),
     };
     let exact = matches!(*strategy, TimeUpdateStrategy::FixedTimesteps(_));
-    // Frames that the cap spaces are on a grid too, but it is not the display's.
-    let on_display = !exact && pacing.mode().waits_for_refresh() && !report.capped;
-
-    let clock = &mut steadier.clock;
-    let (shown, period, missed) = match plan {
-        Some(plan) => {
-            clock.forget_phase();
-            (Duration::from_secs_f64(plan.step), Some(Duration::from_secs_f64(plan.period)), plan.missed)
-        }
-        None if on_display => (clock.advance(measured), clock.refresh_period(), clock.missed_refreshes()),
-        None => (measured, None, 0),
-    };
-    *timing = FrameTiming {
-        measured,
-        shown,
-        refresh_period: period,
-        missed_refreshes: timing.missed_refreshes + u64::from(missed),
-        cap: timing.cap,
-        lead: plan.map(|plan| Duration::from_secs_f64(plan.lead)),
-        held_back: report.held_back,
-    };
+    let vsync = !exact && pacing.mode(&timing).waits_for_refresh();
+    steadier.time(measured, report, vsync, &mut timing);
 }
 
 fn advance_virtual_time(

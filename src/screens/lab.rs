@@ -1,9 +1,12 @@
 //! The lab's controls.
 
+use std::time::Duration;
+
 use bevy::prelude::*;
 
 use super::{Screen, Screens, leave_for, show};
 use crate::game::{Driver, Snapshot, Start};
+use crate::lab::check::{Check, Finding, Turn, provenance};
 use crate::lab::{Lab, LabSystems, Load, Stepping, Throttle};
 use crate::settings::{SettingsSystems, Value};
 use crate::ui::{Layout, Menu, cycled};
@@ -13,6 +16,7 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 const TICK_RATES: &[u16] = &[10, 30, 50, 60, 64, 120, 240, 1000];
+const CHECK_LENGTH: Duration = Duration::from_secs(3);
 const SPEEDS: &[u16] = &[60, 180, 360, 720];
 
 pub(crate) fn open_lab(world: &mut World, lab: Lab) {
@@ -21,8 +25,16 @@ pub(crate) fn open_lab(world: &mut World, lab: Lab) {
     show(Screen::Lab)(world);
 }
 
-fn controls(mut menu: ResMut<Menu>, lab: Option<ResMut<Lab>>, mut commands: Commands) {
+fn controls(
+    mut menu: ResMut<Menu>,
+    lab: Option<ResMut<Lab>>,
+    check: Option<Res<Check>>,
+    mut commands: Commands,
+) {
     let Some(mut lab) = lab else { return };
+    if let Some(check) = check {
+        return check_page(&mut menu, &check, &mut commands);
+    }
     menu.open(Layout::Bar, "lab");
     if let Some(step) =
         menu.shortcut(KeyCode::Digit1, 1).choice("[1] Stepping", lab.stepping.name(), lab.stepping.hint())
@@ -37,7 +49,7 @@ fn controls(mut menu: ResMut<Menu>, lab: Option<ResMut<Lab>>, mut commands: Comm
     let help =
         "Fixed stepping is smooth only at a multiple of the frame rate. Interpolation is smooth at any.";
     if let Some(step) =
-        menu.shortcut(KeyCode::Digit3, 1).choice("[3] Steps a second", &lab.tick_rate.label(), help)
+        menu.shortcut(KeyCode::Digit3, 1).choice("[3] Tick rate", &lab.tick_rate.label(), help)
     {
         lab.tick_rate.step(step, TICK_RATES);
     }
@@ -49,8 +61,56 @@ fn controls(mut menu: ResMut<Menu>, lab: Option<ResMut<Lab>>, mut commands: Comm
     {
         lab.load = cycled(Load::ALL, &lab.load, step);
     }
+    let help = "Measures lag and missed refreshes on this display, with our timing and with stock Bevy's.";
+    if menu.shortcut(KeyCode::Digit6, 1).button("[6] Measure", help) {
+        commands.insert_resource(Check::new(CHECK_LENGTH));
+    }
     if menu.back("Back") {
         commands.remove_resource::<Lab>();
         commands.queue(leave_for(Screen::Options));
     }
+}
+
+fn check_page(menu: &mut Menu, check: &Check, commands: &mut Commands) {
+    let leaves = match (check.turn(), check.findings()) {
+        (_, Some(findings)) => {
+            list_findings(menu, &findings);
+            menu.back("Back")
+        }
+        // Its words stay as they are through a turn, since laying them out again could cost a refresh.
+        (turn, None) => {
+            let turn = turn.unwrap_or(Turn::Stock);
+            let whose = if turn == Turn::Ours { "1 of 2: our timing" } else { "2 of 2: stock Bevy's timing" };
+            let help = format!(
+                "Measuring {whose}, for {:.0} s. Leave the window in view.",
+                check.time_for(turn).as_secs_f32()
+            );
+            menu.open(Layout::Bar, "measuring");
+            menu.button("Stop", &help) | menu.backed_out()
+        }
+    };
+    if leaves {
+        commands.remove_resource::<Check>();
+    }
+}
+
+fn list_findings(menu: &mut Menu, findings: &[Finding; 2]) {
+    let [stock, ours] = findings;
+    let known = |figure: Option<String>| figure.unwrap_or("unknown".into());
+    let age = |finding: &Finding| known(finding.age_ms.map(|age| format!("{age:.1} ms")));
+    let missed = |finding: &Finding| known(finding.missed.map(|missed| missed.to_string()));
+    menu.open(Layout::Column, "your display");
+    menu.tile(
+        "Refresh rate",
+        known(ours.refresh_hz.or(stock.refresh_hz).map(|rate| format!("{rate:.2} Hz"))),
+    );
+    menu.tile("Frame age, stock", age(stock));
+    menu.tile("Frame age, ours", age(ours));
+    menu.line(format!(
+        "Missed refreshes: {} with stock timing, and {} with ours.",
+        missed(stock),
+        missed(ours)
+    ));
+    menu.line("A frame's age runs from reading its input to showing it.\n");
+    menu.line(provenance(findings));
 }

@@ -1,8 +1,7 @@
 //! The one place that decides whether the match is paused, and whether the window may idle or wait.
 
 use bevy::prelude::*;
-use bevy::winit::{DisplayHandleWrapper, WinitSettings};
-use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
+use bevy::winit::WinitSettings;
 
 use super::Screen;
 use crate::game::{Driver, MatchBegan, Paused};
@@ -55,15 +54,10 @@ fn idle_unless_playing(
     screen: Res<State<Screen>>,
     paused: Res<Paused>,
     online: Option<Res<Online>>,
-    display: Option<Res<DisplayHandleWrapper>>,
     mut pacing: ResMut<Pacing>,
 ) {
     let is_online = online.is_some_and(|online| online.failure().is_none());
-    // There, vsync blocks for as long as the window is out of sight, and nothing says when it will be.
-    let is_wayland = display.is_some_and(|display| {
-        display.display_handle().is_ok_and(|it| matches!(it.as_raw(), RawDisplayHandle::Wayland(_)))
-    });
-    pacing.reborrow().map_unchanged(|pacing| &mut pacing.never_block).set_if_neq(is_online && is_wayland);
+    pacing.reborrow().map_unchanged(|pacing| &mut pacing.never_block).set_if_neq(is_online);
 
     let idle = match **screen {
         _ if is_online => false,

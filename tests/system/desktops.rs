@@ -143,13 +143,13 @@ fn a_host_who_has_looked_away_is_called_and_play_waits() {
     assert_eq!(guest.finish().result()["winner"], "right");
 }
 
-/// A Weston that blanks its screen after a second.
-fn weston(home: &Home) -> Running {
+/// A Weston that blanks its screen after `idle` seconds, or never if that is 0.
+fn weston(home: &Home, idle: u32) -> Running {
     let mut command = home.program("weston");
     command.args([
         "--backend=headless-backend.so",
         "--use-pixman",
-        "--idle-time=1",
+        &format!("--idle-time={idle}"),
         "--socket=screen",
         "--no-config",
     ]);
@@ -163,7 +163,7 @@ fn weston(home: &Home) -> Running {
 #[ignore = "needs Weston"]
 fn under_wayland_a_host_plays_on_while_its_window_is_out_of_sight() {
     let home = Home::new();
-    let _server = weston(&home);
+    let _server = weston(&home, 1);
     let mut command =
         home.command("host 127.0.0.1:0 --code ACDEFH --points 2 --seed 1 --as hard --config small.toml");
     let mut host = Running(command.env("WAYLAND_DISPLAY", "screen").spawn().unwrap());
@@ -178,7 +178,7 @@ fn under_wayland_a_window_opens_to_fit_its_screen_and_so_does_fullscreen() {
     // The screen is 1024 by 640, and a title bar is 35 high.
     for (state, size) in [("", "901, 542"), ("video.fullscreen = true", "1024, 640")] {
         let home = Home::new();
-        let mut server = weston(&home);
+        let mut server = weston(&home, 1);
         home.write("first.toml", state);
         let mut command = home.command("play --left easy --present-mode mailbox --config first.toml");
         command.env("WAYLAND_DISPLAY", "screen").env("WAYLAND_DEBUG", "client");
@@ -193,9 +193,50 @@ fn under_wayland_a_window_opens_to_fit_its_screen_and_so_does_fullscreen() {
 
 #[test]
 #[ignore = "needs Weston"]
+fn under_wayland_an_online_host_keeps_vsync_until_its_window_is_out_of_sight() {
+    let home = Home::new();
+    let _server = weston(&home, 4);
+    let mut command = home.command("host 127.0.0.1:0 --config small.toml");
+    let mut host =
+        Running(command.env("WAYLAND_DISPLAY", "screen").env("WAYLAND_DEBUG", "client").spawn().unwrap());
+    let mut calls = BufReader::new(host.0.stderr.take().unwrap()).lines().map(Result::unwrap);
+    // Under vsync the driver asks for a frame's callback as the game does, and with mailbox it asks for none.
+    let mut frames = std::iter::from_fn(|| {
+        let frame = calls.by_ref().take_while(|call| !call.contains(".feedback("));
+        Some(frame.filter(|call| call.contains(".frame(")).count())
+    });
+    assert!(frames.by_ref().take(30).filter(|&callbacks| callbacks >= 2).count() >= 20);
+    assert_eq!(frames.take(1000).skip_while(|&callbacks| callbacks > 0).take(30).count(), 30);
+}
+
+#[test]
+#[ignore = "needs Weston and Xvfb"]
+fn measuring_the_window_says_whether_the_compositor_reported_its_figures() {
+    let (desk, arguments) = (Desk::new(), "measure --window --seconds 1 --json");
+    let _server = weston(&desk.home, 0);
+    let mut wayland = desk.home.command(arguments);
+    wayland.env("WAYLAND_DISPLAY", "screen");
+    for (mut command, source) in [(wayland, "reported"), (desk.command(arguments), "estimated")] {
+        let printed = String::from_utf8(command.output().unwrap().stdout).unwrap();
+        assert_eq!(printed.lines().count(), 2, "{source}");
+        for (line, timing) in printed.lines().zip(["stock", "ours"]) {
+            let found: serde_json::Value = serde_json::from_str(line).unwrap();
+            assert!(found["timing"] == timing && found["source"] == source, "{line}");
+            // Xvfb's vsync does not wait, so it has no refreshes to find.
+            assert_eq!(
+                found["refresh_hz"] == 60.0 && found["age_ms"].is_number(),
+                source == "reported",
+                "{line}"
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Weston"]
 fn under_wayland_frames_stop_waiting_with_vsync_off() {
     let home = Home::new();
-    let _server = weston(&home);
+    let _server = weston(&home, 1);
     // A frame that waited for the blank screen would wait for ever.
     let mut command =
         home.command("play --left easy --present-mode immediate --quit-after 6 --config small.toml");

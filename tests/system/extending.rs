@@ -1,10 +1,8 @@
 //! What a developer adds to the game from outside, through the public API alone.
 
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use bevy::ecs::system::RunSystemOnce;
-use bevy::log::tracing_subscriber;
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use pong::bevy_rapier2d::prelude::*;
@@ -16,6 +14,7 @@ use pong::{
 use rand::prelude::*;
 
 use crate::harness::{Game, at_rate};
+use crate::log::logged;
 use crate::program::Home;
 
 // The README has this test too.
@@ -273,39 +272,20 @@ fn the_whole_desktop_game_runs_with_one_more_system_and_the_mouse_steers() {
     assert_eq!(app.world().resource::<Match>().tick(), 70, "a mod's own pause stands");
 }
 
-#[derive(Clone, Default)]
-struct Log(Arc<Mutex<Vec<u8>>>);
-
-impl std::io::Write for Log {
-    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        self.0.lock().unwrap().write(bytes)
-    }
-
-    fn flush(&mut self) -> std::io::Result<()> {
-        Ok(())
-    }
-}
-
 #[test]
 fn a_second_ball_is_ignored_with_one_warning() {
-    let (log, [mut plain, mut crowded]) =
-        (Log::default(), [(); 2].map(|()| Game::new(1, [Player::Hard; 2], at_rate(30))));
-    let writer = log.clone();
-    bevy::log::tracing::subscriber::with_default(
-        tracing_subscriber::fmt().with_writer(move || writer.clone()).finish(),
-        || {
-            for _ in 0..100 {
-                crowded.world_mut().spawn((
-                    Ball::default(),
-                    Collider::ball(12.0),
-                    Transform::from_xyz(200.0, 0.0, 0.0),
-                ));
-                [&mut plain, &mut crowded].into_iter().for_each(|game| game.frame_of(3));
-            }
-        },
-    );
+    let [mut plain, mut crowded] = [(); 2].map(|()| Game::new(1, [Player::Hard; 2], at_rate(30)));
+    let log = logged(|| {
+        for _ in 0..100 {
+            crowded.world_mut().spawn((
+                Ball::default(),
+                Collider::ball(12.0),
+                Transform::from_xyz(200.0, 0.0, 0.0),
+            ));
+            [&mut plain, &mut crowded].into_iter().for_each(|game| game.frame_of(3));
+        }
+    });
     assert_eq!((crowded.checksum(), crowded.state().tick()), (plain.checksum(), 300));
-    let log = String::from_utf8(log.0.lock().unwrap().clone()).unwrap();
     assert_eq!(log.matches("second `Ball` is ignored").count(), 1, "{log}");
 }
 

@@ -180,19 +180,33 @@ fn a_hidden_window_is_capped_with_vsync_off_too() {
     }
 }
 
-#[test]
-fn the_window_outlives_its_monitor() {
-    let (mut game, window) = windowed();
+fn monitor(game: &mut Game, refresh_rate_millihertz: Option<u32>) -> Entity {
     let monitor = Monitor {
         name: None,
         physical_height: 1080,
         physical_width: 1920,
         physical_position: IVec2::ZERO,
-        refresh_rate_millihertz: None,
+        refresh_rate_millihertz,
         scale_factor: 1.0,
         video_modes: Vec::new(),
     };
-    let monitor = game.world_mut().spawn(monitor).id();
+    game.world_mut().spawn(monitor).id()
+}
+
+#[test]
+fn a_hidden_window_is_capped_by_its_own_monitor() {
+    let (mut game, window) = windowed();
+    let [slow, _] = [60_000, 144_000].map(|rate| monitor(&mut game, Some(rate)));
+    game.world_mut().entity_mut(window).insert(OnMonitor(slow));
+    game.world_mut().write_message(WindowOccluded { window, occluded: true });
+    game.frame(0.001);
+    assert_eq!(game.world().resource::<FrameTiming>().cap, Some(60.0));
+}
+
+#[test]
+fn the_window_outlives_its_monitor() {
+    let (mut game, window) = windowed();
+    let monitor = monitor(&mut game, None);
     game.world_mut().entity_mut(window).insert(OnMonitor(monitor));
     game.world_mut().despawn(monitor);
     game.frame_of(1);
@@ -208,4 +222,19 @@ fn a_write_to_the_window_outlasts_a_change_of_another_setting() {
     game.settings().tick_rate = TickRate::clamped(50);
     game.frame_of(1);
     assert_eq!(game.world().get::<Window>(window).unwrap().present_mode, PresentMode::Mailbox);
+}
+
+#[test]
+fn the_setting_and_vsync_off_both_let_measured_times_through() {
+    for (steady_clock, present_mode) in
+        [(true, Present::Vsync), (false, Present::Vsync), (true, Present::Mailbox)]
+    {
+        let mut game = Game::new(1, [Player::Easy; 2], |settings| {
+            (settings.steady_clock, settings.present_mode) = (steady_clock, present_mode);
+        });
+        (0..200).for_each(|frame| game.frame([0.016, 0.017][frame % 2]));
+        let advanced = game.world().resource::<Time>().delta();
+        let untouched = advanced == game.world().resource::<FrameTiming>().measured;
+        assert_eq!(untouched, !steady_clock || present_mode != Present::Vsync);
+    }
 }

@@ -1,9 +1,8 @@
 //! Tests of the library through its public items, and of the program through its command line.
-//! They are one binary because each would link Bevy again.
+//! They are one binary because each would link Bevy again. Those of the loop alone are in `tests/pacing`.
 
 mod arcade;
 mod ball;
-mod clock;
 mod command_line;
 mod computer;
 mod courts;
@@ -12,12 +11,11 @@ mod desk;
 #[cfg(target_os = "linux")]
 mod desktops;
 mod determinism;
-mod displays;
 mod extending;
 mod frame_loop;
-mod guest;
 mod harness;
 mod input;
+mod log;
 mod network;
 mod program;
 mod replays;

@@ -1,248 +1,227 @@
-//! Decides when each frame starts, from nothing but the times at which the swap chain answers.
+//! Decides when each frame starts, so that its input is fresh when it is seen.
 //!
-//! The next image is acquired straight after presenting. When that call has to wait, it returns at
-//! a refresh: the *gate*, at which an older frame leaves the screen. The frame just presented is
-//! shown `depth` refreshes after its gate. With the refreshes known, the next frame sleeps until
-//! its [`Lead`] before the one that it is aimed at.
+//! The next image is acquired straight after presenting, and the frame then sleeps until it is due.
+//! When that is comes from the best source that there is:
 //!
-//! A drained queue never waits, so it tells nothing. Now and then, and whenever a miss is suspected,
-//! a *probe* runs frames back to back until they wait again. They are still shown one to a refresh,
-//! so a probe costs a little lag and no smoothness.
+//! | source | it knows | it needs |
+//! | --- | --- | --- |
+//! | [`Reported`] | when each frame was shown | a compositor that says so |
+//! | [`Gates`] | where the refreshes fall | waits for an image that end on a grid |
+//! | [`Drain`] | how long a frame would wait | any wait |
 //!
-//! All times are in seconds.
+//! With the first two, a frame starts early enough to do its [`Work`] by the display's
+//! [`Deadline`](deadline::Deadline). Nothing here knows of Bevy, and all times are in seconds.
 
-mod lead;
+mod deadline;
+mod drain;
+mod gates;
 mod refreshes;
-#[cfg(test)]
-mod tests;
+mod reported;
+mod waits;
+mod work;
 
-use std::collections::VecDeque;
+use drain::Drain;
+use gates::Gates;
+pub(super) use reported::Answer;
+use reported::Reported;
+use waits::{Frame, Waits};
+use work::Work;
 
-use lead::Lead;
-use refreshes::Refreshes;
-
-/// The frames that are remembered: enough to reach back to the empty queue of start-up.
-const REMEMBERED: usize = 512;
 /// A longer frame is a stall, after which the refreshes are found again.
 const STALL: f64 = 0.15;
-/// A call that takes this much longer than the quickest ever did has waited.
-const WAITED: f64 = 0.6e-3;
-/// How long before its gate a call that waited for it can seem to return.
-const EARLY: f64 = 0.3e-3;
-/// No driver is known to hold more frames than this behind the one on screen.
-const DEEPEST: i64 = 3;
-/// The frames in which a probe must find the refreshes where they should be.
-const PROBE_FRAMES: u32 = 24;
+/// Lost time that was not made up at once is repaid at this share of the game's speed.
+const REPAYMENT: f64 = 1.0 / 4096.0;
+/// The refreshes that may be owed. One more is made up with a jump.
+const MOST_OWED: f64 = 3.5;
 
-/// When a frame passed each end of the swap chain's calls.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Frame {
-    /// Just before presenting. Some drivers wait there, and others in acquiring.
-    pub(super) submitted: f64,
-    /// Just after the next frame's image was acquired.
-    pub(super) acquired: f64,
+/// What the pacer needs of the world, once a frame has been presented.
+pub(super) trait SwapChain {
+    fn now(&self) -> f64;
+    /// Acquires the next frame's image, which may wait. Returns false if it cannot be had yet.
+    fn acquire(&mut self) -> bool;
+    /// What the compositor has said since the last call.
+    fn answers(&mut self) -> Vec<Answer>;
 }
 
-/// What the next frame is to do.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Plan {
+/// A frame that has just been presented.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Presented {
+    /// It goes up by one with each frame, and the compositor's [`Answer`] quotes it.
+    pub(super) number: u64,
+    /// When it read its input.
+    pub(super) started: f64,
+    /// Just before presenting.
+    pub(super) submitted: f64,
+}
+
+/// What the pacer is allowed to do.
+#[derive(Debug, Default, Clone, Copy)]
+pub(super) struct Leave {
+    pub(super) acquire_early: bool,
+    pub(super) sleep: bool,
+    /// The refresh period, if the clock has found one.
+    pub(super) period: Option<f64>,
+}
+
+/// What the end of one frame tells the next.
+#[derive(Debug, Default, Clone, Copy)]
+pub(super) struct Next {
     /// When it starts.
     pub(super) start: f64,
+    /// How much longer it sleeps first than the last frame did, when there is no plan.
+    pub(super) delay: f64,
+    /// With none, the frame is timed by the clock.
+    pub(super) plan: Option<Plan>,
+    /// The refresh period, if the pacer knows it.
+    pub(super) period: Option<f64>,
+    /// Refreshes that have just been found to have had no new frame.
+    pub(super) missed: u32,
+    /// The time from a recent frame's start until it was shown.
+    pub(super) age: Option<f64>,
+    /// The period, the misses and the age are the compositor's word.
+    pub(super) reported: bool,
+    /// The swap chain, and not the CPU, has lately been what ends a frame.
+    pub(super) held_back: bool,
+}
+
+/// A frame that is aimed at a refresh.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Plan {
     /// How long before its refresh a frame starts, outside probes.
     pub(super) lead: f64,
     /// The time from the last frame's refresh to this one's.
     pub(super) step: f64,
-    pub(super) period: f64,
-    /// Refreshes that have just been found to have had no new frame.
-    pub(super) missed: u32,
 }
 
+/// A source's word on the next frame.
+#[derive(Debug, Clone, Copy)]
+struct Course {
+    start: f64,
+    /// When it should be shown.
+    refresh: f64,
+    lead: f64,
+    period: f64,
+    /// By how much the refreshes have wandered.
+    drift: f64,
+    /// By how much frames have just been found to be shown later than they were aimed.
+    lost: f64,
+    /// That has only just happened. Making up for an older miss would be a second stutter.
+    is_fresh: bool,
+    /// Even a full queue misses, so Bevy's own order is to be used until then.
+    rest_until: Option<f64>,
+}
+
+/// All that is known of one swap chain.
 #[derive(Debug)]
 pub(super) struct Pacer {
-    past: VecDeque<Frame>,
-    /// The least time that presenting and acquiring have taken.
-    cost: f64,
-    /// The refreshes from a frame's gate until it is shown.
-    depth: i64,
-    lead: Lead,
-    lock: Option<Lock>,
-    /// While Bevy's own order is in force: until when, and the period that was left.
-    rest: Option<(f64, f64)>,
-}
-
-/// What is known while the refreshes are.
-#[derive(Debug)]
-struct Lock {
-    refreshes: Refreshes,
-    /// The refresh that is the current frame's gate, if nothing was missed.
-    gate: i64,
-    /// When the current frame was due to start.
-    start: f64,
-    probe: Option<Probe>,
-}
-
-#[derive(Debug)]
-struct Probe {
-    frames: u32,
-    /// The refreshes that frames are known to have missed since it began.
-    slipped: i64,
-    /// It began on a suspicion, so a miss that it finds has only just happened.
-    prompted: bool,
+    waits: Waits,
+    work: Work,
+    reported: Reported,
+    gates: Gates,
+    drain: Drain,
+    /// The current frame's course, if it has one.
+    course: Option<Course>,
+    /// How long the current frame slept, if it has none.
+    slept: f64,
+    /// The screen's time less the game's.
+    owed: f64,
+    /// While Bevy's own order is in force: until when, and the course that was left.
+    rest: Option<(f64, Course)>,
 }
 
 impl Pacer {
     /// For a swap chain that was asked to queue `frames`. The driver may have given it more.
     pub(super) fn new(frames: u32) -> Self {
-        let depth = i64::from(frames) - 1;
         Self {
-            past: VecDeque::new(),
-            cost: f64::INFINITY,
-            depth,
-            lead: Lead::default(),
-            lock: None,
+            waits: Waits::default(),
+            work: Work::default(),
+            reported: Reported::default(),
+            gates: Gates::new(f64::from(frames) - 1.0),
+            drain: Drain::default(),
+            course: None,
+            slept: 0.0,
+            owed: 0.0,
             rest: None,
         }
     }
 
-    /// Forgets the refreshes, and the frames that showed them.
-    pub(super) fn reset(&mut self) {
-        self.past.clear();
-        self.let_go();
-    }
-
-    /// Stops aiming at refreshes, until a period is given again.
-    pub(super) fn let_go(&mut self) {
-        self.lock = None;
-    }
-
-    /// Whether to acquire early. If not, the frame gains one update of lead, as in stock Bevy.
-    pub(super) fn acquires_early(&self, now: f64) -> bool {
-        self.rest.is_none_or(|(until, _)| now >= until)
-    }
-
-    /// Whether the swap chain, and not the CPU, has lately been what ends a frame.
-    pub(super) fn is_held_back(&self) -> bool {
-        const FRAMES: usize = 32;
-        self.past.iter().rev().take(FRAMES).filter(|frame| self.waited(frame)).count() > FRAMES / 2
-    }
-
-    /// Takes a frame that has just ended, and the period if the clock has found one. Returns `None`
-    /// if the next frame is to start at once, and be timed by the clock.
-    pub(super) fn plan(&mut self, frame: Frame, period: Option<f64>) -> Option<Plan> {
-        self.cost = self.cost.min(frame.acquired - frame.submitted);
-        if self.past.len() == REMEMBERED {
-            self.past.pop_front();
+    pub(super) fn end_frame(&mut self, frame: Presented, leave: Leave, chain: &mut impl SwapChain) -> Next {
+        // At rest a frame gains one update of lead, as in stock Bevy.
+        let returned = chain.now();
+        let rests = self.rest.is_some_and(|(until, _)| returned < until);
+        let acquired = leave.acquire_early && !rests && chain.acquire();
+        let now = chain.now();
+        match acquired {
+            true => self.waits.push(Frame { submitted: frame.submitted, returned, acquired: now }),
+            false => self.waits.forget(),
         }
-        self.past.push_back(frame);
-        if let Some((_, period)) = self.rest.take() {
+        let ended = self.course.take();
+        let heard = self.reported.hear(frame, ended, &self.waits, &mut self.work, chain);
+        let mut next = Next {
+            start: now,
+            period: self.reported.period(now),
+            missed: heard.missed,
+            age: heard.age,
+            reported: self.reported.period(now).is_some(),
+            held_back: self.waits.is_held_back(),
+            ..Next::default()
+        };
+        if !next.reported {
+            let guess = || Some(self.gates.shown_in_full_queue(frame, now, leave.period?));
+            next.age = ended.map(|course| course.refresh).or_else(guess).map(|shown| shown - frame.started);
+        }
+
+        let may_sleep = acquired && leave.sleep;
+        if next.reported || !may_sleep {
+            self.gates.let_go();
+        }
+        self.course = if !may_sleep {
+            None
+        } else if let Some((_, left)) = self.rest.take() {
             // This frame waited twice, which the clock would take for a miss.
-            let lead = self.most_lead(period);
-            return Some(Plan { start: frame.acquired, lead, step: period, period, missed: 0 });
-        }
-        let mut lock = self.lock.take().or_else(|| self.lock_on(period?))?;
-        let plan = self.follow(&mut lock, frame)?;
-        self.lock = self.rest.is_none().then_some(lock);
-        Some(plan)
-    }
-
-    fn waited(&self, frame: &Frame) -> bool {
-        frame.acquired - frame.submitted > self.cost + WAITED
-    }
-
-    fn most_lead(&self, period: f64) -> f64 {
-        (self.depth + 1) as f64 * period
-    }
-
-    fn lock_on(&mut self, period: f64) -> Option<Lock> {
-        let gates = self.past.iter().rev().map(|frame| self.waited(frame).then_some(frame.acquired));
-        let refreshes = Refreshes::find(gates, period)?;
-        self.depth = self.depth.max(self.proven_depth(refreshes.period()));
-        self.lead.begin(self.most_lead(period));
-        let start = self.past.iter().nth_back(1)?.acquired;
-        Some(Lock { refreshes, gate: 0, start, probe: None })
-    }
-
-    /// The frames that followed a stall show how many the queue takes before it makes one wait. A
-    /// frame cannot be shown before it is presented, so this is never more than the truth.
-    fn proven_depth(&mut self, period: f64) -> i64 {
-        let cost = self.cost;
-        let depths = self.past.make_contiguous().windows(8).flat_map(|frames| {
-            let gate = frames[frames.len() - 1].acquired;
-            let ages = frames.iter().rev().zip(0..);
-            ages.map(move |(frame, age)| {
-                (f64::from(age) + (frame.submitted + cost - gate) / period).ceil() as i64
+            Some(Course {
+                start: now,
+                refresh: now + left.lead,
+                drift: 0.0,
+                lost: 0.0,
+                rest_until: None,
+                ..left
             })
-        });
-        // More means that frames were thrown away, as they are before a window is on screen.
-        depths.max().filter(|&depth| depth <= DEEPEST).unwrap_or(0)
+        } else if next.reported {
+            self.reported.course(heard, &self.work, now)
+        } else {
+            self.gates.course(&mut self.waits, &mut self.work, leave.period)
+        };
+
+        let slept_before = std::mem::take(&mut self.slept);
+        if let Some(course) = self.course {
+            self.drain = Drain::default();
+            self.follow(course, &mut next);
+        } else {
+            match may_sleep {
+                true => self.slept = self.drain.sleep(&self.waits, slept_before),
+                false => self.drain = Drain::default(),
+            }
+            (next.start, next.delay, self.owed) = (now + self.slept, self.slept - slept_before, 0.0);
+        }
+        next
     }
 
-    /// Returns `None` if the refreshes are lost.
-    fn follow(&mut self, lock: &mut Lock, frame: Frame) -> Option<Plan> {
-        let (period, now) = (lock.refreshes.period(), frame.acquired);
-        let (behind, off) = lock.refreshes.locate(now, lock.gate);
-        if now - lock.start > STALL || behind < 0 {
-            return None;
+    fn follow(&mut self, course: Course, next: &mut Next) {
+        let Course { start, lead, period, lost, .. } = course;
+        self.owed += lost;
+        let jumps = (course.is_fresh && lost > 0.0) || self.owed > MOST_OWED * period;
+        let most = if jumps { f64::INFINITY } else { REPAYMENT * period };
+        let repaid = self.owed.clamp(-REPAYMENT * period, most);
+        self.owed -= repaid;
+
+        (next.start, next.period) = (start, Some(period));
+        next.plan = Some(Plan { lead, step: period + course.drift + repaid });
+        if !next.reported {
+            next.missed = (lost / period).round() as u32;
         }
-
-        let presented = frame.submitted + self.cost;
-        let slipped =
-            ((presented - lock.refreshes.time(lock.gate + self.depth)) / period).ceil().max(0.0) as i64;
-        let at_later_gate =
-            self.waited(&frame) && behind > 0 && (-EARLY..lock.refreshes.tolerance()).contains(&off);
-        let suspect =
-            slipped > 0 || at_later_gate || now > lock.refreshes.time(lock.gate + self.depth.max(1));
-        // A wait is no part of the work, but a merely slow call is.
-        let done = if lock.probe.is_some() || suspect || behind == 0 { presented } else { now };
-        self.lead.note_work(done - lock.start);
-        lock.gate += slipped;
-
-        let (mut missed, mut made_up) = (slipped, slipped);
-        if let Some(probe) = &mut lock.probe {
-            probe.frames += 1;
-            probe.slipped += slipped;
-            let Probe { slipped: so_far, prompted, .. } = *probe;
-            if probe.frames > PROBE_FRAMES {
-                self.past.clear();
-                return None;
-            }
-            if let Some((behind, gate)) = self.sighting(lock) {
-                lock.gate += behind;
-                lock.refreshes.add(lock.gate, gate);
-                lock.probe = None;
-                // Making up for a miss that is long past would be a second stutter.
-                (missed, made_up) =
-                    (missed + behind, made_up + if prompted || so_far > 0 { behind } else { 0 });
-                let rest_until = self.lead.note_probe(
-                    (so_far + behind) as f64 * period,
-                    period,
-                    self.most_lead(period),
-                    now,
-                );
-                self.rest = rest_until.map(|until| (until, period));
-            }
-        } else if suspect || now > lock.refreshes.stale_at() {
-            lock.probe = Some(Probe { frames: 0, slipped, prompted: suspect });
+        if let Some(until) = course.rest_until {
+            self.rest = Some((until, course));
         }
-
-        lock.gate += 1;
-        let lead = self.lead.next(period, self.most_lead(period), now);
-        let due = lock.refreshes.time(lock.gate + self.depth) - lead;
-        lock.start = if lock.probe.is_some() || self.rest.is_some() { now } else { due.max(now) };
-        let step = (1 + made_up) as f64 * period;
-        Some(Plan { start: lock.start, lead, step, period, missed: missed as u32 })
-    }
-
-    /// How many refreshes late the latest frame's gate was, and when. One return could be a slow
-    /// call or a late wake-up, so it takes two that are a period apart.
-    fn sighting(&self, lock: &Lock) -> Option<(i64, f64)> {
-        let (frame, before) = (self.past.back()?, self.past.iter().nth_back(1)?);
-        let period = lock.refreshes.period();
-        let both = [frame.acquired, before.acquired + period];
-        // A call can return late, but never early.
-        let gate = both[0].min(both[1]);
-        let (behind, off) = lock.refreshes.locate(gate, lock.gate);
-        let agree = (both[0] - both[1]).abs().max(off.abs()) < lock.refreshes.tolerance();
-        (self.waited(frame) && agree && behind >= 0).then_some((behind, gate))
     }
 }

@@ -57,6 +57,12 @@ impl Refreshes {
         *self = Self::through([kept, &[(number as f64, time)]].concat());
     }
 
+    /// Moves every refresh this much later.
+    pub(super) fn shift(&mut self, seconds: f64) {
+        self.origin += seconds;
+        self.seen.iter_mut().for_each(|(_, time)| *time += seconds);
+    }
+
     pub(super) fn period(&self) -> f64 {
         self.period
     }

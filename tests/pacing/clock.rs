@@ -1,16 +1,15 @@
-//! The steadied clock, alone and in the game.
+//! The steadied clock.
 
 use std::time::Duration;
 
-use pong::Player;
-use pong::pacing::{FrameTiming, Present, SteadyClock};
+use pong::pacing::SteadyClock;
 use proptest::collection::vec;
 use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
 
 use crate::displays::{Display, displays, refreshes, wake_up};
-use crate::harness::{Game, cases};
 
 fn display(name: &str) -> Display {
     displays(1).into_iter().find(|display| display.name == name).unwrap()
@@ -92,6 +91,24 @@ fn a_wake_up_mistaken_for_a_miss_jumps_only_once() {
 }
 
 #[test]
+fn where_misses_are_common_one_late_wake_up_does_not_delay_them_all() {
+    // As a browser draws: at the display's rate, but often skipping refreshes.
+    let (period, random) = (1e3 / 120.0, &mut SmallRng::seed_from_u64(1));
+    let skipped = |frame: u32| {
+        f64::from([0, 1, 0, 2, 0, 1, 1, 3][frame as usize / 20 % 8] * u32::from(frame % 20 == 0))
+    };
+    let shown: Vec<_> =
+        (0..4000).map(|frame| period * (1.0 + if frame > 200 { skipped(frame) } else { 0.0 })).collect();
+    let mut frames = 0..;
+    let display = Display::new("", 0.0, shown, || {
+        if frames.next() == Some(150) { period } else { wake_up(random, 0.0, 1.0) }
+    });
+    let steadied = display.steadied();
+    let errors = steadied.iter().zip(&display.shown).skip(400).map(|(moved, shown)| (moved - shown).abs());
+    assert!(errors.fold(0.0, f64::max) < 0.2);
+}
+
+#[test]
 fn a_busy_machine_keeps_its_grid_through_stalls() {
     let (display, mut clock) = (display("144 Hz, busy"), SteadyClock::default());
     for (frame, measured) in display.measured.iter().enumerate() {
@@ -102,21 +119,6 @@ fn a_busy_machine_keeps_its_grid_through_stalls() {
         }
         let error = advance(&mut clock, *measured) - display.shown[0];
         assert!(frame < 100 || error.abs() < 0.2, "frame {frame}: {error} ms");
-    }
-}
-
-#[test]
-fn the_setting_and_vsync_off_both_let_measured_times_through() {
-    for (steady_clock, present_mode) in
-        [(true, Present::Vsync), (false, Present::Vsync), (true, Present::Mailbox)]
-    {
-        let mut game = Game::new(1, [Player::Easy; 2], |settings| {
-            (settings.steady_clock, settings.present_mode) = (steady_clock, present_mode);
-        });
-        display("60 Hz").measured[..200].iter().for_each(|time| game.frame(time / 1e3));
-        let advanced = game.world().resource::<bevy::time::Time>().delta();
-        let untouched = advanced == game.world().resource::<FrameTiming>().measured;
-        assert_eq!(untouched, !steady_clock || present_mode != Present::Vsync);
     }
 }
 
@@ -132,7 +134,7 @@ fn frame_times() -> impl Strategy<Value = Vec<u64>> {
 }
 
 proptest! {
-    #![proptest_config(cases(300))]
+    #![proptest_config(Config { cases: 300, rng_seed: RngSeed::Fixed(1972), failure_persistence: None, ..Config::default() })]
 
     /// A `Duration` is finite and never negative, so the clock could only fail at that by panicking.
     #[test]

@@ -9,13 +9,13 @@ use bevy::window::PresentMode;
 use bevy::winit::WinitSettings;
 use pong::pacing::{FrameTiming, Interpolated, LowLag, Pacing, PacingPlugin, PacingSystems, Present};
 
-const SPEED: f32 = 100.0;
+pub const SPEED: f32 = 100.0;
 
 #[derive(Component)]
 struct Walker;
 
 /// A top-down game, whose walker goes right at [`SPEED`].
-fn walking() -> (App, Entity) {
+pub fn walking() -> (App, Entity) {
     let mut app = App::new();
     app.add_plugins((MinimalPlugins, PacingPlugin))
         .insert_resource(Time::<Fixed>::from_hz(50.0))
@@ -26,11 +26,11 @@ fn walking() -> (App, Entity) {
     (app, walker)
 }
 
-fn frame(app: &mut App, seconds: f32) {
+pub fn frame(app: &mut App, seconds: f32) {
     app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f32(seconds))).update();
 }
 
-fn pose(app: &App, entity: Entity) -> Transform {
+pub fn pose(app: &App, entity: Entity) -> Transform {
     *app.world().get(entity).unwrap()
 }
 
