@@ -16,7 +16,7 @@ pub fn peer(moving: bool) -> App {
     app(TransformInterpolationPlugin::default(), TransformInterpolation, moving)
 }
 
-fn app(plugin: impl Plugin, marker: impl Bundle + Clone, moving: bool) -> App {
+fn app(plugin: impl Plugin, marker: impl Component + Clone, moving: bool) -> App {
     let mut app = App::new();
     app.add_plugins((MinimalPlugins, plugin))
         .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs(1) / 60));

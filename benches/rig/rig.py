@@ -19,7 +19,6 @@ DISPLAYS: dict[str, Display] = {
     "60-deadline": {"HZ": 60, "IMAGES": 3, "DEADLINE_MS": 7},
     "mutter-60": {"HZ": 60, "MUTTER": 1},
     "60": {"HZ": 59.94},
-    "60-three-images": {"HZ": 60, "IMAGES": 3},
     "60-four-images": {"HZ": 60, "IMAGES": 4},
     "60-changing-depth": {"HZ": 60, "IMAGES": 3, "DEEPER_S": 12},
     "60-blocks-in-present": {"HZ": 60, "BLOCKS": "present"},

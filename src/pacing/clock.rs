@@ -8,7 +8,7 @@
 
 use std::time::Duration;
 
-use super::grid::{Grid, GridFinder};
+use super::grid::{Grid, GridFinder, LEASE};
 
 /// A longer frame is a stall: loading, a dragged window or a suspended machine.
 const STALL: Duration = Duration::from_millis(100);
@@ -53,7 +53,7 @@ impl SteadyClock {
     pub fn advance(&mut self, measured: Duration) -> Duration {
         self.missed = 0;
         if measured > STALL {
-            self.forget_phase();
+            self.lock.iter_mut().for_each(Lock::forget_phase);
             return measured;
         }
 
@@ -91,9 +91,10 @@ impl SteadyClock {
         self.refresh_period().map_or(0, |_| self.missed)
     }
 
-    /// Keeps the period, and learns afresh from the next frames where refreshes fall.
-    pub(super) fn forget_phase(&mut self) {
+    /// Takes the place of a frame that the pacer timed, which vouches for the period but moves the phase.
+    pub(super) fn stand_by(&mut self) {
         if let Some(lock) = &mut self.lock {
+            lock.grid.lease = LEASE;
             lock.forget_phase();
         }
     }

@@ -27,7 +27,7 @@ const PROOF_A_FRAME: f64 = 1.25;
 /// Fewer frames reach any bar only by a fluke.
 const FEWEST: usize = 36;
 /// Frames for which a grid outlives its fit: enough for a hitch to leave a long window.
-const LEASE: u32 = 512;
+pub const LEASE: u32 = 512;
 /// The same for a grid short of full proof, so that a fluke does not last.
 const START_UP_LEASE: u32 = 4;
 /// Frames among which even a busy machine nearly always has some on time.

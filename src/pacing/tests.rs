@@ -383,8 +383,8 @@ fn a_frames_age_is_known_with_a_lead_and_in_bevys_own_order() {
         let mut run = Run::new(Machine { images, reports, deadline: 4.0, ..QUICK }, 1);
         for low_lag in [LowLag::Automatic, LowLag::Off] {
             run.pacing.low_lag = low_lag;
-            run.play(6.0);
-            let seen = run.play(5.0);
+            run.play(if low_lag == LowLag::Off { 1.5 } else { 5.0 });
+            let seen = run.play(3.0);
             assert!((seen.believed_lead - seen.lead).abs() < 1.0, "{images} images, {low_lag:?}: {seen:?}");
             assert_eq!(run.timing.reported, reports);
         }

@@ -92,7 +92,7 @@ impl Steadier {
         let told = next.period.map(|period| (Some(Duration::from_secs_f64(period)), next.missed));
         let (shown, found) = match next.plan {
             Some(plan) => {
-                self.clock.forget_phase();
+                self.clock.stand_by();
                 (Duration::from_secs_f64(plan.step), told)
             }
             // Frames that the cap spaces are on a grid too, but it is not the display's.

@@ -48,9 +48,7 @@ fn controls(
     }
     let help =
         "Fixed stepping is smooth only at a multiple of the frame rate. Interpolation is smooth at any.";
-    if let Some(step) =
-        menu.shortcut(KeyCode::Digit3, 1).choice("[3] Tick rate", &lab.tick_rate.label(), help)
-    {
+    if let Some(step) = menu.shortcut(KeyCode::Digit3, 1).choice("[3] Steps", &lab.tick_rate.label(), help) {
         lab.tick_rate.step(step, TICK_RATES);
     }
     let help = "The faster the board, the plainer a stutter is.";
@@ -98,7 +96,6 @@ fn list_findings(menu: &mut Menu, findings: &[Finding; 2]) {
     let [stock, ours] = findings;
     let known = |figure: Option<String>| figure.unwrap_or("unknown".into());
     let age = |finding: &Finding| known(finding.age_ms.map(|age| format!("{age:.1} ms")));
-    let missed = |finding: &Finding| known(finding.missed.map(|missed| missed.to_string()));
     menu.open(Layout::Column, "your display");
     menu.tile(
         "Refresh rate",
@@ -106,11 +103,12 @@ fn list_findings(menu: &mut Menu, findings: &[Finding; 2]) {
     );
     menu.tile("Frame age, stock", age(stock));
     menu.tile("Frame age, ours", age(ours));
-    menu.line(format!(
-        "Missed refreshes: {} with stock timing, and {} with ours.",
-        missed(stock),
-        missed(ours)
-    ));
+    menu.line(match stock.missed.zip(ours.missed) {
+        Some((stock, ours)) => format!("Missed refreshes: {stock} with stock timing, and {ours} with ours."),
+        None => {
+            format!("Frames a second: {:.1} with stock timing, and {:.1} with ours.", stock.fps, ours.fps)
+        }
+    });
     menu.line("A frame's age runs from reading its input to showing it.\n");
     menu.line(provenance(findings));
 }

@@ -5,10 +5,12 @@ mod path;
 
 use std::time::Duration;
 
+use bevy::math::Affine3A;
 use bevy::prelude::*;
 
 use super::PacingSystems;
 use hierarchy::Globals;
+use path::Swap;
 pub use path::{Interpolated, Part};
 
 pub(super) fn plugin(app: &mut App) {
@@ -27,17 +29,18 @@ const EASE_SECONDS: f32 = 0.07;
 /// The frames in a row in which a write undoes a tick's motion before it is taken for a mistake.
 const CONTESTED_FRAMES: u8 = 30;
 
-type Moving<'w, 's> = Query<
+type Lone<'w, 's> = Query<
     'w,
     's,
-    (
-        Entity,
-        &'static mut Interpolated,
-        &'static mut Transform,
-        Option<&'static mut GlobalTransform>,
-        Has<ChildOf>,
-        Has<Children>,
-    ),
+    (Entity, &'static mut Interpolated, &'static mut Transform, &'static mut GlobalTransform),
+    (Without<ChildOf>, Without<Children>),
+>;
+
+type Related<'w, 's> = Query<
+    'w,
+    's,
+    (Entity, &'static mut Interpolated, &'static mut Transform),
+    Or<(With<ChildOf>, With<Children>, Without<GlobalTransform>)>,
 >;
 
 impl Interpolated {
@@ -55,39 +58,47 @@ impl Interpolated {
     }
 }
 
-/// Gives each entity the pose that `swap` writes, in `GlobalTransform` too. It returns whether it wrote.
+/// Gives each entity the pose that `swap` writes, in `GlobalTransform` too.
 fn swap_poses(
-    queries: &mut ParamSet<(Moving, Globals)>,
-    mut swap: impl FnMut(Entity, &mut Interpolated, &mut Mut<Transform>) -> bool,
+    queries: &mut ParamSet<(Lone, Related, Globals)>,
+    mut swap: impl FnMut(Entity, &mut Interpolated, &mut Mut<Transform>) -> Swap,
 ) {
-    let mut related = Vec::new();
-    queries.p0().iter_mut().for_each(
-        |(entity, mut path, mut transform, global, has_parent, has_children)| {
-            // `Interpolated` is bookkeeping, so it is never marked as changed.
-            if swap(entity, path.bypass_change_detection(), &mut transform) {
-                match global {
-                    Some(mut global) if !has_parent && !has_children => *global = (*transform).into(),
-                    _ => related.push(entity),
-                }
+    // `Interpolated` is bookkeeping, so it is never marked as changed.
+    for (entity, mut path, mut transform, mut global) in &mut queries.p0() {
+        match swap(entity, path.bypass_change_detection(), &mut transform) {
+            Swap::Nothing => {}
+            Swap::Translation => {
+                *global = Affine3A { translation: transform.translation.into(), ..global.affine() }.into();
             }
-        },
-    );
+            Swap::Whole => *global = (*transform).into(),
+        }
+    }
+    let mut related = Vec::new();
+    for (entity, mut path, mut transform) in &mut queries.p1() {
+        if swap(entity, path.bypass_change_detection(), &mut transform) != Swap::Nothing {
+            related.push(entity);
+        }
+    }
     if !related.is_empty() {
-        queries.p1().propagate(&related);
+        queries.p2().propagate(&related);
     }
 }
 
-fn restore_true_poses(mut queries: ParamSet<(Moving, Globals)>, mut has_warned: Local<bool>) {
+fn restore_true_poses(mut queries: ParamSet<(Lone, Related, Globals)>, mut has_warned: Local<bool>) {
+    let mut contested = None;
     swap_poses(&mut queries, |entity, path, transform| {
         let wrote = path.restore(transform);
-        if path.contested() == CONTESTED_FRAMES && !std::mem::replace(&mut *has_warned, true) {
-            warn!(
-                "Ticks and frames both keep moving {entity} along one axis, so each frame's write undoes \
-                 some of the ticks' motion. Move it in `FixedUpdate` alone, or with `Interpolated::nudge`."
-            );
+        if path.contested() == CONTESTED_FRAMES {
+            contested = Some(entity);
         }
         wrote
     });
+    if let Some(entity) = contested.filter(|_| !std::mem::replace(&mut *has_warned, true)) {
+        warn!(
+            "Ticks and frames both keep moving {entity} along one axis, so each frame's write undoes some \
+             of the ticks' motion. Move it in `FixedUpdate` alone, or with `Interpolated::nudge`."
+        );
+    }
 }
 
 fn begin_tick(mut moving: Query<(&mut Interpolated, &Transform)>, mut progress: ResMut<Progress>) {
@@ -115,7 +126,7 @@ impl Progress {
 fn blend_poses(
     time: Res<Time<Virtual>>,
     fixed: Res<Time<Fixed>>,
-    mut queries: ParamSet<(Moving, Globals)>,
+    mut queries: ParamSet<(Lone, Related, Globals)>,
     mut progress: ResMut<Progress>,
 ) {
     let (fraction, easing) = (progress.advance(&fixed), ops::exp(-time.delta_secs() / EASE_SECONDS));

@@ -30,26 +30,44 @@ const EASED: f32 = 1e-3;
 #[reflect(Component, Default, Debug, Clone)]
 #[component(on_discard = leave_true_pose)]
 #[require(Transform)]
-// What a still entity needs comes first, so that the rest stays out of the cache.
-#[repr(C)]
+// It is kept small, since its size is most of what a frame costs.
 pub struct Interpolated {
+    start: Transform,
     origin: Origin,
-    /// `Transform` holds `drawn`, and `truth` is put by.
-    is_swapped: bool,
-    /// There may be corners or an offset.
-    has_detour: bool,
+    /// What `Transform` holds of the drawn pose, and the true and drawn translations while it does.
+    swapped: Swap,
+    truth: Vec3,
+    drawn: Vec3,
     /// For each [`Part`]: it is never blended, and it is not in the latest tick.
     left_out: [bool; 3],
     snapped: [bool; 3],
     /// The frames in a row in which a write has undone some of a tick's motion.
     contested: u8,
-    start: Transform,
-    truth: Transform,
-    drawn: Transform,
+    /// There may be corners or an offset.
+    has_detour: bool,
+    #[reflect(ignore)]
+    rare: Option<Box<Rare>>,
+}
+
+/// What an entity that only moves in straight lines has no need of.
+#[derive(Debug, Default, Clone)]
+struct Rare {
+    /// The true pose and the drawn one, under [`Swap::Whole`].
+    poses: [Transform; 2],
     /// Corners of the path inside the latest tick, each with the fraction of the tick it came at.
     corners: Vec<(f32, Vec3)>,
     /// What is left of a correction.
     offset: Vec3,
+}
+
+/// How much of the drawn pose differs from the true one.
+#[derive(Reflect, Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Swap {
+    #[default]
+    Nothing,
+    /// The rotation and the scale are the start's.
+    Translation,
+    Whole,
 }
 
 /// One part of a `Transform`.
@@ -65,7 +83,6 @@ pub enum Part {
 
 /// Where a path's start came from.
 #[derive(Reflect, Debug, Default, Clone, Copy, PartialEq, Eq)]
-#[repr(u8)]
 enum Origin {
     /// It has none: the entity is new, has jumped, or stands still.
     #[default]
@@ -76,12 +93,10 @@ enum Origin {
     Given,
 }
 
-/// `==` with no branches, which takes a third of the time.
-fn same(a: &Transform, b: &Transform) -> bool {
-    let wide =
-        |pose: &Transform| [pose.translation.extend(0.0), pose.rotation.into(), pose.scale.extend(0.0)];
-    let ([a, b, c], [x, y, z]): ([Vec4; 3], _) = (wide(a), wide(b));
-    (a.cmpeq(x) & b.cmpeq(y) & c.cmpeq(z)).all()
+/// Whether they face the same way and are the same size. It has no branches, unlike `==`.
+#[inline]
+fn same_form(a: &Transform, b: &Transform) -> bool {
+    (Vec4::from(a.rotation).cmpeq(b.rotation.into()) & a.scale.extend(0.0).cmpeq(b.scale.extend(0.0))).all()
 }
 
 /// `pose`, with each part in which `now` differs from `drawn` taken from `now`.
@@ -114,9 +129,9 @@ impl Interpolated {
     /// Says that `part` jumped in this tick, so that no frame draws it on the way. The others blend.
     pub fn snap(&mut self, part: Part) {
         self.snapped[part as usize] = true;
-        if part == Part::Translation {
-            self.corners.clear();
-            self.offset = Vec3::ZERO;
+        if let Some(rare) = self.rare.as_mut().filter(|_| part == Part::Translation) {
+            rare.corners.clear();
+            rare.offset = Vec3::ZERO;
         }
     }
 
@@ -130,30 +145,28 @@ impl Interpolated {
     /// drawn through a bounce instead of across it. Give the points in order. An entity that was
     /// spawned in this tick waits at the first until its time.
     pub fn pass_through(&mut self, fraction: f32, point: Vec3) {
-        self.corners.push((fraction, point));
-        self.has_detour = true;
+        self.detour().corners.push((fraction, point));
     }
 
     /// Moves the entity `by` at once, on top of what ticks do. Outside a tick, adding to `transform`
     /// itself would add to the drawn pose, and lose the rest of the tick's motion.
     pub fn nudge(&mut self, transform: &mut Transform, by: Vec3) {
-        for pose in [transform, &mut self.start, &mut self.truth, &mut self.drawn] {
-            pose.translation += by;
-        }
-        self.corners.iter_mut().for_each(|(_, corner)| *corner += by);
+        let corners = self.rare.iter_mut().flat_map(|rare| &mut rare.corners).map(|(_, corner)| corner);
+        let points =
+            [&mut transform.translation, &mut self.start.translation, &mut self.truth, &mut self.drawn];
+        points.into_iter().chain(corners).for_each(|point| *point += by);
     }
 
     /// The pose that the next tick starts from, given the entity's `Transform` at any point in the
     /// frame.
     pub fn true_pose(&self, transform: &Transform) -> Transform {
-        if self.is_swapped { with_writes(self.truth, &self.drawn, transform) } else { *transform }
+        self.poses().map_or(*transform, |[truth, drawn]| with_writes(truth, &drawn, transform))
     }
 
     /// Draws the entity `offset` from its true path at first, and glides it back.
     #[cfg(feature = "game")]
     pub(crate) fn glide(&mut self, offset: Vec3) {
-        self.offset += offset;
-        self.has_detour = true;
+        self.detour().offset += offset;
     }
 
     pub(super) fn contested(&self) -> u8 {
@@ -165,97 +178,141 @@ impl Interpolated {
         if self.origin == Origin::Nowhere { self.true_pose(transform) } else { self.start }
     }
 
+    fn detour(&mut self) -> &mut Rare {
+        self.has_detour = true;
+        self.rare.get_or_insert_default()
+    }
+
+    /// The true pose and the drawn one, while `Transform` holds the drawn one.
+    fn poses(&self) -> Option<[Transform; 2]> {
+        let [truth, drawn] = match self.swapped {
+            Swap::Nothing => return None,
+            Swap::Translation => [self.start; 2],
+            Swap::Whole => self.rare.as_ref()?.poses,
+        };
+        Some([truth.with_translation(self.truth), drawn.with_translation(self.drawn)])
+    }
+
+    fn keep_poses(&mut self, poses: [Transform; 2]) {
+        (self.swapped, self.truth, self.drawn) = (Swap::Whole, poses[0].translation, poses[1].translation);
+        self.rare.get_or_insert_default().poses = poses;
+    }
+
     /// Takes the path into another parent's space.
     pub(super) fn carry(&mut self, change: Affine3A) {
-        if self.origin == Origin::Tick {
-            self.start = GlobalTransform::from(change * self.start.compute_affine()).compute_transform();
-            self.corners.iter_mut().for_each(|(_, corner)| *corner = change.transform_point3(*corner));
-            self.offset = change.transform_vector3(self.offset);
-            // A parent with no size has no way in or out.
-            if !self.start.is_finite() {
-                self.teleport();
+        if self.origin != Origin::Tick {
+            return;
+        }
+        if let Some(poses) = self.poses() {
+            self.keep_poses(poses);
+        }
+        self.start = GlobalTransform::from(change * self.start.compute_affine()).compute_transform();
+        if let Some(rare) = &mut self.rare {
+            rare.corners.iter_mut().for_each(|(_, corner)| *corner = change.transform_point3(*corner));
+            rare.offset = change.transform_vector3(rare.offset);
+        }
+        // A parent with no size has no way in or out.
+        if !self.start.is_finite() {
+            self.teleport();
+        }
+    }
+
+    /// Puts the true pose back into `transform`, so that a tick can run. Returns what it wrote.
+    #[inline(always)]
+    pub(super) fn restore(&mut self, transform: &mut Mut<Transform>) -> Swap {
+        match self.swapped {
+            Swap::Nothing => {}
+            Swap::Translation if transform.translation == self.drawn && same_form(transform, &self.start) => {
+                (transform.translation, self.contested) = (self.truth, 0);
             }
+            _ => self.take_writes(transform),
         }
+        std::mem::take(&mut self.swapped)
     }
 
-    /// Puts the true pose back into `transform`, so that a tick can run. Returns whether it wrote.
-    #[inline]
-    pub(super) fn restore(&mut self, transform: &mut Mut<Transform>) -> bool {
-        if !std::mem::take(&mut self.is_swapped) {
-            return false;
-        }
-        if same(transform, &self.drawn) {
+    #[inline(never)]
+    fn take_writes(&mut self, transform: &mut Transform) {
+        let (Some([truth, drawn]), now) = (self.poses(), *transform) else { return };
+        *transform = truth;
+        if now == drawn {
             self.contested = 0;
-        } else {
-            self.take_writes(transform);
+            return;
         }
-        **transform = self.truth;
-        true
-    }
-
-    #[cold]
-    fn take_writes(&mut self, now: &Transform) {
-        let undone =
-            !same(&with_writes(self.truth, &self.drawn, now), &with_writes(*now, &self.drawn, &self.truth));
-        self.contested = if undone { self.contested.saturating_add(1) } else { self.contested };
-        self.start = with_writes(self.start, &self.drawn, now);
-        self.truth = with_writes(self.truth, &self.drawn, now);
-        let kept = now.translation.cmpeq(self.drawn.translation);
-        self.offset = Vec3::select(kept, self.offset, Vec3::ZERO);
-        for (_, corner) in &mut self.corners {
-            *corner = Vec3::select(kept, *corner, now.translation);
+        *transform = with_writes(truth, &drawn, &now);
+        // The two differ only in a part that was both written and on its way.
+        self.contested =
+            self.contested.saturating_add((*transform != with_writes(now, &drawn, &truth)).into());
+        self.start = with_writes(self.start, &drawn, &now);
+        if let Some(rare) = &mut self.rare {
+            let kept = now.translation.cmpeq(drawn.translation);
+            rare.offset = Vec3::select(kept, rare.offset, Vec3::ZERO);
+            rare.corners
+                .iter_mut()
+                .for_each(|(_, corner)| *corner = Vec3::select(kept, *corner, now.translation));
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn begin_at(&mut self, pose: &Transform) {
         (self.origin, self.start, self.snapped) = (Origin::Tick, *pose, [false; 3]);
         if self.has_detour {
-            self.corners.clear();
-            self.has_detour = self.offset != Vec3::ZERO;
+            let rare = self.detour();
+            rare.corners.clear();
+            self.has_detour = rare.offset != Vec3::ZERO;
         }
+    }
+
+    fn blends(&self, part: Part) -> bool {
+        !(self.left_out[part as usize] | self.snapped[part as usize])
     }
 
     /// Puts the pose at `fraction` of the tick into `transform`, and shrinks any correction by
-    /// `easing`. Returns whether it wrote.
-    #[inline]
-    pub(super) fn blend(&mut self, transform: &mut Mut<Transform>, fraction: f32, easing: f32) -> bool {
-        if !self.has_detour && (self.origin == Origin::Nowhere || same(&self.start, transform)) {
+    /// `easing`. Returns what it wrote.
+    #[inline(always)]
+    pub(super) fn blend(&mut self, transform: &mut Mut<Transform>, fraction: f32, easing: f32) -> Swap {
+        let (from, to, has_start) =
+            (self.start.translation, transform.translation, self.origin != Origin::Nowhere);
+        if self.has_detour || has_start && !same_form(transform, &self.start) {
+            self.blend_whole(transform, fraction, easing);
+        } else if has_start && from != to && self.blends(Part::Translation) {
+            let drawn = from + (to - from) * fraction;
+            (self.origin, self.swapped, self.truth, self.drawn) =
+                (Origin::Tick, Swap::Translation, to, drawn);
+            transform.translation = drawn;
+        } else {
             // With no start, a write before the next tick is not taken for motion.
             self.origin = Origin::Nowhere;
-            return false;
         }
-        let end = **transform;
-        if self.origin == Origin::Nowhere {
-            let translation = self.corners.first().map_or(end.translation, |&(_, corner)| corner);
-            self.start = Transform { translation, ..end };
-        }
-        let (start, mut drawn) = (self.start, end);
-        let blends = |part: Part| !(self.left_out[part as usize] | self.snapped[part as usize]);
-        if blends(Part::Rotation) && start.rotation != end.rotation {
-            drawn.rotation = start.rotation.slerp(end.rotation, fraction);
-        }
-        if blends(Part::Scale) && start.scale != end.scale {
-            let flips = (start.scale * end.scale).cmplt(Vec3::ZERO);
-            drawn.scale = Vec3::select(flips, end.scale, start.scale + (end.scale - start.scale) * fraction);
-        }
-        if blends(Part::Translation) {
-            drawn.translation = match self.has_detour {
-                true => self.detour(fraction, end.translation, easing),
-                false => start.translation + (end.translation - start.translation) * fraction,
-            };
-        }
-        (self.origin, self.is_swapped, self.truth, self.drawn) = (Origin::Tick, true, end, drawn);
-        **transform = drawn;
-        true
+        self.swapped
     }
 
-    fn detour(&mut self, fraction: f32, end: Vec3, easing: f32) -> Vec3 {
-        self.offset *= if self.offset.abs().max_element() < EASED { 0.0 } else { easing };
-        let passed = self.corners.partition_point(|&(at, _)| at <= fraction);
-        let (from_at, from) = *self.corners[..passed].last().unwrap_or(&(0.0, self.start.translation));
-        let (to_at, to) = *self.corners.get(passed).unwrap_or(&(1.0, end));
-        from + (to - from) * ((fraction - from_at) / (to_at - from_at).max(f32::EPSILON)) + self.offset
+    #[inline(never)]
+    fn blend_whole(&mut self, transform: &mut Transform, fraction: f32, easing: f32) {
+        let (end, blends) =
+            (*transform, [Part::Translation, Part::Rotation, Part::Scale].map(|it| self.blends(it)));
+        let rare = self.rare.get_or_insert_default();
+        if std::mem::replace(&mut self.origin, Origin::Tick) == Origin::Nowhere {
+            self.start =
+                end.with_translation(rare.corners.first().map_or(end.translation, |&(_, corner)| corner));
+        }
+        let start = self.start;
+        if blends[Part::Translation as usize] {
+            rare.offset *= if rare.offset.abs().max_element() < EASED { 0.0 } else { easing };
+            let passed = rare.corners.partition_point(|&(at, _)| at <= fraction);
+            let (from_at, from) = *rare.corners[..passed].last().unwrap_or(&(0.0, start.translation));
+            let (to_at, to) = *rare.corners.get(passed).unwrap_or(&(1.0, end.translation));
+            let along = (fraction - from_at) / (to_at - from_at).max(f32::EPSILON);
+            transform.translation = from + (to - from) * along + rare.offset;
+        }
+        if blends[Part::Rotation as usize] && start.rotation != end.rotation {
+            transform.rotation = start.rotation.slerp(end.rotation, fraction);
+        }
+        if blends[Part::Scale as usize] {
+            let flips = (start.scale * end.scale).cmplt(Vec3::ZERO);
+            transform.scale =
+                Vec3::select(flips, end.scale, start.scale + (end.scale - start.scale) * fraction);
+        }
+        self.keep_poses([end, *transform]);
     }
 }
 

@@ -7,7 +7,8 @@
 //!
 //! Times are offsets from each frame's *mark*: any instant that moves with its refresh.
 
-/// A step of the search, in periods and at most in seconds. A second step is kept spare under the edge.
+/// A step of the search, in periods and at most in seconds. A second step is kept spare under an edge
+/// past which a whole refresh is lost.
 const STEP: f64 = 1.0 / 12.0;
 const LONGEST_STEP: f64 = 1.2e-3;
 
@@ -111,7 +112,7 @@ impl Deadline {
     /// The latest that frames are known to make it, with room to spare.
     pub(super) fn safe(&self) -> f64 {
         match self.edge {
-            Edge::Found { at, .. } => at - 2.0 * self.step,
+            Edge::Found { at, whole } => at - if whole { 2.0 } else { 1.0 } * self.step,
             _ => self.aim,
         }
     }
@@ -202,6 +203,12 @@ impl Deadline {
             }
             Edge::Unknown | Edge::Sought(_) => {
                 (self.edge, self.aim) = (Edge::Unknown, fall_back);
+                None
+            }
+            // Here a late frame costs little, and the compositor's own hiccups must not add up to lag.
+            Edge::Found { whole: false, .. } => {
+                self.aim = (self.aim - 2.0 * step).max(self.least_aim);
+                self.caution = Some(Caution { latest_aim: self.aim, since: now, seconds: FIRST_CAUTION });
                 None
             }
             // Just one period under the edge, as if the queue had shrunk. One more miss will tell.

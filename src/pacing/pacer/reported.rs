@@ -10,6 +10,8 @@ use super::{Course, Presented, STALL, SwapChain, Waits, Work};
 const JITTER: f64 = 1.0 / 8.0;
 /// The share of its jitter by which a frame moves them.
 const FOLLOWING: f64 = 1.0 / 2.0;
+/// The seconds after which a doubtful deadline is sought again.
+const RETRY: f64 = 5.0;
 /// A compositor that has answered for none of this many frames is not showing them.
 const UNANSWERED: usize = 8;
 
@@ -40,6 +42,8 @@ pub(super) struct Reported {
     /// Its time as it came.
     shown: f64,
     deadline: Option<Deadline>,
+    /// When the search for it began.
+    sought_at: f64,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -127,7 +131,12 @@ impl Reported {
     pub(super) fn course(&mut self, heard: Heard, work: &Work, now: f64) -> Option<Course> {
         let period = self.period(now)?;
         let refresh = self.refresh_of(self.unanswered.back()?.frame.number + 1, period);
-        self.deadline.take_if(|deadline| !deadline.is_for(period));
+        // A slow spell of the compositor can pass for an early edge, and there a search costs no refresh.
+        let is_doubtful =
+            |it: &Deadline| it.display_waits() && it.safe() < -period / 2.0 && now > self.sought_at + RETRY;
+        if self.deadline.take_if(|it| !it.is_for(period) || is_doubtful(it)).is_some() {
+            self.sought_at = now;
+        }
         let deadline = self.deadline.get_or_insert_with(|| Deadline::new(period, -3.0 * period, -period));
         let lead = work.allowed() - deadline.aim();
         Some(Course {

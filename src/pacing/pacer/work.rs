@@ -6,7 +6,9 @@ use std::collections::VecDeque;
 const WEIGHED: f64 = 3.0;
 /// One of this many frames is not allowed for. Where the display waits for a late one, more are not.
 const IGNORED: usize = 64;
-const IGNORED_IF_CHEAP: usize = 16;
+const IGNORED_IF_CHEAP: usize = 5;
+/// There, this many of the latest frames are all allowed for instead, since hiccups come in bursts.
+const BURST: usize = 6;
 
 /// Hiccups that are rarer are allowed for once there have been two within this many seconds, but only
 /// up to this many periods: the longest are not worth the lag.
@@ -30,7 +32,11 @@ impl Work {
         let frames = times.len();
         let mut longest = |ignored: usize| *times.select_nth_unstable_by(ignored, |a, b| b.total_cmp(a)).1;
         self.allowed = if display_waits {
-            longest(frames / IGNORED_IF_CHEAP)
+            self.recent
+                .iter()
+                .rev()
+                .take(BURST)
+                .fold(longest(frames / IGNORED_IF_CHEAP), |most, it| it.1.max(most))
         } else {
             let top_two = |(first, second): (f64, f64), &(_, time): &(f64, f64)| {
                 (first.max(time), second.max(first.min(time)))
