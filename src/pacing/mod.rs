@@ -19,9 +19,9 @@
 //! | schedule | [`PacingSystems`] | what happens |
 //! | --- | --- | --- |
 //! | `First` | `Clock` | `Time<Virtual>` advances to the refresh that this frame will be shown at. |
-//! | `RunFixedMainLoop` | `Restore` | True poses go back into `Transform`. |
+//! | `RunFixedMainLoop` | `Restore` | True poses go back into `Transform` and `GlobalTransform`. |
 //! | `FixedFirst` | `BeginTick` | Each tick notes the poses that it starts from. |
-//! | `RunFixedMainLoop` | `Blend` | `Transform` gets the pose between the last two ticks. |
+//! | `RunFixedMainLoop` | `Blend` | Both get the pose between the last two ticks. |
 //! | `PostUpdate` | `Apply` | [`Pacing`] reaches the window, and the frame cap is chosen. |
 //! | after presenting | | The next image is acquired, and the next frame sleeps until it is due. |
 //!
