@@ -8,52 +8,41 @@ mod bounded;
 pub mod pacing;
 
 #[cfg(feature = "game")]
-mod cli;
-#[cfg(feature = "game")]
-mod courts;
-#[cfg(feature = "game")]
-mod files;
-#[cfg(feature = "game")]
-mod game;
-#[cfg(feature = "game")]
-mod lab;
-#[cfg(feature = "game")]
-mod ladder;
-#[cfg(feature = "game")]
-mod local;
-#[cfg(feature = "game")]
-mod online;
-#[cfg(feature = "game")]
-mod players;
-#[cfg(feature = "game")]
-mod plugins;
-#[cfg(feature = "game")]
-pub mod replay;
-#[cfg(feature = "game")]
-mod screens;
-#[cfg(feature = "game")]
-mod settings;
-#[cfg(feature = "game")]
-mod sound;
-#[cfg(feature = "game")]
-mod ui;
-#[cfg(feature = "game")]
-mod view;
+pub use whole::*;
 
+/// All that the `game` feature adds. Its modules are folders of `src`, and are named from the root.
 #[cfg(feature = "game")]
-#[doc(hidden)]
-pub use cli::run;
-#[cfg(feature = "game")]
-pub use {
-    bevy_rapier2d,
-    courts::CourtError,
-    game::{
+#[path = "."]
+mod whole {
+    pub(crate) mod cli;
+    pub(crate) mod computer;
+    pub(crate) mod content;
+    pub(crate) mod game;
+    pub(crate) mod input;
+    pub(crate) mod lab;
+    pub(crate) mod online;
+    pub(crate) mod platform;
+    mod plugins;
+    pub mod replay;
+    pub(crate) mod screens;
+    pub(crate) mod session;
+    pub(crate) mod settings;
+    pub(crate) mod sound;
+    pub(crate) mod storage;
+    pub(crate) mod ui;
+    pub(crate) mod view;
+
+    pub use bevy_rapier2d;
+    #[doc(hidden)]
+    pub use cli::run;
+    pub use content::courts::CourtError;
+    pub use game::{
         Ball, Court, GameEvent, GameSpeed, Happened, Match, Paddle, PaddleCommand, PaddleCommands,
         PaddleSize, Paused, Player, Points, Rules, Side, Snapshot, Style, TickSystems, run_tick, tick_is_new,
         tick_is_rerun, tick_runs,
-    },
-    local::{start_match, start_rally},
-    players::ControlsPlugin,
-    plugins::{DesktopPlugins, PongPlugin},
-    settings::Settings,
-};
+    };
+    pub use input::ControlsPlugin;
+    pub use plugins::{DesktopPlugins, PongPlugin};
+    pub use session::local::{start_match, start_rally};
+    pub use settings::Settings;
+}

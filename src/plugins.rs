@@ -3,8 +3,9 @@
 use bevy::app::PluginGroupBuilder;
 use bevy::prelude::*;
 
-use crate::players::ControlsPlugin;
-use crate::{Player, game, lab, ladder, online, players, replay, screens, settings, start_match, ui, view};
+use crate::input::{ControlsPlugin};
+use crate::session::ladder;
+use crate::{Player, computer, game, input, lab, online, platform, replay, screens, settings, start_match, ui, view};
 
 /// The whole game without its sights and sounds: pacing, rules, Rapier, computer players, settings
 /// and replays. Add it after `MinimalPlugins` or `DefaultPlugins`; it adds what else it needs.
@@ -15,7 +16,7 @@ pub struct PongPlugin;
 
 impl Plugin for PongPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins((game::plugin, players::plugin, replay::plugin, settings::plugin));
+        app.add_plugins((game::plugin, computer::plugin, replay::plugin, settings::plugin));
         start_match(app.world_mut(), 0, [Player::Normal; 2]);
     }
 }
@@ -48,8 +49,9 @@ fn interface(app: &mut App) {
     }
     app.add_plugins((
         ui::plugin,
-        players::mouse_plugin,
+        input::mouse_plugin,
         settings::saving_plugin,
+        platform::plugin,
         view::plugin,
         lab::plugin,
         ladder::plugin,

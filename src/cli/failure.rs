@@ -2,7 +2,7 @@
 
 use std::io::IsTerminal;
 
-use crate::files::complain;
+use crate::storage::complain;
 
 const DRIVER_ADVICE: &str = if cfg!(windows) {
     "Update your graphics driver: the game needs DirectX 12, Vulkan or OpenGL"

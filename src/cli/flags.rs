@@ -156,7 +156,7 @@ pub(super) struct MatchFlags {
     #[arg(long, value_parser = ByName::<Style>::new())]
     pub(super) rules: Option<Style>,
     /// A name from `pong list courts`, or a court file [default: open]
-    #[arg(long, value_name = "NAME|FILE", value_parser = crate::courts::find)]
+    #[arg(long, value_name = "NAME|FILE", value_parser = crate::content::courts::find)]
     pub(super) court: Option<Court>,
     /// Ticks a second, 10 to 1000 [default: 120]
     #[arg(long, value_name = "RATE", value_parser = bounded::<10, 1000>)]
@@ -236,9 +236,9 @@ impl MatchFlags {
     /// The settings of a run with no window, which reads no file unless it is told to.
     pub(super) fn headless_settings(&self) -> Settings {
         let in_force = self.over(self.config.as_deref());
-        in_force.problems.iter().for_each(crate::files::complain);
+        in_force.problems.iter().for_each(crate::storage::complain);
         if let Some(path) = self.config.as_ref().filter(|path| !path.exists()) {
-            crate::files::complain(format_args!("{} does not exist, so the defaults apply", path.display()));
+            crate::storage::complain(format_args!("{} does not exist, so the defaults apply", path.display()));
         }
         in_force.settings
     }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use encoding_rs_io::DecodeReaderBytes;
 
 use super::{Outcome, cannot};
-use crate::files::{over_limit, quoted};
+use crate::storage::{over_limit, quoted};
 
 const MOST_BYTES: u64 = 64_000_000;
 

@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::window::Desktop;
 use super::{Outcome, Stop, print};
-use crate::files::complain;
+use crate::storage::complain;
 use crate::lab::check::{Check, Finding, provenance};
 use crate::lab::measure::{self, Figures, SLEEP};
 use crate::lab::{Lab, Stepping, Throttle};

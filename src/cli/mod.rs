@@ -5,7 +5,6 @@ mod flags;
 mod frames;
 mod measure;
 mod network;
-mod opengl;
 mod simulate;
 mod trace;
 mod window;
@@ -18,8 +17,8 @@ use std::process::ExitCode;
 use bevy::prelude::*;
 use clap::{CommandFactory, Parser};
 
-use crate::courts::Catalogue;
-use crate::files::complain;
+use crate::content::courts::Catalogue;
+use crate::storage::complain;
 use crate::game::{Player, Snapshot};
 use crate::lab::Lab;
 use crate::online::random;

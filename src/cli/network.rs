@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use super::flags::{EndFlags, MatchFlags};
 use super::window::Desktop;
 use super::{Outcome, Stop, close_recording, distinct_files, headless, print_result, recordings};
-use crate::files::complain;
+use crate::storage::complain;
 use crate::game::{Player, Side};
 use crate::online::{self, Code, Online, TICK_RATES, Udp, random, resolve};
 use crate::pacing::FrameCap;

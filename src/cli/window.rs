@@ -12,13 +12,13 @@ use super::flags::{InForce, MatchFlags};
 use super::trace::Trace;
 use super::{Outcome, Stop, recordings};
 use crate::DesktopPlugins;
-use crate::courts::Catalogue;
-use crate::files::complain;
-use crate::ladder::Ladder;
+use crate::content::courts::Catalogue;
+use crate::storage::complain;
+use crate::session::ladder::Ladder;
 use crate::replay::Library;
 use crate::settings::{self, Settings, SettingsFile};
 use crate::ui::Notice;
-use crate::view::primary_window;
+use crate::platform::{opengl, primary_window};
 
 pub(super) struct Desktop {
     pub(super) settings: Settings,
@@ -61,7 +61,7 @@ impl Desktop {
             .set(window)
             .set(log)
             .disable::<RenderPlugin>()
-            .add_before::<RenderPlugin>(super::opengl::render_plugin);
+            .add_before::<RenderPlugin>(opengl::render_plugin);
         let mut app = App::new();
         app.insert_resource(self.changed.unwrap_or_else(|| self.settings.clone()))
             .add_plugins((engine, DesktopPlugins));

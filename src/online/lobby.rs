@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::wire::{Answer, Hello, Terms, VERSION};
 use super::{Code, Failure, Transport, random};
-use crate::files::complain;
+use crate::storage::complain;
 
 /// An address may guess wrong this many times at once, and then once for each [`GUESS_COST`].
 const FREE_GUESSES: u32 = 10;

@@ -5,7 +5,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket}
 
 use socket2::{Domain, Socket, Type};
 
-use crate::files::quoted;
+use crate::storage::quoted;
 
 /// PONG on a telephone's keys.
 const DEFAULT_PORT: u16 = 7664;

@@ -25,6 +25,6 @@ pub(crate) fn plugin(app: &mut App) {
 impl Replay {
     /// Reads a replay file. One that was cut short opens as far as it goes.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, ReplayError> {
-        Self::decode(&crate::files::read_limited(path.as_ref(), format::MOST_MEGABYTES * 1_000_000)?)
+        Self::decode(&crate::storage::read_limited(path.as_ref(), format::MOST_MEGABYTES * 1_000_000)?)
     }
 }

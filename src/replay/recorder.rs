@@ -11,7 +11,7 @@ use bevy::prelude::*;
 use super::format::{Chunk, Encoder, Header, MOST_MEGABYTES, MOST_RALLY_TICKS, MOST_SECONDS, Rally};
 use super::sinks::{Recordings, Sink};
 use super::{Replay, ReplayError};
-use crate::files::complain;
+use crate::storage::complain;
 use crate::game::{Driver, Ledger, MatchBegan, PaddleCommand, Player, Players, Snapshot, TickSystems};
 
 pub(super) fn plugin(app: &mut App) {

@@ -9,7 +9,7 @@ use bevy::prelude::*;
 
 use super::Library;
 use super::library::{create_numbered, numbered};
-use crate::files::complain;
+use crate::storage::complain;
 
 /// Where this run's matches are recorded. With it, each is also kept in memory, to watch again.
 #[derive(Resource, Default)]

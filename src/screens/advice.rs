@@ -5,7 +5,8 @@ use bevy::prelude::*;
 
 use super::lineup::{Lineup, Mode, Shots};
 use crate::game::{Player, Rules, Side};
-use crate::players::{Binding, Control, Labels, Lesson, Pads, Rival, Shortcut};
+use crate::content::{Lesson, Rival};
+use crate::input::{Binding, Control, Labels, Pads, Shortcut};
 use crate::settings::Settings;
 use crate::ui::{Device, capitalised};
 

@@ -6,7 +6,7 @@ use crate::game::{Driver, MatchBegan};
 use crate::online::{Game, Online};
 use crate::sound::{Effect, Sound};
 use crate::ui::{Menu, MenuSystems, has_focus};
-use crate::view::ask_for_attention;
+use crate::platform::ask_for_attention;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(Update, (notice_absence, call_when_awaited).after(MenuSystems)).add_observer(

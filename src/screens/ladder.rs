@@ -6,8 +6,8 @@ use super::backdrop::Preview;
 use super::lineup::{challenge, home_rules};
 use super::{Screen, Screens, show};
 use crate::game::Player;
-use crate::ladder::{Ladder, Record};
-use crate::players::Rival;
+use crate::session::ladder::{Ladder, Record};
+use crate::content::{Rival};
 use crate::settings::Settings;
 use crate::ui::{Layout, Menu, Theme, capitalised};
 

@@ -8,8 +8,8 @@ use crate::game::{
     Court, Driver, GameEvent, Happened, MatchBegan, Player, Players, Rules, Scoreboard, Side, Snapshot,
     Start, Style,
 };
-use crate::ladder::{Ladder, Record};
-use crate::players::Rival;
+use crate::session::ladder::{Ladder, Record};
+use crate::content::{Rival};
 use crate::settings::Settings;
 use crate::ui::MenuSystems;
 

@@ -9,7 +9,7 @@ use super::form::ADDRESS;
 use super::options::list_fields;
 use super::typing::paste_into;
 use super::{Screen, Screens, Seeds, leave_for, show};
-use crate::files::complain;
+use crate::storage::complain;
 use crate::game::{Driver, MatchBegan, Player, Rules, Scoreboard};
 use crate::online::{Code, Failure, Online, Udp, random};
 use crate::settings::{Settings, Table, Value};

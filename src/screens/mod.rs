@@ -3,7 +3,6 @@
 //! [`Screen`] is what the player is looking at. The [`Driver`] says what goes on behind it.
 
 mod advice;
-mod awake;
 mod backdrop;
 mod calling;
 mod form;
@@ -31,9 +30,9 @@ pub(crate) use lab::open_lab;
 pub(crate) use lobby::{Invitation, wait_for_peer};
 
 use crate::game::{Driver, MatchBegan, Player, Players, Random, Side};
-use crate::local::start_match;
+use crate::session::local::start_match;
 use crate::online::{Online, random};
-use crate::players::Rival;
+use crate::content::{Rival};
 use crate::replay::{Playback, Recorder, Recordings};
 use crate::settings::Table;
 use crate::ui::{MenuSystems, Notice};
@@ -49,7 +48,6 @@ pub(crate) fn plugin(app: &mut App) {
             ladder::plugin,
             options::plugin,
             pausing::plugin,
-            awake::plugin,
             playing::plugin,
             result::plugin,
             replays::plugin,

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::{Screen, Screens, open_lab, show};
 use crate::bounded::Bounded;
 use crate::game::{Driver, Style};
-use crate::players::{Button, Control, Key, Labels};
+use crate::input::{Button, Control, Key, Labels};
 use crate::settings::{FIELDS, Field, Settings, Table};
 use crate::ui::{Layout, Menu, Notice, cycled};
 

@@ -11,7 +11,7 @@ use super::pausing::Hold;
 use super::{Screen, Screens, leave_for, show};
 use crate::game::Scoreboard;
 use crate::online::{Game, Online};
-use crate::players::Shortcut;
+use crate::input::{Shortcut};
 use crate::ui::{Device, Layout, Menu, MenuSystems, Notice};
 use crate::view::{Scene, Stage};
 

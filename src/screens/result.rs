@@ -8,7 +8,7 @@ use super::watching::watch;
 use super::{Screen, Screens, leave_for, minutes_and_seconds};
 use crate::game::{Match, Player, Rules, Scoreboard, Side};
 use crate::online::Online;
-use crate::players::Rival;
+use crate::content::{Rival};
 use crate::replay::{Playback, Recorder};
 use crate::ui::{Layout, Menu, Notice, Theme, capitalised};
 

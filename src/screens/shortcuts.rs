@@ -5,7 +5,7 @@ use bevy::prelude::*;
 
 use crate::lab::{Lab, Statistics, Throttle};
 use crate::pacing::Present;
-use crate::players::{DeviceSystems, Shortcut};
+use crate::input::{DeviceSystems, Shortcut};
 use crate::settings::Settings;
 use crate::ui::{Menu, Notice};
 

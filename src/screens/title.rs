@@ -7,7 +7,7 @@ use super::lineup::practise;
 use super::options::list_fields;
 use super::{Screen, Screens, play, show};
 use crate::game::Player;
-use crate::ladder::Ladder;
+use crate::session::ladder::Ladder;
 use crate::settings::{Settings, Table};
 use crate::ui::{Layout, Menu, capitalised};
 

@@ -1,7 +1,7 @@
 //! The list of settings. The file and the options screens are both made from it.
 
 use super::{Settings, Value};
-use crate::players::{Binding, Bindings, Control};
+use crate::input::{Binding, Bindings, Control};
 
 /// A table of the settings file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use toml_edit::{DocumentMut, TableLike};
 
 use super::{FIELDS, Field, Settings, Table};
-use crate::files::{FileError, TomlFile, quoted, spelling};
+use crate::storage::{FileError, TomlFile, quoted, spelling};
 
 const MOST_BYTES: u64 = 1_000_000;
 

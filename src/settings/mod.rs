@@ -21,7 +21,7 @@ pub(crate) use value::{Named, Value, named};
 use crate::bounded::Bounded;
 use crate::game::{Court, Driver, GameSpeed, PaddleSize, Player, Points, Rules, Side, Style, change_rules};
 use crate::pacing::{FrameCap, FrameQueue, LowLag, Pacing, PacingSystems, Present, TickRate};
-use crate::players::{Bindings, Devices};
+use crate::input::{Bindings, Devices};
 use crate::ui::Theme;
 
 pub(crate) fn plugin(app: &mut App) {

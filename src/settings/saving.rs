@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use bevy::window::ExitSystems;
 
 use super::{FIELDS, Settings, file};
-use crate::files::FileError;
+use crate::storage::FileError;
 use crate::ui::Notice;
 
 pub(crate) fn plugin(app: &mut App) {

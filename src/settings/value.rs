@@ -1,11 +1,11 @@
 //! How each kind of setting is read from text, written to the file and stepped in a menu.
 
 use crate::bounded::Bounded;
-use crate::courts::Catalogue;
-use crate::files::plain;
+use crate::content::courts::Catalogue;
+use crate::storage::plain;
 use crate::game::{Court, Player, Side, Style};
 use crate::pacing::{FrameCap, LowLag, Present};
-use crate::players::{Button, Control, Key, MouseKey};
+use crate::input::{Button, Control, Key, MouseKey};
 use crate::ui::{Theme, capitalised, cycled};
 
 /// A setting's value. Flags, the file and the menus all go through this, so they agree.

@@ -36,7 +36,7 @@ impl Notice {
     /// A notice that also goes to standard error, at once.
     pub(crate) fn problem(words: impl Into<String>) -> Self {
         let words = words.into();
-        crate::files::complain(&words);
+        crate::storage::complain(&words);
         Self { words, topic: None }
     }
 

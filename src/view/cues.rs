@@ -22,11 +22,11 @@ pub(super) struct CueSystems;
 
 /// An event that this frame shows.
 #[derive(Message, Debug, Clone, Copy, Deref)]
-pub(super) struct Cue {
+pub(crate) struct Cue {
     #[deref]
     pub(super) event: GameEvent,
     /// It is being shown again, in slow motion.
-    pub(super) again: bool,
+    pub(crate) again: bool,
 }
 
 /// The match as far as it has been drawn.

@@ -6,12 +6,10 @@ mod court;
 mod cues;
 mod effects;
 mod hud;
-mod rumble;
 mod scene;
 mod shapes;
 mod sound;
 mod trail;
-mod window;
 
 #[cfg(test)]
 mod tests;
@@ -19,12 +17,12 @@ mod tests;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
+pub(crate) use cues::Cue;
 use cues::Seen;
 pub(crate) use scene::Scene;
-pub(crate) use window::{ask_for_attention, primary_window};
 
 use crate::game::{Driver, Rules, Side};
-use crate::players::Rival;
+use crate::content::{Rival};
 use crate::settings::Settings;
 use crate::ui::{Layout, Menu, MenuSystems, Theme};
 
@@ -33,7 +31,6 @@ pub(crate) fn plugin(app: &mut App) {
         .init_resource::<Light>()
         .add_systems(Update, set_light.after(MenuSystems).before(ViewSystems))
         .add_plugins((
-            window::plugin,
             art::plugin,
             camera::plugin,
             cues::plugin,
@@ -44,7 +41,6 @@ pub(crate) fn plugin(app: &mut App) {
             effects::plugin,
             hud::plugin,
             sound::plugin,
-            rumble::plugin,
         ));
 }
 

@@ -30,7 +30,7 @@ impl Sound {
 }
 
 fn open_device(mut commands: Commands) {
-    commands.insert_resource(Output(Speaker::open(|words| crate::files::complain(words))));
+    commands.insert_resource(Output(Speaker::open(|words| crate::storage::complain(words))));
 }
 
 fn effect(event: &GameEvent, style: Style, players: Players) -> Option<Effect> {

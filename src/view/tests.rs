@@ -1,10 +1,10 @@
 //! Sounds are checked by what is asked of the speaker, and effects by their entities.
 
+use bevy::input::gamepad::GamepadRumbleRequest as Shake;
 use bevy::prelude::*;
 
 use super::cues::{Cue, Seen};
 use super::effects::Spark;
-use super::rumble::Shake;
 use super::sound::Output;
 use super::trail::Ghost;
 use super::{Light, Scene};
@@ -160,7 +160,7 @@ fn reduced_motion_has_no_sparks_trail_shake_or_confetti_in_a_whole_arcade_match(
 }
 
 #[test]
-fn a_hit_shakes_the_light_motor_of_the_players_own_pad_in_live_play_alone() {
+fn a_hit_shakes_the_players_own_pad_lightly_in_live_play_alone() {
     for (on, again) in [(true, false), (false, false), (true, true)] {
         let mut rig = Rig::with_pad().playing([Player::Human, Player::Easy]);
         rig.settings().devices.rumble = on;
@@ -170,7 +170,7 @@ fn a_hit_shakes_the_light_motor_of_the_players_own_pad_in_live_play_alone() {
         rig.frame(0.0);
         let shakes = rig.world().resource::<Messages<Shake>>().iter_current_update_messages();
         let shakes =
-            shakes.map(|shake| (shake.pad, matches!(shake.motor, gilrs::ff::BaseEffectType::Weak { .. })));
+            shakes.map(|shake| (shake.gamepad(), matches!(shake, Shake::Add { intensity, .. } if intensity.strong_motor < 0.3)));
         assert_eq!(
             shakes.collect::<Vec<_>>(),
             Vec::from_iter(rig.pad.filter(|_| on && !again).map(|pad| (pad, true)))

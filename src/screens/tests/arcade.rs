@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::game::{CourtEntities, Phase, Players, Style};
-use crate::ladder::Ladder;
+use crate::session::ladder::Ladder;
 use crate::view::{Scene, Stage};
 
 impl Rig {

@@ -1,0 +1,153 @@
+//! The serde forms of the public types, which programs may have stored.
+//!
+//! A format such as postcard names no fields, so it cannot tell that one is missing. These structs
+//! therefore never gain a field: what is new travels in a further variant of one that they have.
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::v1::{self, converts};
+use super::v2;
+use crate::bounded::Bounded;
+use crate::game::sim::shots::Play;
+use crate::game::{self as live, Side};
+
+/// Stores a public type in its frozen form, and refuses to load one that fails `check`.
+macro_rules! stored_as {
+    ($live:ty, $frozen:ty, $check:expr, $refusal:literal) => {
+        impl Serialize for $live {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                <$frozen>::from(*self).serialize(serializer)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $live {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let loaded = Self::from(<$frozen>::deserialize(deserializer)?);
+                Some(loaded).filter($check).ok_or_else(|| serde::de::Error::custom($refusal))
+            }
+        }
+    };
+}
+
+stored_as!(live::Court, v2::Court, live::Court::is_playable, "the court's name or a piece is past the limits");
+stored_as!(live::Rules, Rules, live::Rules::is_playable, "the rules hold a number or a court that is past the limits");
+stored_as!(live::Match, Match, live::Match::is_playable, "the match holds a time or a count that no match can");
+// A program may have put the ball anywhere, at any speed.
+stored_as!(
+    live::Snapshot,
+    Snapshot,
+    |it: &Self| [it.ball, it.ball_velocity, it.paddle_y.into()].iter().all(|pair| pair.is_finite()),
+    "the snapshot holds a place or a speed that is not finite"
+);
+
+/// Its rules and its match are stored as they are alone.
+#[derive(Serialize, Deserialize)]
+struct Snapshot {
+    rules: live::Rules,
+    game: live::Match,
+    ball: bevy::math::Vec2,
+    ball_velocity: bevy::math::Vec2,
+    paddle_y: [f32; 2],
+}
+
+#[derive(Serialize, Deserialize)]
+struct Rules {
+    style: Style,
+    points: Bounded<1, 99>,
+    tick_rate: Bounded<10, 1000>,
+    speed: Bounded<50, 150>,
+    paddle_size: [Bounded<50, 200>; 2],
+    wall: Option<Side>,
+    tuning: v1::Tuning,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Style {
+    Modern,
+    Classic,
+    Extended { style: Family, shots: Option<v2::Shots>, court: Box<v2::Court> },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Style")]
+enum Family {
+    Modern,
+    Classic,
+    Arcade,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Match {
+    seed: u64,
+    tick: u64,
+    phase: Phase,
+    score: [u32; 2],
+    rally: u32,
+    longest_rally: u32,
+    hits: u32,
+    fastest_ball: f32,
+    seconds: f64,
+    random: v1::Random,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Phase {
+    Countdown { seconds_left: f32, toward: Side },
+    Rally,
+    Over { winner: Side },
+    Extended { phase: v1::Phase, play: v2::Play },
+}
+
+converts!(Snapshot, live::Snapshot, struct { rules, game, ball, ball_velocity, paddle_y });
+converts!(Family, live::Style, enum { Modern, Classic, Arcade });
+
+impl From<live::Rules> for Rules {
+    fn from(rules: live::Rules) -> Self {
+        let live::Rules { style, points, tick_rate, speed, paddle_size, wall, tuning, shots, layout } = rules;
+        let style = match (style, rules.is_plain()) {
+            (live::Style::Modern, true) => Style::Modern,
+            (live::Style::Classic, true) => Style::Classic,
+            _ => Style::Extended { style: style.into(), shots: shots.map(Into::into), court: Box::new(layout.into()) },
+        };
+        Self { style, points, tick_rate, speed, paddle_size, wall, tuning: tuning.into() }
+    }
+}
+
+impl From<Rules> for live::Rules {
+    fn from(Rules { style, points, tick_rate, speed, paddle_size, wall, tuning }: Rules) -> Self {
+        let (style, shots, layout) = match style {
+            Style::Modern => (live::Style::Modern, None, live::Court::OPEN),
+            Style::Classic => (live::Style::Classic, None, live::Court::OPEN),
+            Style::Extended { style, shots, court } => (style.into(), shots.map(Into::into), (*court).into()),
+        };
+        Self { style, points, tick_rate, speed, paddle_size, wall, tuning: tuning.into(), shots, layout }
+    }
+}
+
+impl From<live::Match> for Match {
+    fn from(game: live::Match) -> Self {
+        let live::Match { seed, tick, score, rally, longest_rally, hits, fastest_ball, seconds, .. } = game;
+        let phase = match game.phase {
+            phase if game.play != Play::default() => Phase::Extended { phase: phase.into(), play: game.play.into() },
+            live::Phase::Countdown { seconds_left, toward } => Phase::Countdown { seconds_left, toward },
+            live::Phase::Rally => Phase::Rally,
+            live::Phase::Over { winner } => Phase::Over { winner },
+        };
+        let random = game.random.into();
+        Self { seed, tick, phase, score, rally, longest_rally, hits, fastest_ball, seconds, random }
+    }
+}
+
+impl From<Match> for live::Match {
+    fn from(game: Match) -> Self {
+        let Match { seed, tick, score, rally, longest_rally, hits, fastest_ball, seconds, .. } = game;
+        let (phase, play) = match game.phase {
+            Phase::Countdown { seconds_left, toward } => (live::Phase::Countdown { seconds_left, toward }, None),
+            Phase::Rally => (live::Phase::Rally, None),
+            Phase::Over { winner } => (live::Phase::Over { winner }, None),
+            Phase::Extended { phase, play } => (phase.into(), Some(play.into())),
+        };
+        let (play, random) = (play.unwrap_or_default(), game.random.into());
+        Self { seed, tick, phase, score, rally, longest_rally, hits, fastest_ball, seconds, random, play }
+    }
+}

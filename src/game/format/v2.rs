@@ -1,0 +1,136 @@
+//! The game as version 2 of the replay format and of the online protocol lay it out: version 1, and
+//! after it what arcade rules and courts add. These types are frozen too.
+
+use serde::{Deserialize, Serialize};
+
+use super::v1::{self, converts};
+use crate::game::sim::{court, rules, shots, state};
+
+/// As in version 1 from -100 to 100. From 101 to 126 either way it also swings, and each step is 4%.
+pub(crate) type Command = i8;
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Snapshot {
+    plain: v1::Snapshot,
+    shots: Option<Shots>,
+    court: Court,
+    play: Play,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Rules {
+    plain: v1::Rules,
+    shots: Option<Shots>,
+    court: Court,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) struct Shots {
+    curve: f32,
+    window: f32,
+    swing: f32,
+    smash_speed: f32,
+    fumble_speed: f32,
+    recovering_speed: f32,
+    calm_hits: u32,
+    scatter: f32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) struct Court {
+    name: [u8; 32],
+    twins: Twins,
+    pieces: [Option<Piece>; 12],
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+enum Twins {
+    Mirrored,
+    Turned,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct Piece {
+    shape: Shape,
+    at: [i16; 2],
+    size: [i16; 2],
+    angle: i16,
+    spin: i16,
+    slide: [i16; 2],
+    period: u16,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+enum Shape {
+    Circle,
+    Bar,
+    Box,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) struct Play {
+    clock: f64,
+    spin: f32,
+    stroke: Stroke,
+    swings: [f32; 2],
+    untouched: f32,
+    released: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+enum Stroke {
+    Plain,
+    Smash,
+    Fumble,
+}
+
+converts!(Shots, shots::Shots, struct {
+    curve, window, swing, smash_speed, fumble_speed, recovering_speed, calm_hits, scatter
+});
+converts!(Twins, court::Twins, enum { Mirrored, Turned });
+converts!(Piece, court::Piece, struct { shape, at, size, angle, spin, slide, period });
+converts!(Shape, court::Shape, enum { Circle, Bar, Box });
+converts!(Play, shots::Play, struct { clock, spin, stroke, swings, untouched, released });
+converts!(Stroke, shots::Stroke, enum { Plain, Smash, Fumble });
+
+impl From<court::Court> for Court {
+    fn from(court::Court { name, twins, pieces }: court::Court) -> Self {
+        Self { name, twins: twins.into(), pieces: pieces.map(|piece| piece.map(Into::into)) }
+    }
+}
+
+impl From<Court> for court::Court {
+    fn from(Court { name, twins, pieces }: Court) -> Self {
+        Self { name, twins: twins.into(), pieces: pieces.map(|piece| piece.map(Into::into)) }
+    }
+}
+
+impl From<rules::Rules> for Rules {
+    fn from(rules: rules::Rules) -> Self {
+        Self { plain: rules.into(), shots: rules.shots.map(Into::into), court: rules.layout.into() }
+    }
+}
+
+impl From<Rules> for rules::Rules {
+    fn from(Rules { plain, shots, court }: Rules) -> Self {
+        let plain = Self::from(plain);
+        let style = if shots.is_some() { rules::Style::Arcade } else { plain.style };
+        Self { style, shots: shots.map(Into::into), layout: court.into(), ..plain }
+    }
+}
+
+impl From<state::Snapshot> for Snapshot {
+    fn from(snapshot: state::Snapshot) -> Self {
+        let Rules { shots, court, .. } = snapshot.rules.into();
+        Self { plain: snapshot.into(), shots, court, play: snapshot.game.play.into() }
+    }
+}
+
+impl From<Snapshot> for state::Snapshot {
+    fn from(Snapshot { plain, shots, court, play }: Snapshot) -> Self {
+        let mut snapshot = Self::from(plain);
+        snapshot.rules = Rules { plain: snapshot.rules.into(), shots, court }.into();
+        snapshot.game.play = play.into();
+        snapshot
+    }
+}

@@ -1,0 +1,213 @@
+//! Casts the ball against the walls, the paddles and whatever else is in Rapier's world.
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use bevy_rapier2d::parry::bounding_volume::BoundingVolume;
+use bevy_rapier2d::parry::query::{ShapeCastHit, ShapeCastOptions, cast_shapes};
+use bevy_rapier2d::parry::shape::{Ball as Circle, Cuboid, HalfSpace, Shape};
+use bevy_rapier2d::prelude::{DefaultRapierContext, RapierContextColliders, RapierRigidBodySet};
+use bevy_rapier2d::rapier::geometry::Collider;
+use bevy_rapier2d::rapier::math::{Pose, Rotation};
+
+use super::pieces::Placed;
+use crate::game::{BALL_RADIUS, Ball, COURT, CourtEntities};
+
+/// A turning obstacle is cast against in slices of time, in which no part of it moves further.
+const SLICE_DISTANCE: f32 = 2.0;
+const MOST_SLICES: f32 = 256.0;
+
+/// The ball's motion over the rest of a tick.
+#[derive(Clone, Copy)]
+pub(crate) struct Flight {
+    pub(crate) position: Vec2,
+    pub(crate) velocity: Vec2,
+    pub(crate) seconds: f32,
+}
+
+impl Flight {
+    pub(crate) fn after(self, seconds: f32) -> Self {
+        Self { position: self.position + self.velocity * seconds, seconds: self.seconds - seconds, ..self }
+    }
+
+    fn cast(
+        self,
+        shape: &dyn Shape,
+        pose: Pose,
+        velocity: Vec2,
+        options: ShapeCastOptions,
+    ) -> Option<ShapeCastHit> {
+        let (ball, from) = (Circle::new(BALL_RADIUS), Pose::from_translation(self.position));
+        let reach = (self.velocity - velocity).length() * options.max_time_of_impact;
+        if !ball.compute_aabb(&from).loosened(reach).intersects(&shape.compute_aabb(&pose)) {
+            return None;
+        }
+        cast_shapes(&from, self.velocity, &ball, &pose, velocity, shape, options).ok()?
+    }
+
+    /// Stored replays depend on every bit of this, so it reads nothing that Rapier has computed.
+    fn first_touch(self, shape: &dyn Shape, end: Vec2, velocity: Vec2) -> Option<f32> {
+        let pose = Pose::from_translation(end - velocity * self.seconds);
+        let hit =
+            self.cast(shape, pose, velocity, ShapeCastOptions::with_max_time_of_impact(self.seconds))?;
+        Some(hit.time_of_impact.clamp(0.0, self.seconds))
+    }
+
+    /// The seconds until it meets the wall that it is heading for. That is a half-space here,
+    /// because a cast against a cuboid bends the path slightly.
+    pub(crate) fn to_wall(self) -> Option<f32> {
+        let (inward, y) = if self.velocity.y > 0.0 { (Vec2::NEG_Y, COURT.y) } else { (Vec2::Y, -COURT.y) };
+        let touch = self.first_touch(&HalfSpace::new(inward), Vec2::new(0.0, y / 2.0), Vec2::ZERO);
+        touch.filter(|_| self.velocity.y != 0.0)
+    }
+
+    /// The seconds until it meets a paddle that ends the tick at `end`. The paddle is cast from where
+    /// its speed says it was, so one that moves onto the ball is a contact like any other.
+    pub(crate) fn to_paddle(self, size: Vec2, end: Vec2, speed: f32) -> Option<f32> {
+        self.first_touch(&Cuboid::new(size / 2.0), end, Vec2::Y * speed)
+    }
+}
+
+/// Where a flight meets an obstacle.
+#[derive(Clone, Copy)]
+pub(crate) struct Impact {
+    pub(crate) entity: Entity,
+    pub(crate) seconds: f32,
+    /// Out of the obstacle.
+    pub(crate) normal: Vec2,
+    pub(crate) surface_velocity: Vec2,
+}
+
+/// A collider where it ends the tick, and how it moves.
+struct Obstacle<'a> {
+    entity: Entity,
+    collider: &'a Collider,
+    end: Pose,
+    is_a_piece: bool,
+    pivot: Vec2,
+    velocity: Vec2,
+    /// Radians a second.
+    spin: f32,
+}
+
+/// Rapier's own sine is the system's, which differs between machines.
+fn rotation(angle: f32) -> Rotation {
+    let (sin, cos) = ops::sin_cos(angle);
+    Rotation::from_cos_sin_unchecked(cos, sin)
+}
+
+impl Obstacle<'_> {
+    /// Its pose when `seconds` of the tick are left.
+    fn pose(&self, seconds: f32) -> Pose {
+        let (end, back) = (self.end, rotation(-self.spin * seconds));
+        let from_pivot = back * (end.translation - self.pivot);
+        Pose::from_parts(self.pivot - self.velocity * seconds + from_pivot, back * end.rotation)
+    }
+
+    fn velocity_at(&self, point: Vec2, seconds: f32) -> Vec2 {
+        self.velocity + self.spin * (point - self.pivot + self.velocity * seconds).perp()
+    }
+
+    /// From its nearest point to the ball's centre. It is zero if the centre is inside.
+    fn away(&self, flight: Flight) -> Vec2 {
+        flight.position
+            - self.collider.shape().project_point(&self.pose(flight.seconds), flight.position, true).point
+    }
+
+    fn impact(&self, flight: Flight, limit: f32) -> Option<Impact> {
+        let sphere = self.collider.shape().compute_local_bounding_sphere();
+        let radius = sphere.radius + sphere.center.length() + self.pivot.distance(self.end.translation);
+        let travel = (flight.velocity.length() + self.velocity.length()) * flight.seconds;
+        if flight.position.distance(self.pivot) > radius + BALL_RADIUS + travel {
+            return None;
+        }
+        let slices = (self.spin.abs() * limit * radius.min(COURT.x) / SLICE_DISTANCE).ceil();
+        let slices = slices.clamp(1.0, MOST_SLICES);
+        let slice = limit / slices;
+        // A ball that is leaving what it touches is not stopped.
+        let options = ShapeCastOptions {
+            stop_at_penetration: false,
+            ..ShapeCastOptions::with_max_time_of_impact(slice)
+        };
+        (0..slices as u16).map(|index| f32::from(index) * slice).find_map(|start| {
+            let from = flight.after(start);
+            let velocity = self.velocity_at(from.position, from.seconds);
+            let hit = from.cast(self.collider.shape(), self.pose(from.seconds), velocity, options)?;
+            let seconds = (start + hit.time_of_impact).clamp(0.0, limit);
+            let at = flight.after(seconds);
+            // A ball that starts inside, as when an obstacle appears on it, flies out.
+            let nearest = self.away(at).try_normalize()?;
+            // The nearest point is the more exact, but in a hollow it may be on another face.
+            let normal = if nearest.dot(-hit.normal1) > 0.99 { nearest } else { -hit.normal1 };
+            let surface_velocity = self.velocity_at(at.position, at.seconds);
+            let closing = (at.velocity - surface_velocity).dot(normal) < 0.0;
+            closing.then_some(Impact { entity: self.entity, seconds, normal, surface_velocity })
+        })
+    }
+}
+
+/// Every collider in Rapier's world but the game's own.
+#[derive(SystemParam)]
+pub(crate) struct Obstacles<'w, 's> {
+    court: Res<'w, CourtEntities>,
+    context: Single<
+        'w,
+        's,
+        (&'static RapierContextColliders, &'static RapierRigidBodySet),
+        With<DefaultRapierContext>,
+    >,
+    balls: Query<'w, 's, (), With<Ball>>,
+    pieces: Query<'w, 's, &'static Placed>,
+}
+
+impl Obstacles<'_, '_> {
+    /// The broad phase knows only where each ends the tick, so it cannot narrow these down.
+    fn all(&self) -> impl Iterator<Item = Obstacle<'_>> {
+        let (colliders, bodies) = *self.context;
+        let ball =
+            colliders.entity2collider().get(&self.court.ball).and_then(|&ball| colliders.colliders.get(ball));
+        let groups = ball.map(Collider::collision_groups).unwrap_or_default();
+        colliders.colliders.iter_enabled().filter_map(move |(_, collider)| {
+            let entity = RapierContextColliders::entity_from_collider(collider);
+            let CourtEntities { paddles, walls, .. } = *self.court;
+            let own = paddles.contains(&entity) || walls.contains(&entity) || self.balls.contains(entity);
+            (!own && groups.test(collider.collision_groups())).then(|| {
+                let body = collider.parent().and_then(|body| bodies.bodies.get(body));
+                let placing = self.pieces.get(entity).ok().map(|placed| placed.placing);
+                let (pivot, velocity, spin) = match (placing, body) {
+                    (Some(placing), _) => (placing.at, placing.velocity, placing.spin),
+                    (_, Some(body)) => (body.center_of_mass(), body.linvel(), body.angvel()),
+                    _ => (collider.translation(), Vec2::ZERO, 0.0),
+                };
+                let end =
+                    placing.map_or(*collider.position(), |it| Pose::from_parts(it.at, rotation(it.angle)));
+                Obstacle { entity, collider, end, is_a_piece: placing.is_some(), pivot, velocity, spin }
+            })
+        })
+    }
+
+    /// The first solid one that `flight` meets within `limit` seconds. Equal times are settled by the
+    /// normal, which is the same on every machine, as the order of the colliders is not.
+    pub(crate) fn first_impact(&self, flight: Flight, limit: f32, through_pieces: bool) -> Option<Impact> {
+        let solid = self.all().filter(|it| !(it.collider.is_sensor() || through_pieces && it.is_a_piece));
+        solid.filter_map(|obstacle| obstacle.impact(flight, limit)).min_by(|a, b| {
+            let by_normal = || a.normal.x.total_cmp(&b.normal.x).then(a.normal.y.total_cmp(&b.normal.y));
+            a.seconds.total_cmp(&b.seconds).then_with(by_normal)
+        })
+    }
+
+    /// Each sensor that `flight` enters in its first `seconds`, and when, in order.
+    pub(crate) fn sensors_entered(&self, flight: Flight, seconds: f32) -> Vec<(f32, Entity)> {
+        // A touch at the very end is left to the next flight, or rounding could count it twice.
+        let surely = seconds - 0.01 / flight.velocity.length().max(1.0);
+        let sensors = self.all().filter(|obstacle| obstacle.collider.is_sensor());
+        let entries = sensors.filter_map(|sensor| {
+            let inside = |flight: Flight| sensor.away(flight).length() <= BALL_RADIUS;
+            let touch = sensor.impact(flight, seconds).map_or(seconds, |impact| impact.seconds.min(seconds));
+            (!inside(flight) && (touch < surely || inside(flight.after(seconds))))
+                .then_some((touch, sensor.entity))
+        });
+        let mut entries: Vec<_> = entries.collect();
+        entries.sort_by(|a, b| a.0.total_cmp(&b.0));
+        entries
+    }
+}

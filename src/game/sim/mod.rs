@@ -1,0 +1,21 @@
+//! What moves, and the plain values that say where it all is. A piece's bounce is found in
+//! [`casts`] and turned in [`returns`].
+
+pub(super) mod ball;
+mod casts;
+pub(super) mod court;
+pub(super) mod entities;
+pub(super) mod events;
+pub(super) mod paddle;
+pub(super) mod physics;
+pub(super) mod pieces;
+pub(super) mod random;
+mod returns;
+pub(super) mod rules;
+mod score;
+pub(super) mod shots;
+pub(super) mod state;
+
+pub(super) fn plugin(app: &mut bevy::app::App) {
+    app.add_plugins((physics::plugin, entities::plugin, paddle::plugin, pieces::plugin, ball::plugin, score::plugin));
+}

@@ -1,0 +1,75 @@
+//! Moves each paddle by its command, and starts its swing.
+
+use bevy::prelude::*;
+
+use super::events::{Happened, Moment, TickEvents};
+use crate::game::{Match, PaddleCommand, Phase, Rules, Side, Stroke, Tick, TickSystems};
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<PaddleCommands>().add_systems(FixedUpdate, move_paddles.in_set(TickSystems::Paddles));
+}
+
+/// A paddle. Its position is its `Transform`.
+#[derive(Component, Debug)]
+pub struct Paddle {
+    side: Side,
+    /// Upward, in this tick. Each tick sets it before it is read, so it is no part of a snapshot.
+    pub(crate) speed: f32,
+}
+
+impl Paddle {
+    pub(crate) fn new(side: Side) -> Self {
+        Self { side, speed: 0.0 }
+    }
+
+    /// The end that it defends.
+    pub fn side(&self) -> Side {
+        self.side
+    }
+}
+
+/// The commands for the next tick. Write them in [`TickSystems::Commands`]; each holds until it is replaced.
+#[derive(Resource, Debug, Default)]
+pub struct PaddleCommands(pub(crate) [PaddleCommand; 2]);
+
+impl PaddleCommands {
+    /// Tells a side's paddle what to do.
+    pub fn set(&mut self, side: Side, command: PaddleCommand) {
+        self.0[side] = command;
+    }
+}
+
+fn move_paddles(
+    rules: Res<Rules>,
+    asked: Res<PaddleCommands>,
+    mut tick: ResMut<Tick>,
+    mut game: ResMut<Match>,
+    mut events: ResMut<TickEvents>,
+    mut paddles: Query<(&mut Paddle, &mut Transform)>,
+) {
+    events.0.clear();
+    let commands = *tick.commands.get_or_insert(asked.0);
+    for (mut paddle, mut transform) in &mut paddles {
+        let (side, mut share) = (paddle.side, commands[paddle.side].share());
+        if let Some(shots) = rules.shots {
+            if commands[side].smashes() && game.play.swings[side] == 0.0 && game.phase == Phase::Rally {
+                game.play.swings[side] = shots.swing;
+                let moment =
+                    Moment { fraction: 0.0, at: transform.translation.truncate(), velocity: Vec2::ZERO };
+                events.push(&game, Happened::Swing(side), moment);
+            }
+            if game.stroke(&rules, side, 0.0) == Stroke::Fumble {
+                share *= shots.recovering_speed;
+            }
+        }
+        let (lowest, highest) = rules.paddle_range(side);
+        // A paddle that a change of rules made longer may start out of range.
+        let from = transform.translation.y.clamp(lowest, highest);
+        let to = (from + share * rules.paddle_step()).clamp(lowest, highest);
+        paddle.speed = (to - from) / rules.step();
+        // Rapier does no work for a paddle that is not marked changed.
+        if to.to_bits() != transform.translation.y.to_bits() {
+            transform.translation.y = to;
+        }
+    }
+}

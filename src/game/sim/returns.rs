@@ -1,0 +1,90 @@
+//! The velocity that the ball leaves a serve, a paddle or an obstacle with.
+
+use bevy::prelude::*;
+
+use super::casts::Impact;
+use super::rules::Returns;
+use super::shots::{LEAST_SPIN, Play, STEEPEST, Shots, Stroke, heading};
+use crate::game::{BALL_RADIUS, Match, Rules, Side};
+
+/// Where and how the ball met a paddle.
+#[derive(Clone, Copy)]
+pub(crate) struct Contact {
+    pub(crate) side: Side,
+    /// From the paddle's centre up to the ball's.
+    pub(crate) above: f32,
+    pub(crate) paddle_speed: f32,
+    pub(crate) stroke: Stroke,
+}
+
+pub(crate) fn served_velocity(rules: &Rules, game: &mut Match, toward: Side) -> Vec2 {
+    let heading = heading(toward, game.random.signed() * rules.tuning.serve_angle);
+    let velocity = match rules.tuning.returns {
+        Returns::Aimed { .. } => heading * rules.tuning.serve_speed,
+        Returns::Segments { .. } => heading / heading.x.abs() * rules.tuning.serve_speed,
+    };
+    game.fastest_ball = game.fastest_ball.max(velocity.length());
+    velocity
+}
+
+/// Mirrors the ball about the normal, as the moving surface sees it.
+pub(crate) fn bounced_velocity(rules: &Rules, impact: &Impact, incoming: Vec2) -> Vec2 {
+    let mirrored = (incoming - impact.surface_velocity).reflect(impact.normal) + impact.surface_velocity;
+    // A surface that gives way must not leave the ball crawling.
+    let least = incoming.length().min(rules.tuning.serve_speed);
+    mirrored.try_normalize().unwrap_or(impact.normal)
+        * mirrored.length().clamp(least, incoming.length().max(rules.top_speed()))
+}
+
+/// Counts the hit, and sends the ball back. The angle is bounded, so it always crosses the court.
+pub(crate) fn returned_velocity(rules: &Rules, game: &mut Match, contact: Contact, incoming: Vec2) -> Vec2 {
+    let (tuning, away) = (&rules.tuning, contact.side.opposite());
+    let half_length = rules.paddle_size(contact.side).y / 2.0;
+    game.play = Play { clock: game.play.clock, swings: game.play.swings, ..default() };
+    let velocity = if rules.wall == Some(contact.side) {
+        // A plain mirror would let a level ball bounce off a still paddle for ever.
+        heading(away, game.random.signed() * tuning.serve_angle * 1.5) * incoming.length()
+    } else {
+        game.rally += 1;
+        game.hits += 1;
+        game.longest_rally = game.longest_rally.max(game.rally);
+        match tuning.returns {
+            Returns::Aimed { edge_angle, slice_angle, speed_up } => {
+                let aim = (contact.above / (half_length + BALL_RADIUS)).clamp(-1.0, 1.0);
+                let slice = contact.paddle_speed / tuning.paddle_speed;
+                let degrees = aim * edge_angle + slice * slice_angle;
+                let (degrees, speed) = match &rules.shots {
+                    None => (degrees, incoming.length() * speed_up),
+                    Some(shots) => {
+                        let pace = tuning.serve_speed * ops::powf(speed_up, game.rally as f32);
+                        shot(shots, game, contact, slice, (degrees, pace))
+                    }
+                };
+                heading(away, degrees) * speed.min(tuning.top_speed)
+            }
+            Returns::Segments { vertical, faster } => {
+                let segment = (contact.above.abs() / half_length * vertical.len() as f32) as usize;
+                let reached = faster.iter().rfind(|&&(hits, _)| game.rally >= hits);
+                Vec2::new(
+                    away.sign() * reached.map_or(tuning.serve_speed, |&(_, speed)| speed),
+                    vertical[segment.min(vertical.len() - 1)].copysign(contact.above),
+                )
+            }
+        }
+    };
+    game.fastest_ball = game.fastest_ball.max(velocity.length());
+    velocity
+}
+
+/// Makes an arcade shot of a plain return, given as its degrees and its speed.
+fn shot(shots: &Shots, game: &mut Match, contact: Contact, slice: f32, plain: (f32, f32)) -> (f32, f32) {
+    let wildness = game.rally.saturating_sub(shots.calm_hits) as f32 * shots.scatter;
+    let degrees = (plain.0 + game.random.signed() * wildness.min(STEEPEST)).clamp(-STEEPEST, STEEPEST);
+    game.play.stroke = contact.stroke;
+    if contact.stroke == Stroke::Fumble {
+        return (degrees / 3.0, plain.1 * shots.fumble_speed);
+    }
+    game.play.spin = if slice.abs() < LEAST_SPIN { 0.0 } else { slice.clamp(-1.0, 1.0) };
+    game.play.swings[contact.side] = 0.0;
+    (degrees, plain.1 * if contact.stroke == Stroke::Smash { shots.smash_speed } else { 1.0 })
+}

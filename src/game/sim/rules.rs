@@ -1,0 +1,237 @@
+//! The size of the court, and the rules that a match is played by.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::game::Side;
+use super::court::Court;
+use super::shots::Shots;
+use crate::bounded::Bounded;
+use crate::pacing::TickRate;
+
+/// From goal line to goal line, and from wall to wall, in court units.
+pub(crate) const COURT: Vec2 = Vec2::new(1600.0, 900.0);
+/// The part of the world that is always in view: the court and its margins.
+pub(crate) const WORLD: Vec2 = Vec2::new(1920.0, 1080.0);
+pub(crate) const BALL_RADIUS: f32 = 12.0;
+pub(crate) const PADDLE_WIDTH: f32 = 22.0;
+/// From the net to the middle of a paddle.
+pub(crate) const PADDLE_X: f32 = 730.0;
+
+/// The points that win a match.
+pub type Points = Bounded<1, 99>;
+/// The speed of the ball and the paddles, in percent.
+pub type GameSpeed = Bounded<50, 150>;
+/// The length of a paddle, in percent.
+pub type PaddleSize = Bounded<50, 200>;
+
+/// A family of rules.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Style {
+    /// Aim by where the ball meets the paddle, add slice, and win by two.
+    Modern,
+    /// The 1972 machine: eight paddle segments, and a gap at the top.
+    Classic,
+    /// Modern with a curve, a smash and brisk serves.
+    Arcade,
+}
+
+impl Style {
+    pub(crate) const ALL: [Self; 3] = [Self::Modern, Self::Classic, Self::Arcade];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Modern => "modern",
+            Self::Classic => "classic",
+            Self::Arcade => "arcade",
+        }
+    }
+}
+
+/// Everything but the commands and the seed that decides how a match goes.
+///
+/// A local match takes them from [`Settings`](crate::Settings). A replay or a host imposes its own.
+#[derive(Resource, Debug, Clone, Copy, PartialEq)]
+pub struct Rules {
+    pub(crate) style: Style,
+    pub(crate) points: Points,
+    pub(crate) tick_rate: TickRate,
+    pub(crate) speed: GameSpeed,
+    pub(crate) paddle_size: [PaddleSize; 2],
+    /// In practice, the side that is a wall. Nobody wins then.
+    pub(crate) wall: Option<Side>,
+    pub(crate) tuning: Tuning,
+    /// Only arcade rules have them.
+    pub(crate) shots: Option<Shots>,
+    pub(crate) layout: Court,
+}
+
+/// The numbers in `assets/rules/`, in court units, seconds and degrees.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+pub(crate) struct Tuning {
+    pub(crate) paddle_length: f32,
+    pub(crate) paddle_speed: f32,
+    /// The part of the court, under the top wall, that a paddle cannot reach.
+    pub(crate) top_gap: f32,
+    pub(crate) serve_speed: f32,
+    /// The steepest serve.
+    pub(crate) serve_angle: f32,
+    pub(crate) top_speed: f32,
+    pub(crate) first_countdown: f32,
+    pub(crate) countdown: f32,
+    pub(crate) win_by: u8,
+    pub(crate) returns: Returns,
+}
+
+/// How the ball leaves a paddle.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Returns {
+    Aimed {
+        /// The angle off the very end of a still paddle.
+        edge_angle: f32,
+        /// What a paddle at full speed adds to the angle.
+        slice_angle: f32,
+        /// What each hit multiplies the speed by.
+        speed_up: f32,
+    },
+    Segments {
+        vertical: [f32; 4],
+        faster: [(u32, f32); 2],
+    },
+}
+
+#[derive(Deserialize)]
+struct File {
+    #[serde(flatten)]
+    tuning: Tuning,
+    shots: Option<Shots>,
+}
+
+static FILES: LazyLock<[File; 3]> = LazyLock::new(|| {
+    [
+        include_str!("../../../assets/rules/modern.toml"),
+        include_str!("../../../assets/rules/classic.toml"),
+        include_str!("../../../assets/rules/arcade.toml"),
+    ]
+    .map(|text| toml_edit::de::from_str(text).expect("the built-in rules are valid"))
+});
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self::of(Style::Modern)
+    }
+}
+
+impl Rules {
+    pub(crate) fn of(style: Style) -> Self {
+        Self {
+            style,
+            points: Points::clamped(if style == Style::Arcade { 5 } else { 11 }),
+            tick_rate: TickRate::clamped(120),
+            speed: GameSpeed::clamped(100),
+            paddle_size: [PaddleSize::clamped(100); 2],
+            wall: None,
+            tuning: FILES[style as usize].tuning,
+            shots: FILES[style as usize].shots,
+            layout: Court::default(),
+        }
+    }
+
+    /// Modern or classic on the open court: all that version 1 of a replay can hold.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.shots.is_none() && self.layout == Court::OPEN
+    }
+
+    /// The court's width between the goal lines and its height between the walls. Its centre is
+    /// the origin, and y is up.
+    pub fn court(&self) -> Vec2 {
+        COURT
+    }
+
+    /// The ball's radius.
+    pub fn ball_radius(&self) -> f32 {
+        BALL_RADIUS
+    }
+
+    /// The width and length of a side's paddle.
+    pub fn paddle_size(&self, side: Side) -> Vec2 {
+        let scale = f32::from(self.paddle_size[side].get()) / 100.0;
+        let length = match self.wall == Some(side) {
+            true => COURT.y,
+            false => self.tuning.paddle_length * scale,
+        };
+        Vec2::new(PADDLE_WIDTH, length)
+    }
+
+    /// The distance that a paddle covers in one tick at full speed.
+    pub fn paddle_step(&self) -> f32 {
+        self.tuning.paddle_speed * self.step()
+    }
+
+    /// The speed that a rally never passes, in court units a second.
+    pub fn top_speed(&self) -> f32 {
+        self.tuning.top_speed
+    }
+
+    /// The score that wins against one of `other`.
+    pub(crate) fn winning_score(&self, other: u32) -> u32 {
+        u32::from(self.points.get()).max(other + u32::from(self.tuning.win_by))
+    }
+
+    /// The lowest and highest y of a paddle's centre.
+    pub(crate) fn paddle_range(&self, side: Side) -> (f32, f32) {
+        let reach = (COURT.y - self.paddle_size(side).y) / 2.0;
+        (-reach, (reach - self.tuning.top_gap).max(-reach))
+    }
+
+    pub(crate) fn timestep(&self) -> Duration {
+        Duration::from_secs(1) / u32::from(self.tick_rate.get())
+    }
+
+    /// The seconds of motion in one tick, which the game speed stretches.
+    pub(crate) fn step(&self) -> f32 {
+        self.speed_factor() / f32::from(self.tick_rate.get())
+    }
+
+    pub(crate) fn speed_factor(&self) -> f32 {
+        f32::from(self.speed.get()) / 100.0
+    }
+
+    /// Whether rules from a file or a peer are safe to play by.
+    pub(crate) fn is_playable(&self) -> bool {
+        let tuning = &self.tuning;
+        let within =
+            |low: f32, high: f32, values: &[f32]| values.iter().all(|value| (low..=high).contains(value));
+        let speeds = |values: &[f32]| within(50.0, MAX_SPEED / 2.0, values);
+        let returns = match tuning.returns {
+            Returns::Aimed { edge_angle, slice_angle, speed_up } => {
+                within(0.0, 75.0, &[edge_angle, slice_angle, edge_angle + slice_angle])
+                    && within(1.0, 2.0, &[speed_up])
+            }
+            Returns::Segments { vertical, faster } => {
+                within(0.0, MAX_SPEED / 2.0, &vertical) && speeds(&faster.map(|(_, speed)| speed))
+            }
+        };
+        returns
+            && self.layout.is_playable()
+            && self
+                .shots
+                .is_none_or(|shots| shots.is_playable() && matches!(tuning.returns, Returns::Aimed { .. }))
+            && speeds(&[tuning.paddle_speed, tuning.serve_speed, tuning.top_speed])
+            && within(20.0, COURT.y / 2.0, &[tuning.paddle_length])
+            && within(0.0, COURT.y / 4.0, &[tuning.top_gap])
+            && within(0.0, 75.0, &[tuning.serve_angle])
+            && within(0.0, MAX_COUNTDOWN, &[tuning.first_countdown, tuning.countdown])
+            && (1..=9).contains(&tuning.win_by)
+    }
+}
+
+/// No playable rules make a ball faster than this.
+pub(crate) const MAX_SPEED: f32 = 10_000.0;
+/// Nor a countdown longer than this.
+pub(crate) const MAX_COUNTDOWN: f32 = 10.0;

@@ -1,0 +1,69 @@
+//! Ends a tick: counts a goal, frees a trapped ball, or counts down to the serve.
+
+use bevy::prelude::*;
+
+use super::events::{Happened, Moment, TickEvents};
+use super::returns::served_velocity;
+use super::shots::Play;
+use crate::game::{Ball, CourtEntities, Match, Phase, Rules, Side, TickSystems};
+use crate::pacing::Interpolated;
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_systems(FixedUpdate, keep_score.in_set(TickSystems::Score));
+}
+
+/// A ball that no paddle has touched for this long is served again. The slowest crossing is shorter.
+const TRAPPED_SECONDS: f32 = 6.0;
+
+pub(crate) fn keep_score(
+    rules: Res<Rules>,
+    court: Res<CourtEntities>,
+    mut balls: Query<(&mut Ball, &mut Transform, &mut Interpolated)>,
+    mut game: ResMut<Match>,
+    mut events: ResMut<TickEvents>,
+) -> Result {
+    let (mut ball, mut transform, mut path) = balls.get_mut(court.ball)?;
+    // The countdown is for people to get ready, so the game speed leaves it alone.
+    let seconds = f64::from(rules.tick_rate.get()).recip();
+    if let Phase::Countdown { seconds_left, toward } = game.phase {
+        let seconds_left = seconds_left - seconds as f32;
+        game.phase = Phase::Countdown { seconds_left, toward };
+        if seconds_left <= 0.0 {
+            game.phase = Phase::Rally;
+            ball.velocity = served_velocity(&rules, &mut game, toward);
+            let at = transform.translation.truncate();
+            events.push(&game, Happened::Serve, Moment { fraction: 1.0, at, velocity: ball.velocity });
+        }
+    } else if let Some(goal) = ball.out.take() {
+        // A second corner at one instant: the ball is drawn up to the line, then at the centre.
+        path.pass_through(goal.fraction, Vec3::ZERO);
+        (transform.translation, ball.velocity) = default();
+
+        let scorer = Side::toward(goal.velocity.x).opposite();
+        events.push(&game, Happened::Point(scorer), goal);
+        game.score[scorer] += 1;
+        (game.rally, game.play) = (0, Play { clock: game.play.clock, ..default() });
+        game.phase = if game.wins_with(0, scorer, &rules) {
+            events.push(&game, Happened::Win(scorer), goal);
+            Phase::Over { winner: scorer }
+        } else {
+            Phase::Countdown { seconds_left: rules.tuning.countdown, toward: scorer.opposite() }
+        };
+    } else if game.play.untouched > TRAPPED_SECONDS {
+        let moment = Moment { fraction: 1.0, at: transform.translation.truncate(), velocity: ball.velocity };
+        path.pass_through(1.0, transform.translation);
+        (transform.translation, ball.velocity) = default();
+        events.push(&game, Happened::Trapped, moment);
+        (game.rally, game.play) = (0, Play { clock: game.play.clock, released: true, ..default() });
+        let toward = rules.wall.map_or(Side::toward(game.random.signed()), Side::opposite);
+        game.phase = Phase::Countdown { seconds_left: rules.tuning.countdown, toward };
+    }
+    if !rules.is_plain() {
+        game.play.untouched += if game.phase == Phase::Rally { rules.step() } else { 0.0 };
+        game.play.clock += f64::from(rules.step());
+        game.play.swings = game.play.swings.map(|left| (left - rules.step()).max(0.0));
+    }
+    game.tick += 1;
+    game.seconds += seconds;
+    Ok(())
+}

@@ -1,0 +1,109 @@
+//! The arcade's two shots: the curve and the smash.
+
+use bevy::prelude::*;
+use serde::Deserialize;
+
+use crate::game::{Match, Rules, Side};
+
+/// The numbers under `[shots]` in `assets/rules/arcade.toml`, which explains them.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+pub(crate) struct Shots {
+    pub(crate) curve: f32,
+    pub(crate) window: f32,
+    pub(crate) swing: f32,
+    pub(crate) smash_speed: f32,
+    pub(crate) fumble_speed: f32,
+    pub(crate) recovering_speed: f32,
+    pub(crate) calm_hits: u32,
+    pub(crate) scatter: f32,
+}
+
+/// What arcade rules and a court's pieces add to the state of a match. In any other it stays as it is.
+#[derive(Debug, Default, Clone, Copy, PartialEq)]
+pub(crate) struct Play {
+    /// The seconds of motion so far, which the game speed stretches.
+    pub(crate) clock: f64,
+    /// How hard the ball is bending upward, from -1 to 1.
+    pub(crate) spin: f32,
+    pub(crate) stroke: Stroke,
+    /// The seconds left of each paddle's swing, as the tick begins.
+    pub(crate) swings: [f32; 2],
+    /// The seconds since the serve, or the last hit.
+    pub(crate) untouched: f32,
+    /// The ball was trapped, so it passes through the pieces until it is next hit.
+    pub(crate) released: bool,
+}
+
+/// How the ball was last struck.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Stroke {
+    #[default]
+    Plain,
+    Smash,
+    Fumble,
+}
+
+/// Degrees from level. No shot is steeper, and a ball that a piece has made steeper levels out.
+pub(crate) const STEEPEST: f32 = 58.0;
+
+/// Degrees that such a ball turns by in a court unit.
+const LEVELLING: f32 = 0.12;
+
+/// A paddle slower than this share of its top speed puts no spin on the ball.
+pub(crate) const LEAST_SPIN: f32 = 0.3;
+
+/// The share of its spin that a ball keeps at a wall.
+pub(crate) const SPIN_KEPT: f32 = 0.5;
+
+impl Shots {
+    /// What a swing with this many seconds left would make of the ball.
+    pub(crate) fn stroke(&self, left: f32) -> Stroke {
+        match left {
+            ..=0.0 => Stroke::Plain,
+            _ if self.swing - left <= self.window => Stroke::Smash,
+            _ => Stroke::Fumble,
+        }
+    }
+
+    pub(crate) fn is_playable(&self) -> bool {
+        let shares = [self.window, self.swing, self.fumble_speed, self.recovering_speed];
+        shares.iter().all(|share| (0.05..=1.0).contains(share))
+            && (0.0..=0.1).contains(&self.curve)
+            && (1.0..=3.0).contains(&self.smash_speed)
+            && (0.0..=10.0).contains(&self.scatter)
+    }
+}
+
+impl Play {
+    pub(crate) fn is_playable(&self) -> bool {
+        (0.0..f64::from(u32::MAX)).contains(&self.clock)
+            && self.spin.abs() <= 1.0
+            && self.swings.iter().all(|left| (0.0..=1.0).contains(left))
+            && (0.0..60.0).contains(&self.untouched)
+    }
+}
+
+impl Match {
+    /// What a side's swing would make of the ball, `seconds` into this tick.
+    pub(crate) fn stroke(&self, rules: &Rules, side: Side, seconds: f32) -> Stroke {
+        rules.shots.map_or(Stroke::Plain, |shots| shots.stroke(self.play.swings[side] - seconds))
+    }
+}
+
+pub(crate) fn heading(toward: Side, degrees: f32) -> Vec2 {
+    let (sin, cos) = ops::sin_cos(degrees.to_radians());
+    Vec2::new(toward.sign() * cos, sin)
+}
+
+/// The ball's velocity after flying for `seconds` with `spin`, or `None` if it flies straight.
+pub(crate) fn bent(rules: &Rules, spin: f32, velocity: Vec2, seconds: f32) -> Option<Vec2> {
+    // The margin is for rounding, so that a ball at the limit counts as straight.
+    let is_steep = || velocity.y.abs() > velocity.x.abs() * ops::tan((STEEPEST + 0.1).to_radians());
+    if rules.is_plain() || spin == 0.0 && !is_steep() {
+        return None;
+    }
+    let (speed, climb) = (velocity.length(), ops::atan2(velocity.y, velocity.x.abs()).to_degrees());
+    let wanted = climb + spin * rules.shots.map_or(0.0, |shots| shots.curve) * speed * seconds;
+    let steepest = (climb.abs() - LEVELLING * speed * seconds).max(STEEPEST);
+    Some(heading(Side::toward(velocity.x), wanted.clamp(-steepest, steepest)) * speed)
+}

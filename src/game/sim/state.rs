@@ -1,0 +1,221 @@
+//! The plain values that make up a game, and their checksum.
+
+use std::ops::{Index, IndexMut};
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::random::Random;
+use super::rules::{COURT, MAX_COUNTDOWN, MAX_SPEED, Rules};
+use super::shots::Play;
+
+/// An end of the court. It indexes any `[left, right]` pair.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Side {
+    /// Negative x.
+    Left,
+    /// Positive x.
+    Right,
+}
+
+impl Side {
+    pub(crate) const ALL: [Self; 2] = [Self::Left, Self::Right];
+
+    /// The other end.
+    #[must_use]
+    pub fn opposite(self) -> Self {
+        match self {
+            Self::Left => Self::Right,
+            Self::Right => Self::Left,
+        }
+    }
+
+    /// The side that `x`, a position or a velocity, points to.
+    pub(crate) fn toward(x: f32) -> Self {
+        if x < 0.0 { Self::Left } else { Self::Right }
+    }
+
+    pub(crate) fn sign(self) -> f32 {
+        [-1.0, 1.0][self]
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        ["left", "right"][self]
+    }
+}
+
+impl<T> Index<Side> for [T; 2] {
+    type Output = T;
+
+    fn index(&self, side: Side) -> &T {
+        &self[side as usize]
+    }
+}
+
+impl<T> IndexMut<Side> for [T; 2] {
+    fn index_mut(&mut self, side: Side) -> &mut T {
+        &mut self[side as usize]
+    }
+}
+
+/// What a paddle does for one tick. People, the computer, replays and peers all send these.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PaddleCommand(pub(crate) i8);
+
+impl PaddleCommand {
+    /// Moves at a share of the paddle's top speed: 1 is up and -1 is down. More counts as 1.
+    pub fn new(share: f32) -> Self {
+        Self((share.clamp(-1.0, 1.0) * 100.0).round() as i8)
+    }
+
+    /// Also swings, as the smash button does under arcade rules. Give it for one tick.
+    #[must_use]
+    pub fn with_smash(self) -> Self {
+        // The bytes past 100 are free, and are enough for the speed in steps of 4%.
+        let percent = self.percent();
+        Self((101 + percent.abs() / 4) * if percent < 0 { -1 } else { 1 })
+    }
+
+    pub(crate) fn smashes(self) -> bool {
+        self.0.unsigned_abs() > 100
+    }
+
+    /// Of the paddle's top speed, upward. A file or a peer can send any byte.
+    pub(crate) fn percent(self) -> i8 {
+        match self.smashes() {
+            true => (self.0.unsigned_abs() - 101).min(25) as i8 * 4 * self.0.signum(),
+            false => self.0,
+        }
+    }
+
+    pub(crate) fn share(self) -> f32 {
+        f32::from(self.percent()) / 100.0
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Phase {
+    Countdown { seconds_left: f32, toward: Side },
+    Rally,
+    Over { winner: Side },
+}
+
+/// The progress of the match.
+#[derive(Resource, Debug, Clone, Copy, PartialEq)]
+pub struct Match {
+    pub(crate) seed: u64,
+    pub(crate) tick: u64,
+    pub(crate) phase: Phase,
+    pub(crate) score: [u32; 2],
+    /// Paddle hits since the serve.
+    pub(crate) rally: u32,
+    pub(crate) longest_rally: u32,
+    pub(crate) hits: u32,
+    pub(crate) fastest_ball: f32,
+    pub(crate) seconds: f64,
+    pub(crate) random: Random,
+    pub(crate) play: Play,
+}
+
+impl Match {
+    /// The ticks run so far. The count stops when the match is won.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// The seconds that those ticks add up to. A pose that is a function of it survives a seek and a
+    /// rollback.
+    pub fn seconds(&self) -> f64 {
+        self.seconds
+    }
+
+    /// The points of the left and the right side.
+    pub fn score(&self) -> [u32; 2] {
+        self.score
+    }
+
+    /// The paddle hits since the serve.
+    pub fn rally(&self) -> u32 {
+        self.rally
+    }
+
+    /// The side that has won, once one has.
+    pub fn winner(&self) -> Option<Side> {
+        match self.phase {
+            Phase::Over { winner } => Some(winner),
+            _ => None,
+        }
+    }
+
+    /// Whether it can be played on from with no overflow or panic.
+    pub(crate) fn is_playable(&self) -> bool {
+        let counts = [self.score[0], self.score[1], self.rally, self.longest_rally, self.hits];
+        let countdown = match self.phase {
+            Phase::Countdown { seconds_left, .. } => seconds_left,
+            _ => 0.0,
+        };
+        (0.0..=MAX_COUNTDOWN).contains(&countdown)
+            && counts.iter().all(|&count| count < u32::MAX / 4)
+            && self.tick < u64::MAX / 4
+            && self.play.is_playable()
+            && self.fastest_ball.is_finite()
+            && (0.0..f64::from(u32::MAX)).contains(&self.seconds)
+    }
+
+    pub(crate) fn points_played(&self) -> u32 {
+        self.score[0] + self.score[1]
+    }
+
+    /// Whether `side` wins with this many more points.
+    pub(crate) fn wins_with(&self, more: u32, side: Side, rules: &Rules) -> bool {
+        rules.wall.is_none() && self.score[side] + more >= rules.winning_score(self.score[side.opposite()])
+    }
+}
+
+/// A copy of the whole game. Running on from it with the same commands gives the same bits.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Snapshot {
+    pub(crate) rules: Rules,
+    pub(crate) game: Match,
+    pub(crate) ball: Vec2,
+    pub(crate) ball_velocity: Vec2,
+    pub(crate) paddle_y: [f32; 2],
+}
+
+impl Snapshot {
+    /// The game before its first tick.
+    pub(crate) fn opening(rules: Rules, seed: u64) -> Self {
+        let mut random = Random::new(seed);
+        let toward = rules.wall.map_or(Side::toward(random.signed()), Side::opposite);
+        let game = Match {
+            seed,
+            tick: 0,
+            phase: Phase::Countdown { seconds_left: rules.tuning.first_countdown, toward },
+            score: [0; 2],
+            rally: 0,
+            longest_rally: 0,
+            hits: 0,
+            fastest_ball: 0.0,
+            seconds: 0.0,
+            random,
+            play: Play::default(),
+        };
+        Self { rules, game, ball: Vec2::ZERO, ball_velocity: Vec2::ZERO, paddle_y: [0.0; 2] }
+    }
+
+    /// Cuts a countdown to the short one between two points.
+    pub(crate) fn hurry(&mut self) {
+        if let Phase::Countdown { seconds_left, .. } = &mut self.game.phase {
+            *seconds_left = seconds_left.min(self.rules.tuning.countdown);
+        }
+    }
+
+    /// Whether a snapshot from a file is safe to restore.
+    pub(crate) fn is_playable(&self) -> bool {
+        self.rules.is_playable()
+            && self.game.is_playable()
+            && self.ball.abs().cmple(COURT / 2.0).all()
+            && self.ball_velocity.length() <= MAX_SPEED
+            && self.paddle_y.iter().all(|y| y.abs() <= COURT.y / 2.0)
+    }
+}

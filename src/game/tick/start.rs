@@ -1,0 +1,142 @@
+//! The one way in which a match starts, and who takes part in it.
+
+use bevy::prelude::*;
+
+use crate::game::{PaddleCommands, Paused, Side, Snapshot, Tick};
+
+pub(super) fn plugin(app: &mut App) {
+    app.insert_resource(Driver::Nobody).insert_resource(Players([Player::External; 2]));
+}
+
+/// Who drives the match.
+#[derive(Resource, Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Driver {
+    /// The [`Players`] at this machine.
+    Players,
+    /// Two computers, behind the menus. It is neither heard nor recorded.
+    Backdrop,
+    Replay,
+    /// One of the players here, and one at another machine.
+    Peer,
+    /// No tick runs, and the court is not shown.
+    Nobody,
+}
+
+/// Who steers a paddle.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Player {
+    /// A person, through [`ControlsPlugin`](crate::ControlsPlugin).
+    Human,
+    /// The computer that a beginner can beat.
+    Easy,
+    /// The computer that plays a fair game.
+    Normal,
+    /// The computer that aims.
+    Hard,
+    /// The computer that seldom misses.
+    Expert,
+    /// Your own system, which writes [`PaddleCommands`].
+    External,
+    /// The ladder's first rival, who never moves back after a hit.
+    Pip,
+    /// The second, who expects every ball to fly straight.
+    Moth,
+    /// The third, who flinches at a smash.
+    Tuck,
+    /// The fourth, who waits high up the court.
+    Juno,
+    /// The fifth, who swings at everything.
+    Brick,
+    /// The sixth, who curves every shot downward.
+    Vex,
+    /// The seventh, who misjudges a ball off a wall.
+    Echo,
+    /// The last, who reads every shot, but not the moving pieces.
+    Zenith,
+}
+
+impl Player {
+    pub(crate) const LEVELS: [Self; 4] = [Self::Easy, Self::Normal, Self::Hard, Self::Expert];
+
+    /// The ladder, weakest first.
+    pub(crate) const RIVALS: [Self; 8] =
+        [Self::Pip, Self::Moth, Self::Tuck, Self::Juno, Self::Brick, Self::Vex, Self::Echo, Self::Zenith];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Human => "human",
+            Self::Easy => "easy",
+            Self::Normal => "normal",
+            Self::Hard => "hard",
+            Self::Expert => "expert",
+            Self::External => "program",
+            Self::Pip => "pip",
+            Self::Moth => "moth",
+            Self::Tuck => "tuck",
+            Self::Juno => "juno",
+            Self::Brick => "brick",
+            Self::Vex => "vex",
+            Self::Echo => "echo",
+            Self::Zenith => "zenith",
+        }
+    }
+}
+
+/// Who steers the left and the right paddle from this machine.
+#[derive(Resource, Debug, Clone, Copy, PartialEq, Eq, Deref)]
+pub(crate) struct Players(pub(crate) [Player; 2]);
+
+impl Players {
+    /// What to call each on screen and in a replay.
+    pub(crate) fn names(self, driver: Driver) -> [&'static str; 2] {
+        match self.0 {
+            [Player::Human, Player::Human] => ["player 1", "player 2"],
+            players => players.map(|player| match player {
+                Player::Human => "you",
+                Player::External if driver == Driver::Peer => "friend",
+                _ => player.name(),
+            }),
+        }
+    }
+
+    pub(crate) fn humans(self) -> impl Iterator<Item = Side> {
+        Side::ALL.into_iter().filter(move |&side| self.0[side] == Player::Human)
+    }
+
+    /// The side of the person who plays, if there is just one.
+    pub(crate) fn lone_human(self) -> Option<Side> {
+        self.humans().next().filter(|_| self.humans().count() == 1)
+    }
+}
+
+/// A request for a match, in place of whatever is going on.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Start {
+    pub(crate) opening: Snapshot,
+    pub(crate) driver: Driver,
+    pub(crate) players: [Player; 2],
+}
+
+/// Triggered once a match has been set up. Other modules end the last one's business and begin its.
+#[derive(Event, Deref)]
+pub(crate) struct MatchBegan(Start);
+
+impl Start {
+    /// A match in which nobody at this machine steers.
+    pub(crate) fn unattended(opening: Snapshot, driver: Driver) -> Self {
+        Self { opening, driver, players: [Player::External; 2] }
+    }
+
+    pub(crate) fn apply(self, world: &mut World) {
+        world.insert_resource(self.driver);
+        world.insert_resource(Players(self.players));
+        world.insert_resource(PaddleCommands::default());
+        world.insert_resource(Tick::default());
+        world.insert_resource(Paused(false));
+        world.resource_mut::<Time<Virtual>>().set_relative_speed(1.0);
+        self.opening.restore(world);
+        world.trigger(MatchBegan(self));
+        world.flush();
+    }
+}

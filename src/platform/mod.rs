@@ -1,0 +1,12 @@
+//! What the operating system and its desktop are asked for.
+
+mod awake;
+pub(crate) mod opengl;
+mod rumble;
+mod window;
+
+pub(crate) use window::{ask_for_attention, primary_window};
+
+pub(crate) fn plugin(app: &mut bevy::app::App) {
+    app.add_plugins((window::plugin, awake::plugin, rumble::plugin));
+}
