@@ -11,9 +11,9 @@ const IGNORED_IF_CHEAP: usize = 5;
 const BURST: usize = 6;
 
 /// Hiccups that are rarer are allowed for once there have been two within this many seconds, but only
-/// up to this many periods: the longest are not worth the lag.
+/// up to this many periods and seconds: the longest are not worth the lag.
 const HICCUPS_WEIGHED: f64 = 10.0;
-const LONGEST_HICCUP: f64 = 0.25;
+const LONGEST_HICCUP: (f64, f64) = (0.25, 2.5e-3);
 
 #[derive(Debug, Default)]
 pub(super) struct Work {
@@ -43,7 +43,7 @@ impl Work {
             };
             let hiccup = self.recent.iter().fold((0.0, 0.0), top_two).1;
             hiccup
-                .min(longest(frames / 2) + LONGEST_HICCUP * period)
+                .min(longest(frames / 2) + (LONGEST_HICCUP.0 * period).min(LONGEST_HICCUP.1))
                 .max(longest(frames.div_ceil(IGNORED).min(frames - 1)))
         };
     }
