@@ -35,7 +35,7 @@ mod whole {
     pub use bevy_rapier2d;
     #[doc(hidden)]
     pub use cli::run;
-    pub use content::courts::CourtError;
+    pub use content::CourtError;
     pub use game::{
         Ball, Court, GameEvent, GameSpeed, Happened, Match, Paddle, PaddleCommand, PaddleCommands,
         PaddleSize, Paused, Player, Points, Rules, Side, Snapshot, Style, TickSystems, run_tick, tick_is_new,

@@ -156,7 +156,7 @@ pub(super) struct MatchFlags {
     #[arg(long, value_parser = ByName::<Style>::new())]
     pub(super) rules: Option<Style>,
     /// A name from `pong list courts`, or a court file [default: open]
-    #[arg(long, value_name = "NAME|FILE", value_parser = crate::content::courts::find)]
+    #[arg(long, value_name = "NAME|FILE", value_parser = crate::content::find_court)]
     pub(super) court: Option<Court>,
     /// Ticks a second, 10 to 1000 [default: 120]
     #[arg(long, value_name = "RATE", value_parser = bounded::<10, 1000>)]

@@ -17,8 +17,8 @@ use std::process::ExitCode;
 use bevy::prelude::*;
 use clap::{CommandFactory, Parser};
 
-use crate::content::courts::Catalogue;
-use crate::storage::complain;
+use crate::content::Catalogue;
+use crate::storage::{complain, folders};
 use crate::game::{Player, Snapshot};
 use crate::lab::Lab;
 use crate::online::random;
@@ -107,15 +107,15 @@ fn dispatch(cli: Cli) -> Outcome {
         Some(Command::Measure { window: false, seconds, json }) => measure::throttles(seconds, json),
         Some(Command::Measure { window: true, seconds, json }) => measure::display(seconds, json),
         Some(Command::Config { settings }) => {
-            print_config(settings.config.or_else(settings::default_path).as_deref())
+            print_config(settings.config.or_else(folders::settings).as_deref())
         }
         Some(Command::List { what: Listed::Rivals }) => {
             Player::RIVALS.iter().try_for_each(|rival| print(rival.name()))
         }
         Some(Command::List { what: Listed::Courts }) => {
-            let Catalogue { courts, problems } = Catalogue::read();
-            problems.iter().for_each(complain);
-            courts.iter().try_for_each(|court| print(court.name()))
+            let catalogue = Catalogue::read();
+            catalogue.problems.iter().for_each(complain);
+            catalogue.names().try_for_each(print)
         }
         Some(Command::Host { address, game, code, end }) => {
             network::host(address.as_deref(), &game, code, end)

@@ -12,11 +12,11 @@ use super::flags::{InForce, MatchFlags};
 use super::trace::Trace;
 use super::{Outcome, Stop, recordings};
 use crate::DesktopPlugins;
-use crate::content::courts::Catalogue;
-use crate::storage::complain;
+use crate::content::Catalogue;
+use crate::storage::{complain, folders, set_aside_if_zeroed};
 use crate::session::ladder::Ladder;
 use crate::replay::Library;
-use crate::settings::{self, Settings, SettingsFile};
+use crate::settings::{Settings, SettingsFile};
 use crate::ui::Notice;
 use crate::platform::{opengl, primary_window};
 
@@ -33,8 +33,10 @@ pub(super) struct Desktop {
 
 impl Desktop {
     pub(super) fn new(flags: &MatchFlags) -> Self {
-        let path = flags.config.clone().or_else(settings::default_path);
-        let InForce { settings, problems, usable } = flags.over(path.as_deref());
+        let path = flags.config.clone().or_else(folders::settings);
+        let zeroed = path.as_deref().and_then(set_aside_if_zeroed);
+        let InForce { settings, mut problems, usable } = flags.over(path.as_deref());
+        problems.extend(zeroed);
         Self {
             settings,
             changed: None,
@@ -48,8 +50,9 @@ impl Desktop {
 
     /// Opens the window, lets `begin` choose the first screen, and returns when the window closes.
     pub(super) fn run(self, begin: impl FnOnce(&mut World)) -> Outcome {
-        let (ladder, flaws) = Ladder::default_path().map(|path| Ladder::load(&path)).unwrap_or_default();
-        let problems = [self.problems, flaws, Catalogue::read().problems];
+        let (ladder, flaws) = folders::ladder().map(|path| Ladder::load(&path)).unwrap_or_default();
+        let catalogue = Catalogue::read();
+        let problems = [self.problems, flaws, catalogue.problems.clone()];
         let notices: Vec<_> = problems.into_iter().flatten().map(Notice::problem).collect();
         super::failure::explain_panics();
 
@@ -68,8 +71,8 @@ impl Desktop {
 
         // After the window is known to work, so that a failure leaves the user's files alone.
         let mut recordings = recordings(self.record.as_deref())?;
-        recordings.library = Library::of_user();
-        app.insert_resource(recordings).insert_resource(ladder).world_mut().write_message_batch(notices);
+        recordings.library = folders::replays().map(Library);
+        app.insert_resource(recordings).insert_resource(ladder).insert_resource(catalogue).world_mut().write_message_batch(notices);
         if let Some(path) = self.file {
             app.insert_resource(SettingsFile::new(path, self.settings));
         }

@@ -1,18 +1,15 @@
-//! Court files: the built-in ones, and those in the user's folder. `docs/courts.md` has the format.
+//! Court files, and the built-in ones. `docs/courts.md` has the format.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::LazyLock;
 
 use toml_edit::{Item, TableLike, Value};
 
-use crate::storage::{FileError, TomlFile, number, plain, quoted, read_limited, spelling};
+use crate::storage::{FileError, Flaw, TomlFile, number, plain, quoted, read_limited, spelling};
 use crate::game::{Court, MOST_PIECES, Piece, Shape, Twins};
 
 const MOST_BYTES: u64 = 64_000;
-
-/// The files in the user's folder that are read, in the order of their names.
-const MOST_FILES: usize = 100;
 
 macro_rules! built_in {
     ($($name:literal),+) => { [$(($name, include_str!(concat!("../../assets/courts/", $name, ".toml")))),+] };
@@ -34,9 +31,6 @@ impl From<FileError> for CourtError {
     }
 }
 
-/// What is wrong, and where in the file.
-type Wrong = (Option<Range<usize>>, String);
-
 impl Court {
     /// The courts that come with the game.
     pub fn built_in() -> impl Iterator<Item = Self> + Clone {
@@ -56,79 +50,12 @@ impl Court {
     }
 }
 
-pub(crate) fn user_folder() -> Option<PathBuf> {
-    Some(dirs::config_dir()?.join("pong").join("courts"))
-}
-
-/// Every court that can be chosen by name, and a message for each file that could not be used.
-pub(crate) struct Catalogue {
-    pub(crate) courts: Vec<Court>,
-    pub(crate) problems: Vec<String>,
-}
-
-impl Catalogue {
-    pub(crate) fn read() -> Self {
-        let mut all = Self { courts: Court::built_in().collect(), problems: Vec::new() };
-        let mut paths = user_files();
-        if paths.len() > MOST_FILES {
-            all.problems.push(format!("only the first {MOST_FILES} files in the courts folder are read"));
-            paths.truncate(MOST_FILES);
-        }
-        for path in paths {
-            let taken =
-                |court: &Court| all.courts.iter().any(|other| plain(other.name()) == plain(court.name()));
-            match read(&path) {
-                Ok(court) if taken(&court) => {
-                    all.problems.push(format!("{}: another court has its name", path.display()))
-                }
-                Ok(court) => all.courts.push(court),
-                Err(problem) => all.problems.push(problem),
-            }
-        }
-        all
-    }
-}
-
-fn read(path: &Path) -> Result<Court, String> {
-    Court::from_file(path).map_err(|error| format!("cannot use {}: {error}", path.display()))
-}
-
-fn user_files() -> Vec<PathBuf> {
-    let entries = user_folder().into_iter().flat_map(std::fs::read_dir).flatten().flatten();
-    // Editors and macOS leave hidden files beside the real ones.
-    let shown = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
-    let is_court =
-        |path: &PathBuf| path.is_file() && path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"));
-    let mut paths: Vec<_> = shown.map(|entry| entry.path()).filter(is_court).collect();
-    paths.sort();
-    paths
-}
-
-/// The court that a flag names: a built-in one, one in the user's folder, or any file.
-pub(crate) fn find(text: &str) -> Result<Court, String> {
-    let is_meant = |name: &str| plain(name) == plain(text);
-    if let Some(court) = Court::built_in().find(|court| is_meant(court.name())) {
-        return Ok(court);
-    }
-    let courts = Catalogue::read().courts;
-    if let Some(court) = courts.iter().find(|court| is_meant(court.name())) {
-        return Ok(*court);
-    }
-    // The catalogue leaves out a wrong file, whose cause is worth more than a list of names.
-    let is_named = |path: &PathBuf| path.file_stem().is_some_and(|stem| is_meant(&stem.to_string_lossy()));
-    let file = Some(PathBuf::from(text)).filter(|path| path.exists());
-    read(&file.or_else(|| user_files().into_iter().find(is_named)).ok_or_else(|| {
-        let names: Vec<_> = courts.iter().map(Court::name).collect();
-        format!("there is no court or file {}; the courts are {}", quoted(text), names.join(", "))
-    })?)
-}
-
 fn parse(name: &str, bytes: Vec<u8>) -> Result<Court, CourtError> {
     let file = TomlFile::decode(bytes)?;
     read_court(name, &file).map_err(|(span, cause)| CourtError(format!("line {}: {cause}", file.line(span))))
 }
 
-fn read_court(name: &str, file: &TomlFile) -> Result<Court, Wrong> {
+fn read_court(name: &str, file: &TomlFile) -> Result<Court, Flaw> {
     let root = file.document.as_table();
     known_keys(root, &["version", "twins", "piece"])?;
     let twins = word(root, "twins", &[("mirrored", Twins::Mirrored), ("turned", Twins::Turned)])?;
@@ -153,12 +80,12 @@ fn read_court(name: &str, file: &TomlFile) -> Result<Court, Wrong> {
     Ok(Court::new(name, twins.unwrap_or(Twins::Mirrored), &pieces?))
 }
 
-fn read_piece(table: &dyn TableLike, span: Option<Range<usize>>) -> Result<Piece, Wrong> {
+fn read_piece(table: &dyn TableLike, span: Option<Range<usize>>) -> Result<Piece, Flaw> {
     known_keys(table, &KEYS)?;
     let missing = |key: &str| (span.clone(), format!("this piece needs its {key}"));
     // A number past an `i16` saturates, and is then refused by its limit.
     let whole = |number: f64| number.round() as i16;
-    let one = |key| Ok::<_, Wrong>(numbers(table, key, 1..=1)?.map(|[only, _]| only));
+    let one = |key| Ok::<_, Flaw>(numbers(table, key, 1..=1)?.map(|[only, _]| only));
     let shapes = [("circle", Shape::Circle), ("bar", Shape::Bar), ("box", Shape::Box)];
     let piece = Piece {
         shape: word(table, "shape", &shapes)?.ok_or_else(|| missing("shape"))?,
@@ -173,14 +100,14 @@ fn read_piece(table: &dyn TableLike, span: Option<Range<usize>>) -> Result<Piece
     Ok(piece)
 }
 
-fn known_keys(table: &dyn TableLike, known: &[&str]) -> Result<(), Wrong> {
+fn known_keys(table: &dyn TableLike, known: &[&str]) -> Result<(), Flaw> {
     table.iter().find(|(key, _)| !known.contains(key)).map_or(Ok(()), |(key, item)| {
         let span = table.key(key).and_then(toml_edit::Key::span).or(item.span());
         Err((span, format!("there is no key {} here; there are {}", quoted(key), known.join(", "))))
     })
 }
 
-fn word<T: Copy>(table: &dyn TableLike, key: &str, choices: &[(&str, T)]) -> Result<Option<T>, Wrong> {
+fn word<T: Copy>(table: &dyn TableLike, key: &str, choices: &[(&str, T)]) -> Result<Option<T>, Flaw> {
     let Some(item) = table.get(key) else { return Ok(None) };
     let given = item.as_value().and_then(spelling).unwrap_or_default();
     let found = choices.iter().find(|(name, _)| *name == plain(&given)).map(|&(_, value)| Some(value));
@@ -195,7 +122,7 @@ fn numbers(
     table: &dyn TableLike,
     key: &str,
     count: std::ops::RangeInclusive<usize>,
-) -> Result<Option<[f64; 2]>, Wrong> {
+) -> Result<Option<[f64; 2]>, Flaw> {
     let Some(item) = table.get(key) else { return Ok(None) };
     let read: Option<Vec<_>> = match item.as_array() {
         Some(list) => list.iter().map(number).collect(),

@@ -12,7 +12,7 @@ use bevy::prelude::*;
 pub(crate) use format::{v1, v2};
 pub use sim::ball::Ball;
 pub use sim::court::Court;
-pub(crate) use sim::court::{MOST_PIECES, Piece, Shape, Twins};
+pub(crate) use sim::court::{MOST_PIECES, NAME_BYTES, Piece, Shape, Twins};
 pub(crate) use sim::entities::CourtEntities;
 pub use sim::events::{GameEvent, Happened};
 pub(crate) use tick::ledger::{Glimpse, Ledger, Scoreboard};

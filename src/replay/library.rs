@@ -4,7 +4,9 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, ToSpan};
 
 use super::{Replay, ReplayError};
 
@@ -52,16 +54,13 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
-fn is_ours(path: &Path) -> bool {
-    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
-    jiff::civil::DateTime::strptime(NAME, name).is_ok_and(|time| time.strftime(NAME).to_string() == name)
+/// The time in a name that the game gave.
+fn named_time(path: &Path) -> Option<DateTime> {
+    let name = path.file_name()?.to_str()?;
+    DateTime::strptime(NAME, name).ok().filter(|time| time.strftime(NAME).to_string() == name)
 }
 
 impl Library {
-    pub(crate) fn of_user() -> Option<Self> {
-        Some(Self(dirs::data_dir()?.join("pong").join("replays")))
-    }
-
     pub(super) fn recent(&self) -> PathBuf {
         self.0.join("recent")
     }
@@ -73,8 +72,11 @@ impl Library {
     /// Makes the file for a new match, and removes the oldest past the limit.
     pub(super) fn create(&self) -> io::Result<File> {
         fs::create_dir_all(self.recent())?;
-        let earlier: Vec<_> = files_in(&self.recent()).into_iter().filter(|path| is_ours(path)).collect();
-        let (_, file) = create_numbered(&self.recent().join(Timestamp::now().strftime(NAME).to_string()), 1)?;
+        let earlier = Vec::from_iter(files_in(&self.recent()).into_iter().filter(|path| named_time(path).is_some()));
+        // The names keep the order of play even if the clock has gone back.
+        let next = earlier.last().and_then(|last| named_time(last)?.checked_add(1.millisecond()).ok());
+        let time = next.unwrap_or(DateTime::MIN).max(TimeZone::UTC.to_datetime(Timestamp::now()));
+        let (_, file) = create_numbered(&self.recent().join(time.strftime(NAME).to_string()), 1)?;
         for old in earlier.iter().rev().skip(MOST_RECENT - 1) {
             // Another copy of the game may have removed it first.
             _ = fs::remove_file(old);
@@ -112,6 +114,19 @@ impl Library {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn after_the_clock_goes_back_the_newest_played_are_still_the_ones_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let library = Library(folder.path().into());
+        fs::create_dir_all(library.recent()).unwrap();
+        for minute in 0..MOST_RECENT {
+            fs::write(library.recent().join(format!("auto-29990101-00{minute:02}00-000.pongreplay")), "").unwrap();
+        }
+        (0..3).for_each(|_| io::Write::write_all(&mut library.create().unwrap(), b"new").unwrap());
+        let is_new = Vec::from_iter(files_in(&library.recent()).iter().map(|path| fs::read(path).unwrap() == b"new"));
+        assert_eq!(is_new, [&[false; MOST_RECENT - 3][..], &[true; 3]].concat());
+    }
 
     #[test]
     fn only_the_oldest_of_our_own_files_make_room() {

@@ -1,17 +1,16 @@
-//! Writes a match as it goes. Another thread does the writing, so the disk never costs a frame.
+//! Writes a match as it goes.
 
 use std::fs::File;
 use std::io;
 use std::path::Path;
-use std::sync::{Mutex, mpsc};
-use std::thread::JoinHandle;
+use std::sync::mpsc;
 
 use bevy::prelude::*;
 
 use super::format::{Chunk, Encoder, Header, MOST_MEGABYTES, MOST_RALLY_TICKS, MOST_SECONDS, Rally};
 use super::sinks::{Recordings, Sink};
 use super::{Replay, ReplayError};
-use crate::storage::complain;
+use crate::storage::{Saver, complain};
 use crate::game::{Driver, Ledger, MatchBegan, PaddleCommand, Player, Players, Snapshot, TickSystems};
 
 pub(super) fn plugin(app: &mut App) {
@@ -68,25 +67,18 @@ pub(crate) struct Recorder {
     seconds_left: f64,
     finished: bool,
     writers: Vec<mpsc::Sender<(Vec<u8>, bool)>>,
-    threads: Vec<JoinHandle<()>>,
-    problems: (mpsc::Sender<String>, Mutex<mpsc::Receiver<String>>),
+    saver: Saver,
+    problems: Vec<String>,
 }
 
 impl Recorder {
     fn new(opening: Snapshot, names: [&str; 2], sinks: Vec<Sink>) -> Self {
-        let (report, problems) = mpsc::channel();
-        let (writers, threads) = (sinks.into_iter())
-            .map(|sink| {
-                let ((writer, parts), report) = (mpsc::channel(), report.clone());
-                let thread = std::thread::spawn(move || {
-                    let path = sink.path();
-                    if let Err(error) = sink.write_all(parts) {
-                        _ = report.send(format!("cannot record to {}: {error}", path.display()));
-                    }
-                });
-                (writer, thread)
-            })
-            .unzip();
+        let mut saver = Saver::default();
+        let writers = Vec::from_iter(sinks.into_iter().map(|sink| {
+            let ((writer, parts), path) = (mpsc::channel(), sink.path());
+            saver.begin(move || sink.write_all(parts).map_err(|error| format!("cannot record to {}: {error}", path.display())));
+            writer
+        }));
         let mut recorder = Self {
             encoder: Encoder::new(opening.rules.is_plain()),
             rally: Rally { runs: default(), end: opening },
@@ -94,8 +86,8 @@ impl Recorder {
             seconds_left: MOST_SECONDS,
             finished: false,
             writers,
-            threads,
-            problems: (report, Mutex::new(problems)),
+            saver,
+            problems: Vec::new(),
         };
         let began = jiff::Timestamp::now().as_second();
         recorder.encoder.push(Chunk::Header(Header { began, names: names.map(str::to_owned), opening }));
@@ -150,7 +142,7 @@ impl Recorder {
     }
 
     fn give_up(&mut self, cause: &str) {
-        _ = self.problems.0.send(format!("the recording stopped early: {cause}"));
+        self.problems.push(format!("the recording stopped early: {cause}"));
         self.finished = true;
         self.writers.clear();
     }
@@ -179,14 +171,12 @@ impl Recorder {
     /// Ends the recording, and waits until all of it is written.
     fn close(&mut self) {
         self.finish();
-        for thread in self.threads.drain(..) {
-            _ = thread.join();
-        }
+        self.problems.extend(self.saver.ended(true).filter_map(Result::err));
     }
 
     /// A failure that has not been reported yet.
     pub(crate) fn take_problem(&mut self) -> Option<String> {
-        self.problems.1.get_mut().ok()?.try_recv().ok()
+        self.problems.pop().or_else(|| self.saver.ended(false).find_map(Result::err))
     }
 
     /// The match so far, from memory, so it is there even if the disk was full.

@@ -5,6 +5,7 @@
 mod advice;
 mod backdrop;
 mod calling;
+mod courts;
 mod form;
 mod lab;
 mod ladder;
@@ -43,6 +44,7 @@ pub(crate) fn plugin(app: &mut App) {
         .init_resource::<Recordings>()
         .add_plugins((
             backdrop::plugin,
+            courts::plugin,
             lineup::plugin,
             title::plugin,
             ladder::plugin,

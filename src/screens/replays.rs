@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::watching::watch;
 use super::{Screen, Screens, leave_for, minutes_and_seconds, show};
 use crate::replay::{Entry, Recordings, Replay};
-use crate::ui::{Layout, Menu, Notice, capitalised};
+use crate::ui::{Layout, Menu, Notice, capitalised, readable};
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Shelf>()
@@ -58,7 +58,7 @@ fn remarks(entry: &Entry, replay: &Replay) -> String {
     format!(
         "{} rules, {} court, {}.{ending}{kept}",
         capitalised(last.rules.style.name()),
-        last.rules.layout.name(),
+        readable(last.rules.layout.name()),
         minutes_and_seconds(last.game.seconds)
     )
 }

@@ -1,14 +1,13 @@
-//! Progress up the ladder, and its file. Another thread saves it, so the disk never costs a frame.
+//! Progress up the ladder, and its file.
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::thread::JoinHandle;
 
 use bevy::prelude::*;
 use bevy::window::ExitSystems;
-use toml_edit::{DocumentMut, Item};
+use toml_edit::{DocumentMut, Item, Key, TableLike};
 
-use crate::storage::{FileError, TomlFile, number};
+use crate::storage::{Flaw, Saver, TomlFile, number, plain, quoted, set_aside_if_zeroed};
 use crate::game::Player;
 use crate::ui::Notice;
 
@@ -17,6 +16,7 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 const MOST_BYTES: u64 = 1_000_000;
+const MOST_COUNT: u32 = 999_999_999;
 const KEYS: [&str; 3] = ["wins", "losses", "best_rally"];
 
 /// How a person has fared against one rival.
@@ -28,24 +28,27 @@ pub(crate) struct Record {
 }
 
 impl Record {
-    /// Reads a rival's table. A value that is not a count is left at 0, and its key is returned.
-    fn read(table: Option<&Item>) -> (Self, Vec<&'static str>) {
-        let mut wrong = Vec::new();
-        let [wins, losses, best_rally] = KEYS.map(|key| {
-            let Some(item) = table.and_then(|table| table.get(key)) else { return 0 };
-            let count =
-                item.as_value().and_then(number).filter(|count| *count >= 0.0 && count.fract() == 0.0);
-            wrong.extend(count.is_none().then_some(key));
-            count.unwrap_or(0.0) as u32
-        });
-        (Self { wins, losses, best_rally }, wrong)
+    /// Reads a rival's table, with its keys in any case, and notes what cannot be used.
+    fn read(table: &dyn TableLike, flaws: &mut Vec<Flaw>) -> Self {
+        table.iter().fold(Self::default(), |record, (key, item)| {
+            let count = item.as_value().and_then(number).filter(|count| *count >= 0.0 && count.fract() == 0.0);
+            let counts = KEYS.map(|known| (plain(known) == plain(key)).then_some(count.unwrap_or(0.0) as u32));
+            let span = table.key(key).and_then(Key::span);
+            if counts == [None; 3] {
+                flaws.push((span, format!("there is no key {} here; there are {}", quoted(key), KEYS.join(", "))));
+            } else if count.is_none_or(|count| count > MOST_COUNT.into()) {
+                flaws.push((span, format!("{key} must be a whole number from 0 to {MOST_COUNT}")));
+            }
+            let [wins, losses, best_rally] = counts.map(Option::unwrap_or_default);
+            record.plus(Self { wins, losses, best_rally })
+        })
     }
 
     fn plus(self, more: Self) -> Self {
         Self {
-            wins: self.wins.saturating_add(more.wins),
-            losses: self.losses.saturating_add(more.losses),
-            best_rally: self.best_rally.max(more.best_rally),
+            wins: self.wins.saturating_add(more.wins).min(MOST_COUNT),
+            losses: self.losses.saturating_add(more.losses).min(MOST_COUNT),
+            best_rally: self.best_rally.max(more.best_rally).min(MOST_COUNT),
         }
     }
 }
@@ -56,16 +59,13 @@ pub(crate) struct Ladder {
     records: [Record; Player::RIVALS.len()],
     /// Where it is saved. With none, it lasts for this run.
     path: Option<PathBuf>,
-    saves: Vec<JoinHandle<Result<(), String>>>,
+    saver: Saver,
 }
 
 impl Ladder {
-    pub(crate) fn default_path() -> Option<PathBuf> {
-        Some(dirs::data_dir()?.join("pong").join("ladder.toml"))
-    }
-
     /// Returns a message too for each thing in the file that could not be used.
     pub(crate) fn load(path: &Path) -> (Self, Vec<String>) {
+        let zeroed = set_aside_if_zeroed(path);
         let file = match TomlFile::read(path, MOST_BYTES) {
             Ok(file) => file,
             Err(error) => {
@@ -73,20 +73,18 @@ impl Ladder {
                 return (Self::default(), vec![format!("cannot use {}: {error}. {then}", path.display())]);
             }
         };
-        let mut flaws = file.flaws();
-        let records = Player::RIVALS.map(|rival| {
-            let table = file.document.get(rival.name());
-            let (record, wrong) = Record::read(table);
-            let span = |key| table.and_then(|table| table.get(key)?.span());
-            flaws.extend(
-                wrong.into_iter().map(|key| (span(key), format!("{key} must be a whole number from 0"))),
-            );
-            record
-        });
-        let problems = flaws
-            .into_iter()
-            .map(|(span, flaw)| format!("{}, line {}: {flaw}", path.display(), file.line(span)));
-        (Self { records, path: Some(path.into()), saves: Vec::new() }, problems.collect())
+        let (mut ladder, mut flaws) = (Self { path: Some(path.into()), ..default() }, file.flaws());
+        for (name, item) in file.document.iter().filter(|&(name, _)| name != "version") {
+            let rung = Player::RIVALS.iter().position(|rival| rival.name() == plain(name));
+            if let Some((rung, table)) = rung.zip(item.as_table_like()) {
+                ladder.records[rung] = ladder.records[rung].plus(Record::read(table, &mut flaws));
+            } else {
+                let known = Player::RIVALS.map(Player::name).join("], [");
+                let span = file.document.key(name).and_then(Key::span);
+                flaws.push((span, format!("{} is not a rival's table; there are [{known}]", quoted(name))));
+            }
+        }
+        (ladder, zeroed.into_iter().chain(file.describe(path, &flaws)).collect())
     }
 
     pub(crate) fn record(&self, rung: usize) -> Record {
@@ -103,22 +101,28 @@ impl Ladder {
     pub(crate) fn add(&mut self, rung: usize, more: Record) {
         self.records[rung] = self.records[rung].plus(more);
         let Some(path) = self.path.clone() else { return };
-        self.saves.push(std::thread::spawn(move || {
-            let saved = TomlFile::edit(&path, MOST_BYTES, |document| {
-                add_to(document, Player::RIVALS[rung].name(), more)
-            });
-            saved
-                .map_err(|error: FileError| format!("The ladder is not saved to {}: {error}", path.display()))
-        }));
+        self.saver.begin(move || {
+            let saved = TomlFile::edit(&path, MOST_BYTES, |document| add_to(document, Player::RIVALS[rung].name(), more));
+            saved.map_err(|error| format!("The ladder is not saved to {}: {error}", path.display()))
+        });
     }
 }
 
+/// `key`, as `table` spells it if it has it.
+fn spelled(table: &dyn TableLike, key: &str) -> String {
+    table.iter().map(|(own, _)| own).find(|own| plain(own) == plain(key)).unwrap_or(key).into()
+}
+
 fn add_to(document: &mut DocumentMut, name: &str, more: Record) -> io::Result<()> {
-    let Record { wins, losses, best_rally } = Record::read(document.get(name)).0.plus(more);
-    let counts = KEYS.into_iter().zip([wins, losses, best_rally]);
-    counts
-        .into_iter()
-        .try_for_each(|(key, count)| TomlFile::set(document, name, key, i64::from(count).into()))
+    let name = spelled(document.as_table(), name);
+    for (key, more) in KEYS.into_iter().zip([more.wins, more.losses, more.best_rally]) {
+        let table = document.get(&name).and_then(Item::as_table_like);
+        let own = table.map_or(key.into(), |table| spelled(table, key));
+        let old = table.and_then(|table| number(table.get(&own)?.as_value()?)).unwrap_or(0.0) as u32;
+        let count = if key == "best_rally" { old.max(more) } else { old.saturating_add(more) };
+        TomlFile::set(document, &name, &own, i64::from(count.min(MOST_COUNT)).into())?;
+    }
+    Ok(())
 }
 
 fn report_saves(
@@ -126,9 +130,8 @@ fn report_saves(
     mut ladder: ResMut<Ladder>,
     mut notices: MessageWriter<Notice>,
 ) {
-    let ended =
-        ladder.bypass_change_detection().saves.extract_if(.., |save| !exits.is_empty() || save.is_finished());
-    notices.write_batch(ended.filter_map(|save| save.join().ok()?.err()).map(Notice::problem));
+    let ended = ladder.bypass_change_detection().saver.ended(!exits.is_empty());
+    notices.write_batch(ended.filter_map(Result::err).map(Notice::problem));
 }
 
 #[cfg(test)]
@@ -179,8 +182,38 @@ mod tests {
         std::fs::write(&file, "[pip]\nwins = 2\nlosses = -1\n").unwrap();
         let (ladder, problems) = Ladder::load(file.path());
         assert!(
-            ladder.reached() == 1 && problems[0].ends_with("line 3: losses must be a whole number from 0")
+            ladder.reached() == 1 && problems[0].contains("line 3: losses must be a whole number from 0")
         );
+    }
+
+    #[test]
+    fn names_are_read_in_any_case_and_unknown_ones_are_named() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let text = "version = 1\n[Moth]\nWins = 2\nlosses = 0\nbest_rally = 9\nwon = 1\n[moth]\nwins = 1\n[mott]\n";
+        std::fs::write(&file, text).unwrap();
+        let (ladder, problems) = Ladder::load(file.path());
+        assert_eq!(ladder.record(1).wins, 3);
+        assert!(problems[0].contains("line 6: there is no key \"won\"") && problems[1].contains("line 9: \"mott\""));
+        win(file.path(), 1);
+        assert_eq!(std::fs::read_to_string(&file).unwrap(), text.replace("Wins = 2", "Wins = 3"));
+    }
+
+    #[test]
+    fn a_count_past_the_limit_is_named_and_held_to_it() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, "[pip]\nwins = 1e10\nlosses = 1e10\n").unwrap();
+        assert_eq!(win(file.path(), 0), 2);
+        assert_eq!(Ladder::load(file.path()).0.record(0), Record { wins: MOST_COUNT, losses: MOST_COUNT, ..WIN });
+    }
+
+    #[test]
+    fn a_file_of_zero_bytes_is_set_aside_with_one_notice_and_saving_goes_on() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("ladder.toml");
+        std::fs::write(&path, [0; 300]).unwrap();
+        assert_eq!([win(&path, 0), win(&path, 0)], [1, 0]);
+        assert_eq!(Ladder::load(&path).0.record(0).wins, 2);
+        assert!(path.with_added_extension("damaged").exists());
     }
 
     #[test]

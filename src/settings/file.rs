@@ -1,22 +1,14 @@
 //! Reads the settings from their file, and writes changes into it.
 
 use std::io;
-use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use toml_edit::{DocumentMut, TableLike};
 
 use super::{FIELDS, Field, Settings, Table};
-use crate::storage::{FileError, TomlFile, quoted, spelling};
+use crate::storage::{FileError, Flaw, TomlFile, quoted, spelling};
 
 const MOST_BYTES: u64 = 1_000_000;
-
-/// Past this many, the problems in one file are only counted.
-const MOST_PROBLEMS: usize = 20;
-
-pub(crate) fn default_path() -> Option<PathBuf> {
-    Some(dirs::config_dir()?.join("pong").join("settings.toml"))
-}
 
 /// What a file holds: the settings, and a message for each thing in it that could not be used.
 pub(crate) struct Loaded {
@@ -64,21 +56,14 @@ pub(crate) fn load(path: &Path) -> Result<Loaded, FileError> {
         field.copy(&defaults, &mut settings);
     }
 
-    let name = path.display();
-    let mut problems: Vec<_> = (found.iter().take(MOST_PROBLEMS))
-        .map(|(span, problem)| format!("{name}, line {}: {problem}", file.line(span.clone())))
-        .collect();
-    if found.len() > MOST_PROBLEMS {
-        problems.push(format!("{name}: and {} more problems", found.len() - MOST_PROBLEMS));
-    }
-    Ok(Loaded { settings, problems })
+    Ok(Loaded { settings, problems: file.describe(path, &found) })
 }
 
 fn read_table(
     name: &str,
     table: &dyn TableLike,
     settings: &mut Settings,
-    found: &mut Vec<(Option<Range<usize>>, String)>,
+    found: &mut Vec<Flaw>,
 ) {
     let fields: Vec<_> = FIELDS.iter().filter(|field| field.table.name() == name).collect();
     for (key, item) in table.iter() {

@@ -14,7 +14,7 @@ use bevy::prelude::*;
 use bevy::time::TimeSystems;
 
 pub(crate) use fields::{FIELDS, Field, Table};
-pub(crate) use file::{default_path, load, to_toml};
+pub(crate) use file::{load, to_toml};
 pub(crate) use saving::{SettingsFile, plugin as saving_plugin};
 pub(crate) use value::{Named, Value, named};
 

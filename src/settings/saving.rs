@@ -1,13 +1,12 @@
-//! Saves each change of the settings, on another thread so that the disk never costs a frame.
+//! Saves each change of the settings.
 
 use std::path::PathBuf;
-use std::thread::JoinHandle;
 
 use bevy::prelude::*;
 use bevy::window::ExitSystems;
 
 use super::{FIELDS, Settings, file};
-use crate::storage::FileError;
+use crate::storage::Saver;
 use crate::ui::Notice;
 
 pub(crate) fn plugin(app: &mut App) {
@@ -23,22 +22,22 @@ pub(crate) struct SettingsFile {
     saved: Settings,
     /// The settings of a save that failed. It is tried again at the next change.
     refused: Option<Settings>,
-    saving: Option<(Settings, JoinHandle<Result<(), FileError>>)>,
+    saving: Option<Settings>,
+    saver: Saver,
 }
 
 impl SettingsFile {
     pub(crate) fn new(path: PathBuf, in_force: Settings) -> Self {
-        Self { path, saved: in_force, refused: None, saving: None }
+        Self { path, saved: in_force, refused: None, saving: None, saver: default() }
     }
 
     fn collect(&mut self, wait: bool) -> Option<Notice> {
-        let (settings, thread) = self.saving.take_if(|(_, thread)| wait || thread.is_finished())?;
-        let Ok(Err(error)) = thread.join() else {
+        let (outcome, settings) = (self.saver.ended(wait).next()?, self.saving.take()?);
+        let Err(problem) = outcome else {
             (self.saved, self.refused) = (settings, None);
             return None;
         };
-        let first = self.refused.replace(settings).is_none();
-        first.then(|| Notice::problem(format!("Settings are not saved to {}: {error}", self.path.display())))
+        self.refused.replace(settings).is_none().then(|| Notice::problem(problem))
     }
 
     fn begin(&mut self, settings: &Settings) {
@@ -46,8 +45,11 @@ impl SettingsFile {
             let changed: Vec<_> =
                 FIELDS.iter().filter(|field| field.differs(settings, &self.saved)).collect();
             let (path, copy) = (self.path.clone(), settings.clone());
-            self.saving =
-                Some((settings.clone(), std::thread::spawn(move || file::save(&path, &copy, &changed))));
+            self.saving = Some(settings.clone());
+            self.saver.begin(move || {
+                let saved = file::save(&path, &copy, &changed);
+                saved.map_err(|error| format!("Settings are not saved to {}: {error}", path.display()))
+            });
         }
     }
 }

@@ -1,12 +1,12 @@
 //! How each kind of setting is read from text, written to the file and stepped in a menu.
 
 use crate::bounded::Bounded;
-use crate::content::courts::Catalogue;
+use crate::content::Catalogue;
 use crate::storage::plain;
 use crate::game::{Court, Player, Side, Style};
 use crate::pacing::{FrameCap, LowLag, Present};
 use crate::input::{Button, Control, Key, MouseKey};
-use crate::ui::{Theme, capitalised, cycled};
+use crate::ui::{Theme, capitalised, cycled, readable};
 
 /// A setting's value. Flags, the file and the menus all go through this, so they agree.
 pub(crate) trait Value {
@@ -96,7 +96,11 @@ impl Named for LowLag {
 
 impl Named for Court {
     fn choices() -> Vec<(String, Self)> {
-        Catalogue::read().courts.into_iter().map(|court| (court.name().into(), court)).collect()
+        Catalogue::read().courts().map(|(name, court)| (name.into(), court)).collect()
+    }
+
+    fn from_name(text: &str) -> Option<Self> {
+        Catalogue::read().find(text)?.ok()
     }
 
     /// Menus ask in every frame, so this must not read the folder.
@@ -125,7 +129,7 @@ impl<T: Named> Value for T {
     }
 
     fn label(&self) -> String {
-        capitalised(&self.to_name().replace('-', " "))
+        capitalised(&readable(&self.to_name()))
     }
 
     fn step(&mut self, step: i32, _: &[u16]) {

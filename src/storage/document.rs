@@ -9,13 +9,17 @@ use std::time::{Duration, Instant};
 
 use toml_edit::{Document, DocumentMut, Item};
 
+use super::lenient::{self, line_at};
 use super::read_limited;
 
 /// Every such file is at its first version.
 const VERSION: i64 = 1;
 
-/// The values in one file that may lack their quotes. Each costs another parse.
-const MOST_BARE_WORDS: usize = 64;
+/// Past this many, the flaws in one file are only counted.
+const MOST_FLAWS: usize = 20;
+
+/// Where in a file something is wrong, and what.
+pub(crate) type Flaw = (Option<Range<usize>>, String);
 
 /// A lock that lasts this long was left by a game that was killed.
 const LOCK_PATIENCE: Duration = Duration::from_secs(2);
@@ -43,10 +47,6 @@ pub(crate) struct TomlFile {
     garbled: bool,
 }
 
-fn line_at(text: &str, offset: usize) -> usize {
-    text.as_bytes()[..offset.min(text.len())].split(|&byte| byte == b'\n').count()
-}
-
 /// A plain value as text, so that `120`, `120.0` and `"120"` are all read alike.
 pub(crate) fn spelling(value: &toml_edit::Value) -> Option<String> {
     Some(match value {
@@ -62,34 +62,23 @@ pub(crate) fn number(value: &toml_edit::Value) -> Option<f64> {
     spelling(value)?.trim().parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-/// Parses `text`, taking a value such as `True` or `vsync` as if it had its quotes.
-fn parse_leniently(mut text: String) -> Result<Document<String>, FileError> {
-    let mut mended = 0;
-    loop {
-        let error = match Document::parse(text.clone()) {
-            Ok(document) => return Ok(document),
-            Err(error) => error,
-        };
-        let span = error.span().unwrap_or_default();
-        let is_word = |word: &&str| {
-            word.starts_with(|letter: char| letter.is_ascii_alphabetic())
-                && word.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-')
-                && text[..span.start].trim_end().ends_with('=')
-        };
-        let Some(word) = text.get(span.clone()).filter(is_word).filter(|_| mended < MOST_BARE_WORDS) else {
-            let cause = error.message().trim().replace(char::is_control, " ");
-            return Err(FileError::Syntax { line: line_at(&text, span.start), cause });
-        };
-        text.replace_range(span, &format!("\"{word}\""));
-        mended += 1;
-    }
+/// A power cut can leave a file as nothing but zero bytes. This moves such a file out of the way, so
+/// that saving goes on, and says so.
+pub(crate) fn set_aside_if_zeroed(path: &Path) -> Option<String> {
+    // Reading a pipe would use it up.
+    let real = path.canonicalize().ok().filter(|real| real.is_file())?;
+    read_limited(&real, 1_000_000).ok().filter(|bytes| bytes.iter().max() == Some(&0))?;
+    let aside = real.with_added_extension("damaged");
+    fs::rename(&real, &aside).ok()?;
+    let (path, aside) = (path.display(), aside.file_name()?.display());
+    Some(format!("{path} held only zero bytes, as after a power cut. It is now {aside}, and a new one is begun."))
 }
 
 impl TomlFile {
     pub(crate) fn decode(bytes: Vec<u8>) -> Result<Self, FileError> {
         let (text, _, garbled) = encoding_rs::UTF_8.decode(&bytes);
-        let (crlf, document) =
-            (text.contains("\r\n"), parse_leniently(text.replace("\r\n", "\n").replace('\r', "\n"))?);
+        let parsed = lenient::parse(&text.replace("\r\n", "\n").replace('\r', "\n"));
+        let (crlf, document) = (text.contains("\r\n"), parsed.map_err(|(line, cause)| FileError::Syntax { line, cause })?);
         // A later release might spell its version 2, 1.5 or "2.0.1".
         let version = document.get("version").and_then(Item::as_value).and_then(spelling).unwrap_or_default();
         match version.trim().split('.').take(2).collect::<Vec<_>>().join(".").parse() {
@@ -111,12 +100,19 @@ impl TomlFile {
     }
 
     /// What is wrong with the file as a whole, though it can be used, and where.
-    pub(crate) fn flaws(&self) -> Vec<(Option<Range<usize>>, String)> {
+    pub(crate) fn flaws(&self) -> Vec<Flaw> {
         let stray = self.document.raw().find(char::REPLACEMENT_CHARACTER).filter(|_| self.garbled);
         let stray = stray.map(|at| (Some(at..at), "a byte here is not UTF-8; save the file as UTF-8".into()));
         let version =
             self.document.get("version").filter(|it| it.as_value().and_then(number) != Some(VERSION as f64));
         stray.into_iter().chain(version.map(|it| (it.span(), format!("version must be {VERSION}")))).collect()
+    }
+
+    /// A message for each of `flaws`, which names the file and the line.
+    pub(crate) fn describe(&self, path: &Path, flaws: &[Flaw]) -> Vec<String> {
+        let (name, (told, more)) = (path.display(), flaws.split_at(flaws.len().min(MOST_FLAWS)));
+        let told = told.iter().map(|(span, flaw)| format!("{name}, line {}: {flaw}", self.line(span.clone())));
+        told.chain((!more.is_empty()).then(|| format!("{name}: and {} more problems", more.len()))).collect()
     }
 
     /// A document that has only its version.

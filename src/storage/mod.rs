@@ -1,13 +1,17 @@
-//! Reading what users supply, within limits, and telling them what is wrong with it.
+//! The user's folders, reading and saving what is in them, and telling what is wrong with it.
 
 mod document;
+pub(crate) mod folders;
+mod lenient;
+mod saver;
 
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-pub(crate) use document::{FileError, TomlFile, number, spelling};
+pub(crate) use document::{FileError, Flaw, TomlFile, number, set_aside_if_zeroed, spelling};
+pub(crate) use saver::Saver;
 
 /// Reads a whole file, or fails once it proves to be over the limit, in bytes.
 pub(crate) fn read_limited(path: &Path, limit: u64) -> io::Result<Vec<u8>> {

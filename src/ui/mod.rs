@@ -95,6 +95,16 @@ pub(crate) fn capitalised(word: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
+/// A name as words, in letters that the typeface has.
+pub(crate) fn readable(name: &str) -> String {
+    let spell = |letter: char| match letter {
+        '-' | '_' => " ".into(),
+        ..='\u{17f}' => letter.to_string(),
+        _ => deunicode::deunicode_char(letter).unwrap_or("?").into(),
+    };
+    name.chars().map(spell).collect()
+}
+
 /// The item `step` places on from `current`, round and round.
 pub(crate) fn cycled<T: PartialEq + Clone>(all: &[T], current: &T, step: i32) -> T {
     let index = all.iter().position(|item| item == current).unwrap_or(0);

@@ -208,3 +208,31 @@ fn a_file_in_the_folder_is_listed_and_played_and_a_replay_holds_it() {
         results
     );
 }
+
+#[test]
+fn an_exact_name_wins_a_loose_one_must_fit_one_court_and_long_names_stay_apart() {
+    let home = Home::new();
+    std::fs::create_dir_all(home.path("pong/courts")).unwrap();
+    let long = |end: &str| format!("a-court-with-a-really-very-long-name-{end}");
+    let names = ["1-11".into(), "11-1".into(), long("one"), long("two")];
+    for (name, size) in names.iter().zip([200, 240, 280, 320]) {
+        home.write(&format!("pong/courts/{name}.toml"), format!("[[piece]]\nshape='circle'\nat=[300,0]\nsize={size}"));
+    }
+    let listed = home.run("list courts");
+    assert!(listed.err.is_empty() && listed.out.ends_with(&(names.join("\n") + "\n")), "{}", listed.out);
+    let run = |flags: &str| home.run(&format!("simulate --seed 1 --ticks 9 {flags}"));
+    for name in &names {
+        let from_file = run(&format!("--court pong/courts/{name}.toml")).result();
+        assert_eq!(run(&format!("--court {name}")).result(), from_file);
+        home.write("s.toml", format!("match.court = {name}"));
+        assert_eq!(run("--config s.toml").result(), from_file);
+        home.write("saved.toml", home.run("config --config s.toml").out);
+        assert_eq!(run("--config saved.toml").result(), from_file);
+    }
+    run("--court 111").assert_refused(2, "could be 1-11 or 11-1");
+
+    // The release before cut a long name short when it saved it.
+    std::fs::remove_file(home.path(&format!("pong/courts/{}.toml", names[3]))).unwrap();
+    home.write("s.toml", format!("match.court = '{:.32}'", names[2]));
+    assert_eq!(run("--config s.toml").result(), run(&format!("--court {}", names[2])).result());
+}

@@ -50,6 +50,23 @@ fn true_is_read_in_any_case() {
 }
 
 #[test]
+fn any_number_of_values_may_lack_their_quotes() {
+    let many: String = (0..5000).map(|key| format!("key{key} = some_word\n")).collect();
+    let printed = config(format!(
+        "audio = {{ mute = Yes, volume = 80% }}\n[remembered]\nlast_address = v1.2 # a = b\nkey_labels = '''a = b'''\n[mods]\n{many}"
+    ));
+    for line in ["mute = true", "volume = 80", "last_address = \"v1.2\"", "key_labels = \"a = b\""] {
+        assert!(printed.out.contains(line), "{line}: {}", printed.err);
+    }
+}
+
+#[test]
+fn a_character_that_only_looks_right_is_named() {
+    config("[audio]\nmute =\u{a0}true").assert_refused(1, "line 2 is not valid TOML: it has a no-break space");
+    config("[video]\ntheme = \u{201c}classic\u{201d}").assert_refused(1, "curly quote");
+}
+
+#[test]
 fn a_stray_byte_is_named_by_its_line_and_the_values_apply() {
     let printed = config(b"# Zo\xc3\xab\n# caf\xe9\n[timing]\ntick_rate = 60\n");
     assert!(

@@ -107,3 +107,26 @@ fn the_mouse_alone_opens_a_page_and_steps_a_value_both_ways() {
     click(139, 194);
     desk.saved("points = 11");
 }
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_court_that_is_edited_or_broken_while_the_game_runs_shows() {
+    let desk = Desk::new();
+    std::fs::create_dir(desk.home.path("pong/courts")).unwrap();
+    let write = |size: u32| desk.home.write("pong/courts/mine.toml", format!("[[piece]]\nshape='circle'\nat=[0,300]\nsize={size}"));
+    write(40);
+    let mut game = desk.show(&mut desk.command("play --court mine --record match"));
+    desk.see("the match", |seen| seen.middle(76, LEFT_COLOR).is_some());
+    write(90);
+    desk.home.write("pong/courts/wrong.toml", "size = 1");
+    desk.keys("Escape");
+    desk.see("the pause menu", |seen| seen.has_menu(LEFT_COLOR));
+    desk.keys("Down Return");
+    desk.see("the match again", |seen| !seen.has_menu(LEFT_COLOR));
+    desk.tool("wmctrl -c Pong");
+    assert_eq!(game.finish().err.matches("wrong.toml: line 1").count(), 1);
+
+    let mut watched = crate::harness::Game::new(0, [pong::Player::Easy; 2], |_| {});
+    pong::replay::watch(watched.world_mut(), pong::replay::Replay::open(desk.home.path("match-2")).unwrap());
+    assert!(serde_json::to_string(&watched.rules()).unwrap().contains("\"size\":[90,90]"));
+}

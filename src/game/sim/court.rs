@@ -7,7 +7,7 @@ use bevy::prelude::*;
 
 /// Each has a twin, so a court has twice as many colliders at most.
 pub(crate) const MOST_PIECES: usize = 12;
-const NAME_BYTES: usize = 32;
+pub(crate) const NAME_BYTES: usize = 32;
 
 /// No piece comes nearer to a goal line, so the paddles stay clear.
 const FURTHEST_X: f32 = 640.0;
@@ -169,10 +169,14 @@ impl Court {
         Self { name, twins: Twins::Mirrored, pieces: [None; MOST_PIECES] }
     };
 
-    /// Keeps as much of the name, and as many of the pieces, as fit.
+    /// Keeps as many of the pieces as fit. A name that does not ends in a hash of all of it.
     pub(crate) fn new(name: &str, twins: Twins, pieces: &[Piece]) -> Self {
-        let name = name.replace(char::is_control, " ");
-        let name = &name.as_bytes()[..name.floor_char_boundary(NAME_BYTES)];
+        let mut name = name.replace(char::is_control, " ");
+        if name.len() > NAME_BYTES {
+            let hash = format!("~{:06x}", crc32fast::hash(name.as_bytes()) >> 8);
+            name.replace_range(name.floor_char_boundary(NAME_BYTES - hash.len()).., &hash);
+        }
+        let name = name.as_bytes();
         Self {
             name: std::array::from_fn(|index| name.get(index).copied().unwrap_or(0)),
             twins,
@@ -180,7 +184,7 @@ impl Court {
         }
     }
 
-    /// Its name: that of its file, without the extension.
+    /// Its name: that of its file, without the extension. One of over 32 bytes is shortened.
     pub fn name(&self) -> &str {
         str::from_utf8(&self.name).unwrap_or_default().trim_end_matches('\0')
     }

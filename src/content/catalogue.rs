@@ -1,0 +1,106 @@
+//! Every court that can be chosen by name: the built-in ones, and those in the user's folder.
+
+use std::path::{Path, PathBuf};
+
+use bevy::prelude::*;
+
+use crate::game::{Court, NAME_BYTES};
+use crate::storage::{folders, plain, quoted};
+
+/// The files in the user's folder that are read, in the order of their names.
+const MOST_FILES: usize = 100;
+
+/// As a resource, it is what the folder held when the game last looked.
+#[derive(Resource)]
+pub(crate) struct Catalogue {
+    /// Each with its whole name, of which a court may hold only a short form, or why it cannot be used.
+    entries: Vec<(String, Result<Court, String>)>,
+    /// A message for each file that could not be used.
+    pub(crate) problems: Vec<String>,
+}
+
+impl Catalogue {
+    pub(crate) fn read() -> Self {
+        let entries = Court::built_in().map(|court| (court.name().into(), Ok(court))).collect();
+        let (mut all, paths) = (Self { entries, problems: Vec::new() }, court_files());
+        if paths.len() > MOST_FILES {
+            all.problems.push(format!("only the first {MOST_FILES} files in the courts folder are read"));
+        }
+        for path in paths.iter().take(MOST_FILES) {
+            let name = path.file_stem().unwrap_or_default().to_string_lossy().replace(char::is_control, " ");
+            if all.entries.iter().any(|(other, _)| *other == name) {
+                all.problems.push(format!("{}: another court has its name", path.display()));
+            } else {
+                let court = read(path);
+                all.problems.extend(court.clone().err());
+                all.entries.push((name, court));
+            }
+        }
+        all
+    }
+
+    pub(crate) fn courts(&self) -> impl Iterator<Item = (&str, Court)> {
+        self.entries.iter().filter_map(|(name, court)| Some((name.as_str(), *court.as_ref().ok()?)))
+    }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.courts().map(|(name, _)| name)
+    }
+
+    /// The court with just this name, or else the only one that it fits loosely. `None` if none does.
+    pub(crate) fn find(&self, text: &str) -> Option<Result<Court, String>> {
+        let is_exact = |(name, court): &&(String, Result<Court, _>)| {
+            name == text || court.as_ref().is_ok_and(|court| court.name() == text)
+        };
+        // Settings from an older release hold the start of a long name.
+        let fits = |(name, _): &&(String, _)| {
+            [name, &name[..name.floor_char_boundary(NAME_BYTES)]].map(plain).contains(&plain(text))
+        };
+        let exact = self.entries.iter().find(is_exact);
+        match exact.map_or_else(|| self.entries.iter().filter(fits).collect(), |exact| vec![exact])[..] {
+            [] => None,
+            [(_, court)] => Some(court.clone()),
+            [(one, _), (other, _), ..] => {
+                Some(Err(format!("{} could be {one} or {other}; give the name just as it is", quoted(text))))
+            }
+        }
+    }
+
+    /// Reads the folder again. Returns the new problems, and what has become of `chosen` if it is from there.
+    pub(crate) fn refresh(&mut self, chosen: Court) -> (Vec<String>, Option<Court>) {
+        let old = std::mem::replace(self, Self::read());
+        let is_listed = old.entries.iter().any(|(name, court)| match court {
+            Ok(court) => *court == chosen,
+            Err(_) => name == chosen.name(),
+        });
+        let problems = self.problems.iter().filter(|problem| !old.problems.contains(problem)).cloned().collect();
+        (problems, self.courts().map(|(_, court)| court).find(|court| is_listed && court.name() == chosen.name()))
+    }
+}
+
+fn read(path: &Path) -> Result<Court, String> {
+    Court::from_file(path).map_err(|error| format!("cannot use {}: {error}", path.display()))
+}
+
+fn court_files() -> Vec<PathBuf> {
+    let entries = folders::courts().into_iter().flat_map(std::fs::read_dir).flatten().flatten();
+    // Editors and macOS leave hidden files beside the real ones.
+    let shown = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
+    let is_court =
+        |path: &PathBuf| path.is_file() && path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"));
+    let mut paths: Vec<_> = shown.map(|entry| entry.path()).filter(is_court).collect();
+    paths.sort();
+    paths
+}
+
+/// The court that a flag names: a built-in one, one in the user's folder, or any file.
+pub(crate) fn find_court(text: &str) -> Result<Court, String> {
+    if let Some(court) = Court::built_in().find(|court| court.name() == text) {
+        return Ok(court);
+    }
+    let catalogue = Catalogue::read();
+    catalogue.find(text).or_else(|| Path::new(text).exists().then(|| read(text.as_ref()))).unwrap_or_else(|| {
+        let names = Vec::from_iter(catalogue.names()).join(", ");
+        Err(format!("there is no court or file {}; the courts are {names}", quoted(text)))
+    })
+}

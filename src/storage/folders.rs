@@ -1,0 +1,23 @@
+//! Where the user's files are. A system with no home has none.
+
+use std::path::PathBuf;
+
+pub(crate) fn settings() -> Option<PathBuf> {
+    under(dirs::config_dir(), "settings.toml")
+}
+
+pub(crate) fn courts() -> Option<PathBuf> {
+    under(dirs::config_dir(), "courts")
+}
+
+pub(crate) fn ladder() -> Option<PathBuf> {
+    under(dirs::data_dir(), "ladder.toml")
+}
+
+pub(crate) fn replays() -> Option<PathBuf> {
+    under(dirs::data_dir(), "replays")
+}
+
+fn under(base: Option<PathBuf>, name: &str) -> Option<PathBuf> {
+    Some(base?.join("pong").join(name))
+}
