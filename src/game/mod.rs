@@ -24,7 +24,7 @@ pub use sim::rules::{GameSpeed, PaddleSize, Points, Rules, Style};
 pub(crate) use sim::shots::{SPIN_KEPT, Stroke, bent};
 pub(crate) use tick::snapshot::{GameState, Restored, change_rules};
 pub use tick::start::Player;
-pub(crate) use tick::start::{Driver, MatchBegan, Players, Start};
+pub(crate) use tick::start::{Driver, MatchBegan, Players, Purpose, Start};
 pub(crate) use sim::state::Phase;
 pub use sim::state::{Match, PaddleCommand, Side, Snapshot};
 pub(crate) use tick::turn::{DriverSystems, Tick};

@@ -8,7 +8,7 @@ use super::Failure;
 use super::link::Link;
 use super::session::Session;
 use super::wire::{self, Farewell, Status, Terms};
-use crate::game::{Driver, Player, Side, Snapshot, Start};
+use crate::game::{Player, Purpose, Side, Snapshot, Start};
 
 /// What two ends share once they have met.
 pub(crate) struct Game {
@@ -130,6 +130,6 @@ fn begin_round(world: &mut World, terms: &Terms, round: u16, (side, player): (Si
     let opening = Snapshot::opening(terms.rules.into(), terms.seed.wrapping_add(round.into()));
     let mut players = [Player::External; 2];
     players[side] = player;
-    Start { opening, driver: Driver::Peer, players }.apply(world);
+    Start::new(opening, Purpose::Online, players).apply(world);
     Session::new(opening, side)
 }

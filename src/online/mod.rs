@@ -27,7 +27,7 @@ pub(crate) use game::Game;
 pub(crate) use socket::{Transport, Udp, resolve, with_port};
 pub(crate) use wire::TICK_RATES;
 
-use crate::game::{Driver, DriverSystems, Ledger, MatchBegan, Player, Rules, Side, Tick};
+use crate::game::{Driver, DriverSystems, Ledger, MatchBegan, Player, Purpose, Rules, Side, Tick};
 use link::Link;
 use lobby::{Door, Knock};
 use wire::{Farewell, Status, Terms};
@@ -196,7 +196,7 @@ fn with_online<T>(
 }
 
 fn leave_for_another_match(start: On<MatchBegan>, online: Option<Res<Online>>, mut commands: Commands) {
-    if start.driver != Driver::Peer && online.is_some_and(|online| online.game.is_some()) {
+    if start.purpose != Purpose::Online && online.is_some_and(|online| online.game.is_some()) {
         commands.remove_resource::<Online>();
     }
 }

@@ -3,10 +3,7 @@
 use bevy::prelude::*;
 
 use super::Replay;
-use crate::game::{
-    Driver, DriverSystems, Match, MatchBegan, PaddleCommand, Snapshot, Start, Tick, TickSystems,
-    change_rules, run_tick, tick_runs,
-};
+use crate::game::{DriverSystems, Match, MatchBegan, PaddleCommand, Purpose, Snapshot, Start, Tick, TickSystems, change_rules, run_tick, tick_runs};
 
 pub(super) fn plugin(app: &mut App) {
     let playing = || resource_exists::<Playback>.and_then(tick_runs);
@@ -16,7 +13,7 @@ pub(super) fn plugin(app: &mut App) {
             settle_rally.run_if(playing()).after(TickSystems::Announce).ambiguous_with_all(),
         )
         .add_observer(|start: On<MatchBegan>, mut commands: Commands| {
-            if start.driver != Driver::Replay {
+            if start.purpose != Purpose::Watching {
                 commands.remove_resource::<Playback>();
             }
         });
@@ -43,7 +40,8 @@ impl Playback {
 
 /// Plays `replay` in place of the current match, from its start, as the app updates.
 pub fn watch(world: &mut World, replay: Replay) {
-    let start = Start::unattended(replay.header.opening, Driver::Replay);
+    let names = replay.header.names.clone();
+    let start = Start { names, ..Start::unattended(replay.header.opening, Purpose::Watching) };
     let mut playback = Playback { replay, rally: 0, coming: Vec::new(), differing_point: None };
     playback.go_to_rally(0);
     world.insert_resource(playback);
@@ -99,7 +97,7 @@ fn settle_rally(world: &mut World) {
 
 /// Runs all of `replay`. Returns its last state, or the first point that differs, counted from 1.
 pub(crate) fn verify(world: &mut World, replay: &Replay) -> Result<Snapshot, u32> {
-    Start::unattended(replay.header.opening, Driver::Nobody).apply(world);
+    Start::unattended(replay.header.opening, Purpose::Unseen).apply(world);
     for (index, rally) in replay.rallies.iter().enumerate() {
         change_rules(world, rally.end.rules);
         rally.commands().for_each(|commands| run_tick(world, commands));

@@ -11,7 +11,7 @@ use super::format::{Chunk, Encoder, Header, MOST_MEGABYTES, MOST_RALLY_TICKS, MO
 use super::sinks::{Recordings, Sink};
 use super::{Replay, ReplayError};
 use crate::storage::{Saver, complain};
-use crate::game::{Driver, Ledger, MatchBegan, PaddleCommand, Player, Players, Snapshot, TickSystems};
+use crate::game::{Ledger, MatchBegan, PaddleCommand, Player, Purpose, Snapshot, TickSystems};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(FixedPostUpdate, record_ticks.after(TickSystems::Announce)).add_observer(begin_recording);
@@ -27,7 +27,7 @@ pub fn record(world: &mut World, path: impl AsRef<Path>) -> io::Result<()> {
         return Err(io::Error::other("a recording must start with its match"));
     }
     let sink = Sink::Open(path.as_ref().into(), File::create(path)?);
-    let recorder = Recorder::new(Snapshot::take(world), ["left", "right"], vec![sink]);
+    let recorder = Recorder::new(Snapshot::take(world), ["left", "right"].map(Into::into), vec![sink]);
     world.insert_resource(recorder);
     Ok(())
 }
@@ -46,15 +46,10 @@ pub fn finish_recording(world: &mut World) -> io::Result<()> {
 
 fn begin_recording(start: On<MatchBegan>, recordings: Option<ResMut<Recordings>>, mut commands: Commands) {
     commands.remove_resource::<Recorder>();
-    let is_a_match =
-        matches!(start.driver, Driver::Players | Driver::Peer) && start.opening.rules.wall.is_none();
+    let is_a_match = matches!(start.purpose, Purpose::Friendly | Purpose::Ladder(_) | Purpose::Online);
     if let Some(mut recordings) = recordings.filter(|_| is_a_match) {
         let sinks = recordings.next_sinks(start.players.contains(&Player::Human));
-        commands.insert_resource(Recorder::new(
-            start.opening,
-            Players(start.players).names(start.driver),
-            sinks,
-        ));
+        commands.insert_resource(Recorder::new(start.opening, start.names.clone(), sinks));
     }
 }
 
@@ -72,7 +67,7 @@ pub(crate) struct Recorder {
 }
 
 impl Recorder {
-    fn new(opening: Snapshot, names: [&str; 2], sinks: Vec<Sink>) -> Self {
+    fn new(opening: Snapshot, names: [String; 2], sinks: Vec<Sink>) -> Self {
         let mut saver = Saver::default();
         let writers = Vec::from_iter(sinks.into_iter().map(|sink| {
             let ((writer, parts), path) = (mpsc::channel(), sink.path());
@@ -90,7 +85,7 @@ impl Recorder {
             problems: Vec::new(),
         };
         let began = jiff::Timestamp::now().as_second();
-        recorder.encoder.push(Chunk::Header(Header { began, names: names.map(str::to_owned), opening }));
+        recorder.encoder.push(Chunk::Header(Header { began, names, opening }));
         recorder.send_from(0);
         recorder
     }

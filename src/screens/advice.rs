@@ -3,8 +3,8 @@
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
-use super::lineup::{Lineup, Mode, Shots};
-use crate::game::{Player, Rules, Side};
+use super::lineup::{Lineup, Shots};
+use crate::game::{Player, Purpose, Rules, Side};
 use crate::content::{Lesson, Rival};
 use crate::input::{Binding, Control, Labels, Pads, Shortcut};
 use crate::settings::Settings;
@@ -48,7 +48,7 @@ impl Advice<'_> {
             Device::Gamepad => self.settings.bindings.pad_pause.name(),
             Device::Mouse => "Right click".into(),
         };
-        let pause = format!("[{pause}] {}", if self.lineup.mode == Mode::Online { "menu" } else { "pause" });
+        let pause = format!("[{pause}] {}", if self.lineup.purpose == Purpose::Online { "menu" } else { "pause" });
         let ([left, right], has_pad) = (Side::ALL.map(keys), self.pads.0.map(|pad| pad.is_some()));
         let own = |side| {
             format!(
@@ -74,7 +74,7 @@ impl Advice<'_> {
 
     /// The lone player's side, and the rival that they are up against on the ladder.
     fn duel(&self) -> Option<(Side, &'static Rival)> {
-        let Mode::Ladder(rung) = self.lineup.mode else { return None };
+        let Purpose::Ladder(rung) = self.lineup.purpose else { return None };
         self.lineup.players.lone_human().zip(Rival::of(Player::RIVALS[rung]))
     }
 
@@ -114,8 +114,8 @@ impl Advice<'_> {
         let (shots, other) = (self.lineup.shots[side], self.lineup.players[side.opposite()]);
         let is_arcade = self.rules.shots.is_some();
         let harder = Player::LEVELS.iter().skip_while(|&&level| level != other).nth(1);
-        Some(match (won, self.lineup.mode, Rival::of(other)) {
-            (true, Mode::Ladder(rung), _) => {
+        Some(match (won, self.lineup.purpose, Rival::of(other)) {
+            (true, Purpose::Ladder(rung), _) => {
                 match Player::RIVALS.get(rung + 1).and_then(|&next| Rival::of(next)) {
                     Some(next) => format!("Next up: {}", next.habit),
                     None => "You have beaten all eight. Try Zenith on another court in a quick match.".into(),

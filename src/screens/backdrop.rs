@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::Seeds;
-use crate::game::{Court, Driver, Player, Players, Rules, Scoreboard, Snapshot, Start, Style};
+use crate::game::{Court, Player, Players, Purpose, Rules, Scoreboard, Snapshot, Start, Style};
 use crate::settings::Settings;
 use crate::ui::MenuSystems;
 
@@ -26,10 +26,10 @@ pub(super) fn start_backdrop(world: &mut World, preview: Option<(Rules, Player)>
     });
     let mut opening = Snapshot::opening(rules, seed);
     opening.hurry();
-    Start { opening, driver: Driver::Backdrop, players: [Player::Hard, right] }.apply(world);
+    Start::new(opening, Purpose::Backdrop, [Player::Hard, right]).apply(world);
 }
 
-/// The driver is read here and now: a menu or a peer may have begun a real match in this frame.
+/// The purpose is read here and now: a menu or a peer may have begun a real match in this frame.
 fn renew_backdrop(world: &mut World) {
     let preview = world.resource_mut::<Preview>().0.take();
     let (rules, players) = (world.resource::<Rules>(), world.resource::<Players>());
@@ -37,7 +37,7 @@ fn renew_backdrop(world: &mut World) {
         (wanted.style, wanted.layout, right) != (rules.style, rules.layout, players[1])
     };
     let is_stale = preview.is_some_and(differs) || world.resource::<Scoreboard>().winner().is_some();
-    if *world.resource::<Driver>() == Driver::Backdrop && is_stale {
+    if *world.resource::<Purpose>() == Purpose::Backdrop && is_stale {
         start_backdrop(world, preview);
     }
 }

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::game::{Driver, MatchBegan};
+use crate::game::{MatchBegan, Purpose};
 use crate::online::{Game, Online};
 use crate::sound::{Effect, Sound};
 use crate::ui::{Menu, MenuSystems, has_focus};
@@ -11,7 +11,7 @@ use crate::platform::ask_for_attention;
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(Update, (notice_absence, call_when_awaited).after(MenuSystems)).add_observer(
         |start: On<MatchBegan>, mut commands: Commands| {
-            if start.driver == Driver::Peer {
+            if start.purpose == Purpose::Online {
                 commands.queue(call);
             }
         },

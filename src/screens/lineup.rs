@@ -4,10 +4,7 @@ use bevy::prelude::*;
 
 use super::{Seeds, play};
 use crate::bounded::Bounded;
-use crate::game::{
-    Court, Driver, GameEvent, Happened, MatchBegan, Player, Players, Rules, Scoreboard, Side, Snapshot,
-    Start, Style,
-};
+use crate::game::{Court, GameEvent, Happened, MatchBegan, Player, Players, Purpose, Rules, Scoreboard, Side, Snapshot, Start, Style};
 use crate::session::ladder::{Ladder, Record};
 use crate::content::{Rival};
 use crate::settings::Settings;
@@ -21,21 +18,13 @@ pub(super) fn plugin(app: &mut App) {
 const AIMED: f32 = 0.35;
 const CURVED: f32 = 0.5;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Mode {
-    Friendly,
-    /// With the rung, counted from 0.
-    Ladder(usize),
-    /// With the best rally from before this run.
-    Practice(u32),
-    Online,
-    Backdrop,
-}
-
 #[derive(Resource)]
 pub(super) struct Lineup {
     pub(super) players: Players,
-    pub(super) mode: Mode,
+    pub(super) names: [String; 2],
+    pub(super) purpose: Purpose,
+    /// The best rally in practice, from before this match.
+    pub(super) best_before: u32,
     /// The matches that each side has won since these two met.
     pub(super) wins: [u32; 2],
     pub(super) shots: [Shots; 2],
@@ -52,17 +41,13 @@ pub(super) struct Shots {
 }
 
 impl Lineup {
-    pub(super) fn names(&self) -> [&'static str; 2] {
-        self.players.names(if self.mode == Mode::Online { Driver::Peer } else { Driver::Players })
-    }
-
     /// A command that starts the same kind of match afresh.
     pub(super) fn again(&self) -> impl FnOnce(&mut World) + use<> {
-        let (mode, players) = (self.mode, self.players);
-        move |world| match mode {
-            Mode::Ladder(rung) => challenge(rung)(world),
-            Mode::Practice(_) => practise(world),
-            Mode::Friendly | Mode::Online | Mode::Backdrop => play(*players)(world),
+        let (purpose, players) = (self.purpose, self.players);
+        move |world| match purpose {
+            Purpose::Ladder(rung) => challenge(rung)(world),
+            Purpose::Practice => practise(world),
+            _ => play(*players)(world),
         }
     }
 }
@@ -73,28 +58,22 @@ pub(super) fn home_rules(rival: Player, settings: &Settings) -> Rules {
     settings.adjusted(Rules { layout: home.unwrap_or_default(), ..Rules::of(Style::Arcade) })
 }
 
-fn start_alone(world: &mut World, rules: Rules, other: Player) {
+fn start_alone(world: &mut World, rules: Rules, purpose: Purpose, other: Player) {
     let mut players = [other; 2];
     players[world.resource::<Settings>().side] = Player::Human;
-    Start { opening: Snapshot::opening(rules, Seeds::next(world)), driver: Driver::Players, players }
-        .apply(world);
+    Start::new(Snapshot::opening(rules, Seeds::next(world)), purpose, players).apply(world);
 }
 
 /// A command that starts a match on the ladder.
 pub(super) fn challenge(rung: usize) -> impl FnOnce(&mut World) {
-    move |world| {
-        start_alone(world, home_rules(Player::RIVALS[rung], world.resource()), Player::RIVALS[rung]);
-        world.resource_mut::<Lineup>().mode = Mode::Ladder(rung);
-    }
+    let rival = Player::RIVALS[rung];
+    move |world| start_alone(world, home_rules(rival, world.resource()), Purpose::Ladder(rung), rival)
 }
 
 pub(super) fn practise(world: &mut World) {
     let settings = world.resource::<Settings>();
-    start_alone(
-        world,
-        Rules { wall: Some(settings.side.opposite()), layout: default(), ..settings.rules() },
-        Player::External,
-    );
+    let rules = Rules { wall: Some(settings.side.opposite()), layout: default(), ..settings.rules() };
+    start_alone(world, rules, Purpose::Practice, Player::External);
 }
 
 fn line_up(
@@ -103,31 +82,26 @@ fn line_up(
     settings: Res<Settings>,
     mut commands: Commands,
 ) {
-    let mode = match start.driver {
-        Driver::Replay => return,
-        Driver::Peer => Mode::Online,
-        Driver::Players if start.opening.rules.wall.is_some() => {
-            Mode::Practice(settings.best_rally.get().into())
-        }
-        Driver::Players => Mode::Friendly,
-        Driver::Backdrop | Driver::Nobody => Mode::Backdrop,
-    };
+    if start.purpose == Purpose::Watching {
+        return;
+    }
     let players = Players(start.players);
     let wins = last
-        .filter(|last| last.players == players && last.mode != Mode::Backdrop)
+        .filter(|last| last.players == players && !matches!(last.purpose, Purpose::Backdrop | Purpose::Unseen))
         .map_or([0; 2], |last| last.wins);
-    commands.insert_resource(Lineup { players, mode, wins, shots: default() });
+    let (names, purpose, best_before) = (start.names.clone(), start.purpose, settings.best_rally.get().into());
+    commands.insert_resource(Lineup { players, names, purpose, best_before, wins, shots: default() });
 }
 
 fn count(
     mut events: MessageReader<GameEvent>,
-    driver: Res<Driver>,
+    purpose: Res<Purpose>,
     score: Res<Scoreboard>,
     mut lineup: ResMut<Lineup>,
     mut ladder: ResMut<Ladder>,
     mut settings: ResMut<Settings>,
 ) {
-    for event in events.read().filter(|_| *driver != Driver::Replay) {
+    for event in events.read().filter(|_| *purpose != Purpose::Watching) {
         match event.happened {
             Happened::Swing(side) => lineup.shots[side].swings += 1,
             Happened::Smash(side) => lineup.shots[side].smashes += 1,
@@ -137,7 +111,7 @@ fn count(
                     u32::from(event.velocity.y.abs() > AIMED * event.velocity.x.abs());
                 lineup.shots[side].curves += u32::from(event.spin.abs() > CURVED);
                 let rally = Bounded::clamped(event.rally.try_into().unwrap_or(u16::MAX));
-                if matches!(lineup.mode, Mode::Practice(_)) && rally > settings.best_rally {
+                if lineup.purpose == Purpose::Practice && rally > settings.best_rally {
                     settings.best_rally = rally;
                 }
             }
@@ -149,7 +123,7 @@ fn count(
 
 fn note_win(winner: Side, best_rally: u32, lineup: &mut Lineup, ladder: &mut Ladder) {
     lineup.wins[winner] += 1;
-    if let Mode::Ladder(rung) = lineup.mode {
+    if let Purpose::Ladder(rung) = lineup.purpose {
         let won = lineup.players[winner] == Player::Human;
         ladder.add(rung, Record { wins: won.into(), losses: (!won).into(), best_rally });
     }

@@ -10,7 +10,7 @@ use super::options::list_fields;
 use super::typing::paste_into;
 use super::{Screen, Screens, Seeds, leave_for, show};
 use crate::storage::complain;
-use crate::game::{Driver, MatchBegan, Player, Rules, Scoreboard};
+use crate::game::{MatchBegan, Player, Purpose, Rules, Scoreboard};
 use crate::online::{Code, Failure, Online, Udp, random};
 use crate::settings::{Settings, Table, Value};
 use crate::ui::{Layout, Menu, MenuSystems, Notice};
@@ -169,7 +169,7 @@ fn report_failure(world: &mut World) {
 
 /// The guest has not seen them.
 fn tell_terms(start: On<MatchBegan>, mut commands: Commands) {
-    if start.driver == Driver::Peer {
+    if start.purpose == Purpose::Online {
         commands.write_message(Notice::about("terms", terms(&start.opening.rules)));
     }
 }

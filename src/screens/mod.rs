@@ -1,6 +1,6 @@
 //! The screens, and the ways from one to another.
 //!
-//! [`Screen`] is what the player is looking at. The [`Driver`] says what goes on behind it.
+//! [`Screen`] is what the player is looking at. The [`Purpose`] says what goes on behind it.
 
 mod advice;
 mod backdrop;
@@ -30,11 +30,11 @@ use backdrop::start_backdrop;
 pub(crate) use lab::open_lab;
 pub(crate) use lobby::{Invitation, wait_for_peer};
 
-use crate::game::{Driver, MatchBegan, Player, Players, Random, Side};
+use crate::game::{MatchBegan, Player, Purpose, Random};
 use crate::session::local::start_match;
 use crate::online::{Online, random};
 use crate::content::{Rival};
-use crate::replay::{Playback, Recorder, Recordings};
+use crate::replay::{Recorder, Recordings};
 use crate::settings::Table;
 use crate::ui::{MenuSystems, Notice};
 use crate::view::Stage;
@@ -110,7 +110,7 @@ fn show(screen: Screen) -> impl FnOnce(&mut World) {
 fn leave_for(screen: Screen) -> impl FnOnce(&mut World) {
     move |world| {
         world.remove_resource::<Online>();
-        if *world.resource::<Driver>() != Driver::Backdrop {
+        if *world.resource::<Purpose>() != Purpose::Backdrop {
             start_backdrop(world, None);
         }
         show(screen)(world);
@@ -118,22 +118,13 @@ fn leave_for(screen: Screen) -> impl FnOnce(&mut World) {
 }
 
 /// Whatever starts a match, it is shown from here.
-fn show_match(
-    start: On<MatchBegan>,
-    playback: Option<Res<Playback>>,
-    mut stage: ResMut<Stage>,
-    mut screen: ResMut<NextState<Screen>>,
-) {
-    let names = match (start.opening.rules.wall, playback.filter(|_| start.driver == Driver::Replay)) {
-        (_, Some(playback)) => playback.replay.header.names.clone(),
-        (Some(wall), _) => Side::ALL.map(|side| if side == wall { "best" } else { "rally" }.into()),
-        _ => Players(start.players).names(start.driver).map(Into::into),
-    };
+fn show_match(start: On<MatchBegan>, mut stage: ResMut<Stage>, mut screen: ResMut<NextState<Screen>>) {
+    let names = start.names.clone();
     *stage = Stage { rivals: names.each_ref().map(|name| Rival::named(name)), names, ..default() };
-    match start.driver {
-        Driver::Players | Driver::Peer => screen.set(Screen::Playing),
-        Driver::Replay => screen.set(Screen::Watching),
-        Driver::Backdrop | Driver::Nobody => {}
+    match start.purpose {
+        Purpose::Backdrop | Purpose::Unseen => {}
+        Purpose::Watching => screen.set(Screen::Watching),
+        _ => screen.set(Screen::Playing),
     }
 }
 

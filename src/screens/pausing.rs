@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy::winit::WinitSettings;
 
 use super::Screen;
-use crate::game::{Driver, MatchBegan, Paused};
+use crate::game::{MatchBegan, Paused, Purpose};
 use crate::online::Online;
 use crate::pacing::Pacing;
 use crate::settings::Settings;
@@ -31,7 +31,7 @@ pub(super) struct Hold {
 }
 
 fn decide_pause(
-    driver: Res<Driver>,
+    purpose: Res<Purpose>,
     screen: Res<State<Screen>>,
     settings: Res<Settings>,
     time: Res<Time<Real>>,
@@ -39,11 +39,11 @@ fn decide_pause(
     mut paused: ResMut<Paused>,
 ) {
     hold.resuming = (hold.resuming - time.delta_secs().min(0.1)).max(0.0);
-    let decided = match *driver {
-        Driver::Players => **screen != Screen::Playing || hold.resuming > 0.0,
-        Driver::Backdrop => settings.reduced_motion,
-        Driver::Replay => hold.stopped,
-        Driver::Peer | Driver::Nobody => false,
+    let decided = match *purpose {
+        Purpose::Friendly | Purpose::Ladder(_) | Purpose::Practice => **screen != Screen::Playing || hold.resuming > 0.0,
+        Purpose::Backdrop => settings.reduced_motion,
+        Purpose::Watching => hold.stopped,
+        Purpose::Online | Purpose::Unseen => false,
     };
     if std::mem::replace(&mut hold.decided, decided) != decided {
         paused.0 = decided;

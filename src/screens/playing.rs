@@ -6,10 +6,10 @@ use bevy::prelude::*;
 use bevy::window::{WindowFocused, WindowOccluded};
 
 use super::advice::Advice;
-use super::lineup::{Lineup, Mode};
+use super::lineup::Lineup;
 use super::pausing::Hold;
 use super::{Screen, Screens, leave_for, show};
-use crate::game::Scoreboard;
+use crate::game::{Purpose, Scoreboard};
 use crate::online::{Game, Online};
 use crate::input::{Shortcut};
 use crate::ui::{Device, Layout, Menu, MenuSystems, Notice};
@@ -108,13 +108,13 @@ fn playing(
     mut over_for: Local<f32>,
     mut commands: Commands,
 ) {
-    let Lineup { mode, players, .. } = *live.lineup;
+    let Lineup { purpose, best_before, players, .. } = *live.lineup;
     // On a gamepad, B may be bound to a paddle.
     let backed_out = menu.device() != Device::Gamepad && menu.backed_out();
-    if let Mode::Practice(best) = mode
+    if purpose == Purpose::Practice
         && live.score.points_played() > 0
     {
-        stage.confetti = live.score.longest_rally > best;
+        stage.confetti = live.score.longest_rally > best_before;
         return commands.queue(show(Screen::RunOver));
     }
     if !live.game().map_or(live.score.winner().is_some(), |game| game.result().is_some()) {
@@ -197,7 +197,7 @@ fn paused(
 ) {
     let local = live.game().is_none();
     menu.open(Layout::Column, if local { "paused" } else { "menu" });
-    if !matches!(live.lineup.mode, Mode::Practice(_)) {
+    if live.lineup.purpose != Purpose::Practice {
         menu.page.figure = format!("{} - {}", live.score.score[0], live.score.score[1]);
     }
     if !local {
@@ -216,7 +216,7 @@ fn paused(
         commands.queue(show(Screen::Options));
     }
     if menu.button("Quit", "Leave this match.") {
-        commands.queue(leave_for(if matches!(live.lineup.mode, Mode::Ladder(_)) {
+        commands.queue(leave_for(if matches!(live.lineup.purpose, Purpose::Ladder(_)) {
             Screen::Ladder
         } else {
             Screen::Title

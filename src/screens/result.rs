@@ -3,10 +3,10 @@
 use bevy::prelude::*;
 
 use super::advice::Advice;
-use super::lineup::{Lineup, Mode, Shots, challenge};
+use super::lineup::{Lineup, Shots, challenge};
 use super::watching::watch;
 use super::{Screen, Screens, leave_for, minutes_and_seconds};
-use crate::game::{Match, Player, Rules, Scoreboard, Side};
+use crate::game::{Match, Player, Purpose, Rules, Scoreboard, Side};
 use crate::online::Online;
 use crate::content::{Rival};
 use crate::replay::{Playback, Recorder};
@@ -20,14 +20,14 @@ pub(super) fn plugin(app: &mut App) {
 const KM_AN_HOUR: f32 = 0.036;
 
 fn heading(lineup: &Lineup, winner: Side) -> String {
-    let (players, is_top) = (lineup.players, lineup.mode == Mode::Ladder(Player::RIVALS.len() - 1));
+    let (players, is_top) = (lineup.players, lineup.purpose == Purpose::Ladder(Player::RIVALS.len() - 1));
     match (players.lone_human(), players[winner]) {
         (Some(side), _) if side == winner => if is_top { "champion!" } else { "you win!" }.into(),
         (Some(_), player) if Player::LEVELS.contains(&player) => "computer wins".into(),
         (_, player) if player != Player::Human && player == players[winner.opposite()] => {
             format!("{} wins", winner.name())
         }
-        _ => format!("{} wins", lineup.names()[winner]),
+        _ => format!("{} wins", lineup.names[winner]),
     }
 }
 
@@ -67,21 +67,21 @@ fn result(
     list_figures(&mut menu, lineup, &score, &rules);
     if lineup.wins[0] + lineup.wins[1] > 1 {
         let [left, right] =
-            Side::ALL.map(|side| format!("{} {}", capitalised(lineup.names()[side]), lineup.wins[side]));
+            Side::ALL.map(|side| format!("{} {}", capitalised(&lineup.names[side]), lineup.wins[side]));
         menu.line(format!("Matches won: {left}, {right}"));
     }
     if let Some(words) = advice.next(!lost, menu.device()) {
         menu.line(words);
     }
 
-    if let Mode::Ladder(rung) = lineup.mode
+    if let Purpose::Ladder(rung) = lineup.purpose
         && let Some(next) = Player::RIVALS.get(rung + 1).filter(|_| !lost)
         && menu.button(&format!("Play {}", capitalised(next.name())), "")
     {
         commands.queue(challenge(rung + 1));
     }
     let leaves = if online.is_some() { " This leaves the online game." } else { "" };
-    let is_ladder = matches!(lineup.mode, Mode::Ladder(_));
+    let is_ladder = matches!(lineup.purpose, Purpose::Ladder(_));
     match online {
         Some(online) => offer_rematch(&mut menu, online),
         None if menu.button(if is_ladder && lost { "Retry" } else { "Rematch" }, "") => {
@@ -105,7 +105,7 @@ fn run_over(
     mut menu: ResMut<Menu>,
     mut commands: Commands,
 ) {
-    let (Mode::Practice(best), rally) = (lineup.mode, score.longest_rally) else { return };
+    let (best, rally) = (lineup.best_before, score.longest_rally);
     menu.open(Layout::Column, if rally > best { "new best!" } else { "run over" });
     (menu.page.figure, menu.page.accent) =
         (rally.to_string(), Some(if rally > best { theme.gold } else { theme.dim }));

@@ -5,7 +5,7 @@ use bevy::ui::RelativeCursorPosition;
 
 use super::pausing::Hold;
 use super::{Screen, Screens, leave_for, minutes_and_seconds, show};
-use crate::game::{Driver, Match, MatchBegan};
+use crate::game::{Match, MatchBegan, Purpose};
 use crate::replay::{self, Playback, Replay, seek};
 use crate::ui::{Layout, Menu, Notice, Theme, canvas};
 
@@ -38,7 +38,7 @@ pub(super) fn watch(world: &mut World, replay: Replay, came_from: Screen) {
 
 fn begin_watching(start: On<MatchBegan>, playback: Option<Res<Playback>>, mut commands: Commands) {
     commands.insert_resource(CameFrom(Screen::Title));
-    if start.driver == Driver::Replay && playback.is_some_and(|playback| !playback.replay.is_complete()) {
+    if start.purpose == Purpose::Watching && playback.is_some_and(|playback| !playback.replay.is_complete()) {
         commands.write_message(Notice::problem("This replay was cut short. It plays as far as it goes."));
     }
 }
@@ -47,7 +47,8 @@ fn controls(
     mut menu: ResMut<Menu>,
     mut hold: ResMut<Hold>,
     mut time: ResMut<Time<Virtual>>,
-    playback: Res<Playback>,
+    // A mod can start another match after this frame's screen was chosen.
+    playback: If<Res<Playback>>,
     game: Res<Match>,
     came_from: Res<CameFrom>,
     mut commands: Commands,
@@ -114,7 +115,7 @@ fn controls(
     }
 }
 
-fn spawn_timeline(playback: Res<Playback>, theme: Res<Theme>, mut commands: Commands) {
+fn spawn_timeline(playback: If<Res<Playback>>, theme: Res<Theme>, mut commands: Commands) {
     let part = |left: f32, width: Val, height: f32, color: Color| {
         let node = Node {
             position_type: PositionType::Absolute,

@@ -2,11 +2,12 @@
 
 use bevy::prelude::*;
 
-use crate::game::{Driver, Phase, Player, Snapshot, Start};
-use crate::settings::Settings;
+use crate::game::{Phase, Player, Purpose, Snapshot, Start};
+use crate::settings::{Settings, adopt_timestep};
 
 /// The game before its first tick.
-fn opening(world: &World, seed: u64) -> Snapshot {
+fn opening(world: &mut World, seed: u64) -> Snapshot {
+    adopt_timestep(world);
     Snapshot::opening(world.resource::<Settings>().rules(), seed)
 }
 
@@ -15,7 +16,7 @@ fn opening(world: &World, seed: u64) -> Snapshot {
 /// # Panics
 /// If the app has no [`PongPlugin`](crate::PongPlugin).
 pub fn start_match(world: &mut World, seed: u64, players: [Player; 2]) {
-    Start { opening: opening(world, seed), driver: Driver::Players, players }.apply(world);
+    Start::new(opening(world, seed), Purpose::Friendly, players).apply(world);
 }
 
 /// Starts a match with no countdown: the ball is at `at`, and already flying. It is made for tests.
@@ -25,5 +26,5 @@ pub fn start_match(world: &mut World, seed: u64, players: [Player; 2]) {
 pub fn start_rally(world: &mut World, at: Vec2, velocity: Vec2, players: [Player; 2]) {
     let mut opening = Snapshot { ball: at, ball_velocity: velocity, ..opening(world, 0) };
     opening.game.phase = Phase::Rally;
-    Start { opening, driver: Driver::Players, players }.apply(world);
+    Start::new(opening, Purpose::Friendly, players).apply(world);
 }

@@ -1,9 +1,10 @@
 //! The [`Settings`] resource, its limits and its file.
 //!
-//! Other modules own small resources of their own, and this one writes them.
+//! Other modules own small resources of their own, and [`requests`] writes them.
 
 mod fields;
 mod file;
+mod requests;
 mod saving;
 mod value;
 
@@ -11,32 +12,22 @@ mod value;
 mod tests;
 
 use bevy::prelude::*;
-use bevy::time::TimeSystems;
 
 pub(crate) use fields::{FIELDS, Field, Table};
 pub(crate) use file::{load, to_toml};
+pub(crate) use requests::{SettingsSystems, adopt_timestep};
 pub(crate) use saving::{SettingsFile, plugin as saving_plugin};
 pub(crate) use value::{Named, Value, named};
 
 use crate::bounded::Bounded;
-use crate::game::{Court, Driver, GameSpeed, PaddleSize, Player, Points, Rules, Side, Style, change_rules};
-use crate::pacing::{FrameCap, FrameQueue, LowLag, Pacing, PacingSystems, Present, TickRate};
+use crate::game::{Court, GameSpeed, PaddleSize, Player, Points, Rules, Side, Style};
+use crate::pacing::{FrameCap, FrameQueue, LowLag, Pacing, Present, TickRate};
 use crate::input::{Bindings, Devices};
 use crate::ui::Theme;
 
 pub(crate) fn plugin(app: &mut App) {
-    // A write takes effect in its own frame, or before the next frame's clock if it came between.
-    let apply =
-        || (adopt_timestep, apply_settings.run_if(resource_changed::<Settings>)).chain_ignore_deferred();
-    app.init_resource::<Settings>()
-        .init_resource::<AppliedPacing>()
-        .add_systems(First, apply().before(TimeSystems))
-        .add_systems(PostUpdate, apply().in_set(SettingsSystems).before(PacingSystems::Apply));
+    app.init_resource::<Settings>().add_plugins(requests::plugin);
 }
-
-/// Where, in `PostUpdate`, the settings reach the rest of the game.
-#[derive(SystemSet, Debug, Clone, PartialEq, Eq, Hash)]
-pub(crate) struct SettingsSystems;
 
 pub(crate) type Volume = Bounded<0, 100>;
 pub(crate) type WindowWidth = Bounded<640, 7680>;
@@ -142,50 +133,4 @@ impl Settings {
         players[self.side] = Player::Human;
         players
     }
-}
-
-/// What the settings last asked for. Until they ask for something else, any other write stands.
-#[derive(Resource, Default)]
-struct AppliedPacing(Pacing);
-
-/// A replay or a host imposes its own rules.
-fn rules_follow_settings(driver: Driver) -> bool {
-    matches!(driver, Driver::Players | Driver::Backdrop)
-}
-
-/// Takes a write to `Time<Fixed>` as a choice of tick rate.
-fn adopt_timestep(
-    fixed: Res<Time<Fixed>>,
-    rules: Res<Rules>,
-    driver: Res<Driver>,
-    mut settings: ResMut<Settings>,
-) {
-    if fixed.timestep() != rules.timestep() && rules_follow_settings(*driver) {
-        settings.tick_rate = TickRate::clamped(fixed.timestep().as_secs_f64().recip().round() as u16);
-    }
-}
-
-fn apply_settings(world: &mut World) {
-    fn write<R: Resource<Mutability = bevy::ecs::component::Mutable> + PartialEq>(
-        world: &mut World,
-        value: R,
-    ) {
-        if let Some(mut resource) = world.get_resource_mut::<R>() {
-            resource.set_if_neq(value);
-        }
-    }
-
-    let settings = world.resource::<Settings>().clone();
-    if rules_follow_settings(*world.resource()) {
-        change_rules(world, settings.adjusted(*world.resource::<Rules>()));
-    }
-    let Settings { present_mode, frame_cap, steady_clock, low_lag, frame_queue, .. } = settings;
-    let asked = Pacing { present_mode, frame_cap, steady_clock, low_lag, frame_queue, ..default() };
-    if std::mem::replace(&mut world.resource_mut::<AppliedPacing>().0, asked.clone()) != asked {
-        let Pacing { idle, never_block, .. } = *world.resource();
-        write(world, Pacing { idle, never_block, ..asked });
-    }
-    write(world, settings.bindings);
-    write(world, settings.devices);
-    write(world, settings.theme);
 }

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::ViewSystems;
 use super::effects::Moments;
-use crate::game::{COURT, Driver, WORLD};
+use crate::game::{COURT, Purpose, WORLD};
 use crate::ui::{CANVAS, Layout, Menu, STAGE, Theme};
 
 pub(super) fn plugin(app: &mut App) {
@@ -27,7 +27,7 @@ pub(super) fn plugin(app: &mut App) {
 const ABOVE_BAR: (f32, f32) = (1.24, -126.0);
 
 fn frame_court(
-    driver: Res<Driver>,
+    purpose: Res<Purpose>,
     menu: Res<Menu>,
     theme: Res<Theme>,
     moments: Res<Moments>,
@@ -35,7 +35,7 @@ fn frame_court(
     mut clear: ResMut<ClearColor>,
 ) {
     let (zoom, centre) = match menu.page.layout {
-        Layout::Bar if *driver != Driver::Nobody => (ABOVE_BAR.0, Vec2::Y * ABOVE_BAR.1 + moments.shake()),
+        Layout::Bar if *purpose != Purpose::Unseen => (ABOVE_BAR.0, Vec2::Y * ABOVE_BAR.1 + moments.shake()),
         Layout::Title | Layout::Side => {
             let units = COURT.x / STAGE.width();
             (units * CANVAS.x / WORLD.x, (CANVAS / 2.0 - STAGE.center()) * Vec2::new(units, -units))

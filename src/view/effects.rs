@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use super::art::{Art, Painted, paint, posed, unit};
 use super::cues::Cue;
 use super::{Light, Scene, Stage, ViewSystems};
-use crate::game::{Driver, Happened, Random, Restored, Side, WORLD};
+use crate::game::{Happened, Purpose, Random, Restored, Side, WORLD};
 use crate::ui::Theme;
 
 pub(super) fn plugin(app: &mut App) {
@@ -185,11 +185,11 @@ fn react(
 fn throw_confetti(
     theme: Res<Theme>,
     light: Res<Light>,
-    driver: Res<Driver>,
+    purpose: Res<Purpose>,
     mut stage: ResMut<Stage>,
     mut commands: Commands,
 ) {
-    if !std::mem::take(&mut stage.confetti) || light.still || *driver == Driver::Backdrop {
+    if !std::mem::take(&mut stage.confetti) || light.still || *purpose == Purpose::Backdrop {
         return;
     }
     let mut random = Random::new(0);

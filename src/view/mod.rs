@@ -21,7 +21,7 @@ pub(crate) use cues::Cue;
 use cues::Seen;
 pub(crate) use scene::Scene;
 
-use crate::game::{Driver, Rules, Side};
+use crate::game::{Purpose, Rules, Side};
 use crate::content::{Rival};
 use crate::settings::Settings;
 use crate::ui::{Layout, Menu, MenuSystems, Theme};
@@ -92,14 +92,14 @@ struct Light {
 
 #[derive(SystemParam)]
 struct Shown<'w> {
-    driver: Res<'w, Driver>,
+    purpose: Res<'w, Purpose>,
     rules: Res<'w, Rules>,
     seen: Res<'w, Seen>,
     scene: Res<'w, Scene>,
 }
 
 fn set_light(
-    Shown { driver, rules, seen, scene }: Shown,
+    Shown { purpose, rules, seen, scene }: Shown,
     menu: Res<Menu>,
     stage: Res<Stage>,
     theme: Res<Theme>,
@@ -107,7 +107,7 @@ fn set_light(
     time: Res<Time>,
     mut light: ResMut<Light>,
 ) {
-    let (hidden, layout) = (*driver == Driver::Nobody, menu.page.layout);
+    let (hidden, layout) = (*purpose == Purpose::Unseen, menu.page.layout);
     let wanted = (seen.rally as f32 / HOTTEST_RALLY).min(1.0);
     // Once it is there it stays exactly, so a steady court costs the renderer nothing.
     let heat = match (wanted - light.heat).abs() < 0.002 {

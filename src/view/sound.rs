@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::cues::Cue;
 use super::hud::Facts;
 use super::{Light, ViewSystems};
-use crate::game::{COURT, Driver, GameEvent, Happened, Players, Style};
+use crate::game::{COURT, GameEvent, Happened, Players, Purpose, Style};
 use crate::settings::Settings;
 use crate::sound::{Effect, Music, Sound, Speaker};
 use crate::ui::MenuSound;
@@ -58,7 +58,7 @@ fn sound_match(
     mut cues: MessageReader<Cue>,
     facts: Facts,
     light: Res<Light>,
-    driver: Res<Driver>,
+    purpose: Res<Purpose>,
     players: Res<Players>,
     mut sounds: MessageWriter<Sound>,
     mut told: Local<(Option<u32>, bool)>,
@@ -75,7 +75,7 @@ fn sound_match(
         let pan = if matches!(effect, Effect::Win | Effect::Lose) { 0.0 } else { 1.4 * cue.at.x / COURT.x };
         Some(Sound { effect, pan, gain: if cue.again { 0.5 } else { 1.0 } })
     });
-    sounds.write_batch(cued.chain(called).filter(|_| !matches!(*driver, Driver::Backdrop | Driver::Nobody)));
+    sounds.write_batch(cued.chain(called).filter(|_| !matches!(*purpose, Purpose::Backdrop | Purpose::Unseen)));
 }
 
 fn sound_menus(mut presses: MessageReader<MenuSound>, mut sounds: MessageWriter<Sound>) {
@@ -93,7 +93,7 @@ fn play(
     output: If<Res<Output>>,
     settings: Res<Settings>,
     light: Res<Light>,
-    driver: Res<Driver>,
+    purpose: Res<Purpose>,
     rules: Res<crate::game::Rules>,
 ) {
     // Squared, because loudness is heard as a ratio.
@@ -103,7 +103,7 @@ fn play(
         speaker.play(Sound { gain: sound.gain * volume, ..*sound });
     }
     // The 1972 machine had no music.
-    let is_quiet = *driver == Driver::Nobody || rules.style == Style::Classic && *driver != Driver::Backdrop;
+    let is_quiet = *purpose == Purpose::Unseen || rules.style == Style::Classic && *purpose != Purpose::Backdrop;
     speaker.set_music(Music {
         gain: if is_quiet { 0.0 } else { volume * gain(settings.music.get()).sqrt() },
         heat: if light.markings { light.heat } else { 0.0 },

@@ -5,6 +5,7 @@ use std::time::Duration;
 use bevy::ecs::system::RunSystemOnce;
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
+use pong::pacing::TickRate;
 use pong::bevy_rapier2d::prelude::*;
 use pong::replay::{Replay, finish_recording, record, seek, watch};
 use pong::{
@@ -306,4 +307,46 @@ fn a_finished_recording_opens_whole_at_once() {
             (true, 2, Some(Side::Left))
         );
     }
+}
+
+fn ticks_in_a_second(game: &mut Game) -> u64 {
+    game.frame(0.0);
+    let before = game.state().tick();
+    (0..20).for_each(|_| game.frame(0.05));
+    game.state().tick() - before
+}
+
+#[test]
+fn a_restored_snapshot_keeps_its_rules_until_a_setting_changes_one() {
+    let saved = Snapshot::take(Game::new(1, [Player::Easy; 2], at_rate(20)).world());
+    let mut other = Game::new(2, [Player::Easy; 2], |_| {});
+    saved.restore(other.world_mut());
+    assert_eq!(ticks_in_a_second(&mut other), 20);
+    other.settings().game_speed = pong::GameSpeed::clamped(50);
+    assert_eq!(ticks_in_a_second(&mut other), 20);
+    other.settings().tick_rate = TickRate::clamped(40);
+    assert_eq!(ticks_in_a_second(&mut other), 40);
+}
+
+#[test]
+fn a_write_to_the_timestep_counts_wherever_it_is_made() {
+    let write = || (|mut time: ResMut<Time<Fixed>>| time.set_timestep_hz(40.0)).run_if(run_once);
+    let mut games = [(); 3].map(|()| Game::new(1, [Player::Easy; 2], |_| {}));
+    games[0].insert_resource(Time::<Fixed>::from_hz(40.0));
+    start_match(games[0].world_mut(), 1, [Player::Easy; 2]);
+    games[1].add_systems(PreUpdate, write());
+    games[2].add_systems(FixedUpdate, write()).insert_resource(TimeUpdateStrategy::FixedTimesteps(1)).update();
+    assert_eq!(games.each_mut().map(ticks_in_a_second), [40; 3]);
+}
+
+#[test]
+fn a_match_can_be_started_from_a_tick_while_a_replay_is_on_screen() {
+    let mut app = App::new();
+    app.add_plugins((MinimalPlugins, DesktopPlugins)).insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
+    watch(app.world_mut(), Replay::decode(include_bytes!("../fixtures/replay-v1.pongreplay")).unwrap());
+    (0..50).for_each(|_| app.update());
+    let start = |world: &mut World| start_match(world, 1, [Player::Easy; 2]);
+    app.add_systems(FixedUpdate, start.run_if(run_once));
+    (0..6).for_each(|_| app.update());
+    assert!((4..=6).contains(&app.world().resource::<Match>().tick()));
 }

@@ -5,21 +5,45 @@ use bevy::prelude::*;
 use crate::game::{PaddleCommands, Paused, Side, Snapshot, Tick};
 
 pub(super) fn plugin(app: &mut App) {
-    app.insert_resource(Driver::Nobody).insert_resource(Players([Player::External; 2]));
+    app.insert_resource(Purpose::Unseen).insert_resource(Driver::Nobody).insert_resource(Players([Player::External; 2]));
 }
 
-/// Who drives the match.
+/// Where a tick's commands come from.
 #[derive(Resource, Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Driver {
     /// The [`Players`] at this machine.
     Players,
-    /// Two computers, behind the menus. It is neither heard nor recorded.
-    Backdrop,
     Replay,
     /// One of the players here, and one at another machine.
     Peer,
-    /// No tick runs, and the court is not shown.
+    /// No tick runs.
     Nobody,
+}
+
+/// What a match is for.
+#[derive(Resource, Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Friendly,
+    /// With the rung, counted from 0.
+    Ladder(usize),
+    Practice,
+    Online,
+    /// Two computers, behind the menus. It is neither heard nor recorded.
+    Backdrop,
+    Watching,
+    /// The court is not shown.
+    Unseen,
+}
+
+impl Purpose {
+    fn driver(self) -> Driver {
+        match self {
+            Self::Friendly | Self::Ladder(_) | Self::Practice | Self::Backdrop => Driver::Players,
+            Self::Online => Driver::Peer,
+            Self::Watching => Driver::Replay,
+            Self::Unseen => Driver::Nobody,
+        }
+    }
 }
 
 /// Who steers a paddle.
@@ -88,18 +112,6 @@ impl Player {
 pub(crate) struct Players(pub(crate) [Player; 2]);
 
 impl Players {
-    /// What to call each on screen and in a replay.
-    pub(crate) fn names(self, driver: Driver) -> [&'static str; 2] {
-        match self.0 {
-            [Player::Human, Player::Human] => ["player 1", "player 2"],
-            players => players.map(|player| match player {
-                Player::Human => "you",
-                Player::External if driver == Driver::Peer => "friend",
-                _ => player.name(),
-            }),
-        }
-    }
-
     pub(crate) fn humans(self) -> impl Iterator<Item = Side> {
         Side::ALL.into_iter().filter(move |&side| self.0[side] == Player::Human)
     }
@@ -111,11 +123,13 @@ impl Players {
 }
 
 /// A request for a match, in place of whatever is going on.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug)]
 pub(crate) struct Start {
     pub(crate) opening: Snapshot,
-    pub(crate) driver: Driver,
+    pub(crate) purpose: Purpose,
     pub(crate) players: [Player; 2],
+    /// What to call each side, on screen and in a replay.
+    pub(crate) names: [String; 2],
 }
 
 /// Triggered once a match has been set up. Other modules end the last one's business and begin its.
@@ -123,13 +137,27 @@ pub(crate) struct Start {
 pub(crate) struct MatchBegan(Start);
 
 impl Start {
+    /// Names each side after its player.
+    pub(crate) fn new(opening: Snapshot, purpose: Purpose, players: [Player; 2]) -> Self {
+        let names = Side::ALL.map(|side| match (purpose, players[side]) {
+            (Purpose::Practice, Player::Human) => "rally",
+            (Purpose::Practice, _) => "best",
+            _ if players == [Player::Human; 2] => ["player 1", "player 2"][side],
+            (_, Player::Human) => "you",
+            (Purpose::Online, Player::External) => "friend",
+            (_, player) => player.name(),
+        });
+        Self { opening, purpose, players, names: names.map(Into::into) }
+    }
+
     /// A match in which nobody at this machine steers.
-    pub(crate) fn unattended(opening: Snapshot, driver: Driver) -> Self {
-        Self { opening, driver, players: [Player::External; 2] }
+    pub(crate) fn unattended(opening: Snapshot, purpose: Purpose) -> Self {
+        Self::new(opening, purpose, [Player::External; 2])
     }
 
     pub(crate) fn apply(self, world: &mut World) {
-        world.insert_resource(self.driver);
+        world.insert_resource(self.purpose);
+        world.insert_resource(self.purpose.driver());
         world.insert_resource(Players(self.players));
         world.insert_resource(PaddleCommands::default());
         world.insert_resource(Tick::default());

@@ -13,11 +13,9 @@ pub(super) fn plugin(app: &mut App) {
     app.world_mut().resource_mut::<Time<Virtual>>().set_max_delta(LONGEST_FRAME);
     app.init_resource::<Paused>()
         .init_resource::<Tick>()
-        .add_systems(RunFixedMainLoop, keep_timestep.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop))
         .add_systems(FixedFirst, open_tick)
         .configure_sets(FixedPreUpdate, (Commands.run_if(tick_runs), DriverSystems).chain())
-        .configure_sets(FixedUpdate, (Paddles, Obstacles, Rapier, Ball, Score).chain().run_if(tick_runs))
-        .add_systems(FixedLast, keep_timestep);
+        .configure_sets(FixedUpdate, (Paddles, Obstacles, Rapier, Ball, Score).chain().run_if(tick_runs));
 }
 
 /// A longer frame is a stall, such as a dragged window: it must not fast-forward the game. This
@@ -115,19 +113,12 @@ fn open_tick(
     let held = match *driver {
         Driver::Nobody => true,
         Driver::Peer => false,
-        Driver::Players | Driver::Backdrop | Driver::Replay => paused.0,
+        Driver::Players | Driver::Replay => paused.0,
     };
     let ended = game.winner().is_some() || tick.last.is_some_and(|last| game.tick >= last);
     (tick.kind, tick.commands) = (if held || ended { Kind::Skipped } else { Kind::New }, None);
     if tick.runs() {
         tick.origin = time.elapsed().saturating_sub(time.delta() + Duration::from_secs_f64(game.seconds));
-    }
-}
-
-/// Each tick moves the game by the rules' step, so any other timestep would change its speed.
-fn keep_timestep(rules: Res<Rules>, mut time: ResMut<Time<Fixed>>) {
-    if time.timestep() != rules.timestep() {
-        time.set_timestep(rules.timestep());
     }
 }
 
