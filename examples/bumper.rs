@@ -1,40 +1,58 @@
-//! The real game, with a bumper in it that lights up when the ball hits it.
+//! The real game, with a bumper in it that breaks at its third hit and is back for the next point.
+//!
+//! All that it remembers is in one match resource, so replays, seeks and online play keep it right.
 
 use bevy::prelude::*;
-use pong::bevy_rapier2d::prelude::Collider;
-use pong::{DesktopPlugins, GameEvent, Happened, Player, start_match};
+use pong::bevy_rapier2d::prelude::{Collider, ColliderDisabled};
+use pong::{DesktopPlugins, Happened, MatchResources, Player, TickEvents, TickSystems, start_match};
 
-const RESTING: Color = Color::srgb(0.4, 0.3, 0.7);
+const STRENGTH: u8 = 3;
+
+/// The hits that it can still take.
+#[derive(Resource, Debug, Clone, PartialEq)]
+pub(crate) struct Strength(pub(crate) u8);
 
 #[derive(Component)]
 struct Bumper;
 
 fn main() -> AppExit {
     let mut app = App::new();
-    app.add_plugins((DefaultPlugins, DesktopPlugins)).add_systems(Update, (fade, light_up).chain());
-    app.world_mut().spawn((
-        Bumper,
-        Collider::cuboid(60.0, 60.0),
-        Sprite::from_color(RESTING, Vec2::splat(120.0)),
-        Transform::from_xyz(0.0, -190.0, 0.0).with_rotation(Quat::from_rotation_z(45_f32.to_radians())),
-    ));
+    app.add_plugins((DefaultPlugins, DesktopPlugins, plugin));
     start_match(app.world_mut(), 1, [Player::Human, Player::Normal]);
     app.run()
 }
 
-fn light_up(mut events: MessageReader<GameEvent>, mut bumpers: Query<&mut Sprite, With<Bumper>>) {
-    for event in events.read() {
-        if let Happened::Bounce(entity) = event.happened
-            && let Ok(mut sprite) = bumpers.get_mut(entity)
-        {
-            info!("bumped in tick {} at {}", event.tick, event.at);
-            sprite.color = Color::WHITE;
+pub(crate) fn plugin(app: &mut App) {
+    app.match_resource(Strength(STRENGTH))
+        .add_systems(FixedUpdate, (stand.in_set(TickSystems::Obstacles), wear.in_set(TickSystems::React)))
+        .add_systems(Update, paint);
+    app.world_mut().spawn((
+        Bumper,
+        Collider::cuboid(110.0, 110.0),
+        Sprite::sized(Vec2::splat(220.0)),
+        Transform::from_xyz(0.0, -210.0, 0.0).with_rotation(Quat::from_rotation_z(45_f32.to_radians())),
+    ));
+}
+
+/// The collider follows the resource in every tick, so it is right after a jump to any other.
+fn stand(strength: Res<Strength>, bumper: Single<(Entity, Has<ColliderDisabled>), With<Bumper>>, mut commands: Commands) {
+    match (strength.0, *bumper) {
+        (0, (bumper, false)) => _ = commands.entity(bumper).insert(ColliderDisabled),
+        (1.., (bumper, true)) => _ = commands.entity(bumper).remove::<ColliderDisabled>(),
+        _ => {}
+    }
+}
+
+fn wear(events: Res<TickEvents>, bumper: Single<Entity, With<Bumper>>, mut strength: ResMut<Strength>) {
+    for event in events.iter() {
+        match event.happened {
+            Happened::Bounce(entity) if entity == *bumper => strength.0 = strength.0.saturating_sub(1),
+            Happened::Point(_) => strength.0 = STRENGTH,
+            _ => {}
         }
     }
 }
 
-fn fade(time: Res<Time>, mut bumpers: Query<&mut Sprite, With<Bumper>>) {
-    for mut sprite in &mut bumpers {
-        sprite.color.mix_assign(RESTING, 1.0 - ops::exp(-4.0 * time.delta_secs()));
-    }
+fn paint(strength: Res<Strength>, mut sprite: Single<&mut Sprite, With<Bumper>>) {
+    sprite.color = Color::srgba(0.6, 0.45, 1.0, f32::from(strength.0) / f32::from(STRENGTH));
 }

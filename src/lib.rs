@@ -37,7 +37,7 @@ mod whole {
     pub use cli::run;
     pub use content::CourtError;
     pub use game::{
-        Ball, Court, GameEvent, GameSpeed, Happened, Match, Paddle, PaddleCommand, PaddleCommands,
+        Ball, Court, GameEvent, GameSpeed, Happened, Match, MatchResources, PiecePose, TickEvents, Paddle, PaddleCommand, PaddleCommands,
         PaddleSize, Paused, Player, Points, Rules, Side, Snapshot, Style, TickSystems, run_tick, tick_is_new,
         tick_is_rerun, tick_runs,
     };

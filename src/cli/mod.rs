@@ -177,8 +177,7 @@ fn print_result(last: &Snapshot) -> Outcome {
 }
 
 fn verify_replay(file: &Path, replay: &Replay) -> Outcome {
-    let last = replay::verify(headless(default()).world_mut(), replay)
-        .map_err(|point| cannot("verify", file)(format!("point {point} differs from the recording")))?;
+    let last = replay::verify(headless(default()).world_mut(), replay).map_err(cannot("verify", file))?;
     if !replay.is_complete() {
         let (points, [left, right]) = (last.game.points_played(), last.game.score);
         let cause =

@@ -9,7 +9,7 @@ use ggrs::{DesyncDetection, GgrsError, GgrsEvent, GgrsRequest, P2PSession, Playe
 
 use super::Failure;
 use super::guard::{self, Body, Frames};
-use crate::game::{Ledger, PaddleCommand, PaddleCommands, Side, Snapshot, rerun, rewind, v2};
+use crate::game::{Ledger, ModState, PaddleCommand, PaddleCommands, Side, Snapshot, rerun, rewind, v2};
 
 /// An end guesses at the other's commands for up to a quarter of a second, and then waits. At 240
 /// ticks a second, two such windows just fit the 128 inputs that ggrs holds.
@@ -26,7 +26,7 @@ struct Config;
 impl ggrs::Config for Config {
     type Input = v2::Command;
     type InputPredictor = ggrs::PredictRepeatLast;
-    type State = Snapshot;
+    type State = (Snapshot, ModState);
     type Address = ();
 }
 
@@ -163,10 +163,12 @@ impl Session {
             match request {
                 GgrsRequest::SaveGameState { cell, frame } => {
                     let state = Snapshot::take(world);
-                    cell.save(frame, Some(state), Some(state.checksum().into()));
+                    cell.save(frame, Some((state, ModState::take(world))), Some(state.checksum().into()));
                 }
                 GgrsRequest::LoadGameState { cell, .. } => {
-                    rewind(world, &cell.load().ok_or(Failure::Desync)?)
+                    let (earlier, mods) = cell.load().ok_or(Failure::Desync)?;
+                    rewind(world, &earlier);
+                    mods.restore(world);
                 }
                 GgrsRequest::AdvanceFrame { inputs } => {
                     let commands = [inputs[0].0, inputs[1].0].map(PaddleCommand);

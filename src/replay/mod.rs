@@ -12,8 +12,8 @@ use bevy::prelude::*;
 
 pub use format::{Replay, ReplayError};
 pub(crate) use library::{Entry, Library};
-pub(crate) use playback::{Playback, verify};
-pub use playback::{seek, watch};
+pub(crate) use playback::Playback;
+pub use playback::{Differs, seek, verify, watch};
 pub(crate) use recorder::Recorder;
 pub use recorder::{finish_recording, record};
 pub(crate) use sinks::Recordings;

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::Replay;
-use crate::game::{DriverSystems, Match, MatchBegan, PaddleCommand, Purpose, Snapshot, Start, Tick, TickSystems, change_rules, run_tick, tick_runs};
+use crate::game::{DriverSystems, Match, MatchBegan, ModState, PaddleCommand, Purpose, Snapshot, Start, Tick, TickSystems, change_rules, run_tick, tick_runs};
 
 pub(super) fn plugin(app: &mut App) {
     let playing = || resource_exists::<Playback>.and_then(tick_runs);
@@ -25,11 +25,19 @@ pub(crate) struct Playback {
     rally: usize,
     /// The commands of this rally that are still to come, last first.
     coming: Vec<[PaddleCommand; 2]>,
+    /// What mods had as each rally began, as far as they have been played. No file holds it.
+    mods: Vec<ModState>,
     /// A point that did not end as recorded, counted from 1, until someone has reported it.
     pub(crate) differing_point: Option<u32>,
 }
 
 impl Playback {
+    fn keep_mods(&mut self, world: &World, rally: usize) {
+        if self.mods.len() == rally {
+            self.mods.push(ModState::take(world));
+        }
+    }
+
     fn go_to_rally(&mut self, index: usize) {
         self.rally = index;
         self.coming.clear();
@@ -42,23 +50,30 @@ impl Playback {
 pub fn watch(world: &mut World, replay: Replay) {
     let names = replay.header.names.clone();
     let start = Start { names, ..Start::unattended(replay.header.opening, Purpose::Watching) };
-    let mut playback = Playback { replay, rally: 0, coming: Vec::new(), differing_point: None };
+    let mut playback = Playback { replay, rally: 0, coming: Vec::new(), mods: vec![ModState::opening(world)], differing_point: None };
     playback.go_to_rally(0);
     world.insert_resource(playback);
     start.apply(world);
 }
 
 /// Jumps to `tick` of the replay being watched, if there is one, or to its end. It reruns one rally
-/// at most, in silence.
+/// in silence. With a [match resource](crate::MatchResources), it first reruns any that have not been played yet.
 pub fn seek(world: &mut World, tick: u64) {
     world.try_resource_scope(|world, mut playback: Mut<Playback>| {
-        let index = playback.replay.rallies.partition_point(|rally| rally.end.game.tick <= tick);
-        let start = *playback.replay.before(index);
-        playback.go_to_rally(index);
-        start.restore(world);
-        for _ in start.game.tick..tick {
-            let Some(commands) = next_commands(world, &mut playback) else { break };
-            run_tick(world, commands);
+        let wanted = playback.replay.rallies.partition_point(|rally| rally.end.game.tick <= tick);
+        let known = if playback.mods[0].is_empty() { wanted } else { wanted.min(playback.mods.len() - 1) };
+        for index in known..=wanted {
+            let start = *playback.replay.before(index);
+            match playback.mods.get(index) {
+                Some(mods) => mods.restore(world),
+                None => playback.keep_mods(world, index),
+            }
+            playback.go_to_rally(index);
+            start.restore(world);
+            for _ in start.game.tick..tick {
+                let Some(commands) = next_commands(world, &mut playback) else { break };
+                run_tick(world, commands);
+            }
         }
         Snapshot::take(world).restore(world);
     });
@@ -92,17 +107,33 @@ fn settle_rally(world: &mut World) {
         stored.restore(world);
         world.resource_mut::<Playback>().differing_point = Some(point);
     }
-    world.resource_mut::<Playback>().go_to_rally(index + 1);
+    world.resource_scope(|world, mut playback: Mut<Playback>| {
+        playback.keep_mods(world, index + 1);
+        playback.go_to_rally(index + 1);
+    });
 }
 
-/// Runs all of `replay`. Returns its last state, or the first point that differs, counted from 1.
-pub(crate) fn verify(world: &mut World, replay: &Replay) -> Result<Snapshot, u32> {
+/// A replay went differently from its recording, as it does without a mod that changed the match.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[error("point {point} differs from the recording")]
+#[non_exhaustive]
+pub struct Differs {
+    /// The first point that did, counted from 1.
+    pub point: u32,
+}
+
+/// Reruns all of `replay` in place of the current match, and returns its last state. No tick runs
+/// after that until another match starts.
+///
+/// # Errors
+/// If a point does not end as it was recorded.
+pub fn verify(world: &mut World, replay: &Replay) -> Result<Snapshot, Differs> {
     Start::unattended(replay.header.opening, Purpose::Unseen).apply(world);
     for (index, rally) in replay.rallies.iter().enumerate() {
         change_rules(world, rally.end.rules);
         rally.commands().for_each(|commands| run_tick(world, commands));
         if Snapshot::take(world).checksum() != rally.end.checksum() {
-            return Err(replay.before(index).game.points_played() + 1);
+            return Err(Differs { point: replay.before(index).game.points_played() + 1 });
         }
     }
     Ok(Snapshot::take(world))

@@ -16,6 +16,7 @@ mod frame_loop;
 mod harness;
 mod input;
 mod log;
+mod mods;
 mod network;
 mod program;
 mod replays;

@@ -55,9 +55,19 @@ pub struct GameEvent {
     pub spin: f32,
 }
 
-/// The events of the latest tick.
-#[derive(Resource, Default)]
-pub(crate) struct TickEvents(pub(crate) Vec<GameEvent>);
+/// The events of the current tick so far, in order. Read them in
+/// [`TickSystems::React`](crate::TickSystems::React) to change the match: unlike the messages, they are there
+/// in a rerun too, and online they may be a guess that is taken back.
+#[derive(Resource, Debug, Default)]
+pub struct TickEvents(pub(crate) Vec<GameEvent>);
+
+impl std::ops::Deref for TickEvents {
+    type Target = [GameEvent];
+
+    fn deref(&self) -> &[GameEvent] {
+        &self.0
+    }
+}
 
 /// The ball at one instant of a tick.
 #[derive(Debug, Clone, Copy)]

@@ -29,6 +29,10 @@ pub(super) fn plugin(app: &mut App) {
             FixedUpdate,
             mark_dirty_trees.in_set(TickSystems::Rapier).before(PhysicsSet::SyncBackend),
         )
+        .add_systems(
+            FixedUpdate,
+            follow_rules.run_if(resource_changed::<Rules>).after(TickSystems::Rules).before(TickSystems::Paddles),
+        )
         .add_systems(FixedUpdate, place_ball.in_set(TickSystems::Score).after(keep_score));
 
     // Now, not at startup, so that a tick can run before the first frame.
@@ -58,10 +62,22 @@ pub(crate) fn add_bodies(world: &mut World, court: &CourtEntities) {
     }
 }
 
-/// Gives Rapier the step, and the paddles the size, that the rules ask for.
+/// The rules that Rapier's world was last made for.
+#[derive(Resource)]
+struct Followed(Rules);
+
+/// Gives Rapier the step, the paddles' sizes and the pieces that the rules ask for.
 pub(crate) fn follow_rules(world: &mut World) {
     let (court, rules) = (*world.resource::<CourtEntities>(), *world.resource::<Rules>());
+    let old = world.get_resource::<Followed>().map(|followed| followed.0);
+    if old == Some(rules) {
+        return;
+    }
+    world.insert_resource(Followed(rules));
     world.insert_resource(timestep_mode(&rules));
+    if old.is_some_and(|old| old.layout != rules.layout) {
+        super::pieces::build(world);
+    }
     for side in Side::ALL {
         let half = rules.paddle_size(side) / 2.0;
         world.entity_mut(court.paddles[side]).insert(Collider::cuboid(half.x, half.y));

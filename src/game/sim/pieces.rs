@@ -18,6 +18,35 @@ pub(crate) struct Placed {
     pub(crate) placing: Placing,
 }
 
+/// One of the court's pieces at one instant: a box, with corners that may be round.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct PiecePose {
+    /// Its centre.
+    pub at: Vec2,
+    /// Its length and thickness.
+    pub size: Vec2,
+    /// The radius of its corners: 0 for a box, and half its thickness for a circle or a bar.
+    pub rounding: f32,
+    /// Radians anticlockwise.
+    pub angle: f32,
+    /// In court units a second at 100% game speed.
+    pub velocity: Vec2,
+    /// In radians a second at 100% game speed.
+    pub spin: f32,
+}
+
+impl Rules {
+    /// The court's pieces, twins included, where `game`'s latest tick left them.
+    pub fn pieces(&self, game: &Match) -> impl Iterator<Item = PiecePose> {
+        let (clock, step) = (game.play.clock, self.step());
+        self.layout.pieces().map(move |piece| {
+            let Placing { at, angle, spin, velocity } = piece.placing(clock, step);
+            PiecePose { at, size: piece.size(), rounding: piece.rounding(), angle, velocity, spin }
+        })
+    }
+}
+
 impl Placing {
     pub(crate) fn transform(&self) -> Transform {
         Transform::from_translation(self.at.extend(0.0)).with_rotation(Quat::from_rotation_z(self.angle))

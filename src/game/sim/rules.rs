@@ -54,7 +54,8 @@ impl Style {
 
 /// Everything but the commands and the seed that decides how a match goes.
 ///
-/// A local match takes them from [`Settings`](crate::Settings). A replay or a host imposes its own.
+/// A local match takes them from [`Settings`](crate::Settings), and then follows only a setting that
+/// changes. A replay or a host imposes its own.
 #[derive(Resource, Debug, Clone, Copy, PartialEq)]
 pub struct Rules {
     pub(crate) style: Style,
@@ -166,6 +167,16 @@ impl Rules {
             false => self.tuning.paddle_length * scale,
         };
         Vec2::new(PADDLE_WIDTH, length)
+    }
+
+    /// Changes a paddle's length for this match alone. Call it in [`TickSystems::Rules`](crate::TickSystems::Rules).
+    pub fn set_paddle_size(&mut self, side: Side, size: PaddleSize) {
+        self.paddle_size[side] = size;
+    }
+
+    /// Changes the game's speed for this match alone. Call it in [`TickSystems::Rules`](crate::TickSystems::Rules).
+    pub fn set_speed(&mut self, speed: GameSpeed) {
+        self.speed = speed;
     }
 
     /// The distance that a paddle covers in one tick at full speed.

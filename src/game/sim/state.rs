@@ -139,6 +139,11 @@ impl Match {
         self.rally
     }
 
+    /// How hard the ball is bending upward, from -1 to 1. Only arcade rules give it any.
+    pub fn spin(&self) -> f32 {
+        self.play.spin
+    }
+
     /// The side that has won, once one has.
     pub fn winner(&self) -> Option<Side> {
         match self.phase {

@@ -4,7 +4,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use crate::game::{Ball, CourtEntities, Match, PADDLE_X, Rules, Side, Snapshot};
-use crate::game::sim::{physics, pieces};
+use crate::game::sim::physics;
 use crate::pacing::Interpolated;
 
 /// Triggered when the game jumps to another state: a new match, or a seek.
@@ -68,14 +68,10 @@ impl Snapshot {
 /// Changes the rules between two ticks. Bevy's fixed loop takes the new step at once.
 pub(crate) fn change_rules(world: &mut World, rules: Rules) {
     world.resource_mut::<Time<Fixed>>().set_timestep(rules.timestep());
-    let old = world.get_resource::<Rules>().copied();
-    if old != Some(rules) {
+    if world.get_resource() != Some(&rules) {
         world.insert_resource(rules);
-        physics::follow_rules(world);
     }
-    if old.is_some_and(|old| old.layout != rules.layout) {
-        pieces::build(world);
-    }
+    physics::follow_rules(world);
 }
 
 /// Reads the game from a system in the fixed loop, where every `Transform` is the true one.

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 
+use super::mods::ModState;
 use crate::game::{PaddleCommands, Paused, Side, Snapshot, Tick};
 
 pub(super) fn plugin(app: &mut App) {
@@ -163,6 +164,7 @@ impl Start {
         world.insert_resource(Tick::default());
         world.insert_resource(Paused(false));
         world.resource_mut::<Time<Virtual>>().set_relative_speed(1.0);
+        ModState::opening(world).restore(world);
         self.opening.restore(world);
         world.trigger(MatchBegan(self));
         world.flush();

@@ -8,21 +8,22 @@ use crate::game::{Driver, Match, PaddleCommand, PaddleCommands, Rules};
 use crate::pacing::Interpolated;
 
 pub(super) fn plugin(app: &mut App) {
-    use TickSystems::{Ball, Commands, Obstacles, Paddles, Rapier, Score};
+    use TickSystems::{Ball, Commands, Obstacles, Paddles, Rapier, React, Rules, Score};
 
     app.world_mut().resource_mut::<Time<Virtual>>().set_max_delta(LONGEST_FRAME);
     app.init_resource::<Paused>()
         .init_resource::<Tick>()
         .add_systems(FixedFirst, open_tick)
         .configure_sets(FixedPreUpdate, (Commands.run_if(tick_runs), DriverSystems).chain())
-        .configure_sets(FixedUpdate, (Paddles, Obstacles, Rapier, Ball, Score).chain().run_if(tick_runs));
+        .configure_sets(FixedUpdate, (Rules, Paddles, Obstacles, Rapier, Ball, Score, React).chain().run_if(tick_runs));
 }
 
 /// A longer frame is a stall, such as a dragged window: it must not fast-forward the game. This
 /// also bounds the ticks in a frame, so slow ticks cannot snowball.
 const LONGEST_FRAME: Duration = Duration::from_millis(100);
 
-/// The steps of one tick, in order.
+/// The steps of one tick: `Commands`, `Rules`, `Paddles`, `Obstacles`, `Rapier`, `Ball`, `Score`, `React`
+/// and `Announce`.
 ///
 /// Put a system in one of these sets, and it runs only when a tick does. One that is merely ordered
 /// against them runs in every turn of Bevy's fixed loop, unless it has [`tick_runs`] too.
@@ -44,6 +45,11 @@ pub enum TickSystems {
     /// In `FixedPostUpdate`: each [`GameEvent`](crate::GameEvent) that is now certain is sent. It
     /// runs in every turn, since news from a peer can come while no tick runs.
     Announce,
+    /// In `FixedUpdate`, before `Paddles`: a mod changes this match's [`Rules`](crate::Rules). They then hold for
+    /// the whole tick, as a replay has it.
+    Rules,
+    /// In `FixedUpdate`, after `Score`: a mod reads [`TickEvents`](crate::TickEvents), and changes its own state.
+    React,
 }
 
 /// The systems in `FixedPreUpdate` that drive a replay or an online match. One at most is active.

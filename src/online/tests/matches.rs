@@ -230,3 +230,22 @@ fn a_still_title_screen_does_not_freeze_an_online_paddle() {
     network.run_for(8.0);
     assert_ne!(Snapshot::take(network.ends[1].world()).paddle_y[Side::Left], 0.0);
 }
+
+#[test]
+fn a_mods_resource_goes_back_with_each_rollback() {
+    use crate::MatchResources;
+
+    #[derive(Resource, Clone)]
+    struct Ticks(u64);
+
+    let mut network = slow_pair(3, 1, [Player::Normal; 2]);
+    let count = |game: Res<Match>, mut ticks: ResMut<Ticks>| {
+        ticks.0 += 1;
+        assert_eq!(ticks.0, game.tick);
+    };
+    for end in &mut network.ends {
+        end.match_resource(Ticks(0)).add_systems(FixedUpdate, count.in_set(TickSystems::React));
+    }
+    network.finish();
+    assert!(network.ends[0].world().resource::<Ticks>().0 > 100);
+}
