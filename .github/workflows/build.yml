@@ -22,7 +22,8 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-24.04, ubuntu-24.04-arm, windows-latest, macos-latest, macos-15-intel]
+        # An archive needs the glibc that it was built with, so Linux's come from the oldest system.
+        os: [ubuntu-24.04, ubuntu-22.04, ubuntu-22.04-arm, windows-latest, macos-latest, macos-15-intel]
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v6
@@ -35,9 +36,9 @@ jobs:
         run: |
           scripts/install-deps
           cargo test --locked
-      - if: github.event_name == 'push'
+      - if: github.event_name == 'push' && matrix.os != 'ubuntu-24.04'
         run: scripts/archive
-      - if: github.event_name == 'push'
+      - if: github.event_name == 'push' && matrix.os != 'ubuntu-24.04'
         uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.os }}

@@ -22,6 +22,7 @@ use crate::storage::{complain, folders};
 use crate::game::{Player, Snapshot};
 use crate::lab::Lab;
 use crate::online::random;
+use crate::platform::process::{INTERRUPTED, close_own_console};
 use crate::replay::{self, Recordings, Replay};
 use crate::settings::{self, Settings};
 use crate::{PongPlugin, screens, start_match};
@@ -34,6 +35,8 @@ enum Stop {
     Usage(String),
     /// Whoever was reading the output has seen enough.
     PipeClosed,
+    /// A signal asked for it.
+    Interrupted,
 }
 
 type Outcome<T = ()> = Result<T, Stop>;
@@ -52,20 +55,10 @@ fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> Stop {
 
 /// Runs the `pong` program with this process's arguments.
 pub fn run() -> ExitCode {
-    // It is a console program, so that a shell waits for it. Started from an icon, it has the console
-    // to itself and closes it.
-    #[cfg(windows)]
-    {
-        use win32console::console::WinConsole;
-        if std::env::args_os().len() == 1
-            && WinConsole::get_process_list().is_ok_and(|users| users.len() == 1)
-        {
-            _ = WinConsole::free_console();
-        }
-    }
-
+    close_own_console();
     match dispatch(Cli::parse()) {
         Ok(()) | Err(Stop::PipeClosed) => ExitCode::SUCCESS,
+        Err(Stop::Interrupted) => INTERRUPTED.into(),
         Err(Stop::Failed(cause)) => {
             failure::report(&cause);
             ExitCode::FAILURE
@@ -131,6 +124,12 @@ fn headless(settings: Settings) -> App {
     let mut app = App::new();
     app.insert_resource(settings).add_plugins((MinimalPlugins, PongPlugin));
     app
+}
+
+/// Runs a frame of a game with no window.
+fn update(app: &mut App) -> Outcome {
+    app.update();
+    app.should_exit().map_or(Ok(()), |_| Err(Stop::Interrupted))
 }
 
 fn recordings(named: Option<&Path>) -> Outcome<Recordings> {

@@ -6,11 +6,12 @@ use bevy::prelude::*;
 
 use super::flags::{EndFlags, MatchFlags};
 use super::window::Desktop;
-use super::{Outcome, Stop, close_recording, distinct_files, headless, print_result, recordings};
+use super::{Outcome, Stop, close_recording, distinct_files, headless, print_result, recordings, update};
 use crate::storage::complain;
 use crate::game::{Player, Side};
 use crate::online::{self, Code, Online, TICK_RATES, Udp, random, resolve};
 use crate::pacing::FrameCap;
+use crate::platform::process::end_on_signals;
 use crate::screens::{Invitation, wait_for_peer};
 use crate::settings::Settings;
 
@@ -70,7 +71,7 @@ fn run(
     let recordings = recordings(end.record.as_deref())?;
     let (online, _) = connect(&mut settings, end.player.unwrap_or(Player::Normal))?;
     let mut app = headless(settings);
-    app.add_plugins(online::plugin).insert_resource(recordings).insert_resource(online);
+    app.add_plugins((online::plugin, end_on_signals)).insert_resource(recordings).insert_resource(online);
     let played = play_headless(&mut app);
     app.world_mut().remove_resource::<Online>();
     close_recording(app.world_mut()).and(played)
@@ -79,7 +80,7 @@ fn run(
 fn play_headless(app: &mut App) -> Outcome {
     let mut finished_at = None;
     loop {
-        app.update();
+        update(app)?;
         let online = app.world().resource::<Online>();
         match online.game().and_then(|game| Some((game, game.result()?))) {
             Some((game, result)) => {

@@ -7,9 +7,10 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::flags::SimulateFlags;
 use super::frames::Frames;
 use super::trace::Trace;
-use super::{Outcome, Stop, close_recording, distinct_files, headless, print_result, recordings};
+use super::{Outcome, Stop, close_recording, distinct_files, headless, print_result, recordings, update};
 use crate::game::{Match, Player, Snapshot, Style, Tick};
 use crate::online::random;
+use crate::platform::process::end_on_signals;
 use crate::start_match;
 
 pub(super) fn run(flags: &SimulateFlags) -> Outcome {
@@ -37,6 +38,7 @@ pub(super) fn run(flags: &SimulateFlags) -> Outcome {
     for index in 0..flags.matches {
         // A new app, so that a match cannot depend on the clock that the one before it left.
         let mut app = headless(settings.clone());
+        app.add_plugins(end_on_signals);
         let world = app.world_mut();
         if let Some(recordings) = recordings.take() {
             world.insert_resource(recordings);
@@ -70,7 +72,7 @@ fn play(
             None => TimeUpdateStrategy::FixedTimesteps(1),
         };
         *app.world_mut().resource_mut() = strategy;
-        app.update();
+        update(app)?;
         if let Some(trace) = &mut trace {
             trace.add(app.world())?;
         }

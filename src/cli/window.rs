@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use bevy::app::TerminalCtrlCHandlerPlugin;
 use bevy::log::{DEFAULT_FILTER, Level, LogPlugin};
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
@@ -18,6 +19,7 @@ use crate::session::ladder::Ladder;
 use crate::replay::Library;
 use crate::settings::{Settings, SettingsFile};
 use crate::ui::Notice;
+use crate::platform::process::{INTERRUPTED, end_on_signals};
 use crate::platform::{opengl, primary_window};
 
 pub(super) struct Desktop {
@@ -63,11 +65,12 @@ impl Desktop {
         let engine = DefaultPlugins
             .set(window)
             .set(log)
+            .disable::<TerminalCtrlCHandlerPlugin>()
             .disable::<RenderPlugin>()
             .add_before::<RenderPlugin>(opengl::render_plugin);
         let mut app = App::new();
         app.insert_resource(self.changed.unwrap_or_else(|| self.settings.clone()))
-            .add_plugins((engine, DesktopPlugins));
+            .add_plugins((engine, DesktopPlugins, end_on_signals));
 
         // After the window is known to work, so that a failure leaves the user's files alone.
         let mut recordings = recordings(self.record.as_deref())?;
@@ -91,6 +94,7 @@ impl Desktop {
         begin(app.world_mut());
         match app.run() {
             AppExit::Success => Ok(()),
+            AppExit::Error(code) if code.get() == INTERRUPTED => Ok(()),
             AppExit::Error(_) => Err(Stop::Failed("the game stopped on the error above".into())),
         }
     }
@@ -99,7 +103,7 @@ impl Desktop {
 /// Flushes each row, so that the trace can be followed live and survives a kill.
 fn trace_frame(trace: &mut Trace, world: &mut World) {
     match trace.add(world).and_then(|()| trace.flush()) {
-        Ok(()) => {}
+        Ok(()) | Err(Stop::Interrupted) => {}
         Err(Stop::PipeClosed) => _ = world.write_message(AppExit::Success),
         Err(Stop::Failed(cause) | Stop::Usage(cause)) => {
             complain(cause);

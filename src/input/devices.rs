@@ -8,8 +8,9 @@ use bevy::input::keyboard::KeyboardInput;
 use bevy::input::{InputPlugin, InputSystems};
 use bevy::prelude::*;
 
+use super::pointer::Pointer;
 use super::{Binding, Bindings, Key, Labels, Shortcut};
-use crate::game::{GameState, PaddleCommand, PaddleCommands, Paused, Players, Side, TickSystems};
+use crate::game::{GameState, PaddleCommand, PaddleCommands, Paused, Players, Rules, Side, Tick, TickSystems};
 use crate::ui::{Chord, has_focus};
 
 /// Lets people steer the paddles of [`Player::Human`](crate::Player::Human). Add it after
@@ -34,7 +35,8 @@ impl Plugin for ControlsPlugin {
             .add_systems(
                 FixedPreUpdate,
                 steer_humans.in_set(TickSystems::Commands).ambiguous_with(TickSystems::Commands),
-            );
+            )
+            .add_systems(FixedPostUpdate, use_up_presses.ambiguous_with_all());
     }
 }
 
@@ -61,10 +63,6 @@ impl Default for Devices {
 /// The gamepad of each side. A lone player may use either.
 #[derive(Resource, Default, PartialEq)]
 pub(crate) struct Pads(pub(crate) [Option<Entity>; 2]);
-
-/// The height in the court that the mouse asks for, from when it moves until a key is pressed.
-#[derive(Resource, Default)]
-pub(super) struct Pointer(pub(super) Option<f32>);
 
 #[derive(Resource, Default)]
 struct Seats([Seat; 2]);
@@ -110,10 +108,15 @@ fn read_seats(
     controls: Controls,
     pads: Res<Pads>,
     paused: Res<Paused>,
+    devices: Res<Devices>,
     mouse: Res<ButtonInput<MouseButton>>,
     mut seats: ResMut<Seats>,
 ) {
     let Controls { bindings, keys, gamepads, windows, .. } = &controls;
+    // Alt+Enter is for the window. A quick chord is over before its frame.
+    let is_chord = [KeyCode::AltLeft, KeyCode::AltRight]
+        .into_iter()
+        .any(|alt| !bindings.has(Key(alt)) && (keys.pressed(alt) || keys.just_released(alt)));
     for (side, seat) in Side::ALL.into_iter().zip(&mut seats.0) {
         let pad = pads.0[side].and_then(|pad| gamepads.get(pad).ok()).filter(|_| has_focus(windows));
         let bound = [
@@ -123,7 +126,7 @@ fn read_seats(
         ];
         let bound = bound.map(|(binding, button)| (controls.keys_of(binding), button.0));
         let tapped = bound.map(|(key, button)| {
-            keys.any_just_pressed(key) || pad.is_some_and(|pad| pad.just_pressed(button))
+            !is_chord && keys.any_just_pressed(key) || pad.is_some_and(|pad| pad.just_pressed(button))
         });
         let held =
             bound.map(|(key, button)| keys.any_pressed(key) || pad.is_some_and(|pad| pad.pressed(button)));
@@ -133,7 +136,7 @@ fn read_seats(
         seat.held = axis(held) + ((lean.abs() - DEAD_ZONE).max(0.0) / (1.0 - DEAD_ZONE)).copysign(lean);
         seat.tap = if axis(tapped) == 0.0 { seat.tap } else { axis(tapped) };
         // The mouse is the right player's, and a lone player has both seats.
-        seat.smash |= tapped[2] || side == Side::Right && mouse.just_pressed(bindings.mouse_smash.0);
+        seat.smash |= tapped[2] || devices.mouse && side == Side::Right && mouse.just_pressed(bindings.mouse_smash.0);
         if paused.0 {
             (seat.tap, seat.smash) = default();
         }
@@ -166,31 +169,40 @@ fn read_shortcuts(
     }
 }
 
+#[expect(clippy::too_many_arguments, reason = "each has its own part in a command")]
 fn steer_humans(
     players: Res<Players>,
     devices: Res<Devices>,
     state: GameState,
-    mut seats: ResMut<Seats>,
+    seats: Res<Seats>,
+    frame: Res<Time<Virtual>>,
+    fixed: Res<Time<Fixed>>,
     mut pointer: ResMut<Pointer>,
     mut commands: ResMut<PaddleCommands>,
 ) {
-    let pushes = seats.0.each_mut().map(|seat| {
-        let tap = std::mem::take(&mut seat.tap);
-        if seat.held == 0.0 { tap } else { seat.held }
-    });
-    let smashes = seats.0.each_mut().map(|seat| std::mem::take(&mut seat.smash));
+    let pushes = seats.0.each_ref().map(|seat| if seat.held == 0.0 { seat.tap } else { seat.held });
     let alone = players.lone_human().is_some();
     for side in players.humans() {
         let mut push = if alone { pushes[0] + pushes[1] } else { pushes[side] };
         // Of two players at one keyboard, the one on the right is nearer to the mouse.
         if devices.mouse && (alone || side == Side::Right) {
-            pointer.0 = pointer.0.filter(|_| push == 0.0);
-            if let Some(height) = pointer.0 {
-                push = (height - state.snapshot().paddle_y[side]) / state.rules.paddle_step();
+            if push != 0.0 {
+                pointer.let_go();
             }
+            let still_to_come = fixed.overstep().div_duration_f32(frame.delta());
+            push = pointer.push(&state.snapshot(), side, still_to_come).unwrap_or(push);
         }
-        let smashes = state.rules.shots.is_some() && (smashes[side] || alone && smashes[side.opposite()]);
+        let smashes = seats.0[side].smash || alone && seats.0[side.opposite()].smash;
         let command = PaddleCommand::new(push);
-        commands.set(side, if smashes { command.with_smash() } else { command });
+        commands.set(side, if smashes && state.rules.shots.is_some() { command.with_smash() } else { command });
+    }
+}
+
+/// A turn that waits for a peer uses nothing, and the tick after it can run on an older command.
+fn use_up_presses(tick: Res<Tick>, players: Res<Players>, rules: Res<Rules>, mut seats: ResMut<Seats>) {
+    let Some(commands) = tick.ran_on() else { return };
+    let is_still_owed = rules.shots.is_some() && players.humans().count() > 0 && !players.humans().any(|side| commands[side].smashes());
+    for seat in &mut seats.0 {
+        (seat.tap, seat.smash) = (0.0, seat.smash && is_still_owed);
     }
 }

@@ -4,6 +4,7 @@ mod bindings;
 mod devices;
 mod labels;
 mod mouse;
+mod pointer;
 
 pub(crate) use bindings::{Binding, Bindings, Button, Control, Key, MouseKey, Shortcut};
 pub use devices::ControlsPlugin;

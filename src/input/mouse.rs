@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy::window::{CursorGrabMode, CursorMoved, CursorOptions, PrimaryWindow};
 
-use super::devices::Pointer;
+use super::pointer::Pointer;
 use super::{DeviceSystems, Devices};
 use crate::game::{Players, WORLD};
 use crate::ui::{Layout, Menu, MenuSystems};
@@ -28,13 +28,12 @@ fn follow_mouse(
         Some(event.position)
     });
     if menu.page.layout != Layout::Hidden {
-        (pointer.0, *rested_at) = default();
-    } else if let Some((at, rest)) = at.zip(*rested_at)
-        && (pointer.0.is_some() || at.distance(rest) >= DELIBERATE_MOVE)
-    {
         *rested_at = None;
-        pointer.0 = Some((window.height() / 2.0 - at.y) * (WORLD / window.size()).max_element());
+        return pointer.let_go();
     }
+    let is_deliberate = |at: &Vec2| pointer.steers() || rested_at.is_some_and(|rest| at.distance(rest) >= DELIBERATE_MOVE);
+    let at = at.filter(is_deliberate).inspect(|_| *rested_at = None);
+    pointer.follow(at.map(|at| (window.height() / 2.0 - at.y) * (WORLD / window.size()).max_element()));
 }
 
 /// In play the pointer is hidden, and while it steers it cannot slip out of the window.
@@ -48,7 +47,7 @@ fn hold_pointer(
     let (window, mut cursor) = window.into_inner();
     let visible = menu.page.layout != Layout::Hidden;
     let steers =
-        !visible && window.focused && devices.mouse && pointer.0.is_some() && players.humans().count() > 0;
+        !visible && window.focused && devices.mouse && pointer.steers() && players.humans().count() > 0;
     let grab_mode = if steers { CursorGrabMode::Confined } else { CursorGrabMode::None };
     if (cursor.visible, cursor.grab_mode) != (visible, grab_mode) {
         (cursor.visible, cursor.grab_mode) = (visible, grab_mode);

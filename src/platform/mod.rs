@@ -2,6 +2,7 @@
 
 mod awake;
 pub(crate) mod opengl;
+pub(crate) mod process;
 mod rumble;
 mod window;
 

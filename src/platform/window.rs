@@ -60,6 +60,29 @@ fn room(window: Entity) -> Option<Vec2> {
     Some(Vec2::new(room.width, room.height)).filter(|room| room.min_element() > 0.0)
 }
 
+/// Whether the window is fullscreen, whoever made it so.
+fn is_fullscreen(window: &winit::window::Window) -> bool {
+    #[cfg(target_os = "linux")]
+    if let Some(answer) = ask_x11_if_fullscreen(window) {
+        return answer;
+    }
+    window.fullscreen().is_some()
+}
+
+/// On X11, winit knows only what it has asked for itself.
+#[cfg(target_os = "linux")]
+fn ask_x11_if_fullscreen(window: &winit::window::Window) -> Option<bool> {
+    use raw_window_handle::{HasWindowHandle, RawWindowHandle};
+    use x11rb::protocol::xproto::{AtomEnum, ConnectionExt};
+
+    let RawWindowHandle::Xlib(handle) = window.window_handle().ok()?.as_raw() else { return None };
+    let (server, _) = x11rb::connect(None).ok()?;
+    let atom = |name: &str| Some(server.intern_atom(false, name.as_bytes()).ok()?.reply().ok()?.atom);
+    let (key, fullscreen) = (atom("_NET_WM_STATE")?, atom("_NET_WM_STATE_FULLSCREEN")?);
+    let states = server.get_property(false, handle.window as u32, key, AtomEnum::ATOM, 0, 32).ok()?.reply().ok()?;
+    Some(states.value32()?.any(|state| state == fullscreen))
+}
+
 /// `size`, or less if it would not fit.
 fn fitted(size: Vec2, room: Option<Vec2>) -> Vec2 {
     let tight = room.filter(|&room| (size + Vec2::Y * (TITLE_BAR + PANEL)).cmpgt(room).any());
@@ -122,20 +145,33 @@ fn finish_once_on_screen(
     }
 }
 
+#[derive(Default)]
+struct LastResize {
+    /// Until it has settled.
+    at: Option<f32>,
+    was_fullscreen: bool,
+}
+
 fn remember_size(
     time: Res<Time<Real>>,
     window: Single<(Entity, &Window), With<PrimaryWindow>>,
     mut resizes: MessageReader<WindowResized>,
-    mut resized_at: Local<Option<f32>>,
+    mut last: Local<LastResize>,
     mut settings: ResMut<Settings>,
     mut asked: ResMut<Asked>,
     _main_thread: NonSendMarker,
 ) {
     if resizes.read().count() > 0 {
-        *resized_at = Some(time.elapsed_secs());
+        last.at = Some(time.elapsed_secs());
     }
     let (entity, now) = (window.0, window.1.size().round().as_uvec2());
-    let settled = resized_at.take_if(|at| time.elapsed_secs() > *at + SETTLE_SECONDS).is_some();
+    let settled = last.at.take_if(|at| time.elapsed_secs() > *at + SETTLE_SECONDS).is_some();
+    // Only a change counts, since a window that is to be fullscreen starts as a plain one.
+    if let Some(is) = settled.then(|| ask(entity, is_fullscreen)).flatten()
+        && std::mem::replace(&mut last.was_fullscreen, is) != is
+    {
+        settings.fullscreen = is;
+    }
     if settled && !settings.fullscreen && now.min_element() > 0 {
         settings.maximised = ask(entity, winit::window::Window::is_maximized) == Some(true);
         if !settings.maximised

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use cpal::traits::{DeviceTrait, StreamTrait};
 use cpal::{
@@ -22,6 +22,26 @@ const ERROR_PAUSE: Duration = Duration::from_millis(10);
 /// If it was in a write, that thread does not even stop when its stream is dropped. After this many
 /// errors it is parked for good.
 const MOST_ERRORS: u32 = 500;
+
+/// No real device takes this much more sound than there has been time to play.
+const MOST_AHEAD: Duration = Duration::from_secs(3);
+
+/// Slows a device that takes samples as fast as they come, as ALSA's `null` does, to about real time.
+#[derive(Default)]
+pub(super) struct Brake {
+    ahead: Duration,
+    last: Option<Instant>,
+}
+
+impl Brake {
+    /// Takes a buffer that was filled `now`, and returns how long to wait.
+    pub(super) fn note(&mut self, buffer: Duration, now: Instant) -> Duration {
+        let passed = now - self.last.replace(now).unwrap_or(now);
+        // The tenth more is for a device whose clock runs fast.
+        self.ahead = (self.ahead + buffer).saturating_sub(passed + passed / 10);
+        self.ahead.saturating_sub(MOST_AHEAD)
+    }
+}
 
 #[derive(Default)]
 struct Health {
@@ -55,11 +75,14 @@ impl Stream {
             let health = Arc::new(Health::default());
             let mut mixer = Mixer::new(Arc::clone(inbox), config.sample_rate);
             let (beat, channels, mut started) = (Arc::clone(&health), usize::from(config.channels), false);
+            let mut brake = Brake::default();
             let on_data = move |data: &mut Data, _: &_| {
                 if !std::mem::replace(&mut started, true) {
                     mixer.skip_backlog();
                 }
                 fill(data, channels, &mut mixer);
+                let length = Duration::from_secs((data.len() / channels.max(1)) as u64) / config.sample_rate.max(1);
+                thread::sleep(brake.note(length, Instant::now()));
                 beat.buffers.fetch_add(1, Relaxed);
             };
             let on_error = on_error(Arc::clone(&health), on_failure.clone());

@@ -31,7 +31,8 @@ pub(crate) fn plugin(app: &mut App) {
         .insert_resource(Pixels(1.0))
         .configure_sets(
             PostUpdate,
-            DrawSystems.before(UiSystems::Prepare).before(bevy::asset::AssetEventSystems),
+            // A node that misses the stack is drawn under all others until the next frame.
+            DrawSystems.before(UiSystems::Prepare).before(UiSystems::Stack).before(bevy::asset::AssetEventSystems),
         )
         .add_systems(PreUpdate, fit_canvas)
         .add_plugins((presses::plugin, menu::plugin, widgets::plugin, notices::plugin, lettering::plugin));

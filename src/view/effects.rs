@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use super::art::{Art, Painted, paint, posed, unit};
 use super::cues::Cue;
 use super::{Light, Scene, Stage, ViewSystems};
-use crate::game::{Happened, Purpose, Random, Restored, Side, WORLD};
+use crate::game::{COURT, Happened, Purpose, Random, Restored, Side, WORLD};
 use crate::ui::Theme;
 
 pub(super) fn plugin(app: &mut App) {
@@ -23,6 +23,9 @@ const STRUCK_SECONDS: f32 = 0.18;
 const SCORED_SECONDS: f32 = 0.35;
 const WASH_SECONDS: f32 = 0.9;
 const CALL_SECONDS: f32 = 0.8;
+
+/// How far past a goal line an effect may reach in a menu's preview, in court units.
+const PREVIEW_MARGIN: f32 = 60.0;
 
 /// The largest shake, in court units.
 const SHAKE: f32 = 8.0;
@@ -169,6 +172,9 @@ fn react(
             _ => continue,
         };
         let (spark, mut random) = (Spark::new(event.at, color), Random::new(event.tick));
+        // Beside a menu, a ring must stay clear of its words.
+        let room = if light.markings { f32::INFINITY } else { COURT.x + 2.0 * (PREVIEW_MARGIN - event.at.x.abs()) };
+        let ring = room.min(ring);
         if ring > 0.0 {
             commands.spawn((Spark { sizes: [ring / 8.0, ring], ..spark }, unit(&art.ring)));
         }

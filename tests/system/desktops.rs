@@ -284,3 +284,52 @@ fn sound_comes_when_its_server_does_and_each_loss_is_one_line() {
     drop(game);
     assert_eq!(lines.collect::<Vec<_>>(), [""; 0]);
 }
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn the_setting_follows_a_window_that_its_manager_makes_fullscreen() {
+    let desk = Desk::new();
+    let _game = desk.open("");
+    desk.see("the title", |seen| seen.has_menu(LEFT_COLOR));
+    for leave in ["xdotool key F11", "wmctrl -r Pong -b remove,fullscreen"] {
+        desk.tool("wmctrl -r Pong -b add,fullscreen");
+        desk.saved("fullscreen = true");
+        desk.tool(leave);
+        desk.saved("fullscreen = false");
+        desk.sized(|width, height| (width, height) == (WIDTH as u32, HEIGHT as u32));
+        desk.saved(&format!("width = {WIDTH}"));
+    }
+}
+
+fn signal(name: &str, program: &Running) {
+    assert!(std::process::Command::new("sh").args(["-c", &format!("kill -{name} {}", program.0.id())]).status().unwrap().success());
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_signal_ends_the_window_quietly_and_its_replay_whole() {
+    for name in ["INT", "TERM", "HUP"] {
+        let desk = Desk::new();
+        let mut game = desk.show(&mut desk.command("play --left easy --points 99 --trace trace --record match"));
+        desk.traced("a tick", |row| row[1] != "0");
+        signal(name, &game);
+        let ended = game.finish();
+        assert!(ended.code == Some(0) && !ended.err.contains("stopped"), "{name}: {}", ended.err);
+        assert!(desk.home.run("replay match --verify").result()["ticks"].as_u64() > Some(0));
+    }
+}
+
+#[test]
+fn a_signal_ends_a_game_with_no_window_with_its_replay_whole_and_its_peer_told() {
+    let home = Home::new();
+    let mut host = home.start("host 127.0.0.1:0 --code ACDEFH --points 99 --headless --record hosted");
+    let mut guest = home.start(&format!("join {} --code ACDEFH --headless", address_of(&mut host)));
+    let mut alone = home.start("simulate --points 99 --matches 99 --left expert --right expert --record alone");
+    for (program, file) in [(&mut alone, "alone"), (&mut host, "hosted")] {
+        eventually("a recording", || home.path(file).exists().then_some(()));
+        signal("TERM", program);
+        assert_eq!(program.finish().code, Some(130));
+        assert_eq!(home.run(&format!("replay {file} --verify")).code, Some(0));
+    }
+    guest.finish().assert_refused(1, "has left");
+}

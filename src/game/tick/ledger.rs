@@ -109,7 +109,7 @@ fn announce(
     mut announcements: MessageWriter<GameEvent>,
     mut glimpses: MessageWriter<Glimpse>,
 ) {
-    if let Some(commands) = tick.commands.filter(|_| tick.runs()) {
+    if let Some(commands) = tick.ran_on() {
         ledger.enter(commands, state.snapshot(), &events);
     }
     ledger.glimpse(&mut glimpses);

@@ -88,6 +88,11 @@ impl Tick {
         (tick.kind, tick.commands) = (if runs { Kind::New } else { Kind::Skipped }, commands);
     }
 
+    /// The commands that this turn's tick has run on, if it ran.
+    pub(crate) fn ran_on(&self) -> Option<[PaddleCommand; 2]> {
+        self.commands.filter(|_| self.runs())
+    }
+
     pub(crate) fn runs(&self) -> bool {
         self.kind != Kind::Skipped
     }

@@ -133,3 +133,69 @@ fn a_replay_is_kept_unkept_and_deleted() {
     }
     assert!(rig.screen() == Screen::Replays && rig.shows("None yet"));
 }
+
+fn arcade_rally() -> Rig {
+    Rig::starting_with(Settings { style: Style::Arcade, ..default() }).playing([Player::Human, Player::Easy])
+}
+
+#[test]
+fn a_steady_sweep_of_the_mouse_gives_the_same_curve_at_any_frame_rate() {
+    // The mouse reports 125 times a second, and moves the paddle at about 60% of its top speed.
+    let spins = [30.0, 60.0, 75.0, 144.0, 240.0].into_iter().flat_map(|rate| [0.0, 4.0, 8.0, 12.0].map(|phase| {
+        let mut rig = arcade_rally();
+        let speed = 0.6 * rig.world().resource::<Rules>().tuning.paddle_speed;
+        rig.shoot(Vec2::new(-420.0 + phase, 0.4 * speed), Vec2::X * -700.0);
+        for frame in 1..(0.6 * rate) as u16 {
+            let height = speed * (f32::from(frame) / rate * 125.0).floor() / 125.0;
+            let position = Vec2::new(640.0, 360.0 - height / 1.5);
+            rig.world_mut().write_message(CursorMoved { window: Entity::PLACEHOLDER, position, delta: Some(Vec2::Y) });
+            rig.frame(f64::from(rate).recip());
+            if rig.game().rally > 0 {
+                break;
+            }
+        }
+        rig.game().spin()
+    }));
+    let spins = Vec::from_iter(spins);
+    assert!(spins.iter().all(|spin| (spin - 0.6).abs() < 0.12), "{spins:?}");
+}
+
+#[test]
+fn alt_enter_and_a_mouse_that_is_switched_off_do_not_swing() {
+    let presses: [fn(&mut Rig); 3] = [
+        |rig| rig.key(KeyCode::Enter),
+        |rig| {
+            rig.hold(KeyCode::AltLeft);
+            rig.key(KeyCode::Enter);
+        },
+        |rig| {
+            rig.settings().devices.mouse = false;
+            rig.click(MouseButton::Left);
+        },
+    ];
+    let swung = presses.map(|press| {
+        let mut rig = arcade_rally();
+        rig.shoot(Vec2::ZERO, Vec2::X * -100.0);
+        press(&mut rig);
+        rig.game().play.swings[0] > 0.0
+    });
+    assert_eq!(swung, [true, false, false]);
+}
+
+#[test]
+fn a_smash_that_is_pressed_while_ticks_wait_is_held() {
+    #[derive(Resource)]
+    struct Waiting;
+    let mut rig = arcade_rally();
+    let wait = |world: &mut World| crate::game::Tick::drive(world, None);
+    rig.insert_resource(Waiting).add_systems(
+        FixedPreUpdate,
+        wait.run_if(resource_exists::<Waiting>).in_set(crate::game::DriverSystems),
+    );
+    rig.shoot(Vec2::ZERO, Vec2::X * -100.0);
+    rig.key(KeyCode::Space);
+    assert_eq!(rig.game().play.swings[0], 0.0);
+    rig.world_mut().remove_resource::<Waiting>();
+    rig.frame(0.02);
+    assert!(rig.game().play.swings[0] > 0.0);
+}
