@@ -17,6 +17,9 @@ mod whole {
     pub(crate) mod cli;
     pub(crate) mod computer;
     pub(crate) mod content;
+    #[cfg(any(test, feature = "fuzz"))]
+    #[doc(hidden)]
+    pub mod fuzz;
     pub(crate) mod game;
     pub(crate) mod input;
     pub(crate) mod lab;

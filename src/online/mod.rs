@@ -221,3 +221,21 @@ fn send(mut online: ResMut<Online>, ledger: Res<Ledger>, time: Res<Time<Real>>) 
         game.link.send(&mut **transport, status, messages, time.elapsed());
     }
 }
+
+/// Decodes the bytes as each kind of datagram.
+#[cfg(any(test, feature = "fuzz"))]
+pub fn fuzz(bytes: &[u8]) {
+    if let Some(hello) = wire::Hello::decode(bytes) {
+        assert_eq!(wire::Hello::decode(&hello.encode()), Some(hello));
+    }
+    if let Some(wire::Answer::Welcome(terms)) = wire::Answer::decode(bytes, [0; 8])
+        && terms.are_playable()
+    {
+        assert!(crate::game::Snapshot::opening(terms.rules.into(), terms.seed).is_playable());
+    }
+    if let Some(wire::Packet::Rollback { round, message }) = wire::Packet::decode(bytes, 0) {
+        let current = i32::from(round);
+        guard::admits(message, guard::Frames { current, confirmed: current - 1, window: 60 });
+    }
+    _ = String::from_utf8_lossy(bytes).parse::<Code>();
+}

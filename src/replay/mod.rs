@@ -28,3 +28,21 @@ impl Replay {
         Self::decode(&crate::storage::read_limited(path.as_ref(), format::MOST_MEGABYTES * 1_000_000)?)
     }
 }
+
+/// Decodes the bytes as they are, and again with their checks put right, which a fuzzer would seldom manage.
+#[cfg(any(test, feature = "fuzz"))]
+#[doc(hidden)]
+pub fn fuzz(bytes: &[u8]) {
+    let (mut sealed, mut rest) = (format::Encoder::new(bytes.get(8) == Some(&1)), bytes.get(10..).unwrap_or_default());
+    while let Some((frame, after)) = rest.split_first_chunk::<12>() {
+        let length = usize::from(u16::from_le_bytes([frame[0], frame[1]])).min(after.len());
+        sealed.push_payload(&after[..length]);
+        rest = &after[length..];
+    }
+    for replay in [bytes, &sealed.bytes].into_iter().flat_map(Replay::decode) {
+        let ticks: usize = replay.rallies.iter().map(|rally| rally.commands().count()).sum();
+        assert_eq!(ticks as u64, replay.ticks());
+        assert!(replay.point_starts().is_sorted() && replay.last().is_playable());
+        replay.last().checksum();
+    }
+}

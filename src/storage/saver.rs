@@ -17,3 +17,9 @@ impl Saver {
         ended.map(|write| write.join().unwrap_or_else(|_| Err("saving stopped on the error above".into())))
     }
 }
+
+impl Drop for Saver {
+    fn drop(&mut self) {
+        self.ended(true).filter_map(Result::err).for_each(super::complain);
+    }
+}

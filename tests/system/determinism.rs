@@ -2,12 +2,12 @@
 
 use bevy::ecs::schedule::{LogLevel, ScheduleBuildSettings, ScheduleLabel};
 use bevy::prelude::*;
-use pong::{DesktopPlugins, Match, PaddleCommand, PaddleCommands, Player, Points, Snapshot, Style};
+use pong::{DesktopPlugins, Match, PaddleCommand, PaddleCommands, Player, Points, Snapshot, Style, Court, run_tick};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use rand::prelude::*;
 
-use crate::harness::{Game, SIDES, at_rate, cases, script};
+use crate::harness::{Game, SIDES, arcade, at_rate, cases, court, script};
 
 /// If this fails, stored replays and other builds online no longer agree with this build.
 #[test]
@@ -20,6 +20,21 @@ fn scripted_commands_give_the_golden_checksum() {
         format!("{:016x}", game.checksum())
     });
     assert_eq!(checksums, ["5615b550740c545b", "7962d0b0bd6b7197"]);
+}
+
+/// The release that first had courts gave these.
+#[test]
+fn scripted_arcade_commands_give_the_golden_checksum_on_every_court() {
+    let names = ["open", "cushions", "lanes", "bumpers", "keyhole", "windmills", "pinball", "shuttles"];
+    let checksums = names.map(|name| {
+        let mut game = Game::new(1972, [Player::External; 2], arcade(60, court(name)));
+        for tick in 0..6000 {
+            let commands = script(tick).map(PaddleCommand::new);
+            run_tick(game.world_mut(), if tick % 23 == 0 { commands.map(PaddleCommand::with_smash) } else { commands });
+        }
+        format!("{:016x}", game.checksum())
+    });
+    assert_eq!(checksums, ["56159e3f372969ba", "4a8f8934f67b98f9", "de080ec4f9d55f56", "48f89bfc4bfaac62", "6953a88297aa6725", "bb72bfde695a444b", "adc941d4f24f7581", "8717f7f561e452ba"]);
 }
 
 #[derive(Resource, Default)]
@@ -69,6 +84,12 @@ fn no_two_systems_of_a_tick_are_in_an_ambiguous_order() {
     }
 }
 
+fn any_rules() -> impl Strategy<Value = (Style, Court)> {
+    let courts = proptest::sample::select(Vec::from_iter(Court::built_in()));
+    let styles = proptest::sample::select(&[Style::Modern, Style::Classic, Style::Arcade][..]);
+    (styles, prop_oneof![Just(Court::default()), courts])
+}
+
 proptest! {
     #![proptest_config(cases(48))]
 
@@ -76,15 +97,15 @@ proptest! {
     fn any_commands_at_any_rates_give_a_legal_game(
         seed: u64,
         rate in prop_oneof![10..=40_u16, 10..=1000_u16],
-        classic: bool,
+        (style, layout) in any_rules(),
         frames in vec((0.0..0.3, [-2.0..2.0_f32, -2.0..2.0_f32]), 100..300),
     ) {
         let mut game = Game::new(seed, [Player::External; 2], |settings| {
             at_rate(rate)(settings);
-            settings.points = Points::clamped(3);
-            settings.style = if classic { Style::Classic } else { Style::Modern };
+            (settings.points, settings.arcade_points) = (Points::clamped(3), Points::clamped(3));
+            (settings.style, settings.court) = (style, layout);
         });
-        let (rules, margin) = (game.rules(), if classic { 1 } else { 2 });
+        let (rules, margin) = (game.rules(), if style == Style::Classic { 1 } else { 2 });
         for (seconds, shares) in frames {
             let before = game.state().score();
             for side in SIDES {
@@ -107,8 +128,11 @@ proptest! {
 
     /// It restores before every tick in turn, so mid-bounce and mid-serve are among them.
     #[test]
-    fn a_restored_snapshot_runs_on_to_the_same_bits(seed: u64, rate in 10..60_u16, ahead in 1..6_usize) {
-        let mut whole = Game::new(seed, [Player::External; 2], at_rate(rate));
+    fn a_restored_snapshot_runs_on_to_the_same_bits(seed: u64, rate in 10..60_u16, ahead in 1..6_usize, (style, layout) in any_rules()) {
+        let mut whole = Game::new(seed, [Player::External; 2], |settings| {
+            arcade(rate, layout)(settings);
+            settings.style = style;
+        });
         let states: Vec<_> = (0..400).map(|tick| {
             let before = Snapshot::take(whole.world());
             whole.tick(script(tick));

@@ -83,7 +83,7 @@ proptest! {
             for datagram in [
                 Packet::Rollback { round: 0, message: &message }.encode(token),
                 Packet::Rollback { round: 0, message: &noise }.encode(token),
-                Packet::Status(Status { clock, echo, lead, ..default() }).encode(token),
+                Packet::Status(Status { ready: true, clock, echo, lead, ..default() }).encode(token),
                 [&token.to_le_bytes()[..], &noise].concat(),
             ] {
                 network.port(2).send(address(1), &datagram);
@@ -91,6 +91,7 @@ proptest! {
             (0..frames).for_each(|_| network.step());
             prop_assert!(crate::game::Snapshot::take(network.ends[0].world()).is_playable());
         }
+        prop_assert!(network.ends[0].game().peer_is_ready(), "its ticks would have stopped");
         drop(guest);
     }
 }

@@ -1,0 +1,44 @@
+//! What the fuzzers run, on bytes that a user or a peer could supply. `scripts/fuzz` builds them.
+
+use std::path::Path;
+
+use crate::session::ladder::{Ladder, Record};
+use crate::{Court, Snapshot, settings};
+
+pub use crate::online::fuzz as datagram;
+pub use crate::replay::fuzz as replay;
+
+/// Reads the bytes as a court, as settings and as a ladder, and adds a win to that.
+pub fn files(bytes: &[u8]) {
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    let written = |name: &str, bytes: &[u8]| {
+        let path = folder.path().join(name);
+        std::fs::write(&path, bytes).expect("a writable folder");
+        path
+    };
+    let path = written("file.toml", bytes);
+    if let Ok(layout) = Court::from_file(&path) {
+        assert!(Snapshot::opening(crate::Rules { layout, ..Default::default() }, 0).is_playable());
+    }
+    if let Ok(loaded) = settings::load(&path) {
+        let printed = settings::to_toml(&loaded.settings);
+        let again = settings::load(&written("again.toml", printed.as_bytes())).expect("what it prints is valid");
+        assert_eq!((again.settings, again.problems), (loaded.settings, Vec::new()));
+    }
+    let wins = |path: &Path| Ladder::load(path).0.record(0).wins;
+    let (before, (mut ladder, _)) = (wins(&path), Ladder::load(&path));
+    ladder.add(0, Record { wins: 1, ..Record::default() });
+    drop(ladder);
+    assert!(wins(&path) >= before, "saving lost progress");
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_fixture_passes_every_fuzzer() {
+        for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures")).unwrap() {
+            let bytes = std::fs::read(entry.unwrap().path()).unwrap();
+            [super::files, super::replay, super::datagram].into_iter().for_each(|fuzzer| fuzzer(&bytes));
+        }
+    }
+}
