@@ -35,7 +35,11 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 /// The collider follows the resource in every tick, so it is right after a jump to any other.
-fn stand(strength: Res<Strength>, bumper: Single<(Entity, Has<ColliderDisabled>), With<Bumper>>, mut commands: Commands) {
+fn stand(
+    strength: Res<Strength>,
+    bumper: Single<(Entity, Has<ColliderDisabled>), With<Bumper>>,
+    mut commands: Commands,
+) {
     match (strength.0, *bumper) {
         (0, (bumper, false)) => _ = commands.entity(bumper).insert(ColliderDisabled),
         (1.., (bumper, true)) => _ = commands.entity(bumper).remove::<ColliderDisabled>(),

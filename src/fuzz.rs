@@ -22,7 +22,8 @@ pub fn files(bytes: &[u8]) {
     }
     if let Ok(loaded) = settings::load(&path) {
         let printed = settings::to_toml(&loaded.settings);
-        let again = settings::load(&written("again.toml", printed.as_bytes())).expect("what it prints is valid");
+        let again =
+            settings::load(&written("again.toml", printed.as_bytes())).expect("what it prints is valid");
         assert_eq!((again.settings, again.problems), (loaded.settings, Vec::new()));
     }
     let wins = |path: &Path| Ladder::load(path).0.record(0).wins;

@@ -40,9 +40,9 @@ mod whole {
     pub use cli::run;
     pub use content::CourtError;
     pub use game::{
-        Ball, Court, GameEvent, GameSpeed, Happened, Match, MatchResources, PiecePose, TickEvents, Paddle, PaddleCommand, PaddleCommands,
-        PaddleSize, Paused, Player, Points, Rules, Side, Snapshot, Style, TickSystems, run_tick, tick_is_new,
-        tick_is_rerun, tick_runs,
+        Ball, Court, GameEvent, GameSpeed, Happened, Match, MatchResources, Paddle, PaddleCommand,
+        PaddleCommands, PaddleSize, Paused, PiecePose, Player, Points, Rules, Side, Snapshot, Style,
+        TickEvents, TickSystems, run_tick, tick_is_new, tick_is_rerun, tick_runs,
     };
     pub use input::ControlsPlugin;
     pub use plugins::{DesktopPlugins, PongPlugin};

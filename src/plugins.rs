@@ -3,9 +3,11 @@
 use bevy::app::PluginGroupBuilder;
 use bevy::prelude::*;
 
-use crate::input::{ControlsPlugin};
+use crate::input::ControlsPlugin;
 use crate::session::ladder;
-use crate::{Player, computer, game, input, lab, online, platform, replay, screens, settings, start_match, ui, view};
+use crate::{
+    Player, computer, game, input, lab, online, platform, replay, screens, settings, start_match, ui, view,
+};
 
 /// The whole game without its sights and sounds: pacing, rules, Rapier, computer players, settings
 /// and replays. Add it after `MinimalPlugins` or `DefaultPlugins`; it adds what else it needs.

@@ -238,7 +238,10 @@ impl MatchFlags {
         let in_force = self.over(self.config.as_deref());
         in_force.problems.iter().for_each(crate::storage::complain);
         if let Some(path) = self.config.as_ref().filter(|path| !path.exists()) {
-            crate::storage::complain(format_args!("{} does not exist, so the defaults apply", path.display()));
+            crate::storage::complain(format_args!(
+                "{} does not exist, so the defaults apply",
+                path.display()
+            ));
         }
         in_force.settings
     }

@@ -9,12 +9,12 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::window::Desktop;
 use super::{Outcome, Stop, print};
-use crate::storage::complain;
 use crate::lab::check::{Check, Finding, provenance};
 use crate::lab::measure::{self, Figures, SLEEP};
 use crate::lab::{Lab, Stepping, Throttle};
 use crate::pacing::LowLag;
 use crate::screens::open_lab;
+use crate::storage::complain;
 
 const THROTTLES: [Throttle; 4] = [Throttle::None, Throttle::Sleep, Throttle::Spin, Throttle::Hybrid];
 

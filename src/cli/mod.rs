@@ -5,12 +5,11 @@ mod flags;
 mod frames;
 mod measure;
 mod network;
+mod outcome;
 mod simulate;
 mod trace;
 mod window;
 
-use std::fmt::Display;
-use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -18,40 +17,20 @@ use bevy::prelude::*;
 use clap::{CommandFactory, Parser};
 
 use crate::content::Catalogue;
-use crate::storage::{complain, folders};
-use crate::game::{Player, Snapshot};
+use crate::game::Player;
 use crate::lab::Lab;
 use crate::online::random;
 use crate::platform::process::{INTERRUPTED, close_own_console};
-use crate::replay::{self, Recordings, Replay};
-use crate::settings::{self, Settings};
-use crate::{PongPlugin, screens, start_match};
+use crate::replay::{self, Replay};
+use crate::settings;
+use crate::storage::{complain, folders};
+use crate::{screens, start_match};
 use flags::{Cli, Command, Listed};
+use outcome::{
+    Outcome, Stop, cannot, cannot_write, close_recording, distinct_files, headless, print, print_result,
+    recordings, update,
+};
 use window::Desktop;
-
-/// Why a subcommand stops early.
-enum Stop {
-    Failed(String),
-    Usage(String),
-    /// Whoever was reading the output has seen enough.
-    PipeClosed,
-    /// A signal asked for it.
-    Interrupted,
-}
-
-type Outcome<T = ()> = Result<T, Stop>;
-
-/// Makes an error about a file name it, and what was being done with it.
-fn cannot<E: Display>(verb: &str, path: &Path) -> impl FnOnce(E) -> Stop {
-    move |error| Stop::Failed(format!("cannot {verb} {}: {error}", path.display()))
-}
-
-fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> Stop {
-    move |error| match error.kind() {
-        io::ErrorKind::BrokenPipe => Stop::PipeClosed,
-        _ => cannot("write", path)(error),
-    }
-}
 
 /// Runs the `pong` program with this process's arguments.
 pub fn run() -> ExitCode {
@@ -117,62 +96,6 @@ fn dispatch(cli: Cli) -> Outcome {
             network::join(address, code, &settings.into(), end)
         }
     }
-}
-
-/// The game with no window.
-fn headless(settings: Settings) -> App {
-    let mut app = App::new();
-    app.insert_resource(settings).add_plugins((MinimalPlugins, PongPlugin));
-    app
-}
-
-/// Runs a frame of a game with no window.
-fn update(app: &mut App) -> Outcome {
-    app.update();
-    app.should_exit().map_or(Ok(()), |_| Err(Stop::Interrupted))
-}
-
-fn recordings(named: Option<&Path>) -> Outcome<Recordings> {
-    let mut recordings = Recordings::default();
-    if let Some(path) = named {
-        recordings.name(path).map_err(cannot("record to", path))?;
-    }
-    Ok(recordings)
-}
-
-/// Ends the recording, if there is one, and fails if any of it was lost.
-fn close_recording(world: &mut World) -> Outcome {
-    replay::finish_recording(world).map_err(|problem| Stop::Failed(problem.to_string()))
-}
-
-/// Refuses one file for two purposes, which would destroy what it holds.
-fn distinct_files(paths: &[&Option<std::path::PathBuf>]) -> Outcome {
-    let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    let files: Vec<_> = paths
-        .iter()
-        .filter_map(|path| real(path.as_ref()?))
-        .filter(|path| path.is_file() || !path.exists())
-        .collect();
-    match files.iter().enumerate().find(|&(index, file)| files[..index].contains(file)) {
-        Some((_, file)) => Err(Stop::Usage(format!(
-            "{} is named by two flags; each needs a file of its own",
-            file.display()
-        ))),
-        None => Ok(()),
-    }
-}
-
-fn print(text: impl Display) -> Outcome {
-    writeln!(io::stdout(), "{text}").map_err(cannot_write("standard output".as_ref()))
-}
-
-fn print_result(last: &Snapshot) -> Outcome {
-    let (game, checksum) = (&last.game, last.checksum());
-    let (seed, ticks, [left, right]) = (game.seed, game.tick, game.score);
-    let winner = game.winner().map_or("null".into(), |side| format!("\"{}\"", side.name()));
-    print(format_args!(
-        r#"{{"seed":{seed},"ticks":{ticks},"score":[{left},{right}],"winner":{winner},"checksum":"{checksum:016x}"}}"#
-    ))
 }
 
 fn verify_replay(file: &Path, replay: &Replay) -> Outcome {

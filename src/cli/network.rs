@@ -7,13 +7,13 @@ use bevy::prelude::*;
 use super::flags::{EndFlags, MatchFlags};
 use super::window::Desktop;
 use super::{Outcome, Stop, close_recording, distinct_files, headless, print_result, recordings, update};
-use crate::storage::complain;
 use crate::game::{Player, Side};
 use crate::online::{self, Code, Online, TICK_RATES, Udp, random, resolve};
 use crate::pacing::FrameCap;
 use crate::platform::process::end_on_signals;
 use crate::screens::{Invitation, wait_for_peer};
 use crate::settings::Settings;
+use crate::storage::complain;
 
 /// How often an end with no window reads its socket.
 const HEADLESS_FRAMES_A_SECOND: u16 = 120;

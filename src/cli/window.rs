@@ -14,13 +14,13 @@ use super::trace::Trace;
 use super::{Outcome, Stop, recordings};
 use crate::DesktopPlugins;
 use crate::content::Catalogue;
-use crate::storage::{complain, folders, set_aside_if_zeroed};
-use crate::session::ladder::Ladder;
-use crate::replay::Library;
-use crate::settings::{Settings, SettingsFile};
-use crate::ui::Notice;
 use crate::platform::process::{INTERRUPTED, end_on_signals};
 use crate::platform::{opengl, primary_window};
+use crate::replay::Library;
+use crate::session::ladder::Ladder;
+use crate::settings::{Settings, SettingsFile};
+use crate::storage::{complain, folders, set_aside_if_zeroed};
+use crate::ui::Notice;
 
 pub(super) struct Desktop {
     pub(super) settings: Settings,
@@ -69,13 +69,20 @@ impl Desktop {
             .disable::<RenderPlugin>()
             .add_before::<RenderPlugin>(opengl::render_plugin);
         let mut app = App::new();
-        app.insert_resource(self.changed.unwrap_or_else(|| self.settings.clone()))
-            .add_plugins((engine, DesktopPlugins, end_on_signals));
+        app.insert_resource(self.changed.unwrap_or_else(|| self.settings.clone())).add_plugins((
+            engine,
+            DesktopPlugins,
+            end_on_signals,
+        ));
 
         // After the window is known to work, so that a failure leaves the user's files alone.
         let mut recordings = recordings(self.record.as_deref())?;
         recordings.library = folders::replays().map(Library);
-        app.insert_resource(recordings).insert_resource(ladder).insert_resource(catalogue).world_mut().write_message_batch(notices);
+        app.insert_resource(recordings)
+            .insert_resource(ladder)
+            .insert_resource(catalogue)
+            .world_mut()
+            .write_message_batch(notices);
         if let Some(path) = self.file {
             app.insert_resource(SettingsFile::new(path, self.settings));
         }

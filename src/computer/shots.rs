@@ -1,7 +1,7 @@
 //! The computer's curves and smashes, made as a person's are: by moving, and by pressing in time.
 
-use crate::content::Skill;
 use super::forecast::seconds_left;
+use crate::content::Skill;
 use crate::game::{Random, Side, Snapshot, Stroke};
 
 /// For a curve, it is moving for this many seconds before the contact.

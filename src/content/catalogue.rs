@@ -73,8 +73,12 @@ impl Catalogue {
             Ok(court) => *court == chosen,
             Err(_) => name == chosen.name(),
         });
-        let problems = self.problems.iter().filter(|problem| !old.problems.contains(problem)).cloned().collect();
-        (problems, self.courts().map(|(_, court)| court).find(|court| is_listed && court.name() == chosen.name()))
+        let problems =
+            self.problems.iter().filter(|problem| !old.problems.contains(problem)).cloned().collect();
+        (
+            problems,
+            self.courts().map(|(_, court)| court).find(|court| is_listed && court.name() == chosen.name()),
+        )
     }
 }
 
@@ -99,8 +103,10 @@ pub(crate) fn find_court(text: &str) -> Result<Court, String> {
         return Ok(court);
     }
     let catalogue = Catalogue::read();
-    catalogue.find(text).or_else(|| Path::new(text).exists().then(|| read(text.as_ref()))).unwrap_or_else(|| {
-        let names = Vec::from_iter(catalogue.names()).join(", ");
-        Err(format!("there is no court or file {}; the courts are {names}", quoted(text)))
-    })
+    catalogue.find(text).or_else(|| Path::new(text).exists().then(|| read(text.as_ref()))).unwrap_or_else(
+        || {
+            let names = Vec::from_iter(catalogue.names()).join(", ");
+            Err(format!("there is no court or file {}; the courts are {names}", quoted(text)))
+        },
+    )
 }

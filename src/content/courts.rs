@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 
 use toml_edit::{Item, TableLike, Value};
 
-use crate::storage::{FileError, Flaw, TomlFile, number, plain, quoted, read_limited, spelling};
 use crate::game::{Court, MOST_PIECES, Piece, Shape, Twins};
+use crate::storage::{FileError, Flaw, TomlFile, number, plain, quoted, read_limited, spelling};
 
 const MOST_BYTES: u64 = 64_000;
 

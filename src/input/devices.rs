@@ -10,7 +10,9 @@ use bevy::prelude::*;
 
 use super::pointer::Pointer;
 use super::{Binding, Bindings, Key, Labels, Shortcut};
-use crate::game::{GameState, PaddleCommand, PaddleCommands, Paused, Players, Rules, Side, Tick, TickSystems};
+use crate::game::{
+    GameState, PaddleCommand, PaddleCommands, Paused, Players, Rules, Side, Tick, TickSystems,
+};
 use crate::ui::{Chord, has_focus};
 
 /// Lets people steer the paddles of [`Player::Human`](crate::Player::Human). Add it after
@@ -136,7 +138,8 @@ fn read_seats(
         seat.held = axis(held) + ((lean.abs() - DEAD_ZONE).max(0.0) / (1.0 - DEAD_ZONE)).copysign(lean);
         seat.tap = if axis(tapped) == 0.0 { seat.tap } else { axis(tapped) };
         // The mouse is the right player's, and a lone player has both seats.
-        seat.smash |= tapped[2] || devices.mouse && side == Side::Right && mouse.just_pressed(bindings.mouse_smash.0);
+        seat.smash |=
+            tapped[2] || devices.mouse && side == Side::Right && mouse.just_pressed(bindings.mouse_smash.0);
         if paused.0 {
             (seat.tap, seat.smash) = default();
         }
@@ -194,14 +197,17 @@ fn steer_humans(
         }
         let smashes = seats.0[side].smash || alone && seats.0[side.opposite()].smash;
         let command = PaddleCommand::new(push);
-        commands.set(side, if smashes && state.rules.shots.is_some() { command.with_smash() } else { command });
+        commands
+            .set(side, if smashes && state.rules.shots.is_some() { command.with_smash() } else { command });
     }
 }
 
 /// A turn that waits for a peer uses nothing, and the tick after it can run on an older command.
 fn use_up_presses(tick: Res<Tick>, players: Res<Players>, rules: Res<Rules>, mut seats: ResMut<Seats>) {
     let Some(commands) = tick.ran_on() else { return };
-    let is_still_owed = rules.shots.is_some() && players.humans().count() > 0 && !players.humans().any(|side| commands[side].smashes());
+    let is_still_owed = rules.shots.is_some()
+        && players.humans().count() > 0
+        && !players.humans().any(|side| commands[side].smashes());
     for seat in &mut seats.0 {
         (seat.tap, seat.smash) = (0.0, seat.smash && is_still_owed);
     }

@@ -31,7 +31,8 @@ fn follow_mouse(
         *rested_at = None;
         return pointer.let_go();
     }
-    let is_deliberate = |at: &Vec2| pointer.steers() || rested_at.is_some_and(|rest| at.distance(rest) >= DELIBERATE_MOVE);
+    let is_deliberate =
+        |at: &Vec2| pointer.steers() || rested_at.is_some_and(|rest| at.distance(rest) >= DELIBERATE_MOVE);
     let at = at.filter(is_deliberate).inspect(|_| *rested_at = None);
     pointer.follow(at.map(|at| (window.height() / 2.0 - at.y) * (WORLD / window.size()).max_element()));
 }

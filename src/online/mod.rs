@@ -4,6 +4,7 @@
 //! exists without an [`Online`] resource.
 
 mod code;
+mod entropy;
 mod failure;
 mod game;
 mod guard;
@@ -28,6 +29,7 @@ pub(crate) use socket::{Transport, Udp, resolve, with_port};
 pub(crate) use wire::TICK_RATES;
 
 use crate::game::{Driver, DriverSystems, Ledger, MatchBegan, Player, Purpose, Rules, Side, Tick};
+pub(crate) use entropy::random;
 use link::Link;
 use lobby::{Door, Knock};
 use wire::{Farewell, Status, Terms};
@@ -177,12 +179,6 @@ impl Drop for Online {
     fn drop(&mut self) {
         self.say_farewell();
     }
-}
-
-/// A number from the operating system's generator, for seeds and secrets.
-pub(crate) fn random() -> u64 {
-    use rand::TryRng;
-    rand::rngs::SysRng.try_next_u64().expect("the operating system has a random generator")
 }
 
 fn with_online<T>(

@@ -28,6 +28,7 @@
 //! `Time<Real>` keeps its meaning. `Time<Virtual>`, and so `Time` and `Time<Fixed>`, are steadied.
 
 mod budget;
+mod choices;
 mod clock;
 #[cfg_attr(not(target_os = "linux"), path = "no_compositor.rs")]
 mod compositor;
@@ -42,6 +43,7 @@ mod renderer;
 #[cfg(test)]
 mod tests;
 mod time;
+mod timing;
 mod window;
 
 use bevy::prelude::*;
@@ -52,9 +54,10 @@ pub use interpolation::{Interpolated, Part};
 #[cfg(feature = "game")]
 pub(crate) use limiter::FrameLimiter;
 pub(crate) use limiter::Wait;
-pub use time::FrameTiming;
+pub use timing::FrameTiming;
 
 pub use crate::bounded::{Bounded, OutOfRange};
+pub use choices::{FrameCap, FrameQueue, LowLag, Pacing, PacingSystems, Present, TickRate};
 
 /// Adds frames that start just in time, the steadied clock, interpolation and a frame cap to an app.
 ///
@@ -97,114 +100,5 @@ impl Plugin for PacingPlugin {
     fn finish(&self, app: &mut App) {
         renderer::finish(app);
         pipelined::finish(app);
-    }
-}
-
-/// The steps of a frame, to order your own systems against.
-#[derive(SystemSet, Reflect, Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum PacingSystems {
-    /// In `First`. After it, `Time` and [`FrameTiming`] are this frame's.
-    Clock,
-    /// In `RunFixedMainLoop`, before the ticks. After it, each `Transform` is the true pose.
-    Restore,
-    /// In `FixedFirst`. A move after it is part of the tick, and is blended.
-    BeginTick,
-    /// In `RunFixedMainLoop`, after the ticks. After it, each `Transform` is the pose to draw.
-    Blend,
-    /// In `PostUpdate`. A write to [`Pacing`] before it counts in that frame.
-    Apply,
-}
-
-/// Ticks a second.
-pub type TickRate = Bounded<10, 1000>;
-
-/// Frames a second, at most.
-pub type FrameCap = Bounded<15, 1000>;
-
-/// Frames that may wait in the swap chain.
-pub type FrameQueue = Bounded<1, 3>;
-
-/// How frames are paced. In Pong, `Settings` writes it.
-#[derive(Resource, Reflect, Debug, Clone, PartialEq)]
-#[reflect(Resource, Default, Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct Pacing {
-    /// How a finished frame reaches the screen. It follows a write to `Window::present_mode`.
-    pub present_mode: Present,
-    /// The most frames a second, or `None` for no cap.
-    pub frame_cap: Option<FrameCap>,
-    /// Whether frame times are snapped to the display's refresh grid.
-    pub steady_clock: bool,
-    /// Whether frames start as late as is safe.
-    pub low_lag: LowLag,
-    /// The length of the swap chain's queue, which [`LowLag::Automatic`] makes 2 at least. Bevy
-    /// reads it once, when it makes the window's surface.
-    pub frame_queue: FrameQueue,
-    /// Whether an unfocused or hidden window drops to two frames a second, which slows its game.
-    /// It is off by default, and `WinitSettings` is then left alone.
-    pub idle: bool,
-    #[reflect(ignore)]
-    pub(crate) wait: Wait,
-    /// Frames must go on while the window is out of sight, so vsync gives way where it would block.
-    #[reflect(ignore)]
-    pub(crate) never_block: bool,
-}
-
-impl Pacing {
-    /// Whether a cap at the monitor's rate is standing in for the vsync that was asked for.
-    fn forgoes_vsync(&self, timing: &FrameTiming) -> bool {
-        timing.would_block && self.present_mode.waits_for_refresh()
-    }
-
-    /// The mode that the window gets.
-    fn mode(&self, timing: &FrameTiming) -> Present {
-        if self.forgoes_vsync(timing) { Present::Mailbox } else { self.present_mode }
-    }
-}
-
-impl Default for Pacing {
-    fn default() -> Self {
-        Self {
-            present_mode: Present::Vsync,
-            frame_cap: None,
-            steady_clock: true,
-            low_lag: LowLag::Automatic,
-            frame_queue: FrameQueue::clamped(1),
-            idle: false,
-            wait: Wait::Hybrid,
-            never_block: false,
-        }
-    }
-}
-
-/// When a frame starts under vsync.
-#[derive(Reflect, Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum LowLag {
-    /// As late as is safe, so that its input is fresh when it is seen. It sleeps only with
-    /// [`Present::Vsync`] and the steady clock.
-    Automatic,
-    /// As soon as the last one is presented, as in stock Bevy.
-    Off,
-}
-
-/// A present mode. One that the driver lacks falls back quietly, and no app can ask which it got.
-#[derive(Reflect, Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Present {
-    /// Wait for every refresh. Never tears, and is always available.
-    Vsync,
-    /// Wait for the refresh, but tear when a frame is late.
-    Adaptive,
-    /// Draw without waiting, and show the newest frame at each refresh.
-    Mailbox,
-    /// Show each frame at once. Tears. Where the driver lacks it, as on Wayland, it is `Mailbox`.
-    Immediate,
-}
-
-impl Present {
-    pub(crate) fn waits_for_refresh(self) -> bool {
-        matches!(self, Self::Vsync | Self::Adaptive)
     }
 }

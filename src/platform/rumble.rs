@@ -28,11 +28,13 @@ fn rumble(
             _ => continue,
         };
         let pad = if players.lone_human().is_some() { pads.0[0].or(pads.0[1]) } else { pads.0[side] };
-        requests.write_batch(pad.filter(|_| players[side] == Player::Human).map(|gamepad| GamepadRumbleRequest::Add {
-            gamepad,
-            duration: Duration::from_millis(milliseconds),
-            // Bevy sends both of its motors to the heavy one, so only the strength can differ.
-            intensity: GamepadRumbleIntensity::strong_motor(strength),
+        requests.write_batch(pad.filter(|_| players[side] == Player::Human).map(|gamepad| {
+            GamepadRumbleRequest::Add {
+                gamepad,
+                duration: Duration::from_millis(milliseconds),
+                // Bevy sends both of its motors to the heavy one, so only the strength can differ.
+                intensity: GamepadRumbleIntensity::strong_motor(strength),
+            }
         }));
     }
 }

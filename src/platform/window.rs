@@ -79,7 +79,8 @@ fn ask_x11_if_fullscreen(window: &winit::window::Window) -> Option<bool> {
     let (server, _) = x11rb::connect(None).ok()?;
     let atom = |name: &str| Some(server.intern_atom(false, name.as_bytes()).ok()?.reply().ok()?.atom);
     let (key, fullscreen) = (atom("_NET_WM_STATE")?, atom("_NET_WM_STATE_FULLSCREEN")?);
-    let states = server.get_property(false, handle.window as u32, key, AtomEnum::ATOM, 0, 32).ok()?.reply().ok()?;
+    let states =
+        server.get_property(false, handle.window as u32, key, AtomEnum::ATOM, 0, 32).ok()?.reply().ok()?;
     Some(states.value32()?.any(|state| state == fullscreen))
 }
 

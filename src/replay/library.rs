@@ -72,7 +72,8 @@ impl Library {
     /// Makes the file for a new match, and removes the oldest past the limit.
     pub(super) fn create(&self) -> io::Result<File> {
         fs::create_dir_all(self.recent())?;
-        let earlier = Vec::from_iter(files_in(&self.recent()).into_iter().filter(|path| named_time(path).is_some()));
+        let earlier =
+            Vec::from_iter(files_in(&self.recent()).into_iter().filter(|path| named_time(path).is_some()));
         // The names keep the order of play even if the clock has gone back.
         let next = earlier.last().and_then(|last| named_time(last)?.checked_add(1.millisecond()).ok());
         let time = next.unwrap_or(DateTime::MIN).max(TimeZone::UTC.to_datetime(Timestamp::now()));
@@ -121,10 +122,12 @@ mod tests {
         let library = Library(folder.path().into());
         fs::create_dir_all(library.recent()).unwrap();
         for minute in 0..MOST_RECENT {
-            fs::write(library.recent().join(format!("auto-29990101-00{minute:02}00-000.pongreplay")), "").unwrap();
+            fs::write(library.recent().join(format!("auto-29990101-00{minute:02}00-000.pongreplay")), "")
+                .unwrap();
         }
         (0..3).for_each(|_| io::Write::write_all(&mut library.create().unwrap(), b"new").unwrap());
-        let is_new = Vec::from_iter(files_in(&library.recent()).iter().map(|path| fs::read(path).unwrap() == b"new"));
+        let is_new =
+            Vec::from_iter(files_in(&library.recent()).iter().map(|path| fs::read(path).unwrap() == b"new"));
         assert_eq!(is_new, [&[false; MOST_RECENT - 3][..], &[true; 3]].concat());
     }
 

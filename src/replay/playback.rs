@@ -3,7 +3,10 @@
 use bevy::prelude::*;
 
 use super::Replay;
-use crate::game::{DriverSystems, Match, MatchBegan, ModState, PaddleCommand, Purpose, Snapshot, Start, Tick, TickSystems, change_rules, run_tick, tick_runs};
+use crate::game::{
+    DriverSystems, Match, MatchBegan, ModState, PaddleCommand, Purpose, Snapshot, Start, Tick, TickSystems,
+    change_rules, run_tick, tick_runs,
+};
 
 pub(super) fn plugin(app: &mut App) {
     let playing = || resource_exists::<Playback>.and_then(tick_runs);
@@ -50,7 +53,13 @@ impl Playback {
 pub fn watch(world: &mut World, replay: Replay) {
     let names = replay.header.names.clone();
     let start = Start { names, ..Start::unattended(replay.header.opening, Purpose::Watching) };
-    let mut playback = Playback { replay, rally: 0, coming: Vec::new(), mods: vec![ModState::opening(world)], differing_point: None };
+    let mut playback = Playback {
+        replay,
+        rally: 0,
+        coming: Vec::new(),
+        mods: vec![ModState::opening(world)],
+        differing_point: None,
+    };
     playback.go_to_rally(0);
     world.insert_resource(playback);
     start.apply(world);

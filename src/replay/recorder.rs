@@ -10,8 +10,8 @@ use bevy::prelude::*;
 use super::format::{Chunk, Encoder, Header, MOST_MEGABYTES, MOST_RALLY_TICKS, MOST_SECONDS, Rally};
 use super::sinks::{Recordings, Sink};
 use super::{Replay, ReplayError};
-use crate::storage::{Saver, complain};
 use crate::game::{Ledger, MatchBegan, PaddleCommand, Player, Purpose, Snapshot, TickSystems};
+use crate::storage::{Saver, complain};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(FixedPostUpdate, record_ticks.after(TickSystems::Announce)).add_observer(begin_recording);
@@ -71,7 +71,9 @@ impl Recorder {
         let mut saver = Saver::default();
         let writers = Vec::from_iter(sinks.into_iter().map(|sink| {
             let ((writer, parts), path) = (mpsc::channel(), sink.path());
-            saver.begin(move || sink.write_all(parts).map_err(|error| format!("cannot record to {}: {error}", path.display())));
+            saver.begin(move || {
+                sink.write_all(parts).map_err(|error| format!("cannot record to {}: {error}", path.display()))
+            });
             writer
         }));
         let mut recorder = Self {

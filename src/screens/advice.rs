@@ -4,8 +4,8 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use super::lineup::{Lineup, Shots};
-use crate::game::{Player, Purpose, Rules, Side};
 use crate::content::{Lesson, Rival};
+use crate::game::{Player, Purpose, Rules, Side};
 use crate::input::{Binding, Control, Labels, Pads, Shortcut};
 use crate::settings::Settings;
 use crate::ui::{Device, capitalised};
@@ -48,7 +48,8 @@ impl Advice<'_> {
             Device::Gamepad => self.settings.bindings.pad_pause.name(),
             Device::Mouse => "Right click".into(),
         };
-        let pause = format!("[{pause}] {}", if self.lineup.purpose == Purpose::Online { "menu" } else { "pause" });
+        let pause =
+            format!("[{pause}] {}", if self.lineup.purpose == Purpose::Online { "menu" } else { "pause" });
         let ([left, right], has_pad) = (Side::ALL.map(keys), self.pads.0.map(|pad| pad.is_some()));
         let own = |side| {
             format!(

@@ -2,8 +2,9 @@
 
 use bevy::prelude::*;
 
-use super::Seeds;
+use super::{Screen, Seeds, show};
 use crate::game::{Court, Player, Players, Purpose, Rules, Scoreboard, Snapshot, Start, Style};
+use crate::online::Online;
 use crate::settings::Settings;
 use crate::ui::MenuSystems;
 
@@ -27,6 +28,17 @@ pub(super) fn start_backdrop(world: &mut World, preview: Option<(Rules, Player)>
     let mut opening = Snapshot::opening(rules, seed);
     opening.hurry();
     Start::new(opening, Purpose::Backdrop, [Player::Hard, right]).apply(world);
+}
+
+/// A command that ends whatever is going on, and shows `screen` over the computers' match.
+pub(super) fn leave_for(screen: Screen) -> impl FnOnce(&mut World) {
+    move |world| {
+        world.remove_resource::<Online>();
+        if *world.resource::<Purpose>() != Purpose::Backdrop {
+            start_backdrop(world, None);
+        }
+        show(screen)(world);
+    }
 }
 
 /// The purpose is read here and now: a menu or a peer may have begun a real match in this frame.

@@ -4,9 +4,9 @@ use bevy::prelude::*;
 
 use crate::game::{MatchBegan, Purpose};
 use crate::online::{Game, Online};
+use crate::platform::ask_for_attention;
 use crate::sound::{Effect, Sound};
 use crate::ui::{Menu, MenuSystems, has_focus};
-use crate::platform::ask_for_attention;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(Update, (notice_absence, call_when_awaited).after(MenuSystems)).add_observer(

@@ -1,9 +1,10 @@
 //! The two lines of text on the join screen, and their carets.
 
+use bevy::clipboard::Clipboard;
 use bevy::prelude::*;
 
 use crate::online::Code;
-use crate::ui::Press;
+use crate::ui::{Notice, Press};
 
 pub(super) const ADDRESS: usize = 0;
 pub(super) const CODE: usize = 1;
@@ -95,5 +96,15 @@ impl Form {
             if has_focus { "|" } else { "" },
             room = MOST_SHOWN - before.len()
         )
+    }
+}
+
+pub(super) fn paste_into(field: usize) -> impl FnOnce(&mut World) {
+    move |world| {
+        let clipboard = world.get_resource_mut::<Clipboard>();
+        match clipboard.and_then(|mut clipboard| clipboard.fetch_text().poll_result()?.ok()) {
+            Some(text) => world.resource_mut::<Form>().paste(field, &text),
+            None => _ = world.write_message(Notice::about("clipboard", "There is no text to paste")),
+        }
     }
 }

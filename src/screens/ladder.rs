@@ -5,9 +5,9 @@ use bevy::prelude::*;
 use super::backdrop::Preview;
 use super::lineup::{challenge, home_rules};
 use super::{Screen, Screens, show};
+use crate::content::Rival;
 use crate::game::Player;
 use crate::session::ladder::{Ladder, Record};
-use crate::content::{Rival};
 use crate::settings::Settings;
 use crate::ui::{Layout, Menu, Theme, capitalised};
 

@@ -4,9 +4,12 @@ use bevy::prelude::*;
 
 use super::{Seeds, play};
 use crate::bounded::Bounded;
-use crate::game::{Court, GameEvent, Happened, MatchBegan, Player, Players, Purpose, Rules, Scoreboard, Side, Snapshot, Start, Style};
+use crate::content::Rival;
+use crate::game::{
+    Court, GameEvent, Happened, MatchBegan, Player, Players, Purpose, Rules, Scoreboard, Side, Snapshot,
+    Start, Style,
+};
 use crate::session::ladder::{Ladder, Record};
-use crate::content::{Rival};
 use crate::settings::Settings;
 use crate::ui::MenuSystems;
 
@@ -87,9 +90,12 @@ fn line_up(
     }
     let players = Players(start.players);
     let wins = last
-        .filter(|last| last.players == players && !matches!(last.purpose, Purpose::Backdrop | Purpose::Unseen))
+        .filter(|last| {
+            last.players == players && !matches!(last.purpose, Purpose::Backdrop | Purpose::Unseen)
+        })
         .map_or([0; 2], |last| last.wins);
-    let (names, purpose, best_before) = (start.names.clone(), start.purpose, settings.best_rally.get().into());
+    let (names, purpose, best_before) =
+        (start.names.clone(), start.purpose, settings.best_rally.get().into());
     commands.insert_resource(Lineup { players, names, purpose, best_before, wins, shots: default() });
 }
 

@@ -6,13 +6,13 @@ use bevy::clipboard::Clipboard;
 use bevy::prelude::*;
 
 use super::form::ADDRESS;
+use super::form::paste_into;
 use super::options::list_fields;
-use super::typing::paste_into;
 use super::{Screen, Screens, Seeds, leave_for, show};
-use crate::storage::complain;
 use crate::game::{MatchBegan, Player, Purpose, Rules, Scoreboard};
 use crate::online::{Code, Failure, Online, Udp, random};
 use crate::settings::{Settings, Table, Value};
+use crate::storage::complain;
 use crate::ui::{Layout, Menu, MenuSystems, Notice};
 
 pub(super) fn plugin(app: &mut App) {

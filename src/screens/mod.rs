@@ -16,6 +16,7 @@ mod pausing;
 mod playing;
 mod replays;
 mod result;
+mod screen;
 mod shortcuts;
 mod title;
 mod typing;
@@ -26,18 +27,18 @@ pub(crate) mod tests;
 
 use bevy::prelude::*;
 
-use backdrop::start_backdrop;
+use backdrop::{leave_for, start_backdrop};
 pub(crate) use lab::open_lab;
 pub(crate) use lobby::{Invitation, wait_for_peer};
 
-use crate::game::{MatchBegan, Player, Purpose, Random};
-use crate::session::local::start_match;
-use crate::online::{Online, random};
-use crate::content::{Rival};
+use crate::content::Rival;
+use crate::game::{MatchBegan, Purpose};
+use crate::online::Online;
 use crate::replay::{Recorder, Recordings};
-use crate::settings::Table;
-use crate::ui::{MenuSystems, Notice};
+use crate::ui::Notice;
 use crate::view::Stage;
+pub(crate) use screen::Screen;
+use screen::{Screens, Seeds, minutes_and_seconds, play, show};
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_state::<Screen>()
@@ -65,58 +66,6 @@ pub(crate) fn plugin(app: &mut App) {
     start_backdrop(app.world_mut(), None);
 }
 
-#[derive(States, Debug, Default, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Screen {
-    #[default]
-    Title,
-    Ladder,
-    QuickMatch,
-    TwoPlayers,
-    Options,
-    Table(Table),
-    Playing,
-    Paused,
-    Result,
-    RunOver,
-    Replays,
-    Replay,
-    Delete,
-    Watching,
-    Lab,
-    Online,
-    Join,
-    Keypad,
-    Waiting,
-    Failed,
-}
-
-trait Screens {
-    /// Makes `page` the system that lists the rows of `screen`.
-    fn add_screen<M>(&mut self, screen: Screen, page: impl IntoSystem<(), (), M>) -> &mut Self;
-}
-
-impl Screens for App {
-    fn add_screen<M>(&mut self, screen: Screen, page: impl IntoSystem<(), (), M>) -> &mut Self {
-        self.add_systems(Update, IntoSystem::into_system(page).run_if(in_state(screen)).in_set(MenuSystems))
-    }
-}
-
-/// A command that shows `screen` from the next frame on.
-fn show(screen: Screen) -> impl FnOnce(&mut World) {
-    move |world| world.resource_mut::<NextState<Screen>>().set(screen)
-}
-
-/// A command that ends whatever is going on, and shows `screen` over the computers' match.
-fn leave_for(screen: Screen) -> impl FnOnce(&mut World) {
-    move |world| {
-        world.remove_resource::<Online>();
-        if *world.resource::<Purpose>() != Purpose::Backdrop {
-            start_backdrop(world, None);
-        }
-        show(screen)(world);
-    }
-}
-
 /// Whatever starts a match, it is shown from here.
 fn show_match(start: On<MatchBegan>, mut stage: ResMut<Stage>, mut screen: ResMut<NextState<Screen>>) {
     let names = start.names.clone();
@@ -128,24 +77,6 @@ fn show_match(start: On<MatchBegan>, mut stage: ResMut<Stage>, mut screen: ResMu
     }
 }
 
-/// The seeds of the matches that the menus start. Tests insert their own.
-#[derive(Resource)]
-struct Seeds(Random);
-
-impl Seeds {
-    fn next(world: &mut World) -> u64 {
-        world.get_resource_or_insert_with(|| Self(Random::new(random()))).0.next_u64()
-    }
-}
-
-/// A command that starts a match between `players`, by the settings.
-fn play(players: [Player; 2]) -> impl FnOnce(&mut World) {
-    move |world| {
-        let seed = Seeds::next(world);
-        start_match(world, seed, players);
-    }
-}
-
 fn report_recording(mut recorder: If<ResMut<Recorder>>, mut notices: MessageWriter<Notice>) {
     notices.write_batch(recorder.take_problem().map(Notice::problem));
 }
@@ -154,8 +85,4 @@ fn report_recording(mut recorder: If<ResMut<Recorder>>, mut notices: MessageWrit
 fn close_down(mut commands: Commands) {
     commands.remove_resource::<Online>();
     commands.remove_resource::<Recorder>();
-}
-
-fn minutes_and_seconds(seconds: f64) -> String {
-    format!("{}:{:02}", seconds as u64 / 60, seconds as u64 % 60)
 }

@@ -59,7 +59,8 @@ fn options(mut menu: ResMut<Menu>, purpose: Res<Purpose>, mut commands: Commands
             commands.queue(show(Screen::Table(table)));
         }
     }
-    if *purpose == Purpose::Backdrop && menu.link("Lab", "See why games stutter, and why this one does not.") {
+    if *purpose == Purpose::Backdrop && menu.link("Lab", "See why games stutter, and why this one does not.")
+    {
         commands.queue(|world: &mut World| open_lab(world, default()));
     }
     if menu.back("Back") {

@@ -40,7 +40,9 @@ fn decide_pause(
 ) {
     hold.resuming = (hold.resuming - time.delta_secs().min(0.1)).max(0.0);
     let decided = match *purpose {
-        Purpose::Friendly | Purpose::Ladder(_) | Purpose::Practice => **screen != Screen::Playing || hold.resuming > 0.0,
+        Purpose::Friendly | Purpose::Ladder(_) | Purpose::Practice => {
+            **screen != Screen::Playing || hold.resuming > 0.0
+        }
         Purpose::Backdrop => settings.reduced_motion,
         Purpose::Watching => hold.stopped,
         Purpose::Online | Purpose::Unseen => false,

@@ -10,8 +10,8 @@ use super::lineup::Lineup;
 use super::pausing::Hold;
 use super::{Screen, Screens, leave_for, show};
 use crate::game::{Purpose, Scoreboard};
+use crate::input::Shortcut;
 use crate::online::{Game, Online};
-use crate::input::{Shortcut};
 use crate::ui::{Device, Layout, Menu, MenuSystems, Notice};
 use crate::view::{Scene, Stage};
 
@@ -111,9 +111,7 @@ fn playing(
     let Lineup { purpose, best_before, players, .. } = *live.lineup;
     // On a gamepad, B may be bound to a paddle.
     let backed_out = menu.device() != Device::Gamepad && menu.backed_out();
-    if purpose == Purpose::Practice
-        && live.score.points_played() > 0
-    {
+    if purpose == Purpose::Practice && live.score.points_played() > 0 {
         stage.confetti = live.score.longest_rally > best_before;
         return commands.queue(show(Screen::RunOver));
     }

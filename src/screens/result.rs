@@ -6,9 +6,9 @@ use super::advice::Advice;
 use super::lineup::{Lineup, Shots, challenge};
 use super::watching::watch;
 use super::{Screen, Screens, leave_for, minutes_and_seconds};
+use crate::content::Rival;
 use crate::game::{Match, Player, Purpose, Rules, Scoreboard, Side};
 use crate::online::Online;
-use crate::content::{Rival};
 use crate::replay::{Playback, Recorder};
 use crate::ui::{Layout, Menu, Notice, Theme, capitalised};
 

@@ -3,9 +3,9 @@
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
+use crate::input::{DeviceSystems, Shortcut};
 use crate::lab::{Lab, Statistics, Throttle};
 use crate::pacing::Present;
-use crate::input::{DeviceSystems, Shortcut};
 use crate::settings::Settings;
 use crate::ui::{Menu, Notice};
 

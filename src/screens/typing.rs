@@ -1,9 +1,8 @@
 //! The join screen, where an address and a code are typed, pasted or picked from a keypad.
 
-use bevy::clipboard::Clipboard;
 use bevy::prelude::*;
 
-use super::form::{ADDRESS, CODE, Form};
+use super::form::{ADDRESS, CODE, Form, paste_into};
 use super::{Screen, Screens, show, wait_for_peer};
 use crate::game::Player;
 use crate::online::{Online, Udp, resolve, with_port};
@@ -26,16 +25,6 @@ const FIELDS: [(&str, &str); 2] = [
 ];
 
 const KEYS: &str = "1234567890.abcdefghij:klmnopqrst-uvwxyz[]_";
-
-pub(super) fn paste_into(field: usize) -> impl FnOnce(&mut World) {
-    move |world| {
-        let clipboard = world.get_resource_mut::<Clipboard>();
-        match clipboard.and_then(|mut clipboard| clipboard.fetch_text().poll_result()?.ok()) {
-            Some(text) => world.resource_mut::<Form>().paste(field, &text),
-            None => _ = world.write_message(Notice::about("clipboard", "There is no text to paste")),
-        }
-    }
-}
 
 fn join(
     mut menu: ResMut<Menu>,

@@ -7,8 +7,8 @@ use bevy::prelude::*;
 use bevy::window::ExitSystems;
 use toml_edit::{DocumentMut, Item, Key, TableLike};
 
-use crate::storage::{Flaw, Saver, TomlFile, number, plain, quoted, set_aside_if_zeroed};
 use crate::game::Player;
+use crate::storage::{Flaw, Saver, TomlFile, number, plain, quoted, set_aside_if_zeroed};
 use crate::ui::Notice;
 
 pub(crate) fn plugin(app: &mut App) {
@@ -31,11 +31,16 @@ impl Record {
     /// Reads a rival's table, with its keys in any case, and notes what cannot be used.
     fn read(table: &dyn TableLike, flaws: &mut Vec<Flaw>) -> Self {
         table.iter().fold(Self::default(), |record, (key, item)| {
-            let count = item.as_value().and_then(number).filter(|count| *count >= 0.0 && count.fract() == 0.0);
-            let counts = KEYS.map(|known| (plain(known) == plain(key)).then_some(count.unwrap_or(0.0) as u32));
+            let count =
+                item.as_value().and_then(number).filter(|count| *count >= 0.0 && count.fract() == 0.0);
+            let counts =
+                KEYS.map(|known| (plain(known) == plain(key)).then_some(count.unwrap_or(0.0) as u32));
             let span = table.key(key).and_then(Key::span);
             if counts == [None; 3] {
-                flaws.push((span, format!("there is no key {} here; there are {}", quoted(key), KEYS.join(", "))));
+                flaws.push((
+                    span,
+                    format!("there is no key {} here; there are {}", quoted(key), KEYS.join(", ")),
+                ));
             } else if count.is_none_or(|count| count > MOST_COUNT.into()) {
                 flaws.push((span, format!("{key} must be a whole number from 0 to {MOST_COUNT}")));
             }
@@ -102,7 +107,9 @@ impl Ladder {
         self.records[rung] = self.records[rung].plus(more);
         let Some(path) = self.path.clone() else { return };
         self.saver.begin(move || {
-            let saved = TomlFile::edit(&path, MOST_BYTES, |document| add_to(document, Player::RIVALS[rung].name(), more));
+            let saved = TomlFile::edit(&path, MOST_BYTES, |document| {
+                add_to(document, Player::RIVALS[rung].name(), more)
+            });
             saved.map_err(|error| format!("The ladder is not saved to {}: {error}", path.display()))
         });
     }
@@ -189,11 +196,15 @@ mod tests {
     #[test]
     fn names_are_read_in_any_case_and_unknown_ones_are_named() {
         let file = tempfile::NamedTempFile::new().unwrap();
-        let text = "version = 1\n[Moth]\nWins = 2\nlosses = 0\nbest_rally = 9\nwon = 1\n[moth]\nwins = 1\n[mott]\n";
+        let text =
+            "version = 1\n[Moth]\nWins = 2\nlosses = 0\nbest_rally = 9\nwon = 1\n[moth]\nwins = 1\n[mott]\n";
         std::fs::write(&file, text).unwrap();
         let (ladder, problems) = Ladder::load(file.path());
         assert_eq!(ladder.record(1).wins, 3);
-        assert!(problems[0].contains("line 6: there is no key \"won\"") && problems[1].contains("line 9: \"mott\""));
+        assert!(
+            problems[0].contains("line 6: there is no key \"won\"")
+                && problems[1].contains("line 9: \"mott\"")
+        );
         win(file.path(), 1);
         assert_eq!(std::fs::read_to_string(&file).unwrap(), text.replace("Wins = 2", "Wins = 3"));
     }
@@ -203,7 +214,10 @@ mod tests {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, "[pip]\nwins = 1e10\nlosses = 1e10\n").unwrap();
         assert_eq!(win(file.path(), 0), 2);
-        assert_eq!(Ladder::load(file.path()).0.record(0), Record { wins: MOST_COUNT, losses: MOST_COUNT, ..WIN });
+        assert_eq!(
+            Ladder::load(file.path()).0.record(0),
+            Record { wins: MOST_COUNT, losses: MOST_COUNT, ..WIN }
+        );
     }
 
     #[test]

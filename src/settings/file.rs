@@ -59,12 +59,7 @@ pub(crate) fn load(path: &Path) -> Result<Loaded, FileError> {
     Ok(Loaded { settings, problems: file.describe(path, &found) })
 }
 
-fn read_table(
-    name: &str,
-    table: &dyn TableLike,
-    settings: &mut Settings,
-    found: &mut Vec<Flaw>,
-) {
+fn read_table(name: &str, table: &dyn TableLike, settings: &mut Settings, found: &mut Vec<Flaw>) {
     let fields: Vec<_> = FIELDS.iter().filter(|field| field.table.name() == name).collect();
     for (key, item) in table.iter() {
         let span = table.key(key).and_then(toml_edit::Key::span).or(item.span());

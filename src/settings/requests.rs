@@ -42,7 +42,8 @@ fn is_requested(settings: Res<Settings>, fixed: Res<Time<Fixed>>, rules: Res<Rul
 pub(crate) fn adopt_timestep(world: &mut World) {
     let step = world.resource::<Time<Fixed>>().timestep();
     if step != world.resource::<Rules>().timestep() && *world.resource::<Driver>() == Driver::Players {
-        world.resource_mut::<Settings>().tick_rate = TickRate::clamped(step.as_secs_f64().recip().round() as u16);
+        world.resource_mut::<Settings>().tick_rate =
+            TickRate::clamped(step.as_secs_f64().recip().round() as u16);
         world.resource_mut::<Applied>().rules.tick_rate = world.resource::<Rules>().tick_rate;
     }
 }

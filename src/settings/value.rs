@@ -2,10 +2,10 @@
 
 use crate::bounded::Bounded;
 use crate::content::Catalogue;
-use crate::storage::plain;
 use crate::game::{Court, Player, Side, Style};
-use crate::pacing::{FrameCap, LowLag, Present};
 use crate::input::{Button, Control, Key, MouseKey};
+use crate::pacing::{FrameCap, LowLag, Present};
+use crate::storage::plain;
 use crate::ui::{Theme, capitalised, cycled, readable};
 
 /// A setting's value. Flags, the file and the menus all go through this, so they agree.

@@ -81,7 +81,8 @@ impl Stream {
                     mixer.skip_backlog();
                 }
                 fill(data, channels, &mut mixer);
-                let length = Duration::from_secs((data.len() / channels.max(1)) as u64) / config.sample_rate.max(1);
+                let length =
+                    Duration::from_secs((data.len() / channels.max(1)) as u64) / config.sample_rate.max(1);
                 thread::sleep(brake.note(length, Instant::now()));
                 beat.buffers.fetch_add(1, Relaxed);
             };

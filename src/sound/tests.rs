@@ -219,11 +219,14 @@ fn only_a_device_that_never_waits_is_slowed() {
     use std::time::{Duration, Instant};
     let buffer = Duration::from_millis(5);
     for (between, least_share) in [(Duration::ZERO, 0.85), (buffer.mul_f64(0.99), 0.0)] {
-        let (mut brake, mut now, mut waited) = (super::stream::Brake::default(), Instant::now(), Duration::ZERO);
+        let (mut brake, mut now, mut waited) =
+            (super::stream::Brake::default(), Instant::now(), Duration::ZERO);
         for _ in 0..100_000 {
             let wait = brake.note(buffer, now);
             (now, waited) = (now + between + wait, waited + wait);
         }
-        assert!(waited.div_duration_f64(buffer * 100_000) >= least_share && waited.is_zero() != between.is_zero());
+        assert!(
+            waited.div_duration_f64(buffer * 100_000) >= least_share && waited.is_zero() != between.is_zero()
+        );
     }
 }

@@ -71,14 +71,17 @@ pub(crate) fn set_aside_if_zeroed(path: &Path) -> Option<String> {
     let aside = real.with_added_extension("damaged");
     fs::rename(&real, &aside).ok()?;
     let (path, aside) = (path.display(), aside.file_name()?.display());
-    Some(format!("{path} held only zero bytes, as after a power cut. It is now {aside}, and a new one is begun."))
+    Some(format!(
+        "{path} held only zero bytes, as after a power cut. It is now {aside}, and a new one is begun."
+    ))
 }
 
 impl TomlFile {
     pub(crate) fn decode(bytes: Vec<u8>) -> Result<Self, FileError> {
         let (text, _, garbled) = encoding_rs::UTF_8.decode(&bytes);
         let parsed = lenient::parse(&text.replace("\r\n", "\n").replace('\r', "\n"));
-        let (crlf, document) = (text.contains("\r\n"), parsed.map_err(|(line, cause)| FileError::Syntax { line, cause })?);
+        let (crlf, document) =
+            (text.contains("\r\n"), parsed.map_err(|(line, cause)| FileError::Syntax { line, cause })?);
         // A later release might spell its version 2, 1.5 or "2.0.1".
         let version = document.get("version").and_then(Item::as_value).and_then(spelling).unwrap_or_default();
         match version.trim().split('.').take(2).collect::<Vec<_>>().join(".").parse() {
@@ -111,7 +114,8 @@ impl TomlFile {
     /// A message for each of `flaws`, which names the file and the line.
     pub(crate) fn describe(&self, path: &Path, flaws: &[Flaw]) -> Vec<String> {
         let (name, (told, more)) = (path.display(), flaws.split_at(flaws.len().min(MOST_FLAWS)));
-        let told = told.iter().map(|(span, flaw)| format!("{name}, line {}: {flaw}", self.line(span.clone())));
+        let told =
+            told.iter().map(|(span, flaw)| format!("{name}, line {}: {flaw}", self.line(span.clone())));
         told.chain((!more.is_empty()).then(|| format!("{name}: and {} more problems", more.len()))).collect()
     }
 

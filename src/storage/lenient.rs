@@ -32,7 +32,8 @@ fn bare_words(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut tokens = Source::new(text).lex().peekable();
     let runs = std::iter::from_fn(move || {
         let start = tokens.find(|token| token.kind() == Equals)?.span().end();
-        let run = std::iter::from_fn(|| tokens.next_if(|token| matches!(token.kind(), Atom | Dot | Whitespace)));
+        let run =
+            std::iter::from_fn(|| tokens.next_if(|token| matches!(token.kind(), Atom | Dot | Whitespace)));
         let run = &text[start..run.last().map_or(start, |token| token.span().end())];
         let start = start + run.len() - run.trim_ascii_start().len();
         Some(start..start + run.trim_ascii().len())

@@ -14,7 +14,7 @@ use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
 use super::{DrawSystems, Pixels};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(PostUpdate, draw_lettering.in_set(DrawSystems).after(super::widgets::draw_page));
+    app.add_systems(PostUpdate, draw_lettering.in_set(DrawSystems));
 }
 
 const ROWS: usize = 5;
@@ -67,7 +67,7 @@ pub(crate) fn white_image(size: UVec2, sampler: ImageSampler, alpha: impl Fn(UVe
     Image { sampler, ..Image::new(extent, TextureDimension::D2, data, format, RenderAssetUsages::default()) }
 }
 
-fn draw_lettering(
+pub(super) fn draw_lettering(
     pixels: Res<Pixels>,
     mut images: ResMut<Assets<Image>>,
     mut texts: Query<(Ref<BlockText>, Option<(&mut ImageNode, &mut Node)>, Option<&mut Sprite>)>,

@@ -8,7 +8,7 @@ use super::rows::{bar_rows, rows};
 use super::{BlockText, DrawSystems, SMALL, Theme, canvas, text};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(PostUpdate, draw_page.in_set(DrawSystems));
+    app.add_systems(PostUpdate, draw_page.in_set(DrawSystems).before(super::lettering::draw_lettering));
 }
 
 /// The part of the canvas that a page at the side leaves for the court.
@@ -16,9 +16,9 @@ pub(crate) const STAGE: Rect = Rect { min: Vec2::new(560.0, 96.0), max: Vec2::ne
 
 /// The page on screen.
 #[derive(Component)]
-pub(super) struct Drawn(Page);
+struct Drawn(Page);
 
-pub(super) fn draw_page(
+fn draw_page(
     menu: Res<Menu>,
     theme: Res<Theme>,
     drawn: Option<Single<(Entity, &Drawn)>>,

@@ -173,7 +173,8 @@ fn react(
         };
         let (spark, mut random) = (Spark::new(event.at, color), Random::new(event.tick));
         // Beside a menu, a ring must stay clear of its words.
-        let room = if light.markings { f32::INFINITY } else { COURT.x + 2.0 * (PREVIEW_MARGIN - event.at.x.abs()) };
+        let room =
+            if light.markings { f32::INFINITY } else { COURT.x + 2.0 * (PREVIEW_MARGIN - event.at.x.abs()) };
         let ring = room.min(ring);
         if ring > 0.0 {
             commands.spawn((Spark { sizes: [ring / 8.0, ring], ..spark }, unit(&art.ring)));

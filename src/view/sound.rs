@@ -75,7 +75,8 @@ fn sound_match(
         let pan = if matches!(effect, Effect::Win | Effect::Lose) { 0.0 } else { 1.4 * cue.at.x / COURT.x };
         Some(Sound { effect, pan, gain: if cue.again { 0.5 } else { 1.0 } })
     });
-    sounds.write_batch(cued.chain(called).filter(|_| !matches!(*purpose, Purpose::Backdrop | Purpose::Unseen)));
+    sounds
+        .write_batch(cued.chain(called).filter(|_| !matches!(*purpose, Purpose::Backdrop | Purpose::Unseen)));
 }
 
 fn sound_menus(mut presses: MessageReader<MenuSound>, mut sounds: MessageWriter<Sound>) {
@@ -103,7 +104,8 @@ fn play(
         speaker.play(Sound { gain: sound.gain * volume, ..*sound });
     }
     // The 1972 machine had no music.
-    let is_quiet = *purpose == Purpose::Unseen || rules.style == Style::Classic && *purpose != Purpose::Backdrop;
+    let is_quiet =
+        *purpose == Purpose::Unseen || rules.style == Style::Classic && *purpose != Purpose::Backdrop;
     speaker.set_music(Music {
         gain: if is_quiet { 0.0 } else { volume * gain(settings.music.get()).sqrt() },
         heat: if light.markings { light.heat } else { 0.0 },

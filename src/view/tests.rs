@@ -169,8 +169,9 @@ fn a_hit_shakes_the_players_own_pad_lightly_in_live_play_alone() {
             .write_message_batch([HIT, Happened::Hit(Side::Right)].map(|hit| Cue { again, ..cue(hit, 0.0) }));
         rig.frame(0.0);
         let shakes = rig.world().resource::<Messages<Shake>>().iter_current_update_messages();
-        let shakes =
-            shakes.map(|shake| (shake.gamepad(), matches!(shake, Shake::Add { intensity, .. } if intensity.strong_motor < 0.3)));
+        let shakes = shakes.map(|shake| {
+            (shake.gamepad(), matches!(shake, Shake::Add { intensity, .. } if intensity.strong_motor < 0.3))
+        });
         assert_eq!(
             shakes.collect::<Vec<_>>(),
             Vec::from_iter(rig.pad.filter(|_| on && !again).map(|pad| (pad, true)))

@@ -216,7 +216,10 @@ fn an_exact_name_wins_a_loose_one_must_fit_one_court_and_long_names_stay_apart()
     let long = |end: &str| format!("a-court-with-a-really-very-long-name-{end}");
     let names = ["1-11".into(), "11-1".into(), long("one"), long("two")];
     for (name, size) in names.iter().zip([200, 240, 280, 320]) {
-        home.write(&format!("pong/courts/{name}.toml"), format!("[[piece]]\nshape='circle'\nat=[300,0]\nsize={size}"));
+        home.write(
+            &format!("pong/courts/{name}.toml"),
+            format!("[[piece]]\nshape='circle'\nat=[300,0]\nsize={size}"),
+        );
     }
     let listed = home.run("list courts");
     assert!(listed.err.is_empty() && listed.out.ends_with(&(names.join("\n") + "\n")), "{}", listed.out);

@@ -302,7 +302,13 @@ fn the_setting_follows_a_window_that_its_manager_makes_fullscreen() {
 }
 
 fn signal(name: &str, program: &Running) {
-    assert!(std::process::Command::new("sh").args(["-c", &format!("kill -{name} {}", program.0.id())]).status().unwrap().success());
+    assert!(
+        std::process::Command::new("sh")
+            .args(["-c", &format!("kill -{name} {}", program.0.id())])
+            .status()
+            .unwrap()
+            .success()
+    );
 }
 
 #[test]
@@ -310,7 +316,8 @@ fn signal(name: &str, program: &Running) {
 fn a_signal_ends_the_window_quietly_and_its_replay_whole() {
     for name in ["INT", "TERM", "HUP"] {
         let desk = Desk::new();
-        let mut game = desk.show(&mut desk.command("play --left easy --points 99 --trace trace --record match"));
+        let mut game =
+            desk.show(&mut desk.command("play --left easy --points 99 --trace trace --record match"));
         desk.traced("a tick", |row| row[1] != "0");
         signal(name, &game);
         let ended = game.finish();
@@ -324,7 +331,8 @@ fn a_signal_ends_a_game_with_no_window_with_its_replay_whole_and_its_peer_told()
     let home = Home::new();
     let mut host = home.start("host 127.0.0.1:0 --code ACDEFH --points 99 --headless --record hosted");
     let mut guest = home.start(&format!("join {} --code ACDEFH --headless", address_of(&mut host)));
-    let mut alone = home.start("simulate --points 99 --matches 99 --left expert --right expert --record alone");
+    let mut alone =
+        home.start("simulate --points 99 --matches 99 --left expert --right expert --record alone");
     for (program, file) in [(&mut alone, "alone"), (&mut host, "hosted")] {
         eventually("a recording", || home.path(file).exists().then_some(()));
         signal("TERM", program);

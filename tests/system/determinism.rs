@@ -2,7 +2,9 @@
 
 use bevy::ecs::schedule::{LogLevel, ScheduleBuildSettings, ScheduleLabel};
 use bevy::prelude::*;
-use pong::{DesktopPlugins, Match, PaddleCommand, PaddleCommands, Player, Points, Snapshot, Style, Court, run_tick};
+use pong::{
+    Court, DesktopPlugins, Match, PaddleCommand, PaddleCommands, Player, Points, Snapshot, Style, run_tick,
+};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use rand::prelude::*;
@@ -30,11 +32,26 @@ fn scripted_arcade_commands_give_the_golden_checksum_on_every_court() {
         let mut game = Game::new(1972, [Player::External; 2], arcade(60, court(name)));
         for tick in 0..6000 {
             let commands = script(tick).map(PaddleCommand::new);
-            run_tick(game.world_mut(), if tick % 23 == 0 { commands.map(PaddleCommand::with_smash) } else { commands });
+            run_tick(
+                game.world_mut(),
+                if tick % 23 == 0 { commands.map(PaddleCommand::with_smash) } else { commands },
+            );
         }
         format!("{:016x}", game.checksum())
     });
-    assert_eq!(checksums, ["56159e3f372969ba", "4a8f8934f67b98f9", "de080ec4f9d55f56", "48f89bfc4bfaac62", "6953a88297aa6725", "bb72bfde695a444b", "adc941d4f24f7581", "8717f7f561e452ba"]);
+    assert_eq!(
+        checksums,
+        [
+            "56159e3f372969ba",
+            "4a8f8934f67b98f9",
+            "de080ec4f9d55f56",
+            "48f89bfc4bfaac62",
+            "6953a88297aa6725",
+            "bb72bfde695a444b",
+            "adc941d4f24f7581",
+            "8717f7f561e452ba"
+        ]
+    );
 }
 
 #[derive(Resource, Default)]

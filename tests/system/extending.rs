@@ -5,8 +5,8 @@ use std::time::Duration;
 use bevy::ecs::system::RunSystemOnce;
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
-use pong::pacing::TickRate;
 use pong::bevy_rapier2d::prelude::*;
+use pong::pacing::TickRate;
 use pong::replay::{Replay, finish_recording, record, seek, watch};
 use pong::{
     Ball, DesktopPlugins, Happened, Match, Paddle, Paused, Player, Points, PongPlugin, Side, Snapshot,
@@ -335,7 +335,10 @@ fn a_write_to_the_timestep_counts_wherever_it_is_made() {
     games[0].insert_resource(Time::<Fixed>::from_hz(40.0));
     start_match(games[0].world_mut(), 1, [Player::Easy; 2]);
     games[1].add_systems(PreUpdate, write());
-    games[2].add_systems(FixedUpdate, write()).insert_resource(TimeUpdateStrategy::FixedTimesteps(1)).update();
+    games[2]
+        .add_systems(FixedUpdate, write())
+        .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
+        .update();
     assert_eq!(games.each_mut().map(ticks_in_a_second), [40; 3]);
 }
 

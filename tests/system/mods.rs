@@ -47,7 +47,8 @@ fn seeks_across_the_break_of_a_bumper_find_it_as_it_was() {
 
     let mut viewer = modded(bumper::plugin);
     watch(viewer.world_mut(), replay.clone());
-    let around = |&tick: &usize| [tick + 40, tick - 3, tick, 0, tick - 40].map(|tick| tick.min(seen.len() - 21));
+    let around =
+        |&tick: &usize| [tick + 40, tick - 3, tick, 0, tick - 40].map(|tick| tick.min(seen.len() - 21));
     for tick in breaks.iter().rev().flat_map(around) {
         seek(viewer.world_mut(), tick as u64);
         assert_eq!(look(&viewer), seen[tick], "at tick {tick}");
@@ -87,7 +88,9 @@ fn a_mod_changes_one_matchs_rules_and_no_settings() {
         seek(viewer.world_mut(), tick as u64);
         assert_eq!(look(&viewer), seen[tick], "at tick {tick}");
     }
-    assert!(verify(viewer.world_mut(), &replay).is_ok() && *viewer.world().resource::<Settings>() == settings);
+    assert!(
+        verify(viewer.world_mut(), &replay).is_ok() && *viewer.world().resource::<Settings>() == settings
+    );
     start_match(viewer.world_mut(), 1, [Player::Easy; 2]);
     assert_eq!(viewer.world().resource::<Hits>().0, 0);
 }
@@ -103,7 +106,9 @@ fn a_bot_sees_the_spin_and_the_pieces_where_they_are() {
     let (rules, state): (Rules, Match) = (game.rules(), game.state());
     let world = game.world_mut();
     let mut colliders = world.query_filtered::<&Transform, With<Collider>>();
-    assert!(rules.pieces(&state).count() >= 2 && rules.pieces(&state).any(|piece| piece.velocity != Vec2::ZERO));
+    assert!(
+        rules.pieces(&state).count() >= 2 && rules.pieces(&state).any(|piece| piece.velocity != Vec2::ZERO)
+    );
     for piece in rules.pieces(&state) {
         assert!(colliders.iter(world).any(|pose| pose.translation.truncate() == piece.at), "{piece:?}");
     }

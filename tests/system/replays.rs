@@ -74,16 +74,23 @@ fn snapshots_that_a_program_stored_under_the_first_release_still_load() {
 /// The release that first had arcade rules wrote both, in the middle of a curved smash.
 #[test]
 fn an_arcade_snapshot_that_a_program_stored_still_loads_and_is_stored_the_same() {
-    let (json, bytes) = (include_str!("../fixtures/snapshot-v2.json").trim_end(), include_bytes!("../fixtures/snapshot-v2.postcard"));
+    let (json, bytes) = (
+        include_str!("../fixtures/snapshot-v2.json").trim_end(),
+        include_bytes!("../fixtures/snapshot-v2.postcard"),
+    );
     let loaded: Snapshot = serde_json::from_str(json).unwrap();
     assert_eq!(postcard::from_bytes(bytes), Ok(loaded));
     assert_eq!(format!("{:016x}", loaded.checksum()), "6a03f58e8094aef2");
-    assert_eq!((serde_json::to_string(&loaded).unwrap(), postcard::to_stdvec(&loaded).unwrap()), (json.into(), bytes.into()));
+    assert_eq!(
+        (serde_json::to_string(&loaded).unwrap(), postcard::to_stdvec(&loaded).unwrap()),
+        (json.into(), bytes.into())
+    );
 }
 
 #[test]
 fn a_stored_snapshot_that_no_match_could_hold_is_refused() {
-    let stored: serde_json::Value = serde_json::from_str(include_str!("../fixtures/snapshot-v2.json")).unwrap();
+    let stored: serde_json::Value =
+        serde_json::from_str(include_str!("../fixtures/snapshot-v2.json")).unwrap();
     for (place, value, words) in [
         ("/game/seconds", -1.0, "the match"),
         ("/game/phase/Extended/play/clock", -1.0, "the match"),
@@ -92,7 +99,10 @@ fn a_stored_snapshot_that_no_match_could_hold_is_refused() {
     ] {
         let mut changed = stored.clone();
         *changed.pointer_mut(place).unwrap() = value.into();
-        assert!(serde_json::from_value::<Snapshot>(changed).unwrap_err().to_string().contains(words), "{place}");
+        assert!(
+            serde_json::from_value::<Snapshot>(changed).unwrap_err().to_string().contains(words),
+            "{place}"
+        );
     }
 }
 

@@ -62,7 +62,8 @@ fn any_number_of_values_may_lack_their_quotes() {
 
 #[test]
 fn a_character_that_only_looks_right_is_named() {
-    config("[audio]\nmute =\u{a0}true").assert_refused(1, "line 2 is not valid TOML: it has a no-break space");
+    config("[audio]\nmute =\u{a0}true")
+        .assert_refused(1, "line 2 is not valid TOML: it has a no-break space");
     config("[video]\ntheme = \u{201c}classic\u{201d}").assert_refused(1, "curly quote");
 }
 

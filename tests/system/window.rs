@@ -113,7 +113,10 @@ fn the_mouse_alone_opens_a_page_and_steps_a_value_both_ways() {
 fn a_court_that_is_edited_or_broken_while_the_game_runs_shows() {
     let desk = Desk::new();
     std::fs::create_dir(desk.home.path("pong/courts")).unwrap();
-    let write = |size: u32| desk.home.write("pong/courts/mine.toml", format!("[[piece]]\nshape='circle'\nat=[0,300]\nsize={size}"));
+    let write = |size: u32| {
+        desk.home
+            .write("pong/courts/mine.toml", format!("[[piece]]\nshape='circle'\nat=[0,300]\nsize={size}"))
+    };
     write(40);
     let mut game = desk.show(&mut desk.command("play --court mine --record match"));
     desk.see("the match", |seen| seen.middle(76, LEFT_COLOR).is_some());

@@ -29,9 +29,24 @@ macro_rules! stored_as {
     };
 }
 
-stored_as!(live::Court, v2::Court, live::Court::is_playable, "the court's name or a piece is past the limits");
-stored_as!(live::Rules, Rules, live::Rules::is_playable, "the rules hold a number or a court that is past the limits");
-stored_as!(live::Match, Match, live::Match::is_playable, "the match holds a time or a count that no match can");
+stored_as!(
+    live::Court,
+    v2::Court,
+    live::Court::is_playable,
+    "the court's name or a piece is past the limits"
+);
+stored_as!(
+    live::Rules,
+    Rules,
+    live::Rules::is_playable,
+    "the rules hold a number or a court that is past the limits"
+);
+stored_as!(
+    live::Match,
+    Match,
+    live::Match::is_playable,
+    "the match holds a time or a count that no match can"
+);
 // A program may have put the ball anywhere, at any speed.
 stored_as!(
     live::Snapshot,
@@ -107,7 +122,11 @@ impl From<live::Rules> for Rules {
         let style = match (style, rules.is_plain()) {
             (live::Style::Modern, true) => Style::Modern,
             (live::Style::Classic, true) => Style::Classic,
-            _ => Style::Extended { style: style.into(), shots: shots.map(Into::into), court: Box::new(layout.into()) },
+            _ => Style::Extended {
+                style: style.into(),
+                shots: shots.map(Into::into),
+                court: Box::new(layout.into()),
+            },
         };
         Self { style, points, tick_rate, speed, paddle_size, wall, tuning: tuning.into() }
     }
@@ -128,7 +147,9 @@ impl From<live::Match> for Match {
     fn from(game: live::Match) -> Self {
         let live::Match { seed, tick, score, rally, longest_rally, hits, fastest_ball, seconds, .. } = game;
         let phase = match game.phase {
-            phase if game.play != Play::default() => Phase::Extended { phase: phase.into(), play: game.play.into() },
+            phase if game.play != Play::default() => {
+                Phase::Extended { phase: phase.into(), play: game.play.into() }
+            }
             live::Phase::Countdown { seconds_left, toward } => Phase::Countdown { seconds_left, toward },
             live::Phase::Rally => Phase::Rally,
             live::Phase::Over { winner } => Phase::Over { winner },
@@ -142,7 +163,9 @@ impl From<Match> for live::Match {
     fn from(game: Match) -> Self {
         let Match { seed, tick, score, rally, longest_rally, hits, fastest_ball, seconds, .. } = game;
         let (phase, play) = match game.phase {
-            Phase::Countdown { seconds_left, toward } => (live::Phase::Countdown { seconds_left, toward }, None),
+            Phase::Countdown { seconds_left, toward } => {
+                (live::Phase::Countdown { seconds_left, toward }, None)
+            }
             Phase::Rally => (live::Phase::Rally, None),
             Phase::Over { winner } => (live::Phase::Over { winner }, None),
             Phase::Extended { phase, play } => (phase.into(), Some(play.into())),

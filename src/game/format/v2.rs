@@ -84,7 +84,7 @@ enum Stroke {
     Fumble,
 }
 
-converts!(Shots, shots::Shots, struct {
+converts!(Shots, rules::Shots, struct {
     curve, window, swing, smash_speed, fumble_speed, recovering_speed, calm_hits, scatter
 });
 converts!(Twins, court::Twins, enum { Mirrored, Turned });

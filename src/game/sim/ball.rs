@@ -7,7 +7,8 @@ use super::events::{Happened, Moment, TickEvents};
 use super::returns::{Contact, bounced_velocity, returned_velocity};
 use super::shots::{SPIN_KEPT, Stroke, bent};
 use crate::game::{
-    BALL_RADIUS, COURT, CourtEntities, Match, PADDLE_WIDTH, PADDLE_X, Paddle, Phase, Rules, Side, TickSystems,
+    BALL_RADIUS, Ball, COURT, CourtEntities, Match, PADDLE_WIDTH, PADDLE_X, Paddle, Phase, Rules, Side,
+    TickSystems,
 };
 use crate::pacing::Interpolated;
 
@@ -20,16 +21,6 @@ const MOST_LEGS: usize = 64;
 
 /// A curve is flown in straight legs of this many seconds, so it is the same at any tick rate.
 const CURVED_LEG: f32 = 1.0 / 110.0;
-
-/// The ball. Its position is its `Transform`. The game has one, and ignores any other.
-#[derive(Component, Debug, Default)]
-#[non_exhaustive]
-pub struct Ball {
-    /// In court units a second at 100% game speed, and zero while the ball waits for a serve.
-    pub velocity: Vec2,
-    /// It has reached a goal line. The same tick scores that, so it is no part of a snapshot.
-    pub(crate) out: Option<Moment>,
-}
 
 #[derive(Clone, Copy)]
 enum Met {

@@ -1,27 +1,37 @@
-//! Spawns the ball, the paddles and the walls. They live as long as the app.
+//! The ball, the paddles, and where to find them.
 
 use bevy::prelude::*;
 
-use crate::game::{Ball, COURT, PADDLE_X, Paddle, Rules, Side, Snapshot};
-use super::physics;
-use crate::pacing::Interpolated;
+use super::events::Moment;
+use super::side::Side;
 
-pub(super) fn plugin(app: &mut App) {
-    let world = app.world_mut();
-    let court = CourtEntities {
-        ball: world.spawn((Name::new("ball"), Ball::default(), Interpolated::default())).id(),
-        paddles: Side::ALL.map(|side| {
-            let pose = Transform::from_xyz(side.sign() * PADDLE_X, 0.0, 0.0);
-            world.spawn((Name::new("paddle"), Paddle::new(side), Interpolated::default(), pose)).id()
-        }),
-        walls: [-1.0, 1.0].map(|up| {
-            let pose = Transform::from_xyz(0.0, up * (COURT.y + physics::WALL_THICKNESS) / 2.0, 0.0);
-            world.spawn((Name::new("wall"), pose)).id()
-        }),
-    };
-    physics::add_bodies(world, &court);
-    world.insert_resource(court);
-    Snapshot::opening(Rules::default(), 0).write(world);
+/// The ball. Its position is its `Transform`. The game has one, and ignores any other.
+#[derive(Component, Debug, Default)]
+#[non_exhaustive]
+pub struct Ball {
+    /// In court units a second at 100% game speed, and zero while the ball waits for a serve.
+    pub velocity: Vec2,
+    /// It has reached a goal line. The same tick scores that, so it is no part of a snapshot.
+    pub(crate) out: Option<Moment>,
+}
+
+/// A paddle. Its position is its `Transform`.
+#[derive(Component, Debug)]
+pub struct Paddle {
+    side: Side,
+    /// Upward, in this tick. Each tick sets it before it is read, so it is no part of a snapshot.
+    pub(crate) speed: f32,
+}
+
+impl Paddle {
+    pub(crate) fn new(side: Side) -> Self {
+        Self { side, speed: 0.0 }
+    }
+
+    /// The end that it defends.
+    pub fn side(&self) -> Side {
+        self.side
+    }
 }
 
 /// The game's entities. A tick finds them here, so nothing depends on the order of a query.

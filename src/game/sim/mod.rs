@@ -1,12 +1,12 @@
 //! What moves, and the plain values that say where it all is. A piece's bounce is found in
 //! [`casts`] and turned in [`returns`].
 
-pub(super) mod ball;
+mod ball;
 mod casts;
 pub(super) mod court;
 pub(super) mod entities;
 pub(super) mod events;
-pub(super) mod paddle;
+mod paddle;
 pub(super) mod physics;
 pub(super) mod pieces;
 pub(super) mod random;
@@ -14,8 +14,17 @@ mod returns;
 pub(super) mod rules;
 mod score;
 pub(super) mod shots;
+pub(super) mod side;
+mod spawn;
 pub(super) mod state;
 
 pub(super) fn plugin(app: &mut bevy::app::App) {
-    app.add_plugins((physics::plugin, entities::plugin, paddle::plugin, pieces::plugin, ball::plugin, score::plugin));
+    app.add_plugins((
+        physics::plugin,
+        spawn::plugin,
+        paddle::plugin,
+        pieces::plugin,
+        ball::plugin,
+        score::plugin,
+    ));
 }

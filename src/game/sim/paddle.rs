@@ -3,40 +3,10 @@
 use bevy::prelude::*;
 
 use super::events::{Happened, Moment, TickEvents};
-use crate::game::{Match, PaddleCommand, Phase, Rules, Side, Stroke, Tick, TickSystems};
+use crate::game::{Match, Paddle, PaddleCommands, Phase, Rules, Stroke, Tick, TickSystems};
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<PaddleCommands>().add_systems(FixedUpdate, move_paddles.in_set(TickSystems::Paddles));
-}
-
-/// A paddle. Its position is its `Transform`.
-#[derive(Component, Debug)]
-pub struct Paddle {
-    side: Side,
-    /// Upward, in this tick. Each tick sets it before it is read, so it is no part of a snapshot.
-    pub(crate) speed: f32,
-}
-
-impl Paddle {
-    pub(crate) fn new(side: Side) -> Self {
-        Self { side, speed: 0.0 }
-    }
-
-    /// The end that it defends.
-    pub fn side(&self) -> Side {
-        self.side
-    }
-}
-
-/// The commands for the next tick. Write them in [`TickSystems::Commands`]; each holds until it is replaced.
-#[derive(Resource, Debug, Default)]
-pub struct PaddleCommands(pub(crate) [PaddleCommand; 2]);
-
-impl PaddleCommands {
-    /// Tells a side's paddle what to do.
-    pub fn set(&mut self, side: Side, command: PaddleCommand) {
-        self.0[side] = command;
-    }
 }
 
 fn move_paddles(
@@ -50,7 +20,7 @@ fn move_paddles(
     events.0.clear();
     let commands = *tick.commands.get_or_insert(asked.0);
     for (mut paddle, mut transform) in &mut paddles {
-        let (side, mut share) = (paddle.side, commands[paddle.side].share());
+        let (side, mut share) = (paddle.side(), commands[paddle.side()].share());
         if let Some(shots) = rules.shots {
             if commands[side].smashes() && game.play.swings[side] == 0.0 && game.phase == Phase::Rally {
                 game.play.swings[side] = shots.swing;

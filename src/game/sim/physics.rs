@@ -31,7 +31,10 @@ pub(super) fn plugin(app: &mut App) {
         )
         .add_systems(
             FixedUpdate,
-            follow_rules.run_if(resource_changed::<Rules>).after(TickSystems::Rules).before(TickSystems::Paddles),
+            follow_rules
+                .run_if(resource_changed::<Rules>)
+                .after(TickSystems::Rules)
+                .before(TickSystems::Paddles),
         )
         .add_systems(FixedUpdate, place_ball.in_set(TickSystems::Score).after(keep_score));
 

@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 
 use super::casts::Impact;
-use super::rules::Returns;
-use super::shots::{LEAST_SPIN, Play, STEEPEST, Shots, Stroke, heading};
+use super::rules::{Returns, Shots};
+use super::shots::{LEAST_SPIN, Play, STEEPEST, Stroke, heading};
 use crate::game::{BALL_RADIUS, Match, Rules, Side};
 
 /// Where and how the ball met a paddle.

@@ -6,10 +6,9 @@ use std::time::Duration;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::game::Side;
 use super::court::Court;
-use super::shots::Shots;
 use crate::bounded::Bounded;
+use crate::game::Side;
 use crate::pacing::TickRate;
 
 /// From goal line to goal line, and from wall to wall, in court units.
@@ -86,6 +85,19 @@ pub(crate) struct Tuning {
     pub(crate) countdown: f32,
     pub(crate) win_by: u8,
     pub(crate) returns: Returns,
+}
+
+/// The numbers under `[shots]` in `assets/rules/arcade.toml`, which explains them.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+pub(crate) struct Shots {
+    pub(crate) curve: f32,
+    pub(crate) window: f32,
+    pub(crate) swing: f32,
+    pub(crate) smash_speed: f32,
+    pub(crate) fumble_speed: f32,
+    pub(crate) recovering_speed: f32,
+    pub(crate) calm_hits: u32,
+    pub(crate) scatter: f32,
 }
 
 /// How the ball leaves a paddle.

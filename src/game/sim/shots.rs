@@ -1,22 +1,9 @@
 //! The arcade's two shots: the curve and the smash.
 
 use bevy::prelude::*;
-use serde::Deserialize;
 
-use crate::game::{Match, Rules, Side};
-
-/// The numbers under `[shots]` in `assets/rules/arcade.toml`, which explains them.
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
-pub(crate) struct Shots {
-    pub(crate) curve: f32,
-    pub(crate) window: f32,
-    pub(crate) swing: f32,
-    pub(crate) smash_speed: f32,
-    pub(crate) fumble_speed: f32,
-    pub(crate) recovering_speed: f32,
-    pub(crate) calm_hits: u32,
-    pub(crate) scatter: f32,
-}
+use super::rules::{Rules, Shots};
+use super::side::Side;
 
 /// What arcade rules and a court's pieces add to the state of a match. In any other it stays as it is.
 #[derive(Debug, Default, Clone, Copy, PartialEq)]
@@ -80,13 +67,6 @@ impl Play {
             && self.spin.abs() <= 1.0
             && self.swings.iter().all(|left| (0.0..=1.0).contains(left))
             && (0.0..60.0).contains(&self.untouched)
-    }
-}
-
-impl Match {
-    /// What a side's swing would make of the ball, `seconds` into this tick.
-    pub(crate) fn stroke(&self, rules: &Rules, side: Side, seconds: f32) -> Stroke {
-        rules.shots.map_or(Stroke::Plain, |shots| shots.stroke(self.play.swings[side] - seconds))
     }
 }
 

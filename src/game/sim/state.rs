@@ -1,62 +1,12 @@
 //! The plain values that make up a game, and their checksum.
 
-use std::ops::{Index, IndexMut};
-
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::random::Random;
 use super::rules::{COURT, MAX_COUNTDOWN, MAX_SPEED, Rules};
-use super::shots::Play;
-
-/// An end of the court. It indexes any `[left, right]` pair.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Side {
-    /// Negative x.
-    Left,
-    /// Positive x.
-    Right,
-}
-
-impl Side {
-    pub(crate) const ALL: [Self; 2] = [Self::Left, Self::Right];
-
-    /// The other end.
-    #[must_use]
-    pub fn opposite(self) -> Self {
-        match self {
-            Self::Left => Self::Right,
-            Self::Right => Self::Left,
-        }
-    }
-
-    /// The side that `x`, a position or a velocity, points to.
-    pub(crate) fn toward(x: f32) -> Self {
-        if x < 0.0 { Self::Left } else { Self::Right }
-    }
-
-    pub(crate) fn sign(self) -> f32 {
-        [-1.0, 1.0][self]
-    }
-
-    pub(crate) fn name(self) -> &'static str {
-        ["left", "right"][self]
-    }
-}
-
-impl<T> Index<Side> for [T; 2] {
-    type Output = T;
-
-    fn index(&self, side: Side) -> &T {
-        &self[side as usize]
-    }
-}
-
-impl<T> IndexMut<Side> for [T; 2] {
-    fn index_mut(&mut self, side: Side) -> &mut T {
-        &mut self[side as usize]
-    }
-}
+use super::shots::{Play, Stroke};
+use super::side::Side;
 
 /// What a paddle does for one tick. People, the computer, replays and peers all send these.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -165,6 +115,11 @@ impl Match {
             && self.play.is_playable()
             && self.fastest_ball.is_finite()
             && (0.0..f64::from(u32::MAX)).contains(&self.seconds)
+    }
+
+    /// What a side's swing would make of the ball, `seconds` into this tick.
+    pub(crate) fn stroke(&self, rules: &Rules, side: Side, seconds: f32) -> Stroke {
+        rules.shots.map_or(Stroke::Plain, |shots| shots.stroke(self.play.swings[side] - seconds))
     }
 
     pub(crate) fn points_played(&self) -> u32 {

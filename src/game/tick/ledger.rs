@@ -8,7 +8,9 @@ use std::collections::VecDeque;
 use bevy::prelude::*;
 
 use crate::game::sim::events::TickEvents;
-use crate::game::{GameEvent, GameState, Happened, Match, PaddleCommand, Restored, Snapshot, Tick, TickSystems};
+use crate::game::{
+    GameEvent, GameState, Happened, Match, PaddleCommand, Restored, Snapshot, Tick, TickSystems,
+};
 
 pub(super) fn plugin(app: &mut App) {
     let opening = Snapshot::take(app.world());

@@ -2,6 +2,7 @@
 
 pub(super) mod ledger;
 pub(super) mod mods;
+pub(super) mod purpose;
 pub(super) mod rollback;
 pub(super) mod snapshot;
 pub(super) mod start;

@@ -2,8 +2,8 @@
 
 use bevy::prelude::*;
 
-use crate::game::sim::events::TickEvents;
 use super::turn::run_again;
+use crate::game::sim::events::TickEvents;
 use crate::game::{CourtEntities, DriverSystems, Ledger, PaddleCommand, Snapshot};
 use crate::pacing::Interpolated;
 

@@ -3,8 +3,8 @@
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
-use crate::game::{Ball, CourtEntities, Match, PADDLE_X, Rules, Side, Snapshot};
 use crate::game::sim::physics;
+use crate::game::{Ball, CourtEntities, Match, PADDLE_X, Rules, Side, Snapshot};
 use crate::pacing::Interpolated;
 
 /// Triggered when the game jumps to another state: a new match, or a seek.

@@ -3,48 +3,12 @@
 use bevy::prelude::*;
 
 use super::mods::ModState;
-use crate::game::{PaddleCommands, Paused, Side, Snapshot, Tick};
+use crate::game::{Driver, PaddleCommands, Paused, Purpose, Side, Snapshot, Tick};
 
 pub(super) fn plugin(app: &mut App) {
-    app.insert_resource(Purpose::Unseen).insert_resource(Driver::Nobody).insert_resource(Players([Player::External; 2]));
-}
-
-/// Where a tick's commands come from.
-#[derive(Resource, Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Driver {
-    /// The [`Players`] at this machine.
-    Players,
-    Replay,
-    /// One of the players here, and one at another machine.
-    Peer,
-    /// No tick runs.
-    Nobody,
-}
-
-/// What a match is for.
-#[derive(Resource, Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Purpose {
-    Friendly,
-    /// With the rung, counted from 0.
-    Ladder(usize),
-    Practice,
-    Online,
-    /// Two computers, behind the menus. It is neither heard nor recorded.
-    Backdrop,
-    Watching,
-    /// The court is not shown.
-    Unseen,
-}
-
-impl Purpose {
-    fn driver(self) -> Driver {
-        match self {
-            Self::Friendly | Self::Ladder(_) | Self::Practice | Self::Backdrop => Driver::Players,
-            Self::Online => Driver::Peer,
-            Self::Watching => Driver::Replay,
-            Self::Unseen => Driver::Nobody,
-        }
-    }
+    app.insert_resource(Purpose::Unseen)
+        .insert_resource(Driver::Nobody)
+        .insert_resource(Players([Player::External; 2]));
 }
 
 /// Who steers a paddle.

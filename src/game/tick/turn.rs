@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 
-use crate::game::{Driver, Match, PaddleCommand, PaddleCommands, Rules};
+use crate::game::{Driver, Match, PaddleCommand, Rules, Side};
 use crate::pacing::Interpolated;
 
 pub(super) fn plugin(app: &mut App) {
@@ -15,7 +15,10 @@ pub(super) fn plugin(app: &mut App) {
         .init_resource::<Tick>()
         .add_systems(FixedFirst, open_tick)
         .configure_sets(FixedPreUpdate, (Commands.run_if(tick_runs), DriverSystems).chain())
-        .configure_sets(FixedUpdate, (Rules, Paddles, Obstacles, Rapier, Ball, Score, React).chain().run_if(tick_runs));
+        .configure_sets(
+            FixedUpdate,
+            (Rules, Paddles, Obstacles, Rapier, Ball, Score, React).chain().run_if(tick_runs),
+        );
 }
 
 /// A longer frame is a stall, such as a dragged window: it must not fast-forward the game. This
@@ -55,6 +58,17 @@ pub enum TickSystems {
 /// The systems in `FixedPreUpdate` that drive a replay or an online match. One at most is active.
 #[derive(SystemSet, Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct DriverSystems;
+
+/// The commands for the next tick. Write them in [`TickSystems::Commands`]; each holds until it is replaced.
+#[derive(Resource, Debug, Default)]
+pub struct PaddleCommands(pub(crate) [PaddleCommand; 2]);
+
+impl PaddleCommands {
+    /// Tells a side's paddle what to do.
+    pub fn set(&mut self, side: Side, command: PaddleCommand) {
+        self.0[side] = command;
+    }
+}
 
 /// While `true`, no tick runs. An online match does not pause.
 #[derive(Resource, Debug, Default, Clone, Copy, PartialEq, Eq)]

@@ -17,99 +17,22 @@ mod drain;
 mod gates;
 mod refreshes;
 mod reported;
+mod terms;
 mod waits;
 mod work;
 
 use drain::Drain;
 use gates::Gates;
-pub(super) use reported::Answer;
 use reported::Reported;
+pub(super) use terms::{Answer, Leave, Next, Plan, Presented, SwapChain};
+use terms::{Course, STALL};
 use waits::{Frame, Waits};
 use work::Work;
 
-/// A longer frame is a stall, after which the refreshes are found again.
-const STALL: f64 = 0.15;
 /// Lost time that was not made up at once is repaid at this share of the game's speed.
 const REPAYMENT: f64 = 1.0 / 4096.0;
 /// The refreshes that may be owed. One more is made up with a jump.
 const MOST_OWED: f64 = 3.5;
-
-/// What the pacer needs of the world, once a frame has been presented.
-pub(super) trait SwapChain {
-    fn now(&self) -> f64;
-    /// Acquires the next frame's image, which may wait. Returns false if it cannot be had yet.
-    fn acquire(&mut self) -> bool;
-    /// What the compositor has said since the last call.
-    fn answers(&mut self) -> Vec<Answer>;
-}
-
-/// A frame that has just been presented.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Presented {
-    /// It goes up by one with each frame, and the compositor's [`Answer`] quotes it.
-    pub(super) number: u64,
-    /// When it read its input.
-    pub(super) started: f64,
-    /// Just before presenting.
-    pub(super) submitted: f64,
-}
-
-/// What the pacer is allowed to do.
-#[derive(Debug, Default, Clone, Copy)]
-pub(super) struct Leave {
-    pub(super) acquire_early: bool,
-    pub(super) sleep: bool,
-    /// The refresh period, if the clock has found one.
-    pub(super) period: Option<f64>,
-}
-
-/// What the end of one frame tells the next.
-#[derive(Debug, Default, Clone, Copy)]
-pub(super) struct Next {
-    /// When it starts.
-    pub(super) start: f64,
-    /// How much longer it sleeps first than the last frame did, when there is no plan.
-    pub(super) delay: f64,
-    /// With none, the frame is timed by the clock.
-    pub(super) plan: Option<Plan>,
-    /// The refresh period, if the pacer knows it.
-    pub(super) period: Option<f64>,
-    /// Refreshes that have just been found to have had no new frame.
-    pub(super) missed: u32,
-    /// The time from a recent frame's start until it was shown.
-    pub(super) age: Option<f64>,
-    /// The period, the misses and the age are the compositor's word.
-    pub(super) reported: bool,
-    /// The swap chain, and not the CPU, has lately been what ends a frame.
-    pub(super) held_back: bool,
-}
-
-/// A frame that is aimed at a refresh.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Plan {
-    /// How long before its refresh a frame starts, outside probes.
-    pub(super) lead: f64,
-    /// The time from the last frame's refresh to this one's.
-    pub(super) step: f64,
-}
-
-/// A source's word on the next frame.
-#[derive(Debug, Clone, Copy)]
-struct Course {
-    start: f64,
-    /// When it should be shown.
-    refresh: f64,
-    lead: f64,
-    period: f64,
-    /// By how much the refreshes have wandered.
-    drift: f64,
-    /// By how much frames have just been found to be shown later than they were aimed.
-    lost: f64,
-    /// That has only just happened. Making up for an older miss would be a second stutter.
-    is_fresh: bool,
-    /// Even a full queue misses, so Bevy's own order is to be used until then.
-    rest_until: Option<f64>,
-}
 
 /// All that is known of one swap chain.
 #[derive(Debug)]

@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 
 use super::deadline::{Attempt, Deadline};
-use super::{Course, Presented, STALL, SwapChain, Waits, Work};
+use super::{Answer, Course, Presented, STALL, SwapChain, Waits, Work};
 
 /// A frame that is shown this many periods from its mark has moved the refreshes. Less is jitter.
 const JITTER: f64 = 1.0 / 8.0;
@@ -14,15 +14,6 @@ const FOLLOWING: f64 = 1.0 / 2.0;
 const RETRY: f64 = 5.0;
 /// A compositor that has answered for none of this many frames is not showing them.
 const UNANSWERED: usize = 8;
-
-/// The compositor's word on one frame.
-#[derive(Debug, Clone, Copy)]
-pub(in crate::pacing) struct Answer {
-    pub(in crate::pacing) number: u64,
-    pub(in crate::pacing) shown: f64,
-    /// It is 0 if the display has no fixed rate.
-    pub(in crate::pacing) period: f64,
-}
 
 /// What the answers since the last frame came to.
 #[derive(Debug, Default, Clone, Copy)]

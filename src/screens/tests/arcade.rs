@@ -141,21 +141,27 @@ fn arcade_rally() -> Rig {
 #[test]
 fn a_steady_sweep_of_the_mouse_gives_the_same_curve_at_any_frame_rate() {
     // The mouse reports 125 times a second, and moves the paddle at about 60% of its top speed.
-    let spins = [30.0, 60.0, 75.0, 144.0, 240.0].into_iter().flat_map(|rate| [0.0, 4.0, 8.0, 12.0].map(|phase| {
-        let mut rig = arcade_rally();
-        let speed = 0.6 * rig.world().resource::<Rules>().tuning.paddle_speed;
-        rig.shoot(Vec2::new(-420.0 + phase, 0.4 * speed), Vec2::X * -700.0);
-        for frame in 1..(0.6 * rate) as u16 {
-            let height = speed * (f32::from(frame) / rate * 125.0).floor() / 125.0;
-            let position = Vec2::new(640.0, 360.0 - height / 1.5);
-            rig.world_mut().write_message(CursorMoved { window: Entity::PLACEHOLDER, position, delta: Some(Vec2::Y) });
-            rig.frame(f64::from(rate).recip());
-            if rig.game().rally > 0 {
-                break;
+    let spins = [30.0, 60.0, 75.0, 144.0, 240.0].into_iter().flat_map(|rate| {
+        [0.0, 4.0, 8.0, 12.0].map(|phase| {
+            let mut rig = arcade_rally();
+            let speed = 0.6 * rig.world().resource::<Rules>().tuning.paddle_speed;
+            rig.shoot(Vec2::new(-420.0 + phase, 0.4 * speed), Vec2::X * -700.0);
+            for frame in 1..(0.6 * rate) as u16 {
+                let height = speed * (f32::from(frame) / rate * 125.0).floor() / 125.0;
+                let position = Vec2::new(640.0, 360.0 - height / 1.5);
+                rig.world_mut().write_message(CursorMoved {
+                    window: Entity::PLACEHOLDER,
+                    position,
+                    delta: Some(Vec2::Y),
+                });
+                rig.frame(f64::from(rate).recip());
+                if rig.game().rally > 0 {
+                    break;
+                }
             }
-        }
-        rig.game().spin()
-    }));
+            rig.game().spin()
+        })
+    });
     let spins = Vec::from_iter(spins);
     assert!(spins.iter().all(|spin| (spin - 0.6).abs() < 0.12), "{spins:?}");
 }

@@ -1,0 +1,114 @@
+//! The [`Settings`] resource and its defaults.
+
+use crate::bounded::Bounded;
+use crate::game::{Court, GameSpeed, PaddleSize, Player, Points, Rules, Side, Style};
+use crate::input::{Bindings, Devices};
+use crate::pacing::{FrameCap, FrameQueue, LowLag, Pacing, Present, TickRate};
+use crate::ui::Theme;
+use bevy::prelude::*;
+
+pub(crate) type Volume = Bounded<0, 100>;
+pub(crate) type WindowWidth = Bounded<640, 7680>;
+pub(crate) type WindowHeight = Bounded<360, 4320>;
+
+/// Everything that a player can choose. A write takes effect in the same frame, except that
+/// [`style`](Self::style), [`court`](Self::court) and the points wait for the next match.
+#[derive(Resource, Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Ticks a second. The game keeps its speed when this changes. It follows a write to `Time<Fixed>`.
+    pub tick_rate: TickRate,
+    /// How a finished frame reaches the screen.
+    pub present_mode: Present,
+    /// The most frames a second, or `None` for no cap.
+    pub frame_cap: Option<FrameCap>,
+    /// Whether frame times are snapped to the display's refresh grid.
+    pub steady_clock: bool,
+    /// Whether frames start as late as is safe.
+    pub low_lag: LowLag,
+    /// The family of rules.
+    pub style: Style,
+    /// What stands between the walls.
+    pub court: Court,
+    /// The points that win a modern or a classic match.
+    pub points: Points,
+    /// The points that win an arcade match.
+    pub arcade_points: Points,
+    /// The speed of the ball and the paddles.
+    pub game_speed: GameSpeed,
+    /// The lengths of the left and the right paddle.
+    pub paddle_size: [PaddleSize; 2],
+    pub(crate) frame_queue: FrameQueue,
+    pub(crate) opponent: Player,
+    pub(crate) side: Side,
+    pub(crate) fullscreen: bool,
+    pub(crate) maximised: bool,
+    pub(crate) width: WindowWidth,
+    pub(crate) height: WindowHeight,
+    pub(crate) theme: Theme,
+    pub(crate) volume: Volume,
+    pub(crate) music: Volume,
+    pub(crate) mute: bool,
+    pub(crate) reduced_motion: bool,
+    pub(crate) devices: Devices,
+    pub(crate) bindings: Bindings,
+    pub(crate) best_rally: Bounded<0, { u16::MAX }>,
+    pub(crate) last_address: String,
+    pub(crate) key_labels: String,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let (pacing, rules) = (Pacing::default(), Rules::default());
+        Self {
+            tick_rate: rules.tick_rate,
+            present_mode: pacing.present_mode,
+            frame_cap: pacing.frame_cap,
+            steady_clock: pacing.steady_clock,
+            low_lag: pacing.low_lag,
+            style: rules.style,
+            court: rules.layout,
+            points: rules.points,
+            arcade_points: Rules::of(Style::Arcade).points,
+            game_speed: rules.speed,
+            paddle_size: rules.paddle_size,
+            frame_queue: pacing.frame_queue,
+            opponent: Player::Normal,
+            side: Side::Left,
+            fullscreen: false,
+            maximised: false,
+            width: Bounded::clamped(1280),
+            height: Bounded::clamped(720),
+            theme: default(),
+            volume: Bounded::clamped(70),
+            music: Bounded::clamped(60),
+            mute: false,
+            reduced_motion: false,
+            devices: default(),
+            bindings: default(),
+            best_rally: Bounded::clamped(0),
+            last_address: String::new(),
+            key_labels: String::new(),
+        }
+    }
+}
+
+impl Settings {
+    /// The rules of a new match.
+    pub(crate) fn rules(&self) -> Rules {
+        let points = if self.style == Style::Arcade { self.arcade_points } else { self.points };
+        self.adjusted(Rules { points, layout: self.court, ..Rules::of(self.style) })
+    }
+
+    /// `rules`, with the settings that apply in the middle of a match.
+    pub(crate) fn adjusted(&self, rules: Rules) -> Rules {
+        Rules { tick_rate: self.tick_rate, speed: self.game_speed, paddle_size: self.paddle_size, ..rules }
+    }
+
+    /// A person on their chosen side, against their chosen opponent.
+    pub(crate) fn players(&self) -> [Player; 2] {
+        let mut players = [self.opponent; 2];
+        players[self.side] = Player::Human;
+        players
+    }
+}

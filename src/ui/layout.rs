@@ -1,0 +1,78 @@
+//! The canvas that everything is laid out on, and the text that goes on it.
+
+use bevy::prelude::*;
+use bevy::window::PrimaryWindow;
+
+/// Everything is laid out on a canvas of this size, which is scaled to fit the window.
+pub(crate) const CANVAS: Vec2 = Vec2::new(1280.0, 720.0);
+
+/// The smallest text: 10 pixels high in the smallest window.
+pub(crate) const SMALL: f32 = 20.0;
+
+/// Physical pixels to a unit of the canvas.
+#[derive(Resource, PartialEq)]
+pub(crate) struct Pixels(pub(crate) f32);
+
+/// The systems in `PostUpdate` that turn this frame's state into nodes.
+#[derive(SystemSet, Debug, Clone, PartialEq, Eq, Hash)]
+pub(super) struct DrawSystems;
+
+pub(super) fn fit_canvas(
+    window: Single<&Window, With<PrimaryWindow>>,
+    mut pixels: ResMut<Pixels>,
+    mut scale: ResMut<UiScale>,
+) {
+    let fit = (window.physical_size().as_vec2() / CANVAS).min_element();
+    // A minimised window has no size.
+    if fit > 0.0 {
+        pixels.set_if_neq(Pixels(fit));
+        scale.reborrow().map_unchanged(|scale| &mut scale.0).set_if_neq(fit / window.scale_factor());
+    }
+}
+
+/// A root node that covers the canvas, in the middle of the window, and stacks its children.
+pub(crate) fn canvas() -> Node {
+    Node {
+        position_type: PositionType::Absolute,
+        width: px(CANVAS.x),
+        height: px(CANVAS.y),
+        left: percent(50),
+        top: percent(50),
+        margin: UiRect::px(-CANVAS.x / 2.0, 0.0, -CANVAS.y / 2.0, 0.0),
+        flex_direction: FlexDirection::Column,
+        align_items: AlignItems::Center,
+        ..default()
+    }
+}
+
+pub(crate) fn text(words: impl Into<String>, size: f32, color: Color) -> impl Bundle {
+    (Text::new(words), TextFont { font_size: FontSize::Px(size), ..default() }, TextColor(color))
+}
+
+/// Leaves unchanged text alone, since a change lays it out again.
+pub(crate) fn set_text(text: &mut Mut<Text>, words: &str) {
+    if text.0 != words {
+        words.clone_into(&mut text.0);
+    }
+}
+
+pub(crate) fn capitalised(word: &str) -> String {
+    let mut letters = word.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// A name as words, in letters that the typeface has.
+pub(crate) fn readable(name: &str) -> String {
+    let spell = |letter: char| match letter {
+        '-' | '_' => " ".into(),
+        ..='\u{17f}' => letter.to_string(),
+        _ => deunicode::deunicode_char(letter).unwrap_or("?").into(),
+    };
+    name.chars().map(spell).collect()
+}
+
+/// The item `step` places on from `current`, round and round.
+pub(crate) fn cycled<T: PartialEq + Clone>(all: &[T], current: &T, step: i32) -> T {
+    let index = all.iter().position(|item| item == current).unwrap_or(0);
+    all[(index as i32 + step).rem_euclid(all.len() as i32) as usize].clone()
+}
