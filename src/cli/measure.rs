@@ -58,7 +58,7 @@ pub(super) fn display(length: Duration, json: bool) -> Outcome {
     let (sender, found) = mpsc::channel();
     let finish = move |check: Option<Res<Check>>, mut exit: MessageWriter<AppExit>| {
         // With no check, the player has stopped it.
-        if check.is_none_or(|check| check.findings().map(|findings| sender.send(findings)).is_some()) {
+        if check.is_none_or(|check| check.findings().map(|findings| _ = sender.send(findings)).is_some()) {
             exit.write(AppExit::Success);
         }
     };

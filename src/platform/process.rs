@@ -1,5 +1,6 @@
 //! The process itself: its console, and the signals that ask it to end.
 
+use std::sync::Once;
 use std::time::Duration;
 
 use bevy::app::TerminalCtrlCHandlerPlugin;
@@ -13,13 +14,23 @@ const PATIENCE: Duration = Duration::from_secs(3);
 
 /// Makes Ctrl+C, SIGTERM and SIGHUP end `app` as closing its window would, with [`INTERRUPTED`].
 pub(crate) fn end_on_signals(app: &mut App) {
-    // A later call finds this handler already there.
-    _ = ctrlc::try_set_handler(|| {
-        TerminalCtrlCHandlerPlugin::gracefully_exit();
-        std::thread::sleep(PATIENCE);
-        std::process::exit(INTERRUPTED.into());
+    static LISTENING: Once = Once::new();
+    LISTENING.call_once(|| {
+        // It refuses where one of them is to be ignored, as after `nohup` or a script's `&`. That stands.
+        if ctrlc::try_set_handler(end).is_err() {
+            #[cfg(unix)]
+            if let Ok(mut signals) = signal_hook::iterator::Signals::new([signal_hook::consts::SIGTERM]) {
+                std::thread::spawn(move || signals.forever().for_each(|_| end()));
+            }
+        }
     });
     app.add_systems(Update, TerminalCtrlCHandlerPlugin::exit_on_flag);
+}
+
+fn end() {
+    TerminalCtrlCHandlerPlugin::gracefully_exit();
+    std::thread::sleep(PATIENCE);
+    std::process::exit(INTERRUPTED.into());
 }
 
 /// It is a console program, so that a shell waits for it. Started from an icon, it has the console to

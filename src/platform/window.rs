@@ -151,6 +151,8 @@ struct LastResize {
     /// Until it has settled.
     at: Option<f32>,
     was_fullscreen: bool,
+    /// The fullscreen setting a frame ago.
+    setting: bool,
 }
 
 fn remember_size(
@@ -162,16 +164,18 @@ fn remember_size(
     mut asked: ResMut<Asked>,
     _main_thread: NonSendMarker,
 ) {
-    if resizes.read().count() > 0 {
+    let was_asked = std::mem::replace(&mut last.setting, settings.fullscreen) != settings.fullscreen;
+    if resizes.read().count() > 0 || was_asked && last.at.is_some() {
         last.at = Some(time.elapsed_secs());
     }
     let (entity, now) = (window.0, window.1.size().round().as_uvec2());
     let settled = last.at.take_if(|at| time.elapsed_secs() > *at + SETTLE_SECONDS).is_some();
-    // Only a change counts, since a window that is to be fullscreen starts as a plain one.
-    if let Some(is) = settled.then(|| ask(entity, is_fullscreen)).flatten()
-        && std::mem::replace(&mut last.was_fullscreen, is) != is
-    {
-        settings.fullscreen = is;
+    if let Some(is) = settled.then(|| ask(entity, is_fullscreen)).flatten() {
+        // A window that is to be fullscreen starts as a plain one, which must not count.
+        let was = std::mem::replace(&mut last.was_fullscreen, is);
+        if (is || was) && settings.fullscreen != is {
+            settings.fullscreen = is;
+        }
     }
     if settled && !settings.fullscreen && now.min_element() > 0 {
         settings.maximised = ask(entity, winit::window::Window::is_maximized) == Some(true);

@@ -95,7 +95,7 @@ fn where_misses_are_common_one_late_wake_up_does_not_delay_them_all() {
     // As a browser draws: at the display's rate, but often skipping refreshes.
     let (period, random) = (1e3 / 120.0, &mut SmallRng::seed_from_u64(1));
     let skipped = |frame: u32| {
-        f64::from([0, 1, 0, 2, 0, 1, 1, 3][frame as usize / 20 % 8] * u32::from(frame % 20 == 0))
+        f64::from([0, 1, 0, 2, 0, 1, 1, 3][frame as usize / 20 % 8] * u32::from(frame.is_multiple_of(20)))
     };
     let shown: Vec<_> =
         (0..4000).map(|frame| period * (1.0 + if frame > 200 { skipped(frame) } else { 0.0 })).collect();

@@ -331,8 +331,10 @@ fn a_signal_ends_a_game_with_no_window_with_its_replay_whole_and_its_peer_told()
     let home = Home::new();
     let mut host = home.start("host 127.0.0.1:0 --code ACDEFH --points 99 --headless --record hosted");
     let mut guest = home.start(&format!("join {} --code ACDEFH --headless", address_of(&mut host)));
+    // As a script's `&` starts it.
+    let line = "trap '' INT; exec \"$0\" simulate --points 99 --matches 99 --left expert --right expert --record alone";
     let mut alone =
-        home.start("simulate --points 99 --matches 99 --left expert --right expert --record alone");
+        Running(home.program("sh").args(["-c", line, env!("CARGO_BIN_EXE_pong")]).spawn().unwrap());
     for (program, file) in [(&mut alone, "alone"), (&mut host, "hosted")] {
         eventually("a recording", || home.path(file).exists().then_some(()));
         signal("TERM", program);
