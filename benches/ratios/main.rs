@@ -21,7 +21,7 @@ static HEAP: PeakAlloc = PeakAlloc;
 
 fn main() {
     let folder = tempfile::tempdir().expect("a temporary folder");
-    println!("{:<58}{:>11}{:>11}{:>8}  target", "a / b, in microseconds", "a", "b", "a / b");
+    println!("{:<62}{:>11}{:>11}{:>8}  target", "a / b, in microseconds", "a", "b", "a / b");
     ticks();
     scaling();
     snapshots();
@@ -34,7 +34,7 @@ fn main() {
 
 fn report(what: &str, [a, b]: [f64; 2], most: f64) {
     let verdict = if a / b <= most { "" } else { " MISSED" };
-    println!("{what:<58}{a:>11.2}{b:>11.2}{:>8.3}  <= {most}{verdict}", a / b);
+    println!("{what:<62}{a:>11.2}{b:>11.2}{:>8.3}  <= {most}{verdict}", a / b);
 }
 
 /// The mean microseconds of one call.
@@ -76,23 +76,23 @@ fn ticks() {
         [time(1000, || ours.update()), time(1000, || usual.update())]
     });
     assert!(ours.world().resource::<Match>().winner().is_none());
-    report("our update with one tick / a dynamic Rapier ball's", figures, 1.25);
+    report("our update with one tick / a dynamic Rapier ball's", figures, 1.15);
 }
 
+/// The last 10,000 of 100,000 ticks take turns with the first 10,000 of another match, 500 at a time.
 fn scaling() {
-    let mut peaks = [0.0; 2];
-    let figures = medians(7, || {
-        [(0, 100_000), (1, 10_000)].map(|(which, ticks)| {
-            HEAP.reset_peak_usage();
-            let mut app = game(120);
-            let total = time(ticks, || app.update()) * f64::from(ticks);
-            assert_eq!(app.world().resource::<Match>().tick(), ticks.into());
-            peaks[which] = HEAP.peak_usage() as f64 / 1e3;
-            total
-        })
+    let run = |app: &mut App, ticks: u32| time(ticks, || app.update());
+    let peaks = [100_000, 10_000].map(|ticks| {
+        HEAP.reset_peak_usage();
+        run(&mut game(120), ticks);
+        HEAP.peak_usage() as f64 / 1e3
     });
-    report("100,000 ticks / 10,000 ticks", figures, 11.0);
-    report("the same, in kilobytes of heap at the peak", peaks, 1.1);
+    let mut apps = [game(120), game(120)];
+    run(&mut apps[0], 90_000);
+    let figures = medians(20, || apps.each_mut().map(|app| run(app, 500)));
+    assert_eq!(apps.each_ref().map(|app| app.world().resource::<Match>().tick()), [100_000, 10_000]);
+    report("an update 100,000 ticks into a match / 10,000 in", figures, 1.1);
+    report("kilobytes of heap at the peak, in 100,000 ticks / in 10,000", peaks, 1.1);
 }
 
 fn crowds() {
