@@ -92,7 +92,9 @@ def main() -> None:
         rounds = [{loop: run(loop, name) for loop in args.loops} for _ in range(args.runs)]
         seen = {loop: sorted((each[loop] for each in rounds), key=lambda it: it.lag) for loop in args.loops}
         cells = (
-            " / ".join(f"{statistics.median(getattr(it, figure) for it in runs):.{decimals}f}" for runs in seen.values())
+            " / ".join(
+                f"{statistics.median(getattr(it, figure) for it in runs):.{decimals}f}" for runs in seen.values()
+            )
             for _, figure, decimals in COLUMNS
         )
         print(f"| `{name}` | {' | '.join(cells)} |", flush=True)
