@@ -35,7 +35,7 @@ jobs:
       - if: matrix.os != 'ubuntu-24.04'
         run: |
           scripts/install-deps
-          cargo test --locked
+          cargo tests --locked
       - if: github.event_name == 'push' && matrix.os != 'ubuntu-24.04'
         run: scripts/archive
       - if: github.event_name == 'push' && matrix.os != 'ubuntu-24.04'
