@@ -10,19 +10,32 @@ use crate::storage::{folders, plain, quoted};
 /// The files in the user's folder that are read, in the order of their names.
 const MOST_FILES: usize = 100;
 
-/// As a resource, it is what the folder held when the game last looked.
+/// As a resource, it is what the folder held when the game last looked. The default has no folder.
 #[derive(Resource)]
 pub(crate) struct Catalogue {
+    pub(crate) folder: Option<PathBuf>,
     /// Each with its whole name, of which a court may hold only a short form, or why it cannot be used.
     entries: Vec<(String, Result<Court, String>)>,
     /// A message for each file that could not be used.
     pub(crate) problems: Vec<String>,
 }
 
+impl Default for Catalogue {
+    fn default() -> Self {
+        Self::of(None)
+    }
+}
+
 impl Catalogue {
+    /// With the user's own folder.
     pub(crate) fn read() -> Self {
+        Self::of(folders::courts())
+    }
+
+    pub(crate) fn of(folder: Option<PathBuf>) -> Self {
+        let paths = folder.as_deref().map(court_files).unwrap_or_default();
         let entries = Court::built_in().map(|court| (court.name().into(), Ok(court))).collect();
-        let (mut all, paths) = (Self { entries, problems: Vec::new() }, court_files());
+        let mut all = Self { folder, entries, problems: Vec::new() };
         if paths.len() > MOST_FILES {
             all.problems.push(format!("only the first {MOST_FILES} files in the courts folder are read"));
         }
@@ -68,7 +81,7 @@ impl Catalogue {
 
     /// Reads the folder again. Returns the new problems, and what has become of `chosen` if it is from there.
     pub(crate) fn refresh(&mut self, chosen: Court) -> (Vec<String>, Option<Court>) {
-        let old = std::mem::replace(self, Self::read());
+        let old = std::mem::replace(self, Self::of(self.folder.clone()));
         let is_listed = old.entries.iter().any(|(name, court)| match court {
             Ok(court) => *court == chosen,
             Err(_) => name == chosen.name(),
@@ -86,8 +99,8 @@ fn read(path: &Path) -> Result<Court, String> {
     Court::from_file(path).map_err(|error| format!("cannot use {}: {error}", path.display()))
 }
 
-fn court_files() -> Vec<PathBuf> {
-    let entries = folders::courts().into_iter().flat_map(std::fs::read_dir).flatten().flatten();
+fn court_files(folder: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
     // Editors and macOS leave hidden files beside the real ones.
     let shown = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
     let is_court =

@@ -13,7 +13,7 @@ use bevy::prelude::*;
 use check::{Check, Turn};
 pub(crate) use statistics::Statistics;
 
-use crate::game::{Rules, change_rules};
+use crate::game::{Purpose, Rules, Snapshot, Start};
 use crate::pacing::{FrameCap, LowLag, Pacing, PacingSystems, Present, Wait};
 pub(crate) use choices::{Lab, Load, Stepping, Throttle};
 use choices::{TARGET_HZ, percentile, work_for};
@@ -24,6 +24,14 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(PostUpdate, impose.in_set(LabSystems).before(PacingSystems::Apply));
 }
 
+impl Lab {
+    /// A match in which no tick runs. It stands behind the lab, and its rules hold the lab's tick rate.
+    pub(crate) fn unseen_match(&self) -> Start {
+        let rules = Rules { tick_rate: self.tick_rate, ..default() };
+        Start::unattended(Snapshot::opening(rules, 0), Purpose::Unseen)
+    }
+}
+
 /// Where, in `PostUpdate`, the lab overrides the pacing.
 #[derive(SystemSet, Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct LabSystems;
@@ -32,6 +40,7 @@ pub(crate) struct LabSystems;
 fn impose(
     lab: Option<Res<Lab>>,
     check: Option<Res<Check>>,
+    rules: Res<Rules>,
     mut pacing: ResMut<Pacing>,
     mut own: Local<Option<Pacing>>,
     mut commands: Commands,
@@ -56,8 +65,10 @@ fn impose(
         ..*pacing
     };
     pacing.set_if_neq(imposed);
-    let rules = Rules { tick_rate: lab.tick_rate, ..default() };
-    commands.queue(move |world: &mut World| change_rules(world, rules));
+    if rules.tick_rate != lab.tick_rate {
+        let start = lab.unseen_match();
+        commands.queue(|world: &mut World| start.apply(world));
+    }
 }
 
 fn burn_time(lab: Res<Lab>, mut frame: Local<u64>) {

@@ -12,14 +12,14 @@ pub(super) fn plugin(app: &mut App) {
     let may_have_changed = state_changed::<Screen>.or_eager(on_message::<WindowFocused>);
     // Reading the folder could cost a frame.
     let between_matches = not(in_state(Screen::Playing));
-    app.add_systems(
+    app.init_resource::<Catalogue>().add_systems(
         Update,
         refresh_courts.run_if(may_have_changed).run_if(between_matches).before(MenuSystems),
     );
 }
 
 fn refresh_courts(
-    mut catalogue: If<ResMut<Catalogue>>,
+    mut catalogue: ResMut<Catalogue>,
     settings: ResMut<Settings>,
     mut notices: MessageWriter<Notice>,
 ) {

@@ -5,7 +5,6 @@ use std::time::Duration;
 use bevy::prelude::*;
 
 use super::{Screen, Screens, leave_for, show};
-use crate::game::{Purpose, Snapshot, Start};
 use crate::lab::check::{Check, Finding, Turn, provenance};
 use crate::lab::{Lab, LabSystems, Load, Stepping, Throttle};
 use crate::settings::{SettingsSystems, Value};
@@ -20,7 +19,7 @@ const CHECK_LENGTH: Duration = Duration::from_secs(3);
 const SPEEDS: &[u16] = &[60, 180, 360, 720];
 
 pub(crate) fn open_lab(world: &mut World, lab: Lab) {
-    Start::unattended(Snapshot::opening(default(), 0), Purpose::Unseen).apply(world);
+    lab.unseen_match().apply(world);
     world.insert_resource(lab);
     show(Screen::Lab)(world);
 }

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 
 use super::form::ADDRESS;
 use super::form::paste_into;
-use super::options::list_fields;
+use super::options::{Choices, list_fields};
 use super::{Screen, Screens, Seeds, leave_for, show};
 use crate::game::{MatchBegan, Player, Purpose, Rules, Scoreboard};
 use crate::online::{Code, Failure, Online, Udp, random};
@@ -74,7 +74,7 @@ fn host(world: &mut World) {
     }
 }
 
-fn online(mut menu: ResMut<Menu>, mut settings: ResMut<Settings>, mut commands: Commands) {
+fn online(mut menu: ResMut<Menu>, mut settings: Choices, mut commands: Commands) {
     menu.open(Layout::Column, "online");
     if menu.link("Host", "Open a game with the rules below, and get a code to give to your friend.") {
         commands.queue(host);

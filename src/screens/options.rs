@@ -1,9 +1,11 @@
 //! The options. Their rows come from the list of settings.
 
+use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use super::{Screen, Screens, open_lab, show};
 use crate::bounded::Bounded;
+use crate::content::Catalogue;
 use crate::game::{Purpose, Style};
 use crate::input::{Button, Control, Key, Labels};
 use crate::settings::{FIELDS, Field, Settings, Table};
@@ -68,16 +70,29 @@ fn options(mut menu: ResMut<Menu>, purpose: Res<Purpose>, mut commands: Commands
     }
 }
 
+/// The settings, and the courts that there are to choose from.
+#[derive(SystemParam, Deref, DerefMut)]
+pub(super) struct Choices<'w> {
+    #[deref]
+    settings: ResMut<'w, Settings>,
+    courts: Res<'w, Catalogue>,
+}
+
 pub(super) fn list_fields(
     menu: &mut Menu,
-    settings: &mut ResMut<Settings>,
+    Choices { settings, courts }: &mut Choices,
     fields: impl Iterator<Item = &'static Field>,
 ) {
     let unused_points = if settings.style == Style::Arcade { "points" } else { "arcade_points" };
     for field in fields.filter(|field| !field.label.is_empty() && field.key != unused_points) {
         let value = format!("{:.16}{}", (field.get)(settings).label(), field.unit);
-        if let Some(step) = menu.choice(field.label, &value, field.help) {
-            (field.get_mut)(settings).step(step, field.stops);
+        match menu.choice(field.label, &value, field.help) {
+            Some(step) if field.key == "court" => {
+                let all = Vec::from_iter(courts.courts().map(|(_, court)| court));
+                settings.court = cycled(&all, &settings.court, step);
+            }
+            Some(step) => (field.get_mut)(settings).step(step, field.stops),
+            None => {}
         }
     }
 }
@@ -103,7 +118,7 @@ fn choose(
     mut menu: ResMut<Menu>,
     screen: Res<State<Screen>>,
     purpose: Res<Purpose>,
-    mut settings: ResMut<Settings>,
+    mut settings: Choices,
     mut commands: Commands,
 ) {
     let table = open_table(&mut menu, **screen);
@@ -128,7 +143,7 @@ fn choose(
 
 fn rebind(
     mut menu: ResMut<Menu>,
-    mut settings: ResMut<Settings>,
+    mut settings: Choices,
     screen: Res<State<Screen>>,
     time: Res<Time<Real>>,
     labels: Res<Labels>,

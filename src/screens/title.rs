@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::backdrop::Preview;
 use super::lineup::practise;
-use super::options::list_fields;
+use super::options::{Choices, list_fields};
 use super::{Screen, Screens, play, show};
 use crate::game::Player;
 use crate::session::ladder::Ladder;
@@ -61,7 +61,7 @@ fn title(ladder: Res<Ladder>, settings: Res<Settings>, mut menu: ResMut<Menu>, m
 fn setup(
     screen: Res<State<Screen>>,
     mut menu: ResMut<Menu>,
-    mut settings: ResMut<Settings>,
+    mut settings: Choices,
     mut preview: ResMut<Preview>,
     mut commands: Commands,
 ) {

@@ -80,12 +80,13 @@ impl Pacer {
         }
         let ended = self.course.take();
         let heard = self.reported.hear(frame, ended, &self.waits, &mut self.work, chain);
+        let period = self.reported.period(now);
         let mut next = Next {
             start: now,
-            period: self.reported.period(now),
+            period,
             missed: heard.missed,
             age: heard.age,
-            reported: self.reported.period(now).is_some(),
+            reported: period.is_some(),
             held_back: self.waits.is_held_back(),
             ..Next::default()
         };
