@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
+use crate::content::Catalogue;
+use crate::game::line;
 use crate::session::ladder::{Ladder, Record};
 use crate::{Court, Snapshot, settings};
 
 pub use crate::online::fuzz as datagram;
 pub use crate::replay::fuzz as replay;
 
-/// Reads the bytes as a court, as settings and as a ladder, and adds a win to that.
+/// Reads the bytes as a shared line, as a court, as settings and as a ladder, and adds a win to that.
 pub fn files(bytes: &[u8]) {
     let folder = tempfile::tempdir().expect("a temporary folder");
     let written = |name: &str, bytes: &[u8]| {
@@ -17,8 +19,21 @@ pub fn files(bytes: &[u8]) {
         path
     };
     let path = written("file.toml", bytes);
-    if let Ok(layout) = Court::from_file(&path) {
+    let shared = [line::read(&String::from_utf8_lossy(bytes)), line::unpack(bytes)];
+    for layout in shared.into_iter().flatten().chain(Court::from_file(&path)) {
+        assert_eq!(line::read(&line::write(&layout)), Ok(layout));
         assert!(Snapshot::opening(crate::Rules { layout, ..Default::default() }, 0).is_playable());
+    }
+    if let Ok(court) = Court::from_file(&path) {
+        let fewer =
+            Court::new(court.name(), court.twins, court.look, &Vec::from_iter(court.originals().skip(1)));
+        let mut catalogue = Catalogue::of(Some(folder.path().into()));
+        for changed in [fewer, court] {
+            if catalogue.replace(changed).is_ok() {
+                assert_eq!(Court::from_file(&path).ok(), Some(changed), "saving changed the court");
+            }
+        }
+        written("file.toml", bytes);
     }
     if let Ok(loaded) = settings::load(&path) {
         let printed = settings::to_toml(&loaded.settings);

@@ -34,6 +34,7 @@ mod whole {
     pub(crate) mod storage;
     pub(crate) mod ui;
     pub(crate) mod view;
+    pub(crate) mod workshop;
 
     pub use bevy_rapier2d;
     #[doc(hidden)]
@@ -41,8 +42,8 @@ mod whole {
     pub use content::CourtError;
     pub use game::{
         Ball, Court, GameEvent, GameSpeed, Happened, Match, MatchResources, Paddle, PaddleCommand,
-        PaddleCommands, PaddleSize, Paused, PiecePose, Player, Points, Rules, Side, Snapshot, Style,
-        TickEvents, TickSystems, run_tick, tick_is_new, tick_is_rerun, tick_runs,
+        PaddleCommands, PaddleSize, Paused, PieceKind, PiecePose, Player, Points, Rules, Side, Snapshot,
+        Style, TickEvents, TickSystems, run_tick, tick_is_new, tick_is_rerun, tick_runs,
     };
     pub use input::ControlsPlugin;
     pub use plugins::{DesktopPlugins, PongPlugin};

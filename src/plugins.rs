@@ -7,6 +7,7 @@ use crate::input::ControlsPlugin;
 use crate::session::ladder;
 use crate::{
     Player, computer, game, input, lab, online, platform, replay, screens, settings, start_match, ui, view,
+    workshop,
 };
 
 /// The whole game without its sights and sounds: pacing, rules, Rapier, computer players, settings
@@ -57,6 +58,7 @@ fn interface(app: &mut App) {
         view::plugin,
         lab::plugin,
         ladder::plugin,
+        workshop::plugin,
         online::plugin,
         screens::plugin,
     ));

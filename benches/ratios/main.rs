@@ -1,6 +1,7 @@
 //! Prints each cost beside the one that it is judged against, from the same run.
 
 mod baseline;
+mod costly;
 mod crowd;
 
 use std::hint::black_box;
@@ -28,8 +29,13 @@ fn main() {
     recording(folder.path());
     seeking(folder.path());
     crowds();
-    rollback(Style::Modern, "open", 0.1);
-    rollback(Style::Arcade, "pinball", 0.25);
+    let built_in = |name| Court::built_in().find(|it| it.name() == name).expect("it is built in");
+    rollback(Style::Modern, built_in("open"), 0.1);
+    rollback(Style::Arcade, built_in("pinball"), 0.25);
+    for court in costly::courts(folder.path()) {
+        costly_ticks(court);
+        rollback(Style::Arcade, court, 1.0);
+    }
 }
 
 fn report(what: &str, [a, b]: [f64; 2], most: f64) {
@@ -142,12 +148,30 @@ fn seeking(folder: &std::path::Path) {
     report("a seek in 150,000 ticks / in 15,000", figures, 1.5);
 }
 
+/// Each round is a new shot through the middle, where the pieces are.
+fn costly_ticks(court: Court) {
+    let mut apps = [court, Court::default()].map(|court| {
+        let mut app = game(120);
+        let mut settings = app.world_mut().resource_mut::<Settings>();
+        (settings.style, settings.court) = (Style::Arcade, court);
+        app
+    });
+    let mut height = -200.0;
+    let figures = medians(81, || {
+        height += 5.0;
+        apps.each_mut().map(|app| {
+            start_rally(app.world_mut(), Vec2::new(-200.0, height), Vec2::new(900.0, 300.0), [Player::External; 2]);
+            time(60, || run_tick(app.world_mut(), default()))
+        })
+    });
+    report(&format!("a bare tick on {} / on open", court.name()), figures, 20.0);
+}
+
 /// What the game does for ggrs when a quarter of a second at 240 ticks a second was guessed wrong.
-fn rollback(style: Style, court: &str, most: f64) {
+fn rollback(style: Style, court: Court, most: f64) {
     let mut app = game(240);
     let mut settings = app.world_mut().resource_mut::<Settings>();
-    (settings.style, settings.court) =
-        (style, Court::built_in().find(|it| it.name() == court).expect("it is built in"));
+    (settings.style, settings.court) = (style, court);
     start_rally(app.world_mut(), Vec2::new(-400.0, 100.0), Vec2::new(2600.0, 500.0), [Player::External; 2]);
     let world = app.world_mut();
     let start = Snapshot::take(world);
@@ -159,8 +183,8 @@ fn rollback(style: Style, court: &str, most: f64) {
         }
     };
     report(
-        &format!("the deepest rollback on {court}, 60 ticks / a 60 Hz frame"),
-        [time(500, deepest), 1e6 / 60.0],
+        &format!("the deepest rollback on {}, 60 ticks / a 60 Hz frame", court.name()),
+        [time(100, deepest), 1e6 / 60.0],
         most,
     );
 }

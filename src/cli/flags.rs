@@ -103,6 +103,12 @@ pub(super) enum Command {
         #[arg(value_enum, ignore_case = true)]
         what: Listed,
     },
+    /// Print a court as one line of text, which --court and the Workshop take
+    Share {
+        /// A name from `pong list courts`, a court file or such a line
+        #[arg(value_parser = crate::content::find_court)]
+        court: Court,
+    },
     /// Wait for a friend to join over the network
     Host {
         /// Where to listen [default: every interface, port 7664]
@@ -155,8 +161,8 @@ pub(super) struct MatchFlags {
     /// The family of rules [default: modern]
     #[arg(long, value_parser = ByName::<Style>::new())]
     pub(super) rules: Option<Style>,
-    /// A name from `pong list courts`, or a court file [default: open]
-    #[arg(long, value_name = "NAME|FILE", value_parser = crate::content::find_court)]
+    /// A name from `pong list courts`, a court file, or a line from `pong share` [default: open]
+    #[arg(long, value_name = "NAME|FILE|LINE", value_parser = crate::content::find_court)]
     pub(super) court: Option<Court>,
     /// Ticks a second, 10 to 1000 [default: 120]
     #[arg(long, value_name = "RATE", value_parser = bounded::<10, 1000>)]

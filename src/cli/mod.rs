@@ -17,7 +17,7 @@ use bevy::prelude::*;
 use clap::{CommandFactory, Parser};
 
 use crate::content::Catalogue;
-use crate::game::Player;
+use crate::game::{Player, line};
 use crate::lab::Lab;
 use crate::online::random;
 use crate::platform::process::{INTERRUPTED, close_own_console};
@@ -89,6 +89,7 @@ fn dispatch(cli: Cli) -> Outcome {
             catalogue.problems.iter().for_each(complain);
             catalogue.names().try_for_each(print)
         }
+        Some(Command::Share { court }) => print(line::write(&court)),
         Some(Command::Host { address, game, code, end }) => {
             network::host(address.as_deref(), &game, code, end)
         }

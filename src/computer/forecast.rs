@@ -1,11 +1,15 @@
-//! Where the computer expects the ball. It allows for walls and for the flat sides of still pieces.
-//! Like a person, it is surprised by whatever is round or moves.
+//! Where the computer expects the ball. It allows for walls, for the flat sides of still pieces, and for
+//! still fields as far as its level does. Like a person, it is surprised by a round bumper and by whatever moves.
 
 use bevy::prelude::*;
 
 use crate::game::{
-    BALL_RADIUS, COURT, PADDLE_WIDTH, PADDLE_X, Piece, SPIN_KEPT, Shape, Side, Snapshot, bent,
+    BALL_RADIUS, COURT, Fields, Flight, PADDLE_WIDTH, PADDLE_X, Piece, SPIN_KEPT, Side,
+    Snapshot, bent,
 };
+
+/// A player who reads this share of a bend also sees what a booster or a portal will do.
+const SEES_FIELDS: f32 = 0.6;
 
 /// How far from the net the ball's centre is when it meets a paddle's face.
 const FACE: f32 = PADDLE_X - PADDLE_WIDTH / 2.0 - BALL_RADIUS;
@@ -32,17 +36,31 @@ pub(super) fn seconds_left(now: &Snapshot) -> f32 {
 }
 
 impl Forecast {
-    /// It allows for the share of the ball's spin that the player `reads`.
+    /// It allows for the share of the ball's spin, and of a well's pull, that the player `reads`.
     pub(super) fn new(now: &Snapshot, reads: f32) -> Self {
-        let (mut at, mut velocity, mut spin) = (now.ball, now.ball_velocity, now.game.play.spin * reads);
-        let (stride, mut banked) = (STRIDE / velocity.length(), false);
-        let is_flat =
-            |piece: &Piece| piece.shape != Shape::Circle && piece.spin == 0 && piece.slide == [0; 2];
-        let flats: Vec<_> = now.rules.layout.pieces().filter(is_flat).map(Flat::new).collect();
+        let (play, mut banked) = (&now.game.play, false);
+        let (mut at, mut velocity, mut spin, mut marks) =
+            (now.ball, now.ball_velocity, play.spin * reads, play.marks);
+        let still = || now.rules.layout.slots().filter(|(_, piece)| !piece.moves() && !play.released);
+        let flats = Vec::from_iter(still().flat_map(|(slot, piece)| Flat::parts(piece, play.marks.broken[slot])));
+        let fields = Fields::new(still(), 0.0, 1.0);
+        let mut stride = STRIDE / velocity.length();
         for _ in 0..STRIDES {
-            let turned = bent(&now.rules, spin, velocity, stride);
-            if (face(now) - at.x) / velocity.x <= stride || turned.is_none() && flats.is_empty() {
+            let flight = Flight { position: at, velocity, seconds: stride };
+            let turned =
+                bent(&now.rules, spin, fields.pull(flight).map(|pull| pull * reads), velocity, stride);
+            let is_clear = turned.is_none() && flats.is_empty() && fields.is_empty();
+            if (face(now) - at.x) / velocity.x <= stride || is_clear {
                 break;
+            }
+            if let Some((seconds, field)) =
+                fields.first_entry(flight, &marks).filter(|_| reads >= SEES_FIELDS)
+            {
+                let mut flight = flight.after(seconds);
+                fields.enter(field, &mut flight, &mut marks, now.rules.top_speed());
+                (at, velocity, stride) =
+                    (flight.position, flight.velocity, STRIDE / flight.velocity.length());
+                continue;
             }
             let (from, turned) = (at, turned.unwrap_or(velocity));
             (at, velocity) = (at + velocity.midpoint(turned) * stride, turned);
@@ -71,9 +89,11 @@ struct Flat {
 }
 
 impl Flat {
-    fn new(piece: Piece) -> Self {
-        let (placing, half) = (piece.placing(0.0, 1.0), piece.size() / 2.0 + BALL_RADIUS);
-        Self { at: placing.at, along: Vec2::from_angle(placing.angle), half }
+    fn parts(piece: Piece, broken: u8) -> impl Iterator<Item = Self> {
+        let (placing, half) = (piece.placing(0.0, 1.0), piece.part_size() / 2.0 + BALL_RADIUS);
+        let along = Vec2::from_angle(placing.angle);
+        let parts = piece.parts(broken).filter(move |_| piece.shape.is_solid() && !piece.shape.is_round());
+        parts.map(move |(_, offset)| Self { at: placing.at + along * offset, along, half })
     }
 
     /// The normal of the side that a step from outside enters by, and how deep it goes.
@@ -85,5 +105,36 @@ impl Flat {
             .filter(|_| to.abs().cmplt(self.half).all())?;
         let outward = from[axis].signum();
         Some((self.along.rotate(Vec2::AXES[axis] * outward), self.half[axis] - to[axis] * outward))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::content::Skill;
+    use crate::game::{Court, Player, Shape, Twins, run_tick};
+    use crate::{PongPlugin, Settings, start_rally};
+
+    #[test]
+    fn a_better_level_is_nearer_to_where_a_field_or_a_brick_sends_the_ball() {
+        for (piece, from, slope) in [
+            (Piece::new(Shape::Portal, [-60, 300], [200; 2]), 300.0, 0.0),
+            (Piece::new(Shape::Booster, [0, 0], [300, 800]), -300.0, 0.4),
+            (Piece::new(Shape::Well, [0, 0], [500; 2]), 170.0, 0.0),
+            (Piece::new(Shape::Bricks, [0, 100], [400, 40]), -150.0, 0.3),
+        ] {
+            let mut app = App::new();
+            let world = app.add_plugins((MinimalPlugins, PongPlugin)).world_mut();
+            world.resource_mut::<Settings>().court = Court::new("one", Twins::Turned, default(), &[piece]);
+            start_rally(world, Vec2::new(-690.0, from), Vec2::new(1.0, slope) * 700.0, [Player::External; 2]);
+            let start = Snapshot::take(world);
+            while Snapshot::take(world).ball.x < FACE - 7.0 {
+                run_tick(world, default());
+            }
+            let [easy, expert] = [Player::Easy, Player::Expert].map(|level| {
+                (Forecast::new(&start, Skill::of(level).unwrap().reads).arrival - Snapshot::take(world).ball.y).abs()
+            });
+            assert!(expert < 25.0 && (easy > 60.0) != piece.shape.is_solid(), "{easy} and {expert} off {piece:?}");
+        }
     }
 }

@@ -4,20 +4,34 @@ use std::path::{Path, PathBuf};
 
 use bevy::prelude::*;
 
+use crate::game::line::{self, LineError};
 use crate::game::{Court, NAME_BYTES};
 use crate::storage::{folders, plain, quoted};
 
 /// The files in the user's folder that are read, in the order of their names.
-const MOST_FILES: usize = 100;
+pub(super) const MOST_FILES: usize = 100;
 
 /// As a resource, it is what the folder held when the game last looked. The default has no folder.
 #[derive(Resource)]
 pub(crate) struct Catalogue {
     pub(crate) folder: Option<PathBuf>,
-    /// Each with its whole name, of which a court may hold only a short form, or why it cannot be used.
-    entries: Vec<(String, Result<Court, String>)>,
+    pub(super) entries: Vec<Entry>,
     /// A message for each file that could not be used.
     pub(crate) problems: Vec<String>,
+}
+
+pub(super) struct Entry {
+    /// All of it. A court may hold only a short form.
+    pub(super) name: String,
+    /// A built-in court has none.
+    pub(super) path: Option<PathBuf>,
+    court: Result<Court, String>,
+}
+
+impl Entry {
+    pub(super) fn is_named(&self, name: &str) -> bool {
+        self.name == name || Court::default().named(&self.name).name() == name
+    }
 }
 
 impl Default for Catalogue {
@@ -34,26 +48,28 @@ impl Catalogue {
 
     pub(crate) fn of(folder: Option<PathBuf>) -> Self {
         let paths = folder.as_deref().map(court_files).unwrap_or_default();
-        let entries = Court::built_in().map(|court| (court.name().into(), Ok(court))).collect();
+        let entries = Court::built_in()
+            .map(|court| Entry { name: court.name().into(), path: None, court: Ok(court) })
+            .collect();
         let mut all = Self { folder, entries, problems: Vec::new() };
         if paths.len() > MOST_FILES {
             all.problems.push(format!("only the first {MOST_FILES} files in the courts folder are read"));
         }
         for path in paths.iter().take(MOST_FILES) {
             let name = path.file_stem().unwrap_or_default().to_string_lossy().replace(char::is_control, " ");
-            if all.entries.iter().any(|(other, _)| *other == name) {
+            if all.entries.iter().any(|other| other.name == name) {
                 all.problems.push(format!("{}: another court has its name", path.display()));
             } else {
                 let court = read(path);
                 all.problems.extend(court.clone().err());
-                all.entries.push((name, court));
+                all.entries.push(Entry { name, path: Some(path.clone()), court });
             }
         }
         all
     }
 
     pub(crate) fn courts(&self) -> impl Iterator<Item = (&str, Court)> {
-        self.entries.iter().filter_map(|(name, court)| Some((name.as_str(), *court.as_ref().ok()?)))
+        self.entries.iter().filter_map(|entry| Some((entry.name.as_str(), *entry.court.as_ref().ok()?)))
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
@@ -62,29 +78,44 @@ impl Catalogue {
 
     /// The court with just this name, or else the only one that it fits loosely. `None` if none does.
     pub(crate) fn find(&self, text: &str) -> Option<Result<Court, String>> {
-        let is_exact = |(name, court): &&(String, Result<Court, _>)| {
-            name == text || court.as_ref().is_ok_and(|court| court.name() == text)
-        };
         // Settings from an older release hold the start of a long name.
-        let fits = |(name, _): &&(String, _)| {
+        let fits = |Entry { name, .. }: &&Entry| {
             [name, &name[..name.floor_char_boundary(NAME_BYTES)]].map(plain).contains(&plain(text))
         };
-        let exact = self.entries.iter().find(is_exact);
+        let exact = self.entries.iter().find(|entry| entry.is_named(text));
         match exact.map_or_else(|| self.entries.iter().filter(fits).collect(), |exact| vec![exact])[..] {
             [] => None,
-            [(_, court)] => Some(court.clone()),
-            [(one, _), (other, _), ..] => {
+            [only] => Some(only.court.clone()),
+            [Entry { name: one, .. }, Entry { name: other, .. }, ..] => {
                 Some(Err(format!("{} could be {one} or {other}; give the name just as it is", quoted(text))))
             }
         }
     }
 
+    /// The file of the court with this name, if it is one of the user's.
+    pub(crate) fn path_of(&self, name: &str) -> Option<&Path> {
+        self.entries.iter().find(|entry| entry.is_named(name))?.path.as_deref()
+    }
+
+    /// The court that plays and looks as `court` does, by any name. A replay from before
+    /// courts had looks holds a built-in one without its own.
+    pub(crate) fn same_as(&self, court: &Court) -> Option<Court> {
+        self.courts()
+            .map(|(_, own)| own)
+            .find(|own| own.named(court.name()) == *court || own.undressed() == *court)
+    }
+
+    /// Problems that come up meanwhile are left for [`Self::refresh`] to tell of.
+    pub(super) fn read_again(&mut self) {
+        self.entries = Self::of(self.folder.clone()).entries;
+    }
+
     /// Reads the folder again. Returns the new problems, and what has become of `chosen` if it is from there.
     pub(crate) fn refresh(&mut self, chosen: Court) -> (Vec<String>, Option<Court>) {
         let old = std::mem::replace(self, Self::of(self.folder.clone()));
-        let is_listed = old.entries.iter().any(|(name, court)| match court {
+        let is_listed = old.entries.iter().any(|entry| match &entry.court {
             Ok(court) => *court == chosen,
-            Err(_) => name == chosen.name(),
+            Err(_) => entry.is_named(chosen.name()),
         });
         let problems =
             self.problems.iter().filter(|problem| !old.problems.contains(problem)).cloned().collect();
@@ -110,16 +141,20 @@ fn court_files(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
-/// The court that a flag names: a built-in one, one in the user's folder, or any file.
+/// The court that a flag names: a built-in one, one in the user's folder, any file, or a shared line.
 pub(crate) fn find_court(text: &str) -> Result<Court, String> {
     if let Some(court) = Court::built_in().find(|court| court.name() == text) {
         return Ok(court);
     }
     let catalogue = Catalogue::read();
-    catalogue.find(text).or_else(|| Path::new(text).exists().then(|| read(text.as_ref()))).unwrap_or_else(
-        || {
-            let names = Vec::from_iter(catalogue.names()).join(", ");
-            Err(format!("there is no court or file {}; the courts are {names}", quoted(text)))
-        },
-    )
+    let found = catalogue.find(text).or_else(|| Path::new(text).exists().then(|| read(text.as_ref())));
+    found.unwrap_or_else(|| {
+        line::read(text).map_err(|error| match error {
+            LineError::Absent => {
+                let names = Vec::from_iter(catalogue.names()).join(", ");
+                format!("there is no court or file {}; the courts are {names}", quoted(text))
+            }
+            error => error.to_string(),
+        })
+    })
 }

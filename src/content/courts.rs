@@ -1,24 +1,28 @@
 //! Court files, and the built-in ones. `docs/courts.md` has the format.
 
+use std::fmt::Debug;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use toml_edit::{Item, TableLike, Value};
+use toml_edit::{Item, Table, TableLike, Value};
 
-use crate::game::{Court, MOST_PIECES, Piece, Shape, Twins};
-use crate::storage::{FileError, Flaw, TomlFile, number, plain, quoted, read_limited, spelling};
+use crate::game::{Court, Finish, Floor, Look, MOST_PIECES, Palette, Piece, Shape, Twins};
+use crate::storage::{FileError, Flaw, Format, TomlFile, number, plain, quoted, read_limited, spelling};
 
-const MOST_BYTES: u64 = 64_000;
+pub(super) const FORMAT: Format = Format { newest: 2, most_bytes: 64_000 };
 
 macro_rules! built_in {
     ($($name:literal),+) => { [$(($name, include_str!(concat!("../../assets/courts/", $name, ".toml")))),+] };
 }
 
-const BUILT_IN: [(&str, &str); 8] =
-    built_in!("open", "cushions", "lanes", "bumpers", "keyhole", "windmills", "pinball", "shuttles");
+#[rustfmt::skip]
+const BUILT_IN: [(&str, &str); 14] = built_in!(
+    "open", "cushions", "lanes", "bumpers", "keyhole", "windmills", "pinball", "shuttles",
+    "speedway", "wormhole", "breakout", "whirlpool", "glacier", "volcano"
+);
 
-const KEYS: [&str; 7] = ["shape", "at", "size", "angle", "spin", "slide", "period"];
+pub(super) const KEYS: [&str; 7] = ["shape", "at", "size", "angle", "spin", "slide", "period"];
 
 /// Why a court cannot be read. It names the line, where there is one.
 #[derive(Debug, thiserror::Error)]
@@ -46,19 +50,24 @@ impl Court {
     /// If the file cannot be read, or holds anything but a court within the limits.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self, CourtError> {
         let name = path.as_ref().file_stem().unwrap_or_default().to_string_lossy();
-        parse(&name, read_limited(path.as_ref(), MOST_BYTES).map_err(FileError::Io)?)
+        parse(&name, read_limited(path.as_ref(), FORMAT.most_bytes).map_err(FileError::Io)?)
     }
 }
 
 fn parse(name: &str, bytes: Vec<u8>) -> Result<Court, CourtError> {
-    let file = TomlFile::decode(bytes)?;
-    read_court(name, &file).map_err(|(span, cause)| CourtError(format!("line {}: {cause}", file.line(span))))
+    let file = TomlFile::decode(bytes, FORMAT)?;
+    read_court(name, file.document.as_table())
+        .map_err(|(span, cause)| CourtError(format!("line {}: {cause}", file.line(span))))
 }
 
-fn read_court(name: &str, file: &TomlFile) -> Result<Court, Flaw> {
-    let root = file.document.as_table();
-    known_keys(root, &["version", "twins", "piece"])?;
-    let twins = word(root, "twins", &[("mirrored", Twins::Mirrored), ("turned", Twins::Turned)])?;
+pub(super) fn read_court(name: &str, root: &Table) -> Result<Court, Flaw> {
+    known_keys(root, &["version", "twins", "palette", "floor", "finish", "piece"])?;
+    let twins = choice(root, "twins", Twins::ALL)?.unwrap_or(Twins::Mirrored);
+    let look = Look {
+        palette: choice(root, "palette", Palette::ALL)?.unwrap_or_default(),
+        floor: choice(root, "floor", Floor::ALL)?.unwrap_or_default(),
+        finish: choice(root, "finish", Finish::ALL)?.unwrap_or_default(),
+    };
     let tables: Vec<(&dyn TableLike, _)> = match root.get("piece") {
         None => Vec::new(),
         Some(Item::ArrayOfTables(tables)) => tables.iter().map(|table| (table as _, table.span())).collect(),
@@ -76,28 +85,29 @@ fn read_court(name: &str, file: &TomlFile) -> Result<Court, Flaw> {
             format!("a court has {MOST_PIECES} pieces at most, and this has {}", tables.len()),
         ));
     }
-    let pieces: Result<Vec<_>, _> = tables.into_iter().map(|(table, span)| read_piece(table, span)).collect();
-    Ok(Court::new(name, twins.unwrap_or(Twins::Mirrored), &pieces?))
+    let pieces = tables.into_iter().map(|(table, span)| {
+        let piece = read_piece(table, span.clone())?;
+        let blame = |key| table.get(key).and_then(Item::span).or(span);
+        piece.check(twins).map(|()| piece).map_err(|limit| (blame(limit.key()), limit.to_string()))
+    });
+    Ok(Court::new(name, twins, look, &pieces.collect::<Result<Vec<_>, _>>()?))
 }
 
-fn read_piece(table: &dyn TableLike, span: Option<Range<usize>>) -> Result<Piece, Flaw> {
+pub(super) fn read_piece(table: &dyn TableLike, span: Option<Range<usize>>) -> Result<Piece, Flaw> {
     known_keys(table, &KEYS)?;
     let missing = |key: &str| (span.clone(), format!("this piece needs its {key}"));
     // A number past an `i16` saturates, and is then refused by its limit.
     let whole = |number: f64| number.round() as i16;
     let one = |key| Ok::<_, Flaw>(numbers(table, key, 1..=1)?.map(|[only, _]| only));
-    let shapes = [("circle", Shape::Circle), ("bar", Shape::Bar), ("box", Shape::Box)];
-    let piece = Piece {
-        shape: word(table, "shape", &shapes)?.ok_or_else(|| missing("shape"))?,
+    Ok(Piece {
+        shape: choice(table, "shape", Shape::ALL)?.ok_or_else(|| missing("shape"))?,
         at: numbers(table, "at", 2..=2)?.ok_or_else(|| missing("at"))?.map(whole),
         size: numbers(table, "size", 1..=2)?.ok_or_else(|| missing("size"))?.map(whole),
         angle: one("angle")?.map_or(0, whole),
         spin: one("spin")?.map_or(0, whole),
         slide: numbers(table, "slide", 2..=2)?.unwrap_or_default().map(whole),
         period: (one("period")?.unwrap_or(4.0) * 1e3).round() as u16,
-    };
-    piece.check().map_err(|(key, cause)| (table.get(key).and_then(Item::span).or(span), cause))?;
-    Ok(piece)
+    })
 }
 
 fn known_keys(table: &dyn TableLike, known: &[&str]) -> Result<(), Flaw> {
@@ -107,11 +117,16 @@ fn known_keys(table: &dyn TableLike, known: &[&str]) -> Result<(), Flaw> {
     })
 }
 
-fn word<T: Copy>(table: &dyn TableLike, key: &str, choices: &[(&str, T)]) -> Result<Option<T>, Flaw> {
+/// How a file spells a shape or a part of a look.
+pub(crate) fn word(choice: impl Debug) -> String {
+    format!("{choice:?}").to_lowercase()
+}
+
+fn choice<T: Copy + Debug>(table: &dyn TableLike, key: &str, choices: &[T]) -> Result<Option<T>, Flaw> {
     let Some(item) = table.get(key) else { return Ok(None) };
     let given = item.as_value().and_then(spelling).unwrap_or_default();
-    let found = choices.iter().find(|(name, _)| *name == plain(&given)).map(|&(_, value)| Some(value));
-    let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
+    let found = choices.iter().find(|choice| word(choice) == plain(&given)).map(|&choice| Some(choice));
+    let names: Vec<_> = choices.iter().map(word).collect();
     found.ok_or_else(|| {
         (item.span(), format!("{key} must be one of {}, not {}", names.join(", "), quoted(&given)))
     })

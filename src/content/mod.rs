@@ -3,7 +3,11 @@
 mod catalogue;
 mod courts;
 mod rivals;
+mod shelf;
+mod writing;
 
 pub(crate) use catalogue::{Catalogue, find_court};
 pub use courts::CourtError;
+pub(crate) use courts::word;
 pub(crate) use rivals::{Lesson, Rival, Skill};
+pub(crate) use shelf::fits_a_name;

@@ -9,13 +9,18 @@ mod tick;
 
 use bevy::prelude::*;
 
-pub(crate) use format::{v1, v2};
+pub(crate) use format::{line, v1, v2, v3};
+pub(crate) use sim::casts::Flight;
 pub use sim::court::Court;
-pub(crate) use sim::court::{MOST_PIECES, NAME_BYTES, Piece, Shape, Twins};
+pub(crate) use sim::court::{MOST_PIECES, NAME_BYTES};
 pub(crate) use sim::entities::CourtEntities;
 pub use sim::entities::{Ball, Paddle};
 pub use sim::events::{GameEvent, Happened, TickEvents};
-pub use sim::pieces::PiecePose;
+pub(crate) use sim::fields::Fields;
+pub(crate) use sim::look::{Finish, Floor, Look, Palette};
+pub(crate) use sim::marks::Marks;
+pub(crate) use sim::piece::{FURTHEST_X, Limit, Piece, Shape, Twins, vector};
+pub use sim::pieces::{PieceKind, PiecePose};
 pub(crate) use sim::random::Random;
 pub(crate) use sim::rules::{BALL_RADIUS, COURT, PADDLE_WIDTH, PADDLE_X, WORLD};
 pub use sim::rules::{GameSpeed, PaddleSize, Points, Rules, Style};

@@ -5,10 +5,10 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 use super::code::Code;
-use crate::game::{Rules, Side, v2};
+use crate::game::{Rules, Side, v3};
 
 /// Raise it with any change to the datagrams or to the game's arithmetic.
-pub(super) const VERSION: u16 = 2;
+pub(super) const VERSION: u16 = 3;
 
 /// ggrs holds 128 ticks of input, which bounds the rate at which it can ride out a delay.
 pub(crate) const TICK_RATES: RangeInclusive<u16> = 30..=240;
@@ -46,7 +46,7 @@ pub(super) enum Answer {
 pub(super) struct Terms {
     /// Opens every later datagram, in both directions.
     pub(super) token: u64,
-    pub(super) rules: v2::Rules,
+    pub(super) rules: v3::Rules,
     pub(super) seed: u64,
     pub(super) host_side: Side,
 }
@@ -54,7 +54,10 @@ pub(super) struct Terms {
 impl Terms {
     pub(super) fn are_playable(&self) -> bool {
         let rules = Rules::from(self.rules);
-        rules.is_playable() && rules.wall.is_none() && TICK_RATES.contains(&rules.tick_rate.get())
+        rules.is_playable()
+            && !rules.unguarded
+            && rules.wall.is_none()
+            && TICK_RATES.contains(&rules.tick_rate.get())
     }
 }
 

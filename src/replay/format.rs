@@ -3,11 +3,11 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::game::{PaddleCommand, Snapshot, v1, v2};
+use crate::game::{PaddleCommand, Snapshot, v1, v2, v3};
 
 const SIGNATURE: &[u8; 8] = b"PONGRPLY";
 /// The newest. A match that version 1 can hold is still written as that, for older games to read.
-const VERSION: u16 = 2;
+pub(super) const VERSION: u16 = 3;
 
 pub(super) const MOST_MEGABYTES: u64 = 16;
 pub(super) const MOST_SECONDS: f64 = 24.0 * 3600.0;
@@ -134,15 +134,14 @@ fn check(chain: u32, bytes: &[u8]) -> u32 {
 }
 
 impl Encoder {
-    pub(super) fn new(is_plain: bool) -> Self {
-        let version = if is_plain { 1 } else { VERSION };
+    pub(super) fn new(version: u16) -> Self {
         Self { bytes: [&SIGNATURE[..], &version.to_le_bytes()].concat(), version, chain: 0 }
     }
 
     pub(super) fn push(&mut self, chunk: Chunk) {
         self.push_payload(&match self.version {
             1 => chunk.encode::<v1::Snapshot>(PaddleCommand::percent),
-            _ => chunk.encode::<v2::Snapshot>(|command| command.0),
+            _ => chunk.encode::<v3::Snapshot>(|command| command.0),
         });
     }
 
@@ -187,7 +186,8 @@ impl Chunks<'_> {
             1 => Chunk::decode::<v1::Snapshot>(payload, |percent: v1::Command| {
                 PaddleCommand(percent.clamp(-100, 100))
             }),
-            _ => Chunk::decode::<v2::Snapshot>(payload, PaddleCommand),
+            2 => Chunk::decode::<v2::Snapshot>(payload, PaddleCommand),
+            _ => Chunk::decode::<v3::Snapshot>(payload, PaddleCommand),
         };
         let chunk = chunk.ok_or_else(damaged)?;
         (self.at, self.chain) = (self.at + frame.len() + payload.len(), chain);

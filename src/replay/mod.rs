@@ -33,8 +33,10 @@ impl Replay {
 #[cfg(any(test, feature = "fuzz"))]
 #[doc(hidden)]
 pub fn fuzz(bytes: &[u8]) {
-    let (mut sealed, mut rest) =
-        (format::Encoder::new(bytes.get(8) == Some(&1)), bytes.get(10..).unwrap_or_default());
+    let (mut sealed, mut rest) = (
+        format::Encoder::new(bytes.get(8).map_or(1, |&version| version.into())),
+        bytes.get(10..).unwrap_or_default(),
+    );
     while let Some((frame, after)) = rest.split_first_chunk::<12>() {
         let length = usize::from(u16::from_le_bytes([frame[0], frame[1]])).min(after.len());
         sealed.push_payload(&after[..length]);

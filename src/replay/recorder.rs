@@ -7,7 +7,7 @@ use std::sync::mpsc;
 
 use bevy::prelude::*;
 
-use super::format::{Chunk, Encoder, Header, MOST_MEGABYTES, MOST_RALLY_TICKS, MOST_SECONDS, Rally};
+use super::format::{Chunk, Encoder, Header, MOST_MEGABYTES, MOST_RALLY_TICKS, MOST_SECONDS, Rally, VERSION};
 use super::sinks::{Recordings, Sink};
 use super::{Replay, ReplayError};
 use crate::game::{Ledger, MatchBegan, PaddleCommand, Player, Purpose, Snapshot, TickSystems};
@@ -77,7 +77,7 @@ impl Recorder {
             writer
         }));
         let mut recorder = Self {
-            encoder: Encoder::new(opening.rules.is_plain()),
+            encoder: Encoder::new(if opening.rules.fit_version_1() { 1 } else { VERSION }),
             rally: Rally { runs: default(), end: opening },
             start: opening,
             seconds_left: MOST_SECONDS,

@@ -48,8 +48,11 @@ impl Advice<'_> {
             Device::Gamepad => self.settings.bindings.pad_pause.name(),
             Device::Mouse => "Right click".into(),
         };
-        let pause =
-            format!("[{pause}] {}", if self.lineup.purpose == Purpose::Online { "menu" } else { "pause" });
+        let pause = match self.lineup.purpose {
+            Purpose::Online => format!("[{pause}] menu"),
+            Purpose::Trial => format!("[{pause}] back to the editor"),
+            _ => format!("[{pause}] pause"),
+        };
         let ([left, right], has_pad) = (Side::ALL.map(keys), self.pads.0.map(|pad| pad.is_some()));
         let own = |side| {
             format!(

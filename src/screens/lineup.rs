@@ -90,9 +90,7 @@ fn line_up(
     }
     let players = Players(start.players);
     let wins = last
-        .filter(|last| {
-            last.players == players && !matches!(last.purpose, Purpose::Backdrop | Purpose::Unseen)
-        })
+        .filter(|last| last.players == players && last.purpose.is_followed())
         .map_or([0; 2], |last| last.wins);
     let (names, purpose, best_before) =
         (start.names.clone(), start.purpose, settings.best_rally.get().into());

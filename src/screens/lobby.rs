@@ -13,7 +13,7 @@ use crate::game::{MatchBegan, Player, Purpose, Rules, Scoreboard};
 use crate::online::{Code, Failure, Online, Udp, random};
 use crate::settings::{Settings, Table, Value};
 use crate::storage::complain;
-use crate::ui::{Layout, Menu, MenuSystems, Notice};
+use crate::ui::{Layout, Menu, MenuSystems, Notice, readable};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_screen(Screen::Online, online)
@@ -82,7 +82,7 @@ fn online(mut menu: ResMut<Menu>, mut settings: Choices, mut commands: Commands)
     if menu.link("Join", "Enter the address and the code that your friend gives you.") {
         commands.queue(show(Screen::Join));
     }
-    if menu.press.paste {
+    if menu.press.is_command('v') {
         commands.queue(paste_into(ADDRESS));
         commands.queue(show(Screen::Join));
     }
@@ -177,7 +177,7 @@ fn tell_terms(start: On<MatchBegan>, mut commands: Commands) {
 fn terms(rules: &Rules) -> String {
     let points = rules.winning_score(0);
     let mut words =
-        format!("{} rules, first to {points}, {} court", rules.style.label(), rules.layout.name());
+        format!("{} rules, first to {points}, {} court", rules.style.label(), readable(rules.layout.name()));
     let [left, right] = rules.paddle_size;
     for (name, percent) in
         [("speed", rules.speed.get()), ("left paddle", left.get()), ("right paddle", right.get())]

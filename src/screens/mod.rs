@@ -21,6 +21,7 @@ mod shortcuts;
 mod title;
 mod typing;
 mod watching;
+mod workshop;
 
 #[cfg(test)]
 pub(crate) mod tests;
@@ -58,7 +59,7 @@ pub(crate) fn plugin(app: &mut App) {
             lab::plugin,
             (lobby::plugin, calling::plugin),
             typing::plugin,
-            shortcuts::plugin,
+            (shortcuts::plugin, workshop::plugin),
         ))
         .add_systems(Update, report_recording)
         .add_systems(Last, close_down.run_if(on_message::<AppExit>).after(bevy::window::ExitSystems))
@@ -71,9 +72,9 @@ fn show_match(start: On<MatchBegan>, mut stage: ResMut<Stage>, mut screen: ResMu
     let names = start.names.clone();
     *stage = Stage { rivals: names.each_ref().map(|name| Rival::named(name)), names, ..default() };
     match start.purpose {
-        Purpose::Backdrop | Purpose::Unseen => {}
         Purpose::Watching => screen.set(Screen::Watching),
-        _ => screen.set(Screen::Playing),
+        purpose if purpose.is_followed() => screen.set(Screen::Playing),
+        _ => {}
     }
 }
 

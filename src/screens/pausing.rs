@@ -40,12 +40,12 @@ fn decide_pause(
 ) {
     hold.resuming = (hold.resuming - time.delta_secs().min(0.1)).max(0.0);
     let decided = match *purpose {
-        Purpose::Friendly | Purpose::Ladder(_) | Purpose::Practice => {
+        Purpose::Friendly | Purpose::Ladder(_) | Purpose::Practice | Purpose::Trial => {
             **screen != Screen::Playing || hold.resuming > 0.0
         }
         Purpose::Backdrop => settings.reduced_motion,
         Purpose::Watching => hold.stopped,
-        Purpose::Online | Purpose::Unseen => false,
+        Purpose::Online | Purpose::Drafting | Purpose::Unseen => false,
     };
     if std::mem::replace(&mut hold.decided, decided) != decided {
         paused.0 = decided;

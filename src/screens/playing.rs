@@ -8,8 +8,9 @@ use bevy::window::{WindowFocused, WindowOccluded};
 use super::advice::Advice;
 use super::lineup::Lineup;
 use super::pausing::Hold;
+use super::workshop::Keeper;
 use super::{Screen, Screens, leave_for, show};
-use crate::game::{Purpose, Scoreboard};
+use crate::game::{Purpose, Rules, Scoreboard};
 use crate::input::Shortcut;
 use crate::online::{Game, Online};
 use crate::ui::{Device, Layout, Menu, MenuSystems, Notice};
@@ -111,6 +112,7 @@ fn playing(
     let Lineup { purpose, best_before, players, .. } = *live.lineup;
     // On a gamepad, B may be bound to a paddle.
     let backed_out = menu.device() != Device::Gamepad && menu.backed_out();
+    let go_to = |screen| show(if purpose == Purpose::Trial { Screen::Editor } else { screen });
     if purpose == Purpose::Practice && live.score.points_played() > 0 {
         stage.confetti = live.score.longest_rally > best_before;
         return commands.queue(show(Screen::RunOver));
@@ -129,7 +131,7 @@ fn playing(
         }
         let at_risk = live.online.is_none() && players.humans().count() > 0;
         if backed_out || asked.by_player || asked.by_accident && at_risk {
-            commands.queue(show(Screen::Paused));
+            commands.queue(go_to(Screen::Paused));
         }
         return;
     }
@@ -143,7 +145,7 @@ fn playing(
         scene.stop();
         stage.confetti =
             live.score.winner().is_some_and(|winner| players.lone_human() != Some(winner.opposite()));
-        commands.queue(show(Screen::Result));
+        commands.queue(go_to(Screen::Result));
     }
 }
 
@@ -155,7 +157,8 @@ fn caption(
     scene: Res<Scene>,
     mut stage: ResMut<Stage>,
 ) {
-    let opening = live.score.points_played() == 0 && live.score.hits < HINTED_HITS;
+    let opening = live.score.points_played() == 0 && live.score.hits < HINTED_HITS
+        || live.lineup.purpose == Purpose::Trial;
     let lines = [advice.lesson(menu.device()), opening.then(|| advice.controls(menu.device()))];
     stage.footer = match scene.is_playing_again() {
         true => "Press anything to skip".into(),
@@ -190,7 +193,9 @@ fn paused(
     live: Live,
     asked: Res<PauseAsked>,
     mut menu: ResMut<Menu>,
+    rules: Res<Rules>,
     mut hold: ResMut<Hold>,
+    mut keeper: Keeper,
     mut commands: Commands,
 ) {
     let local = live.game().is_none();
@@ -210,6 +215,7 @@ fn paused(
     if local && menu.button("Restart", "Begin again from nothing.") {
         commands.queue(live.lineup.again());
     }
+    keeper.offer(&mut menu, rules.layout);
     if menu.link("Options", "") {
         commands.queue(show(Screen::Options));
     }

@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 
 use super::watching::watch;
+use super::workshop::Keeper;
 use super::{Screen, Screens, leave_for, minutes_and_seconds, show};
 use crate::replay::{Entry, Recordings, Replay};
 use crate::ui::{Layout, Menu, Notice, capitalised, readable};
@@ -108,6 +109,7 @@ fn chosen(
     mut menu: ResMut<Menu>,
     mut shelf: ResMut<Shelf>,
     recordings: Res<Recordings>,
+    mut keeper: Keeper,
     mut commands: Commands,
 ) {
     let Shelf { entries, chosen, .. } = &mut *shelf;
@@ -121,6 +123,7 @@ fn chosen(
         let replay = replay.clone();
         commands.queue(|world: &mut World| watch(world, replay, Screen::Replays));
     }
+    keeper.offer(&mut menu, replay.last().rules.layout);
     let (label, help) = match entry.kept {
         false => ("Keep", "A kept match is never removed to make room for a new one."),
         true => {

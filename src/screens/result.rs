@@ -5,6 +5,7 @@ use bevy::prelude::*;
 use super::advice::Advice;
 use super::lineup::{Lineup, Shots, challenge};
 use super::watching::watch;
+use super::workshop::Keeper;
 use super::{Screen, Screens, leave_for, minutes_and_seconds};
 use crate::content::Rival;
 use crate::game::{Match, Player, Purpose, Rules, Scoreboard, Side};
@@ -48,12 +49,14 @@ fn list_figures(menu: &mut Menu, lineup: &Lineup, game: &Match, rules: &Rules) {
     menu.tile("Time", minutes_and_seconds(game.seconds));
 }
 
+#[expect(clippy::too_many_arguments, reason = "each has its own part of the page")]
 fn result(
     score: Res<Scoreboard>,
     rules: Res<Rules>,
     theme: Res<Theme>,
     advice: Advice,
     online: Option<ResMut<Online>>,
+    mut keeper: Keeper,
     mut menu: ResMut<Menu>,
     mut commands: Commands,
 ) {
@@ -92,6 +95,7 @@ fn result(
     if menu.button("Watch again", &format!("Replay this match, in slow motion if you like.{leaves}")) {
         commands.queue(watch_again);
     }
+    keeper.offer(&mut menu, rules.layout);
     if menu.back("Quit") {
         commands.queue(leave_for(if is_ladder { Screen::Ladder } else { Screen::Title }));
     }

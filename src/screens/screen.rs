@@ -31,6 +31,11 @@ pub(crate) enum Screen {
     Keypad,
     Waiting,
     Failed,
+    Workshop,
+    Editor,
+    Naming,
+    Unsaved,
+    DeleteCourt,
 }
 
 pub(super) trait Screens {

@@ -44,6 +44,9 @@ fn title(ladder: Res<Ladder>, settings: Res<Settings>, mut menu: ResMut<Menu>, m
     if menu.link("Practice", &format!("Alone against a wall, until you miss.{record}")) {
         commands.queue(practise);
     }
+    if menu.link("Workshop", "Draw a court of your own, play it, and send it to a friend.") {
+        commands.queue(show(Screen::Workshop));
+    }
     if menu.link("Replays", "Watch your latest matches again.") {
         commands.queue(super::replays::open_replays);
     }

@@ -52,7 +52,7 @@ fn join(
         }
     }
     connect |= menu.button("Connect", "");
-    if menu.button("Paste", "An address, a code, or a whole invitation.") || menu.press.paste {
+    if menu.button("Paste", "An address, a code, or a whole invitation.") || menu.press.is_command('v') {
         commands.queue(paste_into(focused));
     }
     if menu.back("Back") {
@@ -76,10 +76,10 @@ fn keypad(mut menu: ResMut<Menu>, mut form: ResMut<Form>, mut commands: Commands
     let field = form.editing;
     menu.open(Layout::Grid, FIELDS[field].0);
     menu.page.takes_text = true;
-    if menu.press.paste {
+    if menu.press.is_command('v') {
         commands.queue(paste_into(field));
     }
-    if form.edit(field, &menu.press) || menu.press.paste {
+    if form.edit(field, &menu.press) || menu.press.is_command('v') {
         // Whoever types will end with Enter, which must press Done.
         menu.page.focus = KEYS.len() + 1;
     }

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use bevy::ui::RelativeCursorPosition;
 
 use super::pausing::Hold;
+use super::workshop::Keeper;
 use super::{Screen, Screens, leave_for, minutes_and_seconds, show};
 use crate::game::{Match, MatchBegan, Purpose};
 use crate::replay::{self, Playback, Replay, seek};
@@ -43,6 +44,7 @@ fn begin_watching(start: On<MatchBegan>, playback: Option<Res<Playback>>, mut co
     }
 }
 
+#[expect(clippy::too_many_arguments, reason = "each has its own part of the bar")]
 fn controls(
     mut menu: ResMut<Menu>,
     mut hold: ResMut<Hold>,
@@ -51,6 +53,7 @@ fn controls(
     playback: If<Res<Playback>>,
     game: Res<Match>,
     came_from: Res<CameFrom>,
+    mut keeper: Keeper,
     mut commands: Commands,
 ) {
     menu.open(Layout::Bar, "watching");
@@ -102,6 +105,7 @@ fn controls(
         time.set_relative_speed(SPEEDS[index.min(SPEEDS.len() - 1)]);
     }
 
+    keeper.offer(&mut menu, replay.last().rules.layout);
     if menu.back("Back") {
         if came_from.0 == Screen::Result {
             target = Some(replay.ticks());

@@ -8,14 +8,14 @@ use bevy::window::ExitSystems;
 use toml_edit::{DocumentMut, Item, Key, TableLike};
 
 use crate::game::Player;
-use crate::storage::{Flaw, Saver, TomlFile, number, plain, quoted, set_aside_if_zeroed};
+use crate::storage::{Flaw, Format, Saver, TomlFile, number, plain, quoted, set_aside_if_zeroed};
 use crate::ui::Notice;
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Ladder>().add_systems(Last, report_saves.after(ExitSystems));
 }
 
-const MOST_BYTES: u64 = 1_000_000;
+const FORMAT: Format = Format { newest: 1, most_bytes: 1_000_000 };
 const MOST_COUNT: u32 = 999_999_999;
 const KEYS: [&str; 3] = ["wins", "losses", "best_rally"];
 
@@ -71,7 +71,7 @@ impl Ladder {
     /// Returns a message too for each thing in the file that could not be used.
     pub(crate) fn load(path: &Path) -> (Self, Vec<String>) {
         let zeroed = set_aside_if_zeroed(path);
-        let file = match TomlFile::read(path, MOST_BYTES) {
+        let file = match TomlFile::read(path, FORMAT) {
             Ok(file) => file,
             Err(error) => {
                 let then = "The ladder starts afresh for this run, and the file is left as it is.";
@@ -107,9 +107,8 @@ impl Ladder {
         self.records[rung] = self.records[rung].plus(more);
         let Some(path) = self.path.clone() else { return };
         self.saver.begin(move || {
-            let saved = TomlFile::edit(&path, MOST_BYTES, |document| {
-                add_to(document, Player::RIVALS[rung].name(), more)
-            });
+            let saved =
+                TomlFile::edit(&path, FORMAT, |document| add_to(document, Player::RIVALS[rung].name(), more));
             saved.map_err(|error| format!("The ladder is not saved to {}: {error}", path.display()))
         });
     }

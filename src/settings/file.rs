@@ -6,9 +6,9 @@ use std::path::Path;
 use toml_edit::{DocumentMut, TableLike};
 
 use super::{FIELDS, Field, Settings, Table};
-use crate::storage::{FileError, Flaw, TomlFile, quoted, spelling};
+use crate::storage::{FileError, Flaw, Format, TomlFile, quoted, spelling};
 
-const MOST_BYTES: u64 = 1_000_000;
+const FORMAT: Format = Format { newest: 1, most_bytes: 1_000_000 };
 
 /// What a file holds: the settings, and a message for each thing in it that could not be used.
 pub(crate) struct Loaded {
@@ -17,7 +17,7 @@ pub(crate) struct Loaded {
 }
 
 pub(crate) fn load(path: &Path) -> Result<Loaded, FileError> {
-    let file = TomlFile::read(path, MOST_BYTES)?;
+    let file = TomlFile::read(path, FORMAT)?;
     let (document, mut settings, mut found) = (&file.document, Settings::default(), file.flaws());
     let mut tables: Vec<_> = FIELDS.iter().map(|field| field.table.name()).collect();
     tables.dedup();
@@ -91,7 +91,7 @@ pub(crate) fn to_toml(settings: &Settings) -> String {
 
 /// Writes `fields` into the file as it is on disk now, and leaves all else in it alone.
 pub(super) fn save(path: &Path, settings: &Settings, fields: &[&Field]) -> Result<(), FileError> {
-    TomlFile::edit(path, MOST_BYTES, |document| {
+    TomlFile::edit(path, FORMAT, |document| {
         fields.iter().try_for_each(|field| set(document, field, settings))
     })
 }

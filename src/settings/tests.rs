@@ -122,6 +122,14 @@ fn a_menu_steps_every_setting_round_to_where_it_began() {
 #[test]
 fn a_courts_name_is_shown_in_words_that_the_typeface_has() {
     for (name, label) in [("арена", "Arena"), ("my_pegs", "My pegs"), ("für-zoë", "Für zoë")] {
-        assert_eq!(super::Value::label(&crate::Court::new(name, crate::game::Twins::Turned, &[])), label);
+        assert_eq!(
+            super::Value::label(&crate::Court::new(
+                name,
+                crate::game::Twins::Turned,
+                Default::default(),
+                &[]
+            )),
+            label
+        );
     }
 }

@@ -31,6 +31,10 @@ pub(crate) enum Effect {
     Fumble,
     Wall,
     Bumper,
+    Brick,
+    Boost,
+    Portal,
+    Well,
     /// One number of the countdown.
     Count,
     Serve,

@@ -39,6 +39,25 @@ pub(super) fn start(sound: Sound, voices: &mut Voices) {
             Layer::new(Noise, 2400.0, 0.012, 0.35),
             Layer::new(Bell, 330.0, 0.17, 0.4).sliding_to(660.0),
         ]),
+        Effect::Brick => play(&[
+            Layer::new(Noise, 5200.0, 0.03, 0.5),
+            Layer::new(Mellow, 175.0, 0.09, 0.3).sliding_to(110.0),
+            Layer::new(Noise, 2100.0, 0.05, 0.4).after(0.045),
+            Layer::new(Noise, 1300.0, 0.09, 0.35).after(0.1),
+        ]),
+        Effect::Boost => play(&[
+            Layer::new(Noise, 900.0, 0.24, 0.3).sliding_to(6500.0),
+            Layer::new(Saw, 220.0, 0.24, 0.24).sliding_to(1320.0),
+        ]),
+        Effect::Portal => play(&[
+            Layer::new(Sine, 1320.0, 0.09, 0.3).sliding_to(220.0),
+            Layer::new(Bell, 440.0, 0.24, 0.32).sliding_to(1760.0).after(0.07),
+        ]),
+        // Two notes that are nearly the same beat against each other.
+        Effect::Well => play(&[
+            Layer::new(Mellow, 165.0, 0.5, 0.2).sliding_to(110.0).held(0.03, 0.3),
+            Layer::new(Mellow, 175.0, 0.5, 0.2).sliding_to(117.0).held(0.03, 0.3),
+        ]),
         Effect::Count => play(&[Layer::new(Noise, 3000.0, 0.008, 0.15), beep(69, 0.13)]),
         Effect::Serve => play(&[Layer::new(Noise, 3000.0, 0.008, 0.2), beep(81, 0.22).decaying(2.0)]),
         Effect::Goal => play(&[

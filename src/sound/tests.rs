@@ -9,10 +9,10 @@ const RATE: u32 = 48_000;
 const LOW_RATE: u32 = 16_000;
 
 #[rustfmt::skip]
-const EFFECTS: [Effect; 21] = [
+const EFFECTS: [Effect; 25] = [
     Hit { rally: 0 }, Hit { rally: u32::MAX }, Smash, Swing, Fumble, Wall, Bumper, Count, Serve, Goal,
     Conceded, MatchPoint, Win, Lose, Call, MenuMove, MenuConfirm, MenuBack, ClassicHit, ClassicWall,
-    ClassicPoint,
+    ClassicPoint, Brick, Boost, Portal, Well,
 ];
 
 fn centred(effect: Effect) -> Sound {

@@ -7,13 +7,20 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use toml_edit::{Document, DocumentMut, Item};
+use toml_edit::{Document, DocumentMut, Item, TableLike};
 
 use super::lenient::{self, line_at};
 use super::read_limited;
 
-/// Every such file is at its first version.
-const VERSION: i64 = 1;
+/// That of a file which names none.
+const FIRST_VERSION: i64 = 1;
+
+/// One kind of such a file.
+#[derive(Clone, Copy)]
+pub(crate) struct Format {
+    pub(crate) newest: i64,
+    pub(crate) most_bytes: u64,
+}
 
 /// Past this many, the flaws in one file are only counted.
 const MOST_FLAWS: usize = 20;
@@ -31,8 +38,8 @@ pub(crate) enum FileError {
     Io(#[from] io::Error),
     #[error("line {line} is not valid TOML: {cause}")]
     Syntax { line: usize, cause: String },
-    #[error("it has version {0}, from a newer Pong; this one reads version {VERSION}")]
-    Newer(f64),
+    #[error("it has version {0}, from a newer Pong; this one reads up to version {1}")]
+    Newer(f64, i64),
     #[error("it is read-only, or not an ordinary file")]
     ReadOnly,
     #[error("it has bytes that are not UTF-8, and saving would lose them")]
@@ -77,7 +84,7 @@ pub(crate) fn set_aside_if_zeroed(path: &Path) -> Option<String> {
 }
 
 impl TomlFile {
-    pub(crate) fn decode(bytes: Vec<u8>) -> Result<Self, FileError> {
+    pub(crate) fn decode(bytes: Vec<u8>, format: Format) -> Result<Self, FileError> {
         let (text, _, garbled) = encoding_rs::UTF_8.decode(&bytes);
         let parsed = lenient::parse(&text.replace("\r\n", "\n").replace('\r', "\n"));
         let (crlf, document) =
@@ -85,17 +92,18 @@ impl TomlFile {
         // A later release might spell its version 2, 1.5 or "2.0.1".
         let version = document.get("version").and_then(Item::as_value).and_then(spelling).unwrap_or_default();
         match version.trim().split('.').take(2).collect::<Vec<_>>().join(".").parse() {
-            Ok(version) if version > VERSION as f64 => Err(FileError::Newer(version)),
+            Ok(version) if version > format.newest as f64 => Err(FileError::Newer(version, format.newest)),
             _ => Ok(Self { document, bytes, crlf, garbled }),
         }
     }
 
     /// A missing file reads as an empty one.
-    pub(crate) fn read(path: &Path, limit: u64) -> Result<Self, FileError> {
-        Self::decode(match read_limited(path, limit) {
+    pub(crate) fn read(path: &Path, format: Format) -> Result<Self, FileError> {
+        let bytes = match read_limited(path, format.most_bytes) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
             read => read?,
-        })
+        };
+        Self::decode(bytes, format)
     }
 
     pub(crate) fn line(&self, span: Option<Range<usize>>) -> usize {
@@ -106,9 +114,14 @@ impl TomlFile {
     pub(crate) fn flaws(&self) -> Vec<Flaw> {
         let stray = self.document.raw().find(char::REPLACEMENT_CHARACTER).filter(|_| self.garbled);
         let stray = stray.map(|at| (Some(at..at), "a byte here is not UTF-8; save the file as UTF-8".into()));
-        let version =
-            self.document.get("version").filter(|it| it.as_value().and_then(number) != Some(VERSION as f64));
-        stray.into_iter().chain(version.map(|it| (it.span(), format!("version must be {VERSION}")))).collect()
+        let version = self
+            .document
+            .get("version")
+            .filter(|it| it.as_value().and_then(number) != Some(FIRST_VERSION as f64));
+        stray
+            .into_iter()
+            .chain(version.map(|it| (it.span(), format!("version must be {FIRST_VERSION}"))))
+            .collect()
     }
 
     /// A message for each of `flaws`, which names the file and the line.
@@ -121,18 +134,24 @@ impl TomlFile {
 
     /// A document that has only its version.
     pub(crate) fn blank() -> DocumentMut {
-        toml_edit::Table::from_iter([("version", toml_edit::value(VERSION))]).into()
+        toml_edit::Table::from_iter([("version", toml_edit::value(FIRST_VERSION))]).into()
     }
 
-    /// Sets a key of a table. The comment after its old value stays.
+    /// Sets a key of the table `name`.
     pub(crate) fn set(
         document: &mut DocumentMut,
         name: &str,
         key: &str,
-        mut value: toml_edit::Value,
+        value: toml_edit::Value,
     ) -> io::Result<()> {
         let table = document.entry(name).or_insert_with(toml_edit::table).as_table_like_mut();
         let table = table.ok_or_else(|| io::Error::other(format!("its {name} is not a table")))?;
+        Self::set_key(table, key, value);
+        Ok(())
+    }
+
+    /// The comment after its old value stays.
+    pub(crate) fn set_key(table: &mut dyn TableLike, key: &str, mut value: toml_edit::Value) {
         match table.get_mut(key) {
             Some(item) => {
                 if let Some(old) = item.as_value() {
@@ -142,13 +161,12 @@ impl TomlFile {
             }
             None => _ = table.insert(key, Item::Value(value)),
         }
-        Ok(())
     }
 
     /// Changes the file as it is on disk now, atomically, and leaves all else in it alone.
     pub(crate) fn edit(
         path: &Path,
-        limit: u64,
+        format: Format,
         change: impl FnOnce(&mut DocumentMut) -> io::Result<()>,
     ) -> Result<(), FileError> {
         let path = behind_links(path)?;
@@ -160,9 +178,9 @@ impl TomlFile {
         fs::create_dir_all(folder)?;
         let _lock = lock(&path)?;
 
-        let Self { document, bytes, crlf, garbled } = Self::read(&path, limit)?;
+        let Self { document, bytes, crlf, garbled } = Self::read(&path, format)?;
         let mut document = document.into_mut();
-        document.entry("version").or_insert(toml_edit::value(VERSION));
+        document.entry("version").or_insert(toml_edit::value(FIRST_VERSION));
         change(&mut document)?;
         let text = document.to_string().replace('\n', if crlf { "\r\n" } else { "\n" });
         let new =

@@ -10,7 +10,7 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-pub(crate) use document::{FileError, Flaw, TomlFile, number, set_aside_if_zeroed, spelling};
+pub(crate) use document::{FileError, Flaw, Format, TomlFile, number, set_aside_if_zeroed, spelling};
 pub(crate) use saver::Saver;
 
 /// Reads a whole file, or fails once it proves to be over the limit, in bytes.

@@ -46,6 +46,12 @@ impl BlockText {
         Self { words: words.into(), block }
     }
 
+    /// In the units of [`Self::block`].
+    pub(crate) fn size(&self) -> Vec2 {
+        let rows = self.rows();
+        Vec2::new(rows[0].len() as f32, rows.len() as f32) * self.block
+    }
+
     fn rows(&self) -> Vec<String> {
         if self.words.contains('\n') {
             return self.words.split_terminator('\n').map(str::to_owned).collect();
@@ -59,9 +65,14 @@ impl BlockText {
 
 /// A white image whose opacity at each texel is `alpha`, from 0 to 1.
 pub(crate) fn white_image(size: UVec2, sampler: ImageSampler, alpha: impl Fn(UVec2) -> f32) -> Image {
+    drawn_image(size, sampler, |at| [255, 255, 255, (alpha(at) * 255.0).round() as u8])
+}
+
+/// An image whose sRGB colour and opacity at each texel are `color`.
+pub(crate) fn drawn_image(size: UVec2, sampler: ImageSampler, color: impl Fn(UVec2) -> [u8; 4]) -> Image {
     let size = size.max(UVec2::ONE);
-    let texels = (0..size.y).flat_map(|y| (0..size.x).map(move |x| UVec2::new(x, y)));
-    let data = texels.flat_map(|at| [255, 255, 255, (alpha(at) * 255.0).round() as u8]).collect();
+    let texels = (0..size.element_product()).map(|index| color(UVec2::new(index % size.x, index / size.x)));
+    let data = Vec::from_iter(texels).into_flattened();
     let extent = Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 };
     let format = TextureFormat::Rgba8UnormSrgb;
     Image { sampler, ..Image::new(extent, TextureDimension::D2, data, format, RenderAssetUsages::default()) }

@@ -40,6 +40,10 @@ pub(crate) enum Layout {
     /// Rows side by side along the bottom, leaving the rest of the window in view.
     Bar,
     Grid,
+    /// The first `tools` rows along the bottom, and the rest down the left, around a large court.
+    Desk {
+        tools: usize,
+    },
 }
 
 #[derive(Debug, Default, Clone, PartialEq)]
@@ -68,6 +72,8 @@ pub(crate) struct Row {
     pub(crate) label: String,
     pub(crate) value: String,
     pub(super) help: String,
+    /// A picture in blocks.
+    pub(super) icon: String,
     /// Its value steps back and forth.
     pub(super) steps: bool,
     /// It cannot be used yet.
@@ -123,8 +129,8 @@ impl Menu {
             label: label.into(),
             value: value.into(),
             help: help.into(),
-            steps: false,
             closed: true,
+            ..default()
         });
     }
 
@@ -139,6 +145,18 @@ impl Menu {
 
     pub(crate) fn button(&mut self, label: &str, help: &str) -> bool {
         self.entry(label, "", help)
+    }
+
+    /// A button that is closed unless `is_open`.
+    pub(crate) fn button_if(&mut self, is_open: bool, label: &str, help: &str) -> bool {
+        if !is_open {
+            self.closed(label, "", help);
+        }
+        is_open && self.button(label, help)
+    }
+
+    pub(crate) fn pictured(&mut self, label: &str, icon: &str, help: &str) -> bool {
+        self.row(Row { label: label.into(), icon: icon.into(), help: help.into(), ..default() }).is_some()
     }
 
     /// A button to a page that leads back here, to this row.
@@ -166,7 +184,7 @@ impl Menu {
             value: value.into(),
             help: help.into(),
             steps: true,
-            closed: false,
+            ..default()
         })
     }
 
@@ -240,6 +258,17 @@ impl Menu {
             Intent::Move(direction) => {
                 let count = page.rows.len().max(1) as i32;
                 let (along, step) = match page.layout {
+                    // Up and down lead out of the tools, to the last row and the first, and in at the first tool.
+                    Layout::Desk { tools } => {
+                        let (at, tools) = (focus as i32, tools as i32);
+                        let next = match direction.y {
+                            0 if at < tools => (at + direction.x).rem_euclid(tools),
+                            1 if at < tools => tools,
+                            _ if at < tools => count - 1,
+                            y => Some(at + y).filter(|next| (tools..count).contains(next)).unwrap_or(0),
+                        };
+                        (next - at, direction.x)
+                    }
                     Layout::Bar => (direction.x, -direction.y),
                     Layout::Grid => (direction.x + direction.y * GRID_COLUMNS as i32, 0),
                     _ => (direction.y, direction.x),

@@ -14,14 +14,14 @@ use bevy::ui::UiSystems;
 
 pub(crate) use layout::{CANVAS, Pixels, SMALL, canvas, capitalised, cycled, readable, set_text, text};
 use layout::{DrawSystems, fit_canvas};
-pub(crate) use lettering::{BlockText, white_image};
+pub(crate) use lettering::{BlockText, drawn_image, white_image};
 #[cfg(test)]
 pub(crate) use menu::Page;
 pub(crate) use menu::{Layout, Menu, MenuSound, MenuSystems};
 pub(crate) use notices::Notice;
 pub(crate) use presses::{Chord, Device, Press, has_focus, is_label, label_of};
 pub(crate) use theme::{Theme, hex_color};
-pub(crate) use widgets::STAGE;
+pub(crate) use widgets::{DESK, STAGE};
 
 pub(crate) fn plugin(app: &mut App) {
     if let Some(mut fonts) = app.world_mut().get_resource_mut::<Assets<Font>>() {

@@ -85,10 +85,32 @@ pub(crate) struct Press {
     pub(super) label: Option<char>,
     pub(crate) button: Option<GamepadButton>,
     pub(crate) typed: Option<String>,
-    pub(crate) paste: bool,
+    /// The letter that was pressed with Ctrl, or with the system's own key.
+    command: Option<char>,
 }
 
 impl Press {
+    pub(crate) fn is_command(&self, letter: char) -> bool {
+        self.command == Some(letter)
+    }
+
+    /// With y down the page. A wheel's turn is none.
+    pub(crate) fn direction(&self) -> Option<IVec2> {
+        match self.intent {
+            Some(Intent::Move(direction)) if self.device != Device::Mouse => Some(direction),
+            _ => None,
+        }
+    }
+
+    /// It is Enter, A or a click on a row.
+    pub(crate) fn confirms(&self) -> bool {
+        matches!(self.intent, Some(Intent::Confirm | Intent::Click(_)))
+    }
+
+    pub(crate) fn cancels(&self) -> bool {
+        self.intent == Some(Intent::Back)
+    }
+
     pub(crate) fn switches_window(&self) -> bool {
         use KeyCode::{AltLeft, AltRight, SuperLeft, SuperRight, Tab};
         matches!(self.key, Some(AltLeft | AltRight | SuperLeft | SuperRight | Tab))
@@ -163,12 +185,14 @@ fn read_keyboard(mut input: MessageReader<KeyboardInput>, mut presses: ResMut<Pr
                 (event.key_code, label_of(event).filter(char::is_ascii), &presses.chord);
             // Windows reports AltGr as both, and that types.
             let is_chord = command.is_some() != alt.is_some();
-            let paste =
-                is_chord && command.is_some() && label.map_or(key == KeyCode::KeyV, |label| label == 'v');
+            let is_command = is_chord && command.is_some();
+            // A keyboard of another alphabet has its commands where a US one does.
+            let letter =
+                || label.or_else(|| format!("{key:?}").strip_prefix("Key")?.to_lowercase().parse().ok());
             let intent = Intent::of_key(key)
                 .filter(|intent| !is_chord && (!event.repeat || matches!(intent, Intent::Move(_))));
             let is_text = |text: &&str| {
-                !(is_chord && command.is_some()) && text.chars().all(|it| it.is_ascii_graphic())
+                !is_command && text.chars().all(|it| it.is_ascii_graphic() || it.is_alphabetic())
             };
             let typed = event.text.as_deref().filter(is_text).map(str::to_owned);
             presses.push(Press {
@@ -177,7 +201,7 @@ fn read_keyboard(mut input: MessageReader<KeyboardInput>, mut presses: ResMut<Pr
                 key: Some(key),
                 label,
                 typed,
-                paste,
+                command: is_command.then(letter).flatten(),
                 ..default()
             });
         }

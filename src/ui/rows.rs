@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::menu::{GRID_COLUMNS, Layout, Page, Row};
 use super::presses::Target;
-use super::{SMALL, Theme, text};
+use super::{BlockText, SMALL, Theme, text};
 
 /// The height that a page's rows share, and the most that one takes.
 const ROWS_HEIGHT: f32 = 480.0;
@@ -17,9 +17,19 @@ fn lettered(words: &str, size: f32, color: Color) -> impl Bundle + use<> {
     (text(words.to_owned(), size, color), shadow, TextLayout::no_wrap())
 }
 
+/// How many rows, from the first, are in a bar along the bottom.
+fn side_by_side(page: &Page) -> usize {
+    match page.layout {
+        Layout::Bar => page.rows.len(),
+        Layout::Desk { tools } => tools,
+        _ => 0,
+    }
+}
+
 /// The colours of a row's plate, its label and its value.
 fn colors(index: usize, page: &Page, theme: &Theme) -> [Color; 3] {
-    let plate = if matches!(page.layout, Layout::Bar | Layout::Grid) { theme.floor } else { Color::NONE };
+    let has_plate = page.layout == Layout::Grid || index < side_by_side(page);
+    let plate = if has_plate { theme.floor } else { Color::NONE };
     match (index == page.focus, page.rows[index].closed) {
         (true, false) => [theme.sides[0], theme.background, theme.background],
         (true, true) => [theme.dim, theme.background, theme.background],
@@ -45,19 +55,26 @@ fn spawn_row(
     list.spawn((Target { row: index, step: 1 }, node, BackgroundColor(plate))).with_children(|parts| {
         parts.spawn(lettered(&row.label, size, label));
         if !row.value.is_empty() {
-            stepper(parts, index, row, size, value);
+            // The editor's column is narrow, and its values are short.
+            let letters = if matches!(page.layout, Layout::Desk { .. }) { 4.6 } else { 6.8 };
+            stepper(parts, index, row, (size, letters * size), value);
+        }
+        if !row.icon.is_empty() {
+            parts.spawn((BlockText::new(&row.icon, 4.0), ImageNode::default().with_color(value)));
         }
     });
 }
 
 pub(super) fn rows(parent: &mut ChildSpawnerCommands, page: &Page, theme: &Theme, width: f32) {
     let is_grid = page.layout == Layout::Grid;
-    let tallest = if page.tiles.is_empty() && !is_grid { TALLEST } else { 42.0 };
-    let height = if is_grid { tallest } else { (ROWS_HEIGHT / page.rows.len() as f32).floor().min(tallest) };
+    let tallest = if page.tiles.is_empty() { TALLEST } else { 42.0 };
+    let (listed, is_desk) = (side_by_side(page)..page.rows.len(), matches!(page.layout, Layout::Desk { .. }));
+    let height =
+        if is_grid || is_desk { 42.0 } else { (ROWS_HEIGHT / listed.len() as f32).floor().min(tallest) };
     let has_values = page.rows.iter().any(|row| !row.value.is_empty());
     let size = match page.layout {
         Layout::Title => 30.0,
-        _ if height < 36.0 => 22.0,
+        _ if height < 36.0 || is_desk => 22.0,
         _ => 25.0,
     };
     let centred = is_grid || page.layout == Layout::Column && !has_values;
@@ -65,12 +82,18 @@ pub(super) fn rows(parent: &mut ChildSpawnerCommands, page: &Page, theme: &Theme
     let list =
         Node { width: px(width), flex_wrap: FlexWrap::Wrap, row_gap: gap, column_gap: gap, ..default() };
     parent.spawn(list).with_children(|list| {
-        for index in 0..page.rows.len() {
+        for index in listed {
             let node = Node {
                 width: px(if is_grid { width / GRID_COLUMNS as f32 - 4.0 } else { width }),
                 height: px(height),
                 justify_content: if centred { JustifyContent::Center } else { JustifyContent::SpaceBetween },
-                padding: UiRect::horizontal(px(if centred { 0 } else { 20 })),
+                padding: UiRect::horizontal(px(if centred {
+                    0
+                } else if is_desk {
+                    12
+                } else {
+                    20
+                })),
                 ..default()
             };
             spawn_row(list, page, theme, index, node, size);
@@ -79,7 +102,7 @@ pub(super) fn rows(parent: &mut ChildSpawnerCommands, page: &Page, theme: &Theme
 }
 
 pub(super) fn bar_rows(list: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
-    for index in 0..page.rows.len() {
+    for index in 0..side_by_side(page) {
         let node = Node {
             flex_basis: px(0),
             flex_grow: 1.0,
@@ -93,7 +116,13 @@ pub(super) fn bar_rows(list: &mut ChildSpawnerCommands, page: &Page, theme: &The
 }
 
 /// A row's value, between arrows if it steps.
-fn stepper(parts: &mut ChildSpawnerCommands, index: usize, row: &Row, size: f32, color: Color) {
+fn stepper(
+    parts: &mut ChildSpawnerCommands,
+    index: usize,
+    row: &Row,
+    (size, width): (f32, f32),
+    color: Color,
+) {
     let words = |words: &str| lettered(words, size, color);
     let arrow = |step, sign| {
         (
@@ -103,7 +132,7 @@ fn stepper(parts: &mut ChildSpawnerCommands, index: usize, row: &Row, size: f32,
         )
     };
     if row.steps {
-        let middle = Node { min_width: px(6.8 * size), justify_content: JustifyContent::Center, ..default() };
+        let middle = Node { min_width: px(width), justify_content: JustifyContent::Center, ..default() };
         parts.spawn((
             Node::default(),
             children![arrow(-1, "<"), (middle, children![words(&row.value)]), arrow(1, ">")],

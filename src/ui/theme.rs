@@ -29,6 +29,8 @@ pub(crate) struct Theme {
     pub(crate) glow: f32,
     pub(crate) corner: f32,
     pub(crate) score: f32,
+    #[serde(default)]
+    pub(crate) pattern: f32,
 }
 
 #[derive(Deserialize)]

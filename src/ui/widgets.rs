@@ -14,6 +14,9 @@ pub(super) fn plugin(app: &mut App) {
 /// The part of the canvas that a page at the side leaves for the court.
 pub(crate) const STAGE: Rect = Rect { min: Vec2::new(560.0, 96.0), max: Vec2::new(1216.0, 465.0) };
 
+/// The part that the editor leaves for it.
+pub(crate) const DESK: Rect = Rect { min: Vec2::new(354.0, 66.0), max: Vec2::new(1250.0, 570.0) };
+
 /// The page on screen.
 #[derive(Component)]
 struct Drawn(Page);
@@ -37,6 +40,7 @@ fn draw_page(
     commands.spawn((Drawn(page.clone()), root, GlobalZIndex(1))).with_children(|root| match page.layout {
         Layout::Hidden => {}
         Layout::Bar => bar(root, page, &theme),
+        Layout::Desk { .. } => desk(root, page, &theme),
         Layout::Title | Layout::Side => side(root, page, &theme),
         Layout::Column | Layout::Grid => card(root, page, &theme),
     });
@@ -63,6 +67,7 @@ fn keys_line(page: &Page) -> String {
     let (along, across) = match page.layout {
         Layout::Bar => ("Left/Right", "Up/Down"),
         Layout::Grid => ("Arrows", ""),
+        Layout::Desk { .. } => ("Arrows", "Left/Right"),
         _ => ("Up/Down", "Left/Right"),
     };
     let (confirm, back) = match page.device {
@@ -133,6 +138,27 @@ fn side(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
                 words.spawn(paragraph(&page.lines.join("\n"), theme.dim, Justify::Left, default()));
             });
     });
+    root.spawn(footer(page, theme));
+}
+
+/// The figure and the tiles stand over the court, and under it the lines, or else the help.
+fn desk(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
+    root.spawn(placed(18.0, 22.0, 320.0, stack(0.0, AlignItems::Start))).with_children(|column| {
+        column.spawn(lettering(&page.heading, 6.0, theme.ink, UiRect::px(12.0, 0.0, 0.0, 14.0)));
+        rows(column, page, theme, 320.0);
+    });
+    let tiles =
+        Vec::from_iter(page.tiles.iter().map(|(label, value)| format!("{value} {label}"))).join("   ");
+    let apart = Node { justify_content: JustifyContent::SpaceBetween, ..default() };
+    root.spawn((
+        placed(DESK.min.x, 22.0, DESK.width(), apart),
+        children![text(&page.figure, 22.0, theme.ink), text(tiles, 22.0, theme.dim)],
+    ));
+    let words = page.lines.first().map_or(help(page), String::as_str);
+    let under = placed(30.0, DESK.max.y + 16.0, 1220.0, default());
+    root.spawn(paragraph(words, page.accent.unwrap_or(theme.ink), Justify::Center, under));
+    root.spawn(placed(30.0, DESK.max.y + 48.0, 1220.0, Node { column_gap: px(6), ..default() }))
+        .with_children(|list| bar_rows(list, page, theme));
     root.spawn(footer(page, theme));
 }
 

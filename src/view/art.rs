@@ -1,4 +1,4 @@
-//! The white images that everything on the court is tinted from.
+//! The white and grey images that everything on the court is tinted from.
 //!
 //! A solid shape is made at the window's own resolution, with a one-pixel soft edge. Linear filtering
 //! then places it between pixels, so it glides even in slow motion.
@@ -7,8 +7,9 @@ use bevy::image::ImageSampler;
 use bevy::prelude::*;
 
 use super::ViewSystems;
+use super::surfaces::{Spot, Surface};
 use crate::game::WORLD;
-use crate::ui::{CANVAS, Pixels, white_image};
+use crate::ui::{CANVAS, Pixels, drawn_image, white_image};
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Art>().add_systems(Update, cut_shapes.after(ViewSystems));
@@ -51,29 +52,46 @@ impl FromWorld for Art {
 pub(super) struct Cut {
     pub(super) size: Vec2,
     pub(super) radius: f32,
-    /// The opacity of all but its rim.
-    pub(super) fill: f32,
+    pub(super) surface: Surface,
 }
 
-/// The width of a rim, in court units.
-const RIM: f32 = 5.0;
+/// A larger shape is cut more coarsely, so that no court holds up a frame for long.
+const MOST_TEXELS: f32 = 150_000.0;
+
+pub(super) fn texels_per_unit(pixels: &Pixels) -> f32 {
+    pixels.0 * CANVAS.x / WORLD.x
+}
+
+impl Cut {
+    /// With its size in court units.
+    fn image(&self, texels_per_unit: f32) -> (Image, Vec2) {
+        let whole = self.size + 2.0 * self.surface.fringe();
+        let texel = texels_per_unit.recip().max((whole.element_product() / MOST_TEXELS).sqrt());
+        let texels = (whole / texel + 2.0 * PADDING).ceil();
+        let image = drawn_image(texels.as_uvec2(), ImageSampler::linear(), |place| {
+            let at = (place.as_vec2() + 0.5 - texels / 2.0) * texel;
+            let (shade, opacity) =
+                self.surface.shade(&Spot { at, half: self.size / 2.0, radius: self.radius, texel });
+            [shade, shade, shade, opacity].map(|share| (share * 255.0 + 0.5) as u8)
+        });
+        (image, texels * texel)
+    }
+}
 
 fn cut_shapes(
     pixels: Res<Pixels>,
     mut shapes: Query<(Ref<Cut>, &mut Sprite)>,
     mut images: ResMut<Assets<Image>>,
 ) {
-    let texels_per_unit = pixels.0 * CANVAS.x / WORLD.x;
+    // Twins, and the bricks of a row, share one image.
+    let mut made: Vec<(Cut, Handle<Image>, Vec2)> = Vec::new();
     for (cut, mut sprite) in shapes.iter_mut().filter(|(cut, _)| cut.is_changed() || pixels.is_changed()) {
-        let (half, radius) = (cut.size * texels_per_unit / 2.0, cut.radius * texels_per_unit);
-        let texels = ((half + PADDING) * 2.0).ceil();
-        sprite.image = images.add(white_image(texels.as_uvec2(), ImageSampler::linear(), |texel| {
-            let from_core = (texel.as_vec2() + 0.5 - texels / 2.0).abs() - (half - radius);
-            let outside = from_core.max(Vec2::ZERO).length() + from_core.max_element().min(0.0) - radius;
-            let rim = (0.5 + outside + RIM * texels_per_unit).clamp(0.0, 1.0);
-            (0.5 - outside).clamp(0.0, 1.0) * cut.fill.lerp(1.0, rim)
-        }));
-        sprite.custom_size = Some(texels / texels_per_unit);
+        let index = made.iter().position(|(same, ..)| *same == *cut).unwrap_or_else(|| {
+            let (image, size) = cut.image(texels_per_unit(&pixels));
+            made.push((*cut, images.add(image), size));
+            made.len() - 1
+        });
+        (sprite.image, sprite.custom_size) = (made[index].1.clone(), Some(made[index].2));
     }
 }
 

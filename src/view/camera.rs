@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use super::ViewSystems;
 use super::effects::Moments;
 use crate::game::{COURT, Purpose, WORLD};
-use crate::ui::{CANVAS, Layout, Menu, STAGE, Theme};
+use crate::ui::{CANVAS, DESK, Layout, Menu, STAGE, Theme};
 
 pub(super) fn plugin(app: &mut App) {
     let scaling_mode = ScalingMode::AutoMin { min_width: WORLD.x, min_height: WORLD.y };
@@ -26,6 +26,12 @@ pub(super) fn plugin(app: &mut App) {
 /// The zoom and lift that make room for a bar of controls under the court.
 const ABOVE_BAR: (f32, f32) = (1.24, -126.0);
 
+/// The zoom and the centre that put the court into this part of the canvas.
+fn fitted(part: Rect) -> (f32, Vec2) {
+    let units = COURT.x / part.width();
+    (units * CANVAS.x / WORLD.x, (CANVAS / 2.0 - part.center()) * Vec2::new(units, -units))
+}
+
 fn frame_court(
     purpose: Res<Purpose>,
     menu: Res<Menu>,
@@ -36,10 +42,8 @@ fn frame_court(
 ) {
     let (zoom, centre) = match menu.page.layout {
         Layout::Bar if *purpose != Purpose::Unseen => (ABOVE_BAR.0, Vec2::Y * ABOVE_BAR.1 + moments.shake()),
-        Layout::Title | Layout::Side => {
-            let units = COURT.x / STAGE.width();
-            (units * CANVAS.x / WORLD.x, (CANVAS / 2.0 - STAGE.center()) * Vec2::new(units, -units))
-        }
+        Layout::Title | Layout::Side => fitted(STAGE),
+        Layout::Desk { .. } => fitted(DESK),
         Layout::Hidden => (1.0, moments.shake()),
         // A match behind a menu does not shake it.
         _ => (1.0, Vec2::ZERO),

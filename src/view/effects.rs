@@ -150,6 +150,10 @@ fn react(
         let (count, reach, ring, color, direction) = match event.happened {
             Happened::Wall => (4, 45.0, 0.0, theme.dim, Vec2::Y * onward.y.signum()),
             Happened::Bounce(_) => (6, 70.0, 110.0, theme.ink, onward),
+            Happened::Break(_) => (16, 150.0, 0.0, light.colors.accent, onward),
+            Happened::Boost => (12, 220.0, 0.0, light.colors.accent, -onward),
+            Happened::PortalIn => (0, 0.0, 150.0, light.colors.accent, onward),
+            Happened::PortalOut => (10, 130.0, 260.0, light.colors.accent, onward),
             Happened::Trapped => (0, 0.0, 160.0, theme.ink, onward),
             Happened::Hit(side) => {
                 moments.struck[side] = STRUCK_SECONDS;
@@ -181,10 +185,13 @@ fn react(
         }
         for _ in 0..count {
             let heading = Vec2::from_angle(random.signed() * 1.3).rotate(direction);
-            commands.spawn((
-                Spark { flight: heading * reach * (0.3 + 0.7 * random.unit()), ..spark },
-                unit(&art.disc),
-            ));
+            let flight = heading * reach * (0.3 + 0.7 * random.unit());
+            commands.spawn(match event.happened {
+                Happened::Break(_) => {
+                    (Spark { flight, sizes: [20.0, 8.0], seconds: 0.6, ..spark }, unit(&default()))
+                }
+                _ => (Spark { flight, ..spark }, unit(&art.disc)),
+            });
         }
     }
 }

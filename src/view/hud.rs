@@ -3,7 +3,7 @@
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
-use super::art::{Painted, paint, posed};
+use super::art::{Cut, Painted, paint, posed};
 use super::cues::Seen;
 use super::effects::Moments;
 use super::{Light, Scene, Stage, ViewSystems};
@@ -36,9 +36,14 @@ enum Figure {
     Banner,
 }
 
-/// Keeps the net from running through the banner.
+/// Keeps the net and the pieces from running through a figure.
 #[derive(Component)]
-struct Backdrop;
+#[relationship(relationship_target = OnPlate)]
+struct PlateOf(Entity);
+
+#[derive(Component)]
+#[relationship_target(relationship = PlateOf)]
+struct OnPlate(Entity);
 
 #[derive(Component)]
 struct Footer;
@@ -52,9 +57,11 @@ fn spawn_hud(mut commands: Commands) {
     for (figure, block) in
         Side::ALL.into_iter().flat_map(sided).chain([(Figure::Rally, 6.0), (Figure::Banner, 15.0)])
     {
-        commands.spawn((figure, BlockText::new("", block), Sprite::default()));
+        let words = commands.spawn((figure, BlockText::new("", block), Sprite::default())).id();
+        if matches!(figure, Figure::MatchPoint(_) | Figure::Call(_) | Figure::Banner) {
+            commands.spawn((PlateOf(words), Cut::default()));
+        }
     }
-    commands.spawn((Backdrop, Sprite::default()));
     let footer = Node {
         position_type: PositionType::Absolute,
         bottom: px(0),
@@ -141,15 +148,13 @@ fn write_figures(
     theme: Res<Theme>,
     light: Res<Light>,
     moments: Res<Moments>,
-    mut figures: Query<(&Figure, &mut BlockText, Painted)>,
-    backdrop: Single<Painted, (With<Backdrop>, Without<Figure>)>,
+    mut figures: Query<(&Figure, &mut BlockText, Painted, Option<&OnPlate>)>,
+    mut plates: Query<(&mut Cut, Painted), Without<Figure>>,
 ) {
     let (banner, above) = (facts.banner(&light), COURT.y / 2.0 + 48.0);
     let shown = |color: Color| if light.markings { color } else { Color::NONE };
-    let cover = if banner.is_empty() { Color::NONE } else { light.floor };
-    paint(backdrop.into_inner(), shown(cover), posed(Vec2::Y * 175.0, -6.5, Vec2::new(20.0, 110.0)));
 
-    for (&figure, mut lettering, painted) in &mut figures {
+    for (&figure, mut lettering, painted, plate) in &mut figures {
         let mut scale = 1.0;
         let (words, color, at) = match figure {
             Figure::Score(side) => {
@@ -184,8 +189,15 @@ fn write_figures(
             Figure::Banner => (banner.clone(), theme.ink, Vec2::Y * 175.0),
         };
         let color = if words.trim().is_empty() { Color::NONE } else { shown(color) };
-        let z = if matches!(figure, Figure::Score(_) | Figure::Pips(_)) { -6.0 } else { -2.0 };
+        let z = if matches!(figure, Figure::Score(_) | Figure::Pips(_)) { -3.8 } else { -2.0 };
         lettering.reborrow().map_unchanged(|lettering| &mut lettering.words).set_if_neq(words);
+        if let Some((mut cut, painted)) = plate.and_then(|plate| plates.get_mut(plate.0).ok()) {
+            if lettering.is_changed() || theme.is_changed() {
+                let size = lettering.size() + 3.0 * lettering.block;
+                *cut = Cut { size, radius: lettering.block * theme.corner, ..default() };
+            }
+            paint(painted, theme.background.with_alpha(color.alpha()), posed(at, z - 0.1, Vec2::ONE));
+        }
         paint(painted, color, posed(at, z, Vec2::splat(scale)));
     }
 }

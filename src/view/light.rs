@@ -2,6 +2,7 @@
 
 use super::Scene;
 use super::cues::Seen;
+use super::palette::Colors;
 use crate::content::Rival;
 use crate::game::{Purpose, Rules, Side};
 use crate::settings::Settings;
@@ -51,6 +52,8 @@ pub(super) struct Light {
     pub(super) heat: f32,
     /// Whether each side wins with the next point.
     pub(super) match_point: [bool; 2],
+    pub(super) colors: Colors,
+    /// With the heat in it.
     pub(super) floor: Color,
     pub(super) sides: [Color; 2],
 }
@@ -79,6 +82,7 @@ pub(super) fn set_light(
         true => wanted,
         false => light.heat.lerp(wanted, 1.0 - ops::exp(-time.delta_secs() / HEAT_SECONDS)),
     };
+    let colors = Colors::of(rules.layout.look.palette, &theme);
     *light = Light {
         hidden,
         veil: if matches!(layout, Layout::Column | Layout::Grid) { 0.88 } else { 0.0 },
@@ -88,7 +92,8 @@ pub(super) fn set_light(
         match_point: Side::ALL.map(|side| {
             seen.winner().is_none() && seen.wins_with(1, side, &rules) && !scene.is_playing_again()
         }),
-        floor: theme.floor.mix(&theme.hot, 0.07 * heat * theme.glow),
+        colors,
+        floor: colors.floor.mix(&theme.hot, 0.07 * heat * theme.glow),
         sides: Side::ALL.map(|side| {
             stage.rivals[side].map_or(theme.sides[side], |rival| theme.tinted(rival.color, side as usize))
         }),

@@ -5,11 +5,16 @@ mod camera;
 mod court;
 mod cues;
 mod effects;
+mod floor;
+mod guides;
 mod hud;
 mod light;
+mod palette;
+mod pieces;
 mod scene;
 mod shapes;
 mod sound;
+mod surfaces;
 mod trail;
 
 #[cfg(test)]
@@ -18,6 +23,7 @@ mod tests;
 use bevy::prelude::*;
 
 pub(crate) use cues::Cue;
+pub(crate) use guides::Guides;
 pub(crate) use scene::Scene;
 
 use crate::ui::MenuSystems;
@@ -33,7 +39,7 @@ pub(crate) fn plugin(app: &mut App) {
             camera::plugin,
             cues::plugin,
             scene::plugin,
-            court::plugin,
+            (floor::plugin, court::plugin, pieces::plugin, guides::plugin),
             shapes::plugin,
             trail::plugin,
             effects::plugin,

@@ -7,13 +7,24 @@ use bevy::prelude::*;
 
 use super::cues::{Cue, CueSystems, Seen};
 use crate::game::{
-    CourtEntities, GameEvent, Happened, Match, Paused, Phase, Restored, Rules, Side, Stroke, Tick,
+    CourtEntities, GameEvent, Happened, Marks, Match, Paused, Phase, Restored, Rules, Side, Stroke, Tick,
 };
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Scene>()
-        .add_systems(RunFixedMainLoop, film.after(CueSystems))
-        .add_observer(|_: On<Restored>, mut scene: ResMut<Scene>| *scene = default());
+    app.init_resource::<Scene>().add_systems(RunFixedMainLoop, film.after(CueSystems)).add_observer(
+        |to: On<Restored>, mut scene: ResMut<Scene>| {
+            // A menu restores after this frame was filmed, and the frame is still to be drawn.
+            let ([ball, left, right], play) = (to.0.positions().map(Vec3::truncate), to.0.game.play);
+            let now = Still {
+                ball: Some(ball),
+                paddles: [left, right],
+                clock: play.clock,
+                marks: play.marks,
+                ..default()
+            };
+            *scene = Scene { now, ..default() };
+        },
+    );
 }
 
 /// The seconds before the winning point that are shown again, and how fast.
@@ -38,6 +49,9 @@ pub(super) struct Still {
     pub(super) paddles: [Vec2; 2],
     /// What each paddle's swing would make of the ball.
     pub(super) swings: [Stroke; 2],
+    pub(super) marks: Marks,
+    /// The ball passes through the pieces.
+    pub(super) released: bool,
 }
 
 #[derive(Resource, Default)]
@@ -74,6 +88,11 @@ impl Scene {
         let share = (time - from.time) / (to.time - from.time);
         // A ball that stops has jumped to the centre.
         let flown = to.ball.filter(|_| to.velocity != Vec2::ZERO);
+        // One that a rollback has put beyond a portal has jumped too, and no cue says when.
+        let reach = 2.0 * from.velocity.length().max(to.velocity.length()) * (to.time - from.time) as f32;
+        let flown = flown.filter(|&at| {
+            from.marks.entered == to.marks.entered || from.ball.is_some_and(|from| from.distance(at) < reach)
+        });
         Some(Still {
             time,
             clock: from.clock.lerp(to.clock, share),
@@ -88,6 +107,7 @@ impl Scene {
         let Some(&last) = self.stills.back() else { return };
         let flown = last
             .ball
+            .filter(|_| event.happened != Happened::PortalOut)
             .map_or(0.0, |ball| ball.distance(event.at) / (last.velocity.length() * speed_factor).max(1.0));
         let time = (last.time + f64::from(flown)).min(live.time);
         if !matches!(event.happened, Happened::Swing(_) | Happened::Serve) {
@@ -127,9 +147,11 @@ impl Drawn<'_, '_> {
         // Online, a ball back at the centre would give away a point that is not yet certain.
         let in_play =
             game.points_played() == seen.points_played() && !matches!(game.phase, Phase::Over { .. });
-        let (velocity, spin, stroke) = match seen.is_current() {
-            true => (self.balls.get(self.court.ball)?.velocity, game.play.spin, game.play.stroke),
-            false => (before.velocity, before.spin, before.stroke),
+        let (velocity, spin, stroke, marks) = match seen.is_current() {
+            true => {
+                (self.balls.get(self.court.ball)?.velocity, game.play.spin, game.play.stroke, game.play.marks)
+            }
+            false => (before.velocity, before.spin, before.stroke, before.marks),
         };
         Ok(Still {
             time,
@@ -140,6 +162,8 @@ impl Drawn<'_, '_> {
             stroke,
             paddles: [left, right],
             swings: Side::ALL.map(|side| game.stroke(rules, side, 0.0)),
+            marks,
+            released: game.play.released,
         })
     }
 }

@@ -102,7 +102,7 @@ fn paint_shapes(
                 Shape::Swing(side) => rules.paddle_size(side) * Vec2::new(0.45, 0.8),
                 _ => Vec2::splat(2.0 * BALL_RADIUS),
             };
-            cut.set_if_neq(Cut { size, radius: theme.corner * size.min_element() / 2.0, fill: 1.0 });
+            cut.set_if_neq(Cut { size, radius: theme.corner * size.min_element() / 2.0, ..default() });
         }
         paint(painted, only_if(!light.hidden, color), pose);
     }

@@ -17,6 +17,9 @@ pub(super) fn plugin(app: &mut App) {
         .add_systems(Startup, open_device.run_if(resource_exists::<bevy::winit::DisplayHandleWrapper>));
 }
 
+/// Of the walls and pieces that the ball meets within this many seconds, only the first is heard.
+const RATTLE_SECONDS: f64 = 0.07;
+
 /// The sound device. Only a game with a real window opens it.
 #[derive(Resource)]
 pub(super) struct Output(pub(super) Speaker);
@@ -42,6 +45,10 @@ fn effect(event: &GameEvent, style: Style, players: Players) -> Option<Effect> {
         (_, Happened::Hit(_)) => Effect::Hit { rally: event.rally },
         (_, Happened::Wall) => Effect::Wall,
         (_, Happened::Bounce(_)) => Effect::Bumper,
+        (_, Happened::Break(_)) => Effect::Brick,
+        (_, Happened::Boost) => Effect::Boost,
+        (_, Happened::PortalOut) => Effect::Portal,
+        (_, Happened::Well) => Effect::Well,
         (_, Happened::Serve) => Effect::Serve,
         (_, Happened::Swing(_)) => Effect::Swing,
         (_, Happened::Smash(_)) => Effect::Smash,
@@ -50,10 +57,11 @@ fn effect(event: &GameEvent, style: Style, players: Players) -> Option<Effect> {
         (_, Happened::Point(_)) => Effect::Goal,
         (_, Happened::Win(side)) if is_bad_news(side) => Effect::Lose,
         (_, Happened::Win(_)) => Effect::Win,
-        (_, Happened::Sensed(_)) => return None,
+        (_, Happened::Sensed(_) | Happened::PortalIn) => return None,
     })
 }
 
+#[expect(clippy::too_many_arguments, reason = "two are its own memory")]
 fn sound_match(
     mut cues: MessageReader<Cue>,
     facts: Facts,
@@ -62,6 +70,7 @@ fn sound_match(
     players: Res<Players>,
     mut sounds: MessageWriter<Sound>,
     mut told: Local<(Option<u32>, bool)>,
+    mut rattled_at: Local<Option<f64>>,
 ) {
     let now = (facts.count().filter(|_| light.markings), light.match_point.contains(&true));
     let (count, match_point) = std::mem::replace(&mut *told, now);
@@ -70,13 +79,24 @@ fn sound_match(
     let called = calls.into_iter().filter(|(due, _)| *due).map(|(_, effect)| Sound::centred(effect));
 
     let is_heard_once = |cue: &&Cue| !(cue.again && matches!(cue.happened, Happened::Win(_)));
-    let cued = cues.read().filter(is_heard_once).filter_map(|cue| {
+    let stands_alone = |cue: &&Cue| {
+        let is_court = matches!(
+            cue.happened,
+            Happened::Wall | Happened::Bounce(_) | Happened::Break(_) | Happened::Boost | Happened::Well
+        );
+        let at = (cue.tick as f64 + f64::from(cue.fraction)) / f64::from(facts.rules.tick_rate.get());
+        let is_heard = !is_court || rattled_at.is_none_or(|last| (at - last).abs() > RATTLE_SECONDS);
+        if is_court && is_heard {
+            *rattled_at = Some(at);
+        }
+        is_heard
+    };
+    let cued = cues.read().filter(is_heard_once).filter(stands_alone).filter_map(|cue| {
         let effect = effect(cue, facts.rules.style, *players)?;
         let pan = if matches!(effect, Effect::Win | Effect::Lose) { 0.0 } else { 1.4 * cue.at.x / COURT.x };
         Some(Sound { effect, pan, gain: if cue.again { 0.5 } else { 1.0 } })
     });
-    sounds
-        .write_batch(cued.chain(called).filter(|_| !matches!(*purpose, Purpose::Backdrop | Purpose::Unseen)));
+    sounds.write_batch(cued.chain(called).filter(|_| purpose.is_followed()));
 }
 
 fn sound_menus(mut presses: MessageReader<MenuSound>, mut sounds: MessageWriter<Sound>) {
@@ -104,8 +124,7 @@ fn play(
         speaker.play(Sound { gain: sound.gain * volume, ..*sound });
     }
     // The 1972 machine had no music.
-    let is_quiet =
-        *purpose == Purpose::Unseen || rules.style == Style::Classic && *purpose != Purpose::Backdrop;
+    let is_quiet = *purpose == Purpose::Unseen || rules.style == Style::Classic && purpose.is_followed();
     speaker.set_music(Music {
         gain: if is_quiet { 0.0 } else { volume * gain(settings.music.get()).sqrt() },
         heat: if light.markings { light.heat } else { 0.0 },

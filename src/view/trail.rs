@@ -39,6 +39,7 @@ fn draw_trail(scene: Res<Scene>, theme: Res<Theme>, light: Res<Light>, mut ghost
             wanted.then(|| scene.at(now.time - f64::from(seconds * place))).flatten().unwrap_or_default();
         let (color, width) = match then.stroke {
             Stroke::Smash => (theme.hot, 1.3),
+            _ if then.marks.boost > 0.0 => (light.colors.accent, 1.2),
             _ => (light.sides[Side::toward(-then.velocity.x)], 0.95),
         };
         let color = then.ball.map_or(Color::NONE, |_| light.floor.mix(&color, 0.75 * width * (1.0 - place)));

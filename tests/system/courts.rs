@@ -5,16 +5,10 @@ use pong::bevy_rapier2d::prelude::Collider;
 use pong::{Court, GameEvent, Happened, Player, start_rally};
 use proptest::prelude::*;
 
-use crate::harness::{Game, arcade, cases};
+use crate::harness::{Game, arcade, cases, court_from};
 use crate::program::Home;
 
 const FIXTURE: &str = include_str!("../fixtures/court-v1.toml");
-
-fn from_text(text: &str) -> Court {
-    let home = Home::new();
-    home.write("mine.toml", text);
-    Court::from_file(home.path("mine.toml")).unwrap()
-}
 
 fn pieces(game: &mut Game) -> Vec<(Collider, Transform)> {
     let world = game.world_mut();
@@ -63,6 +57,11 @@ proptest! {
                     let mut corners = vec![(0.0, from)];
                     corners.extend(events.iter().map(|event| (event.fraction, event.at)));
                     corners.extend((game.velocity() != Vec2::ZERO).then(|| (1.0, game.true_ball())));
+                    // A portal's jump is no flight, and a broken brick keeps its collider until the next tick.
+                    let is_exempt = |it: &GameEvent| matches!(it.happened, Happened::PortalOut | Happened::Break(_));
+                    if game.told().iter().any(is_exempt) {
+                        break;
+                    }
                     for (fraction, at) in corners.windows(2).flat_map(|leg| along(leg[0], leg[1])) {
                         prop_assert!(at.abs().cmple(Vec2::new(800.0, game.ceiling()) + 0.01).all(), "it left at {at}");
                         let clear = clearance(&between(&before, &after, fraction), at);
@@ -100,10 +99,14 @@ fn between(
 
 #[test]
 fn every_court_looks_the_same_from_both_ends_at_every_instant() {
-    for court in Court::built_in().chain([from_text(FIXTURE)]) {
+    for court in Court::built_in().chain([court_from(FIXTURE)]) {
         let mut game = Game::new(1, [Player::External; 2], arcade(10, court));
         for _ in 0..12 {
-            (0..3).for_each(|_| game.tick([0.0; 2]));
+            for _ in 0..3 {
+                // The ball must break nothing.
+                game.shoot(Vec2::ZERO, Vec2::ZERO);
+                game.tick([0.0; 2]);
+            }
             let pieces = pieces(&mut game);
             let grid =
                 (0..400).map(|cell| Vec2::new((cell % 20) as f32 * 33.0, (cell / 20) as f32 * 45.0 - 430.0));
@@ -120,7 +123,7 @@ fn every_court_looks_the_same_from_both_ends_at_every_instant() {
 
 #[test]
 fn a_trapped_ball_is_served_again_and_points_are_still_scored() {
-    let cage = from_text("[[piece]]\nshape = 'box'\nat = [-100, 0]\nsize = [20, 1000]");
+    let cage = court_from("[[piece]]\nshape = 'box'\nat = [-100, 0]\nsize = [20, 1000]");
     let mut game = Game::new(1, [Player::Easy; 2], arcade(20, cage)).listening();
     crate::harness::play_points(&mut game, 5);
     let told: Vec<_> = game.told().iter().map(|it| it.happened).collect();
@@ -130,7 +133,7 @@ fn a_trapped_ball_is_served_again_and_points_are_still_scored() {
 
 #[test]
 fn a_version_1_file_opens_whole_however_it_was_saved() {
-    let clean = from_text(FIXTURE);
+    let clean = court_from(FIXTURE);
     let mut game = Game::new(1, [Player::External; 2], arcade(10, clean));
     (0..10).for_each(|_| game.tick([0.0; 2]));
     let poses = pieces(&mut game).into_iter().map(|(_, pose)| {
@@ -152,7 +155,7 @@ fn a_version_1_file_opens_whole_however_it_was_saved() {
         FIXTURE.replace("\"bar\"", "Bar").replace("turned", "TURNED"),
         FIXTURE.replace("300]", "\"300.0\"]").replace("version = 1", ""),
     ] {
-        assert_eq!(from_text(&text), clean, "{text}");
+        assert_eq!(court_from(&text), clean, "{text}");
     }
 }
 
@@ -175,8 +178,11 @@ fn a_wrong_file_gets_the_line_and_the_cause() {
         (piece("size = 50").replace("bar", "star"), "line 2: shape must be one of circle, bar, box"),
         (piece("size = = 50"), "line 4 is not valid TOML"),
         (piece("size = 50").repeat(13), "line 49: a court has 12 pieces at most"),
+        (piece("size = 100").replace("bar", "portal"), "line 3: at must keep a portal clear of its twin"),
+        (piece("size = 100").replace("bar", "well"), "line 4: size must be from 150 to 700"),
+        ("floor = 'lino'".into(), "line 1: floor must be one of plain, pitch"),
         ("#".repeat(64_001), "64 KB"),
-        ("version = 2".into(), "newer"),
+        ("version = 3".into(), "newer"),
     ] {
         home.write("bad.toml", text);
         home.run("simulate --court bad.toml").assert_refused(2, words);

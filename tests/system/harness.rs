@@ -25,6 +25,21 @@ pub fn court(name: &str) -> Court {
     Court::built_in().find(|court| court.name() == name).unwrap()
 }
 
+/// One piece of a court file.
+pub fn piece(shape: &str, at: &str, size: &str, rest: &str) -> String {
+    format!("[[piece]]\nshape = '{shape}'\nat = {at}\nsize = {size}\n{rest}\n")
+}
+
+pub fn try_court(text: &str) -> Result<Court, pong::CourtError> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("mine.toml"), text).unwrap();
+    Court::from_file(folder.path().join("mine.toml"))
+}
+
+pub fn court_from(text: &str) -> Court {
+    try_court(text).unwrap()
+}
+
 /// A long arcade match.
 pub fn arcade(rate: u16, court: Court) -> impl FnOnce(&mut Settings) {
     move |settings| {

@@ -13,15 +13,18 @@ mod desktops;
 mod determinism;
 mod extending;
 mod frame_loop;
+mod guards;
 mod harness;
 mod input;
 mod log;
 mod mods;
 mod network;
+mod pieces;
 mod program;
 mod replays;
 mod rivals;
 mod rules;
 mod settings_file;
+mod sharing;
 #[cfg(target_os = "linux")]
 mod window;

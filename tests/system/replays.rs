@@ -46,7 +46,7 @@ fn every_stored_file_verifies_to_its_result() {
     let files = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
     let replays: Vec<_> =
         files.filter(|path| path.extension().is_some_and(|it| it == "pongreplay")).collect();
-    assert!(replays.len() >= 7);
+    assert!(replays.len() >= 9);
     for path in replays {
         let verified = Finished::from(Home::new().command("replay --verify").arg(&path).output().unwrap());
         assert_eq!(verified.out, std::fs::read_to_string(path.with_extension("json")).unwrap(), "{path:?}");
@@ -212,7 +212,7 @@ fn a_bad_file_is_told_apart() {
     for (file, words) in [
         (Vec::new(), "empty"),
         (b"[timing]\ntick_rate = 60".to_vec(), "not a Pong replay"),
-        (changed(8), "version 3, from a newer Pong"),
+        ([b"PONGRPLY", &[4, 0][..], &FIXTURE[10..]].concat(), "version 4, from a newer Pong"),
         (changed(500), "damaged"),
         (FIXTURE[..FIXTURE.len() - 20].to_vec(), "cut short"),
         ([FIXTURE, &vec![0; 16_000_000]].concat(), "16 MB"),

@@ -5,8 +5,9 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::court::Court;
 use super::v1::{self, converts};
-use super::v2;
+use super::{v2, v3};
 use crate::bounded::Bounded;
 use crate::game::sim::shots::Play;
 use crate::game::{self as live, Side};
@@ -29,12 +30,7 @@ macro_rules! stored_as {
     };
 }
 
-stored_as!(
-    live::Court,
-    v2::Court,
-    live::Court::is_playable,
-    "the court's name or a piece is past the limits"
-);
+stored_as!(live::Court, Court, live::Court::is_playable, "the court's name or a piece is past the limits");
 stored_as!(
     live::Rules,
     Rules,
@@ -80,7 +76,8 @@ struct Rules {
 enum Style {
     Modern,
     Classic,
-    Extended { style: Family, shots: Option<v2::Shots>, court: Box<v2::Court> },
+    Extended { style: Family, shots: Option<v2::Shots>, court: Box<Court> },
+    Guarded { style: Family, shots: Option<v2::Shots>, court: Box<Court> },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -111,6 +108,7 @@ enum Phase {
     Rally,
     Over { winner: Side },
     Extended { phase: v1::Phase, play: v2::Play },
+    Marked { phase: v1::Phase, play: v2::Play, marks: v3::Marks },
 }
 
 converts!(Snapshot, live::Snapshot, struct { rules, game, ball, ball_velocity, paddle_y });
@@ -118,15 +116,24 @@ converts!(Family, live::Style, enum { Modern, Classic, Arcade });
 
 impl From<live::Rules> for Rules {
     fn from(rules: live::Rules) -> Self {
-        let live::Rules { style, points, tick_rate, speed, paddle_size, wall, tuning, shots, layout } = rules;
-        let style = match (style, rules.is_plain()) {
+        let live::Rules {
+            style,
+            points,
+            tick_rate,
+            speed,
+            paddle_size,
+            wall,
+            tuning,
+            shots,
+            layout,
+            unguarded,
+        } = rules;
+        let (family, shots, court) = (style.into(), shots.map(Into::into), Box::new(layout.into()));
+        let style = match (style, rules.fit_version_1()) {
             (live::Style::Modern, true) => Style::Modern,
             (live::Style::Classic, true) => Style::Classic,
-            _ => Style::Extended {
-                style: style.into(),
-                shots: shots.map(Into::into),
-                court: Box::new(layout.into()),
-            },
+            _ if unguarded => Style::Extended { style: family, shots, court },
+            _ => Style::Guarded { style: family, shots, court },
         };
         Self { style, points, tick_rate, speed, paddle_size, wall, tuning: tuning.into() }
     }
@@ -134,12 +141,26 @@ impl From<live::Rules> for Rules {
 
 impl From<Rules> for live::Rules {
     fn from(Rules { style, points, tick_rate, speed, paddle_size, wall, tuning }: Rules) -> Self {
+        let unguarded = matches!(style, Style::Extended { .. });
         let (style, shots, layout) = match style {
             Style::Modern => (live::Style::Modern, None, live::Court::OPEN),
             Style::Classic => (live::Style::Classic, None, live::Court::OPEN),
-            Style::Extended { style, shots, court } => (style.into(), shots.map(Into::into), (*court).into()),
+            Style::Extended { style, shots, court } | Style::Guarded { style, shots, court } => {
+                (style.into(), shots.map(Into::into), (*court).into())
+            }
         };
-        Self { style, points, tick_rate, speed, paddle_size, wall, tuning: tuning.into(), shots, layout }
+        Self {
+            style,
+            points,
+            tick_rate,
+            speed,
+            paddle_size,
+            wall,
+            tuning: tuning.into(),
+            shots,
+            layout,
+            unguarded,
+        }
     }
 }
 
@@ -147,6 +168,9 @@ impl From<live::Match> for Match {
     fn from(game: live::Match) -> Self {
         let live::Match { seed, tick, score, rally, longest_rally, hits, fastest_ball, seconds, .. } = game;
         let phase = match game.phase {
+            phase if game.play.marks != live::Marks::default() => {
+                Phase::Marked { phase: phase.into(), play: game.play.into(), marks: game.play.marks.into() }
+            }
             phase if game.play != Play::default() => {
                 Phase::Extended { phase: phase.into(), play: game.play.into() }
             }
@@ -169,6 +193,9 @@ impl From<Match> for live::Match {
             Phase::Rally => (live::Phase::Rally, None),
             Phase::Over { winner } => (live::Phase::Over { winner }, None),
             Phase::Extended { phase, play } => (phase.into(), Some(play.into())),
+            Phase::Marked { phase, play, marks } => {
+                (phase.into(), Some(Play { marks: marks.into(), ..play.into() }))
+            }
         };
         let (play, random) = (play.unwrap_or_default(), game.random.into());
         Self { seed, tick, phase, score, rally, longest_rally, hits, fastest_ball, seconds, random, play }

@@ -3,8 +3,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::court::Court;
 use super::v1::{self, converts};
-use crate::game::sim::{court, rules, shots, state};
+use crate::game::sim::{rules, shots, state};
 
 /// As in version 1 from -100 to 100. From 101 to 126 either way it also swings, and each step is 4%.
 pub(crate) type Command = i8;
@@ -37,37 +38,6 @@ pub(super) struct Shots {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(super) struct Court {
-    name: [u8; 32],
-    twins: Twins,
-    pieces: [Option<Piece>; 12],
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-enum Twins {
-    Mirrored,
-    Turned,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-struct Piece {
-    shape: Shape,
-    at: [i16; 2],
-    size: [i16; 2],
-    angle: i16,
-    spin: i16,
-    slide: [i16; 2],
-    period: u16,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-enum Shape {
-    Circle,
-    Bar,
-    Box,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) struct Play {
     clock: f64,
     spin: f32,
@@ -87,23 +57,8 @@ enum Stroke {
 converts!(Shots, rules::Shots, struct {
     curve, window, swing, smash_speed, fumble_speed, recovering_speed, calm_hits, scatter
 });
-converts!(Twins, court::Twins, enum { Mirrored, Turned });
-converts!(Piece, court::Piece, struct { shape, at, size, angle, spin, slide, period });
-converts!(Shape, court::Shape, enum { Circle, Bar, Box });
-converts!(Play, shots::Play, struct { clock, spin, stroke, swings, untouched, released });
+converts!(Play, shots::Play, struct { clock, spin, stroke, swings, untouched, released } with marks);
 converts!(Stroke, shots::Stroke, enum { Plain, Smash, Fumble });
-
-impl From<court::Court> for Court {
-    fn from(court::Court { name, twins, pieces }: court::Court) -> Self {
-        Self { name, twins: twins.into(), pieces: pieces.map(|piece| piece.map(Into::into)) }
-    }
-}
-
-impl From<Court> for court::Court {
-    fn from(Court { name, twins, pieces }: Court) -> Self {
-        Self { name, twins: twins.into(), pieces: pieces.map(|piece| piece.map(Into::into)) }
-    }
-}
 
 impl From<rules::Rules> for Rules {
     fn from(rules: rules::Rules) -> Self {
@@ -115,7 +70,7 @@ impl From<Rules> for rules::Rules {
     fn from(Rules { plain, shots, court }: Rules) -> Self {
         let plain = Self::from(plain);
         let style = if shots.is_some() { rules::Style::Arcade } else { plain.style };
-        Self { style, shots: shots.map(Into::into), layout: court.into(), ..plain }
+        Self { style, shots: shots.map(Into::into), layout: court.into(), unguarded: true, ..plain }
     }
 }
 

@@ -3,18 +3,24 @@
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy_rapier2d::parry::bounding_volume::BoundingVolume;
-use bevy_rapier2d::parry::query::{ShapeCastHit, ShapeCastOptions, cast_shapes};
+use bevy_rapier2d::parry::query::{PointProjection, ShapeCastHit, ShapeCastOptions, cast_shapes};
 use bevy_rapier2d::parry::shape::{Ball as Circle, Cuboid, HalfSpace, Shape};
-use bevy_rapier2d::prelude::{DefaultRapierContext, RapierContextColliders, RapierRigidBodySet};
+use bevy_rapier2d::prelude::{
+    Collider as PieceCollider, DefaultRapierContext, RapierContextColliders, RapierRigidBodySet,
+};
 use bevy_rapier2d::rapier::geometry::Collider;
 use bevy_rapier2d::rapier::math::{Pose, Rotation};
 
 use super::pieces::Placed;
+use super::shots::Play;
 use crate::game::{BALL_RADIUS, Ball, COURT, CourtEntities};
 
 /// A turning obstacle is cast against in slices of time, in which no part of it moves further.
 const SLICE_DISTANCE: f32 = 2.0;
 const MOST_SLICES: f32 = 256.0;
+
+/// A cast can stop the ball this far short of a turning obstacle.
+const TOUCHING: f32 = BALL_RADIUS + SLICE_DISTANCE + 1.0;
 
 /// The ball's motion over the rest of a tick.
 #[derive(Clone, Copy)]
@@ -71,18 +77,30 @@ impl Flight {
 #[derive(Clone, Copy)]
 pub(crate) struct Impact {
     pub(crate) entity: Entity,
+    pub(crate) part: Part,
     pub(crate) seconds: f32,
     /// Out of the obstacle.
     pub(crate) normal: Vec2,
     pub(crate) surface_velocity: Vec2,
 }
 
-/// A collider where it ends the tick, and how it moves.
+/// Whose an obstacle is.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Part {
+    /// With its row's slot, and its number in the row.
+    Brick(usize, u8),
+    Piece,
+    /// A mod spawned it.
+    Foreign,
+}
+
+/// A shape where it ends the tick, and how it moves.
+#[derive(Clone, Copy)]
 struct Obstacle<'a> {
     entity: Entity,
-    collider: &'a Collider,
+    part: Part,
+    shape: &'a dyn Shape,
     end: Pose,
-    is_a_piece: bool,
     pivot: Vec2,
     velocity: Vec2,
     /// Radians a second.
@@ -107,17 +125,29 @@ impl Obstacle<'_> {
         self.velocity + self.spin * (point - self.pivot + self.velocity * seconds).perp()
     }
 
-    /// From its nearest point to the ball's centre. It is zero if the centre is inside.
+    fn nearest(&self, flight: Flight) -> PointProjection {
+        self.shape.project_point(&self.pose(flight.seconds), flight.position, true)
+    }
+
+    /// From its nearest point to the ball's centre. It is about zero if the centre is inside.
     fn away(&self, flight: Flight) -> Vec2 {
-        flight.position
-            - self.collider.shape().project_point(&self.pose(flight.seconds), flight.position, true).point
+        flight.position - self.nearest(flight).point
+    }
+
+    fn touches(&self, flight: Flight) -> bool {
+        self.away(flight).length() <= TOUCHING
     }
 
     fn impact(&self, flight: Flight, limit: f32) -> Option<Impact> {
-        let sphere = self.collider.shape().compute_local_bounding_sphere();
+        let sphere = self.shape.compute_local_bounding_sphere();
         let radius = sphere.radius + sphere.center.length() + self.pivot.distance(self.end.translation);
         let travel = (flight.velocity.length() + self.velocity.length()) * flight.seconds;
         if flight.position.distance(self.pivot) > radius + BALL_RADIUS + travel {
+            return None;
+        }
+        // Most casts that would find nothing are spared.
+        let closing = flight.velocity.length() + self.velocity.length() + self.spin.abs() * radius;
+        if self.away(flight).length() > TOUCHING + closing * limit {
             return None;
         }
         let slices = (self.spin.abs() * limit * radius.min(COURT.x) / SLICE_DISTANCE).ceil();
@@ -131,16 +161,21 @@ impl Obstacle<'_> {
         (0..slices as u16).map(|index| f32::from(index) * slice).find_map(|start| {
             let from = flight.after(start);
             let velocity = self.velocity_at(from.position, from.seconds);
-            let hit = from.cast(self.collider.shape(), self.pose(from.seconds), velocity, options)?;
+            let hit = from.cast(self.shape, self.pose(from.seconds), velocity, options)?;
             let seconds = (start + hit.time_of_impact).clamp(0.0, limit);
             let at = flight.after(seconds);
-            // A ball that starts inside, as when an obstacle appears on it, flies out.
             let nearest = self.away(at).try_normalize()?;
             // The nearest point is the more exact, but in a hollow it may be on another face.
             let normal = if nearest.dot(-hit.normal1) > 0.99 { nearest } else { -hit.normal1 };
             let surface_velocity = self.velocity_at(at.position, at.seconds);
             let closing = (at.velocity - surface_velocity).dot(normal) < 0.0;
-            closing.then_some(Impact { entity: self.entity, seconds, normal, surface_velocity })
+            closing.then_some(Impact {
+                entity: self.entity,
+                part: self.part,
+                seconds,
+                normal,
+                surface_velocity,
+            })
         })
     }
 }
@@ -156,42 +191,73 @@ pub(crate) struct Obstacles<'w, 's> {
         With<DefaultRapierContext>,
     >,
     balls: Query<'w, 's, (), With<Ball>>,
-    pieces: Query<'w, 's, &'static Placed>,
+    pieces: Query<'w, 's, (Entity, &'static Placed, &'static PieceCollider)>,
 }
 
 impl Obstacles<'_, '_> {
-    /// The broad phase knows only where each ends the tick, so it cannot narrow these down.
-    fn all(&self) -> impl Iterator<Item = Obstacle<'_>> {
+    /// The sensors or the solids that mods have spawned. The broad phase knows only where each ends the
+    /// tick, so it cannot narrow these down.
+    fn foreign(&self, sensors: bool) -> impl Iterator<Item = Obstacle<'_>> {
         let (colliders, bodies) = *self.context;
-        let ball =
-            colliders.entity2collider().get(&self.court.ball).and_then(|&ball| colliders.colliders.get(ball));
-        let groups = ball.map(Collider::collision_groups).unwrap_or_default();
+        let CourtEntities { ball, paddles, walls } = *self.court;
         colliders.colliders.iter_enabled().filter_map(move |(_, collider)| {
             let entity = RapierContextColliders::entity_from_collider(collider);
-            let CourtEntities { paddles, walls, .. } = *self.court;
             let own = paddles.contains(&entity) || walls.contains(&entity) || self.balls.contains(entity);
-            (!own && groups.test(collider.collision_groups())).then(|| {
-                let body = collider.parent().and_then(|body| bodies.bodies.get(body));
-                let placing = self.pieces.get(entity).ok().map(|placed| placed.placing);
-                let (pivot, velocity, spin) = match (placing, body) {
-                    (Some(placing), _) => (placing.at, placing.velocity, placing.spin),
-                    (_, Some(body)) => (body.center_of_mass(), body.linvel(), body.angvel()),
-                    _ => (collider.translation(), Vec2::ZERO, 0.0),
+            if own || collider.is_sensor() != sensors || self.pieces.contains(entity) {
+                return None;
+            }
+            let ball = colliders.entity2collider().get(&ball).and_then(|&ball| colliders.colliders.get(ball));
+            ball.map(Collider::collision_groups).unwrap_or_default().test(collider.collision_groups()).then(
+                || {
+                    let (pivot, velocity, spin) =
+                        match collider.parent().and_then(|body| bodies.bodies.get(body)) {
+                            Some(body) => (body.center_of_mass(), body.linvel(), body.angvel()),
+                            None => (collider.translation(), Vec2::ZERO, 0.0),
+                        };
+                    let (shape, end) = (collider.shape(), *collider.position());
+                    Obstacle { entity, part: Part::Foreign, shape, end, pivot, velocity, spin }
+                },
+            )
+        })
+    }
+
+    /// The court's solid pieces, and each brick that stands.
+    fn pieces(&self, play: &Play) -> impl Iterator<Item = Obstacle<'_>> {
+        let broken = play.marks.broken;
+        self.pieces.iter().flat_map(move |(entity, placed, collider)| {
+            let Placed { slot, piece, placing, brick, .. } = placed;
+            let (pivot, velocity, spin, turn) =
+                (placing.at, placing.velocity, placing.spin, rotation(placing.angle));
+            piece.parts(broken[*slot]).map(move |(number, along)| {
+                let (part, shape, at): (_, &dyn Shape, _) = match brick {
+                    Some(brick) => (Part::Brick(*slot, number), brick, pivot + turn * (Vec2::X * along)),
+                    None => (Part::Piece, &*collider.raw, pivot),
                 };
-                let end =
-                    placing.map_or(*collider.position(), |it| Pose::from_parts(it.at, rotation(it.angle)));
-                Obstacle { entity, collider, end, is_a_piece: placing.is_some(), pivot, velocity, spin }
+                Obstacle { entity, part, shape, end: Pose::from_parts(at, turn), pivot, velocity, spin }
             })
         })
     }
 
+    pub(crate) fn touches_a_piece(&self, flight: Flight, play: &Play) -> bool {
+        self.pieces(play).any(|piece| piece.touches(flight))
+    }
+
     /// The first solid one that `flight` meets within `limit` seconds. Equal times are settled by the
     /// normal, which is the same on every machine, as the order of the colliders is not.
-    pub(crate) fn first_impact(&self, flight: Flight, limit: f32, through_pieces: bool) -> Option<Impact> {
-        let solid = self.all().filter(|it| !(it.collider.is_sensor() || through_pieces && it.is_a_piece));
-        solid.filter_map(|obstacle| obstacle.impact(flight, limit)).min_by(|a, b| {
+    pub(crate) fn first_impact(
+        &self,
+        flight: Flight,
+        limit: f32,
+        play: &Play,
+        through_pieces: bool,
+    ) -> Option<Impact> {
+        let pieces = (!through_pieces).then(|| self.pieces(play)).into_iter().flatten();
+        let pieces = pieces.filter(|piece| !(play.marks.slipping && piece.touches(flight)));
+        // A ball that starts inside, as when an obstacle appears on it, flies out.
+        let foreign = self.foreign(false).filter(|obstacle| !obstacle.nearest(flight).is_inside);
+        pieces.chain(foreign).filter_map(|obstacle| obstacle.impact(flight, limit)).min_by(|a, b| {
             let by_normal = || a.normal.x.total_cmp(&b.normal.x).then(a.normal.y.total_cmp(&b.normal.y));
-            a.seconds.total_cmp(&b.seconds).then_with(by_normal)
+            a.seconds.total_cmp(&b.seconds).then_with(by_normal).then(a.part.cmp(&b.part))
         })
     }
 
@@ -199,8 +265,7 @@ impl Obstacles<'_, '_> {
     pub(crate) fn sensors_entered(&self, flight: Flight, seconds: f32) -> Vec<(f32, Entity)> {
         // A touch at the very end is left to the next flight, or rounding could count it twice.
         let surely = seconds - 0.01 / flight.velocity.length().max(1.0);
-        let sensors = self.all().filter(|obstacle| obstacle.collider.is_sensor());
-        let entries = sensors.filter_map(|sensor| {
+        let entries = self.foreign(true).filter_map(|sensor| {
             let inside = |flight: Flight| sensor.away(flight).length() <= BALL_RADIUS;
             let touch = sensor.impact(flight, seconds).map_or(seconds, |impact| impact.seconds.min(seconds));
             (!inside(flight) && (touch < surely || inside(flight.after(seconds))))

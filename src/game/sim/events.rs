@@ -30,6 +30,16 @@ pub enum Happened {
     Point(Side),
     /// This side won the match.
     Win(Side),
+    /// It bounced off a brick of this entity's row, and broke it.
+    Break(Entity),
+    /// A booster sped it up.
+    Boost,
+    /// It entered a portal.
+    PortalIn,
+    /// It came out of that portal's twin, at the same instant.
+    PortalOut,
+    /// It came within a well's pull, for the first time in this shot.
+    Well,
 }
 
 /// Something that happened in the match. Each is sent once, in order, from

@@ -1,13 +1,17 @@
 //! What moves, and the plain values that say where it all is. A piece's bounce is found in
-//! [`casts`] and turned in [`returns`].
+//! [`casts`] and turned in [`returns`], and [`fields`] has the pieces that are not solid.
 
 mod ball;
-mod casts;
+pub(super) mod casts;
 pub(super) mod court;
 pub(super) mod entities;
 pub(super) mod events;
+pub(super) mod fields;
+pub(super) mod look;
+pub(super) mod marks;
 mod paddle;
 pub(super) mod physics;
+pub(super) mod piece;
 pub(super) mod pieces;
 pub(super) mod random;
 mod returns;

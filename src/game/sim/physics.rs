@@ -78,7 +78,7 @@ pub(crate) fn follow_rules(world: &mut World) {
     }
     world.insert_resource(Followed(rules));
     world.insert_resource(timestep_mode(&rules));
-    if old.is_some_and(|old| old.layout != rules.layout) {
+    if old.is_some_and(|old| old.layout.undressed() != rules.layout.undressed()) {
         super::pieces::build(world);
     }
     for side in Side::ALL {

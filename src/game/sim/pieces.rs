@@ -1,10 +1,11 @@
-//! The court's pieces as Rapier colliders. Their poses are a function of the match's clock, so a
+//! The court's solid pieces as Rapier colliders. Their poses are a function of the match's clock, so a
 //! snapshot has all that is needed to rebuild them.
 
 use bevy::prelude::*;
-use bevy_rapier2d::prelude::Collider;
+use bevy_rapier2d::parry::shape::Cuboid;
+use bevy_rapier2d::prelude::{Collider, ColliderDisabled};
 
-use super::court::{Piece, Placing, Shape};
+use super::piece::{Piece, Placing, Shape};
 use crate::game::{Match, Rules, TickSystems};
 
 pub(super) fn plugin(app: &mut App) {
@@ -14,14 +15,37 @@ pub(super) fn plugin(app: &mut App) {
 /// A piece, and where it ends the latest tick. Casts read this, as a `Transform` would round it.
 #[derive(Component)]
 pub(crate) struct Placed {
-    piece: Piece,
-    pub(crate) placing: Placing,
+    pub(super) slot: usize,
+    pub(super) piece: Piece,
+    pub(super) placing: Placing,
+    /// The shape of each brick, if it is a row of them.
+    pub(super) brick: Option<Cuboid>,
+    /// The bricks that its collider lacks.
+    broken: u8,
+}
+
+/// What a piece does to the ball.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PieceKind {
+    /// The ball bounces off it.
+    Solid,
+    /// It bounces off, and the brick is gone until the next point.
+    Brick,
+    /// It speeds up, and turns halfway along the booster's length.
+    Booster,
+    /// It comes out of the portal's twin, which is beside it in the list.
+    Portal,
+    /// It bends toward the centre.
+    Well,
 }
 
 /// One of the court's pieces at one instant: a box, with corners that may be round.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct PiecePose {
+    /// What it does.
+    pub kind: PieceKind,
     /// Its centre.
     pub at: Vec2,
     /// Its length and thickness.
@@ -37,12 +61,31 @@ pub struct PiecePose {
 }
 
 impl Rules {
-    /// The court's pieces, twins included, where `game`'s latest tick left them.
+    /// The court's pieces, with their twins and each brick that stands, where `game`'s latest tick left them.
     pub fn pieces(&self, game: &Match) -> impl Iterator<Item = PiecePose> {
-        let (clock, step) = (game.play.clock, self.step());
-        self.layout.pieces().map(move |piece| {
-            let Placing { at, angle, spin, velocity } = piece.placing(clock, step);
-            PiecePose { at, size: piece.size(), rounding: piece.rounding(), angle, velocity, spin }
+        let (play, step) = (game.play, self.step());
+        self.layout.slots().flat_map(move |(slot, piece)| {
+            let Placing { at, angle, spin, velocity } = piece.placing(play.clock, step);
+            let kind = match piece.shape {
+                Shape::Circle | Shape::Bar | Shape::Box => PieceKind::Solid,
+                Shape::Bricks => PieceKind::Brick,
+                Shape::Booster => PieceKind::Booster,
+                Shape::Portal => PieceKind::Portal,
+                Shape::Well => PieceKind::Well,
+            };
+            piece.parts(play.marks.broken[slot]).map(move |(_, along)| {
+                let (arm, size, rounding) =
+                    (Vec2::from_angle(angle) * along, piece.part_size(), piece.rounding());
+                PiecePose {
+                    kind,
+                    at: at + arm,
+                    size,
+                    rounding,
+                    angle,
+                    velocity: velocity + spin * arm.perp(),
+                    spin,
+                }
+            })
         })
     }
 }
@@ -53,13 +96,19 @@ impl Placing {
     }
 }
 
-fn collider(piece: &Piece) -> Collider {
-    let (half, radius) = (piece.size() / 2.0, piece.rounding());
-    match piece.shape {
+/// `None` for a row with no bricks left.
+fn collider(piece: &Piece, broken: u8) -> Option<Collider> {
+    let (half, radius) = (piece.part_size() / 2.0, piece.rounding());
+    Some(match piece.shape {
+        Shape::Bricks => {
+            let brick = |(_, along)| (Vec2::X * along, 0.0, Collider::cuboid(half.x, half.y));
+            let bricks = Vec::from_iter(piece.parts(broken).map(brick));
+            Collider::compound(Some(bricks).filter(|bricks| !bricks.is_empty())?)
+        }
         Shape::Box => Collider::cuboid(half.x, half.y),
         _ if half.x == half.y => Collider::ball(radius),
         _ => Collider::capsule(radius - half, half - radius, radius),
-    }
+    })
 }
 
 /// Replaces the pieces with those of the court in the rules.
@@ -67,15 +116,31 @@ pub(crate) fn build(world: &mut World) {
     let old: Vec<_> = world.query_filtered::<Entity, With<Placed>>().iter(world).collect();
     old.into_iter().for_each(|entity| _ = world.despawn(entity));
     let rules = *world.resource::<Rules>();
-    for piece in rules.layout.pieces() {
+    for (slot, piece) in rules.layout.slots().filter(|(_, piece)| piece.shape.is_solid()) {
         let placing = piece.placing(0.0, rules.step());
-        world.spawn((Name::new("piece"), collider(&piece), placing.transform(), Placed { piece, placing }));
+        let brick = (piece.shape == Shape::Bricks).then(|| Cuboid::new(piece.part_size() / 2.0));
+        let (shape, placed) =
+            (collider(&piece, 0).unwrap_or_default(), Placed { slot, piece, placing, brick, broken: 0 });
+        world.spawn((Name::new("piece"), shape, placing.transform(), placed));
     }
 }
 
-fn move_pieces(rules: Res<Rules>, game: Res<Match>, mut pieces: Query<(&mut Placed, &mut Transform)>) {
-    for (mut placed, mut transform) in &mut pieces {
+fn move_pieces(
+    rules: Res<Rules>,
+    game: Res<Match>,
+    mut pieces: Query<(Entity, &mut Placed, &mut Transform)>,
+    mut commands: Commands,
+) {
+    for (entity, mut placed, mut transform) in &mut pieces {
         placed.placing = placed.piece.placing(game.play.clock + f64::from(rules.step()), rules.step());
         transform.set_if_neq(placed.placing.transform());
+        let broken = game.play.marks.broken[placed.slot];
+        if std::mem::replace(&mut placed.broken, broken) != broken {
+            let mut row = commands.entity(entity);
+            match collider(&placed.piece, broken) {
+                Some(standing) => row.insert(standing).remove::<ColliderDisabled>(),
+                None => row.insert(ColliderDisabled),
+            };
+        }
     }
 }

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::casts::Impact;
 use super::rules::{Returns, Shots};
-use super::shots::{LEAST_SPIN, Play, STEEPEST, Stroke, heading};
+use super::shots::{LEAST_SPIN, Play, STEEPEST, Stroke, climb, heading};
 use crate::game::{BALL_RADIUS, Match, Rules, Side};
 
 /// Where and how the ball met a paddle.
@@ -40,10 +40,17 @@ pub(crate) fn bounced_velocity(rules: &Rules, impact: &Impact, incoming: Vec2) -
 pub(crate) fn returned_velocity(rules: &Rules, game: &mut Match, contact: Contact, incoming: Vec2) -> Vec2 {
     let (tuning, away) = (&rules.tuning, contact.side.opposite());
     let half_length = rules.paddle_size(contact.side).y / 2.0;
-    game.play = Play { clock: game.play.clock, swings: game.play.swings, ..default() };
+    let Play { clock, swings, marks: before, .. } = game.play;
+    let marks = if rules.is_guarded() { before.after_hit(contact.side) } else { default() };
+    game.play = Play { clock, swings, marks, released: marks.has_given_up_on_pieces(), ..default() };
+    // A boost lasts for one shot.
+    let speed = match before.boost {
+        0.0 => incoming.length(),
+        boost => (incoming.length() - boost).max(tuning.serve_speed),
+    };
     let velocity = if rules.wall == Some(contact.side) {
         // A plain mirror would let a level ball bounce off a still paddle for ever.
-        heading(away, game.random.signed() * tuning.serve_angle * 1.5) * incoming.length()
+        heading(away, game.random.signed() * tuning.serve_angle * 1.5) * speed
     } else {
         game.rally += 1;
         game.hits += 1;
@@ -54,7 +61,7 @@ pub(crate) fn returned_velocity(rules: &Rules, game: &mut Match, contact: Contac
                 let slice = contact.paddle_speed / tuning.paddle_speed;
                 let degrees = aim * edge_angle + slice * slice_angle;
                 let (degrees, speed) = match &rules.shots {
-                    None => (degrees, incoming.length() * speed_up),
+                    None => (degrees, speed * speed_up),
                     Some(shots) => {
                         let pace = tuning.serve_speed * ops::powf(speed_up, game.rally as f32);
                         shot(shots, game, contact, slice, (degrees, pace))
@@ -73,6 +80,12 @@ pub(crate) fn returned_velocity(rules: &Rules, game: &mut Match, contact: Contac
         }
     };
     game.fastest_ball = game.fastest_ball.max(velocity.length());
+    // Pieces can keep a ball on one path for ever. Arcade shots stray by a rule of their own.
+    let wildness = marks.wildness(game.rally).min(STEEPEST);
+    if wildness > 0.0 && rules.is_guarded() && rules.shots.is_none() {
+        let degrees = climb(velocity) + game.random.signed() * wildness;
+        return heading(away, degrees.clamp(-STEEPEST, STEEPEST)) * velocity.length();
+    }
     velocity
 }
 

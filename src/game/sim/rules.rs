@@ -68,6 +68,8 @@ pub struct Rules {
     /// Only arcade rules have them.
     pub(crate) shots: Option<Shots>,
     pub(crate) layout: Court,
+    /// The match was stored before there were the guards of [`Marks`](super::marks::Marks), and keeps its bits.
+    pub(crate) unguarded: bool,
 }
 
 /// The numbers in `assets/rules/`, in court units, seconds and degrees.
@@ -152,12 +154,18 @@ impl Rules {
             tuning: FILES[style as usize].tuning,
             shots: FILES[style as usize].shots,
             layout: Court::default(),
+            unguarded: false,
         }
     }
 
-    /// Modern or classic on the open court: all that version 1 of a replay can hold.
+    /// Modern or classic on the open court, in any look.
     pub(crate) fn is_plain(&self) -> bool {
-        self.shots.is_none() && self.layout == Court::OPEN
+        self.shots.is_none() && self.layout.undressed() == Court::OPEN
+    }
+
+    /// Whether there are pieces, and guards against what they can do.
+    pub(crate) fn is_guarded(&self) -> bool {
+        !self.unguarded && self.layout.originals().next().is_some()
     }
 
     /// The court's width between the goal lines and its height between the walls. Its centre is
@@ -242,6 +250,7 @@ impl Rules {
         };
         returns
             && self.layout.is_playable()
+            && (!self.unguarded || self.layout.only_deflects())
             && self
                 .shots
                 .is_none_or(|shots| shots.is_playable() && matches!(tuning.returns, Returns::Aimed { .. }))

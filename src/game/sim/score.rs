@@ -30,6 +30,8 @@ pub(crate) fn keep_score(
         game.phase = Phase::Countdown { seconds_left, toward };
         if seconds_left <= 0.0 {
             game.phase = Phase::Rally;
+            // It may be served from inside a piece.
+            game.play.marks.slipping = rules.is_guarded();
             ball.velocity = served_velocity(&rules, &mut game, toward);
             let at = transform.translation.truncate();
             events.push(&game, Happened::Serve, Moment { fraction: 1.0, at, velocity: ball.velocity });
@@ -54,7 +56,8 @@ pub(crate) fn keep_score(
         path.pass_through(1.0, transform.translation);
         (transform.translation, ball.velocity) = default();
         events.push(&game, Happened::Trapped, moment);
-        (game.rally, game.play) = (0, Play { clock: game.play.clock, released: true, ..default() });
+        let marks = if rules.is_guarded() { game.play.marks.after_trap() } else { default() };
+        (game.rally, game.play) = (0, Play { clock: game.play.clock, released: true, marks, ..default() });
         let toward = rules.wall.map_or(Side::toward(game.random.signed()), Side::opposite);
         game.phase = Phase::Countdown { seconds_left: rules.tuning.countdown, toward };
     }

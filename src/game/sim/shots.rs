@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 
+use super::marks::Marks;
 use super::rules::{Rules, Shots};
 use super::side::Side;
 
@@ -19,6 +20,7 @@ pub(crate) struct Play {
     pub(crate) untouched: f32,
     /// The ball was trapped, so it passes through the pieces until it is next hit.
     pub(crate) released: bool,
+    pub(crate) marks: Marks,
 }
 
 /// How the ball was last struck.
@@ -67,6 +69,7 @@ impl Play {
             && self.spin.abs() <= 1.0
             && self.swings.iter().all(|left| (0.0..=1.0).contains(left))
             && (0.0..60.0).contains(&self.untouched)
+            && self.marks.is_playable()
     }
 }
 
@@ -75,15 +78,27 @@ pub(crate) fn heading(toward: Side, degrees: f32) -> Vec2 {
     Vec2::new(toward.sign() * cos, sin)
 }
 
-/// The ball's velocity after flying for `seconds` with `spin`, or `None` if it flies straight.
-pub(crate) fn bent(rules: &Rules, spin: f32, velocity: Vec2, seconds: f32) -> Option<Vec2> {
+/// Degrees above level.
+pub(crate) fn climb(velocity: Vec2) -> f32 {
+    ops::atan2(velocity.y, velocity.x.abs()).to_degrees()
+}
+
+/// The ball's velocity after flying for `seconds` with `spin` and any wells' `pull`, or `None` if it flies straight.
+pub(crate) fn bent(
+    rules: &Rules,
+    spin: f32,
+    pull: Option<f32>,
+    velocity: Vec2,
+    seconds: f32,
+) -> Option<Vec2> {
     // The margin is for rounding, so that a ball at the limit counts as straight.
     let is_steep = || velocity.y.abs() > velocity.x.abs() * ops::tan((STEEPEST + 0.1).to_radians());
-    if rules.is_plain() || spin == 0.0 && !is_steep() {
+    if spin == 0.0 && pull.is_none() && !is_steep() || rules.is_plain() {
         return None;
     }
-    let (speed, climb) = (velocity.length(), ops::atan2(velocity.y, velocity.x.abs()).to_degrees());
+    let (speed, climb) = (velocity.length(), climb(velocity));
     let wanted = climb + spin * rules.shots.map_or(0.0, |shots| shots.curve) * speed * seconds;
+    let wanted = pull.map_or(wanted, |pull| wanted + pull * speed * seconds);
     let steepest = (climb.abs() - LEVELLING * speed * seconds).max(STEEPEST);
     Some(heading(Side::toward(velocity.x), wanted.clamp(-steepest, steepest)) * speed)
 }

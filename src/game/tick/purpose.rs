@@ -25,14 +25,28 @@ pub(crate) enum Purpose {
     /// Two computers, behind the menus. It is neither heard nor recorded.
     Backdrop,
     Watching,
+    /// The workshop's court, with its pieces moving and no serve.
+    Drafting,
+    /// A match on the workshop's court. It is not recorded.
+    Trial,
     /// The court is not shown.
     Unseen,
 }
 
 impl Purpose {
+    /// Whether it is a match that someone follows, and not only a setting for a screen.
+    pub(crate) fn is_followed(self) -> bool {
+        !matches!(self, Self::Backdrop | Self::Drafting | Self::Unseen)
+    }
+
     pub(super) fn driver(self) -> Driver {
         match self {
-            Self::Friendly | Self::Ladder(_) | Self::Practice | Self::Backdrop => Driver::Players,
+            Self::Friendly
+            | Self::Ladder(_)
+            | Self::Practice
+            | Self::Backdrop
+            | Self::Drafting
+            | Self::Trial => Driver::Players,
             Self::Online => Driver::Peer,
             Self::Watching => Driver::Replay,
             Self::Unseen => Driver::Nobody,

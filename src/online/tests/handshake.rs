@@ -66,10 +66,14 @@ fn a_guest_refuses_another_version_and_rules_that_cannot_be_played() {
     endless.tuning.serve_speed = f32::NAN;
     let piece =
         Piece { shape: Shape::Bar, at: [0; 2], size: [100, 20], angle: 0, spin: 0, slide: [0; 2], period: 0 };
-    let on = |piece| Rules { layout: Court::new("odd", Twins::Turned, &[piece]), ..rules(60, 1) };
+    let on = |piece| Rules {
+        layout: Court::new("odd", Twins::Turned, Default::default(), &[piece]),
+        ..rules(60, 1)
+    };
     for (answer, failure) in [
         (welcome(on(piece)), Failure::BadRules),
         (welcome(on(Piece { at: [i16::MIN; 2], period: 1000, ..piece })), Failure::BadRules),
+        (welcome(Rules { unguarded: true, ..on(Piece { period: 1000, ..piece }) }), Failure::BadRules),
         (Answer::OtherVersion, Failure::OtherVersion),
         (welcome(endless), Failure::BadRules),
         (welcome(rules(1000, 1)), Failure::BadRules),

@@ -41,7 +41,7 @@ fn play_seeded_matches(seeds: std::ops::Range<u64>) {
 
 #[test]
 fn a_few_seeded_matches_end_with_no_desync() {
-    play_seeded_matches(8..16);
+    play_seeded_matches(12..28);
 }
 
 #[test]

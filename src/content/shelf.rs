@@ -1,0 +1,100 @@
+//! Adds, saves, renames and deletes the courts in the user's folder. Each error is a message for the player.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use super::catalogue::{Catalogue, MOST_FILES};
+use super::writing::save;
+use crate::game::{Court, NAME_BYTES};
+use crate::storage::{FileError, plain};
+
+/// What a court's name may have, so that it is a file's name on any system, and never a path.
+pub(crate) fn fits_a_name(letter: char) -> bool {
+    letter.is_alphanumeric() || " -_".contains(letter)
+}
+
+/// `wish`, with only such letters, and no more than `bytes` of them.
+fn safe_name(wish: &str, bytes: usize) -> String {
+    let words = Vec::from_iter(
+        wish.split(|letter| letter == ' ' || !fits_a_name(letter)).filter(|word| !word.is_empty()),
+    );
+    let name = words.join(" ");
+    let name = name[..name.floor_char_boundary(bytes)].trim_start_matches(['-', '_', ' ']).trim_end();
+    if name.is_empty() { "court" } else { name }.into()
+}
+
+/// Windows keeps these names for its devices.
+fn is_reserved(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let family = name.trim_end_matches(char::is_numeric);
+    ["con", "prn", "aux", "nul"].contains(&name.as_str())
+        || family != name && ["com", "lpt"].contains(&family)
+}
+
+fn cannot(verb: &str, path: &Path) -> impl FnOnce(FileError) -> String {
+    move |error| format!("Cannot {verb} {}: {error}", path.display())
+}
+
+impl Catalogue {
+    /// A safe name like `wish` that no court could be taken for, but the one named `own`.
+    pub(crate) fn free_name(&self, wish: &str, own: Option<&str>) -> String {
+        let others = || self.entries.iter().filter(|entry| own.is_none_or(|own| !entry.is_named(own)));
+        let is_free =
+            |name: &String| !is_reserved(name) && others().all(|entry| plain(&entry.name) != plain(name));
+        let numbered = (2..).map(|number| format!("{} {number}", safe_name(wish, NAME_BYTES - 4)));
+        [safe_name(wish, NAME_BYTES)].into_iter().chain(numbered).find(is_free).expect("the numbers go on")
+    }
+
+    /// Makes an empty file for a new name, lets `fill` put a court there, and leaves none if that fails.
+    fn create(
+        &mut self,
+        name: &str,
+        fill: impl FnOnce(&Path) -> Result<(), FileError>,
+    ) -> Result<(), String> {
+        let folder = self.folder.as_ref().ok_or("This game has no folder to keep courts in")?;
+        let path = folder.join(format!("{name}.toml"));
+        let made = fs::create_dir_all(folder).and_then(|()| File::create_new(&path).map(drop));
+        let filled =
+            made.map_err(Into::into).and_then(|()| fill(&path).inspect_err(|_| _ = fs::remove_file(&path)));
+        self.read_again();
+        filled.map_err(cannot("write", &path))
+    }
+
+    /// Saves `court` as a new one, never in place of another. Returns it with the name that it got.
+    pub(crate) fn add(&mut self, court: Court) -> Result<Court, String> {
+        self.read_again();
+        if self.entries.iter().filter(|entry| entry.path.is_some()).count() >= MOST_FILES {
+            return Err(format!(
+                "The courts folder has {MOST_FILES} files, which is all that is read. Delete one first"
+            ));
+        }
+        let court = court.named(&self.free_name(court.name(), None));
+        self.create(court.name(), |path| save(path, &court)).map(|()| court)
+    }
+
+    fn file(&self, name: &str) -> Result<PathBuf, String> {
+        self.path_of(name).map(Into::into).ok_or_else(|| format!("There is no longer a file for {name}"))
+    }
+
+    /// Saves `court` into the file that has its name, or as a new one if that is gone.
+    pub(crate) fn replace(&mut self, court: Court) -> Result<Court, String> {
+        self.read_again();
+        let Ok(path) = self.file(court.name()) else { return self.add(court) };
+        let saved = save(&path, &court).map_err(cannot("write", &path));
+        self.read_again();
+        saved.map(|()| court)
+    }
+
+    /// `new` must be a [free name](Self::free_name).
+    pub(crate) fn rename(&mut self, old: &str, new: &str) -> Result<(), String> {
+        let from = self.file(old)?;
+        self.create(new, |to| Ok(fs::rename(from, to)?))
+    }
+
+    pub(crate) fn delete(&mut self, name: &str) -> Result<(), String> {
+        let path = self.file(name)?;
+        let deleted = fs::remove_file(&path).map_err(Into::into).map_err(cannot("delete", &path));
+        self.read_again();
+        deleted
+    }
+}

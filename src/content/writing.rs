@@ -1,0 +1,121 @@
+//! Writes a court into its file. What did not change keeps its spelling, and every comment stays.
+
+use std::io;
+use std::path::Path;
+
+use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, Value};
+use toml_parser::Source;
+use toml_parser::lexer::TokenKind;
+
+use super::courts::{FORMAT, KEYS, read_court, read_piece, word};
+use crate::game::{Court, Look, Piece, Shape, Twins};
+use crate::storage::{FileError, TomlFile, plain, spelling};
+
+pub(super) fn save(path: &Path, court: &Court) -> Result<(), FileError> {
+    TomlFile::edit(path, FORMAT, |document| {
+        let before = document.to_string();
+        write_heading(document, court);
+        write_pieces(document, court);
+        keep_comments(document, &before);
+        // Someone may have added a mistake to the file since it was read.
+        read_court(court.name(), document.as_table()).map(drop).map_err(|(_, cause)| io::Error::other(cause))
+    })
+}
+
+fn write_heading(document: &mut DocumentMut, court: &Court) {
+    let words = |twins, Look { palette, floor, finish }| {
+        [("twins", word(twins)), ("palette", word(palette)), ("floor", word(floor)), ("finish", word(finish))]
+    };
+    // A court that an older game can play stays one that it can read.
+    if court.look != Look::default() || !court.only_deflects() {
+        TomlFile::set_key(document.as_table_mut(), "version", FORMAT.newest.into());
+    }
+    let defaults = words(Twins::Mirrored, Look::default());
+    for ((key, new), (_, default)) in words(court.twins, court.look).into_iter().zip(defaults) {
+        if document.get(key).and_then(Item::as_value).and_then(spelling).map_or(default, |old| plain(&old))
+            != new
+        {
+            TomlFile::set_key(document.as_table_mut(), key, new.into());
+        }
+    }
+}
+
+/// In the order of [`KEYS`].
+fn values(piece: &Piece) -> [Value; KEYS.len()] {
+    let one = |number: i16| Value::from(i64::from(number));
+    let pair = |pair: [i16; 2]| Value::from(Array::from_iter(pair.map(one)));
+    let size = if piece.shape.is_round() { one(piece.size[0]) } else { pair(piece.size) };
+    let period = f64::from(piece.period) / 1e3;
+    [
+        word(piece.shape).into(),
+        pair(piece.at),
+        size,
+        one(piece.angle),
+        one(piece.spin),
+        pair(piece.slide),
+        period.into(),
+    ]
+}
+
+/// Which of [`KEYS`] two pieces differ in.
+fn differences(a: &Piece, b: &Piece) -> [bool; KEYS.len()] {
+    let (a, b) = (values(a), values(b));
+    std::array::from_fn(|key| a[key].to_string() != b[key].to_string())
+}
+
+fn write_pieces(document: &mut DocumentMut, court: &Court) {
+    let old = match document.remove("piece").unwrap_or_default().into_array_of_tables() {
+        Ok(tables) => Vec::from_iter(tables),
+        Err(other) => Vec::from_iter(other.into_table()),
+    };
+    let old =
+        Vec::from_iter(old.into_iter().filter_map(|table| Some((read_piece(&table, None).ok()?, table))));
+    let new = Vec::from_iter(court.originals());
+
+    // Each piece takes the table of the one of its shape that it is most like, the likest first.
+    let mut pairs = Vec::from_iter((0..new.len()).flat_map(|new| (0..old.len()).map(move |old| (new, old))));
+    pairs.retain(|&(to, from)| new[to].shape == old[from].0.shape);
+    pairs.sort_by_cached_key(|&(to, from)| {
+        (differences(&new[to], &old[from].0).iter().filter(|differs| **differs).count(), to.abs_diff(from))
+    });
+    let mut sources = vec![None; new.len()];
+    for (to, from) in pairs {
+        if sources[to].is_none() && !sources.contains(&Some(from)) {
+            sources[to] = Some(from);
+        }
+    }
+
+    let mut tables = ArrayOfTables::new();
+    for (position, (piece, source)) in new.iter().zip(sources).enumerate() {
+        // Its shape, place and size are like no real piece's, so those three are always written.
+        let shape = if piece.shape == Shape::Box { Shape::Bar } else { Shape::Box };
+        let blank = (Piece::new(shape, [i16::MAX; 2], [0; 2]), Table::new());
+        let (was, mut table) = source.map_or(blank, |from| old[from].clone());
+        for ((key, value), differs) in KEYS.into_iter().zip(values(piece)).zip(differences(piece, &was)) {
+            if differs {
+                TomlFile::set_key(&mut table, key, value);
+            }
+        }
+        table.set_position(Some(position as isize + 1));
+        table.set_dotted(false);
+        tables.push(table);
+    }
+    document.insert("piece", tables.into());
+}
+
+fn comments(text: &str) -> impl Iterator<Item = &str> {
+    let tokens = Source::new(text).lex().filter(|token| token.kind() == TokenKind::Comment);
+    tokens.map(|token| &text[token.span().start()..token.span().end()])
+}
+
+/// Puts at the end each comment that has lost its place, as that of a deleted piece has.
+fn keep_comments(document: &mut DocumentMut, before: &str) {
+    let (after, mut lost) = (document.to_string(), Vec::from_iter(comments(before)));
+    for kept in comments(&after) {
+        lost.iter().position(|&comment| comment == kept).map(|index| lost.remove(index));
+    }
+    if !lost.is_empty() {
+        let trailing = document.trailing().as_str().unwrap_or_default();
+        document.set_trailing(format!("{trailing}\n{}\n", lost.join("\n")));
+    }
+}

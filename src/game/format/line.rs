@@ -1,0 +1,90 @@
+//! A court as one line of text, to send to a friend. `docs/courts.md` has the format.
+
+use data_encoding::BASE32_NOPAD;
+use serde::{Deserialize, Serialize};
+
+use super::court::{Piece, Twins};
+use crate::game::{Court, MOST_PIECES, NAME_BYTES};
+
+const START: &str = "pongcourt";
+const VERSION: u32 = 1;
+const END: &str = "-end";
+
+/// Of the whole text that a line is looked for in.
+const MOST_BYTES: usize = 64_000;
+
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub(crate) enum LineError {
+    #[error("there is no court line in it; one begins with {START}{VERSION}-")]
+    Absent,
+    #[error("it is over the limit of 64 KB")]
+    TooLong,
+    #[error("the court line is cut short: its start, {START}{VERSION}-, is missing")]
+    NoStart,
+    #[error("the court line is cut short: its last part, {END}, is missing")]
+    NoEnd,
+    #[error("the court line is damaged: it does not match its checksum")]
+    Damaged,
+    #[error("the court line has version {0}, from a newer Pong; this one reads version {VERSION}")]
+    Newer(u32),
+    #[error("the court line holds what no court can: {0}")]
+    Illegal(String),
+}
+
+#[derive(Serialize, Deserialize)]
+struct Shared<'a> {
+    name: &'a str,
+    twins: Twins,
+    pieces: Vec<Piece>,
+}
+
+pub(crate) fn write(court: &Court) -> String {
+    let pieces = court.originals().map(Into::into).collect();
+    let shared = Shared { name: court.name(), twins: Twins::of(court), pieces };
+    let mut bytes = postcard::to_stdvec(&shared).expect("a court is plain data");
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    format!("{START}{VERSION}-{}{END}", BASE32_NOPAD.encode(&bytes).to_lowercase())
+}
+
+/// Reads the first line in `text`, in any case, and through whatever a chat program wraps or quotes it with.
+pub(crate) fn read(text: &str) -> Result<Court, LineError> {
+    if text.len() > MOST_BYTES {
+        return Err(LineError::TooLong);
+    }
+    let text =
+        text.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-', "").to_lowercase();
+    let mut starts = text.split(START).skip(1).filter_map(|rest| rest.split_once('-'));
+    let Some((version, rest)) = starts.find_map(|(version, rest)| Some((version.parse().ok()?, rest))) else {
+        return Err(match () {
+            () if text.contains(START) && !text.contains(END) => LineError::NoEnd,
+            () if text.contains(START) => LineError::Damaged,
+            () if text.ends_with(END) => LineError::NoStart,
+            () => LineError::Absent,
+        });
+    };
+    match version {
+        0 => return Err(LineError::Damaged),
+        VERSION => {}
+        _ => return Err(LineError::Newer(version)),
+    }
+    let (letters, _) = rest.split_once(END).ok_or(LineError::NoEnd)?;
+    let bytes = BASE32_NOPAD.decode(letters.to_uppercase().as_bytes()).map_err(|_| LineError::Damaged)?;
+    let is_intact = |(payload, check): &(&[u8], &[u8; 4])| crc32fast::hash(payload).to_le_bytes() == **check;
+    unpack(bytes.split_last_chunk().filter(is_intact).ok_or(LineError::Damaged)?.0)
+}
+
+/// Makes a court of a line's bytes, which anyone can have written.
+pub(crate) fn unpack(payload: &[u8]) -> Result<Court, LineError> {
+    let Shared { name, twins, pieces } = postcard::from_bytes(payload)
+        .map_err(|_| LineError::Illegal("a piece or a look that this Pong does not know".into()))?;
+    let ((twins, look), pieces) = (twins.unpack(), Vec::from_iter(pieces.into_iter().map(Into::into)));
+    let court = Court::new(name, twins, look, &pieces);
+    Err(LineError::Illegal(match court.check() {
+        Err(limit) => limit.to_string(),
+        Ok(()) if pieces.len() > MOST_PIECES => format!("more than {MOST_PIECES} pieces"),
+        Ok(()) if name.is_empty() || court.name() != name => {
+            format!("a name that is not 1 to {NAME_BYTES} bytes of text")
+        }
+        Ok(()) => return Ok(court),
+    }))
+}

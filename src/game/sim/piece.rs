@@ -1,0 +1,263 @@
+//! One of a court's pieces: what it is, where it is at any instant, and its limits.
+
+use std::f64::consts::TAU;
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use bevy::prelude::*;
+
+/// No piece comes nearer to a goal line, so the paddles stay clear.
+pub(crate) const FURTHEST_X: f32 = 640.0;
+const FURTHEST_Y: f32 = 600.0;
+const PERIODS: RangeInclusive<u16> = 500..=60_000;
+/// No part of a piece moves faster, in court units a second, so any ball can get away from it.
+const FASTEST: f32 = 500.0;
+
+/// A row of bricks has as many as fit at about this length, and one byte says which are gone.
+const BRICK_LENGTH: f32 = 75.0;
+const MOST_BRICKS: f32 = 8.0;
+
+/// Where a piece's twin is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Twins {
+    /// In a mirror along the net.
+    Mirrored,
+    /// Half a turn about the centre.
+    Turned,
+}
+
+impl Twins {
+    pub(crate) const ALL: &[Self] = &[Self::Mirrored, Self::Turned];
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Circle,
+    /// With round ends.
+    Bar,
+    Box,
+    /// A row of them.
+    Bricks,
+    Booster,
+    /// It leads to its twin.
+    Portal,
+    Well,
+}
+
+impl Shape {
+    pub(crate) const ALL: &[Self] =
+        &[Self::Circle, Self::Bar, Self::Box, Self::Bricks, Self::Booster, Self::Portal, Self::Well];
+
+    /// The ball bounces off it.
+    pub(crate) fn is_solid(self) -> bool {
+        self.only_deflects() || self == Self::Bricks
+    }
+
+    /// It does nothing else. Version 1 of a court file has only these.
+    pub(crate) fn only_deflects(self) -> bool {
+        matches!(self, Self::Circle | Self::Bar | Self::Box)
+    }
+
+    pub(crate) fn is_round(self) -> bool {
+        matches!(self, Self::Circle | Self::Portal | Self::Well)
+    }
+
+    pub(crate) fn sizes(self) -> RangeInclusive<i16> {
+        match self {
+            Self::Circle | Self::Bar | Self::Box => 8..=1000,
+            Self::Bricks => 20..=1000,
+            Self::Booster => 50..=1000,
+            Self::Portal => 70..=250,
+            Self::Well => 150..=700,
+        }
+    }
+}
+
+/// All whole numbers, so that it is the same to the bit in a file, a replay and a packet.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Piece {
+    pub(crate) shape: Shape,
+    pub(crate) at: [i16; 2],
+    pub(crate) size: [i16; 2],
+    /// Degrees anticlockwise, and degrees a second.
+    pub(crate) angle: i16,
+    pub(crate) spin: i16,
+    /// It swings this far either side of `at`, there and back in `period` milliseconds.
+    pub(crate) slide: [i16; 2],
+    pub(crate) period: u16,
+}
+
+/// The limit that a piece is past.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Limit {
+    Size(Shape),
+    Angle,
+    Period,
+    /// Each with how far it reaches, or how fast it goes.
+    Across(f32),
+    Up(f32),
+    Slide(f32),
+    Spin(f32),
+    PortalsOverlap,
+}
+
+impl Limit {
+    /// The key of a court file that is to blame.
+    pub(crate) fn key(self) -> &'static str {
+        match self {
+            Self::Size(_) => "size",
+            Self::Angle => "angle",
+            Self::Period => "period",
+            Self::Across(_) | Self::Up(_) | Self::PortalsOverlap => "at",
+            Self::Slide(_) => "slide",
+            Self::Spin(_) => "spin",
+        }
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} must ", self.key())?;
+        match *self {
+            Self::Size(shape) => {
+                let (least, most) = shape.sizes().into_inner();
+                write!(
+                    out,
+                    "be from {least} to {most}{}",
+                    if shape.is_round() { ", and one number" } else { "" }
+                )
+            }
+            Self::Angle => write!(out, "be from -360 to 360"),
+            Self::Period => write!(out, "be from 0.5 to 60 seconds"),
+            Self::Across(x) => {
+                write!(out, "keep the piece within {FURTHEST_X} of the net, and it reaches {x:.0}")
+            }
+            Self::Up(y) => {
+                write!(out, "keep the piece's centre within {FURTHEST_Y} of the middle, and it reaches {y}")
+            }
+            Self::Slide(speed) | Self::Spin(speed) => {
+                write!(out, "move the piece at {FASTEST} units a second at most, not {speed:.0}")
+            }
+            Self::PortalsOverlap => write!(out, "keep a portal clear of its twin, which is its other end"),
+        }
+    }
+}
+
+/// Where a piece is at one instant, and how it is moving.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Placing {
+    pub(crate) at: Vec2,
+    /// Radians, and radians a second.
+    pub(crate) angle: f32,
+    pub(crate) spin: f32,
+    pub(crate) velocity: Vec2,
+}
+
+pub(crate) fn vector(pair: [i16; 2]) -> Vec2 {
+    Vec2::from(pair.map(f32::from))
+}
+
+impl Piece {
+    /// One that stands still, and level.
+    pub(crate) fn new(shape: Shape, at: [i16; 2], size: [i16; 2]) -> Self {
+        Self { shape, at, size, angle: 0, spin: 0, slide: [0; 2], period: 4000 }
+    }
+
+    pub(crate) fn size(&self) -> Vec2 {
+        vector(self.size)
+    }
+
+    /// The radius of its corners.
+    pub(crate) fn rounding(&self) -> f32 {
+        if self.shape.is_round() || self.shape == Shape::Bar { self.size().min_element() / 2.0 } else { 0.0 }
+    }
+
+    pub(crate) fn moves(&self) -> bool {
+        self.spin != 0 || self.slide != [0; 2]
+    }
+
+    fn part_count(&self) -> f32 {
+        if self.shape == Shape::Bricks {
+            (self.size().x / BRICK_LENGTH).round().clamp(1.0, MOST_BRICKS)
+        } else {
+            1.0
+        }
+    }
+
+    /// The size of one brick of a row, or of all of any other piece.
+    pub(crate) fn part_size(&self) -> Vec2 {
+        self.size() / Vec2::new(self.part_count(), 1.0)
+    }
+
+    /// The number of each part that is not `broken`, and how far along the piece its centre is.
+    pub(crate) fn parts(&self, broken: u8) -> impl Iterator<Item = (u8, f32)> + use<> {
+        let (count, length) = (self.part_count(), self.part_size().x);
+        let standing = (0..count as u8).filter(move |part| broken >> part & 1 == 0);
+        standing.map(move |part| (part, (f32::from(part) - (count - 1.0) / 2.0) * length))
+    }
+
+    /// Its place at the end of the `step` seconds that lead up to `seconds` on the court's clock.
+    pub(crate) fn placing(&self, seconds: f64, step: f32) -> Placing {
+        let at = |seconds: f64| {
+            let turns = (seconds * 1e3 / f64::from(self.period)).fract();
+            vector(self.at) + vector(self.slide) * ops::sin((turns * TAU) as f32)
+        };
+        let degrees = (f64::from(self.angle) + f64::from(self.spin) * seconds) % 360.0;
+        Placing {
+            at: at(seconds),
+            angle: (degrees as f32).to_radians(),
+            spin: f32::from(self.spin).to_radians(),
+            velocity: (at(seconds) - at(seconds - f64::from(step))) / step,
+        }
+    }
+
+    pub(crate) fn twin(self, twins: Twins) -> Self {
+        let ([x, y], [across, up]) = (self.at.map(i16::saturating_neg), self.slide.map(i16::saturating_neg));
+        match twins {
+            Twins::Mirrored => Self {
+                at: [x, self.at[1]],
+                slide: [across, self.slide[1]],
+                angle: self.angle.saturating_neg(),
+                spin: self.spin.saturating_neg(),
+                ..self
+            },
+            Twins::Turned => Self { at: [x, y], slide: [across, up], ..self },
+        }
+    }
+
+    pub(super) fn coincides_with(&self, other: &Self) -> bool {
+        let same_way =
+            self.shape.is_round() || (self.angle - other.angle) % 180 == 0 && self.spin == other.spin;
+        (self.at, self.slide) == (other.at, other.slide) && same_way
+    }
+
+    /// The one check of a piece, whether it is from a file, a shared line, a peer or the editor.
+    pub(crate) fn check(&self, twins: Twins) -> Result<(), Limit> {
+        let core = self.size() / 2.0 - self.rounding();
+        let radius = core.length() + self.rounding();
+        let across = match self.spin {
+            0 => ops::sin_cos(f32::from(self.angle).to_radians()),
+            _ => (core.y / core.length().max(1.0), core.x / core.length().max(1.0)),
+        };
+        let half_width = core.x * across.1.abs() + core.y * across.0.abs() + self.rounding();
+        let reach = (vector(self.at).abs() + vector(self.slide).abs()) + Vec2::X * half_width;
+        let sliding = vector(self.slide).length() * std::f32::consts::TAU * 1e3 / f32::from(self.period);
+        let speed = sliding + f32::from(self.spin).to_radians().abs() * radius;
+
+        let is_even = !self.shape.is_round() || self.size[0] == self.size[1];
+        let apart = vector(self.at).distance(vector(self.twin(twins).at));
+        Err(match () {
+            () if !(is_even && self.size.iter().all(|size| self.shape.sizes().contains(size))) => {
+                Limit::Size(self.shape)
+            }
+            () if !(-360..=360).contains(&self.angle) => Limit::Angle,
+            () if !PERIODS.contains(&self.period) => Limit::Period,
+            () if reach.x > FURTHEST_X + 0.5 => Limit::Across(reach.x),
+            () if reach.y > FURTHEST_Y => Limit::Up(reach.y),
+            () if speed > FASTEST && sliding > speed / 2.0 => Limit::Slide(speed),
+            () if speed > FASTEST => Limit::Spin(speed),
+            () if self.shape == Shape::Portal && apart < self.size().x => Limit::PortalsOverlap,
+            () => return Ok(()),
+        })
+    }
+}

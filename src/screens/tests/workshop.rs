@@ -1,0 +1,280 @@
+//! The workshop, with each device alone, and with real files.
+
+use std::path::Path;
+
+use bevy::input::mouse::MouseButtonInput;
+
+use super::*;
+use crate::content::Catalogue;
+use crate::game::{COURT, Court, Palette, Purpose, Shape, line};
+use crate::ui::{DESK, Layout};
+use crate::workshop::Draft;
+
+impl Rig {
+    /// At the workshop's first page, with `folder` for the user's courts.
+    fn in_workshop(mut self, folder: &Path) -> Self {
+        self.insert_resource(Catalogue::of(Some(folder.into())));
+        self.world_mut().run_system_cached(crate::workshop::recover).unwrap();
+        self.choose("Workshop");
+        self
+    }
+
+    fn draft(&self) -> &Draft {
+        self.world().resource()
+    }
+
+    /// Moves the focus to a row of the editor, or of any page.
+    #[track_caller]
+    fn focus(&mut self, label: &str) {
+        let row = self.page().rows.iter().position(|row| row.label == label);
+        let row = row.unwrap_or_else(|| panic!("no {label} on {:?}", self.page()));
+        for _ in 0..50 {
+            match (self.page().layout, self.page().focus) {
+                (_, focus) if focus == row => return,
+                (Layout::Desk { tools }, focus) if focus.max(row) < tools => self.right(),
+                (Layout::Grid, _) => self.right(),
+                _ => self.press(KeyCode::ArrowDown, GamepadButton::DPadDown),
+            }
+        }
+        panic!("the focus never reached {label}");
+    }
+
+    fn right(&mut self) {
+        self.press(KeyCode::ArrowRight, GamepadButton::DPadRight);
+    }
+
+    fn confirm(&mut self) {
+        self.press(KeyCode::Enter, GamepadButton::South);
+    }
+
+    #[track_caller]
+    fn pick(&mut self, labels: &[&str]) {
+        for label in labels {
+            self.focus(label);
+            self.confirm();
+        }
+    }
+
+    fn show_court(&mut self, name: &str) {
+        self.focus("Court");
+        while self.page().rows[self.page().focus].value != name {
+            self.right();
+        }
+    }
+
+    /// Drags the mouse between two points of the court.
+    fn drag(&mut self, from: Vec2, to: Vec2) {
+        for (at, state) in [(from, ButtonState::Pressed), (to, ButtonState::Released)] {
+            let at = DESK.center() + at * Vec2::new(1.0, -1.0) * DESK.width() / COURT.x;
+            self.window().set_cursor_position(Some(at));
+            self.frame(0.01);
+            self.send(MouseButtonInput { button: MouseButton::Left, state, window: Entity::PLACEHOLDER });
+        }
+    }
+
+    fn quit(mut self) {
+        self.send(AppExit::Success);
+    }
+}
+
+fn files(folder: &Path) -> Vec<String> {
+    let names =
+        std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    Vec::from_iter(std::collections::BTreeSet::from_iter(names))
+}
+
+#[test]
+fn a_court_is_drawn_played_named_and_saved_with_a_keyboard_or_a_gamepad_alone() {
+    for rig in [Rig::new(), Rig::with_pad()] {
+        let folder = tempfile::tempdir().unwrap();
+        let mut rig = rig.in_workshop(folder.path());
+        rig.pick(&["New court", "Bar"]);
+        (0..2).for_each(|_| rig.right());
+        rig.confirm();
+        rig.pick(&["Length", "Angle", "Spin", "Slide up", "Copy"]);
+        rig.confirm();
+        rig.pick(&["Add another", "Portals"]);
+        rig.confirm();
+        rig.pick(&["Delete", "Palette", "Undo", "Undo", "Redo", "Redo"]);
+        let court = rig.draft().court();
+        let pieces = court.originals().map(|it| (it.at, it.size[0], it.angle, it.spin, it.slide));
+        assert!(pieces.eq([[-250, 200], [-250, 125]].map(|at| (at, 260, 15, 20, [0, 25]))), "{court:?}");
+        assert_eq!((court.look.palette, rig.world().resource::<Rules>().layout), (Palette::Baize, court));
+
+        for tool in ["Play", "Watch"] {
+            rig.pick(&[tool]);
+            rig.run_until(|rig| rig.game().seconds > 3.0);
+            assert_eq!((rig.screen(), rig.world().resource::<Rules>().layout), (Screen::Playing, court));
+            rig.pause();
+            assert_eq!((rig.screen(), rig.draft().court()), (Screen::Editor, court));
+        }
+        rig.pick(&["Save", "A", "Gap", "B", "Done"]);
+        assert_eq!(Court::from_file(folder.path().join("a b.toml")).unwrap(), court.named("a b"));
+        rig.pick(&["Back", "Rename", "C", "Done"]);
+        rig.run_until(|_| files(folder.path()) == ["c.toml"]);
+        rig.pick(&["Delete", "Delete"]);
+        assert!(files(folder.path()).is_empty());
+    }
+}
+
+#[test]
+fn the_editors_pieces_move_and_its_ball_is_never_served() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut rig = Rig::new().in_workshop(folder.path());
+    rig.show_court("Windmills");
+    rig.pick(&["Edit a copy"]);
+    rig.run_until(|rig| rig.game().play.clock > 20.0);
+    assert_eq!((rig.game().hits, rig.game().score, *rig.world().resource()), (0, [0, 0], Purpose::Drafting));
+    assert_eq!(rig.draft().court().name(), "windmills 2");
+}
+
+#[test]
+fn the_mouse_places_moves_resizes_and_turns_a_piece_and_stops_at_the_limit() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut rig = Rig::new().in_workshop(folder.path());
+    rig.pick(&["New court", "Box"]);
+    let piece =
+        |rig: &Rig| rig.draft().court().originals().map(|it| (it.at, it.size, it.angle)).next().unwrap();
+    rig.drag(Vec2::new(-204.0, -97.0), Vec2::new(-204.0, -97.0));
+    assert_eq!((piece(&rig), rig.draft().is_holding()), (([-200, -100], [100, 100], 0), false));
+    rig.drag(Vec2::new(210.0, -100.0), Vec2::new(310.0, -200.0));
+    assert_eq!(piece(&rig).0, [-300, -200], "by its twin");
+    rig.drag(Vec2::new(-238.0, -138.0), Vec2::new(-188.0, -168.0));
+    assert_eq!(piece(&rig).1, [200, 40]);
+    rig.drag(Vec2::new(-300.0, -112.0), Vec2::new(-400.0, -100.0));
+    assert_eq!(piece(&rig).2, 45);
+    rig.drag(Vec2::new(-300.0, -200.0), Vec2::new(-780.0, 100.0));
+    assert!(piece(&rig).0 == [-555, 100] && rig.shows("No piece may cross the lines"), "{:?}", piece(&rig));
+    rig.pick(&["Undo"]);
+    assert_eq!(piece(&rig), ([-300, -200], [200, 40], 45));
+}
+
+#[test]
+fn the_thirteenth_piece_is_refused_in_words_and_esc_takes_back_one_in_hand() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut rig = Rig::new().in_workshop(folder.path());
+    rig.pick(&["New court", "Well"]);
+    rig.back();
+    assert_eq!((rig.screen(), rig.draft().count()), (Screen::Editor, 0));
+    for &shape in Shape::ALL.iter().cycle().take(12) {
+        let mut draft = rig.world_mut().resource_mut::<Draft>();
+        draft.add(shape);
+        draft.put_down();
+    }
+    rig.back();
+    rig.pick(&["Circle"]);
+    assert!(rig.draft().count() == 12 && rig.shows("12 pieces at most"));
+}
+
+#[test]
+fn a_draft_outlasts_esc_and_the_window_and_is_not_replaced_unasked() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut rig = Rig::new().in_workshop(folder.path());
+    rig.pick(&["New court", "Bricks"]);
+    rig.confirm();
+    let court = rig.draft().court();
+    (0..5).for_each(|_| rig.back());
+    assert_eq!(rig.screen(), Screen::Title);
+    rig.quit();
+
+    let mut rig = Rig::new().in_workshop(folder.path());
+    rig.pick(&["New court", "Cancel", "Continue"]);
+    assert_eq!((rig.screen(), rig.draft().court()), (Screen::Editor, court));
+    rig.pick(&["Back", "New court", "Save it"]);
+    assert_eq!((rig.draft().count(), rig.draft().court().name()), (0, "my court 2"));
+    rig.quit();
+    assert_eq!(files(folder.path()), ["my court.toml"]);
+}
+
+#[test]
+fn a_save_that_fails_says_why_and_keeps_the_draft_for_another_try() {
+    let folder = tempfile::tempdir().unwrap();
+    let courts = folder.path().join("courts");
+    let mut rig = Rig::new().in_workshop(&courts);
+    std::fs::write(&courts, "a file is in the folder's way").unwrap();
+    rig.pick(&["New court", "Circle"]);
+    rig.confirm();
+    rig.run_until(|rig| rig.shows("not backed up"));
+    rig.pick(&["Save", "Done"]);
+    assert!(rig.shows("Cannot write") && rig.draft().is_unsaved());
+    std::fs::remove_file(&courts).unwrap();
+    rig.pick(&["Save", "Done"]);
+    assert_eq!(Court::from_file(courts.join("my court.toml")).unwrap(), rig.draft().court());
+}
+
+#[test]
+fn saving_a_file_written_by_hand_keeps_its_comments_and_its_spelling() {
+    let folder = tempfile::tempdir().unwrap();
+    let (gone, path) = (
+        "# the peg\n[[piece]]\nshape = 'circle' # round\nat = [-100, 0]\nsize = 40\n\n",
+        folder.path().join("mine.toml"),
+    );
+    let text = format!(
+        "# Mine\nversion = 1\n\n{gone}# the rail\n[[piece]]\nshape = 'BAR'\nat = [0,300.0]\nsize = [200, 20] # long\n"
+    );
+    std::fs::write(&path, text.replace('\n', "\r\n")).unwrap();
+    let mut rig = Rig::new().in_workshop(folder.path());
+    rig.show_court("Mine");
+    rig.pick(&["Play"]);
+    rig.back();
+    rig.choose("Workshop");
+    rig.pick(&["Edit", "Choose a piece", "Length", "Piece", "Delete", "Save"]);
+    let saved = text.replace(gone, "").replace("[200,", "[220,") + "\n# the peg\n# round\n";
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), saved.replace('\n', "\r\n"));
+    let court = rig.draft().court();
+    assert_eq!(rig.settings().court, court, "the chosen court follows its file");
+}
+
+#[test]
+fn a_strangers_name_is_never_a_path_and_never_takes_a_courts_place() {
+    let home = tempfile::tempdir().unwrap();
+    let mut catalogue = Catalogue::of(Some(home.path().join("a/courts")));
+    let pinball = Court::built_in().find(|court| court.name() == "pinball").unwrap();
+    let names = [
+        "../../evil",
+        "/etc/passwd",
+        "C:\\x",
+        "..",
+        ".draft",
+        "Open",
+        "NUL",
+        "-rf",
+        "a\u{202e}b",
+        "evil",
+        "арена",
+    ];
+    let kept = names.map(|name| {
+        let received = line::read(&line::write(&pinball.named(name))).unwrap();
+        let kept = catalogue.add(received).unwrap();
+        assert_eq!(catalogue.find(kept.name()), Some(Ok(pinball.named(kept.name()))));
+        kept.name().to_owned()
+    });
+    assert_eq!(
+        kept,
+        ["evil", "etc passwd", "C x", "court", "draft", "Open 2", "NUL 2", "rf", "a b", "evil 2", "арена"]
+    );
+    assert_eq!(
+        (files(home.path()), files(&home.path().join("a"))),
+        (vec!["a".into()], vec!["courts".into()])
+    );
+}
+
+#[test]
+fn the_court_of_a_replay_or_a_match_can_be_kept_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut rig = Rig::new();
+    rig.insert_resource(Catalogue::of(Some(folder.path().into())));
+    let replay =
+        crate::replay::Replay::decode(include_bytes!("../../../tests/fixtures/replay-v3.pongreplay"))
+            .unwrap();
+    let court = replay.last().rules.layout;
+    rig.settings().court = court;
+    rig = rig.playing([Player::Human, Player::Easy]);
+    rig.pause();
+    assert!(rig.shows("Keep court"));
+    crate::replay::watch(rig.world_mut(), replay);
+    (0..3).for_each(|_| rig.frame(0.01));
+    rig.choose("Keep court");
+    assert!(rig.shows("Court kept") && !rig.shows("Keep court"));
+    assert_eq!(Court::from_file(folder.path().join("everything.toml")).unwrap(), court);
+}

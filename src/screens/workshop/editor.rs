@@ -1,0 +1,210 @@
+//! The editor. Its court is an ordinary match that never serves, so the ordinary tick and view show it.
+
+use bevy::prelude::*;
+
+use super::errands::{Errands, title};
+use super::hand::{Hand, Mouse};
+use super::naming::{Subject, ask_for_name};
+use super::panel::{about, court_rows, piece_rows};
+use crate::game::{Limit, MOST_PIECES, Match, Player, Purpose, Rules, Snapshot, Start, change_rules};
+use crate::screens::backdrop::leave_for;
+use crate::screens::screen::{Screen, Screens, Seeds};
+use crate::settings::Settings;
+use crate::ui::{Device, Layout, Menu, Theme};
+use crate::view::Guides;
+use crate::workshop::{Draft, Refusal};
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Hand>()
+        .add_screen(Screen::Editor, editor)
+        .add_systems(OnExit(Screen::Editor), |mut commands: Commands| commands.remove_resource::<Guides>());
+}
+
+/// The rows along the bottom, which come first.
+const TOOLS: usize = 9;
+
+fn draft_rules(world: &World) -> Rules {
+    Rules { layout: world.resource::<Draft>().court(), ..world.resource::<Settings>().rules() }
+}
+
+fn show_draft(world: &mut World) {
+    let opening = Snapshot::opening(draft_rules(world), 0);
+    if *world.resource::<Purpose>() != Purpose::Drafting {
+        Start::unattended(opening, Purpose::Drafting).apply(world);
+    }
+    change_rules(world, opening.rules);
+    world.resource_mut::<Match>().phase = opening.game.phase;
+}
+
+/// A command that plays the draft against the computer, or lets two play it.
+fn try_draft(watching: bool) -> impl FnOnce(&mut World) {
+    move |world| {
+        let mut opening = Snapshot::opening(draft_rules(world), Seeds::next(world));
+        opening.hurry();
+        let settings = world.resource::<Settings>();
+        let mut players =
+            [if settings.opponent == Player::Human { Player::Normal } else { settings.opponent }; 2];
+        players[settings.side] = Player::Human;
+        Start::new(opening, Purpose::Trial, if watching { [Player::Hard; 2] } else { players }).apply(world);
+    }
+}
+
+fn explain(refusal: Refusal) -> String {
+    let Refusal::Limit(limit) = refusal else {
+        return format!(
+            "A court has {MOST_PIECES} pieces at most, each with its twin. Delete one to make room."
+        );
+    };
+    match limit {
+        Limit::Size(shape) => {
+            format!("The sizes of this piece go from {} to {}.", shape.sizes().start(), shape.sizes().end())
+        }
+        Limit::Across(_) => {
+            "No piece may cross the lines before the paddles, even as it turns or slides.".into()
+        }
+        Limit::Up(_) => "It would slide too far past the wall.".into(),
+        Limit::Slide(_) => "It would slide too fast. Give it more time, or less far to go.".into(),
+        Limit::Spin(_) => "Its ends would move too fast. Only a shorter piece can spin faster.".into(),
+        Limit::PortalsOverlap => "A portal must stay clear of its twin, which is its other end.".into(),
+        Limit::Period => "A slide takes from half a second to a minute.".into(),
+        Limit::Angle => limit.to_string(),
+    }
+}
+
+/// A tool's key, and its gamepad button.
+struct Hotkey(Option<KeyCode>, Option<char>, Option<(GamepadButton, &'static str)>);
+
+/// A row along the bottom, which shows its hot key for the device in use.
+fn tool(
+    menu: &mut Menu,
+    is_open: bool,
+    label: &str,
+    Hotkey(key, letter, button): Hotkey,
+    help: &str,
+) -> bool {
+    let shown = match (menu.device(), key, letter) {
+        (Device::Gamepad, ..) => button.map(|(_, name)| name.into()),
+        (_, Some(key), _) => Some(format!("{key:?}").replace("Key", "")),
+        (.., letter) => letter.map(|letter| format!("Ctrl+{}", letter.to_ascii_uppercase())),
+    };
+    let press = &menu.press;
+    let by_key = key.is_some_and(|key| press.key == Some(key) && !press.repeat)
+        || letter.is_some_and(|letter| press.is_command(letter))
+        || button.is_some_and(|(button, _)| press.button == Some(button));
+    let shown = shown.map(|name: String| format!("[{name}]")).unwrap_or_default();
+    if !is_open {
+        menu.closed(label, &shown, help);
+    }
+    is_open && (menu.entry(label, &shown, help) || by_key)
+}
+
+/// Returns whether another screen is to be shown.
+fn tools(
+    menu: &mut Menu,
+    draft: &mut Draft,
+    hand: &mut Hand,
+    errands: &mut Errands,
+    commands: &mut Commands,
+) -> bool {
+    use GamepadButton::{LeftTrigger, North, RightTrigger, Select, Start, West};
+
+    let help = "Play this draft against the computer. Pausing comes back here.";
+    let plays = tool(menu, true, "Play", Hotkey(Some(KeyCode::KeyP), None, Some((Start, "Start"))), help);
+    let help = "Watch two computers play this draft.";
+    let watches =
+        tool(menu, true, "Watch", Hotkey(Some(KeyCode::KeyO), None, Some((Select, "Select"))), help);
+    let [has_past, has_future] = draft.history().map(|has| has && !hand.is_full());
+    if tool(
+        menu,
+        has_past,
+        "Undo",
+        Hotkey(None, Some('z'), Some((LeftTrigger, "LB"))),
+        "Take back the last change.",
+    ) {
+        draft.undo();
+    }
+    if tool(menu, has_future, "Redo", Hotkey(None, Some('y'), Some((RightTrigger, "RB"))), "Make it again.") {
+        draft.redo();
+    }
+    let (label, help) = (
+        if hand.off_grid { "Grid off" } else { "Grid on" },
+        "Snap places, sizes and angles to round numbers.",
+    );
+    hand.off_grid ^= tool(menu, true, label, Hotkey(Some(KeyCode::KeyG), None, Some((West, "X"))), help);
+    let help = "Keep this court, to play in any match.";
+    let saves = tool(menu, true, "Save", Hotkey(None, Some('s'), Some((North, "Y"))), help);
+    let names = tool(menu, true, "Name", Hotkey(Some(KeyCode::F2), None, None), "Give it another name.");
+    if tool(
+        menu,
+        true,
+        "Share",
+        Hotkey(None, Some('c'), None),
+        "Copy it as one line of text, to send to a friend.",
+    ) {
+        errands.copy(&draft.court());
+    }
+    let help = "Back to the list. A draft that is not saved waits for you there, even after you quit.";
+    let leaves = menu.button("Back", help) || draft.chosen.is_none() && menu.backed_out();
+
+    let names = names || saves && !draft.has_file;
+    if plays || watches {
+        commands.queue(try_draft(watches));
+    } else if names {
+        commands.queue(ask_for_name(Subject::Draft));
+    } else if leaves {
+        commands.queue(leave_for(Screen::Workshop));
+    } else if saves {
+        errands.save(draft);
+    }
+    plays || watches || names || leaves
+}
+
+fn editor(
+    mouse: Mouse,
+    theme: Res<Theme>,
+    mut draft: ResMut<Draft>,
+    mut hand: ResMut<Hand>,
+    mut errands: Errands,
+    mut menu: ResMut<Menu>,
+    mut commands: Commands,
+) {
+    let (menu, draft, hand) = (&mut *menu, &mut *draft, &mut *hand);
+    menu.open_at(Layout::Desk { tools: TOOLS }, "editor", TOOLS);
+    if menu.pressed() {
+        draft.refusal = None;
+    }
+    let had_piece = draft.chosen.is_some();
+    hand.work(draft, &mouse, menu);
+    let leaves = tools(menu, draft, hand, &mut errands, &mut commands);
+    menu.page.heading = draft.piece().map_or("add", |piece| about(piece.shape).0).into();
+    match draft.chosen.zip(draft.piece()) {
+        Some(chosen) => piece_rows(menu, draft, hand, chosen),
+        None => court_rows(menu, draft, hand),
+    }
+    if draft.chosen.is_some() != had_piece && menu.page.focus >= TOOLS {
+        menu.page.focus = TOOLS;
+    }
+    if leaves {
+        return hand.let_go(draft);
+    }
+
+    menu.listening = hand.is_full();
+    let state = if draft.is_unsaved() {
+        "not saved"
+    } else if draft.has_file {
+        "saved"
+    } else {
+        "new"
+    };
+    menu.page.figure = format!("{}  ({state})", title(&draft.court()));
+    menu.tile("pieces", format!("{} of {MOST_PIECES}", draft.count()));
+    menu.page.accent = draft.refusal.map(|_| theme.hot);
+    menu.page.lines.extend(draft.refusal.map(explain).or(hand.hint(menu.device()).map(Into::into)));
+    commands.queue(show_draft);
+    commands.insert_resource(Guides {
+        chosen: draft.piece(),
+        grid: !hand.off_grid,
+        at_the_line: matches!(draft.refusal, Some(Refusal::Limit(Limit::Across(_)))),
+        at_a_limit: draft.refusal.is_some(),
+    });
+}

@@ -1,0 +1,143 @@
+//! The workshop's first page, where a court is chosen, and the two pages that ask before one is lost.
+
+use bevy::prelude::*;
+
+use super::errands::{Errands, Shown, title};
+use super::naming::{Subject, ask_for_name};
+use crate::content::Catalogue;
+use crate::game::{Court, Player, Rules};
+use crate::screens::backdrop::Preview;
+use crate::screens::screen::{Screen, Screens, show};
+use crate::ui::{Layout, Menu, cycled};
+use crate::workshop::Draft;
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Shown>()
+        .add_screen(Screen::Workshop, list)
+        .add_screen(Screen::Unsaved, unsaved)
+        .add_screen(Screen::DeleteCourt, delete);
+}
+
+/// The court to edit next, and whether in its own file, once the draft before it is dealt with.
+#[derive(Resource)]
+struct Waiting(Court, bool);
+
+fn begin(world: &mut World) {
+    if let Some(Waiting(court, has_file)) = world.remove_resource() {
+        let catalogue = world.resource::<Catalogue>();
+        let court = if has_file { court } else { court.named(&catalogue.free_name(court.name(), None)) };
+        world.insert_resource(Draft::new(court, has_file));
+        show(Screen::Editor)(world);
+    }
+}
+
+fn edit(court: Court, has_file: bool) -> impl FnOnce(&mut World) {
+    move |world| {
+        world.insert_resource(Waiting(court, has_file));
+        match world.get_resource::<Draft>().is_some_and(Draft::is_unsaved) {
+            true => show(Screen::Unsaved)(world),
+            false => begin(world),
+        }
+    }
+}
+
+fn list(
+    draft: Option<Res<Draft>>,
+    mut errands: Errands,
+    mut menu: ResMut<Menu>,
+    mut preview: ResMut<Preview>,
+    mut commands: Commands,
+) {
+    menu.open(Layout::Side, "workshop");
+    let courts = Vec::from_iter(errands.catalogue.courts().map(|(_, court)| court));
+    let court = *courts.iter().find(|court| court.name() == errands.shown.0.name()).unwrap_or(&courts[0]);
+    let mut previewed = court;
+    if let Some(draft) = draft.filter(|draft| draft.is_unsaved()) {
+        previewed = if menu.next_has_focus() { draft.court() } else { court };
+        if menu.entry(
+            "Continue",
+            &format!("{:.16}", title(&draft.court())),
+            "Your draft, as you left it. It is not saved yet.",
+        ) {
+            commands.queue(show(Screen::Editor));
+        }
+    }
+    if menu.button("New court", "Draw one on an empty floor, and play it at once.") {
+        commands.queue(edit(Court::default().named("my court"), false));
+    }
+    if let Some(step) =
+        menu.choice("Court", &format!("{:.16}", title(&court)), "The court that the rows below are for.")
+    {
+        errands.shown.0 = cycled(&courts, &court, step);
+    }
+    if menu.button("Play", "Set up a quick match on this court.") {
+        errands.settings.court = court;
+        commands.queue(show(Screen::QuickMatch));
+    }
+    let is_own = errands.catalogue.path_of(court.name()).is_some();
+    let own = |menu: &mut Menu, label, help| {
+        menu.button_if(
+            is_own,
+            label,
+            if is_own { help } else { "A built-in court stays as it is. Edit a copy of it." },
+        )
+    };
+    if own(&mut menu, "Edit", "Change this court.") {
+        commands.queue(edit(court, true));
+    }
+    if menu.button("Edit a copy", "Start a new court from this one.") {
+        commands.queue(edit(court, false));
+    }
+    if menu.button("Share", "Copy this court as one line of text, to send to a friend.")
+        | menu.press.is_command('c')
+    {
+        errands.copy(&court);
+    }
+    if menu.button("Paste", "Keep a court whose line a friend has sent you. Copy the line first.")
+        | menu.press.is_command('v')
+    {
+        errands.paste();
+    }
+    if own(&mut menu, "Rename", "") {
+        menu.remember_focus();
+        commands.queue(ask_for_name(Subject::Court(court)));
+    }
+    if own(&mut menu, "Delete", "") {
+        commands.queue(show(Screen::DeleteCourt));
+    }
+    if menu.back("Back") {
+        commands.queue(show(Screen::Title));
+    }
+    preview.0 = Some((Rules { layout: previewed, ..errands.settings.rules() }, Player::Hard));
+}
+
+fn unsaved(mut draft: ResMut<Draft>, mut errands: Errands, mut menu: ResMut<Menu>, mut commands: Commands) {
+    menu.open(Layout::Column, "not saved");
+    menu.line(format!("You have a draft, {}, with changes that are not saved.", title(&draft.court())));
+    let saved = menu.button("Save it", "Then go on.") && errands.save(&mut draft);
+    if saved | menu.button("Discard it", "Lose those changes, and go on.") {
+        commands.queue(begin);
+    }
+    if menu.back("Cancel") {
+        commands.queue(show(Screen::Workshop));
+    }
+}
+
+fn delete(
+    mut draft: Option<ResMut<Draft>>,
+    mut errands: Errands,
+    mut menu: ResMut<Menu>,
+    mut commands: Commands,
+) {
+    let court = errands.shown.0;
+    menu.open(Layout::Column, "delete");
+    menu.line(title(&court));
+    menu.line("This cannot be undone.");
+    let (cancels, deletes) = (menu.back("Cancel"), menu.button("Delete", ""));
+    if deletes {
+        errands.delete(court, draft.as_deref_mut());
+    }
+    if cancels || deletes {
+        commands.queue(show(Screen::Workshop));
+    }
+}

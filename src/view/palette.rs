@@ -1,0 +1,41 @@
+//! A court's colours: those of its palette in `assets/palettes.toml`, as far as the theme allows any.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use bevy::prelude::*;
+use serde::Deserialize;
+
+use crate::content::word;
+use crate::game::Palette;
+use crate::ui::{Theme, hex_color};
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Deserialize)]
+pub(super) struct Colors {
+    #[serde(deserialize_with = "hex_color")]
+    pub(super) floor: Color,
+    #[serde(deserialize_with = "hex_color")]
+    pub(super) mark: Color,
+    #[serde(deserialize_with = "hex_color")]
+    pub(super) wall: Color,
+    #[serde(deserialize_with = "hex_color")]
+    pub(super) piece: Color,
+    #[serde(deserialize_with = "hex_color")]
+    pub(super) accent: Color,
+}
+
+impl Colors {
+    pub(super) fn of(palette: Palette, theme: &Theme) -> Self {
+        static PALETTES: LazyLock<HashMap<Palette, Colors>> = LazyLock::new(|| {
+            let named: HashMap<String, Colors> =
+                toml_edit::de::from_str(include_str!("../../assets/palettes.toml"))
+                    .expect("the palettes are valid");
+            Palette::ALL.iter().map(|&palette| (palette, named[&word(palette)])).collect()
+        });
+        let &Theme { floor, line, dim, hot, pattern, .. } = theme;
+        match theme.glow > 0.0 {
+            true => PALETTES[&palette],
+            false => Self { floor, mark: floor.mix(&line, pattern), wall: line, piece: dim, accent: hot },
+        }
+    }
+}

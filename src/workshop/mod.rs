@@ -1,0 +1,11 @@
+//! The court that is being drawn, and its backup. `screens/workshop/` has the pages that edit it.
+
+mod backup;
+mod dials;
+mod draft;
+
+pub(crate) use backup::plugin;
+#[cfg(test)]
+pub(crate) use backup::recover;
+pub(crate) use dials::Dial;
+pub(crate) use draft::{Draft, Refusal};
