@@ -6,16 +6,21 @@ use pong::Court;
 
 fn sail(shape: &str, index: i32) -> String {
     let (x, y, spin) = (3 * index + 4, 7 * index - 40, [56, -56, 1][index as usize % 3]);
-    format!("[[piece]]\nshape = '{shape}'\nat = [{x}, {y}]\nsize = [1000, 20]\nangle = {}\nspin = {spin}\n", 14 * index)
+    format!(
+        "[[piece]]\nshape = '{shape}'\nat = [{x}, {y}]\nsize = [1000, 20]\nangle = {}\nspin = {spin}\n",
+        14 * index
+    )
 }
 
 pub fn courts(folder: &Path) -> [Court; 3] {
     // A well cuts the flight into short legs, each with its own casts.
     let well = "[[piece]]\nshape = 'well'\nat = [150, 0]\nsize = 700\n";
-    [("bars", "bar", 12, ""), ("bricks", "bricks", 12, ""), ("well+bricks", "bricks", 11, well)].map(|(name, shape, count, more)| {
-        let path = folder.join(format!("{name}.toml"));
-        let pieces = String::from_iter((0..count).map(|index| sail(shape, index)));
-        std::fs::write(&path, format!("twins = 'turned'\n{pieces}{more}")).expect("a writable folder");
-        Court::from_file(path).expect("it is legal")
-    })
+    [("bars", "bar", 12, ""), ("bricks", "bricks", 12, ""), ("well+bricks", "bricks", 11, well)].map(
+        |(name, shape, count, more)| {
+            let path = folder.join(format!("{name}.toml"));
+            let pieces = String::from_iter((0..count).map(|index| sail(shape, index)));
+            std::fs::write(&path, format!("twins = 'turned'\n{pieces}{more}")).expect("a writable folder");
+            Court::from_file(path).expect("it is legal")
+        },
+    )
 }

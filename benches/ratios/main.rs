@@ -160,7 +160,12 @@ fn costly_ticks(court: Court) {
     let figures = medians(81, || {
         height += 5.0;
         apps.each_mut().map(|app| {
-            start_rally(app.world_mut(), Vec2::new(-200.0, height), Vec2::new(900.0, 300.0), [Player::External; 2]);
+            start_rally(
+                app.world_mut(),
+                Vec2::new(-200.0, height),
+                Vec2::new(900.0, 300.0),
+                [Player::External; 2],
+            );
             time(60, || run_tick(app.world_mut(), default()))
         })
     });

@@ -211,7 +211,11 @@ fn card(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
 }
 
 fn tiles(row: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
-    let size = if page.tiles.len() == 1 { 72.0 } else { 36.0 };
+    let size = if matches!(&page.tiles[..], [(_, only)] if only.len() < 8) && page.layout != Layout::Grid {
+        72.0
+    } else {
+        36.0
+    };
     let border_radius = BorderRadius::all(px(10.0 * theme.corner));
     for (label, value) in &page.tiles {
         let node = Node {

@@ -228,23 +228,33 @@ fn no_part_of_the_trail_is_drawn_between_two_portals() {
 fn each_new_piece_has_its_own_sound_and_a_rattle_is_one() {
     let mut rig = listening(Rig::new()).playing([Player::Easy; 2]);
     let thing = Entity::PLACEHOLDER;
-    let apart = [Happened::Boost, Happened::PortalOut, Happened::Break(thing), Happened::Well].into_iter().zip([9, 19, 29, 39]);
+    let apart = [Happened::Boost, Happened::PortalOut, Happened::Break(thing), Happened::Well]
+        .into_iter()
+        .zip([9, 19, 29, 39]);
     let rattle = [Happened::Bounce(thing), Happened::Wall].into_iter().cycle().zip([50, 50, 50, 51, 51, 51]);
-    rig.world_mut().write_message_batch(apart.chain(rattle).map(|(happened, tick)| {
-        Cue { event: GameEvent { tick, ..cue(happened, 0.0).event }, again: false }
-    }));
+    rig.world_mut().write_message_batch(
+        apart.chain(rattle).map(|(happened, tick)| Cue {
+            event: GameEvent { tick, ..cue(happened, 0.0).event },
+            again: false,
+        }),
+    );
     rig.frame(0.0);
-    assert_eq!(effects(&rig)[1..], [Effect::Boost, Effect::Portal, Effect::Brick, Effect::Well, Effect::Bumper]);
+    assert_eq!(
+        effects(&rig)[1..],
+        [Effect::Boost, Effect::Portal, Effect::Brick, Effect::Well, Effect::Bumper]
+    );
 }
 
 #[test]
 fn the_countdown_stands_on_a_plate_in_front_of_the_pieces() {
     let mut rig = on_court(Rig::new(), "lanes").playing([Player::Easy; 2]);
     rig.frame(0.1);
-    let mut sprites = rig.world_mut().query::<(&Sprite, &Transform, &Visibility, Has<crate::ui::BlockText>)>();
+    let mut sprites =
+        rig.world_mut().query::<(&Sprite, &Transform, &Visibility, Has<crate::ui::BlockText>)>();
     let mut stack = Vec::from_iter(sprites.iter(rig.world()).filter(|(sprite, pose, shown, _)| {
         let size = sprite.custom_size.unwrap_or_default() * pose.scale.truncate();
-        **shown != Visibility::Hidden && Rect::from_center_size(pose.translation.truncate(), size).contains(Vec2::Y * 160.0)
+        **shown != Visibility::Hidden
+            && Rect::from_center_size(pose.translation.truncate(), size).contains(Vec2::Y * 160.0)
     }));
     stack.sort_by(|a, b| b.1.translation.z.total_cmp(&a.1.translation.z));
     assert!(stack[0].3 && stack[1].0.color == rig.world().resource::<crate::ui::Theme>().background);
@@ -257,14 +267,20 @@ fn on_every_palette_in_every_theme_the_ball_and_the_paddles_stand_out() {
         for &palette in crate::game::Palette::ALL {
             let colors = super::palette::Colors::of(palette, theme);
             for floor in [colors.floor, colors.mark] {
-                let is_clear = contrast(theme.ink, floor) > 7.0 && theme.sides.iter().all(|&side| contrast(side, floor) > 3.0);
+                let is_clear = contrast(theme.ink, floor) > 7.0
+                    && theme.sides.iter().all(|&side| contrast(side, floor) > 3.0);
                 assert!(is_clear, "{palette:?} in {}", theme.name);
             }
-            assert!([colors.piece, colors.accent].iter().all(|&piece| contrast(piece, colors.floor) > 3.0), "{palette:?}");
+            assert!(
+                [colors.piece, colors.accent].iter().all(|&piece| contrast(piece, colors.floor) > 3.0),
+                "{palette:?}"
+            );
         }
     }
     let looks = Vec::from_iter(crate::Court::built_in().map(|court| court.look));
     for (index, look) in looks.iter().enumerate() {
-        assert!(looks[..index].iter().all(|other| other.palette != look.palette && other.floor != look.floor));
+        assert!(
+            looks[..index].iter().all(|other| other.palette != look.palette && other.floor != look.floor)
+        );
     }
 }

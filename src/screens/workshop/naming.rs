@@ -113,7 +113,7 @@ fn naming(
     } else if erases {
         naming.erase();
     }
-    menu.line(format!("{}|", readable(naming.text())));
+    menu.tile("The court's name", format!("{}|", readable(naming.text())));
     if cancels || is_done && naming.finish(&mut errands, draft.as_deref_mut()) {
         commands.queue(show(if matches!(naming.subject, Subject::Draft) {
             Screen::Editor
