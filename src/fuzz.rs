@@ -28,8 +28,8 @@ pub fn files(bytes: &[u8]) {
         let fewer =
             Court::new(court.name(), court.twins, court.look, &Vec::from_iter(court.originals().skip(1)));
         let mut catalogue = Catalogue::of(Some(folder.path().into()));
-        for changed in [fewer, court] {
-            if catalogue.replace(changed).is_ok() {
+        for (old, changed) in [(court, fewer), (fewer, court)] {
+            if catalogue.replace(old, changed).is_ok_and(|saved| saved == changed) {
                 assert_eq!(Court::from_file(&path).ok(), Some(changed), "saving changed the court");
             }
         }

@@ -57,6 +57,7 @@ impl Catalogue {
         }
         for path in paths.iter().take(MOST_FILES) {
             let name = path.file_stem().unwrap_or_default().to_string_lossy().replace(char::is_control, " ");
+            all.entries.retain(|other| other.name != name || other.path.is_some() || is_kept(&name));
             if all.entries.iter().any(|other| other.name == name) {
                 all.problems.push(format!("{}: another court has its name", path.display()));
             } else {
@@ -126,6 +127,11 @@ impl Catalogue {
     }
 }
 
+/// Whether no file can take this built-in court's name. Users may have had files by the later names first.
+fn is_kept(name: &str) -> bool {
+    Court::built_in().take(8).any(|court| court.name() == name)
+}
+
 fn read(path: &Path) -> Result<Court, String> {
     Court::from_file(path).map_err(|error| format!("cannot use {}: {error}", path.display()))
 }
@@ -143,7 +149,7 @@ fn court_files(folder: &Path) -> Vec<PathBuf> {
 
 /// The court that a flag names: a built-in one, one in the user's folder, any file, or a shared line.
 pub(crate) fn find_court(text: &str) -> Result<Court, String> {
-    if let Some(court) = Court::built_in().find(|court| court.name() == text) {
+    if let Some(court) = Court::built_in().find(|court| court.name() == text && is_kept(text)) {
         return Ok(court);
     }
     let catalogue = Catalogue::read();

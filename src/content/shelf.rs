@@ -76,10 +76,13 @@ impl Catalogue {
         self.path_of(name).map(Into::into).ok_or_else(|| format!("There is no longer a file for {name}"))
     }
 
-    /// Saves `court` into the file that has its name, or as a new one if that is gone.
-    pub(crate) fn replace(&mut self, court: Court) -> Result<Court, String> {
+    /// Saves `court` into the file that has its name, or as a new one unless that still holds `old`.
+    pub(crate) fn replace(&mut self, old: Court, court: Court) -> Result<Court, String> {
         self.read_again();
-        let Ok(path) = self.file(court.name()) else { return self.add(court) };
+        let is_untouched = self.find(court.name()) == Some(Ok(old));
+        let Some(path) = self.file(court.name()).ok().filter(|_| is_untouched) else {
+            return self.add(court);
+        };
         let saved = save(&path, &court).map_err(cannot("write", &path));
         self.read_again();
         saved.map(|()| court)
@@ -88,7 +91,13 @@ impl Catalogue {
     /// `new` must be a [free name](Self::free_name).
     pub(crate) fn rename(&mut self, old: &str, new: &str) -> Result<(), String> {
         let from = self.file(old)?;
-        self.create(new, |to| Ok(fs::rename(from, to)?))
+        if old.to_lowercase() != new.to_lowercase() {
+            return self.create(new, |to| Ok(fs::rename(from, to)?));
+        }
+        // On Windows and macOS, the new name's file exists already: it is this one.
+        let renamed = fs::rename(&from, from.with_file_name(format!("{new}.toml")));
+        self.read_again();
+        renamed.map_err(Into::into).map_err(cannot("rename", &from))
     }
 
     pub(crate) fn delete(&mut self, name: &str) -> Result<(), String> {

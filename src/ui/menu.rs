@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use bevy::prelude::*;
 
-use super::presses::{Device, Intent, Press, Presses};
+use super::presses::{Device, Intent, Press, Presses, letter_of};
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Menu>()
@@ -198,13 +198,22 @@ impl Menu {
         self.page.focus == self.page.rows.len()
     }
 
-    /// Lets `key` use the next row from anywhere on the page. A sign goes by its label.
-    pub(crate) fn shortcut(&mut self, key: KeyCode, step: i32) -> &mut Self {
+    /// Keeps `key` for this page, and returns whether it was pressed. A letter or a sign goes by its label.
+    pub(crate) fn hot_key(&mut self, key: KeyCode) -> bool {
         self.page.shortcuts.push(key);
-        let sign =
-            [(KeyCode::Comma, ','), (KeyCode::Period, '.'), (KeyCode::Minus, '-'), (KeyCode::Equal, '=')];
-        let sign = sign.into_iter().find(|&(position, _)| position == key).map(|(_, sign)| sign);
-        if sign.zip(self.press.label).map_or(self.press.key == Some(key), |(sign, label)| sign == label) {
+        let sign = match key {
+            KeyCode::Comma => Some(','),
+            KeyCode::Period => Some('.'),
+            KeyCode::Minus => Some('-'),
+            KeyCode::Equal => Some('='),
+            _ => letter_of(key),
+        };
+        sign.zip(self.press.label).map_or(self.press.key == Some(key), |(sign, label)| sign == label)
+    }
+
+    /// Lets `key` use the next row from anywhere on the page.
+    pub(crate) fn shortcut(&mut self, key: KeyCode, step: i32) -> &mut Self {
+        if self.hot_key(key) {
             self.used = Some((self.page.rows.len(), step));
             self.page.focus = self.page.rows.len();
         }

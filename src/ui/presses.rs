@@ -147,6 +147,11 @@ impl Chord {
     }
 }
 
+/// The letter that a US keyboard has in this place, in lower case.
+pub(super) fn letter_of(key: KeyCode) -> Option<char> {
+    format!("{key:?}").strip_prefix("Key")?.to_lowercase().parse().ok()
+}
+
 /// What the layout prints on the key, in lower case.
 pub(crate) fn label_of(event: &KeyboardInput) -> Option<char> {
     let label = match &event.logical_key {
@@ -187,8 +192,7 @@ fn read_keyboard(mut input: MessageReader<KeyboardInput>, mut presses: ResMut<Pr
             let is_chord = command.is_some() != alt.is_some();
             let is_command = is_chord && command.is_some();
             // A keyboard of another alphabet has its commands where a US one does.
-            let letter =
-                || label.or_else(|| format!("{key:?}").strip_prefix("Key")?.to_lowercase().parse().ok());
+            let letter = || label.or_else(|| letter_of(key));
             let intent = Intent::of_key(key)
                 .filter(|intent| !is_chord && (!event.repeat || matches!(intent, Intent::Move(_))));
             let is_text = |text: &&str| {

@@ -8,7 +8,7 @@ use bevy::window::ExitSystems;
 use super::Draft;
 use crate::content::Catalogue;
 use crate::game::{Court, line};
-use crate::storage::{Format, Saver, TomlFile, complain, set_aside_if_zeroed};
+use crate::storage::{Format, Saver, TomlFile, complain};
 use crate::ui::Notice;
 
 pub(crate) fn plugin(app: &mut App) {
@@ -18,8 +18,8 @@ pub(crate) fn plugin(app: &mut App) {
 
 const FORMAT: Format = Format { newest: 1, most_bytes: 64_000 };
 
-/// A draft's court, and whether it has a file of its own.
-type Unsaved = Option<(Court, bool)>;
+/// A draft's court, and what its own file held, if it has one.
+type Unsaved = Option<(Court, Option<Court>)>;
 
 #[derive(Resource)]
 struct Backup {
@@ -33,21 +33,20 @@ struct Backup {
 
 fn read(path: &Path) -> Result<Unsaved, String> {
     let file = TomlFile::read(path, FORMAT).map_err(|error| error.to_string())?;
-    let value = |key| file.document.get("draft")?.get(key);
-    let Some(text) = value("line").and_then(|it| it.as_str()) else { return Ok(None) };
-    let court = line::read(text).map_err(|error| error.to_string())?;
-    Ok(Some((court, value("has_file").and_then(|it| it.as_bool()) == Some(true))))
+    let court = |key| file.document.get("draft")?.get(key)?.as_str().map(line::read);
+    let drawn = court("line").transpose().map_err(|error| error.to_string())?;
+    Ok(drawn.map(|drawn| (drawn, court("filed").and_then(Result::ok))))
 }
 
 fn write(path: &Path, unsaved: Unsaved) -> Result<(), String> {
-    let Some((court, has_file)) = unsaved else {
+    let Some((court, filed)) = unsaved else {
         // There may be none, if writing it failed.
         _ = std::fs::remove_file(path);
         return Ok(());
     };
     let written = TomlFile::edit(path, FORMAT, |document| {
         TomlFile::set(document, "draft", "line", line::write(&court).into())?;
-        TomlFile::set(document, "draft", "has_file", has_file.into())
+        TomlFile::set(document, "draft", "filed", filed.as_ref().map(line::write).unwrap_or_default().into())
     });
     written.map_err(|error| {
         format!("Your draft is not backed up: {error}. It lasts until you quit; Share copies it, to keep elsewhere.")
@@ -56,28 +55,20 @@ fn write(path: &Path, unsaved: Unsaved) -> Result<(), String> {
 
 pub(crate) fn recover(catalogue: Res<Catalogue>, mut commands: Commands) {
     let Some(path) = catalogue.folder.as_ref().map(|folder| folder.join(".draft.toml")) else { return };
-    let mut problems = Vec::from_iter(set_aside_if_zeroed(&path));
-    match read(&path) {
-        Ok(tried) => {
-            if let Some((court, has_file)) = tried {
-                commands.insert_resource(Draft::recovered(court, has_file));
-            }
-            commands.insert_resource(Backup {
-                path,
-                tried,
-                failed: false,
-                is_writing: false,
-                saver: default(),
-            });
-        }
-        Err(error) => problems.push(format!(
-            "cannot use {}: {error}. It is left as it is, and no draft is backed up until it is gone.",
-            path.display()
-        )),
+    let tried = read(&path).unwrap_or_else(|error| {
+        let aside = path.with_added_extension("damaged");
+        let then = std::fs::rename(&path, &aside).map(|()| format!(" It is now {}.", aside.display()));
+        commands.write_message(Notice::problem(format!(
+            "cannot use {}: {error}.{}",
+            path.display(),
+            then.unwrap_or_default()
+        )));
+        None
+    });
+    if let Some((court, filed)) = tried {
+        commands.insert_resource(Draft::recovered(court, filed));
     }
-    for problem in problems {
-        commands.write_message(Notice::problem(problem));
-    }
+    commands.insert_resource(Backup { path, tried, failed: false, is_writing: false, saver: default() });
 }
 
 impl Backup {
@@ -97,9 +88,10 @@ fn back_up(
     mut notices: MessageWriter<Notice>,
 ) {
     let (exiting, is_holding) = (!exits.is_empty(), draft.as_ref().is_some_and(|draft| draft.is_holding()));
-    let unsaved = draft.filter(|draft| draft.is_unsaved()).map(|draft| (draft.court(), draft.has_file));
+    let unsaved = draft.filter(|draft| draft.is_unsaved()).map(|draft| (draft.court(), draft.filed()));
     notices.write_batch(backup.collect(exiting));
-    let is_behind = unsaved != backup.tried || exiting && backup.failed;
+    // Another running game may have written over it.
+    let is_behind = unsaved != backup.tried || exiting && (backup.failed || unsaved.is_some());
     if is_behind && !backup.is_writing && (exiting || !is_holding) {
         let path = backup.path.clone();
         (backup.tried, backup.is_writing) = (unsaved, true);

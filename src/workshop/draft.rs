@@ -50,8 +50,13 @@ impl Draft {
     }
 
     /// One whose changes were never saved.
-    pub(super) fn recovered(court: Court, has_file: bool) -> Self {
-        Self { clean: None, ..Self::new(court, has_file) }
+    pub(super) fn recovered(court: Court, filed: Option<Court>) -> Self {
+        Self { clean: filed, ..Self::new(court, filed.is_some()) }
+    }
+
+    /// What its file held when it was opened or last saved, if it has one.
+    pub(crate) fn filed(&self) -> Option<Court> {
+        self.clean.filter(|_| self.has_file).map(|clean| clean.named(self.court.name()))
     }
 
     pub(crate) fn court(&self) -> Court {

@@ -145,3 +145,11 @@ fn a_courts_look_changes_no_checksum() {
         assert!(plain.0 != dressed.0 && plain.1 == dressed.1);
     }
 }
+
+#[test]
+fn a_portal_may_not_slide_into_its_twin() {
+    let sliding = |by: u32| {
+        crate::harness::try_court(&piece("portal", "[-200, 0]", "100", &format!("slide = [{by}, 0]")))
+    };
+    assert!(sliding(150).is_ok() && sliding(250).unwrap_err().to_string().contains("clear of its twin"));
+}

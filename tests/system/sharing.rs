@@ -37,6 +37,8 @@ fn a_version_1_line_opens_whole_however_a_chat_program_passed_it_on() {
         wrapped("\u{200b}"),
         line.to_uppercase(),
         format!("try `{line}` - fun!"),
+        line.replace('-', "\u{2013}"),
+        format!("{} oops, cut off. Again: {line}", &line[..50]),
     ] {
         assert_eq!(share(&home, &text).out, FIXTURE, "{text}");
     }
@@ -49,6 +51,7 @@ fn a_cut_or_damaged_line_is_refused_by_name() {
     for (text, words) in [
         (line[..60].into(), "cut short: its last part"),
         (line[20..].into(), "cut short: its start"),
+        (format!("{} have fun", &line[20..]), "cut short: its start"),
         ([&line[..40], &line[48..]].concat(), "damaged"),
         ([&line[..40], other, &line[41..]].concat(), "damaged"),
         (line.replace("court1", "court2"), "newer"),
@@ -56,4 +59,14 @@ fn a_cut_or_damaged_line_is_refused_by_name() {
     ] {
         share(&home, &text).assert_refused(2, words);
     }
+}
+
+#[test]
+fn a_users_file_keeps_its_name_when_a_later_built_in_court_has_it_too() {
+    let home = Home::new();
+    std::fs::create_dir_all(home.path("pong/courts")).unwrap();
+    home.write("pong/courts/breakout.toml", crate::harness::piece("circle", "[0, 300]", "40", ""));
+    assert_eq!(share(&home, "breakout").out, share(&home, "pong/courts/breakout.toml").out);
+    let listed = home.run("list courts");
+    assert_eq!((listed.out.matches("breakout").count(), listed.err.as_str()), (1, ""));
 }

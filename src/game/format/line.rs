@@ -1,4 +1,4 @@
-//! A court as one line of text, to send to a friend. `docs/courts.md` has the format.
+//! A court as one line of text, to send to a friend. `docs/workshop.md` has the format.
 
 use data_encoding::BASE32_NOPAD;
 use serde::{Deserialize, Serialize};
@@ -9,6 +9,9 @@ use crate::game::{Court, MOST_PIECES, NAME_BYTES};
 const START: &str = "pongcourt";
 const VERSION: u32 = 1;
 const END: &str = "-end";
+
+/// With fewer before its end, it is some other word, such as "dead-end".
+const LEAST_LETTERS: usize = 12;
 
 /// Of the whole text that a line is looked for in.
 const MOST_BYTES: usize = 64_000;
@@ -46,22 +49,25 @@ pub(crate) fn write(court: &Court) -> String {
     format!("{START}{VERSION}-{}{END}", BASE32_NOPAD.encode(&bytes).to_lowercase())
 }
 
-/// Reads the first line in `text`, in any case, and through whatever a chat program wraps or quotes it with.
+/// Reads the first whole line in `text`, in any case, and through whatever a chat program wraps or quotes it with.
 pub(crate) fn read(text: &str) -> Result<Court, LineError> {
     if text.len() > MOST_BYTES {
         return Err(LineError::TooLong);
     }
+    let text = text.replace(|letter| matches!(letter, '\u{2010}'..='\u{2015}' | '\u{2212}'), "-");
     let text =
         text.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-', "").to_lowercase();
-    let mut starts = text.split(START).skip(1).filter_map(|rest| rest.split_once('-'));
-    let Some((version, rest)) = starts.find_map(|(version, rest)| Some((version.parse().ok()?, rest))) else {
-        return Err(match () {
-            () if text.contains(START) && !text.contains(END) => LineError::NoEnd,
-            () if text.contains(START) => LineError::Damaged,
-            () if text.ends_with(END) => LineError::NoStart,
-            () => LineError::Absent,
-        });
-    };
+    let missing = if text.find(END) >= Some(LEAST_LETTERS) { LineError::NoStart } else { LineError::Absent };
+    // A mere mention of the first word has an error too, so the longest try is the one to tell of.
+    let mut tries =
+        Vec::from_iter(text.split(START).skip(1).map(|rest| (rest.len(), read_after_start(rest))));
+    tries.sort_by_key(|(length, read)| read.is_err().then_some(std::cmp::Reverse(*length)));
+    tries.into_iter().next().map_or(Err(missing), |(_, read)| read)
+}
+
+fn read_after_start(text: &str) -> Result<Court, LineError> {
+    let (version, rest) = text.split_once('-').ok_or(LineError::NoEnd)?;
+    let version = version.parse().map_err(|_| LineError::Damaged)?;
     match version {
         0 => return Err(LineError::Damaged),
         VERSION => {}

@@ -245,7 +245,11 @@ impl Piece {
         let speed = sliding + f32::from(self.spin).to_radians().abs() * radius;
 
         let is_even = !self.shape.is_round() || self.size[0] == self.size[1];
-        let apart = vector(self.at).distance(vector(self.twin(twins).at));
+        let twin = self.twin(twins);
+        let (gap, closing) = (vector(self.at) - vector(twin.at), vector(self.slide) - vector(twin.slide));
+        // The least, over the whole slide.
+        let apart = (gap - closing * (gap.dot(closing) / closing.length_squared().max(1.0)).clamp(-1.0, 1.0))
+            .length();
         Err(match () {
             () if !(is_even && self.size.iter().all(|size| self.shape.sizes().contains(size))) => {
                 Limit::Size(self.shape)

@@ -123,6 +123,8 @@ fn the_editors_pieces_move_and_its_ball_is_never_served() {
     let mut rig = Rig::new().in_workshop(folder.path());
     rig.show_court("Windmills");
     rig.pick(&["Edit a copy"]);
+    rig.run_until(|rig| rig.game().play.clock > 10.0);
+    rig.key(KeyCode::F2);
     rig.run_until(|rig| rig.game().play.clock > 20.0);
     assert_eq!((rig.game().hits, rig.game().score, *rig.world().resource()), (0, [0, 0], Purpose::Drafting));
     assert_eq!(rig.draft().court().name(), "windmills 2");
@@ -277,4 +279,61 @@ fn the_court_of_a_replay_or_a_match_can_be_kept_once() {
     rig.choose("Keep court");
     assert!(rig.shows("Court kept") && !rig.shows("Keep court"));
     assert_eq!(Court::from_file(folder.path().join("everything.toml")).unwrap(), court);
+}
+
+const PEG: &str = "[[piece]]\nshape = 'circle'\nat = [-100, 0]\nsize = 40\n";
+
+/// Has made the peg of `mine.toml` larger, and not saved that.
+fn editing_mine(folder: &Path) -> Rig {
+    std::fs::write(folder.join("mine.toml"), PEG).unwrap();
+    let mut rig = Rig::new().in_workshop(folder);
+    rig.show_court("Mine");
+    rig.pick(&["Edit", "Choose a piece", "Size"]);
+    rig
+}
+
+#[test]
+fn editing_a_court_again_opens_what_was_just_saved_into_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut rig = editing_mine(folder.path());
+    let drawn = rig.draft().court();
+    rig.pick(&["Back", "Edit", "Save it"]);
+    assert_eq!((rig.screen(), rig.draft().court()), (Screen::Editor, drawn));
+}
+
+#[test]
+fn a_file_that_was_changed_or_broken_by_hand_meanwhile_is_not_saved_over() {
+    for text in [PEG.replace("-100", "-300"), PEG.replace("size", "sise")] {
+        let folder = tempfile::tempdir().unwrap();
+        editing_mine(folder.path()).quit();
+        std::fs::write(folder.path().join("mine.toml"), &text).unwrap();
+        let mut rig = Rig::new().in_workshop(folder.path());
+        rig.pick(&["Continue", "Save"]);
+        assert!(rig.shows("saved as Mine 2"));
+        assert_eq!(std::fs::read_to_string(folder.path().join("mine.toml")).unwrap(), text);
+        assert_eq!(Court::from_file(folder.path().join("mine 2.toml")).unwrap(), rig.draft().court());
+    }
+}
+
+#[test]
+fn a_draft_is_backed_up_after_a_damaged_backup_and_after_another_game_removed_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let backup = folder.path().join(".draft.toml");
+    std::fs::write(&backup, "[draft").unwrap();
+    let mut rig = editing_mine(folder.path());
+    let drawn = rig.draft().court();
+    rig.run_until(|_| std::fs::remove_file(&backup).is_ok());
+    rig.quit();
+    assert_eq!(Rig::new().in_workshop(folder.path()).draft().court(), drawn);
+    assert_eq!(std::fs::read_to_string(backup.with_added_extension("damaged")).unwrap(), "[draft");
+}
+
+#[test]
+fn the_editors_hot_keys_outrank_the_games_own() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut rig = editing_mine(folder.path());
+    rig.settings().bindings.shortcuts[4].0 = KeyCode::KeyG;
+    rig.frame(0.0);
+    rig.key(KeyCode::KeyG);
+    assert!(rig.shows("Grid off") && !rig.settings().mute);
 }

@@ -17,6 +17,7 @@ use crate::workshop::{Draft, Refusal};
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Hand>()
         .add_screen(Screen::Editor, editor)
+        .add_systems(Update, hold_serve.run_if(resource_equals(Purpose::Drafting)))
         .add_systems(OnExit(Screen::Editor), |mut commands: Commands| commands.remove_resource::<Guides>());
 }
 
@@ -33,7 +34,10 @@ fn show_draft(world: &mut World) {
         Start::unattended(opening, Purpose::Drafting).apply(world);
     }
     change_rules(world, opening.rules);
-    world.resource_mut::<Match>().phase = opening.game.phase;
+}
+
+fn hold_serve(rules: Res<Rules>, mut game: ResMut<Match>) {
+    game.phase = Snapshot::opening(*rules, 0).game.phase;
 }
 
 /// A command that plays the draft against the computer, or lets two play it.
@@ -87,10 +91,9 @@ fn tool(
         (_, Some(key), _) => Some(format!("{key:?}").replace("Key", "")),
         (.., letter) => letter.map(|letter| format!("Ctrl+{}", letter.to_ascii_uppercase())),
     };
-    let press = &menu.press;
-    let by_key = key.is_some_and(|key| press.key == Some(key) && !press.repeat)
-        || letter.is_some_and(|letter| press.is_command(letter))
-        || button.is_some_and(|(button, _)| press.button == Some(button));
+    let by_key = key.is_some_and(|key| menu.hot_key(key) && !menu.press.repeat)
+        || letter.is_some_and(|letter| menu.press.is_command(letter))
+        || button.is_some_and(|(button, _)| menu.press.button == Some(button));
     let shown = shown.map(|name: String| format!("[{name}]")).unwrap_or_default();
     if !is_open {
         menu.closed(label, &shown, help);

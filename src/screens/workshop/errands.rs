@@ -44,12 +44,21 @@ impl Errands<'_> {
     }
 
     pub(super) fn save(&mut self, draft: &mut Draft) -> bool {
-        let court = draft.court();
-        let saved = if draft.has_file { self.catalogue.replace(court) } else { self.catalogue.add(court) };
+        let (drawn, filed) = (draft.court(), draft.filed());
+        let saved = match filed {
+            Some(old) => self.catalogue.replace(old, drawn),
+            None => self.catalogue.add(drawn),
+        };
         let outcome = saved.map(|court| {
             draft.saved_as(court);
             self.follow(court.name(), court);
-            format!("{} is saved, and is among the courts in every menu.", title(&court))
+            let (old, new) = (title(&drawn), title(&court));
+            match filed.is_some() && old != new {
+                true => {
+                    format!("The file of {old} has changed since you opened it, so this is saved as {new}.")
+                }
+                false => format!("{new} is saved, and is among the courts in every menu."),
+            }
         });
         self.tell(
             outcome.map_err(|problem| format!("{problem}. Your draft is still here, and Share copies it.")),

@@ -18,20 +18,23 @@ pub(super) fn plugin(app: &mut App) {
         .add_screen(Screen::DeleteCourt, delete);
 }
 
-/// The court to edit next, and whether in its own file, once the draft before it is dealt with.
+/// The court to edit next, unless it is a new one, and whether in its own file, once the draft before it is dealt with.
 #[derive(Resource)]
-struct Waiting(Court, bool);
+struct Waiting(Option<Court>, bool);
 
 fn begin(world: &mut World) {
     if let Some(Waiting(court, has_file)) = world.remove_resource() {
         let catalogue = world.resource::<Catalogue>();
+        // The draft before may just have been saved into it.
+        let latest = |court: Court| catalogue.find(court.name()).and_then(Result::ok).unwrap_or(court);
+        let court = court.map_or(Court::default().named("my court"), latest);
         let court = if has_file { court } else { court.named(&catalogue.free_name(court.name(), None)) };
         world.insert_resource(Draft::new(court, has_file));
         show(Screen::Editor)(world);
     }
 }
 
-fn edit(court: Court, has_file: bool) -> impl FnOnce(&mut World) {
+fn edit(court: Option<Court>, has_file: bool) -> impl FnOnce(&mut World) {
     move |world| {
         world.insert_resource(Waiting(court, has_file));
         match world.get_resource::<Draft>().is_some_and(Draft::is_unsaved) {
@@ -63,7 +66,7 @@ fn list(
         }
     }
     if menu.button("New court", "Draw one on an empty floor, and play it at once.") {
-        commands.queue(edit(Court::default().named("my court"), false));
+        commands.queue(edit(None, false));
     }
     if let Some(step) =
         menu.choice("Court", &format!("{:.16}", title(&court)), "The court that the rows below are for.")
@@ -83,10 +86,10 @@ fn list(
         )
     };
     if own(&mut menu, "Edit", "Change this court.") {
-        commands.queue(edit(court, true));
+        commands.queue(edit(Some(court), true));
     }
     if menu.button("Edit a copy", "Start a new court from this one.") {
-        commands.queue(edit(court, false));
+        commands.queue(edit(Some(court), false));
     }
     if menu.button("Share", "Copy this court as one line of text, to send to a friend.")
         | menu.press.is_command('c')
