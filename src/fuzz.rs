@@ -5,12 +5,13 @@ use std::path::Path;
 use crate::content::Catalogue;
 use crate::game::line;
 use crate::session::ladder::{Ladder, Record};
+use crate::session::records::Records;
 use crate::{Court, Snapshot, settings};
 
 pub use crate::online::fuzz as datagram;
 pub use crate::replay::fuzz as replay;
 
-/// Reads the bytes as a shared line, as a court, as settings and as a ladder, and adds a win to that.
+/// Reads the bytes as a shared line, as a court, as settings, as records and as a ladder, and adds a win to that.
 pub fn files(bytes: &[u8]) {
     let folder = tempfile::tempdir().expect("a temporary folder");
     let written = |name: &str, bytes: &[u8]| {
@@ -41,6 +42,7 @@ pub fn files(bytes: &[u8]) {
             settings::load(&written("again.toml", printed.as_bytes())).expect("what it prints is valid");
         assert_eq!((again.settings, again.problems), (loaded.settings, Vec::new()));
     }
+    Records::load(&path).0.streaks(jiff::civil::date(2027, 1, 1));
     let wins = |path: &Path| Ladder::load(path).0.record(0).wins;
     let (before, (mut ladder, _)) = (wins(&path), Ladder::load(&path));
     ladder.add(0, Record { wins: 1, ..Record::default() });

@@ -15,6 +15,7 @@ pub use whole::*;
 #[path = "."]
 mod whole {
     pub(crate) mod cli;
+    pub(crate) mod clip;
     pub(crate) mod computer;
     pub(crate) mod content;
     #[cfg(any(test, feature = "fuzz"))]

@@ -4,10 +4,9 @@ use bevy::app::PluginGroupBuilder;
 use bevy::prelude::*;
 
 use crate::input::ControlsPlugin;
-use crate::session::ladder;
 use crate::{
-    Player, computer, game, input, lab, online, platform, replay, screens, settings, start_match, ui, view,
-    workshop,
+    Player, clip, computer, game, input, lab, online, platform, replay, screens, session, settings,
+    start_match, ui, view, workshop,
 };
 
 /// The whole game without its sights and sounds: pacing, rules, Rapier, computer players, settings
@@ -57,7 +56,8 @@ fn interface(app: &mut App) {
         platform::plugin,
         view::plugin,
         lab::plugin,
-        ladder::plugin,
+        session::plugin,
+        clip::plugin,
         workshop::plugin,
         online::plugin,
         screens::plugin,

@@ -180,7 +180,7 @@ fn rollback(style: Style, court: Court, most: f64) {
     start_rally(app.world_mut(), Vec2::new(-400.0, 100.0), Vec2::new(2600.0, 500.0), [Player::External; 2]);
     let world = app.world_mut();
     let start = Snapshot::take(world);
-    let deepest = || {
+    let mut deepest = || {
         start.restore(world);
         for _ in 0..60 {
             run_tick(world, [PaddleCommand::new(0.5); 2]);
@@ -189,7 +189,7 @@ fn rollback(style: Style, court: Court, most: f64) {
     };
     report(
         &format!("the deepest rollback on {}, 60 ticks / a 60 Hz frame", court.name()),
-        [time(100, deepest), 1e6 / 60.0],
+        medians(21, || [time(5, &mut deepest), 1e6 / 60.0]),
         most,
     );
 }

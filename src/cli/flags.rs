@@ -61,6 +61,12 @@ pub(super) enum Command {
         /// Run it with no window, check every point, and print the result
         #[arg(long)]
         verify: bool,
+        /// Save its best point as a GIF, with no window
+        #[arg(long, value_name = "OUT.gif", conflicts_with_all = ["verify", "quit_after"])]
+        clip: Option<PathBuf>,
+        /// The point for --clip, counted from 1 [default: the best]
+        #[arg(long, value_name = "N", value_parser = whole_from(1), requires = "clip")]
+        point: Option<u64>,
         /// Close the window after this long
         #[arg(long, value_name = "SECONDS", value_parser = seconds(0.0, A_YEAR), conflicts_with = "verify")]
         quit_after: Option<Duration>,
@@ -173,6 +179,9 @@ pub(super) struct MatchFlags {
     /// The settings file [default: the user's; with no window, none]
     #[arg(long, value_name = "FILE")]
     pub(super) config: Option<PathBuf>,
+    /// The rules if the file has chosen none.
+    #[arg(skip)]
+    pub(super) first_rules: Option<Style>,
 }
 
 #[derive(Args)]
@@ -221,7 +230,9 @@ pub(super) struct InForce {
 impl MatchFlags {
     /// The file's settings, with these flags over them.
     pub(super) fn over(&self, path: Option<&Path>) -> InForce {
-        let (mut settings, problems, usable) = match path.map(|path| (path.display(), settings::load(path))) {
+        let loaded = path.map(|path| (path.display(), settings::load(path)));
+        let has_rules = matches!(&loaded, Some((_, Ok(loaded))) if loaded.has_rules);
+        let (mut settings, problems, usable) = match loaded {
             None => (Settings::default(), Vec::new(), false),
             Some((_, Ok(loaded))) => (loaded.settings, loaded.problems, true),
             Some((name, Err(error))) => {
@@ -233,7 +244,7 @@ impl MatchFlags {
         settings.points = self.points.unwrap_or(settings.points);
         settings.arcade_points = self.points.unwrap_or(settings.arcade_points);
         settings.court = self.court.unwrap_or(settings.court);
-        settings.style = self.rules.unwrap_or(settings.style);
+        settings.style = self.rules.or(self.first_rules.filter(|_| !has_rules)).unwrap_or(settings.style);
         settings.tick_rate = self.tick_rate.unwrap_or(settings.tick_rate);
         settings.present_mode = self.present_mode.unwrap_or(settings.present_mode);
         InForce { settings, problems, usable }

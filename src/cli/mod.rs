@@ -1,5 +1,6 @@
 //! The command line, and the `App` that each subcommand runs. `docs/command-line.md` is its manual.
 
+mod clip;
 mod failure;
 mod flags;
 mod frames;
@@ -17,7 +18,7 @@ use bevy::prelude::*;
 use clap::{CommandFactory, Parser};
 
 use crate::content::Catalogue;
-use crate::game::{Player, line};
+use crate::game::{Player, Style, line};
 use crate::lab::Lab;
 use crate::online::random;
 use crate::platform::process::{INTERRUPTED, close_own_console};
@@ -25,7 +26,7 @@ use crate::replay::{self, Replay};
 use crate::settings;
 use crate::storage::{complain, folders};
 use crate::{screens, start_match};
-use flags::{Cli, Command, Listed};
+use flags::{Cli, Command, Listed, MatchFlags};
 use outcome::{
     Outcome, Stop, cannot, cannot_write, close_recording, distinct_files, headless, print, print_result,
     recordings, update,
@@ -50,7 +51,9 @@ pub fn run() -> ExitCode {
 
 fn dispatch(cli: Cli) -> Outcome {
     match cli.command {
-        None => Desktop::new(&cli.settings.into()).run(|_| {}),
+        None => {
+            Desktop::new(&MatchFlags { first_rules: Some(Style::Arcade), ..cli.settings.into() }).run(|_| {})
+        }
         Some(Command::Play { game, trace, record, quit_after }) => {
             distinct_files(&[&trace, &record, &game.config])?;
             let mut desktop = Desktop::new(&game);
@@ -59,10 +62,14 @@ fn dispatch(cli: Cli) -> Outcome {
             desktop.run(|world| start_match(world, game.seed.unwrap_or_else(random), players))
         }
         Some(Command::Simulate(flags)) => simulate::run(&flags),
-        Some(Command::Replay { file, verify, quit_after, settings }) => {
+        Some(Command::Replay { file, verify, clip, point, quit_after, settings }) => {
             let replay = Replay::open(&file).map_err(cannot("play", &file))?;
             if verify {
                 return verify_replay(&file, &replay);
+            }
+            if let Some(path) = &clip {
+                distinct_files(&[&Some(file.clone()), &clip, &settings.config])?;
+                return clip::run(&file, replay, point, path.clone(), &settings.into());
             }
             Desktop { quit_after, ..Desktop::new(&settings.into()) }.run(|world| replay::watch(world, replay))
         }

@@ -13,11 +13,13 @@ use super::flags::{InForce, MatchFlags};
 use super::trace::Trace;
 use super::{Outcome, Stop, recordings};
 use crate::DesktopPlugins;
+use crate::clip::ClipFolder;
 use crate::content::Catalogue;
 use crate::platform::process::{INTERRUPTED, end_on_signals};
 use crate::platform::{opengl, primary_window};
 use crate::replay::Library;
 use crate::session::ladder::Ladder;
+use crate::session::records::Records;
 use crate::settings::{Settings, SettingsFile};
 use crate::storage::{complain, folders, set_aside_if_zeroed};
 use crate::ui::Notice;
@@ -53,18 +55,16 @@ impl Desktop {
     /// Opens the window, lets `begin` choose the first screen, and returns when the window closes.
     pub(super) fn run(self, begin: impl FnOnce(&mut World)) -> Outcome {
         let (ladder, flaws) = folders::ladder().map(|path| Ladder::load(&path)).unwrap_or_default();
+        let (records, more_flaws) = folders::records().map(|path| Records::load(&path)).unwrap_or_default();
         let catalogue = Catalogue::read();
-        let problems = [self.problems, flaws, catalogue.problems.clone()];
+        let problems = [self.problems, flaws, more_flaws, catalogue.problems.clone()];
         let notices: Vec<_> = problems.into_iter().flatten().map(Notice::problem).collect();
         super::failure::explain_panics();
 
         let window = WindowPlugin { primary_window: Some(primary_window(&self.settings)), ..default() };
-        // These speak of what a desktop merely lacks, such as a settings portal, at every start.
-        let filter = format!("{DEFAULT_FILTER},winit=error,arboard=error,sctk_adwaita=off");
-        let log = LogPlugin { level: Level::WARN, filter, ..default() };
         let engine = DefaultPlugins
             .set(window)
-            .set(log)
+            .set(quiet_log())
             .disable::<TerminalCtrlCHandlerPlugin>()
             .disable::<RenderPlugin>()
             .add_before::<RenderPlugin>(opengl::render_plugin);
@@ -80,9 +80,13 @@ impl Desktop {
         recordings.library = folders::replays().map(Library);
         app.insert_resource(recordings)
             .insert_resource(ladder)
+            .insert_resource(records)
             .insert_resource(catalogue)
             .world_mut()
             .write_message_batch(notices);
+        if let Some(folder) = folders::clips() {
+            app.insert_resource(ClipFolder(folder));
+        }
         if let Some(path) = self.file {
             app.insert_resource(SettingsFile::new(path, self.settings));
         }
@@ -105,6 +109,12 @@ impl Desktop {
             AppExit::Error(_) => Err(Stop::Failed("the game stopped on the error above".into())),
         }
     }
+}
+
+pub(super) fn quiet_log() -> LogPlugin {
+    // These speak of what a desktop merely lacks, such as a settings portal, at every start.
+    let filter = format!("{DEFAULT_FILTER},winit=error,arboard=error,sctk_adwaita=off");
+    LogPlugin { level: Level::WARN, filter, ..default() }
 }
 
 /// Flushes each row, so that the trace can be followed live and survives a kill.

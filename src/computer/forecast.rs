@@ -25,7 +25,7 @@ pub(super) struct Forecast {
     pub(super) banked: bool,
 }
 
-fn face(now: &Snapshot) -> f32 {
+pub(super) fn face(now: &Snapshot) -> f32 {
     Side::toward(now.ball_velocity.x).sign() * FACE
 }
 

@@ -4,7 +4,11 @@
 //! times are in seconds, so it plays the same at any tick rate.
 
 mod forecast;
+mod orders;
 mod shots;
+
+#[cfg(test)]
+mod tests;
 
 use bevy::prelude::*;
 
@@ -14,6 +18,7 @@ use crate::game::{
     TickSystems,
 };
 use forecast::Forecast;
+pub(crate) use orders::Order;
 use shots::Shot;
 
 pub(crate) fn plugin(app: &mut App) {
@@ -36,17 +41,36 @@ const SURPRISE: f32 = 30.0;
 /// The share of its shots that it aims away from the other paddle.
 const AIMS_AWAY: f32 = 0.75;
 
+/// One who tires does so from this hit of a rally on.
+const FRESH_HITS: u32 = 6;
+
 #[derive(Resource, Default)]
-struct Minds([Option<Mind>; 2]);
+pub(crate) struct Minds([Option<Mind>; 2]);
 
 impl Minds {
+    /// Makes each computer play `order` from its next plan on, with no error.
+    pub(crate) fn demonstrate(&mut self, order: Order) {
+        for mind in self.0.iter_mut().flatten() {
+            (mind.order, mind.skill.error, mind.skill.timing) = (Some(order), 0.0, 0.0);
+        }
+    }
+
     /// Each has a stream of its own, so retuning one never changes the game's.
     fn new(seed: u64, players: Players) -> Self {
         let mut seeds = Random::new(!seed);
         Self(Side::ALL.map(|side| {
             let random = Random::new(seeds.next_u64());
             let skill = Skill::of(players[side])?;
-            Some(Mind { side, skill, random, heading: None, reacting: None, plan: None, target: 0.0 })
+            Some(Mind {
+                side,
+                skill,
+                order: None,
+                random,
+                heading: None,
+                reacting: None,
+                plan: None,
+                target: 0.0,
+            })
         }))
     }
 }
@@ -54,6 +78,7 @@ impl Minds {
 struct Mind {
     side: Side,
     skill: Skill,
+    order: Option<Order>,
     random: Random,
     /// Where the ball was last seen to be going, or `None` before a serve.
     heading: Option<Side>,
@@ -133,7 +158,9 @@ impl Mind {
             let direction = if random.unit() < AIMS_AWAY { away } else { -away };
             let aim =
                 direction * skill.attack * random.unit().sqrt() * now.rules.paddle_size(self.side).y / 2.0;
-            Plan { arrival, slip, aim, shot: Shot::choose(skill, now, direction, random) }
+            let shot = Shot::choose(skill, self.order, now, direction, random);
+            let aim = self.order.map_or(aim, |order| order.aim(now, arrival, shot.spin()));
+            Plan { arrival, slip, aim, shot }
         });
         plan.arrival = arrival;
         // At full stretch it is content to get the ball back.
@@ -146,6 +173,7 @@ impl Mind {
         let difficulty = (velocity.length() / now.rules.tuning.serve_speed).sqrt()
             * (1.0 + (velocity.y / velocity.x).abs().min(4.0) / 2.0)
             * (1.0 + now.game.rally as f32 / TIRING_HITS);
-        arrival + plan.slip * skill.error * difficulty - plan.aim
+        let error = skill.error + skill.tires * now.game.rally.saturating_sub(FRESH_HITS) as f32;
+        arrival + plan.slip * error * difficulty - plan.aim
     }
 }

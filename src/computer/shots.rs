@@ -1,6 +1,7 @@
 //! The computer's curves and smashes, made as a person's are: by moving, and by pressing in time.
 
 use super::forecast::seconds_left;
+use super::orders::Order;
 use crate::content::Skill;
 use crate::game::{Random, Side, Snapshot, Stroke};
 
@@ -17,16 +18,34 @@ pub(super) struct Shot {
 
 impl Shot {
     /// `direction` is the way in which the return is aimed.
-    pub(super) fn choose(skill: &Skill, now: &Snapshot, direction: f32, random: &mut Random) -> Self {
+    pub(super) fn choose(
+        skill: &Skill,
+        order: Option<Order>,
+        now: &Snapshot,
+        direction: f32,
+        random: &mut Random,
+    ) -> Self {
         let Some(shots) = now.rules.shots else { return Self::default() };
         // A bend against the aim sends the ball out and back, and one with it sends it wide.
         let way = (skill.lean * 2.0 + random.signed() + 0.3 * direction).signum();
-        let eagerness = if now.game.play.stroke == Stroke::Fumble { 3.0 } else { 1.0 };
+        let eagerness = match now.game.play.stroke {
+            Stroke::Fumble => 3.0,
+            _ => f32::from(now.game.rally >= skill.patience),
+        };
+        let Order { curve, smash, .. } = order.unwrap_or_else(|| Order {
+            curve: random.unit() < skill.curve,
+            smash: random.unit() < skill.smash * eagerness
+                && now.game.can_smash(&now.rules, Side::toward(now.ball_velocity.x)),
+            ..Order::default()
+        });
         Self {
-            curve: (random.unit() < skill.curve).then_some(way),
-            swing: (random.unit() < skill.smash * eagerness)
-                .then(|| shots.window / 2.0 + random.bell() * skill.timing),
+            curve: curve.then_some(way),
+            swing: smash.then(|| shots.window / 2.0 + random.bell() * skill.timing),
         }
+    }
+
+    pub(super) fn spin(&self) -> f32 {
+        self.curve.unwrap_or(0.0)
     }
 
     pub(super) fn give_up_curve(&mut self) {

@@ -267,13 +267,6 @@ impl Replay {
     pub(crate) fn last(&self) -> &Snapshot {
         self.before(self.rallies.len())
     }
-
-    /// The tick on which each point begins.
-    pub(crate) fn point_starts(&self) -> impl Iterator<Item = u64> {
-        let points = |index: usize| self.before(index).game.points_played();
-        let begins_a_point = move |&index: &usize| index == 0 || points(index) != points(index - 1);
-        (0..self.rallies.len()).filter(begins_a_point).map(|index| self.before(index).game.tick)
-    }
 }
 
 impl Header {

@@ -3,6 +3,7 @@
 mod format;
 mod library;
 mod playback;
+mod points;
 mod recorder;
 mod sinks;
 
@@ -14,6 +15,7 @@ pub use format::{Replay, ReplayError};
 pub(crate) use library::{Entry, Library};
 pub(crate) use playback::Playback;
 pub use playback::{Differs, seek, verify, watch};
+pub(crate) use points::{Point, best};
 pub(crate) use recorder::Recorder;
 pub use recorder::{finish_recording, record};
 pub(crate) use sinks::Recordings;
@@ -45,7 +47,7 @@ pub fn fuzz(bytes: &[u8]) {
     for replay in [bytes, &sealed.bytes].into_iter().flat_map(Replay::decode) {
         let ticks: usize = replay.rallies.iter().map(|rally| rally.commands().count()).sum();
         assert_eq!(ticks as u64, replay.ticks());
-        assert!(replay.point_starts().is_sorted() && replay.last().is_playable());
+        assert!(replay.points().is_sorted_by_key(|point| point.ticks.start) && replay.last().is_playable());
         replay.last().checksum();
     }
 }

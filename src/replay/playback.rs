@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::Replay;
+use super::{Point, Replay};
 use crate::game::{
     DriverSystems, Match, MatchBegan, ModState, PaddleCommand, Purpose, Snapshot, Start, Tick, TickSystems,
     change_rules, run_tick, tick_runs,
@@ -25,6 +25,7 @@ pub(super) fn plugin(app: &mut App) {
 #[derive(Resource)]
 pub(crate) struct Playback {
     pub(crate) replay: Replay,
+    pub(crate) points: Vec<Point>,
     rally: usize,
     /// The commands of this rally that are still to come, last first.
     coming: Vec<[PaddleCommand; 2]>,
@@ -54,6 +55,7 @@ pub fn watch(world: &mut World, replay: Replay) {
     let names = replay.header.names.clone();
     let start = Start { names, ..Start::unattended(replay.header.opening, Purpose::Watching) };
     let mut playback = Playback {
+        points: replay.points(),
         replay,
         rally: 0,
         coming: Vec::new(),

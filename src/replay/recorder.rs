@@ -46,7 +46,8 @@ pub fn finish_recording(world: &mut World) -> io::Result<()> {
 
 fn begin_recording(start: On<MatchBegan>, recordings: Option<ResMut<Recordings>>, mut commands: Commands) {
     commands.remove_resource::<Recorder>();
-    let is_a_match = matches!(start.purpose, Purpose::Friendly | Purpose::Ladder(_) | Purpose::Online);
+    let is_a_match =
+        matches!(start.purpose, Purpose::Friendly | Purpose::Ladder(_) | Purpose::Daily | Purpose::Online);
     if let Some(mut recordings) = recordings.filter(|_| is_a_match) {
         let sinks = recordings.next_sinks(start.players.contains(&Player::Human));
         commands.insert_resource(Recorder::new(start.opening, start.names.clone(), sinks));

@@ -3,10 +3,12 @@
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
-use super::lineup::{Lineup, Shots};
+use super::lineup::Lineup;
 use crate::content::{Lesson, Rival};
 use crate::game::{Player, Purpose, Rules, Side};
 use crate::input::{Binding, Control, Labels, Pads, Shortcut};
+use crate::session::drills::Drill;
+use crate::session::tally::Shots;
 use crate::settings::Settings;
 use crate::ui::{Device, capitalised};
 
@@ -16,7 +18,8 @@ const LEARNED: u32 = 3;
 #[derive(SystemParam)]
 pub(super) struct Advice<'w> {
     pub(super) lineup: Res<'w, Lineup>,
-    settings: Res<'w, Settings>,
+    pub(super) settings: Res<'w, Settings>,
+    drill: Option<Res<'w, Drill>>,
     rules: Res<'w, Rules>,
     pads: Res<'w, Pads>,
     labels: Res<'w, Labels>,
@@ -62,6 +65,9 @@ impl Advice<'_> {
             )
         };
         match self.lineup.players.humans().count() {
+            0 if self.lineup.purpose == Purpose::Drill => {
+                "The computer shows it first. Press anything for your turn.".into()
+            }
             0 => pause,
             1 => format!(
                 "{left} or {right}{}{mouse} to move{}         {pause}",
@@ -76,58 +82,58 @@ impl Advice<'_> {
         }
     }
 
-    /// The lone player's side, and the rival that they are up against on the ladder.
-    fn duel(&self) -> Option<(Side, &'static Rival)> {
-        let Purpose::Ladder(rung) = self.lineup.purpose else { return None };
-        self.lineup.players.lone_human().zip(Rival::of(Player::RIVALS[rung]))
+    /// The side that is being taught, and what.
+    fn pupil(&self) -> Option<(Side, Lesson)> {
+        match self.lineup.purpose {
+            Purpose::Ladder(rung) => self.lineup.players.lone_human().zip(Rival::on(rung).lesson),
+            Purpose::Drill => Some((self.rules.wall?.opposite(), self.drill.as_ref()?.lesson)),
+            _ => None,
+        }
     }
 
     /// The side that is being taught when to smash.
     pub(super) fn coached(&self) -> Option<Side> {
-        self.duel().filter(|(_, rival)| rival.lesson == Some(Lesson::Smash)).map(|(side, _)| side)
+        self.pupil().filter(|&(_, lesson)| lesson == Lesson::Smash).map(|(side, _)| side)
     }
 
     pub(super) fn lesson(&self, device: Device) -> Option<String> {
-        let (side, rival) = self.duel()?;
-        let Shots { aimed, curves, smashes, .. } = self.lineup.shots[side];
-        let (made, how) = match rival.lesson? {
+        let (side, lesson) = self.pupil()?;
+        let Shots { aimed, curves, smashes, .. } = self.lineup.tally.shots[side];
+        let (made, how) = match lesson {
             Lesson::Aim => {
                 (aimed, "Aim: meet the ball near an end of your paddle to send it steeply.".into())
             }
             Lesson::Curve => {
                 (curves, "Curve: keep moving as you hit, and the ball bends the way you moved.".into())
             }
-            Lesson::Smash => (
-                smashes,
-                format!(
-                    "Smash: press [{}] as the ring closes on the ball.",
-                    self.smash_button(Side::Left, device)
-                ),
-            ),
+            Lesson::Smash => {
+                let button = self.smash_button(Side::Left, device);
+                let price = if self.rules.meter.is_some() {
+                    " It drains your meter, and returns fill that."
+                } else {
+                    ""
+                };
+                (smashes, format!("Smash: press [{button}] as the ring closes on the ball.{price}"))
+            }
         };
-        Some(if made < LEARNED {
-            format!("{how}   {made} of {LEARNED}")
-        } else {
-            format!("You have it. {}", rival.answer)
+        Some(match made {
+            _ if self.lineup.purpose == Purpose::Drill => how,
+            ..LEARNED => format!("{how}   {made} of {LEARNED}"),
+            _ => "You have it. Now watch your rival: each has a habit to punish.".into(),
         })
     }
 
     /// What to try next, for a lone player.
     pub(super) fn next(&self, won: bool, device: Device) -> Option<String> {
         let side = self.lineup.players.lone_human()?;
-        let (shots, other) = (self.lineup.shots[side], self.lineup.players[side.opposite()]);
+        let (shots, other) = (self.lineup.tally.shots[side], self.lineup.players[side.opposite()]);
         let is_arcade = self.rules.shots.is_some();
         let harder = Player::LEVELS.iter().skip_while(|&&level| level != other).nth(1);
         Some(match (won, self.lineup.purpose, Rival::of(other)) {
-            (true, Purpose::Ladder(rung), _) => {
-                match Player::RIVALS.get(rung + 1).and_then(|&next| Rival::of(next)) {
-                    Some(next) => format!("Next up: {}", next.habit),
-                    None => "You have beaten all eight. Try Zenith on another court in a quick match.".into(),
-                }
-            }
+            (true, Purpose::Ladder(_) | Purpose::Daily, _) => return None,
             (false, _, Some(rival)) if is_arcade => format!("{} {}", rival.habit, rival.answer),
             _ if is_arcade && shots.fumbles > shots.smashes => {
-                "Swing later: a smash wants the ball almost on your paddle.".into()
+                "A smash wants a charged meter, and the ball almost on your paddle.".into()
             }
             _ if is_arcade && shots.smashes == 0 => {
                 format!(

@@ -1,25 +1,26 @@
 //! Who is playing and how they have done. It outlasts watching a match again, and counts rematches.
 
+use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
-use super::{Seeds, play};
+use super::{Screen, Seeds, play};
 use crate::bounded::Bounded;
-use crate::content::Rival;
+use crate::content::{Lesson, Rival};
 use crate::game::{
-    Court, GameEvent, Happened, MatchBegan, Player, Players, Purpose, Rules, Scoreboard, Side, Snapshot,
-    Start, Style,
+    GameEvent, Happened, MatchBegan, Player, Players, Purpose, Rules, Scoreboard, Snapshot, Start, Style,
 };
-use crate::session::ladder::{Ladder, Record};
+use crate::session::daily::{Run, Today};
+use crate::session::drills::Drill;
+use crate::session::ladder::Ladder;
+use crate::session::medals;
+use crate::session::records::Records;
+use crate::session::tally::Tally;
 use crate::settings::Settings;
 use crate::ui::MenuSystems;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(Update, count.before(MenuSystems)).add_observer(line_up);
 }
-
-/// A return counts as aimed from this slope, and as curved from this spin.
-const AIMED: f32 = 0.35;
-const CURVED: f32 = 0.5;
 
 #[derive(Resource)]
 pub(super) struct Lineup {
@@ -30,17 +31,23 @@ pub(super) struct Lineup {
     pub(super) best_before: u32,
     /// The matches that each side has won since these two met.
     pub(super) wins: [u32; 2],
-    pub(super) shots: [Shots; 2],
+    pub(super) tally: Tally,
+    /// Which of the rival's medals this match has earned for the first time.
+    pub(super) new_medals: [bool; 3],
 }
 
-/// What one side has done in this match.
-#[derive(Debug, Default, Clone, Copy)]
-pub(super) struct Shots {
-    pub(super) aimed: u32,
-    pub(super) curves: u32,
-    pub(super) swings: u32,
-    pub(super) smashes: u32,
-    pub(super) fumbles: u32,
+/// All that a person has done, in this run of the game and before.
+#[derive(SystemParam)]
+pub(super) struct Progress<'w> {
+    pub(super) ladder: Res<'w, Ladder>,
+    pub(super) records: Res<'w, Records>,
+    today: Option<Res<'w, Today>>,
+}
+
+impl Progress<'_> {
+    pub(super) fn today(&self) -> jiff::civil::Date {
+        Today::or_by_the_clock(self.today.as_deref())
+    }
 }
 
 impl Lineup {
@@ -49,34 +56,70 @@ impl Lineup {
         let (purpose, players) = (self.purpose, self.players);
         move |world| match purpose {
             Purpose::Ladder(rung) => challenge(rung)(world),
+            Purpose::Daily => begin_run(world),
             Purpose::Practice => practise(world),
+            Purpose::Drill => drill(world.resource::<Drill>().lesson, false)(world),
             _ => play(*players)(world),
+        }
+    }
+
+    /// The screen that such a match is chosen from.
+    pub(super) fn home(&self) -> Screen {
+        match self.purpose {
+            Purpose::Ladder(_) => Screen::Ladder,
+            Purpose::Daily => Screen::Daily,
+            Purpose::Practice | Purpose::Drill => Screen::Practice,
+            _ => Screen::Title,
         }
     }
 }
 
 /// The rules that a rival is met by: arcade, at home.
-pub(super) fn home_rules(rival: Player, settings: &Settings) -> Rules {
-    let home = Rival::of(rival).and_then(|rival| Court::built_in().find(|court| court.name() == rival.court));
-    settings.adjusted(Rules { layout: home.unwrap_or_default(), ..Rules::of(Style::Arcade) })
+pub(super) fn home_rules(rung: usize, settings: &Settings) -> Rules {
+    settings.adjusted(Rules { layout: Rival::on(rung).home(), ..Rules::of(Style::Arcade) })
 }
 
-fn start_alone(world: &mut World, rules: Rules, purpose: Purpose, other: Player) {
-    let mut players = [other; 2];
-    players[world.resource::<Settings>().side] = Player::Human;
-    Start::new(Snapshot::opening(rules, Seeds::next(world)), purpose, players).apply(world);
+/// The first of `players` is on the person's own side.
+fn start_alone(world: &mut World, opening: Snapshot, purpose: Purpose, mut players: [Player; 2]) {
+    players.rotate_left(world.resource::<Settings>().side as usize);
+    Start::new(opening, purpose, players).apply(world);
 }
 
 /// A command that starts a match on the ladder.
 pub(super) fn challenge(rung: usize) -> impl FnOnce(&mut World) {
-    let rival = Player::RIVALS[rung];
-    move |world| start_alone(world, home_rules(rival, world.resource()), Purpose::Ladder(rung), rival)
+    move |world| {
+        let opening = Snapshot::opening(home_rules(rung, world.resource()), Seeds::next(world));
+        start_alone(world, opening, Purpose::Ladder(rung), [Player::Human, Player::RIVALS[rung]]);
+    }
+}
+
+pub(super) fn begin_run(world: &mut World) {
+    world.insert_resource(Run { date: Today::or_by_the_clock(world.get_resource()), won: 0 });
+    continue_run(world);
+}
+
+pub(super) fn continue_run(world: &mut World) {
+    let (bout, settings) = (world.resource::<Run>().bout(), world.resource::<Settings>());
+    let opening = Snapshot::opening(bout.rules(settings.side.opposite(), settings), bout.seed);
+    start_alone(world, opening, Purpose::Daily, [Player::Human, bout.rival]);
 }
 
 pub(super) fn practise(world: &mut World) {
     let settings = world.resource::<Settings>();
     let rules = Rules { wall: Some(settings.side.opposite()), layout: default(), ..settings.rules() };
-    start_alone(world, rules, Purpose::Practice, Player::External);
+    let opening = Snapshot::opening(rules, Seeds::next(world));
+    start_alone(world, opening, Purpose::Practice, [Player::Human, Player::External]);
+}
+
+/// A command that starts a drill, or lets the computer show it first.
+pub(super) fn drill(lesson: Lesson, is_shown: bool) -> impl FnOnce(&mut World) {
+    move |world| {
+        let (seed, best) = (Seeds::next(world), world.resource::<Records>().drill(lesson).unwrap_or(0));
+        world.insert_resource(Drill::new(lesson, is_shown, best, seed));
+        let opening = Snapshot::opening(Drill::rules(lesson, world.resource()), seed);
+        let player = if is_shown { Player::Expert } else { Player::Human };
+        start_alone(world, opening, Purpose::Drill, [player, Player::External]);
+    }
 }
 
 fn line_up(
@@ -90,45 +133,45 @@ fn line_up(
     }
     let players = Players(start.players);
     let wins = last
-        .filter(|last| last.players == players && last.purpose.is_followed())
+        .filter(|last| {
+            last.players == players && last.purpose.is_followed() && start.purpose != Purpose::Daily
+        })
         .map_or([0; 2], |last| last.wins);
     let (names, purpose, best_before) =
         (start.names.clone(), start.purpose, settings.best_rally.get().into());
-    commands.insert_resource(Lineup { players, names, purpose, best_before, wins, shots: default() });
+    let (tally, new_medals) = default();
+    commands.insert_resource(Lineup { players, names, purpose, best_before, wins, tally, new_medals });
 }
 
+#[expect(clippy::too_many_arguments, reason = "each kind of match keeps its own record")]
 fn count(
     mut events: MessageReader<GameEvent>,
     purpose: Res<Purpose>,
     score: Res<Scoreboard>,
     mut lineup: ResMut<Lineup>,
     mut ladder: ResMut<Ladder>,
+    mut records: ResMut<Records>,
+    mut run: Option<ResMut<Run>>,
     mut settings: ResMut<Settings>,
 ) {
     for event in events.read().filter(|_| *purpose != Purpose::Watching) {
-        match event.happened {
-            Happened::Swing(side) => lineup.shots[side].swings += 1,
-            Happened::Smash(side) => lineup.shots[side].smashes += 1,
-            Happened::Fumble(side) => lineup.shots[side].fumbles += 1,
-            Happened::Hit(side) => {
-                lineup.shots[side].aimed +=
-                    u32::from(event.velocity.y.abs() > AIMED * event.velocity.x.abs());
-                lineup.shots[side].curves += u32::from(event.spin.abs() > CURVED);
-                let rally = Bounded::clamped(event.rally.try_into().unwrap_or(u16::MAX));
-                if lineup.purpose == Purpose::Practice && rally > settings.best_rally {
-                    settings.best_rally = rally;
-                }
+        lineup.tally.note(event);
+        let rally = Bounded::clamped(event.rally.try_into().unwrap_or(u16::MAX));
+        if lineup.purpose == Purpose::Practice && rally > settings.best_rally {
+            settings.best_rally = rally;
+        }
+        let Happened::Win(winner) = event.happened else { continue };
+        lineup.wins[winner] += 1;
+        match (lineup.purpose, lineup.players.lone_human(), &mut run) {
+            (Purpose::Ladder(rung), Some(side), _) => {
+                lineup.new_medals =
+                    medals::finish(rung, (&score, side, &lineup.tally), &mut ladder, &mut records);
             }
-            Happened::Win(side) => note_win(side, score.longest_rally, &mut lineup, &mut ladder),
+            (Purpose::Daily, Some(side), Some(run)) => {
+                run.won += u32::from(side == winner);
+                records.add_daily(run.date, run.won);
+            }
             _ => {}
         }
-    }
-}
-
-fn note_win(winner: Side, best_rally: u32, lineup: &mut Lineup, ladder: &mut Ladder) {
-    lineup.wins[winner] += 1;
-    if let Purpose::Ladder(rung) = lineup.purpose {
-        let won = lineup.players[winner] == Player::Human;
-        ladder.add(rung, Record { wins: won.into(), losses: (!won).into(), best_rally });
     }
 }

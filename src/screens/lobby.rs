@@ -2,11 +2,11 @@
 
 use std::net::SocketAddr;
 
-use bevy::clipboard::Clipboard;
 use bevy::prelude::*;
 
 use super::form::ADDRESS;
 use super::form::paste_into;
+use super::handing::copy;
 use super::options::{Choices, list_fields};
 use super::{Screen, Screens, Seeds, leave_for, show};
 use crate::game::{MatchBegan, Player, Purpose, Rules, Scoreboard};
@@ -101,7 +101,6 @@ fn waiting(
     mut menu: ResMut<Menu>,
     online: Option<Res<Online>>,
     invitation: Option<ResMut<Invitation>>,
-    clipboard: Option<ResMut<Clipboard>>,
     mut commands: Commands,
 ) {
     let Some(mut invitation) = invitation else {
@@ -125,12 +124,7 @@ fn waiting(
         "Choose another address if your friend is on another network, such as a VPN."
     };
     if menu.button("Copy invitation", "Copies the address and the code, for your friend to paste.") {
-        let text = format!("{address} {}", invitation.code);
-        let copied = clipboard.is_some_and(|mut clipboard| clipboard.set_text(text).is_ok());
-        commands.write_message(Notice::about(
-            "clipboard",
-            if copied { "Copied" } else { "The clipboard is not available" },
-        ));
+        commands.queue(copy(format!("{address} {}", invitation.code), "Copied".into()));
     }
     match menu.choice("Address", &address.to_string(), reach) {
         Some(1) => invitation.addresses.rotate_left(1),

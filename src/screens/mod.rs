@@ -5,8 +5,12 @@
 mod advice;
 mod backdrop;
 mod calling;
+mod clipping;
 mod courts;
+mod daily;
+mod ending;
 mod form;
+mod handing;
 mod lab;
 mod ladder;
 mod lineup;
@@ -14,10 +18,12 @@ mod lobby;
 mod options;
 mod pausing;
 mod playing;
+mod practice;
 mod replays;
 mod result;
 mod screen;
 mod shortcuts;
+mod timeline;
 mod title;
 mod typing;
 mod watching;
@@ -32,12 +38,10 @@ use backdrop::{leave_for, start_backdrop};
 pub(crate) use lab::open_lab;
 pub(crate) use lobby::{Invitation, wait_for_peer};
 
-use crate::content::Rival;
 use crate::game::{MatchBegan, Purpose};
 use crate::online::Online;
 use crate::replay::{Recorder, Recordings};
 use crate::ui::Notice;
-use crate::view::Stage;
 pub(crate) use screen::Screen;
 use screen::{Screens, Seeds, minutes_and_seconds, play, show};
 
@@ -49,13 +53,13 @@ pub(crate) fn plugin(app: &mut App) {
             courts::plugin,
             lineup::plugin,
             title::plugin,
-            ladder::plugin,
+            (ladder::plugin, ending::plugin, daily::plugin, practice::plugin),
             options::plugin,
             pausing::plugin,
             playing::plugin,
             result::plugin,
             replays::plugin,
-            watching::plugin,
+            (watching::plugin, timeline::plugin, clipping::plugin),
             lab::plugin,
             (lobby::plugin, calling::plugin),
             typing::plugin,
@@ -68,9 +72,7 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 /// Whatever starts a match, it is shown from here.
-fn show_match(start: On<MatchBegan>, mut stage: ResMut<Stage>, mut screen: ResMut<NextState<Screen>>) {
-    let names = start.names.clone();
-    *stage = Stage { rivals: names.each_ref().map(|name| Rival::named(name)), names, ..default() };
+fn show_match(start: On<MatchBegan>, mut screen: ResMut<NextState<Screen>>) {
     match start.purpose {
         Purpose::Watching => screen.set(Screen::Watching),
         purpose if purpose.is_followed() => screen.set(Screen::Playing),

@@ -40,9 +40,12 @@ fn decide_pause(
 ) {
     hold.resuming = (hold.resuming - time.delta_secs().min(0.1)).max(0.0);
     let decided = match *purpose {
-        Purpose::Friendly | Purpose::Ladder(_) | Purpose::Practice | Purpose::Trial => {
-            **screen != Screen::Playing || hold.resuming > 0.0
-        }
+        Purpose::Friendly
+        | Purpose::Ladder(_)
+        | Purpose::Daily
+        | Purpose::Practice
+        | Purpose::Drill
+        | Purpose::Trial => **screen != Screen::Playing || hold.resuming > 0.0,
         Purpose::Backdrop => settings.reduced_motion,
         Purpose::Watching => hold.stopped,
         Purpose::Online | Purpose::Drafting | Purpose::Unseen => false,
@@ -64,7 +67,7 @@ fn idle_unless_playing(
     let idle = match **screen {
         _ if is_online => false,
         Screen::Playing | Screen::Lab => false,
-        Screen::Watching => paused.0,
+        Screen::Watching | Screen::Clipping => paused.0,
         _ => true,
     };
     pacing.reborrow().map_unchanged(|pacing| &mut pacing.idle).set_if_neq(idle);

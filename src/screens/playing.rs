@@ -6,13 +6,14 @@ use bevy::prelude::*;
 use bevy::window::{WindowFocused, WindowOccluded};
 
 use super::advice::Advice;
-use super::lineup::Lineup;
+use super::lineup::{Lineup, drill};
 use super::pausing::Hold;
 use super::workshop::Keeper;
 use super::{Screen, Screens, leave_for, show};
-use crate::game::{Purpose, Rules, Scoreboard};
+use crate::game::{Player, Purpose, Rules, Scoreboard};
 use crate::input::Shortcut;
 use crate::online::{Game, Online};
+use crate::session::drills::Drill;
 use crate::ui::{Device, Layout, Menu, MenuSystems, Notice};
 use crate::view::{Scene, Stage};
 
@@ -45,6 +46,7 @@ struct PauseAsked {
 struct Live<'w> {
     score: Res<'w, Scoreboard>,
     lineup: Res<'w, Lineup>,
+    drill: Option<Res<'w, Drill>>,
     online: Option<Res<'w, Online>>,
     time: Res<'w, Time<Real>>,
 }
@@ -117,6 +119,19 @@ fn playing(
         stage.confetti = live.score.longest_rally > best_before;
         return commands.queue(show(Screen::RunOver));
     }
+    if let Some(own) = live.drill.as_deref().filter(|_| purpose == Purpose::Drill) {
+        *over_for = if own.is_over() { *over_for + live.time.delta_secs() } else { 0.0 };
+        if own.is_shown
+            && (*over_for > VICTORY_SECONDS || menu.any_press() && !backed_out && !asked.by_player)
+        {
+            return commands.queue(drill(own.lesson, false));
+        } else if *over_for > VICTORY_SECONDS {
+            stage.confetti = own.score > own.best_before;
+            return commands.queue(show(Screen::DrillOver));
+        } else if own.is_over() {
+            return;
+        }
+    }
     if !live.game().map_or(live.score.winner().is_some(), |game| game.result().is_some()) {
         *over_for = 0.0;
         // A modifier or Tab may only be bringing the window to the front.
@@ -145,7 +160,8 @@ fn playing(
         scene.stop();
         stage.confetti =
             live.score.winner().is_some_and(|winner| players.lone_human() != Some(winner.opposite()));
-        commands.queue(go_to(Screen::Result));
+        let is_champion = stage.confetti && purpose == Purpose::Ladder(Player::RIVALS.len() - 1);
+        commands.queue(go_to(if is_champion { Screen::Ending } else { Screen::Result }));
     }
 }
 
@@ -158,7 +174,8 @@ fn caption(
     mut stage: ResMut<Stage>,
 ) {
     let opening = live.score.points_played() == 0 && live.score.hits < HINTED_HITS
-        || live.lineup.purpose == Purpose::Trial;
+        || live.lineup.purpose == Purpose::Trial
+        || live.lineup.purpose == Purpose::Drill && live.lineup.players.lone_human().is_none();
     let lines = [advice.lesson(menu.device()), opening.then(|| advice.controls(menu.device()))];
     stage.footer = match scene.is_playing_again() {
         true => "Press anything to skip".into(),
@@ -200,7 +217,7 @@ fn paused(
 ) {
     let local = live.game().is_none();
     menu.open(Layout::Column, if local { "paused" } else { "menu" });
-    if live.lineup.purpose != Purpose::Practice {
+    if rules.wall.is_none() {
         menu.page.figure = format!("{} - {}", live.score.score[0], live.score.score[1]);
     }
     if !local {
@@ -220,10 +237,6 @@ fn paused(
         commands.queue(show(Screen::Options));
     }
     if menu.button("Quit", "Leave this match.") {
-        commands.queue(leave_for(if matches!(live.lineup.purpose, Purpose::Ladder(_)) {
-            Screen::Ladder
-        } else {
-            Screen::Title
-        }));
+        commands.queue(leave_for(live.lineup.home()));
     }
 }

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 
+use super::handing::offer_folder;
 use super::watching::watch;
 use super::workshop::Keeper;
 use super::{Screen, Screens, leave_for, minutes_and_seconds, show};
@@ -30,9 +31,14 @@ pub(super) fn open_replays(world: &mut World) {
     leave_for(Screen::Replays)(world);
 }
 
+pub(super) fn began(replay: &Replay) -> jiff::Zoned {
+    jiff::Timestamp::from_second(replay.header.began)
+        .unwrap_or_default()
+        .to_zoned(jiff::tz::TimeZone::system())
+}
+
 fn date(replay: &Replay) -> String {
-    let began = jiff::Timestamp::from_second(replay.header.began).unwrap_or_default();
-    began.to_zoned(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+    began(replay).strftime("%Y-%m-%d %H:%M").to_string()
 }
 
 fn file_name(entry: &Entry) -> String {
@@ -119,9 +125,11 @@ fn chosen(
     menu.page.figure = score(replay);
     menu.line(format!("{}, {}", players(replay), date(replay)));
     menu.line(remarks(entry, replay));
-    if menu.button("Watch", "") {
-        let replay = replay.clone();
-        commands.queue(|world: &mut World| watch(world, replay, Screen::Replays));
+    for (label, only_best) in [("Watch", false), ("Best point", true)] {
+        if menu.button(label, "") {
+            let replay = replay.clone();
+            commands.queue(move |world: &mut World| watch(world, replay, Screen::Replays, only_best));
+        }
     }
     keeper.offer(&mut menu, replay.last().rules.layout);
     let (label, help) = match entry.kept {
@@ -136,6 +144,7 @@ fn chosen(
     {
         commands.write_message(Notice::problem(format!("Cannot move {}: {error}", entry.path.display())));
     }
+    offer_folder(&mut menu, &entry.path, &mut commands);
     if menu.link("Delete", "") {
         commands.queue(show(Screen::Delete));
     }

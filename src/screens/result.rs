@@ -1,29 +1,33 @@
-//! The end of a match, or of a run in practice.
+//! The end of a match.
 
 use bevy::prelude::*;
 
 use super::advice::Advice;
-use super::lineup::{Lineup, Shots, challenge};
+use super::ladder::list_medals;
+use super::lineup::{Lineup, Progress, challenge};
 use super::watching::watch;
 use super::workshop::Keeper;
-use super::{Screen, Screens, leave_for, minutes_and_seconds};
+use super::{Screen, Screens, daily, leave_for, minutes_and_seconds};
 use crate::content::Rival;
 use crate::game::{Match, Player, Purpose, Rules, Scoreboard, Side};
 use crate::online::Online;
 use crate::replay::{Playback, Recorder};
+use crate::session::daily::Run;
+use crate::session::tally::Shots;
 use crate::ui::{Layout, Menu, Notice, Theme, capitalised};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_screen(Screen::Result, result).add_screen(Screen::RunOver, run_over);
+    app.add_screen(Screen::Result, result);
 }
 
 /// The court is taken to be 16 m long, at Rapier's 100 units to a metre.
 const KM_AN_HOUR: f32 = 0.036;
 
 fn heading(lineup: &Lineup, winner: Side) -> String {
-    let (players, is_top) = (lineup.players, lineup.purpose == Purpose::Ladder(Player::RIVALS.len() - 1));
+    let players = lineup.players;
     match (players.lone_human(), players[winner]) {
-        (Some(side), _) if side == winner => if is_top { "champion!" } else { "you win!" }.into(),
+        (Some(side), _) if side == winner => "you win!".into(),
+        (Some(_), _) if lineup.purpose == Purpose::Daily => "run over".into(),
         (Some(_), player) if Player::LEVELS.contains(&player) => "computer wins".into(),
         (_, player) if player != Player::Human && player == players[winner.opposite()] => {
             format!("{} wins", winner.name())
@@ -32,17 +36,17 @@ fn heading(lineup: &Lineup, winner: Side) -> String {
     }
 }
 
-fn list_figures(menu: &mut Menu, lineup: &Lineup, game: &Match, rules: &Rules) {
+pub(super) fn list_figures(menu: &mut Menu, lineup: &Lineup, game: &Match, rules: &Rules) {
     // A lone player's own count, or else both sides'.
     let counted = |count: fn(&Shots) -> u32| match lineup.players.lone_human() {
-        Some(side) => count(&lineup.shots[side]).to_string(),
-        None => lineup.shots.each_ref().map(|shots| count(shots).to_string()).join(" - "),
+        Some(side) => count(&lineup.tally.shots[side]).to_string(),
+        None => lineup.tally.shots.each_ref().map(|shots| count(shots).to_string()).join(" - "),
     };
     menu.tile("Longest rally", game.longest_rally);
     menu.tile("Fastest, km/h", (game.fastest_ball * rules.speed_factor() * KM_AN_HOUR).round());
     if rules.shots.is_some() {
         // Two sides' swings would not fit.
-        let swings = lineup.players.lone_human().map(|side| format!("/{}", lineup.shots[side].swings));
+        let swings = lineup.players.lone_human().map(|side| format!("/{}", lineup.tally.shots[side].swings));
         menu.tile("Smashes", counted(|shots| shots.smashes) + &swings.unwrap_or_default());
         menu.tile("Curves", counted(|shots| shots.curves));
     }
@@ -55,6 +59,8 @@ fn result(
     rules: Res<Rules>,
     theme: Res<Theme>,
     advice: Advice,
+    progress: Progress,
+    run: Option<Res<Run>>,
     online: Option<ResMut<Online>>,
     mut keeper: Keeper,
     mut menu: ResMut<Menu>,
@@ -64,8 +70,15 @@ fn result(
     let lost = lineup.players.lone_human() == Some(winner.opposite());
     menu.open(Layout::Column, &heading(lineup, winner));
     menu.page.accent = Some(if lost { theme.dim } else { theme.gold });
-    menu.page.portrait =
-        Rival::of(lineup.players[winner]).map(|rival| rival.face.clone()).unwrap_or_default();
+    let rival = |side: Side| Rival::of(lineup.players[side]).map(|rival| (side, rival));
+    if let Some((side, rival)) = rival(winner).or(rival(winner.opposite())) {
+        let (mood, words) = rival.at_the_end(side == winner);
+        menu.page.portraits.push((rival.face(mood), theme.tinted(rival.color, side as usize)));
+        menu.line(format!("{}: \"{words}\"", capitalised(&rival.name)));
+    }
+    if let Purpose::Ladder(rung) = lineup.purpose {
+        list_medals(&mut menu, rung, lineup.new_medals, &progress, &theme);
+    }
     menu.page.figure = format!("{} - {}", score.score[0], score.score[1]);
     list_figures(&mut menu, lineup, &score, &rules);
     if lineup.wins[0] + lineup.wins[1] > 1 {
@@ -86,41 +99,26 @@ fn result(
     let leaves = if online.is_some() { " This leaves the online game." } else { "" };
     let is_ladder = matches!(lineup.purpose, Purpose::Ladder(_));
     match online {
+        None if let Some(run) = run.filter(|_| lineup.purpose == Purpose::Daily) => {
+            daily::offer_next(&mut menu, (*run, !lost), &progress, &advice.settings, &mut commands);
+        }
         Some(online) => offer_rematch(&mut menu, online),
         None if menu.button(if is_ladder && lost { "Retry" } else { "Rematch" }, "") => {
             commands.queue(lineup.again())
         }
         None => {}
     }
-    if menu.button("Watch again", &format!("Replay this match, in slow motion if you like.{leaves}")) {
-        commands.queue(watch_again);
+    for (label, help, only_best) in [
+        ("Best point", "See it again, and save it as a clip.", true),
+        ("Watch again", "Replay this match, slowly if you like.", false),
+    ] {
+        if menu.button(label, &format!("{help}{leaves}")) {
+            commands.queue(move |world: &mut World| watch_again(world, only_best));
+        }
     }
     keeper.offer(&mut menu, rules.layout);
     if menu.back("Quit") {
-        commands.queue(leave_for(if is_ladder { Screen::Ladder } else { Screen::Title }));
-    }
-}
-
-fn run_over(
-    score: Res<Scoreboard>,
-    rules: Res<Rules>,
-    theme: Res<Theme>,
-    lineup: Res<Lineup>,
-    mut menu: ResMut<Menu>,
-    mut commands: Commands,
-) {
-    let (best, rally) = (lineup.best_before, score.longest_rally);
-    menu.open(Layout::Column, if rally > best { "new best!" } else { "run over" });
-    (menu.page.figure, menu.page.accent) =
-        (rally.to_string(), Some(if rally > best { theme.gold } else { theme.dim }));
-    list_figures(&mut menu, &lineup, &score, &rules);
-    menu.page.tiles[0] = ("Best rally".into(), best.max(rally).to_string());
-    menu.line(format!("A rally of {} beats your best.", best.max(rally) + 1));
-    if menu.button("Retry", "") {
-        commands.queue(lineup.again());
-    }
-    if menu.back("Quit") {
-        commands.queue(leave_for(Screen::Title));
+        commands.queue(leave_for(lineup.home()));
     }
 }
 
@@ -138,11 +136,11 @@ fn offer_rematch(menu: &mut Menu, mut online: ResMut<Online>) {
     }
 }
 
-fn watch_again(world: &mut World) {
+fn watch_again(world: &mut World, only_best: bool) {
     let watched = world.get_resource::<Playback>().map(|playback| Ok(playback.replay.clone()));
     let back = if world.contains_resource::<Online>() { Screen::Title } else { Screen::Result };
     match watched.or_else(|| world.get_resource::<Recorder>().map(Recorder::replay)) {
-        Some(Ok(replay)) => watch(world, replay, back),
+        Some(Ok(replay)) => watch(world, replay, back, only_best),
         Some(Err(error)) => {
             _ = world.write_message(Notice::problem(format!("The match cannot be replayed: {error}")))
         }

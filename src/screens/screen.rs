@@ -13,6 +13,10 @@ pub(crate) enum Screen {
     #[default]
     Title,
     Ladder,
+    Ending,
+    Daily,
+    Practice,
+    DrillOver,
     QuickMatch,
     TwoPlayers,
     Options,
@@ -25,6 +29,7 @@ pub(crate) enum Screen {
     Replay,
     Delete,
     Watching,
+    Clipping,
     Lab,
     Online,
     Join,

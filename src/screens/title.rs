@@ -3,12 +3,12 @@
 use bevy::prelude::*;
 
 use super::backdrop::Preview;
-use super::lineup::practise;
+use super::lineup::Progress;
 use super::options::{Choices, list_fields};
 use super::{Screen, Screens, play, show};
 use crate::game::Player;
-use crate::session::ladder::Ladder;
-use crate::settings::{Settings, Table};
+use crate::session::medals;
+use crate::settings::Table;
 use crate::ui::{Layout, Menu, capitalised};
 
 pub(super) fn plugin(app: &mut App) {
@@ -17,13 +17,26 @@ pub(super) fn plugin(app: &mut App) {
         .add_screen(Screen::TwoPlayers, setup);
 }
 
-fn title(ladder: Res<Ladder>, settings: Res<Settings>, mut menu: ResMut<Menu>, mut commands: Commands) {
+fn title(progress: Progress, mut menu: ResMut<Menu>, mut commands: Commands) {
     menu.open(Layout::Title, "pong");
+    let (ladder, records, today) = (&progress.ladder, &progress.records, progress.today());
+    let run = match (records.daily(today), records.streaks(today).0) {
+        (Some(won), _) => format!("You have won {won} in today's run. There is a new one tomorrow."),
+        (None, 0) => {
+            "A chain of short matches on one life. It is new each day, and the same for everyone.".into()
+        }
+        (None, days) => format!("Today's run is waiting. Play it for {} days in a row.", days + 1),
+    };
     let climb = match ladder.reached() {
         0 => {
             "Eight rivals, each with a habit to find and punish. The first three teach you the shots.".into()
         }
-        top if ladder.record(top).wins > 0 => "You have beaten all eight rivals.".into(),
+        top if ladder.record(top).wins > 0 => {
+            format!(
+                "You have beaten all eight rivals, and hold {} of their 24 medals.",
+                medals::count(ladder, records)
+            )
+        }
         rung => format!(
             "You have beaten {rung} of the 8 rivals. {} is next.",
             capitalised(Player::RIVALS[rung].name())
@@ -31,21 +44,20 @@ fn title(ladder: Res<Ladder>, settings: Res<Settings>, mut menu: ResMut<Menu>, m
     };
     for (label, help, screen) in [
         ("Ladder", climb.as_str(), Screen::Ladder),
+        ("Daily run", run.as_str(), Screen::Daily),
         ("Quick match", "One match against the computer, by any rules and on any court.", Screen::QuickMatch),
         ("Two players", "Against a friend at this machine.", Screen::TwoPlayers),
         ("Online", "Host or join a match with a friend on another machine.", Screen::Online),
+        (
+            "Practice",
+            "A wall to rally against, and drills for aim, the curve and the smash.",
+            Screen::Practice,
+        ),
+        ("Workshop", "Draw a court of your own, play it, and send it to a friend.", Screen::Workshop),
     ] {
         if menu.link(label, help) {
             commands.queue(show(screen));
         }
-    }
-    let best = settings.best_rally.get();
-    let record = if best > 0 { format!(" Your best rally is {best}.") } else { String::new() };
-    if menu.link("Practice", &format!("Alone against a wall, until you miss.{record}")) {
-        commands.queue(practise);
-    }
-    if menu.link("Workshop", "Draw a court of your own, play it, and send it to a friend.") {
-        commands.queue(show(Screen::Workshop));
     }
     if menu.link("Replays", "Watch your latest matches again.") {
         commands.queue(super::replays::open_replays);

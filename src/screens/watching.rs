@@ -1,44 +1,75 @@
-//! A replay on screen, with its controls and its timeline.
+//! A replay on screen, with its controls.
 
 use bevy::prelude::*;
-use bevy::ui::RelativeCursorPosition;
 
+use super::clipping::save_clip;
 use super::pausing::Hold;
 use super::workshop::Keeper;
 use super::{Screen, Screens, leave_for, minutes_and_seconds, show};
+use crate::clip::ClipFolder;
 use crate::game::{Match, MatchBegan, Purpose};
-use crate::replay::{self, Playback, Replay, seek};
-use crate::ui::{Layout, Menu, Notice, Theme, canvas};
+use crate::replay::{self, Playback, Replay, best, seek};
+use crate::ui::{Layout, Menu, Notice};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_screen(Screen::Watching, controls)
-        .add_systems(OnEnter(Screen::Watching), spawn_timeline)
-        .add_systems(Update, (follow_timeline, report_difference).run_if(resource_exists::<Playback>))
+        .add_systems(Update, repeat_point.run_if(in_state(Screen::Watching)))
+        .add_systems(Update, report_difference.run_if(resource_exists::<Playback>))
         .add_observer(begin_watching);
 }
+
+const CLIP_ROW: usize = 4;
 
 const SPEEDS: [f32; 7] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
 
 /// For this many seconds into a point, "previous" goes to the point before, not to its own start.
 const GRACE_SECONDS: u64 = 1;
 
-/// The screen to go back to.
+/// A point that repeats begins again this many seconds after its goal, before the next serve.
+const ENCORE_SECONDS: f32 = 0.6;
+
 #[derive(Resource)]
-struct CameFrom(Screen);
+struct Viewing {
+    came_from: Screen,
+    /// The point that plays again and again, until the viewer goes to another.
+    repeated: Option<usize>,
+}
 
-#[derive(Component)]
-struct Timeline;
-
-#[derive(Component)]
-struct Progress;
-
-pub(super) fn watch(world: &mut World, replay: Replay, came_from: Screen) {
+pub(super) fn watch(world: &mut World, replay: Replay, came_from: Screen, only_best: bool) {
     replay::watch(world, replay);
-    world.insert_resource(CameFrom(came_from));
+    let points = &world.resource::<Playback>().points;
+    let repeated = best(points).filter(|_| only_best);
+    seek(world, repeated.map_or(0, |index| points[index].ticks.start));
+    world.insert_resource(Viewing { came_from, repeated });
+}
+
+/// A command that seeks for the viewer.
+pub(super) fn jump_to(tick: u64) -> impl FnOnce(&mut World) {
+    move |world| {
+        world.resource_mut::<Viewing>().repeated = None;
+        seek(world, tick);
+    }
+}
+
+fn repeat_point(
+    viewing: Res<Viewing>,
+    playback: If<Res<Playback>>,
+    game: Res<Match>,
+    hold: Res<Hold>,
+    time: Res<Time>,
+    mut over_for: Local<f32>,
+    mut commands: Commands,
+) {
+    let ended =
+        viewing.repeated.map(|index| playback.points[index].ticks.clone()).filter(|it| game.tick >= it.end);
+    *over_for = if ended.is_some() && !hold.stopped { *over_for + time.delta_secs() } else { 0.0 };
+    if let Some(ticks) = ended.filter(|_| *over_for > ENCORE_SECONDS) {
+        commands.queue(move |world: &mut World| seek(world, ticks.start));
+    }
 }
 
 fn begin_watching(start: On<MatchBegan>, playback: Option<Res<Playback>>, mut commands: Commands) {
-    commands.insert_resource(CameFrom(Screen::Title));
+    commands.insert_resource(Viewing { came_from: Screen::Title, repeated: None });
     if start.purpose == Purpose::Watching && playback.is_some_and(|playback| !playback.replay.is_complete()) {
         commands.write_message(Notice::problem("This replay was cut short. It plays as far as it goes."));
     }
@@ -52,13 +83,18 @@ fn controls(
     // A mod can start another match after this frame's screen was chosen.
     playback: If<Res<Playback>>,
     game: Res<Match>,
-    came_from: Res<CameFrom>,
+    viewing: Res<Viewing>,
+    clips: Option<Res<ClipFolder>>,
     mut keeper: Keeper,
     mut commands: Commands,
 ) {
-    menu.open(Layout::Bar, "watching");
+    menu.open_at(
+        Layout::Bar,
+        "watching",
+        if viewing.repeated.is_some() && clips.is_some() { CLIP_ROW } else { 0 },
+    );
     let (replay, tick) = (&playback.replay, game.tick);
-    let ended = tick >= replay.ticks();
+    let ended = tick >= replay.ticks() && viewing.repeated.is_none();
     let mut target = None;
 
     let clock = format!(
@@ -77,12 +113,15 @@ fn controls(
         (hold.stopped, target) = (!hold.stopped && !ended, ended.then_some(0));
     }
 
-    let starts: Vec<_> = replay.point_starts().collect();
-    let point = format!("{} of {}", starts.partition_point(|&start| start <= tick), starts.len());
+    let starts = Vec::from_iter(playback.points.iter().map(|point| point.ticks.start));
+    let shown = viewing.repeated.or(starts.partition_point(|&start| start <= tick).checked_sub(1));
+    let point = format!("{} of {}", shown.map_or(0, |index| index + 1), starts.len());
     menu.shortcut(KeyCode::PageUp, -1).shortcut(KeyCode::PageDown, 1);
-    if let Some(step) =
-        menu.choice("[PgUp PgDn] Point", &point, "The previous or the next point. Or click on the timeline.")
-    {
+    if let Some(step) = menu.choice(
+        "[PgUp PgDn] Point",
+        &point,
+        "The previous or the next point. Or click on the timeline, where a better point stands taller.",
+    ) {
         let grace = GRACE_SECONDS * u64::from(replay.last().rules.tick_rate.get());
         target = Some(match step > 0 {
             true => starts.iter().find(|&&start| start > tick).map_or(replay.ticks(), |&start| start),
@@ -105,69 +144,30 @@ fn controls(
         time.set_relative_speed(SPEEDS[index.min(SPEEDS.len() - 1)]);
     }
 
+    if let Some(index) = shown.filter(|_| clips.is_some()) {
+        let which = if best(&playback.points) == shown {
+            "This is the best point. Save it"
+        } else {
+            "Save this point"
+        };
+        if menu
+            .shortcut(KeyCode::KeyC, 1)
+            .button("[C] Save clip", &format!("{which} as a GIF, to show to a friend."))
+        {
+            commands.queue(save_clip(index));
+        }
+    }
     keeper.offer(&mut menu, replay.last().rules.layout);
     if menu.back("Back") {
-        if came_from.0 == Screen::Result {
+        if viewing.came_from == Screen::Result {
             target = Some(replay.ticks());
             commands.queue(show(Screen::Result));
         } else {
-            commands.queue(leave_for(came_from.0));
+            commands.queue(leave_for(viewing.came_from));
         }
     }
     if let Some(tick) = target {
-        commands.queue(move |world: &mut World| seek(world, tick));
-    }
-}
-
-fn spawn_timeline(playback: If<Res<Playback>>, theme: Res<Theme>, mut commands: Commands) {
-    let part = |left: f32, width: Val, height: f32, color: Color| {
-        let node = Node {
-            position_type: PositionType::Absolute,
-            left: percent(left),
-            width,
-            height: px(height),
-            ..default()
-        };
-        (node, BackgroundColor(color))
-    };
-    let track = Node {
-        position_type: PositionType::Absolute,
-        bottom: px(136),
-        width: px(1220),
-        height: px(24),
-        align_items: AlignItems::Center,
-        ..default()
-    };
-    let root = commands.spawn((canvas(), DespawnOnExit(Screen::Watching), GlobalZIndex(2))).id();
-    commands
-        .spawn((ChildOf(root), Timeline, track, Interaction::None, RelativeCursorPosition::default()))
-        .with_children(|track| {
-            track.spawn(part(0.0, percent(100), 6.0, theme.faded(theme.dim, 0.3)));
-            track.spawn((Progress, part(0.0, px(0), 6.0, theme.sides[0])));
-            // Any more marks would run together.
-            for start in playback.replay.point_starts().take(400) {
-                track.spawn(part(
-                    100.0 * start as f32 / playback.replay.ticks() as f32,
-                    px(2),
-                    16.0,
-                    theme.dim,
-                ));
-            }
-        });
-}
-
-fn follow_timeline(
-    playback: Res<Playback>,
-    game: Res<Match>,
-    timeline: Single<(&Interaction, &RelativeCursorPosition), With<Timeline>>,
-    mut progress: Single<&mut Node, With<Progress>>,
-    mut commands: Commands,
-) {
-    let ticks = playback.replay.ticks() as f32;
-    progress.width = percent(100.0 * game.tick as f32 / ticks.max(1.0));
-    if let (Interaction::Pressed, RelativeCursorPosition { normalized: Some(at), .. }) = *timeline {
-        let tick = ((at.x + 0.5) * ticks) as u64;
-        commands.queue(move |world: &mut World| seek(world, tick));
+        commands.queue(jump_to(tick));
     }
 }
 

@@ -1,22 +1,12 @@
 //! Progress up the ladder, and its file.
 
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use bevy::prelude::*;
-use bevy::window::ExitSystems;
-use toml_edit::{DocumentMut, Item, Key, TableLike};
 
+use super::counts::Counts;
 use crate::game::Player;
-use crate::storage::{Flaw, Format, Saver, TomlFile, number, plain, quoted, set_aside_if_zeroed};
-use crate::ui::Notice;
 
-pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Ladder>().add_systems(Last, report_saves.after(ExitSystems));
-}
-
-const FORMAT: Format = Format { newest: 1, most_bytes: 1_000_000 };
-const MOST_COUNT: u32 = 999_999_999;
 const KEYS: [&str; 3] = ["wins", "losses", "best_rally"];
 
 /// How a person has fared against one rival.
@@ -27,122 +17,41 @@ pub(crate) struct Record {
     pub(crate) best_rally: u32,
 }
 
-impl Record {
-    /// Reads a rival's table, with its keys in any case, and notes what cannot be used.
-    fn read(table: &dyn TableLike, flaws: &mut Vec<Flaw>) -> Self {
-        table.iter().fold(Self::default(), |record, (key, item)| {
-            let count =
-                item.as_value().and_then(number).filter(|count| *count >= 0.0 && count.fract() == 0.0);
-            let counts =
-                KEYS.map(|known| (plain(known) == plain(key)).then_some(count.unwrap_or(0.0) as u32));
-            let span = table.key(key).and_then(Key::span);
-            if counts == [None; 3] {
-                flaws.push((
-                    span,
-                    format!("there is no key {} here; there are {}", quoted(key), KEYS.join(", ")),
-                ));
-            } else if count.is_none_or(|count| count > MOST_COUNT.into()) {
-                flaws.push((span, format!("{key} must be a whole number from 0 to {MOST_COUNT}")));
-            }
-            let [wins, losses, best_rally] = counts.map(Option::unwrap_or_default);
-            record.plus(Self { wins, losses, best_rally })
-        })
-    }
-
-    fn plus(self, more: Self) -> Self {
-        Self {
-            wins: self.wins.saturating_add(more.wins).min(MOST_COUNT),
-            losses: self.losses.saturating_add(more.losses).min(MOST_COUNT),
-            best_rally: self.best_rally.max(more.best_rally).min(MOST_COUNT),
-        }
-    }
-}
-
 #[derive(Resource, Default)]
-pub(crate) struct Ladder {
-    /// In the order of [`Player::RIVALS`].
-    records: [Record; Player::RIVALS.len()],
-    /// Where it is saved. With none, it lasts for this run.
-    path: Option<PathBuf>,
-    saver: Saver,
-}
+pub(crate) struct Ladder(pub(super) Counts);
 
 impl Ladder {
     /// Returns a message too for each thing in the file that could not be used.
     pub(crate) fn load(path: &Path) -> (Self, Vec<String>) {
-        let zeroed = set_aside_if_zeroed(path);
-        let file = match TomlFile::read(path, FORMAT) {
-            Ok(file) => file,
-            Err(error) => {
-                let then = "The ladder starts afresh for this run, and the file is left as it is.";
-                return (Self::default(), vec![format!("cannot use {}: {error}. {then}", path.display())]);
-            }
-        };
-        let (mut ladder, mut flaws) = (Self { path: Some(path.into()), ..default() }, file.flaws());
-        for (name, item) in file.document.iter().filter(|&(name, _)| name != "version") {
-            let rung = Player::RIVALS.iter().position(|rival| rival.name() == plain(name));
-            if let Some((rung, table)) = rung.zip(item.as_table_like()) {
-                ladder.records[rung] = ladder.records[rung].plus(Record::read(table, &mut flaws));
-            } else {
-                let known = Player::RIVALS.map(Player::name).join("], [");
-                let span = file.document.key(name).and_then(Key::span);
-                flaws.push((span, format!("{} is not a rival's table; there are [{known}]", quoted(name))));
-            }
-        }
-        (ladder, zeroed.into_iter().chain(file.describe(path, &flaws)).collect())
+        let (counts, problems) =
+            Counts::load(path, &Player::RIVALS.map(|rival| (rival.name(), &KEYS[..])).into());
+        (Self(counts), problems)
     }
 
     pub(crate) fn record(&self, rung: usize) -> Record {
-        self.records[rung]
+        let [wins, losses, best_rally] =
+            KEYS.map(|key| self.0.get(Player::RIVALS[rung].name(), key).unwrap_or(0));
+        Record { wins, losses, best_rally }
     }
 
     /// The highest rung that can be played: the one above the highest that has been won.
     pub(crate) fn reached(&self) -> usize {
-        let won = self.records.iter().rposition(|record| record.wins > 0);
-        won.map_or(0, |rung| rung + 1).min(self.records.len() - 1)
+        let won = (0..Player::RIVALS.len()).rfind(|&rung| self.record(rung).wins > 0);
+        won.map_or(0, |rung| rung + 1).min(Player::RIVALS.len() - 1)
     }
 
-    /// Adds a match, here and to whatever the file holds by now.
-    pub(crate) fn add(&mut self, rung: usize, more: Record) {
-        self.records[rung] = self.records[rung].plus(more);
-        let Some(path) = self.path.clone() else { return };
-        self.saver.begin(move || {
-            let saved =
-                TomlFile::edit(&path, FORMAT, |document| add_to(document, Player::RIVALS[rung].name(), more));
-            saved.map_err(|error| format!("The ladder is not saved to {}: {error}", path.display()))
-        });
+    pub(crate) fn add(&mut self, rung: usize, Record { wins, losses, best_rally }: Record) {
+        let counts = KEYS.into_iter().zip([wins, losses, best_rally]);
+        self.0.change(counts.map(|(key, count)| (Player::RIVALS[rung].name(), key.into(), count)).collect());
     }
-}
-
-/// `key`, as `table` spells it if it has it.
-fn spelled(table: &dyn TableLike, key: &str) -> String {
-    table.iter().map(|(own, _)| own).find(|own| plain(own) == plain(key)).unwrap_or(key).into()
-}
-
-fn add_to(document: &mut DocumentMut, name: &str, more: Record) -> io::Result<()> {
-    let name = spelled(document.as_table(), name);
-    for (key, more) in KEYS.into_iter().zip([more.wins, more.losses, more.best_rally]) {
-        let table = document.get(&name).and_then(Item::as_table_like);
-        let own = table.map_or(key.into(), |table| spelled(table, key));
-        let old = table.and_then(|table| number(table.get(&own)?.as_value()?)).unwrap_or(0.0) as u32;
-        let count = if key == "best_rally" { old.max(more) } else { old.saturating_add(more) };
-        TomlFile::set(document, &name, &own, i64::from(count.min(MOST_COUNT)).into())?;
-    }
-    Ok(())
-}
-
-fn report_saves(
-    exits: MessageReader<AppExit>,
-    mut ladder: ResMut<Ladder>,
-    mut notices: MessageWriter<Notice>,
-) {
-    let ended = ladder.bypass_change_detection().saver.ended(!exits.is_empty());
-    notices.write_batch(ended.filter_map(Result::err).map(Notice::problem));
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::session::counts::MOST_COUNT;
+    use crate::session::plugin;
+    use crate::ui::Notice;
 
     const WIN: Record = Record { wins: 1, losses: 0, best_rally: 9 };
 

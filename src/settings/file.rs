@@ -14,6 +14,8 @@ const FORMAT: Format = Format { newest: 1, most_bytes: 1_000_000 };
 pub(crate) struct Loaded {
     pub(crate) settings: Settings,
     pub(crate) problems: Vec<String>,
+    /// It names the rules, or the points of those that are not arcade.
+    pub(crate) has_rules: bool,
 }
 
 pub(crate) fn load(path: &Path) -> Result<Loaded, FileError> {
@@ -56,7 +58,9 @@ pub(crate) fn load(path: &Path) -> Result<Loaded, FileError> {
         field.copy(&defaults, &mut settings);
     }
 
-    Ok(Loaded { settings, problems: file.describe(path, &found) })
+    let has_rules =
+        ["rules", "points"].iter().any(|key| document.get("match").and_then(|it| it.get(key)).is_some());
+    Ok(Loaded { settings, problems: file.describe(path, &found), has_rules })
 }
 
 fn read_table(name: &str, table: &dyn TableLike, settings: &mut Settings, found: &mut Vec<Flaw>) {

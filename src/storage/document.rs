@@ -2,15 +2,16 @@
 //! anything that they wrote. Settings, courts and ladder progress are all of this kind.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use toml_edit::{Document, DocumentMut, Item, TableLike};
 
 use super::lenient::{self, line_at};
-use super::read_limited;
+use super::replacement::{Replacement, behind_links, check_replaceable};
+use super::{plain, read_limited};
 
 /// That of a file which names none.
 const FIRST_VERSION: i64 = 1;
@@ -40,8 +41,6 @@ pub(crate) enum FileError {
     Syntax { line: usize, cause: String },
     #[error("it has version {0}, from a newer Pong; this one reads up to version {1}")]
     Newer(f64, i64),
-    #[error("it is read-only, or not an ordinary file")]
-    ReadOnly,
     #[error("it has bytes that are not UTF-8, and saving would lose them")]
     Lossy,
 }
@@ -63,6 +62,11 @@ pub(crate) fn spelling(value: &toml_edit::Value) -> Option<String> {
         toml_edit::Value::Boolean(flag) => flag.value().to_string(),
         _ => return None,
     })
+}
+
+/// `key`, as `table` spells it if it has it.
+pub(crate) fn spelled(table: &dyn TableLike, key: &str) -> String {
+    table.iter().map(|(own, _)| own).find(|own| plain(own) == plain(key)).unwrap_or(key).into()
 }
 
 pub(crate) fn number(value: &toml_edit::Value) -> Option<f64> {
@@ -170,12 +174,8 @@ impl TomlFile {
         change: impl FnOnce(&mut DocumentMut) -> io::Result<()>,
     ) -> Result<(), FileError> {
         let path = behind_links(path)?;
-        let old = fs::metadata(&path).ok();
-        if old.as_ref().is_some_and(|old| !old.is_file() || old.permissions().readonly()) {
-            return Err(FileError::ReadOnly);
-        }
-        let folder = path.parent().unwrap_or(&path);
-        fs::create_dir_all(folder)?;
+        check_replaceable(&path)?;
+        fs::create_dir_all(path.parent().unwrap_or(&path))?;
         let _lock = lock(&path)?;
 
         let Self { document, bytes, crlf, garbled } = Self::read(&path, format)?;
@@ -186,14 +186,7 @@ impl TomlFile {
         let new =
             if garbled { with_stray_bytes(&text, &bytes).ok_or(FileError::Lossy)? } else { text.into() };
 
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        draft.write_all(&new)?;
-        if let Some(old) = old {
-            draft.as_file().set_permissions(old.permissions())?;
-        }
-        draft.as_file().sync_all()?;
-        draft.persist(&path).map_err(io::Error::from)?;
-        Ok(())
+        Ok(Replacement::of(&path)?.finish(&new)?)
     }
 }
 
@@ -204,16 +197,6 @@ fn with_stray_bytes(text: &str, old: &[u8]) -> Option<Vec<u8>> {
     let joined =
         parts.iter().zip(strays.iter().copied().chain([&[][..]])).flat_map(|(part, stray)| [*part, stray]);
     (parts.len() == strays.len() + 1).then(|| joined.flatten().copied().collect())
-}
-
-/// The file that `path` stands for, which need not exist yet. A rename would replace a link itself.
-fn behind_links(path: &Path) -> io::Result<PathBuf> {
-    let mut path = std::path::absolute(path)?;
-    for _ in 0..40 {
-        let Ok(target) = fs::read_link(&path) else { return Ok(path) };
-        path = path.parent().unwrap_or(&path).join(target);
-    }
-    Err(io::Error::other("its links go round in a circle"))
 }
 
 /// Keeps other running games from editing `path` until the result is dropped.

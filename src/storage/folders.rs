@@ -14,6 +14,14 @@ pub(crate) fn ladder() -> Option<PathBuf> {
     under(dirs::data_dir(), "ladder.toml")
 }
 
+pub(crate) fn records() -> Option<PathBuf> {
+    under(dirs::data_dir(), "records.toml")
+}
+
+pub(crate) fn clips() -> Option<PathBuf> {
+    under(dirs::data_dir(), "clips")
+}
+
 pub(crate) fn replays() -> Option<PathBuf> {
     under(dirs::data_dir(), "replays")
 }

@@ -3,6 +3,7 @@
 mod document;
 pub(crate) mod folders;
 mod lenient;
+mod replacement;
 mod saver;
 
 use std::fmt::Display;
@@ -10,7 +11,10 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-pub(crate) use document::{FileError, Flaw, Format, TomlFile, number, set_aside_if_zeroed, spelling};
+pub(crate) use document::{
+    FileError, Flaw, Format, TomlFile, number, set_aside_if_zeroed, spelled, spelling,
+};
+pub(crate) use replacement::Replacement;
 pub(crate) use saver::Saver;
 
 /// Reads a whole file, or fails once it proves to be over the limit, in bytes.

@@ -13,6 +13,10 @@ pub(crate) const SMALL: f32 = 20.0;
 #[derive(Resource, PartialEq)]
 pub(crate) struct Pixels(pub(crate) f32);
 
+/// While it exists, [`Pixels`] does not follow the window.
+#[derive(Resource)]
+pub(crate) struct PixelsHeld;
+
 /// The systems in `PostUpdate` that turn this frame's state into nodes.
 #[derive(SystemSet, Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) struct DrawSystems;

@@ -50,10 +50,12 @@ pub(crate) enum Layout {
 pub(crate) struct Page {
     pub(crate) layout: Layout,
     pub(crate) heading: String,
-    /// The colour of the heading and the portrait, if they have one.
+    /// The colour of the heading, if it has one.
     pub(crate) accent: Option<Color>,
-    /// A picture in blocks.
-    pub(crate) portrait: String,
+    /// Pictures in blocks, each with its colour.
+    pub(crate) portraits: Vec<(String, Color)>,
+    /// Lines that each begin with a picture in blocks.
+    pub(crate) badges: Vec<(String, String, Color)>,
     /// Figures side by side, each with its label first.
     pub(crate) tiles: Vec<(String, String)>,
     /// Block lettering under the heading.

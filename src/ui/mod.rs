@@ -12,7 +12,9 @@ mod widgets;
 use bevy::prelude::*;
 use bevy::ui::UiSystems;
 
-pub(crate) use layout::{CANVAS, Pixels, SMALL, canvas, capitalised, cycled, readable, set_text, text};
+pub(crate) use layout::{
+    CANVAS, Pixels, PixelsHeld, SMALL, canvas, capitalised, cycled, readable, set_text, text,
+};
 use layout::{DrawSystems, fit_canvas};
 pub(crate) use lettering::{BlockText, drawn_image, white_image};
 #[cfg(test)]
@@ -39,6 +41,6 @@ pub(crate) fn plugin(app: &mut App) {
                 .before(UiSystems::Stack)
                 .before(bevy::asset::AssetEventSystems),
         )
-        .add_systems(PreUpdate, fit_canvas)
+        .add_systems(PreUpdate, fit_canvas.run_if(not(resource_exists::<PixelsHeld>)))
         .add_plugins((presses::plugin, menu::plugin, widgets::plugin, notices::plugin, lettering::plugin));
 }

@@ -67,7 +67,12 @@ fn spawn_row(
 
 pub(super) fn rows(parent: &mut ChildSpawnerCommands, page: &Page, theme: &Theme, width: f32) {
     let is_grid = page.layout == Layout::Grid;
-    let tallest = if page.tiles.is_empty() { TALLEST } else { 42.0 };
+    let tallest = match page.layout {
+        Layout::Title => 46.0,
+        Layout::Column if page.tiles.len() > 2 => 39.0,
+        Layout::Column if !page.tiles.is_empty() => 42.0,
+        _ => TALLEST,
+    };
     let (listed, is_desk) = (side_by_side(page)..page.rows.len(), matches!(page.layout, Layout::Desk { .. }));
     let height =
         if is_grid || is_desk { 42.0 } else { (ROWS_HEIGHT / listed.len() as f32).floor().min(tallest) };

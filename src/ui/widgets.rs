@@ -94,6 +94,32 @@ fn help(page: &Page) -> &str {
     page.rows.get(page.focus).map_or("", |row| &row.help)
 }
 
+fn tiles_line(page: &Page) -> String {
+    Vec::from_iter(page.tiles.iter().map(|(label, value)| format!("{label} {value}"))).join("        ")
+}
+
+fn beside(gap: f32) -> Node {
+    Node { column_gap: px(gap), align_items: AlignItems::Center, ..default() }
+}
+
+fn portraits(parent: &mut ChildSpawnerCommands, page: &Page, block: f32) {
+    for (picture, color) in &page.portraits {
+        parent.spawn(lettering(picture, block, *color, default()));
+    }
+}
+
+fn badges(parent: &mut ChildSpawnerCommands, page: &Page) {
+    if page.badges.is_empty() {
+        return;
+    }
+    parent.spawn(stack(2.0, AlignItems::Start)).with_children(|list| {
+        for (picture, words, color) in &page.badges {
+            let words = (text(words.clone(), SMALL, *color), TextLayout::no_wrap());
+            list.spawn((beside(12.0), children![lettering(picture, 3.0, *color, default()), words]));
+        }
+    });
+}
+
 /// Rows down the left. The court shows on the right, clear of every word.
 fn side(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
     root.spawn(placed(64.0, STAGE.min.y, 448.0, stack(0.0, AlignItems::Start))).with_children(|column| {
@@ -120,24 +146,25 @@ fn side(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
     });
 
     let aside = Node { column_gap: px(24), align_items: AlignItems::Start, ..default() };
-    root.spawn(placed(STAGE.min.x, STAGE.max.y + 30.0, STAGE.width(), aside)).with_children(|aside| {
+    root.spawn(placed(STAGE.min.x, STAGE.max.y + 24.0, STAGE.width(), aside)).with_children(|aside| {
         let accent = page.accent.unwrap_or(theme.ink);
-        if !page.portrait.is_empty() {
-            aside.spawn(lettering(&page.portrait, 14.0, accent, default()));
-        }
+        portraits(aside, page, 14.0);
         aside
-            .spawn(Node { flex_basis: px(0), flex_grow: 1.0, ..stack(8.0, AlignItems::Start) })
+            .spawn(Node { flex_basis: px(0), flex_grow: 1.0, ..stack(6.0, AlignItems::Start) })
             .with_children(|words| {
                 if !page.figure.is_empty() {
                     words.spawn(lettering(&page.figure, 6.0, accent, UiRect::bottom(px(6))));
                 }
                 words.spawn((
-                    text(help(page), 24.0, theme.ink),
+                    text(help(page), if page.badges.is_empty() { 24.0 } else { SMALL }, theme.ink),
                     TextLayout::linebreak(LineBreak::WordOrCharacter),
                 ));
+                badges(words, page);
                 words.spawn(paragraph(&page.lines.join("\n"), theme.dim, Justify::Left, default()));
             });
     });
+    let above = placed(STAGE.min.x, STAGE.min.y - 44.0, STAGE.width(), default());
+    root.spawn(paragraph(&tiles_line(page), theme.dim, Justify::Center, above));
     root.spawn(footer(page, theme));
 }
 
@@ -147,12 +174,10 @@ fn desk(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
         column.spawn(lettering(&page.heading, 6.0, theme.ink, UiRect::px(12.0, 0.0, 0.0, 14.0)));
         rows(column, page, theme, 320.0);
     });
-    let tiles =
-        Vec::from_iter(page.tiles.iter().map(|(label, value)| format!("{value} {label}"))).join("   ");
     let apart = Node { justify_content: JustifyContent::SpaceBetween, ..default() };
     root.spawn((
         placed(DESK.min.x, 22.0, DESK.width(), apart),
-        children![text(&page.figure, 22.0, theme.ink), text(tiles, 22.0, theme.dim)],
+        children![text(&page.figure, 22.0, theme.ink), text(tiles_line(page), 22.0, theme.dim)],
     ));
     let words = page.lines.first().map_or(help(page), String::as_str);
     let under = placed(30.0, DESK.max.y + 16.0, 1220.0, default());
@@ -172,20 +197,26 @@ fn card(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
         margin: UiRect::bottom(px(28)),
         border: px(2).all(),
         border_radius: BorderRadius::all(px(18.0 * theme.corner)),
-        ..stack(16.0, AlignItems::Center)
+        ..stack(if page.tiles.len() > 2 { 10.0 } else { 16.0 }, AlignItems::Center)
     };
     let frame = BorderColor::all(page.accent.unwrap_or(theme.line));
     root.spawn((node, BackgroundColor(theme.panel), frame)).with_children(|card| {
-        card.spawn(Node { column_gap: px(24), align_items: AlignItems::Center, ..default() }).with_children(
-            |head| {
-                if !page.portrait.is_empty() {
-                    head.spawn(lettering(&page.portrait, 6.0, accent, default()));
-                }
-                head.spawn(lettering(&page.heading, 7.0, accent, default()));
-            },
-        );
+        let is_crowd = page.portraits.len() > 1;
+        card.spawn(beside(24.0)).with_children(|head| {
+            if !is_crowd {
+                portraits(head, page, 6.0);
+            }
+            head.spawn(lettering(&page.heading, 7.0, accent, default()));
+        });
+        if is_crowd {
+            card.spawn(Node { margin: UiRect::vertical(px(16)), ..beside(14.0) })
+                .with_children(|crowd| portraits(crowd, page, 10.0));
+        }
         if !page.figure.is_empty() {
-            card.spawn(lettering(&page.figure, 12.0, theme.ink, UiRect::vertical(px(8))));
+            card.spawn(beside(64.0)).with_children(|middle| {
+                middle.spawn(lettering(&page.figure, 12.0, theme.ink, UiRect::vertical(px(8))));
+                badges(middle, page);
+            });
         }
         if !page.tiles.is_empty() {
             card.spawn(Node { width: px(width), column_gap: px(8), ..default() })
@@ -204,7 +235,12 @@ fn card(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
             help(page),
             theme.dim,
             Justify::Center,
-            Node { width: px(width), height: px(48), top: px(-4), ..default() },
+            Node {
+                width: px(width),
+                height: px(if page.tiles.len() > 2 { 26 } else { 48 }),
+                top: px(-4),
+                ..default()
+            },
         ));
     });
     root.spawn(footer(page, theme));

@@ -10,17 +10,24 @@ use crate::game::{COURT, Purpose, WORLD};
 use crate::ui::{CANVAS, DESK, Layout, Menu, STAGE, Theme};
 
 pub(super) fn plugin(app: &mut App) {
-    let scaling_mode = ScalingMode::AutoMin { min_width: WORLD.x, min_height: WORLD.y };
     app.init_resource::<ClearColor>()
-        .add_systems(Startup, move |mut commands: Commands| {
-            // Shapes bring their own soft edges, so nothing needs multisampling.
-            let projection = Projection::Orthographic(OrthographicProjection {
-                scaling_mode,
-                ..OrthographicProjection::default_2d()
-            });
-            commands.spawn((Camera2d, projection, Msaa::Off, Tonemapping::None, DebandDither::Disabled));
-        })
+        .add_systems(Startup, |mut commands: Commands| _ = commands.spawn((Framing, camera())))
         .add_systems(Update, frame_court.in_set(ViewSystems));
+}
+
+/// The window's camera.
+#[derive(Component)]
+struct Framing;
+
+/// One that sees the court and its margins.
+pub(crate) fn camera() -> impl Bundle {
+    let scaling_mode = ScalingMode::AutoMin { min_width: WORLD.x, min_height: WORLD.y };
+    let projection = Projection::Orthographic(OrthographicProjection {
+        scaling_mode,
+        ..OrthographicProjection::default_2d()
+    });
+    // Shapes bring their own soft edges, so nothing needs multisampling.
+    (Camera2d, projection, Msaa::Off, Tonemapping::None, DebandDither::Disabled)
 }
 
 /// The zoom and lift that make room for a bar of controls under the court.
@@ -37,7 +44,7 @@ fn frame_court(
     menu: Res<Menu>,
     theme: Res<Theme>,
     moments: Res<Moments>,
-    camera: Single<&mut Transform, With<Camera2d>>,
+    camera: Single<&mut Transform, With<Framing>>,
     mut clear: ResMut<ClearColor>,
 ) {
     let (zoom, centre) = match menu.page.layout {

@@ -13,7 +13,10 @@ pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Moments>()
         .add_systems(
             Update,
-            (age_effects, react, throw_confetti).chain().after(super::set_light).before(ViewSystems),
+            (age_effects, react, make_call, throw_confetti)
+                .chain()
+                .after(super::set_light)
+                .before(ViewSystems),
         )
         .add_systems(Update, draw_sparks.in_set(ViewSystems))
         .add_observer(clear_effects);
@@ -135,6 +138,9 @@ fn react(
             |side: Side, words| (moments.calls[side], moments.called[side]) = (words, CALL_SECONDS);
         match event.happened {
             Happened::Smash(side) => call(side, "smash!"),
+            Happened::Fumble(side) | Happened::Swing(side) if !scene.now.charged[side] => {
+                call(side, "no charge")
+            }
             Happened::Fumble(side) => call(side, "too early"),
             Happened::Swing(side) if is_just_gone(side) && scene.now.stroke == default() => {
                 call(side, "too late")
@@ -193,6 +199,12 @@ fn react(
                 _ => (Spark { flight, ..spark }, unit(&art.disc)),
             });
         }
+    }
+}
+
+fn make_call(mut stage: ResMut<Stage>, mut moments: ResMut<Moments>) {
+    if let Some((side, words)) = stage.call.take() {
+        (moments.calls[side], moments.called[side]) = (words, CALL_SECONDS);
     }
 }
 

@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use super::art::{Cut, Painted, paint, posed};
 use super::cues::Seen;
 use super::effects::Moments;
+use super::rivals::Banter;
 use super::{Light, Scene, Stage, ViewSystems};
 use crate::game::{COURT, Match, Phase, Rules, Side};
 use crate::settings::Settings;
@@ -29,7 +30,6 @@ enum Figure {
     /// One for each point that it takes to win.
     Pips(Side),
     Name(Side),
-    Face(Side),
     MatchPoint(Side),
     Call(Side),
     Rally,
@@ -52,7 +52,7 @@ fn spawn_hud(mut commands: Commands) {
     let sided = |side| {
         [(Figure::Score(side), 21.0), (Figure::Pips(side), 6.0), (Figure::Name(side), 6.0)]
             .into_iter()
-            .chain([(Figure::Face(side), 6.0), (Figure::MatchPoint(side), 6.0), (Figure::Call(side), 9.0)])
+            .chain([(Figure::MatchPoint(side), 6.0), (Figure::Call(side), 9.0)])
     };
     for (figure, block) in
         Side::ALL.into_iter().flat_map(sided).chain([(Figure::Rally, 6.0), (Figure::Banner, 15.0)])
@@ -82,6 +82,7 @@ pub(super) struct Facts<'w> {
     pub(super) settings: Res<'w, Settings>,
     stage: Res<'w, Stage>,
     scene: Res<'w, Scene>,
+    banter: Res<'w, Banter>,
 }
 
 impl Facts<'_> {
@@ -111,6 +112,13 @@ impl Facts<'_> {
 
     fn score(&self, side: Side) -> u32 {
         match self.rules.wall {
+            Some(wall) if let Some(drill) = &self.stage.drill => {
+                if wall == side {
+                    drill.best
+                } else {
+                    drill.score
+                }
+            }
             Some(wall) if wall == side => self.seen.longest_rally.max(self.settings.best_rally.get().into()),
             Some(_) => self.seen.rally,
             None => self.seen.score[side],
@@ -136,7 +144,7 @@ impl Facts<'_> {
     fn headline(&self) -> String {
         match self.rules.wall {
             _ if self.scene.is_playing_again() => "slow motion".into(),
-            Some(_) => String::new(),
+            Some(_) => self.stage.drill.as_ref().map(|drill| drill.headline.clone()).unwrap_or_default(),
             None if self.seen.rally >= NOTABLE_RALLY => format!("rally {}", self.seen.rally),
             None => format!("first to {}", self.target()),
         }
@@ -168,11 +176,8 @@ fn write_figures(
                 Vec2::new(side.sign() * 540.0, 255.0),
             ),
             Figure::Name(side) => {
-                (facts.stage.names[side].clone(), light.sides[side], Vec2::new(side.sign() * 540.0, above))
-            }
-            Figure::Face(side) => {
-                let face = facts.stage.rivals[side].map(|rival| rival.face.clone()).unwrap_or_default();
-                (face, light.sides[side], Vec2::new(side.sign() * 740.0, above))
+                let name = if facts.banter.shown[side].1.is_empty() { &facts.stage.names[side] } else { "" };
+                (name.into(), light.sides[side], Vec2::new(side.sign() * 540.0, above))
             }
             Figure::MatchPoint(side) => {
                 let words = if light.match_point[side] && banner.is_empty() { "match point" } else { "" };

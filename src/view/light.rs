@@ -4,7 +4,7 @@ use super::Scene;
 use super::cues::Seen;
 use super::palette::Colors;
 use crate::content::Rival;
-use crate::game::{Purpose, Rules, Side};
+use crate::game::{MatchBegan, Purpose, Rules, Side};
 use crate::settings::Settings;
 use crate::ui::{Layout, Menu, Theme};
 use bevy::ecs::system::SystemParam;
@@ -35,6 +35,24 @@ pub(crate) struct Stage {
     pub(crate) coached: Option<Side>,
     /// Set it, and it is thrown once.
     pub(crate) confetti: bool,
+    /// Set it, and it is shown once on that side.
+    pub(crate) call: Option<(Side, &'static str)>,
+    pub(crate) drill: Option<Drilled>,
+}
+
+/// What a drill shows in place of a match's score.
+pub(crate) struct Drilled {
+    pub(crate) headline: String,
+    pub(crate) score: u32,
+    pub(crate) best: u32,
+    /// The middle of its target, and the heights of that and of its bullseye.
+    pub(crate) target: f32,
+    pub(crate) heights: [f32; 2],
+}
+
+pub(super) fn set_stage(start: On<MatchBegan>, mut stage: ResMut<Stage>) {
+    let names = start.names.clone();
+    *stage = Stage { rivals: names.each_ref().map(|name| Rival::named(name)), names, ..default() };
 }
 
 /// How this frame looks, worked out once for all that draws it.

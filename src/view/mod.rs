@@ -9,12 +9,15 @@ mod floor;
 mod guides;
 mod hud;
 mod light;
+mod meters;
 mod palette;
 mod pieces;
+mod rivals;
 mod scene;
 mod shapes;
 mod sound;
 mod surfaces;
+mod target;
 mod trail;
 
 #[cfg(test)]
@@ -22,17 +25,20 @@ mod tests;
 
 use bevy::prelude::*;
 
+pub(crate) use camera::camera;
 pub(crate) use cues::Cue;
 pub(crate) use guides::Guides;
 pub(crate) use scene::Scene;
 
 use crate::ui::MenuSystems;
-pub(crate) use light::Stage;
+pub(crate) use light::{Drilled, Stage};
 use light::{Light, ViewSystems, set_light};
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Stage>()
         .init_resource::<Light>()
+        .add_observer(light::set_stage)
+        .add_observer(|_: On<crate::game::Restored>, mut light: ResMut<Light>| light.heat = 0.0)
         .add_systems(Update, set_light.after(MenuSystems).before(ViewSystems))
         .add_plugins((
             art::plugin,
@@ -43,7 +49,7 @@ pub(crate) fn plugin(app: &mut App) {
             shapes::plugin,
             trail::plugin,
             effects::plugin,
-            hud::plugin,
+            (hud::plugin, meters::plugin, rivals::plugin, target::plugin),
             sound::plugin,
         ));
 }

@@ -47,8 +47,9 @@ pub(super) struct Still {
     pub(super) spin: f32,
     pub(super) stroke: Stroke,
     pub(super) paddles: [Vec2; 2],
-    /// What each paddle's swing would make of the ball.
+    /// What each paddle's swing would make of the ball, and whether its meter can pay for a smash.
     pub(super) swings: [Stroke; 2],
+    pub(super) charged: [bool; 2],
     pub(super) marks: Marks,
     /// The ball passes through the pieces.
     pub(super) released: bool,
@@ -162,6 +163,7 @@ impl Drawn<'_, '_> {
             stroke,
             paddles: [left, right],
             swings: Side::ALL.map(|side| game.stroke(rules, side, 0.0)),
+            charged: Side::ALL.map(|side| game.can_smash(rules, side)),
             marks,
             released: game.play.released,
         })

@@ -76,7 +76,7 @@ fn paint_shapes(
                 let side = Side::toward(now.velocity.x);
                 let left = (side.sign() * (PADDLE_X - 2.0 * BALL_RADIUS) - ball.x) / now.velocity.x;
                 let early = left - rules.shots.map_or(0.0, |shots| shots.window);
-                let shown = stage.coached == Some(side) && left > 0.0 && early < 0.7;
+                let shown = stage.coached == Some(side) && now.charged[side] && left > 0.0 && early < 0.7;
                 let color = if early < 0.0 { theme.hot } else { theme.ink.with_alpha(1.0 - early) };
                 (of_ball(shown, color), posed(ball, 1.0, Vec2::splat(60.0 + 420.0 * early.max(0.0))))
             }

@@ -82,6 +82,28 @@ fn a_smash_can_be_returned_and_the_return_is_at_the_rallys_own_pace() {
 }
 
 #[test]
+fn a_smash_is_paid_for_from_a_meter_that_returns_and_blocks_fill_and_that_outlasts_a_point() {
+    let mut game = incoming(120, 0.05, 0.0);
+    // Returns whether the right side can smash after it.
+    let meet = |game: &mut Game, side: Side, swings: bool| {
+        game.place_paddle(side, 0.0);
+        let toward = game.paddle(side).x.signum();
+        game.shoot(Vec2::X * toward * (game.face() - 20.0), Vec2::X * toward * 900.0);
+        swings.then(|| swing(game, side));
+        (0..70).for_each(|_| game.tick([0.0; 2]));
+        game.state().can_smash(&game.rules(), Side::Right)
+    };
+    assert_eq!([true; 2].map(|swings| meet(&mut game, Side::Right, swings)), [true, false]);
+    let smashed = game.velocity().length();
+    assert!(!meet(&mut game, Side::Right, true) && game.velocity().length() < smashed / 2.0, "a fumble");
+    game.score_for(Side::Left);
+    game.serve();
+    assert_eq!([false; 4].map(|swings| meet(&mut game, Side::Right, swings)), [false, false, false, true]);
+    assert!(!meet(&mut game, Side::Right, true) && !meet(&mut game, Side::Left, true));
+    assert!(meet(&mut game, Side::Right, false), "one block pays for a smash");
+}
+
+#[test]
 fn even_a_level_ball_between_still_paddles_ends_in_a_point() {
     let mut game = incoming(30, 0.5, 0.0);
     (0..30 * 40).for_each(|_| game.tick([0.0; 2]));
@@ -106,6 +128,7 @@ fn steer(
     ball: Single<(&Ball, &Transform)>,
     paddles: Query<(&Paddle, &Transform)>,
     rules: Res<Rules>,
+    game: Res<pong::Match>,
     uses_shots: Res<UsesShots>,
     mut commands: ResMut<PaddleCommands>,
 ) {
@@ -119,7 +142,8 @@ fn steer(
         // Without shots it stands still as it hits.
         let mut command = PaddleCommand::new(if is_coming && seconds < 0.03 { 0.0 } else { walk });
         if is_coming && seconds < 0.03 && uses_shots.0 && paddle.side() == Side::Left {
-            command = PaddleCommand::new(-pose.translation.y.signum()).with_smash();
+            command = PaddleCommand::new(-pose.translation.y.signum());
+            command = if game.can_smash(&rules, Side::Left) { command.with_smash() } else { command };
         }
         commands.set(paddle.side(), command);
     }

@@ -24,12 +24,15 @@ fn scripted_commands_give_the_golden_checksum() {
     assert_eq!(checksums, ["5615b550740c545b", "7962d0b0bd6b7197"]);
 }
 
-/// The release that first had courts gave these.
+/// The release that first had courts gave these. Its rules are loaded as it stored them, with a free smash.
 #[test]
 fn scripted_arcade_commands_give_the_golden_checksum_on_every_court() {
     let names = ["open", "cushions", "lanes", "bumpers", "keyhole", "windmills", "pinball", "shuttles"];
     let checksums = names.map(|name| {
         let mut game = Game::new(1972, [Player::External; 2], arcade(60, court(name)));
+        let stored =
+            serde_json::to_string(&Snapshot::take(game.world())).unwrap().replace("Guarded", "Extended");
+        serde_json::from_str::<Snapshot>(&stored).unwrap().restore(game.world_mut());
         for tick in 0..6000 {
             let commands = script(tick).map(PaddleCommand::new);
             run_tick(

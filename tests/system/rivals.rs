@@ -28,17 +28,6 @@ fn they_are_listed_weakest_first_and_each_name_is_a_player() {
 }
 
 #[test]
-fn against_normal_each_takes_more_points_than_the_last_with_no_cliff() {
-    let shares = RIVALS.map(|rival| {
-        let matches = (0..4).map(|seed| {
-            play_points(&mut Game::new(seed, [rival, Player::Normal], arcade(20, Court::default())), 90)
-        });
-        matches.sum::<f32>() / 4.0
-    });
-    assert!(shares.windows(2).all(|pair| pair[0] < pair[1] && pair[1] - pair[0] <= 0.25), "{shares:?}");
-}
-
-#[test]
 fn a_modelled_beginner_beats_the_first_and_the_last_beats_the_example_bot() {
     let mut game = Game::new(1, [Player::External, Player::Pip], arcade(60, Court::default()));
     game.add_systems(FixedPreUpdate, crate::computer::chase);

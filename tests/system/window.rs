@@ -1,7 +1,7 @@
 //! The real window under Xvfb, with real keys. `scripts/test` installs the tools and runs these.
 
 use crate::desk::{Desk, LEFT_COLOR, Picture};
-use crate::program::Finished;
+use crate::program::{Finished, eventually};
 
 #[test]
 #[ignore = "needs Xvfb"]
@@ -32,7 +32,7 @@ fn a_player_walks_from_the_title_to_a_result_and_a_restart_remembers() {
     desk.see("the title", |seen| seen.has_menu(LEFT_COLOR));
     desk.keys("Up Up Return Return Down Right Right");
     desk.saved("theme = \"high-contrast\"");
-    desk.keys("Escape Escape Down Down Down Return Down Right Right Down Down Down Left Left Left Left");
+    desk.keys("Escape Escape Down Down Down Down Return Down Right Down Down Down Left Left Left Left");
     desk.saved("points = 1\n");
 
     let cyan = [0, 255, 255];
@@ -132,4 +132,57 @@ fn a_court_that_is_edited_or_broken_while_the_game_runs_shows() {
     let mut watched = crate::harness::Game::new(0, [pong::Player::Easy; 2], |_| {});
     pong::replay::watch(watched.world_mut(), pong::replay::Replay::open(desk.home.path("match-2")).unwrap());
     assert!(serde_json::to_string(&watched.rules()).unwrap().contains("\"size\":[90,90]"));
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_new_players_quick_match_is_arcade_and_a_choice_or_a_subcommand_is_not() {
+    let desk = Desk::new();
+    let rules_of = |arguments: &str, keys: &str| {
+        let mut game = desk.open(arguments);
+        if !keys.is_empty() {
+            desk.see("the title", |seen| seen.has_menu(LEFT_COLOR));
+            desk.keys(keys);
+        }
+        desk.see("the match", |seen| seen.middle(76, LEFT_COLOR).is_some() && !seen.has_menu(LEFT_COLOR));
+        desk.tool("xdotool keydown w");
+        let folder = desk.home.path("pong/replays/recent");
+        let replay = eventually("a replay", || Some(folder.read_dir().ok()?.next()?.ok()?.path()));
+        desk.tool("xdotool keyup w");
+        desk.tool("wmctrl -c Pong");
+        game.finish();
+        let mut watched = crate::harness::Game::new(0, [pong::Player::Easy; 2], |_| {});
+        pong::replay::watch(watched.world_mut(), pong::replay::Replay::open(&replay).unwrap());
+        std::fs::remove_file(replay).unwrap();
+        let rules = serde_json::to_string(&watched.rules()).unwrap();
+        ["Arcade", "Modern"].into_iter().find(|style| rules.contains(style)).unwrap()
+    };
+    let quick_match = "Down Down Return Return";
+    assert_eq!(rules_of("", quick_match), "Arcade");
+    assert_eq!(rules_of("play", ""), "Modern");
+    assert_eq!(rules_of("", "Down Down Return Down Down Right Up Up Return"), "Modern");
+    assert_eq!(rules_of("", quick_match), "Modern");
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_clip_that_is_cancelled_leaves_nothing_and_one_that_is_not_is_saved() {
+    let desk = Desk::new();
+    desk.home
+        .run("simulate --rules arcade --left hard --right pip --points 1 --seed 3 --record match")
+        .result();
+    let _game = desk.open("replay match");
+    let clips = || Vec::from_iter(desk.home.path("pong/clips").read_dir().into_iter().flatten().flatten());
+    desk.see("the replay", |seen| seen.middle(76, LEFT_COLOR).is_some());
+    desk.keys("space Prior c");
+    eventually("the clips' folder", || desk.home.path("pong/clips").exists().then_some(()));
+    desk.keys("Escape");
+    assert!(clips().is_empty());
+    desk.keys("c");
+    let clip =
+        eventually("the clip", || clips().pop().filter(|it| it.path().extension() == Some("gif".as_ref())));
+    let (frames, length) = crate::clips::frames(&clip.path());
+    assert!(
+        clips().len() == 1 && length as usize == 2 * frames.len() && frames[0] != frames[frames.len() - 1]
+    );
 }

@@ -24,7 +24,7 @@ impl Snapshot {
         let mut buffer = [0; 1024];
         let now = Self { rules: Rules { layout: self.rules.layout.undressed(), ..self.rules }, ..*self };
         // Pieces that only deflect leave no marks but the guards', and a guard that acts shows in the ball.
-        let bytes = match now.rules.layout.only_deflects() {
+        let bytes = match now.rules.layout.only_deflects() && now.rules.meter.is_none() {
             _ if now.rules.is_plain() => postcard::to_slice(&v1::Snapshot::from(now), &mut buffer),
             true => postcard::to_slice(&v2::Snapshot::from(now), &mut buffer),
             false => postcard::to_slice(&v3::Snapshot::from(now), &mut buffer),

@@ -77,7 +77,7 @@ enum Style {
     Modern,
     Classic,
     Extended { style: Family, shots: Option<v2::Shots>, court: Box<Court> },
-    Guarded { style: Family, shots: Option<v2::Shots>, court: Box<Court> },
+    Guarded { style: Family, shots: Option<v2::Shots>, court: Box<Court>, meter: Option<v3::Meter> },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -108,7 +108,7 @@ enum Phase {
     Rally,
     Over { winner: Side },
     Extended { phase: v1::Phase, play: v2::Play },
-    Marked { phase: v1::Phase, play: v2::Play, marks: v3::Marks },
+    Marked { phase: v1::Phase, play: v2::Play, marks: v3::Marks, spent: [u8; 2] },
 }
 
 converts!(Snapshot, live::Snapshot, struct { rules, game, ball, ball_velocity, paddle_y });
@@ -125,6 +125,7 @@ impl From<live::Rules> for Rules {
             wall,
             tuning,
             shots,
+            meter,
             layout,
             unguarded,
         } = rules;
@@ -133,7 +134,7 @@ impl From<live::Rules> for Rules {
             (live::Style::Modern, true) => Style::Modern,
             (live::Style::Classic, true) => Style::Classic,
             _ if unguarded => Style::Extended { style: family, shots, court },
-            _ => Style::Guarded { style: family, shots, court },
+            _ => Style::Guarded { style: family, shots, court, meter: meter.map(Into::into) },
         };
         Self { style, points, tick_rate, speed, paddle_size, wall, tuning: tuning.into() }
     }
@@ -142,10 +143,11 @@ impl From<live::Rules> for Rules {
 impl From<Rules> for live::Rules {
     fn from(Rules { style, points, tick_rate, speed, paddle_size, wall, tuning }: Rules) -> Self {
         let unguarded = matches!(style, Style::Extended { .. });
+        let meter = if let Style::Guarded { meter, .. } = style { meter.map(Into::into) } else { None };
         let (style, shots, layout) = match style {
             Style::Modern => (live::Style::Modern, None, live::Court::OPEN),
             Style::Classic => (live::Style::Classic, None, live::Court::OPEN),
-            Style::Extended { style, shots, court } | Style::Guarded { style, shots, court } => {
+            Style::Extended { style, shots, court } | Style::Guarded { style, shots, court, .. } => {
                 (style.into(), shots.map(Into::into), (*court).into())
             }
         };
@@ -158,6 +160,7 @@ impl From<Rules> for live::Rules {
             wall,
             tuning: tuning.into(),
             shots,
+            meter,
             layout,
             unguarded,
         }
@@ -167,9 +170,10 @@ impl From<Rules> for live::Rules {
 impl From<live::Match> for Match {
     fn from(game: live::Match) -> Self {
         let live::Match { seed, tick, score, rally, longest_rally, hits, fastest_ball, seconds, .. } = game;
+        let Play { marks, spent, .. } = game.play;
         let phase = match game.phase {
-            phase if game.play.marks != live::Marks::default() => {
-                Phase::Marked { phase: phase.into(), play: game.play.into(), marks: game.play.marks.into() }
+            phase if (marks, spent) != Default::default() => {
+                Phase::Marked { phase: phase.into(), play: game.play.into(), marks: marks.into(), spent }
             }
             phase if game.play != Play::default() => {
                 Phase::Extended { phase: phase.into(), play: game.play.into() }
@@ -193,8 +197,8 @@ impl From<Match> for live::Match {
             Phase::Rally => (live::Phase::Rally, None),
             Phase::Over { winner } => (live::Phase::Over { winner }, None),
             Phase::Extended { phase, play } => (phase.into(), Some(play.into())),
-            Phase::Marked { phase, play, marks } => {
-                (phase.into(), Some(Play { marks: marks.into(), ..play.into() }))
+            Phase::Marked { phase, play, marks, spent } => {
+                (phase.into(), Some(Play { marks: marks.into(), spent, ..play.into() }))
             }
         };
         let (play, random) = (play.unwrap_or_default(), game.random.into());

@@ -57,7 +57,7 @@ enum Stroke {
 converts!(Shots, rules::Shots, struct {
     curve, window, swing, smash_speed, fumble_speed, recovering_speed, calm_hits, scatter
 });
-converts!(Play, shots::Play, struct { clock, spin, stroke, swings, untouched, released } with marks);
+converts!(Play, shots::Play, struct { clock, spin, stroke, swings, untouched, released } with marks, spent);
 converts!(Stroke, shots::Stroke, enum { Plain, Smash, Fumble });
 
 impl From<rules::Rules> for Rules {

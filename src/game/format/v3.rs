@@ -1,5 +1,5 @@
 //! The game as version 3 of the replay format and of the online protocol lay it out: version 2, and after
-//! it whether the guards apply, and what the ball and the pieces have done to each other.
+//! it whether the guards apply, the smash's meter, and what the ball and the pieces have done to each other.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,13 +11,24 @@ use crate::game::{self as live, Side};
 pub(crate) struct Snapshot {
     older: v2::Snapshot,
     unguarded: bool,
+    meter: Option<Meter>,
     marks: Marks,
+    spent: [u8; 2],
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Rules {
     older: v2::Rules,
     unguarded: bool,
+    meter: Option<Meter>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) struct Meter {
+    cells: u8,
+    price: u8,
+    returned: u8,
+    blocked: u8,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -33,29 +44,32 @@ pub(super) struct Marks {
 }
 
 converts!(Marks, live::Marks, struct { broken, entered, boost, shove, rattle, slipping, hitter, traps });
+converts!(Meter, live::Meter, struct { cells, price, returned, blocked });
 
 impl From<live::Rules> for Rules {
     fn from(rules: live::Rules) -> Self {
-        Self { older: rules.into(), unguarded: rules.unguarded }
+        Self { older: rules.into(), unguarded: rules.unguarded, meter: rules.meter.map(Into::into) }
     }
 }
 
 impl From<Rules> for live::Rules {
-    fn from(Rules { older, unguarded }: Rules) -> Self {
-        Self { unguarded, ..older.into() }
+    fn from(Rules { older, unguarded, meter }: Rules) -> Self {
+        Self { unguarded, meter: meter.map(Into::into), ..older.into() }
     }
 }
 
 impl From<live::Snapshot> for Snapshot {
     fn from(now: live::Snapshot) -> Self {
-        Self { older: now.into(), unguarded: now.rules.unguarded, marks: now.game.play.marks.into() }
+        let (Rules { unguarded, meter, .. }, play) = (now.rules.into(), now.game.play);
+        Self { older: now.into(), unguarded, meter, marks: play.marks.into(), spent: play.spent }
     }
 }
 
 impl From<Snapshot> for live::Snapshot {
-    fn from(Snapshot { older, unguarded, marks }: Snapshot) -> Self {
+    fn from(Snapshot { older, unguarded, meter, marks, spent }: Snapshot) -> Self {
         let mut now = Self::from(older);
-        (now.rules.unguarded, now.game.play.marks) = (unguarded, marks.into());
+        (now.rules.unguarded, now.rules.meter) = (unguarded, meter.map(Into::into));
+        (now.game.play.marks, now.game.play.spent) = (marks.into(), spent);
         now
     }
 }

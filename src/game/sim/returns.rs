@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::casts::Impact;
 use super::rules::{Returns, Shots};
 use super::shots::{LEAST_SPIN, Play, STEEPEST, Stroke, climb, heading};
-use crate::game::{BALL_RADIUS, Match, Rules, Side};
+use crate::game::{BALL_RADIUS, Match, Rules, Side, Snapshot};
 
 /// Where and how the ball met a paddle.
 #[derive(Clone, Copy)]
@@ -40,9 +40,12 @@ pub(crate) fn bounced_velocity(rules: &Rules, impact: &Impact, incoming: Vec2) -
 pub(crate) fn returned_velocity(rules: &Rules, game: &mut Match, contact: Contact, incoming: Vec2) -> Vec2 {
     let (tuning, away) = (&rules.tuning, contact.side.opposite());
     let half_length = rules.paddle_size(contact.side).y / 2.0;
-    let Play { clock, swings, marks: before, .. } = game.play;
+    let Play { swings, marks: before, stroke: met, .. } = game.play;
     let marks = if rules.is_guarded() { before.after_hit(contact.side) } else { default() };
-    game.play = Play { clock, swings, marks, released: marks.has_given_up_on_pieces(), ..default() };
+    game.play = Play { swings, marks, released: marks.has_given_up_on_pieces(), ..game.play.lasting() };
+    if let Some(meter) = rules.meter {
+        game.play.spent[contact.side] = meter.after_hit(game.play.spent[contact.side], met, contact.stroke);
+    }
     // A boost lasts for one shot.
     let speed = match before.boost {
         0.0 => incoming.length(),
@@ -87,6 +90,14 @@ pub(crate) fn returned_velocity(rules: &Rules, game: &mut Match, contact: Contac
         return heading(away, degrees.clamp(-STEEPEST, STEEPEST)) * velocity.length();
     }
     velocity
+}
+
+impl Snapshot {
+    /// The game as it would be if the ball were returned from `at`.
+    pub(crate) fn returned(mut self, at: Vec2, contact: Contact) -> Self {
+        let ball_velocity = returned_velocity(&self.rules, &mut self.game, contact, self.ball_velocity);
+        Self { ball: at, ball_velocity, ..self }
+    }
 }
 
 /// Makes an arcade shot of a plain return, given as its degrees and its speed.

@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::court::Court;
+use super::meter::Meter;
 use crate::bounded::Bounded;
 use crate::game::Side;
 use crate::pacing::TickRate;
@@ -67,6 +68,8 @@ pub struct Rules {
     pub(crate) tuning: Tuning,
     /// Only arcade rules have them.
     pub(crate) shots: Option<Shots>,
+    /// With none, a smash is free, as it is in a match that was stored before there was one.
+    pub(crate) meter: Option<Meter>,
     pub(crate) layout: Court,
     /// The match was stored before there were the guards of [`Marks`](super::marks::Marks), and keeps its bits.
     pub(crate) unguarded: bool,
@@ -125,6 +128,7 @@ struct File {
     #[serde(flatten)]
     tuning: Tuning,
     shots: Option<Shots>,
+    meter: Option<Meter>,
 }
 
 static FILES: LazyLock<[File; 3]> = LazyLock::new(|| {
@@ -153,6 +157,7 @@ impl Rules {
             wall: None,
             tuning: FILES[style as usize].tuning,
             shots: FILES[style as usize].shots,
+            meter: FILES[style as usize].meter,
             layout: Court::default(),
             unguarded: false,
         }
@@ -251,6 +256,7 @@ impl Rules {
         returns
             && self.layout.is_playable()
             && (!self.unguarded || self.layout.only_deflects())
+            && self.meter.is_none_or(|meter| meter.is_playable() && self.shots.is_some() && !self.unguarded)
             && self
                 .shots
                 .is_none_or(|shots| shots.is_playable() && matches!(tuning.returns, Returns::Aimed { .. }))

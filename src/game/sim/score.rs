@@ -44,7 +44,7 @@ pub(crate) fn keep_score(
         let scorer = Side::toward(goal.velocity.x).opposite();
         events.push(&game, Happened::Point(scorer), goal);
         game.score[scorer] += 1;
-        (game.rally, game.play) = (0, Play { clock: game.play.clock, ..default() });
+        (game.rally, game.play) = (0, game.play.lasting());
         game.phase = if game.wins_with(0, scorer, &rules) {
             events.push(&game, Happened::Win(scorer), goal);
             Phase::Over { winner: scorer }
@@ -57,7 +57,7 @@ pub(crate) fn keep_score(
         (transform.translation, ball.velocity) = default();
         events.push(&game, Happened::Trapped, moment);
         let marks = if rules.is_guarded() { game.play.marks.after_trap() } else { default() };
-        (game.rally, game.play) = (0, Play { clock: game.play.clock, released: true, marks, ..default() });
+        (game.rally, game.play) = (0, Play { released: true, marks, ..game.play.lasting() });
         let toward = rules.wall.map_or(Side::toward(game.random.signed()), Side::opposite);
         game.phase = Phase::Countdown { seconds_left: rules.tuning.countdown, toward };
     }

@@ -21,6 +21,8 @@ pub(crate) struct Play {
     /// The ball was trapped, so it passes through the pieces until it is next hit.
     pub(crate) released: bool,
     pub(crate) marks: Marks,
+    /// The empty cells of each side's meter.
+    pub(crate) spent: [u8; 2],
 }
 
 /// How the ball was last struck.
@@ -64,6 +66,11 @@ impl Shots {
 }
 
 impl Play {
+    /// What lasts from one serve to the next.
+    pub(super) fn lasting(&self) -> Self {
+        Self { clock: self.clock, spent: self.spent, ..default() }
+    }
+
     pub(crate) fn is_playable(&self) -> bool {
         (0.0..f64::from(u32::MAX)).contains(&self.clock)
             && self.spin.abs() <= 1.0

@@ -119,7 +119,16 @@ impl Match {
 
     /// What a side's swing would make of the ball, `seconds` into this tick.
     pub(crate) fn stroke(&self, rules: &Rules, side: Side, seconds: f32) -> Stroke {
-        rules.shots.map_or(Stroke::Plain, |shots| shots.stroke(self.play.swings[side] - seconds))
+        match rules.shots.map_or(Stroke::Plain, |shots| shots.stroke(self.play.swings[side] - seconds)) {
+            Stroke::Smash if !self.can_smash(rules, side) => Stroke::Fumble,
+            stroke => stroke,
+        }
+    }
+
+    /// Whether the rules have a smash, and this side's meter can pay for one. If it cannot, a swing fumbles.
+    pub fn can_smash(&self, rules: &Rules, side: Side) -> bool {
+        rules.shots.is_some()
+            && rules.meter.is_none_or(|meter| meter.charge(self.play.spent[side]) >= meter.price)
     }
 
     pub(crate) fn points_played(&self) -> u32 {

@@ -20,7 +20,9 @@ pub(crate) enum Purpose {
     Friendly,
     /// With the rung, counted from 0.
     Ladder(usize),
+    Daily,
     Practice,
+    Drill,
     Online,
     /// Two computers, behind the menus. It is neither heard nor recorded.
     Backdrop,
@@ -43,7 +45,9 @@ impl Purpose {
         match self {
             Self::Friendly
             | Self::Ladder(_)
+            | Self::Daily
             | Self::Practice
+            | Self::Drill
             | Self::Backdrop
             | Self::Drafting
             | Self::Trial => Driver::Players,

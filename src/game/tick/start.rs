@@ -35,13 +35,13 @@ pub enum Player {
     Tuck,
     /// The fourth, who waits high up the court.
     Juno,
-    /// The fifth, who swings at everything.
+    /// The fifth, who smashes whenever the meter allows.
     Brick,
     /// The sixth, who curves every shot downward.
     Vex,
     /// The seventh, who misjudges a ball off a wall.
     Echo,
-    /// The last, who reads every shot, but not the moving pieces.
+    /// The last, who tires in a long rally.
     Zenith,
 }
 
@@ -106,7 +106,8 @@ impl Start {
     pub(crate) fn new(opening: Snapshot, purpose: Purpose, players: [Player; 2]) -> Self {
         let names = Side::ALL.map(|side| match (purpose, players[side]) {
             (Purpose::Practice, Player::Human) => "rally",
-            (Purpose::Practice, _) => "best",
+            (Purpose::Practice | Purpose::Drill, Player::External) => "best",
+            (Purpose::Drill, _) => "score",
             _ if players == [Player::Human; 2] => ["player 1", "player 2"][side],
             (_, Player::Human) => "you",
             (Purpose::Online, Player::External) => "friend",

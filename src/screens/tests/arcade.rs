@@ -23,13 +23,13 @@ impl Rig {
         }
     }
 
-    fn finish(&mut self, winner: Side) {
+    pub(super) fn finish(&mut self, winner: Side) {
         self.win_for(winner);
         self.run_until(|rig| rig.screen() == Screen::Result);
         self.frame(0.0);
     }
 
-    fn rival(&self) -> Player {
+    pub(super) fn rival(&self) -> Player {
         self.world().resource::<Players>()[1]
     }
 }
@@ -39,11 +39,13 @@ fn a_loss_is_retried_in_one_press_and_a_win_opens_the_next_rung() {
     let mut rig = Rig::new();
     ["Ladder", "2   Moth"].into_iter().for_each(|label| rig.choose(label));
     assert!(rig.screen() == Screen::Ladder && rig.shows("Beat Pip first"));
+    rig.press(KeyCode::ArrowUp, GamepadButton::DPadUp);
+    assert!(rig.shows("A sprout") && !rig.shows("never moves back"), "the habit is for the player to find");
     rig.choose("1   Pip");
     assert!(rig.world().resource::<Rules>().style == Style::Arcade && rig.shows("Aim: meet the ball"));
 
     rig.finish(Side::Right);
-    assert!(rig.page().heading == "pip wins" && rig.shows("Aim for the corner"));
+    assert!(rig.page().heading == "pip wins" && rig.shows("never moves back") && rig.shows("I won?"));
     rig.key(KeyCode::Enter);
     assert_eq!((rig.screen(), rig.rival()), (Screen::Playing, Player::Pip));
     rig.finish(Side::Left);
@@ -65,6 +67,7 @@ fn the_smash_lesson_counts_a_smash_from_a_key_a_pad_and_the_mouse() {
     let mut rig = Rig::with_pad();
     super::super::lineup::challenge(2)(rig.world_mut());
     for made in 1..=3 {
+        rig.world_mut().resource_mut::<Match>().play.spent = [0; 2];
         rig.frame(0.05);
         assert!(
             rig.shows(&format!("{} of 3", made - 1)) && rig.world().resource::<Stage>().coached.is_some()

@@ -36,6 +36,8 @@ fn every_screen_shows_its_keys_and_backs_out() {
     let pages = ["Picture and sound", "Keyboard and mouse", "Gamepad", "Accessibility", "Smoothness", "Lab"];
     let mut paths = vec![
         vec!["Ladder"],
+        vec!["Daily run"],
+        vec!["Practice"],
         vec!["Quick match"],
         vec!["Two players"],
         vec!["Online", "Join"],
@@ -107,7 +109,7 @@ fn v_switches_vsync_with_a_notice_and_hidden_statistics_leave_nothing() {
 #[test]
 fn practice_ends_at_a_miss_with_its_score_and_remembers_the_best() {
     let mut rig = Rig::new();
-    rig.choose("Practice");
+    ["Practice", "Wall"].into_iter().for_each(|label| rig.choose(label));
     assert_eq!(rig.world().resource::<Rules>().wall, Some(Side::Right));
     for (hits, heading) in [(2, "new best!"), (1, "run over")] {
         for _ in 0..hits {

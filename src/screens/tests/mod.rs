@@ -4,6 +4,7 @@ mod arcade;
 mod desktop;
 mod flow;
 mod online;
+mod progress;
 mod workshop;
 
 use std::time::Duration;

@@ -200,7 +200,7 @@ fn editor(
         "new"
     };
     menu.page.figure = format!("{}  ({state})", title(&draft.court()));
-    menu.tile("pieces", format!("{} of {MOST_PIECES}", draft.count()));
+    menu.tile("Pieces:", format!("{} of {MOST_PIECES}", draft.count()));
     menu.page.accent = draft.refusal.map(|_| theme.hot);
     menu.page.lines.extend(draft.refusal.map(explain).or(hand.hint(menu.device()).map(Into::into)));
     commands.queue(show_draft);

@@ -17,6 +17,7 @@ const KEYS: &str = "1234567890-abcdefghijklmnopqrstuvwxyz";
 const DONE: usize = KEYS.len() + 2;
 
 #[derive(Clone, Copy)]
+#[expect(clippy::large_enum_variant, reason = "there is only ever one")]
 pub(super) enum Subject {
     /// A draft with no file is saved under the name.
     Draft,

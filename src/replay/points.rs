@@ -1,0 +1,54 @@
+//! A replay's points, and how good each was, from what the file holds and with no rerun.
+
+use std::ops::Range;
+
+use super::Replay;
+use crate::game::Side;
+
+/// What a point counts for if the score was close, and if a lone player won it.
+const CLOSE: f32 = 1.2;
+const OWN: f32 = 1.5;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Point {
+    /// From its countdown to its goal.
+    pub(crate) ticks: Range<u64>,
+    pub(crate) seconds: f64,
+    pub(crate) merit: f32,
+}
+
+impl Replay {
+    /// The last may be unfinished.
+    pub(crate) fn points(&self) -> Vec<Point> {
+        let indices = Vec::from_iter(0..self.rallies.len());
+        let played = |index: &usize| self.before(*index).game.points_played();
+        let points = indices.chunk_by(|one, next| played(one) == played(next));
+        points.map(|indices| self.point(indices[0]..indices[0] + indices.len())).collect()
+    }
+
+    fn point(&self, rallies: Range<usize>) -> Point {
+        let (from, to) = (self.before(rallies.start).game, self.before(rallies.end));
+        let (mut seconds, mut swings) = (0.0, 0);
+        for (index, rally) in rallies.clone().zip(&self.rallies[rallies]) {
+            let ticks = rally.end.game.tick - self.before(index).game.tick;
+            seconds += ticks as f64 / f64::from(rally.end.rules.tick_rate.get());
+            swings += rally.runs.iter().flatten().filter(|(_, command)| command.smashes()).count() as u32;
+        }
+        let hits = to.game.hits.saturating_sub(from.hits);
+        let scorer = Side::ALL.into_iter().find(|&side| to.game.score[side] > from.score[side]);
+        let weight = scorer.map_or(0.0, |side| {
+            let close = if from.score[0].abs_diff(from.score[1]) <= 1 { CLOSE } else { 1.0 };
+            close * if self.header.names[side] == "you" { OWN } else { 1.0 }
+        });
+        Point {
+            ticks: from.tick..to.game.tick,
+            seconds,
+            merit: (1 + hits + swings.min(hits / 2)) as f32 * weight,
+        }
+    }
+}
+
+/// The place of the best among `points`. Of equals, it is the latest.
+pub(crate) fn best(points: &[Point]) -> Option<usize> {
+    (0..points.len()).max_by(|&a, &b| points[a].merit.total_cmp(&points[b].merit))
+}

@@ -1,0 +1,98 @@
+//! The daily run's page, and its rows on a result.
+
+use bevy::prelude::*;
+
+use super::backdrop::Preview;
+use super::handing::copy;
+use super::lineup::{Progress, begin_run, continue_run};
+use super::{Screen, Screens, show};
+use crate::content::{Mood, Rival};
+use crate::game::Side;
+use crate::session::daily::{Bout, CLIMB, Run};
+use crate::settings::Settings;
+use crate::ui::{Layout, Menu, Theme, capitalised};
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_screen(Screen::Daily, daily);
+}
+
+fn terms(bout: &Bout) -> String {
+    let reach = if bout.reach > 100 { format!(" Its paddle is at {}%.", bout.reach) } else { String::new() };
+    format!("{} court, with {}.{reach}", capitalised(bout.court.name()), bout.twist.name)
+}
+
+fn offer_line(menu: &mut Menu, run: Run, progress: &Progress, settings: &Settings, commands: &mut Commands) {
+    let line = run.line(progress.records.streaks(run.date).0, settings);
+    if menu.button("Copy result", &line) {
+        commands.queue(copy(line, "Your result is copied, as one line.".into()));
+    }
+}
+
+/// The rows and the words after a match of `run`.
+pub(super) fn offer_next(
+    menu: &mut Menu,
+    (run, has_won): (Run, bool),
+    progress: &Progress,
+    settings: &Settings,
+    commands: &mut Commands,
+) {
+    let (records, bout) = (&progress.records, run.bout());
+    let today = records.daily(run.date).unwrap_or(0);
+    menu.line(format!(
+        "{} won in this run. Your best is {today} today, and {} ever.",
+        run.won,
+        records.best_daily()
+    ));
+    if !has_won {
+        if menu.button("Run again", "From the first match. The day's best is the one that counts.") {
+            commands.queue(begin_run);
+        }
+        offer_line(menu, run, progress, settings, commands);
+    } else if menu.button(&format!("Play {}", capitalised(bout.rival.name())), &terms(&bout)) {
+        commands.queue(continue_run);
+    }
+}
+
+fn daily(
+    progress: Progress,
+    settings: Res<Settings>,
+    theme: Res<Theme>,
+    mut menu: ResMut<Menu>,
+    mut preview: ResMut<Preview>,
+    mut commands: Commands,
+) {
+    let (date, records) = (progress.today(), &progress.records);
+    let (today, (streak, longest)) = (records.daily(date), records.streaks(date));
+    menu.open(Layout::Side, "daily run");
+    menu.tile("Best", records.best_daily());
+    menu.tile("Days in a row", streak);
+    menu.tile("Most in a row", longest);
+    let help = "Matches to 3, on one life, and each is harder. Everyone has this same run today.";
+    if menu.entry("Start", &date.to_string(), help) {
+        commands.queue(begin_run);
+    }
+    let mut shown = Run { date, won: 0 }.bout();
+    for won in 0..CLIMB {
+        let (bout, is_beaten) = (Run { date, won }.bout(), today > Some(won));
+        let (label, help) = (format!("{}   {}", won + 1, capitalised(bout.rival.name())), terms(&bout));
+        if let Some(rival) = Rival::of(bout.rival).filter(|_| menu.next_has_focus()) {
+            let color = theme.tinted(rival.color, 1);
+            (menu.page.figure, menu.page.accent, shown) = (rival.name.clone(), Some(color), bout);
+            menu.page.portraits.push((rival.face(if is_beaten { Mood::Beaten } else { Mood::Calm }), color));
+            if won + 1 == CLIMB {
+                menu.line("Win, and Zenith comes back with a longer paddle.");
+            }
+        }
+        menu.closed(&label, if is_beaten { "Beaten" } else { "" }, &help);
+    }
+    match today {
+        Some(won) => offer_line(&mut menu, Run { date, won }, &progress, &settings, &mut commands),
+        None => {
+            menu.closed("Copy result", "", "Once you have played today, this is a line to send to a friend.")
+        }
+    }
+    if menu.back("Back") {
+        commands.queue(show(Screen::Title));
+    }
+    preview.0 = Some((shown.rules(Side::Right, &settings), shown.rival));
+}

@@ -1,0 +1,75 @@
+//! A replay's timeline. Each point is a bar as tall as it was good, and the best is gold and the tallest.
+
+use bevy::prelude::*;
+use bevy::ui::RelativeCursorPosition;
+
+use super::Screen;
+use super::watching::jump_to;
+use crate::game::Match;
+use crate::replay::{Playback, best};
+use crate::ui::{Theme, canvas};
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_systems(OnEnter(Screen::Watching), spawn_timeline)
+        .add_systems(Update, follow_timeline.run_if(resource_exists::<Playback>));
+}
+
+const HEIGHT: f32 = 34.0;
+const TRACK: f32 = 5.0;
+
+/// Any more bars would run together.
+const MOST_BARS: usize = 400;
+
+#[derive(Component)]
+struct Timeline;
+
+#[derive(Component)]
+struct Progress;
+
+fn spawn_timeline(playback: If<Res<Playback>>, theme: Res<Theme>, mut commands: Commands) {
+    let share = |tick: u64| percent(100.0 * tick as f32 / playback.replay.ticks() as f32);
+    let part = |left: Val, width: Val, bottom: f32, height: f32, color: Color| {
+        let (bottom, height, border) = (px(bottom), px(height), UiRect::right(px(2)));
+        let node =
+            Node { position_type: PositionType::Absolute, left, width, bottom, height, border, ..default() };
+        (node, BackgroundColor(color), BorderColor::all(theme.background))
+    };
+    let track = Node {
+        position_type: PositionType::Absolute,
+        bottom: px(137),
+        width: px(1220),
+        height: px(HEIGHT),
+        ..default()
+    };
+    let root = commands.spawn((canvas(), DespawnOnExit(Screen::Watching), GlobalZIndex(2))).id();
+    let (points, best) = (&playback.points, best(&playback.points));
+    commands
+        .spawn((ChildOf(root), Timeline, track, Interaction::None, RelativeCursorPosition::default()))
+        .with_children(|track| {
+            track.spawn(part(px(0), percent(100), 0.0, TRACK, theme.faded(theme.dim, 0.3)));
+            track.spawn((Progress, part(px(0), px(0), 0.0, TRACK, theme.sides[0])));
+            let top = best.map_or(1.0, |best| points[best].merit.max(1.0));
+            for (index, point) in points.iter().enumerate().take(MOST_BARS) {
+                let (height, color) = match Some(index) == best {
+                    true => (HEIGHT - TRACK - 2.0, theme.gold),
+                    false => (2.0 + 20.0 * point.merit / top, theme.faded(theme.dim, 0.55)),
+                };
+                let (left, width) = (share(point.ticks.start), share(point.ticks.end - point.ticks.start));
+                track.spawn(part(left, width, TRACK + 2.0, height, color));
+            }
+        });
+}
+
+fn follow_timeline(
+    playback: Res<Playback>,
+    game: Res<Match>,
+    timeline: Single<(&Interaction, &RelativeCursorPosition), With<Timeline>>,
+    mut progress: Single<&mut Node, With<Progress>>,
+    mut commands: Commands,
+) {
+    let ticks = playback.replay.ticks() as f32;
+    progress.width = percent(100.0 * game.tick as f32 / ticks.max(1.0));
+    if let (Interaction::Pressed, RelativeCursorPosition { normalized: Some(at), .. }) = *timeline {
+        commands.queue(jump_to(((at.x + 0.5) * ticks) as u64));
+    }
+}

@@ -1,0 +1,140 @@
+//! The daily run: a chain of short matches that is worked out from the date alone.
+
+use bevy::prelude::*;
+use jiff::civil::Date;
+
+use crate::game::{Court, Meter, PaddleSize, Player, Points, Random, Returns, Rules, Side, Style};
+use crate::settings::Settings;
+
+/// The matches up to the first with the top rival. Each later one is against a longer paddle.
+pub(crate) const CLIMB: u32 = 6;
+
+/// The built-in courts that a run draws from. More would change every day's run.
+const COURTS: usize = 14;
+
+/// A change to the rules, for both sides alike.
+#[derive(Clone, Copy)]
+pub(crate) struct Twist {
+    pub(crate) name: &'static str,
+    apply: fn(&mut Rules),
+}
+
+#[rustfmt::skip]
+const TWISTS: [Twist; 7] = [
+    Twist { name: "short paddles", apply: |rules| rules.tuning.paddle_length *= 0.75 },
+    Twist { name: "fast serves", apply: |rules| rules.tuning.serve_speed *= 1.25 },
+    Twist { name: "wild curves", apply: |rules| rules.shots.iter_mut().for_each(|shots| shots.curve *= 1.7) },
+    Twist { name: "free smashes", apply: |rules| rules.meter = None },
+    Twist { name: "one smash each", apply: |rules| rules.meter = Some(Meter { cells: 4, price: 4, returned: 0, blocked: 0 }) },
+    Twist { name: "long paddles and a fast ball", apply: |rules| {
+        rules.tuning.paddle_length *= 1.4;
+        rules.tuning.serve_speed *= 1.4;
+    } },
+    Twist { name: "rallies that boil over", apply: |rules| {
+        if let Returns::Aimed { speed_up, .. } = &mut rules.tuning.returns {
+            *speed_up = 1.15;
+        }
+    } },
+];
+
+/// The day at this machine. Tests insert their own.
+#[derive(Resource, Clone, Copy)]
+pub(crate) struct Today(pub(crate) Date);
+
+impl Today {
+    pub(crate) fn or_by_the_clock(fixed: Option<&Self>) -> Date {
+        fixed.map_or_else(|| jiff::Zoned::now().date(), |today| today.0)
+    }
+}
+
+/// A run keeps the date that it began on.
+#[derive(Resource, Debug, Clone, Copy)]
+pub(crate) struct Run {
+    pub(crate) date: Date,
+    pub(crate) won: u32,
+}
+
+/// One match of a run.
+pub(crate) struct Bout {
+    pub(crate) rival: Player,
+    pub(crate) court: Court,
+    pub(crate) twist: Twist,
+    pub(crate) seed: u64,
+    /// The length of the rival's paddle, in percent.
+    pub(crate) reach: u16,
+}
+
+/// The numbers below `count`, in a random order.
+fn shuffled(count: usize, random: &mut Random) -> Vec<usize> {
+    let mut all = Vec::from_iter((0..count).map(|number| (random.next_u64(), number)));
+    all.sort_unstable();
+    all.into_iter().map(|(_, number)| number).collect()
+}
+
+impl Run {
+    /// The match that comes next.
+    pub(crate) fn bout(self) -> Bout {
+        let Self { date, won } = self;
+        let mut random = Random::new((i64::from(date.year()) * 1000 + i64::from(date.day_of_year())) as u64);
+        let (top, index) = (Player::RIVALS.len() - 1, won as usize);
+        let mut rungs = shuffled(top, &mut random)[..CLIMB as usize - 1].to_vec();
+        rungs.sort_unstable();
+        Bout {
+            rival: Player::RIVALS[*rungs.get(index).unwrap_or(&top)],
+            court: Court::built_in().nth(shuffled(COURTS, &mut random)[index % COURTS]).unwrap_or_default(),
+            twist: TWISTS[shuffled(TWISTS.len(), &mut random)[index % TWISTS.len()]],
+            seed: random.next_u64().wrapping_add(won.into()),
+            reach: 100 + 20 * won.saturating_sub(CLIMB - 1).min(5) as u16,
+        }
+    }
+
+    /// The run so far, as a line to send.
+    pub(crate) fn line(self, streak: usize, settings: &Settings) -> String {
+        let name = |won| crate::ui::capitalised(Self { won, ..self }.bout().rival.name());
+        let beaten = Vec::from_iter((0..self.won.min(CLIMB)).map(name)).join(", ");
+        let past = if beaten.is_empty() { beaten } else { format!(" ({beaten})") };
+        let is_usual =
+            settings.game_speed.get() == 100 && settings.paddle_size.map(PaddleSize::get) == [100; 2];
+        let adjusted = if is_usual { "" } else { " With adjusted speed or paddles." };
+        let Self { date, won } = self;
+        format!("Pong daily {date}: {won} won{past}, up to {}. Day {streak} in a row.{adjusted}", name(won))
+    }
+}
+
+impl Bout {
+    /// With the rival on `side`.
+    pub(crate) fn rules(&self, side: Side, settings: &Settings) -> Rules {
+        let points = Points::clamped(3);
+        let mut rules = settings.adjusted(Rules { points, layout: self.court, ..Rules::of(Style::Arcade) });
+        rules.tuning.win_by = 1;
+        rules.paddle_size[side] = PaddleSize::clamped(rules.paddle_size[side].get() * self.reach / 100);
+        (self.twist.apply)(&mut rules);
+        rules
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::ToSpan;
+    use jiff::civil::date;
+
+    use super::*;
+
+    #[test]
+    fn a_date_gives_the_same_run_everywhere() {
+        let bout = Run { date: date(2027, 1, 31), won: 2 }.bout();
+        assert_eq!((bout.rival.name(), bout.court.name(), bout.twist.name, bout.seed), ("", "", "", 0));
+    }
+
+    #[test]
+    fn each_day_has_its_own_run_and_each_match_a_stronger_rival_by_playable_rules() {
+        let (settings, mut runs) = (Settings::default(), std::collections::HashSet::new());
+        for date in date(2027, 1, 1).series(1.day()).take(365).chain([Date::MIN, Date::MAX]) {
+            let bouts = Vec::from_iter((0..CLIMB + 5).map(|won| Run { date, won }.bout()));
+            let strength = |bout: &Bout| (Player::RIVALS.iter().position(|&it| it == bout.rival), bout.reach);
+            assert!(bouts.windows(2).all(|pair| strength(&pair[0]) < strength(&pair[1])), "{date}");
+            assert!(bouts.iter().all(|bout| bout.rules(Side::Right, &settings).is_playable()), "{date}");
+            assert!(runs.insert(Vec::from_iter(bouts.iter().map(|bout| bout.court.name))), "{date}");
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Medals, daily runs and the drills' best scores, and their file.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use bevy::prelude::*;
+use jiff::civil::Date;
+
+use super::counts::Counts;
+use crate::content::{Lesson, word};
+use crate::game::Player;
+
+pub(super) const MEDALS: [&str; 3] = ["win", "rally", "feat"];
+
+#[derive(Resource, Default)]
+pub(crate) struct Records(pub(super) Counts);
+
+impl Records {
+    /// Returns a message too for each thing in the file that could not be used.
+    pub(crate) fn load(path: &Path) -> (Self, Vec<String>) {
+        let mut schema = Vec::from(Player::RIVALS.map(|rival| (rival.name(), &MEDALS[..])));
+        schema.extend([("daily", &[][..]), ("drills", &["aim", "curve", "smash"])]);
+        let (counts, problems) = Counts::load(path, &schema);
+        (Self(counts), problems)
+    }
+
+    /// The best score, once the drill has been played.
+    pub(crate) fn drill(&self, lesson: Lesson) -> Option<u32> {
+        self.0.get("drills", &word(lesson))
+    }
+
+    pub(crate) fn add_drill(&mut self, lesson: Lesson, score: u32) {
+        self.0.change(vec![("drills", word(lesson), score)]);
+    }
+
+    /// The most matches won in a run, if one was played on that day.
+    pub(crate) fn daily(&self, date: Date) -> Option<u32> {
+        self.0.get("daily", &date.to_string())
+    }
+
+    pub(crate) fn add_daily(&mut self, date: Date, won: u32) {
+        self.0.change(vec![("daily", date.to_string(), won)]);
+    }
+
+    pub(crate) fn best_daily(&self) -> u32 {
+        self.0.all("daily").map(|(_, &won)| won).max().unwrap_or(0)
+    }
+
+    /// The days in a row that have been played, up to `today` or the day before, and the most that there have been.
+    /// Both are worked out from every day on record, so a day with a wrong clock breaks nothing.
+    pub(crate) fn streaks(&self, today: Date) -> (usize, usize) {
+        let days = BTreeSet::from_iter(self.0.all("daily").filter_map(|(day, _)| day.parse::<Date>().ok()));
+        let days = Vec::from_iter(days);
+        let follows = |day: &Date, next: &Date| day.tomorrow().is_ok_and(|tomorrow| tomorrow == *next);
+        let latest = days[..days.partition_point(|&day| day <= today)].chunk_by(follows).next_back();
+        let live =
+            latest.filter(|days| days.last().is_some_and(|last| *last == today || follows(last, &today)));
+        (live.map_or(0, <[_]>::len), days.chunk_by(follows).map(<[_]>::len).max().unwrap_or(0))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::civil::date;
+
+    use super::*;
+    use crate::session::ladder::Ladder;
+    use crate::session::medals;
+
+    const STORED: &str = include_str!("../../tests/fixtures/records-v1.toml");
+
+    #[test]
+    fn a_version_1_file_opens_whole_and_a_wrong_clock_loses_nothing() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, STORED).unwrap();
+        let (mut records, problems) = Records::load(file.path());
+        assert_eq!((problems.len(), medals::held(0, &Ladder::default(), &records)), (0, [true, false, true]));
+        assert_eq!((records.drill(Lesson::Curve), records.drill(Lesson::Smash)), (Some(14), None));
+        assert_eq!([1, 2, 3].map(|day| records.streaks(date(2027, 1, day))), [(3, 3), (3, 3), (0, 3)]);
+
+        for (day, won) in
+            [(date(1970, 1, 1), 1), (date(2099, 5, 5), 0), (date(2026, 12, 31), 2), (date(2027, 1, 2), 0)]
+        {
+            records.add_daily(day, won);
+        }
+        drop(records);
+        let records = Records::load(file.path()).0;
+        assert_eq!((records.streaks(date(2027, 1, 2)), records.best_daily()), ((4, 4), 5));
+        assert!(std::fs::read_to_string(&file).unwrap().starts_with(STORED));
+    }
+
+    #[test]
+    fn what_is_no_date_or_drill_is_named_and_the_rest_applies() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, "[Daily]\n2027-02-30 = 9\n2027-02-28 = 2\n[drills]\nlob = 1\n").unwrap();
+        let (records, problems) = Records::load(file.path());
+        assert!(
+            problems[0].contains("line 2: \"2027-02-30\" is not a date")
+                && problems[1].contains("no key \"lob\"")
+        );
+        assert_eq!(records.best_daily(), 2);
+    }
+}
