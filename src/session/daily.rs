@@ -123,7 +123,10 @@ mod tests {
     #[test]
     fn a_date_gives_the_same_run_everywhere() {
         let bout = Run { date: date(2027, 1, 31), won: 2 }.bout();
-        assert_eq!((bout.rival.name(), bout.court.name(), bout.twist.name, bout.seed), ("", "", "", 0));
+        assert_eq!(
+            (bout.rival.name(), bout.court.name(), bout.twist.name, bout.seed),
+            ("juno", "breakout", "long paddles and a fast ball", 17_029_905_182_286_523_112)
+        );
     }
 
     #[test]

@@ -100,12 +100,12 @@ fn the_mouse_alone_opens_a_page_and_steps_a_value_both_ways() {
         desk.tool("xdotool click 1");
     };
     desk.see("the title", |seen| seen.has_menu(LEFT_COLOR));
-    click(140, 142);
+    click(140, 163);
     desk.see("the quick match", |seen| (85..95).any(|y| seen.has_frame(y, LEFT_COLOR)));
     click(240, 194);
-    desk.saved("points = 15");
+    desk.saved("arcade_points = 7");
     click(139, 194);
-    desk.saved("points = 11");
+    desk.saved("arcade_points = 5");
 }
 
 #[test]
