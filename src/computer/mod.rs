@@ -67,6 +67,7 @@ impl Minds {
                 order: None,
                 random,
                 heading: None,
+                has_smashed: false,
                 reacting: None,
                 plan: None,
                 target: 0.0,
@@ -82,6 +83,8 @@ struct Mind {
     random: Random,
     /// Where the ball was last seen to be going, or `None` before a serve.
     heading: Option<Side>,
+    /// The ball that is going away is its own smash.
+    has_smashed: bool,
     /// The seconds until it makes its next plan.
     reacting: Option<f32>,
     plan: Option<Plan>,
@@ -120,6 +123,10 @@ impl Mind {
             self.target = target.clamp(lowest, highest);
         }
 
+        if self.skill.follows && self.heading == Some(self.side.opposite()) {
+            self.target = now.paddle_y[self.side.opposite()];
+        }
+
         let shot = self.plan.as_mut().map(|plan| &mut plan.shot);
         let (wind_up, swings) = shot.map_or((None, false), |shot| shot.play(now, self.side));
         let distance = self.target + wind_up.unwrap_or(0.0) - now.paddle_y[self.side];
@@ -138,8 +145,12 @@ impl Mind {
     fn watch(&mut self, now: &Snapshot) {
         let heading = (now.ball_velocity.x != 0.0).then(|| Side::toward(now.ball_velocity.x));
         if heading != self.heading {
-            let flinches = heading == Some(self.side) && now.game.play.stroke == Stroke::Smash;
-            self.reacting = Some(self.skill.reaction + if flinches { self.skill.flinch } else { 0.0 });
+            let (skill, is_smash) = (&self.skill, now.game.play.stroke == Stroke::Smash);
+            let hesitation = skill.flinch * f32::from(is_smash)
+                + skill.gloats * f32::from(self.has_smashed)
+                + skill.tires * now.game.rally.saturating_sub(FRESH_HITS) as f32;
+            self.reacting = Some(skill.reaction + if heading == Some(self.side) { hesitation } else { 0.0 });
+            self.has_smashed = heading == Some(self.side.opposite()) && is_smash;
             (self.heading, self.plan) = (heading, None);
         } else if let Some(plan) =
             self.plan.as_ref().filter(|_| self.reacting.is_none() && !now.rules.is_plain())
@@ -151,9 +162,9 @@ impl Mind {
 
     fn plan_return(&mut self, now: &Snapshot) -> f32 {
         let (skill, velocity, random) = (&self.skill, now.ball_velocity, &mut self.random);
-        let Forecast { arrival, banked } = Forecast::new(now, skill.reads);
+        let arrival = Forecast::new(now, skill.reads).arrival;
         let plan = self.plan.get_or_insert_with(|| {
-            let slip = random.bell() * if banked { 1.0 + skill.banks } else { 1.0 };
+            let slip = random.bell();
             let away = -now.paddle_y[self.side.opposite()].signum();
             let direction = if random.unit() < AIMS_AWAY { away } else { -away };
             let aim =
@@ -163,17 +174,17 @@ impl Mind {
             Plan { arrival, slip, aim, shot }
         });
         plan.arrival = arrival;
+        let walk = (arrival - now.paddle_y[self.side]).abs() / (skill.effort * now.rules.tuning.paddle_speed);
+        let spare = forecast::seconds_left(now) - walk;
+        plan.shot.fit_into(spare);
         // At full stretch it is content to get the ball back.
-        let reach = skill.effort * now.rules.tuning.paddle_speed * forecast::seconds_left(now);
-        if now.rules.shots.is_some() && (arrival - now.paddle_y[self.side]).abs() > reach {
+        if now.rules.shots.is_some() && spare < 0.0 {
             plan.aim = 0.0;
-            plan.shot.give_up_curve();
         }
 
         let difficulty = (velocity.length() / now.rules.tuning.serve_speed).sqrt()
             * (1.0 + (velocity.y / velocity.x).abs().min(4.0) / 2.0)
             * (1.0 + now.game.rally as f32 / TIRING_HITS);
-        let error = skill.error + skill.tires * now.game.rally.saturating_sub(FRESH_HITS) as f32;
-        arrival + plan.slip * error * difficulty - plan.aim
+        arrival + plan.slip * skill.error * difficulty - plan.aim
     }
 }

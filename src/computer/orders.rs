@@ -11,10 +11,8 @@ const REACH: f32 = 0.8;
 
 #[derive(Debug, Default, Clone, Copy)]
 pub(crate) struct Order {
-    /// Where the ball is to arrive. With none, it is met with the middle of the paddle.
+    /// Where the ball is to arrive, without a wall if it can. With none, it is met with the middle of the paddle.
     pub(crate) height: Option<f32>,
-    /// It is to get there off a wall.
-    pub(crate) banked: bool,
     pub(crate) curve: bool,
     pub(crate) smash: bool,
 }
@@ -28,7 +26,7 @@ impl Order {
         let miss = |above: &f32| {
             let contact = Contact { side, above: *above, paddle_speed, stroke: Stroke::Plain };
             let flight = Forecast::new(&now.returned(Vec2::new(face(now), arrival), contact), 1.0);
-            ((flight.arrival - height).abs() + if flight.banked == self.banked { 0.0 } else { 150.0 }) as u32
+            ((flight.arrival - height).abs() + if flight.banked { 150.0 } else { 0.0 }) as u32
         };
         (-PLACES..=PLACES).map(|place| f32::from(place) * pitch).min_by_key(miss).unwrap_or_default()
     }

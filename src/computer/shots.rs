@@ -48,8 +48,9 @@ impl Shot {
         self.curve.unwrap_or(0.0)
     }
 
-    pub(super) fn give_up_curve(&mut self) {
-        self.curve = None;
+    /// Gives up a curve unless there are seconds to `spare` for going past the ball, turning and coming back.
+    pub(super) fn fit_into(&mut self, spare: f32) {
+        self.curve.take_if(|_| spare < 3.0 * RUN_UP);
     }
 
     /// Where the paddle should end this tick, from where it will meet the ball, and whether to swing.

@@ -22,8 +22,8 @@ fn share(models: [Model; 2], court: Court) -> f32 {
         let now = state.snapshot();
         for (side, Model(_, tactic)) in Side::ALL.into_iter().zip(models) {
             let (height, curve) = (Some(380.0 * random.signed()), random.unit() < 0.25);
-            let smash = random.unit() < 0.2 && is_charged(&now, side);
-            let thoughtless = Order { height, banked: false, curve, smash };
+            let smash = random.unit() < 0.1 && is_charged(&now, side);
+            let thoughtless = Order { height, curve, smash };
             minds.0[side].as_mut().unwrap().order = tactic.map(|tactic| tactic(&now, side, thoughtless));
         }
     };
@@ -57,6 +57,20 @@ fn far(now: &Snapshot, side: Side) -> Option<f32> {
     Some(-380.0 * now.paddle_y[side.opposite()].signum())
 }
 
+/// From near a wall, a smash to the other corner.
+fn across(now: &Snapshot, side: Side, shot: Order) -> Order {
+    let from = Forecast::new(now, 1.0).arrival;
+    let corner = Order { height: Some(-330.0 * from.signum()), smash: is_charged(now, side), ..shot };
+    if from.abs() > 150.0 { corner } else { Order { smash: false, ..shot } }
+}
+
+/// A low smash, when its line is clear of the lower bumper.
+fn low(now: &Snapshot, side: Side, shot: Order) -> Order {
+    let from = Forecast::new(now, 1.0).arrival;
+    let low = Order { height: Some((-260.0 - from).max(-380.0)), smash: is_charged(now, side), curve: false };
+    if from > -100.0 { low } else { Order { smash: false, ..shot } }
+}
+
 fn hard(tactic: Tactic) -> Model {
     Model(Skill::of(Player::Hard).unwrap(), Some(tactic))
 }
@@ -79,11 +93,13 @@ fn one_who_picks_the_moment_beats_one_who_smashes_every_ball() {
 
 #[test]
 fn one_who_curves_beats_one_who_never_does() {
-    let models =
-        [hard(|_, _, shot| Order { curve: true, ..shot }), hard(|_, _, shot| Order { curve: false, ..shot })];
-    let share = share(models, default());
-    println!("the one who curves takes {share:.2}");
-    assert!(share > 0.55, "{share}");
+    // The bend takes the ball away from the other paddle, so there is no need to risk an end of one's own.
+    let curves = hard(|_, _, shot| Order { curve: true, height: None, ..shot });
+    let aims = hard(|_, _, shot| Order { curve: false, ..shot });
+    let blocks = hard(|_, _, shot| Order { curve: false, height: None, ..shot });
+    let shares = [aims, blocks].map(|other| share([curves, other], default()));
+    println!("against one who aims, and one who only blocks: {shares:.2?}");
+    assert!(shares.iter().all(|&share| share > 0.52), "{shares:?}");
 }
 
 #[test]
@@ -99,12 +115,13 @@ fn at_home_each_rival_gives_hard_fewer_points_than_the_last_with_no_cliff() {
 
 /// Checks that `tactic` gains points from a rival, and more than it would once `cure` had taken the habit away.
 ///
-/// The model is as quick as the rival is, but for `slower` seconds.
+/// The model is a surer `hard` that is as quick as the rival is, but for `slower` seconds.
 #[track_caller]
 fn knowing_pays(rival: Player, slower: f32, cure: fn(&mut Skill), (study, tactic): (fn(&mut Skill), Tactic)) {
     let (own, court) = (Skill::of(rival).unwrap(), Rival::of(rival).unwrap().home());
     let hard = Skill::of(Player::Hard).unwrap();
-    let unknowing = Skill { reaction: own.reaction + slower, effort: own.effort, reads: 0.6, ..hard };
+    let unknowing =
+        Skill { reaction: own.reaction + slower, effort: own.effort, error: 10.0, reads: 0.6, ..hard };
     let (mut cured, mut knowing) = (own, unknowing);
     cure(&mut cured);
     study(&mut knowing);
@@ -119,7 +136,7 @@ fn knowing_pays(rival: Player, slower: f32, cure: fn(&mut Skill), (study, tactic
 #[test]
 fn knowing_the_habit_pays_against_pip() {
     let tactic: Tactic = |now, side, shot| Order { height: far(now, side), ..shot };
-    knowing_pays(Player::Pip, 0.4, |pip| pip.recover = 1.0, (|_| {}, tactic));
+    knowing_pays(Player::Pip, 0.3, |pip| pip.recover = 1.0, (|_| {}, tactic));
 }
 
 #[test]
@@ -128,7 +145,7 @@ fn knowing_the_habit_pays_against_moth() {
         Player::Moth,
         0.25,
         |moth| moth.reads = 1.0,
-        (|_| {}, |_, _, shot| Order { curve: true, ..shot }),
+        (|_| {}, |_, _, shot| Order { curve: true, height: None, ..shot }),
     );
 }
 
@@ -143,17 +160,16 @@ fn knowing_the_habit_pays_against_tuck() {
 
 #[test]
 fn knowing_the_habit_pays_against_juno() {
-    let tactic: Tactic = |_, _, shot| Order { height: Some(-380.0), ..shot };
-    knowing_pays(Player::Juno, 0.0, |juno| juno.home = 0.0, (|_| {}, tactic));
+    knowing_pays(Player::Juno, 0.0, |juno| juno.home = 0.0, (|_| {}, low));
 }
 
 #[test]
 fn knowing_the_habit_pays_against_brick() {
-    let tactic: Tactic = |now, side, shot| match now.game.play.stroke {
-        Stroke::Smash => Order::default(),
-        _ => Order { smash: is_charged(now, side) && now.game.rally >= 4, ..shot },
+    let tactic: Tactic = |now, side, shot| Order {
+        smash: now.game.play.stroke == Stroke::Smash && is_charged(now, side),
+        ..shot
     };
-    knowing_pays(Player::Brick, 0.0, |brick| (brick.smash, brick.timing) = (0.1, 0.04), (|_| {}, tactic));
+    knowing_pays(Player::Brick, 0.05, |brick| brick.gloats = 0.0, (|_| {}, tactic));
 }
 
 #[test]
@@ -168,19 +184,14 @@ fn knowing_the_habit_pays_against_vex() {
 
 #[test]
 fn knowing_the_habit_pays_against_echo() {
-    knowing_pays(
-        Player::Echo,
-        0.0,
-        |echo| echo.banks = 0.0,
-        (|_| {}, |_, _, shot| Order { banked: true, ..shot }),
-    );
+    knowing_pays(Player::Echo, 0.05, |echo| (echo.follows, echo.recover) = (false, 1.0), (|_| {}, across));
 }
 
 #[test]
 fn knowing_the_habit_pays_against_zenith() {
-    let tactic: Tactic = |now, side, shot| match now.game.rally < 8 {
+    let tactic: Tactic = |now, side, _| match now.game.rally < 8 {
         true => Order::default(),
-        false => Order { smash: is_charged(now, side), ..shot },
+        false => Order { height: far(now, side), curve: false, smash: is_charged(now, side) },
     };
-    knowing_pays(Player::Zenith, 0.0, |zenith| zenith.tires = 0.0, (|_| {}, tactic));
+    knowing_pays(Player::Zenith, 0.1, |zenith| zenith.tires = 0.0, (|_| {}, tactic));
 }

@@ -85,7 +85,7 @@ impl Drill {
 
     pub(crate) fn order(&self) -> Order {
         let (curve, smash) = (self.lesson == Lesson::Curve, self.lesson == Lesson::Smash);
-        Order { height: Some(self.target), banked: false, curve, smash }
+        Order { height: Some(self.target), curve, smash }
     }
 
     /// If `event` ends a ball, returns a word on it and its points.
