@@ -7,6 +7,7 @@ use super::lineup::Lineup;
 use crate::content::{Lesson, Rival};
 use crate::game::{Player, Purpose, Rules, Side};
 use crate::input::{Binding, Control, Labels, Pads, Shortcut};
+use crate::session::daily::Run;
 use crate::session::drills::Drill;
 use crate::session::tally::Shots;
 use crate::settings::Settings;
@@ -20,6 +21,7 @@ pub(super) struct Advice<'w> {
     pub(super) lineup: Res<'w, Lineup>,
     pub(super) settings: Res<'w, Settings>,
     drill: Option<Res<'w, Drill>>,
+    run: Option<Res<'w, Run>>,
     rules: Res<'w, Rules>,
     pads: Res<'w, Pads>,
     labels: Res<'w, Labels>,
@@ -80,6 +82,12 @@ impl Advice<'_> {
                 own(Side::Right)
             ),
         }
+    }
+
+    /// What a match of the daily run changes.
+    pub(super) fn twist(&self) -> Option<String> {
+        let run = self.run.as_ref().filter(|_| self.lineup.purpose == Purpose::Daily)?;
+        Some(format!("Match {} of the run, with {}.", run.won + 1, run.bout().twist.name))
     }
 
     /// The side that is being taught, and what.

@@ -1,11 +1,16 @@
 //! Hands things to the desktop: text to the clipboard, and a folder to the file manager.
 
 use std::path::Path;
+use std::thread::{JoinHandle, spawn};
 
 use bevy::clipboard::Clipboard;
 use bevy::prelude::*;
 
 use crate::ui::{Menu, Notice};
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_systems(Update, report_opening.run_if(resource_exists::<Opening>));
+}
 
 /// A command that copies `text`, and then says `done`.
 pub(super) fn copy(text: String, done: String) -> impl FnOnce(&mut World) {
@@ -21,12 +26,21 @@ pub(super) fn offer_folder(menu: &mut Menu, file: &Path, commands: &mut Commands
     menu.line(file.display().to_string());
     if let Some(folder) = file.parent().filter(|_| menu.button("Open folder", "Show it in the file manager."))
     {
-        commands.write_message(Notice::about(
-            "folder",
-            match open::that_detached(folder) {
-                Ok(()) => format!("Opening {}", folder.display()),
-                Err(error) => format!("Cannot start a file manager for {}: {error}", folder.display()),
-            },
-        ));
+        commands.write_message(Notice::about("folder", format!("Opening {}", folder.display())));
+        let folder = folder.to_owned();
+        commands.insert_resource(Opening(spawn(move || open::that_detached(folder).is_ok())));
+    }
+}
+
+/// Whether a file manager started. Finding out takes longer than a frame may.
+#[derive(Resource)]
+struct Opening(JoinHandle<bool>);
+
+fn report_opening(world: &mut World) {
+    if world.resource::<Opening>().0.is_finished()
+        && let Some(Opening(thread)) = world.remove_resource()
+        && !thread.join().unwrap_or(false)
+    {
+        world.write_message(Notice::about("folder", "This desktop has no file manager that will open it."));
     }
 }

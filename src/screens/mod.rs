@@ -58,7 +58,7 @@ pub(crate) fn plugin(app: &mut App) {
             pausing::plugin,
             playing::plugin,
             result::plugin,
-            replays::plugin,
+            (replays::plugin, handing::plugin),
             (watching::plugin, timeline::plugin, clipping::plugin),
             lab::plugin,
             (lobby::plugin, calling::plugin),

@@ -176,7 +176,8 @@ fn caption(
     let opening = live.score.points_played() == 0 && live.score.hits < HINTED_HITS
         || live.lineup.purpose == Purpose::Trial
         || live.lineup.purpose == Purpose::Drill && live.lineup.players.lone_human().is_none();
-    let lines = [advice.lesson(menu.device()), opening.then(|| advice.controls(menu.device()))];
+    let twist = (live.score.points_played() == 0).then(|| advice.twist()).flatten();
+    let lines = [twist, advice.lesson(menu.device()), opening.then(|| advice.controls(menu.device()))];
     stage.footer = match scene.is_playing_again() {
         true => "Press anything to skip".into(),
         false => lines.into_iter().flatten().collect::<Vec<_>>().join("\n"),

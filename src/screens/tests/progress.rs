@@ -193,6 +193,8 @@ fn a_daily_run_goes_on_until_a_loss_keeps_its_date_and_adds_to_the_streak() {
             (rig.rival(), rig.world().resource::<Rules>().layout, rig.game().seed),
             (bout.rival, bout.court, bout.seed)
         );
+        rig.frame(0.01);
+        assert!(rig.world().resource::<crate::view::Stage>().footer.contains(bout.twist.name));
         rig.finish(winner);
         assert_eq!(rig.game().score[winner], 3);
         if won == 0 {
