@@ -27,7 +27,7 @@ fn main() {
 }
 
 /// Goes to where the ball will arrive, and takes it near the paddle's end for a steep return.
-pub(crate) fn steer(
+fn steer(
     ball: Single<(&Ball, &Transform)>,
     paddles: Query<(&Paddle, &Transform)>,
     rules: Res<Rules>,

@@ -176,7 +176,10 @@ impl Mind {
         plan.arrival = arrival;
         let walk = (arrival - now.paddle_y[self.side]).abs() / (skill.effort * now.rules.tuning.paddle_speed);
         let spare = forecast::seconds_left(now) - walk;
-        plan.shot.fit_into(spare);
+        // One who curves every shot cannot help it.
+        if skill.curve < 1.0 {
+            plan.shot.fit_into(spare);
+        }
         // At full stretch it is content to get the ball back.
         if now.rules.shots.is_some() && spare < 0.0 {
             plan.aim = 0.0;

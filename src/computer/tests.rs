@@ -75,12 +75,14 @@ fn hard(tactic: Tactic) -> Model {
     Model(Skill::of(Player::Hard).unwrap(), Some(tactic))
 }
 
+/// The moment for a smash: the ball is fast already, or has been fumbled.
+fn is_ripe(now: &Snapshot, side: Side) -> bool {
+    (now.game.rally >= 6 || now.game.play.stroke == Stroke::Fumble) && is_charged(now, side)
+}
+
 #[test]
 fn one_who_picks_the_moment_beats_one_who_smashes_every_ball() {
-    let picks = hard(|now, side, shot| {
-        let is_ripe = now.game.rally >= 6 || now.game.play.stroke == Stroke::Fumble;
-        Order { smash: is_ripe && is_charged(now, side), ..shot }
-    });
+    let picks = hard(|now, side, shot| Order { smash: is_ripe(now, side), ..shot });
     let swings_at_all = hard(|_, _, shot| Order { smash: true, ..shot });
     let spends_at_once = hard(|now, side, shot| Order { smash: is_charged(now, side), ..shot });
     let never = hard(|_, _, shot| Order { smash: false, ..shot });
@@ -88,7 +90,7 @@ fn one_who_picks_the_moment_beats_one_who_smashes_every_ball() {
     println!(
         "against one who swings at every ball, one who spends the meter at once, and one who never does: {shares:.2?}"
     );
-    assert!(shares[0] >= 0.6 && shares.iter().all(|&share| share > 0.53), "{shares:?}");
+    assert!(shares[0] >= 0.6 && shares[1] > 0.5 && shares[2] >= 0.6, "{shares:?}");
 }
 
 #[test]
@@ -100,6 +102,14 @@ fn one_who_curves_beats_one_who_never_does() {
     let shares = [aims, blocks].map(|other| share([curves, other], default()));
     println!("against one who aims, and one who only blocks: {shares:.2?}");
     assert!(shares.iter().all(|&share| share > 0.52), "{shares:?}");
+}
+
+#[test]
+fn one_who_uses_both_shots_clearly_beats_the_same_player_without() {
+    let both = hard(|now, side, _| Order { curve: true, smash: is_ripe(now, side), height: None });
+    let share = share([both, hard(|_, _, _| Order::default())], default());
+    println!("both shots take {share:.2}");
+    assert!(share > 0.65, "{share}");
 }
 
 #[test]

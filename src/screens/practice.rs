@@ -32,7 +32,7 @@ fn choose(settings: Res<Settings>, records: Res<Records>, mut menu: ResMut<Menu>
     }
     for lesson in Lesson::ALL {
         let (name, record) = (capitalised(&word(lesson)), records.drill(lesson));
-        let help = format!("{name} {BALLS} balls into a target. A hit scores 1, and the bullseye 3.");
+        let help = format!("{name} {BALLS} balls into a target.\nA hit scores 1, and the bullseye 3.");
         if menu.entry(&format!("{name} drill"), &best(record), &help) {
             menu.remember_focus();
             commands.queue(drill(lesson, record.is_none()));

@@ -46,7 +46,7 @@ impl Tally {
                 own.blocks += u32::from(self.smashed.take() == Some(side.opposite()));
             }
             Happened::Point(side) => {
-                self.shots[side].winners += u32::from(self.smashed == Some(side));
+                self.shots[side].winners += u32::from(self.smashed.take() == Some(side));
                 self.shots[side].points += 1;
                 let (points, other) = (self.shots[side].points, &mut self.shots[side.opposite()]);
                 other.deficit = other.deficit.max(points.saturating_sub(other.points));

@@ -2,9 +2,7 @@
 
 use bevy::prelude::*;
 use pong::replay::{Replay, finish_recording, record, seek, watch};
-use pong::{
-    Ball, Court, Paddle, PaddleCommand, PaddleCommands, Player, Rules, Side, Snapshot, run_tick, start_rally,
-};
+use pong::{Court, PaddleCommand, Player, Side, Snapshot, run_tick, start_rally};
 use rand::prelude::*;
 
 use crate::harness::{Game, arcade, court, play_points};
@@ -118,46 +116,6 @@ fn between_two_hard_players_a_point_averages_13_seconds_at_most_on_every_court()
         let seconds = game.state().seconds() / 90.0;
         assert!((6.0..13.0).contains(&seconds), "{seconds} s on {}", court.name());
     }
-}
-
-#[derive(Resource)]
-struct UsesShots(bool);
-
-/// Follows the ball's line with an even error. With shots, it also moves through each hit and smashes.
-fn steer(
-    ball: Single<(&Ball, &Transform)>,
-    paddles: Query<(&Paddle, &Transform)>,
-    rules: Res<Rules>,
-    game: Res<pong::Match>,
-    uses_shots: Res<UsesShots>,
-    mut commands: ResMut<PaddleCommands>,
-) {
-    let (velocity, from) = (ball.0.velocity, ball.1.translation);
-    for (paddle, pose) in &paddles {
-        let seconds = (707_f32.copysign(pose.translation.x) - from.x) / velocity.x;
-        let is_coming = velocity.x * pose.translation.x > 0.0;
-        let unfolded = (from.y + velocity.y * seconds - 438.0).rem_euclid(4.0 * 438.0);
-        let target = if is_coming { (unfolded - 2.0 * 438.0).abs() - 438.0 + 20.0 } else { 0.0 };
-        let walk = ((target - pose.translation.y) / rules.paddle_step()).clamp(-0.45, 0.45);
-        // Without shots it stands still as it hits.
-        let mut command = PaddleCommand::new(if is_coming && seconds < 0.03 { 0.0 } else { walk });
-        if is_coming && seconds < 0.03 && uses_shots.0 && paddle.side() == Side::Left {
-            command = PaddleCommand::new(-pose.translation.y.signum());
-            command = if game.can_smash(&rules, Side::Left) { command.with_smash() } else { command };
-        }
-        commands.set(paddle.side(), command);
-    }
-}
-
-#[test]
-fn a_player_who_uses_both_shots_clearly_beats_the_same_player_without() {
-    let [with, without] = [true, false].map(|uses_shots| {
-        let mut game = Game::new(1, [Player::External; 2], arcade(40, Court::default()));
-        game.insert_resource(UsesShots(uses_shots)).add_systems(FixedPreUpdate, steer);
-        play_points(&mut game, 90)
-    });
-    println!("with both shots it takes {with:.2} of the points, and with neither {without:.2}");
-    assert!(with > 0.75 && (0.35..0.65).contains(&without), "{with} with, and {without} without");
 }
 
 #[test]

@@ -316,8 +316,11 @@ fn signal(name: &str, program: &Running) {
 fn a_signal_ends_the_window_quietly_and_its_replay_whole() {
     for name in ["INT", "TERM", "HUP"] {
         let desk = Desk::new();
-        let mut game =
-            desk.show(&mut desk.command("play --left easy --points 99 --trace trace --record match"));
+        // Tests that were started in the background would pass on their deafness to some signals.
+        let mut command = desk.home.program("env");
+        command.args(["--default-signal", env!("CARGO_BIN_EXE_pong")]).env("DISPLAY", &desk.display);
+        let flags = "play --left easy --points 99 --trace trace --record match";
+        let mut game = desk.show(command.args(flags.split(' ')));
         desk.traced("a tick", |row| row[1] != "0");
         signal(name, &game);
         let ended = game.finish();

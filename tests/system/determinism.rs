@@ -24,7 +24,7 @@ fn scripted_commands_give_the_golden_checksum() {
     assert_eq!(checksums, ["5615b550740c545b", "7962d0b0bd6b7197"]);
 }
 
-/// The release that first had courts gave these. Its rules are loaded as it stored them, with a free smash.
+/// The release that first had courts gave these. Its rules are loaded as it stored them, with a free smash and a slower rally.
 #[test]
 fn scripted_arcade_commands_give_the_golden_checksum_on_every_court() {
     let names = ["open", "cushions", "lanes", "bumpers", "keyhole", "windmills", "pinball", "shuttles"];
@@ -32,6 +32,7 @@ fn scripted_arcade_commands_give_the_golden_checksum_on_every_court() {
         let mut game = Game::new(1972, [Player::External; 2], arcade(60, court(name)));
         let stored =
             serde_json::to_string(&Snapshot::take(game.world())).unwrap().replace("Guarded", "Extended");
+        let stored = stored.replace(r#""speed_up":1.093"#, r#""speed_up":1.085"#);
         serde_json::from_str::<Snapshot>(&stored).unwrap().restore(game.world_mut());
         for tick in 0..6000 {
             let commands = script(tick).map(PaddleCommand::new);

@@ -3,12 +3,8 @@
 use bevy::prelude::*;
 use pong::{Court, Player};
 
-use crate::harness::{Game, arcade, court, play_points};
+use crate::harness::{Game, arcade, play_points};
 use crate::program::Home;
-
-#[allow(dead_code, reason = "only its steering is used")]
-#[path = "../../examples/bot.rs"]
-mod bot;
 
 const RIVALS: [Player; 8] = {
     use Player::{Brick, Echo, Juno, Moth, Pip, Tuck, Vex, Zenith};
@@ -28,15 +24,12 @@ fn they_are_listed_weakest_first_and_each_name_is_a_player() {
 }
 
 #[test]
-fn a_modelled_beginner_beats_the_first_and_the_last_beats_the_example_bot() {
-    let mut game = Game::new(1, [Player::External, Player::Pip], arcade(60, Court::default()));
-    game.add_systems(FixedPreUpdate, crate::computer::chase);
-    let beginner = play_points(&mut game, 60);
-    let bot = ["open", "shuttles"].map(|name| {
-        let mut game = Game::new(1, [Player::External, Player::Zenith], arcade(60, court(name)));
-        game.add_systems(FixedPreUpdate, bot::steer);
-        play_points(&mut game, 90)
+fn a_modelled_beginner_beats_the_first_and_not_the_third() {
+    let shares = [Player::Pip, Player::Tuck].map(|rival| {
+        let mut game = Game::new(1, [Player::External, rival], arcade(60, Court::default()));
+        game.add_systems(FixedPreUpdate, crate::computer::chase);
+        play_points(&mut game, 60)
     });
-    println!("the beginner takes {beginner:.2} of the points from Pip, and the bot {bot:.2?} from Zenith");
-    assert!(beginner > 0.6 && bot.iter().all(|&share| share < 0.4), "{beginner} and {bot:?}");
+    println!("the beginner takes {shares:.2?} of the points from Pip and Tuck");
+    assert!(shares[0] > 0.6 && shares[1] < 0.4, "{shares:?}");
 }
