@@ -125,17 +125,23 @@ fn at_home_each_rival_gives_hard_fewer_points_than_the_last_with_no_cliff() {
 
 /// Checks that `tactic` gains points from a rival, and more than it would once `cure` had taken the habit away.
 ///
-/// The model is a surer `hard` that is as quick as the rival is, but for `slower` seconds.
+/// The model is a surer `hard` that is as quick as the rival is, but for `slower` seconds. `study` adjusts the
+/// one who does not know, and the one who does.
 #[track_caller]
-fn knowing_pays(rival: Player, slower: f32, cure: fn(&mut Skill), (study, tactic): (fn(&mut Skill), Tactic)) {
+fn knowing_pays(
+    rival: Player,
+    slower: f32,
+    cure: fn(&mut Skill),
+    (study, tactic): (fn(&mut [Skill; 2]), Tactic),
+) {
     let (own, court) = (Skill::of(rival).unwrap(), Rival::of(rival).unwrap().home());
     let hard = Skill::of(Player::Hard).unwrap();
     let unknowing =
         Skill { reaction: own.reaction + slower, effort: own.effort, error: 10.0, reads: 0.6, ..hard };
-    let (mut cured, mut knowing) = (own, unknowing);
+    let (mut cured, mut skills) = (own, [unknowing; 2]);
     cure(&mut cured);
-    study(&mut knowing);
-    let models = [Model(unknowing, Some(|_, _, shot| shot)), Model(knowing, Some(tactic))];
+    study(&mut skills);
+    let models = [Model(skills[0], Some(|_, _, shot| shot)), Model(skills[1], Some(tactic))];
     let [real, without] =
         [own, cured].map(|other| models.map(|model| share([model, Model(other, None)], court)));
     println!("{}: unknowing and knowing take {real:.2?}, and with no habit {without:.2?}", rival.name());
@@ -188,7 +194,8 @@ fn knowing_the_habit_pays_against_vex() {
         Player::Vex,
         0.0,
         |vex| (vex.curve, vex.lean) = (0.2, 0.0),
-        (|own| own.reads = 1.0, |_, _, shot| shot),
+        // One goes mostly by the ball's line, and the other expects the bend.
+        (|[unknowing, knowing]| (unknowing.reads, knowing.reads) = (0.3, 1.0), |_, _, shot| shot),
     );
 }
 

@@ -88,7 +88,8 @@ fn a_smash_is_paid_for_from_a_meter_that_returns_and_blocks_fill_and_that_outlas
         let toward = game.paddle(side).x.signum();
         game.shoot(Vec2::X * toward * (game.face() - 20.0), Vec2::X * toward * 900.0);
         swings.then(|| swing(game, side));
-        (0..70).for_each(|_| game.tick([0.0; 2]));
+        // The right side's swing must end, but the left side's smash must not reach it yet.
+        (0..if side == Side::Right { 70 } else { 10 }).for_each(|_| game.tick([0.0; 2]));
         game.state().can_smash(&game.rules(), Side::Right)
     };
     assert_eq!([true; 2].map(|swings| meet(&mut game, Side::Right, swings)), [true, false]);
