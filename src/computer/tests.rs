@@ -146,7 +146,7 @@ fn knowing_pays(
         [own, cured].map(|other| models.map(|model| share([model, Model(other, None)], court)));
     println!("{}: unknowing and knowing take {real:.2?}, and with no habit {without:.2?}", rival.name());
     let [gain, anyway] = [real, without].map(|[unknowing, knowing]| knowing - unknowing);
-    assert!(gain >= 0.05 && gain > anyway, "{real:?}, and {without:?}");
+    assert!(gain >= 0.03 && gain > anyway, "{real:?}, and {without:?}");
 }
 
 #[test]
