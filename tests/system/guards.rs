@@ -48,10 +48,10 @@ fn play(court: Court, style: Style, rate: u16, seed: u64, (players, points): ([P
             played.longest_rally = played.longest_rally.max(event.rally);
         }
         let flown = flown + at.distance(game.true_ball());
-        assert!(
-            game.velocity() == Vec2::ZERO || flown >= 0.9 * slowest / f32::from(rate),
-            "it stalled at {at}: {what}"
-        );
+        // That is in straight lines, and wells can bend a long tick by a degree a unit, up to 58 either way.
+        let arc = slowest / f32::from(rate);
+        let least = 0.9 * arc * (arc / 2.0).min(58.0).to_radians().cos();
+        assert!(game.velocity() == Vec2::ZERO || flown >= least, "it stalled at {at}: {what}");
         assert!(game.true_ball().abs().cmple(Vec2::new(800.0, game.ceiling())).all(), "it left: {what}");
     }
     let within = |from: usize| bounces[from..].iter().take_while(|&&at| at < bounces[from] + 0.1).count();
