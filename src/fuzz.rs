@@ -8,7 +8,7 @@ use crate::session::ladder::{Ladder, Record};
 use crate::session::records::Records;
 use crate::{Court, Snapshot, settings};
 
-pub use crate::online::fuzz as datagram;
+pub use crate::online::fuzz::fuzz as datagram;
 pub use crate::replay::fuzz as replay;
 
 /// Reads the bytes as a shared line, as a court, as settings, as records and as a ladder, and adds a win to that.

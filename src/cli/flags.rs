@@ -9,7 +9,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use crate::bounded::Bounded;
 use crate::game::{Court, Player, Points, Style};
 use crate::lab::{Stepping, Throttle};
-use crate::online::{Code, with_port};
+use crate::online::{Code, Invitation, Relay, with_port};
 use crate::pacing::{Present, TickRate};
 use crate::settings::{self, Named, Settings, Value, named};
 
@@ -104,7 +104,7 @@ pub(super) enum Command {
         #[command(flatten)]
         settings: ConfigFlag,
     },
-    /// Print the names of the courts, or of the rivals from the weakest, one a line
+    /// Print the courts, the rivals from the weakest, or the open games on this network, one a line
     List {
         #[arg(value_enum, ignore_case = true)]
         what: Listed,
@@ -115,7 +115,7 @@ pub(super) enum Command {
         #[arg(value_parser = crate::content::find_court)]
         court: Court,
     },
-    /// Wait for a friend to join over the network
+    /// Open a room for friends on this network, or anywhere with --internet
     Host {
         /// Where to listen [default: every interface, port 7664]
         #[arg(value_name = "ADDRESS:PORT", value_parser = address)]
@@ -125,17 +125,20 @@ pub(super) enum Command {
         /// The code that a guest must give [default: a random one]
         #[arg(long)]
         code: Option<Code>,
+        /// Meet through a relay, and print an invitation that works from anywhere
+        #[arg(long)]
+        internet: bool,
         #[command(flatten)]
         end: EndFlags,
     },
     /// Join a friend who is hosting
     Join {
-        /// The host's address or name, and its port
-        #[arg(value_name = "ADDRESS:PORT", value_parser = address)]
-        address: String,
-        /// The code on the host's screen
+        /// An invitation, or the host's address or name and its port
+        #[arg(value_name = "INVITATION|ADDRESS:PORT", value_parser = invitation_or_address)]
+        host: String,
+        /// The code on the host's screen, which an address needs
         #[arg(long)]
-        code: Code,
+        code: Option<Code>,
         #[command(flatten)]
         settings: ConfigFlag,
         #[command(flatten)]
@@ -147,6 +150,7 @@ pub(super) enum Command {
 pub(super) enum Listed {
     Courts,
     Rivals,
+    Games,
 }
 
 #[derive(Args, Default)]
@@ -217,6 +221,12 @@ pub(super) struct EndFlags {
     /// Record the match
     #[arg(long, value_name = "FILE")]
     pub(super) record: Option<PathBuf>,
+    /// Take no turn, and print the players' result
+    #[arg(long, conflicts_with_all = ["player", "record"])]
+    pub(super) watch: bool,
+    /// The relay for --internet or an invitation [default: the settings', or the public ones]
+    #[arg(long, value_name = "URL")]
+    pub(super) relay: Option<Relay>,
 }
 
 /// The settings for this run.
@@ -331,4 +341,8 @@ fn seconds(least: f64, most: f64) -> impl Fn(&str) -> Result<Duration, String> +
 
 fn address(text: &str) -> Result<String, String> {
     with_port(text).map(|_| text.trim().to_owned())
+}
+
+fn invitation_or_address(text: &str) -> Result<String, String> {
+    if Invitation::is_meant(text) { Ok(text.trim().to_owned()) } else { address(text) }
 }

@@ -96,13 +96,12 @@ fn dispatch(cli: Cli) -> Outcome {
             catalogue.problems.iter().for_each(complain);
             catalogue.names().try_for_each(print)
         }
+        Some(Command::List { what: Listed::Games }) => network::list_games(),
         Some(Command::Share { court }) => print(line::write(&court)),
-        Some(Command::Host { address, game, code, end }) => {
-            network::host(address.as_deref(), &game, code, end)
+        Some(Command::Host { address, game, code, internet, end }) => {
+            network::host(address.as_deref(), &game, code, internet, end)
         }
-        Some(Command::Join { address, code, settings, end }) => {
-            network::join(address, code, &settings.into(), end)
-        }
+        Some(Command::Join { host, code, settings, end }) => network::join(host, code, &settings.into(), end),
     }
 }
 

@@ -113,7 +113,10 @@ impl Desktop {
 
 pub(super) fn quiet_log() -> LogPlugin {
     // These speak of what a desktop merely lacks, such as a settings portal, at every start.
-    let filter = format!("{DEFAULT_FILTER},winit=error,arboard=error,sctk_adwaita=off");
+    let desktop = "winit=error,arboard=error,sctk_adwaita=off";
+    // These speak of each failed try, where the game says what came of them all.
+    let network = "iroh=off,noq=off,netwatch=off,rustls=off,hickory=off";
+    let filter = format!("{DEFAULT_FILTER},{desktop},{network}");
     LogPlugin { level: Level::WARN, filter, ..default() }
 }
 

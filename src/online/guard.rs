@@ -40,7 +40,7 @@ pub(super) enum Body {
 }
 
 impl Body {
-    /// The link measures ping and silence itself, so ggrs's reports on them are not exchanged.
+    /// The pulse measures ping and silence itself, so ggrs's reports on them are not exchanged.
     pub(super) fn is_needed(&self) -> bool {
         !matches!(self, Self::QualityReport(..) | Self::QualityReply(_) | Self::KeepAlive)
     }

@@ -30,7 +30,7 @@ impl ggrs::Config for Config {
     type Address = ();
 }
 
-/// The socket that ggrs sees: two trays, which the link fills and empties.
+/// The socket that ggrs sees: two trays, which the pulse fills and empties.
 #[derive(Clone, Default)]
 struct Trays(Arc<Mutex<(Vec<((), ggrs::Message)>, Vec<ggrs::Message>)>>);
 
@@ -72,7 +72,7 @@ impl Session {
     pub(super) fn new(opening: Snapshot, side: Side) -> Self {
         let trays = Trays::default();
         let window = opening.rules.tick_rate.get() / WINDOWS_A_SECOND;
-        // The link decides when a peer is gone.
+        // The pulse decides when a peer is gone.
         let never = Duration::from_secs(u32::MAX.into());
         let ggrs = SessionBuilder::new()
             .with_max_prediction_window(window.into())
@@ -93,6 +93,11 @@ impl Session {
             ticks: 0,
             stalls: 0,
         }
+    }
+
+    /// Whether the peer has answered.
+    pub(super) fn is_running(&self) -> bool {
+        self.ggrs.current_state() == ggrs::SessionState::Running
     }
 
     /// The ticks that have run on a guess.

@@ -55,6 +55,7 @@ impl Advice<'_> {
         };
         let pause = match self.lineup.purpose {
             Purpose::Online => format!("[{pause}] menu"),
+            Purpose::Spectating => format!("You are watching.      [{pause}] room"),
             Purpose::Trial => format!("[{pause}] back to the editor"),
             _ => format!("[{pause}] pause"),
         };
@@ -150,6 +151,9 @@ impl Advice<'_> {
                 )
             }
             _ if is_arcade && shots.curves < LEARNED => "Try a curve: keep moving as you hit.".into(),
+            (true, Purpose::Online, _) => {
+                "Go for the corners: meet the ball near an end of your paddle.".into()
+            }
             (true, ..) if let Some(level) = harder => format!("Try the {} computer next.", level.name()),
             (true, ..) if is_arcade => "Try another court.".into(),
             (true, ..) => "Try the arcade rules, with their curve and smash.".into(),

@@ -46,7 +46,8 @@ fn renew_backdrop(world: &mut World) {
     let preview = world.resource_mut::<Preview>().0.take();
     let (rules, players) = (world.resource::<Rules>(), world.resource::<Players>());
     let differs = |(wanted, right): (Rules, Player)| {
-        (wanted.style, wanted.layout, right) != (rules.style, rules.layout, players[1])
+        (wanted.style, wanted.layout, wanted.paddle_size, right)
+            != (rules.style, rules.layout, rules.paddle_size, players[1])
     };
     let is_stale = preview.is_some_and(differs) || world.resource::<Scoreboard>().winner().is_some();
     if *world.resource::<Purpose>() == Purpose::Backdrop && is_stale {

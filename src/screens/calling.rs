@@ -1,15 +1,16 @@
-//! Calls an online player who has looked away, and keeps the match from starting without them.
+//! Says who comes and goes, calls a player who has looked away, and keeps a match from starting without them.
 
 use bevy::prelude::*;
 
+use super::{Screen, show};
 use crate::game::{MatchBegan, Purpose};
-use crate::online::{Game, Online};
+use crate::online::{Member, Online};
 use crate::platform::ask_for_attention;
 use crate::sound::{Effect, Sound};
-use crate::ui::{Menu, MenuSystems, has_focus};
+use crate::ui::{Menu, MenuSystems, Notice, has_focus};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Update, (notice_absence, call_when_awaited).after(MenuSystems)).add_observer(
+    app.add_systems(Update, (greet, notice_absence, call_when_awaited).after(MenuSystems)).add_observer(
         |start: On<MatchBegan>, mut commands: Commands| {
             if start.purpose == Purpose::Online {
                 commands.queue(call);
@@ -24,6 +25,36 @@ const ABSENT_SECONDS: f32 = 15.0;
 fn call(world: &mut World) {
     world.write_message(Sound::centred(Effect::Call));
     ask_for_attention(world);
+}
+
+fn greet(
+    online: Option<Res<Online>>,
+    screen: Res<State<Screen>>,
+    mut known: Local<Vec<Member>>,
+    mut commands: Commands,
+) {
+    let Some((online, room)) = online.as_ref().and_then(|online| Some((online, online.room()?))) else {
+        return known.clear();
+    };
+    if *known == room.members {
+        return;
+    }
+    let is_new =
+        |member: &&Member| member.seat != online.seat() && known.iter().all(|old| old.seat != member.seat);
+    let (came, went) =
+        (room.members.iter().find(is_new), known.iter().find(|old| room.member(old.seat).is_none()));
+    for (member, verb) in [(went, "left"), (came.filter(|_| !known.is_empty()), "joined")] {
+        member.inspect(|member| {
+            _ = commands.write_message(Notice::about("room", format!("{} has {verb}", member.name)))
+        });
+    }
+    if came.is_some() && screen.is_in_a_room() {
+        commands.queue(call);
+        if **screen == Screen::Waiting {
+            commands.queue(show(if online.is_spectating() { Screen::Playing } else { Screen::Room }));
+        }
+    }
+    known.clone_from(&room.members);
 }
 
 fn notice_absence(
@@ -46,7 +77,7 @@ fn call_when_awaited(
     mut was_awaited: Local<bool>,
     mut commands: Commands,
 ) {
-    let is_awaited = online.is_some_and(|online| online.game().is_some_and(Game::is_awaited));
+    let is_awaited = online.is_some_and(|online| online.is_awaited());
     if !std::mem::replace(&mut *was_awaited, is_awaited) && is_awaited && !has_focus(&windows) {
         commands.queue(call);
     }

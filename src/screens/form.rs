@@ -1,24 +1,32 @@
-//! The two lines of text on the join screen, and their carets.
+//! The lines of text on the online screens, and their carets.
 
 use bevy::clipboard::Clipboard;
 use bevy::prelude::*;
 
-use crate::online::Code;
+use crate::online::{Code, Invitation, Name, Relay};
+use crate::settings::Settings;
 use crate::ui::{Notice, Press};
 
 pub(super) const ADDRESS: usize = 0;
 pub(super) const CODE: usize = 1;
+pub(super) const NAME: usize = 2;
+pub(super) const RELAY: usize = 3;
 
-const LONGEST: [usize; 2] = [260, 6];
+const LONGEST: [usize; 4] = [260, 6, Name::LONGEST, 200];
+
+/// A paste is searched for an invitation among this many words.
+const MOST_WORDS: usize = 100;
 
 /// Only this much of a longer text fits its row.
-const MOST_SHOWN: usize = 38;
+const MOST_SHOWN: usize = 30;
 
 /// It holds ASCII alone, so a caret is both a count of letters and of bytes.
 #[derive(Resource, Default)]
 pub(super) struct Form {
-    texts: [String; 2],
-    carets: [usize; 2],
+    texts: [String; 4],
+    carets: [usize; 4],
+    /// The relay that came with this invitation.
+    pasted: Option<(Invitation, Relay)>,
     /// The field that the keypad edits.
     pub(super) editing: usize,
 }
@@ -35,8 +43,16 @@ impl Form {
 
     pub(super) fn add(&mut self, field: usize, text: &str) {
         let room = LONGEST[field] - self.texts[field].len();
-        let text = if field == CODE { text.replace('-', "").to_uppercase() } else { text.to_owned() };
-        let added: String = text.chars().filter(char::is_ascii_graphic).take(room).collect();
+        let text = match field {
+            CODE => text.replace('-', "").to_uppercase(),
+            NAME => deunicode::deunicode(text),
+            _ => text.to_owned(),
+        };
+        let fits = |&letter: &char| match field {
+            NAME => letter == ' ' || letter.is_ascii_alphanumeric(),
+            _ => letter.is_ascii_graphic(),
+        };
+        let added: String = text.chars().filter(fits).take(room).collect();
         self.texts[field].insert_str(self.carets[field], &added);
         self.carets[field] += added.len();
     }
@@ -73,16 +89,46 @@ impl Form {
         };
     }
 
-    /// Takes an address, a code, or an invitation with both.
+    /// Fills in the fields that are settings.
+    pub(super) fn recall(&mut self, Settings { name, relay, .. }: &Settings) {
+        self.set(NAME, &Name::new(name).to_string());
+        self.set(RELAY, &if relay.is_public() { String::new() } else { relay.to_string() });
+    }
+
+    /// Call it when the player has changed a field.
+    pub(super) fn keep(&self, field: usize, settings: &mut Settings) {
+        match field {
+            NAME => self.text(NAME).trim().clone_into(&mut settings.name),
+            RELAY if let Ok(relay) = self.text(RELAY).parse() => settings.relay = relay,
+            _ => {}
+        }
+    }
+
+    pub(super) fn pasted_relay(&self) -> Option<&Relay> {
+        let pasted =
+            self.pasted.as_ref().filter(|(invitation, _)| self.text(ADDRESS).parse() == Ok(*invitation));
+        pasted.map(|(_, relay)| relay)
+    }
+
+    /// Takes an invitation from among other words, or an address, a code, or both.
     pub(super) fn paste(&mut self, focused: usize, text: &str) {
-        let words: Vec<_> = text.split_whitespace().take(8).collect();
+        let words = text.split_whitespace().take(MOST_WORDS).filter(|&word| word != "--code");
+        let words = Vec::from_iter(words.map(|word| word.trim_matches(|it| "\"'`“”*()<>,.!?".contains(it))));
+        let invitation = words.iter().chain([&text]).find_map(|word| word.parse::<Invitation>().ok());
         match words[..] {
+            _ if [NAME, RELAY].contains(&focused) => self.set(focused, &words.join(" ")),
+            _ if let Some(invitation) = invitation => {
+                let relay = words.iter().skip_while(|&&word| word != "--relay").nth(1);
+                self.pasted = relay.and_then(|relay| Some((invitation, relay.parse().ok()?)));
+                self.set(ADDRESS, &invitation.to_string());
+                self.set(CODE, "");
+            }
             [.., address, code] if code.parse::<Code>().is_ok() => {
                 self.set(ADDRESS, address);
                 self.set(CODE, code);
             }
             [code] if focused != ADDRESS && code.parse::<Code>().is_ok() => self.set(CODE, code),
-            [first, ..] => self.set(if focused == CODE { CODE } else { ADDRESS }, first),
+            [first, ..] => self.set(focused, first),
             [] => {}
         }
     }
@@ -103,7 +149,10 @@ pub(super) fn paste_into(field: usize) -> impl FnOnce(&mut World) {
     move |world| {
         let clipboard = world.get_resource_mut::<Clipboard>();
         match clipboard.and_then(|mut clipboard| clipboard.fetch_text().poll_result()?.ok()) {
-            Some(text) => world.resource_mut::<Form>().paste(field, &text),
+            Some(text) => world.resource_scope(|world, mut form: Mut<Form>| {
+                form.paste(field, &text);
+                form.keep(field, &mut world.resource_mut());
+            }),
             None => _ = world.write_message(Notice::about("clipboard", "There is no text to paste")),
         }
     }

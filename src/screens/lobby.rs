@@ -1,97 +1,100 @@
-//! Hosting and joining, and following an online game from screen to screen.
+//! Opening a room, and the wait for the others.
 
 use std::net::SocketAddr;
 
 use bevy::prelude::*;
 
-use super::form::ADDRESS;
-use super::form::paste_into;
+use super::form::{ADDRESS, Form, NAME, RELAY, paste_into};
 use super::handing::copy;
-use super::options::{Choices, list_fields};
+use super::typing::list_field;
 use super::{Screen, Screens, Seeds, leave_for, show};
-use crate::game::{MatchBegan, Player, Purpose, Rules, Scoreboard};
-use crate::online::{Code, Failure, Online, Udp, random};
-use crate::settings::{Settings, Table, Value};
-use crate::storage::complain;
-use crate::ui::{Layout, Menu, MenuSystems, Notice, readable};
+use crate::game::Player;
+use crate::online::{Code, Directions, Entrant, Name, Net, Online, Relay, Terms, Venue, sockets};
+use crate::settings::Settings;
+use crate::ui::{Layout, Menu, Notice, capitalised};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_screen(Screen::Online, online)
         .add_screen(Screen::Waiting, waiting)
-        .add_screen(Screen::Failed, failed)
-        .add_systems(Update, report_failure.after(MenuSystems))
-        .add_observer(tell_terms);
-}
-
-/// What a guest needs to know.
-#[derive(Resource)]
-pub(crate) struct Invitation {
-    pub(crate) addresses: Vec<SocketAddr>,
-    pub(crate) code: Code,
+        .add_systems(OnEnter(Screen::Room), |mut visit: If<ResMut<Visit>>| visit.has_entered = true);
 }
 
 #[derive(Resource)]
-struct Trouble {
-    heading: &'static str,
-    words: String,
-    /// Where the match stood, if there was one.
-    score: Option<[u32; 2]>,
-    /// The screen to try again from.
-    retry: Screen,
+struct Visit {
+    relay: Relay,
+    /// The room's page has been seen, so the invitation leads back to it.
+    has_entered: bool,
 }
 
-/// Shows the wait for the other end: a host's with its invitation, or a guest's.
-pub(crate) fn wait_for_peer(world: &mut World, online: Online, invitation: Option<Invitation>) {
+/// Shows the wait for the others: a host's with its invitation, or a guest's.
+pub(crate) fn wait_for_others(world: &mut World, online: Online, relay: Relay) {
     world.insert_resource(online);
-    world.remove_resource::<Invitation>();
-    if let Some(invitation) = invitation {
-        world.insert_resource(invitation);
-    }
+    world.insert_resource(Visit { relay, has_entered: false });
     show(Screen::Waiting)(world);
 }
 
-fn fail(world: &mut World, trouble: Trouble) {
-    complain(&trouble.words);
-    world.insert_resource(trouble);
-    leave_for(Screen::Failed)(world);
-}
-
-/// Where the menu's games listen, if not on every interface. Tests insert it.
+/// Where the menu's games listen, if not on every interface. Tests insert it, and then the LAN is not searched.
 #[derive(Resource)]
-pub(super) struct ListenAt(pub(super) String);
+pub(super) struct ListenAt(pub(super) SocketAddr);
 
-fn host(world: &mut World) {
-    let seed = Seeds::next(world);
-    match Udp::listen(world.get_resource::<ListenAt>().map(|address| address.0.as_str())) {
-        Ok((socket, addresses)) => {
-            let (settings, code) = (world.resource::<Settings>(), Code::from_random(random()));
-            let online = Online::host(socket, code, (settings.rules(), seed), (settings.side, Player::Human));
-            wait_for_peer(world, online, Some(Invitation { addresses, code }));
-        }
-        Err(words) => {
-            fail(world, Trouble { heading: "cannot host", words, score: None, retry: Screen::Online })
-        }
+pub(super) fn entrant(settings: &Settings) -> Entrant {
+    Entrant { name: Name::new(&settings.name), player: Player::Human, watches: false }
+}
+
+fn host(venue: Venue) -> impl FnOnce(&mut World) {
+    move |world| {
+        let (seed, code, settings) = (Seeds::next(world), Code::random(), world.resource::<Settings>());
+        let (terms, relay) =
+            (Terms { rules: settings.rules(), seed, side: settings.side }, settings.relay.clone());
+        wait_for_others(world, Online::host(Net::host(venue, code), code, terms, entrant(settings)), relay);
     }
 }
 
-fn online(mut menu: ResMut<Menu>, mut settings: Choices, mut commands: Commands) {
+/// At the usual port, or at any if that is taken.
+fn on_this_network(at: Option<&ListenAt>, settings: &Settings) -> Venue {
+    let usual = at.map_or_else(|| sockets(None).unwrap_or_default().concat(), |at| vec![at.0]);
+    let any = usual.iter().map(|socket| SocketAddr::new(socket.ip(), 0)).collect();
+    Venue::At { choices: vec![usual, any], name: entrant(settings).name.among(&[]).to_string() }
+}
+
+fn online(
+    mut menu: ResMut<Menu>,
+    mut form: ResMut<Form>,
+    mut settings: ResMut<Settings>,
+    at: Option<Res<ListenAt>>,
+    mut commands: Commands,
+) {
     menu.open(Layout::Column, "online");
-    if menu.link("Host", "Open a game with the rules below, and get a code to give to your friend.") {
-        commands.queue(host);
+    if menu.link("Host over the internet", "Open a room, and get one invitation for friends anywhere.") {
+        match form.text(RELAY).parse() {
+            Ok(relay) => commands.queue(host(Venue::Internet { relay, addresses: Vec::new() })),
+            Err(problem) => _ = commands.write_message(Notice::about("relay", capitalised(problem))),
+        }
     }
-    if menu.link("Join", "Enter the address and the code that your friend gives you.") {
+    if menu.link(
+        "Host on this network",
+        "Open a room for this LAN, a VPN or a forwarded port. It needs no relay.",
+    ) {
+        commands.queue(host(on_this_network(at.as_deref(), &settings)));
+    }
+    if menu.link("Join", "Paste an invitation, or choose a game on this network.") {
         commands.queue(show(Screen::Join));
+    }
+    let mut pasted_into = ADDRESS;
+    for field in [NAME, RELAY] {
+        if menu.next_has_focus() {
+            pasted_into = field;
+        }
+        if list_field(field, &mut menu, &mut form, &mut settings, &mut commands) {
+            menu.page.focus = 0;
+        }
     }
     if menu.press.is_command('v') {
-        commands.queue(paste_into(ADDRESS));
-        commands.queue(show(Screen::Join));
+        commands.queue(paste_into(pasted_into));
+        if pasted_into == ADDRESS {
+            commands.queue(show(Screen::Join));
+        }
     }
-    let terms = Table::Match.fields().chain(Table::Access.fields());
-    list_fields(
-        &mut menu,
-        &mut settings,
-        terms.filter(|field| !["opponent", "reduced_motion"].contains(&field.key)),
-    );
     if menu.back("Back") {
         commands.queue(show(Screen::Title));
     }
@@ -99,86 +102,65 @@ fn online(mut menu: ResMut<Menu>, mut settings: Choices, mut commands: Commands)
 
 fn waiting(
     mut menu: ResMut<Menu>,
-    online: Option<Res<Online>>,
-    invitation: Option<ResMut<Invitation>>,
+    mut online: If<ResMut<Online>>,
+    visit: Res<Visit>,
     mut commands: Commands,
 ) {
-    let Some(mut invitation) = invitation else {
-        menu.open(Layout::Column, "joining");
-        menu.line("Calling the host...");
+    let is_host = online.keeper().is_some();
+    let met_another_version = online.keeper().is_some_and(|keeper| keeper.met_another_version);
+    let Some(directions) = online.keeper().and_then(|keeper| keeper.directions()) else {
+        menu.open(Layout::Column, if is_host { "opening" } else { "joining" });
+        menu.line(if is_host { "Opening the room..." } else { "Calling the host..." });
         if menu.back("Cancel") {
-            commands.queue(leave_for(Screen::Join));
+            commands.queue(leave_for(if is_host { Screen::Online } else { Screen::Join }));
         }
         return;
     };
     menu.open(Layout::Column, "hosting");
-    menu.tile("Code", invitation.code);
-    menu.line("Waiting for a guest. Give them the code and the address.");
-    if online.is_some_and(|online| online.met_another_version()) {
-        menu.line("Your guest runs another version of Pong. Both of you need the same one.");
+    if let Some(text) = list_directions(&mut menu, directions, &visit.relay) {
+        commands.queue(copy(text, "Copied".into()));
     }
-    let address = invitation.addresses[0];
-    let reach = if address.ip().is_loopback() {
-        "This address works on this machine only."
-    } else {
-        "Choose another address if your friend is on another network, such as a VPN."
+    if met_another_version {
+        menu.line("A guest runs another version of Pong. Both of you need the same one.");
+    }
+    let enters = match visit.has_entered {
+        true => menu.back("Back"),
+        false => menu.button("Go to the room", "Choose the rules and the court while you wait."),
     };
-    if menu.button("Copy invitation", "Copies the address and the code, for your friend to paste.") {
-        commands.queue(copy(format!("{address} {}", invitation.code), "Copied".into()));
-    }
-    match menu.choice("Address", &address.to_string(), reach) {
-        Some(1) => invitation.addresses.rotate_left(1),
-        Some(_) => invitation.addresses.rotate_right(1),
-        None => {}
-    }
-    if menu.back("Cancel") {
+    if enters {
+        commands.queue(show(Screen::Room));
+    } else if !visit.has_entered && menu.back("Cancel") {
         commands.queue(leave_for(Screen::Online));
     }
 }
 
-fn failed(mut menu: ResMut<Menu>, trouble: Res<Trouble>, mut commands: Commands) {
-    menu.open(Layout::Column, trouble.heading);
-    menu.page.figure = trouble.score.map(|[left, right]| format!("{left} - {right}")).unwrap_or_default();
-    menu.line(&trouble.words);
-    if menu.back("Back") {
-        commands.queue(show(trouble.retry));
-    }
-}
-
-fn report_failure(world: &mut World) {
-    let Some(online) = world.get_resource::<Online>() else { return };
-    let game = online.game();
-    // A peer that leaves after the match takes only the rematch away.
-    if let Some(failure) = online.failure().filter(|_| game.is_none_or(|game| game.result().is_none())) {
-        let (heading, retry) = match failure {
-            _ if game.is_none() => ("not connected", Screen::Join),
-            Failure::Left => ("friend left", Screen::Online),
-            Failure::Silent => ("connection lost", Screen::Online),
-            _ => ("match stopped", Screen::Online),
-        };
-        let score = game.map(|_| world.resource::<Scoreboard>().score);
-        fail(world, Trouble { heading, words: failure.to_string(), score, retry });
-    }
-}
-
-/// The guest has not seen them.
-fn tell_terms(start: On<MatchBegan>, mut commands: Commands) {
-    if start.purpose == Purpose::Online {
-        commands.write_message(Notice::about("terms", terms(&start.opening.rules)));
-    }
-}
-
-fn terms(rules: &Rules) -> String {
-    let points = rules.winning_score(0);
-    let mut words =
-        format!("{} rules, first to {points}, {} court", rules.style.label(), readable(rules.layout.name()));
-    let [left, right] = rules.paddle_size;
-    for (name, percent) in
-        [("speed", rules.speed.get()), ("left paddle", left.get()), ("right paddle", right.get())]
-    {
-        if percent != 100 {
-            words += &format!(", {name} {percent}%");
+/// Returns the text to copy, if that is asked for.
+fn list_directions(menu: &mut Menu, directions: Directions, relay: &Relay) -> Option<String> {
+    let copies = menu.button("Copy invitation", "For your friends to paste under Online > Join.")
+        || menu.press.is_command('c');
+    match directions {
+        Directions::Invitation(invitation) => {
+            menu.tile("Invitation", invitation);
+            menu.line("Give it to up to seven friends. It works from anywhere while the room is open.");
+            if !relay.is_public() {
+                menu.line(format!("They need your relay too, which is copied with it: {relay}"));
+            }
+            copies.then(|| if relay.is_public() { invitation.to_string() } else { invitation.command(relay) })
+        }
+        Directions::Addresses(addresses, code) => {
+            let address = addresses[0];
+            menu.tile("Code", code);
+            menu.line("Friends on this network see your game under Join. Give them the code.");
+            let reach = match address.ip().is_loopback() {
+                true => "This address works on this machine only.",
+                false => "Choose another address if your friend is on another network, such as a VPN.",
+            };
+            match menu.choice("Address", &address.to_string(), reach) {
+                Some(1) => addresses.rotate_left(1),
+                Some(_) => addresses.rotate_right(1),
+                None => {}
+            }
+            copies.then(|| format!("{address} {code}"))
         }
     }
-    words
 }

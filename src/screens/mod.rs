@@ -9,6 +9,7 @@ mod clipping;
 mod courts;
 mod daily;
 mod ending;
+mod following;
 mod form;
 mod handing;
 mod lab;
@@ -21,6 +22,7 @@ mod playing;
 mod practice;
 mod replays;
 mod result;
+mod room;
 mod screen;
 mod shortcuts;
 mod timeline;
@@ -36,7 +38,7 @@ use bevy::prelude::*;
 
 use backdrop::{leave_for, start_backdrop};
 pub(crate) use lab::open_lab;
-pub(crate) use lobby::{Invitation, wait_for_peer};
+pub(crate) use lobby::wait_for_others;
 
 use crate::game::{MatchBegan, Purpose};
 use crate::online::Online;
@@ -61,7 +63,7 @@ pub(crate) fn plugin(app: &mut App) {
             (replays::plugin, handing::plugin),
             (watching::plugin, timeline::plugin, clipping::plugin),
             lab::plugin,
-            (lobby::plugin, calling::plugin),
+            (lobby::plugin, room::plugin, following::plugin, calling::plugin),
             typing::plugin,
             (shortcuts::plugin, workshop::plugin),
         ))
@@ -72,9 +74,11 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 /// Whatever starts a match, it is shown from here.
-fn show_match(start: On<MatchBegan>, mut screen: ResMut<NextState<Screen>>) {
+fn show_match(start: On<MatchBegan>, shown: Res<State<Screen>>, mut screen: ResMut<NextState<Screen>>) {
     match start.purpose {
         Purpose::Watching => screen.set(Screen::Watching),
+        // A host who is busy with the room sees it beside the page.
+        Purpose::Spectating if shown.is_in_a_room() && **shown != Screen::Room => {}
         purpose if purpose.is_followed() => screen.set(Screen::Playing),
         _ => {}
     }

@@ -48,7 +48,7 @@ fn decide_pause(
         | Purpose::Trial => **screen != Screen::Playing || hold.resuming > 0.0,
         Purpose::Backdrop => settings.reduced_motion,
         Purpose::Watching => hold.stopped,
-        Purpose::Online | Purpose::Drafting | Purpose::Unseen => false,
+        Purpose::Online | Purpose::Spectating | Purpose::Drafting | Purpose::Unseen => false,
     };
     if std::mem::replace(&mut hold.decided, decided) != decided {
         paused.0 = decided;

@@ -8,11 +8,12 @@ use bevy::window::{WindowFocused, WindowOccluded};
 use super::advice::Advice;
 use super::lineup::{Lineup, drill};
 use super::pausing::Hold;
+use super::room::leaving;
 use super::workshop::Keeper;
 use super::{Screen, Screens, leave_for, show};
 use crate::game::{Player, Purpose, Rules, Scoreboard};
 use crate::input::Shortcut;
-use crate::online::{Game, Online};
+use crate::online::{Game, Online, Route};
 use crate::session::drills::Drill;
 use crate::ui::{Device, Layout, Menu, MenuSystems, Notice};
 use crate::view::{Scene, Stage};
@@ -56,9 +57,26 @@ impl Live<'_> {
         self.online.as_ref()?.game()
     }
 
+    /// Online, it is over only once both players have said so.
+    fn is_over(&self) -> bool {
+        self.online.as_ref().map_or(self.score.winner().is_some(), |online| online.result().is_some())
+    }
+
     fn silence(&self) -> Option<String> {
-        let seconds = self.game()?.reconnecting(self.time.elapsed())?.as_secs() + 1;
-        Some(format!("The other player has gone silent. Waiting {seconds} more seconds."))
+        match self.game() {
+            Some(game) => {
+                let seconds = game.reconnecting(self.time.elapsed())?.as_secs() + 1;
+                Some(format!("The other player has gone silent. Waiting {seconds} more seconds."))
+            }
+            None => {
+                (self.online.as_ref()?.route()? == Route::Silent).then(|| "The host has gone silent.".into())
+            }
+        }
+    }
+
+    /// In milliseconds, with the way that the players' packets go.
+    fn ping(&self) -> Option<(u128, &'static str)> {
+        Some((self.game()?.figures().ping?.as_millis(), self.online.as_ref()?.room()?.way_between_players()?))
     }
 }
 
@@ -114,7 +132,13 @@ fn playing(
     let Lineup { purpose, best_before, players, .. } = *live.lineup;
     // On a gamepad, B may be bound to a paddle.
     let backed_out = menu.device() != Device::Gamepad && menu.backed_out();
-    let go_to = |screen| show(if purpose == Purpose::Trial { Screen::Editor } else { screen });
+    let go_to = |screen| {
+        show(match purpose {
+            Purpose::Trial => Screen::Editor,
+            Purpose::Spectating => Screen::Room,
+            _ => screen,
+        })
+    };
     if purpose == Purpose::Practice && live.score.points_played() > 0 {
         stage.confetti = live.score.longest_rally > best_before;
         return commands.queue(show(Screen::RunOver));
@@ -132,18 +156,8 @@ fn playing(
             return;
         }
     }
-    if !live.game().map_or(live.score.winner().is_some(), |game| game.result().is_some()) {
+    if !live.is_over() {
         *over_for = 0.0;
-        // A modifier or Tab may only be bringing the window to the front.
-        if menu.any_press()
-            && !backed_out
-            && live.game().is_some_and(|game| !game.ready)
-            && !menu.press.switches_window()
-        {
-            commands.queue(|world: &mut World| {
-                world.get_resource_mut::<Online>().into_iter().for_each(|mut online| online.get_ready())
-            });
-        }
         let at_risk = live.online.is_none() && players.humans().count() > 0;
         if backed_out || asked.by_player || asked.by_accident && at_risk {
             commands.queue(go_to(Screen::Paused));
@@ -174,7 +188,7 @@ fn caption(
     mut stage: ResMut<Stage>,
 ) {
     let opening = live.score.points_played() == 0 && live.score.hits < HINTED_HITS
-        || live.lineup.purpose == Purpose::Trial
+        || matches!(live.lineup.purpose, Purpose::Trial | Purpose::Spectating)
         || live.lineup.purpose == Purpose::Drill && live.lineup.players.lone_human().is_none();
     let twist = (live.score.points_played() == 0).then(|| advice.twist()).flatten();
     let lines = [twist, advice.lesson(menu.device()), opening.then(|| advice.controls(menu.device()))];
@@ -185,25 +199,10 @@ fn caption(
     stage.resuming = (hold.resuming > 0.0).then_some(hold.resuming / RESUME_SECONDS);
     stage.coached = advice.coached();
 
-    if let Some(game) = live.game() {
-        let (banner, words) = match (game.has_started(), game.ready, game.peer_is_ready()) {
-            _ if game.result().is_some() => (None, None),
-            (_, false, _) => {
-                (Some("get ready"), Some("Your friend is here. Press anything when you are ready."))
-            }
-            (_, _, false) => (Some("ready"), Some("Waiting for your friend to be ready.")),
-            (false, ..) => (Some("connecting"), None),
-            _ => (None, None),
-        };
-        stage.banner = banner.map(Into::into);
-        if let Some(words) = words {
-            stage.footer = format!("{words}\n{}", stage.footer);
-        }
-        if let Some(words) = live.silence() {
-            (stage.banner, stage.footer) = (Some("reconnecting".into()), words);
-        } else if let Some(ping) = game.ping() {
-            stage.footer = format!("{}      ping {} ms", stage.footer, ping.as_millis()).trim_start().into();
-        }
+    if let Some(words) = live.silence() {
+        (stage.banner, stage.footer) = (Some("reconnecting".into()), words);
+    } else if let Some((ping, route)) = live.ping() {
+        stage.footer = format!("{}      ping {ping} ms, {route}", stage.footer).trim_start().into();
     }
 }
 
@@ -216,7 +215,7 @@ fn paused(
     mut keeper: Keeper,
     mut commands: Commands,
 ) {
-    let local = live.game().is_none();
+    let local = live.online.is_none();
     menu.open(Layout::Column, if local { "paused" } else { "menu" });
     if rules.wall.is_none() {
         menu.page.figure = format!("{} - {}", live.score.score[0], live.score.score[1]);
@@ -237,7 +236,10 @@ fn paused(
     if menu.link("Options", "") {
         commands.queue(show(Screen::Options));
     }
-    if menu.button("Quit", "Leave this match.") {
+    if !local && menu.button("Give up", "Lose this match, and go back to the room.") {
+        commands.run_system_cached(|mut online: If<ResMut<Online>>| online.give_up());
+    }
+    if menu.button("Quit", live.online.as_deref().map_or("Leave this match.", leaving)) {
         commands.queue(leave_for(live.lineup.home()));
     }
 }

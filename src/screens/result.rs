@@ -5,9 +5,10 @@ use bevy::prelude::*;
 use super::advice::Advice;
 use super::ladder::list_medals;
 use super::lineup::{Lineup, Progress, challenge};
+use super::room::status;
 use super::watching::watch;
 use super::workshop::Keeper;
-use super::{Screen, Screens, daily, leave_for, minutes_and_seconds};
+use super::{Screen, Screens, daily, leave_for, minutes_and_seconds, show};
 use crate::content::Rival;
 use crate::game::{Match, Player, Purpose, Rules, Scoreboard, Side};
 use crate::online::Online;
@@ -61,7 +62,7 @@ fn result(
     advice: Advice,
     progress: Progress,
     run: Option<Res<Run>>,
-    online: Option<ResMut<Online>>,
+    mut online: Option<ResMut<Online>>,
     mut keeper: Keeper,
     mut menu: ResMut<Menu>,
     mut commands: Commands,
@@ -81,9 +82,10 @@ fn result(
     }
     menu.page.figure = format!("{} - {}", score.score[0], score.score[1]);
     list_figures(&mut menu, lineup, &score, &rules);
-    if lineup.wins[0] + lineup.wins[1] > 1 {
+    let wins = online.as_ref().map_or(lineup.wins, |online| online.wins().unwrap_or_default());
+    if wins[0] + wins[1] > 1 {
         let [left, right] =
-            Side::ALL.map(|side| format!("{} {}", capitalised(&lineup.names[side]), lineup.wins[side]));
+            Side::ALL.map(|side| format!("{} {}", capitalised(&lineup.names[side]), wins[side]));
         menu.line(format!("Matches won: {left}, {right}"));
     }
     if let Some(words) = advice.next(!lost, menu.device()) {
@@ -96,13 +98,12 @@ fn result(
     {
         commands.queue(challenge(rung + 1));
     }
-    let leaves = if online.is_some() { " This leaves the online game." } else { "" };
     let is_ladder = matches!(lineup.purpose, Purpose::Ladder(_));
-    match online {
+    match &mut online {
         None if let Some(run) = run.filter(|_| lineup.purpose == Purpose::Daily) => {
             daily::offer_next(&mut menu, (*run, !lost), &progress, &advice.settings, &mut commands);
         }
-        Some(online) => offer_rematch(&mut menu, online),
+        Some(online) => offer_another(&mut menu, online),
         None if menu.button(if is_ladder && lost { "Retry" } else { "Rematch" }, "") => {
             commands.queue(lineup.again())
         }
@@ -112,35 +113,33 @@ fn result(
         ("Best point", "See it again, and save it as a clip.", true),
         ("Watch again", "Replay this match, slowly if you like.", false),
     ] {
-        if menu.button(label, &format!("{help}{leaves}")) {
+        if menu.button(label, help) {
+            // No match may begin while they watch.
+            online.iter_mut().for_each(|online| online.wishes_mut().ready = false);
             commands.queue(move |world: &mut World| watch_again(world, only_best));
         }
     }
     keeper.offer(&mut menu, rules.layout);
-    if menu.back("Quit") {
-        commands.queue(leave_for(lineup.home()));
+    match online {
+        Some(_) if menu.back("Back to the room") => commands.queue(show(Screen::Room)),
+        None if menu.back("Quit") => commands.queue(leave_for(lineup.home())),
+        _ => {}
     }
 }
 
-fn offer_rematch(menu: &mut Menu, mut online: ResMut<Online>) {
-    if let Some(failure) = online.failure() {
-        return menu.line(failure.to_string());
-    }
-    menu.line(match online.game() {
-        Some(game) if game.wants_rematch => "Waiting for the other player to agree...",
-        Some(game) if game.peer_wants_rematch() => "The other player wants a rematch!",
-        _ => "A rematch starts when both of you have asked for it.",
-    });
-    if menu.button("Rematch", "") {
-        online.ask_for_rematch();
+/// Its row stays whatever the room does, so that no other moves under the focus.
+fn offer_another(menu: &mut Menu, online: &mut Online) {
+    menu.line(status(online));
+    if menu.button_if(online.failure().is_none(), "Play again", "Say that you are ready for your next match.")
+    {
+        online.get_ready();
     }
 }
 
 fn watch_again(world: &mut World, only_best: bool) {
     let watched = world.get_resource::<Playback>().map(|playback| Ok(playback.replay.clone()));
-    let back = if world.contains_resource::<Online>() { Screen::Title } else { Screen::Result };
     match watched.or_else(|| world.get_resource::<Recorder>().map(Recorder::replay)) {
-        Some(Ok(replay)) => watch(world, replay, back, only_best),
+        Some(Ok(replay)) => watch(world, replay, Screen::Result, only_best),
         Some(Err(error)) => {
             _ = world.write_message(Notice::problem(format!("The match cannot be replayed: {error}")))
         }

@@ -35,12 +35,22 @@ pub(crate) enum Screen {
     Join,
     Keypad,
     Waiting,
+    Room,
+    RoomRules,
+    Remove,
     Failed,
     Workshop,
     Editor,
     Naming,
     Unsaved,
     DeleteCourt,
+}
+
+impl Screen {
+    /// Whether it is one of an online room's own pages, and not one of its matches'.
+    pub(super) fn is_in_a_room(self) -> bool {
+        matches!(self, Self::Waiting | Self::Room | Self::RoomRules | Self::Remove)
+    }
 }
 
 pub(super) trait Screens {

@@ -47,7 +47,7 @@ fn title(progress: Progress, mut menu: ResMut<Menu>, mut commands: Commands) {
         ("Daily run", run.as_str(), Screen::Daily),
         ("Quick match", "One match against the computer, by any rules and on any court.", Screen::QuickMatch),
         ("Two players", "Against a friend at this machine.", Screen::TwoPlayers),
-        ("Online", "Host or join a match with a friend on another machine.", Screen::Online),
+        ("Online", "Play friends anywhere, in a room for up to eight.", Screen::Online),
         (
             "Practice",
             "A wall to rally against, and drills for aim, the curve and the smash.",

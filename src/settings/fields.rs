@@ -14,6 +14,7 @@ pub(crate) enum Table {
     Controls,
     Keys,
     Gamepad,
+    Online,
     Remembered,
 }
 
@@ -109,6 +110,9 @@ pub(crate) static FIELDS: &[Field] = &[
     field!(Gamepad "down", [bindings.pad_down], "Paddle down", ""),
     field!(Gamepad "smash", [bindings.pad_smash], "Smash", ""),
     field!(Gamepad "pause", [bindings.pad_pause], "Pause", ""),
+
+    field!(Online "name", [name], "", ""),
+    field!(Online "relay", [relay], "", ""),
 
     field!(Remembered "best_rally", [best_rally], "", ""),
     field!(Remembered "last_address", [last_address], "", ""),

@@ -3,6 +3,7 @@
 use crate::bounded::Bounded;
 use crate::game::{Court, GameSpeed, PaddleSize, Player, Points, Rules, Side, Style};
 use crate::input::{Bindings, Devices};
+use crate::online::Relay;
 use crate::pacing::{FrameCap, FrameQueue, LowLag, Pacing, Present, TickRate};
 use crate::ui::Theme;
 use bevy::prelude::*;
@@ -52,6 +53,8 @@ pub struct Settings {
     pub(crate) reduced_motion: bool,
     pub(crate) devices: Devices,
     pub(crate) bindings: Bindings,
+    pub(crate) name: String,
+    pub(crate) relay: Relay,
     pub(crate) best_rally: Bounded<0, { u16::MAX }>,
     pub(crate) last_address: String,
     pub(crate) key_labels: String,
@@ -86,6 +89,8 @@ impl Default for Settings {
             reduced_motion: false,
             devices: default(),
             bindings: default(),
+            name: String::new(),
+            relay: default(),
             best_rally: Bounded::clamped(0),
             last_address: String::new(),
             key_labels: String::new(),

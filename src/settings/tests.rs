@@ -80,6 +80,7 @@ fn every_setting_is_remembered() {
     let mut changed = changed.unwrap().settings;
     // Those that the file was written without.
     changed.key_labels = "Q:a Quote:ù".into();
+    (changed.name, changed.relay) = ("Zoë".into(), "relay.example.org".parse().unwrap());
     for field in FIELDS {
         for _ in 0..100 {
             if !field.differs(&changed, &default()) || field.taken_by(&changed).is_some() {

@@ -4,6 +4,7 @@ use crate::bounded::Bounded;
 use crate::content::Catalogue;
 use crate::game::{Court, Player, Side, Style};
 use crate::input::{Button, Control, Key, MouseKey};
+use crate::online::Relay;
 use crate::pacing::{FrameCap, LowLag, Present};
 use crate::storage::plain;
 use crate::ui::{Theme, capitalised, cycled, readable};
@@ -227,6 +228,24 @@ impl Value for Option<FrameCap> {
 
     fn step(&mut self, step: i32, stops: &[u16]) {
         *self = next_stop(self.map_or(0, FrameCap::get), step, stops).try_into().ok();
+    }
+}
+
+impl Value for Relay {
+    fn read(&mut self, text: &str) -> bool {
+        text.parse().map(|relay| *self = relay).is_ok()
+    }
+
+    fn allowed(&self) -> String {
+        "\"public\", or a URL such as \"https://relay.example.org\"".into()
+    }
+
+    fn to_toml(&self) -> toml_edit::Value {
+        self.to_string().into()
+    }
+
+    fn label(&self) -> String {
+        self.to_string()
     }
 }
 

@@ -58,6 +58,8 @@ pub(crate) struct Page {
     pub(crate) badges: Vec<(String, String, Color)>,
     /// Figures side by side, each with its label first.
     pub(crate) tiles: Vec<(String, String)>,
+    /// Lines of three cells under the rows of a page at the side. The first is their heading.
+    pub(crate) table: Vec<([String; 3], Color)>,
     /// Block lettering under the heading.
     pub(crate) figure: String,
     pub(crate) lines: Vec<String>,

@@ -120,6 +120,32 @@ fn badges(parent: &mut ChildSpawnerCommands, page: &Page) {
     });
 }
 
+fn table(parent: &mut ChildSpawnerCommands, page: &Page, theme: &Theme, width: f32) {
+    if page.table.is_empty() {
+        return;
+    }
+    let node = Node {
+        width: px(width),
+        margin: UiRect::top(px(12)),
+        padding: UiRect::axes(px(20), px(8)),
+        border_radius: BorderRadius::all(px(10.0 * theme.corner)),
+        ..stack(2.0, AlignItems::Stretch)
+    };
+    parent.spawn((node, BackgroundColor(theme.panel))).with_children(|list| {
+        for ([first, middle, last], color) in &page.table {
+            let cell = |words: &String, color, node| {
+                (text(words.clone(), SMALL, color), TextLayout::no_wrap(), node)
+            };
+            let cells = children![
+                cell(first, *color, Node { width: percent(55), ..default() }),
+                cell(middle, theme.dim, Node { flex_grow: 1.0, ..default() }),
+                cell(last, *color, default()),
+            ];
+            list.spawn((Node::default(), cells));
+        }
+    });
+}
+
 /// Rows down the left. The court shows on the right, clear of every word.
 fn side(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
     root.spawn(placed(64.0, STAGE.min.y, 448.0, stack(0.0, AlignItems::Start))).with_children(|column| {
@@ -143,6 +169,7 @@ fn side(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
             column.spawn(lettering(&page.heading, 7.0, theme.ink, gap));
         }
         rows(column, page, theme, 448.0);
+        table(column, page, theme, 448.0);
     });
 
     let aside = Node { column_gap: px(24), align_items: AlignItems::Start, ..default() };

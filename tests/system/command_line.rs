@@ -87,6 +87,10 @@ fn a_bad_flag_is_told_what_is_allowed() {
         ("measure --seconds 0", "0.1 to 600"),
         ("host 127.0.0.1:0 --tick-rate 500", "30 to 240"),
         ("join 127.0.0.1:1 --code ABC10O", "never has 0, O, 1, I or L"),
+        ("join 127.0.0.1:1", "needs --code"),
+        ("join 22222-22222-22222-22223", "wrong letter"),
+        ("host 127.0.0.1:0 --relay 127.0.0.1", "needs --internet"),
+        ("join 127.0.0.1:1 --code ABCDEF --relay ftp://127.0.0.1", "a relay is"),
         ("join 127.0.0.1:99999 --code ABCDEF", "not an address"),
         ("simulate --frames same --trace same", "two flags"),
     ] {

@@ -1,5 +1,6 @@
 //! Two real processes, on loopback.
 
+use std::collections::HashMap;
 use std::io::Read;
 use std::net::{SocketAddr, UdpSocket};
 use std::ops::Range;
@@ -21,36 +22,60 @@ pub fn address_of(host: &mut Running) -> SocketAddr {
 }
 
 /// Carries datagrams with 150 ms of round trip, 30 ms of jitter, 10% loss, duplicates and
-/// reordering, and none at all during `outage`, in seconds from the first.
-fn relay(socket: &UdpSocket, host: SocketAddr, outage: &Range<f32>, wanted: &Weak<()>) {
-    socket.set_read_timeout(Some(Duration::from_millis(1))).unwrap();
-    let (mut random, mut buffer) = (SmallRng::seed_from_u64(6), [0; 2000]);
-    let (mut guest, mut flying) = (None, Vec::new());
+/// reordering, and none at all during `outage`, in seconds from the first. Returns all that it was sent.
+///
+/// The host sees each of the guest's sockets as one of the proxy's.
+fn proxy(front: &UdpSocket, host: SocketAddr, outage: &Range<f32>, wanted: &Weak<()>) -> Vec<u8> {
+    front.set_nonblocking(true).unwrap();
+    let (mut random, mut buffer, mut start) = (SmallRng::seed_from_u64(6), [0; 2000], None);
+    let (mut backs, mut flying, mut recording) = (HashMap::new(), Vec::new(), Vec::new());
     while wanted.strong_count() > 0 {
-        if let Ok((length, from)) = socket.recv_from(&mut buffer) {
-            let (guest, start) = *guest.get_or_insert((from, Instant::now()));
-            let lost = random.random_bool(0.1) || outage.contains(&start.elapsed().as_secs_f32());
-            for _ in 0..u8::from(!lost) * (1 + u8::from(random.random_bool(0.05))) {
-                let due = Instant::now() + Duration::from_millis(random.random_range(60..=90));
-                flying.push((due, if from == host { guest } else { host }, buffer[..length].to_vec()));
+        let mut heard = Vec::new();
+        while let Ok((length, guest)) = front.recv_from(&mut buffer) {
+            backs
+                .entry(guest)
+                .or_insert_with(|| UdpSocket::bind((host.ip(), 0)).unwrap())
+                .set_nonblocking(true)
+                .unwrap();
+            heard.push((guest, true, buffer[..length].to_vec()));
+        }
+        for (&guest, back) in &backs {
+            while let Ok(length) = back.recv(&mut buffer) {
+                heard.push((guest, false, buffer[..length].to_vec()));
             }
         }
-        for (_, to, datagram) in flying.extract_if(.., |(due, ..)| *due <= Instant::now()) {
-            _ = socket.send_to(&datagram, to);
+        for datagram in heard {
+            recording.extend(&datagram.2);
+            let seconds = start.get_or_insert_with(Instant::now).elapsed().as_secs_f32();
+            let lost = random.random_bool(0.1) || outage.contains(&seconds);
+            for _ in 0..u8::from(!lost) * (1 + u8::from(random.random_bool(0.05))) {
+                flying.push((
+                    Instant::now() + Duration::from_millis(random.random_range(60..=90)),
+                    datagram.clone(),
+                ));
+            }
         }
+        for (_, (guest, is_inward, bytes)) in flying.extract_if(.., |(due, _)| *due <= Instant::now()) {
+            _ = if is_inward { backs[&guest].send_to(&bytes, host) } else { front.send_to(&bytes, guest) };
+        }
+        std::thread::sleep(Duration::from_millis(1));
     }
+    recording
 }
 
 /// Returns the guest's ticks that waited for the host, and those that ran.
-fn play_through_relay(outage: Range<f32>) -> (u64, u64) {
+fn play_through_proxy(outage: Range<f32>) -> (u64, u64) {
     let home = Home::new();
-    let mut host =
-        home.start("host 127.0.0.1:0 --code abcdef --seed 2 --points 2 --as expert --headless --record h");
+    // An address that the guest will not try, so that it cannot go round the proxy.
+    let apart = if cfg!(target_os = "macos") { "[::1]" } else { "127.1.0.1" };
+    let mut host = home.start(&format!(
+        "host {apart}:0 --code abcdef --seed 2 --points 2 --as expert --headless --record h"
+    ));
     let (address, socket) = (address_of(&mut host), UdpSocket::bind("127.0.0.1:0").unwrap());
     let port = socket.local_addr().unwrap().port();
     let running = Arc::new(());
     let wanted = Arc::downgrade(&running);
-    std::thread::spawn(move || relay(&socket, address, &outage, &wanted));
+    let proxy = std::thread::spawn(move || proxy(&socket, address, &outage, &wanted));
 
     let guest =
         home.start(&format!("join localhost:{port} --code ABCDEF --as easy --headless --record g")).finish();
@@ -62,6 +87,13 @@ fn play_through_relay(outage: Range<f32>) -> (u64, u64) {
         ["h", "g"].map(|file| home.run(&format!("replay {file} --verify")).result()),
         [(); 2].map(|()| result.clone())
     );
+    drop(running);
+    let recording = proxy.join().unwrap().to_ascii_uppercase();
+    assert!(
+        !recording
+            .windows(6)
+            .any(|bytes| [b"ABCDEF", b"A8CDEF", b"EXPERT"].contains(&bytes.try_into().unwrap()))
+    );
     let words: Vec<_> = guest.err.split_whitespace().rev().collect();
     let ["stalled", "ticks", all, "of", stalled, ..] = words[..] else { panic!("it said: {}", guest.err) };
     let [all, stalled] = [all, stalled].map(|number| number.parse::<u64>().unwrap());
@@ -70,15 +102,26 @@ fn play_through_relay(outage: Range<f32>) -> (u64, u64) {
 
 #[test]
 fn two_processes_agree_on_a_match_through_a_bad_line() {
-    let (stalled, ran) = play_through_relay(0.0..0.0);
+    let (stalled, ran) = play_through_proxy(0.0..0.0);
     assert!(stalled < ran / 4, "{stalled} stalled and {ran} ran");
 }
 
 #[test]
 fn a_match_survives_three_seconds_of_outage() {
     // All but the quarter of a second that is guessed has to wait, at 120 ticks a second.
-    let (stalled, ran) = play_through_relay(4.0..7.0);
+    let (stalled, ran) = play_through_proxy(4.0..7.0);
     assert!(stalled > 240 && ran > 840, "{stalled} stalled and {ran} ran");
+}
+
+#[test]
+fn a_spectator_prints_the_players_result() {
+    let home = Home::new();
+    let mut host = home.start("host 127.0.0.1:0 --code ABCDEF --seed 2 --points 1 --as expert --headless");
+    let join = format!("join {} --code abcdef --headless", address_of(&mut host));
+    let mut guest = home.start(&format!("{join} --as easy"));
+    let mut spectator = home.start(&format!("{join} --watch"));
+    let result = host.finish().result();
+    assert_eq!([guest.finish().result(), spectator.finish().result()], [result.clone(), result]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ pub(crate) enum Driver {
     /// The [`Players`] at this machine.
     Players,
     Replay,
-    /// One of the players here, and one at another machine.
+    /// A room: one of the players, or both, are at other machines.
     Peer,
     /// No tick runs.
     Nobody,
@@ -24,6 +24,8 @@ pub(crate) enum Purpose {
     Practice,
     Drill,
     Online,
+    /// Two others' match, in a room. It is not recorded.
+    Spectating,
     /// Two computers, behind the menus. It is neither heard nor recorded.
     Backdrop,
     Watching,
@@ -51,7 +53,7 @@ impl Purpose {
             | Self::Backdrop
             | Self::Drafting
             | Self::Trial => Driver::Players,
-            Self::Online => Driver::Peer,
+            Self::Online | Self::Spectating => Driver::Peer,
             Self::Watching => Driver::Replay,
             Self::Unseen => Driver::Nobody,
         }

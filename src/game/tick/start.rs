@@ -110,7 +110,6 @@ impl Start {
             (Purpose::Drill, _) => "score",
             _ if players == [Player::Human; 2] => ["player 1", "player 2"][side],
             (_, Player::Human) => "you",
-            (Purpose::Online, Player::External) => "friend",
             (_, player) => player.name(),
         });
         Self { opening, purpose, players, names: names.map(Into::into) }

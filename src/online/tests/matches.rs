@@ -3,7 +3,7 @@
 use super::*;
 use crate::game::{
     Court, CourtEntities, GameEvent, Glimpse, Happened, Match, PaddleCommand, PaddleCommands, Scoreboard,
-    Snapshot, Style, TickSystems, tick_is_new, tick_is_rerun,
+    Style, TickSystems, tick_is_new, tick_is_rerun,
 };
 use crate::replay::{Recorder, verify};
 
@@ -32,8 +32,7 @@ fn play_seeded_matches(seeds: std::ops::Range<u64>) {
         network.ends[1].frame = Duration::from_secs(1) / random.random_range(60..165);
         network.finish();
         for end in &mut network.ends {
-            let (replay, result) =
-                (end.world().resource::<Recorder>().replay().unwrap(), end.game().result().copied());
+            let (replay, result) = (end.world().resource::<Recorder>().replay().unwrap(), end.result());
             assert_eq!(verify(end.world_mut(), &replay).ok(), result, "seed {seed}");
         }
     }
@@ -73,9 +72,9 @@ fn at_150_ms_few_ticks_stall_and_each_event_is_told_once() {
     }
     network.finish();
     for end in &network.ends {
-        let ((ticks, stalls), result) = (end.game().ticks_and_stalls(), end.game().result().unwrap());
-        assert!(stalls * 100 < ticks, "{stalls} of {ticks}");
-        assert!((130..200).contains(&end.game().ping().unwrap().as_millis()));
+        let (figures, result) = (end.online().ending().unwrap().figures.unwrap(), end.result().unwrap());
+        assert!(figures.stalls * 100 < figures.ticks, "{figures:?}");
+        assert!((130..200).contains(&figures.ping.unwrap().as_millis()));
 
         let Heard(certain, glimpsed) = end.world().resource();
         assert_eq!(certain, &network.ends[0].world().resource::<Heard>().0, "both ends are told the same");
@@ -105,7 +104,7 @@ struct Runs {
 #[test]
 fn a_mods_system_runs_once_for_each_new_tick_and_its_collider_keeps_both_ends_in_step() {
     let mut network = slow_pair(3, 11, [Player::Hard; 2]);
-    network.run_for(0.3);
+    network.run_for(0.1);
     for end in &mut network.ends {
         let new = |game: Res<Match>, time: Res<Time>, mut runs: ResMut<Runs>| {
             assert_eq!(time.delta(), Duration::from_secs(1) / 120);
@@ -129,7 +128,7 @@ fn a_mods_system_runs_once_for_each_new_tick_and_its_collider_keeps_both_ends_in
                 && *reruns > 100
         );
         assert!(others - u64::from(*reruns) <= 2403, "it ran twice a tick");
-        assert_eq!(end.failure(), None);
+        assert_eq!((end.failure(), end.end()), (None, None));
     }
 }
 
@@ -174,18 +173,17 @@ fn the_end_that_runs_ahead_slows_gently() {
 }
 
 #[test]
-fn play_goes_on_after_a_silence_of_under_ten_seconds_and_ends_after_a_longer_one() {
-    for (rate, seconds) in [(240, 9.0), (30, 9.0), (120, 10.5)] {
+fn play_goes_on_after_ten_seconds_of_silence_and_ends_after_fifteen() {
+    for (rate, seconds) in [(240, 10.0), (30, 14.0), (120, 15.5)] {
         let mut network = Network::pair(1, rules(rate, 1), [Player::Hard, Player::Easy]);
         network.run_for(3.0);
         network.line().loss = 1.0;
         network.run_for(seconds);
-        for end in &network.ends {
-            assert!(end.game().reconnecting(end.world().resource::<Time<Real>>().elapsed()).is_some());
-            assert_eq!(end.failure(), (seconds > 10.0).then_some(Failure::Silent));
-        }
+        let guest = &network.ends[1];
+        assert!(guest.game().reconnecting(guest.world().resource::<Time<Real>>().elapsed()).is_some());
+        assert_eq!(network.ends[0].end(), (seconds > 15.0).then_some(room::End::Silent(Side::Right)));
         network.line().loss = 0.0;
-        if seconds < 10.0 {
+        if seconds < 15.0 {
             network.finish();
         }
     }
@@ -199,25 +197,24 @@ fn a_desync_stops_the_match_at_both_ends() {
     network.run_for(3.0);
     let stopped = Snapshot::take(network.ends[0].world());
     network.run_for(1.0);
-    assert!(network.ends.iter().all(|end| end.failure() == Some(Failure::Desync)));
+    assert!(network.ends.iter().all(|end| end.end() == Some(room::End::Desync)));
     assert_eq!(Snapshot::take(network.ends[0].world()), stopped);
 }
 
 #[test]
-fn a_rematch_needs_both_and_leaving_is_noticed() {
+fn a_rematch_needs_both_and_the_hosts_leaving_is_noticed() {
     let mut network = slow_pair(1, 1, [Player::Expert, Player::External]);
     network.finish();
-    for (asking, rounds) in [(0, 0), (1, 1)] {
-        network.ends[asking].world_mut().resource_mut::<Online>().ask_for_rematch();
-        network.run_for(1.0);
-        assert!(network.ends.iter().all(|end| end.game().round == rounds));
+    for (asking, number) in [(0, 1), (1, 2)] {
+        network.ends[asking].online_mut().get_ready();
+        network.run_for(3.0);
+        assert!(network.ends.iter().all(|end| end.room().bout.as_ref().unwrap().number == number));
     }
-    network.finish();
-    assert_eq!(network.ends[0].game().result().unwrap().game.seed, 2);
+    assert_eq!(network.finish().game.seed, 2);
 
-    network.ends.pop();
+    network.ends.remove(0);
     network.run_for(0.5);
-    assert_eq!(network.ends[0].failure(), Some(Failure::Left));
+    assert_eq!(network.ends[0].failure(), Some(Failure::Closed));
 }
 
 #[test]

@@ -1,12 +1,14 @@
-//! A peer that has the token, and sends what no honest one would.
+//! A peer that has the code, and sends what no honest one would.
 
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::super::guard::{Body, Frames, Message, admits};
-use super::super::wire::{Packet, Status};
+use super::super::net::Event;
+use super::super::wire::{self, Packet, Part, Status};
 use super::*;
+use crate::game::{Court, Piece, Shape, Twins};
 
 fn input(start_frame: i32, ack_frame: i32, inputs: &[u8]) -> Body {
     Body::Input {
@@ -43,6 +45,44 @@ fn the_guard_refuses_what_would_panic_or_abort_ggrs() {
     }
 }
 
+#[test]
+fn a_guest_refuses_rules_that_cannot_be_played_and_a_room_that_cannot_be() {
+    let mut endless = rules(60, 1);
+    endless.tuning.serve_speed = f32::NAN;
+    let piece =
+        Piece { shape: Shape::Bar, at: [0; 2], size: [100, 20], angle: 0, spin: 0, slide: [0; 2], period: 0 };
+    let on = |piece| Rules {
+        layout: Court::new("odd", Twins::Turned, Default::default(), &[piece]),
+        ..rules(60, 1)
+    };
+    let failure_at = |change: &dyn Fn(&mut Room)| {
+        let mut network = Network::pair(1, rules(60, 1), [Player::Easy; 2]);
+        network.run_for(0.3);
+        let mut room = network.ends[1].room().clone();
+        change(&mut room);
+        network
+            .line()
+            .tell(Seat(1), Event::Said(Seat::HOST, wire::encode(&wire::Message::Room(Seat(1), room.into()))));
+        network.run_for(0.1);
+        network.ends[1].failure()
+    };
+    assert_eq!(failure_at(&|_| {}), None);
+    for rules in [
+        on(piece),
+        on(Piece { at: [i16::MIN; 2], period: 1000, ..piece }),
+        Rules { unguarded: true, ..on(Piece { period: 1000, ..piece }) },
+        endless,
+        rules(1000, 1),
+    ] {
+        assert_eq!(failure_at(&|room| room.rules = rules.into()), Some(Failure::BadRules));
+        assert_eq!(
+            failure_at(&|room| room.bout.as_mut().unwrap().rules = rules.into()),
+            Some(Failure::BadRules)
+        );
+    }
+    assert_eq!(failure_at(&|room| room.members = vec![room.members[0].clone(); 9]), Some(Failure::BadRules));
+}
+
 fn body() -> impl Strategy<Value = Body> {
     let frame = || prop_oneof![4 => -3..90, 1 => any::<i32>()];
     let inputs = prop_oneof![3 => (1..40_u16).prop_map(literal), 1 => vec(any::<u8>(), 0..12)];
@@ -65,33 +105,31 @@ proptest! {
     ) {
         let mut network = Network::pair(1, rules(120, 11), [Player::Easy; 2]);
         network.run_for(honest_seconds);
-        let token = network.ends[0].game().terms.token;
         let magic = loop {
             network.step();
-            let magic = network.line().flying.iter().find_map(|it| match Packet::decode(&it.bytes, token)? {
-                Packet::Rollback { message, .. } if it.from == address(2) => Some(postcard::from_bytes::<Message>(message).ok()?.magic),
-                _ => None,
+            let magic = network.line().flying.iter().filter(|it| it.to == Seat::HOST).find_map(|it| {
+                let Event::Datagram(datagram) = &it.event else { return None };
+                let Part::Rollback(message) = wire::decode::<Packet>(datagram)?.part else { return None };
+                Some(postcard::from_bytes::<Message>(message).ok()?.magic)
             });
             if let Some(magic) = magic {
                 break magic;
             }
         };
+        prop_assert!(network.ends[0].game().figures().ticks > 0, "no input would reach ggrs");
         let guest = network.ends.pop();
 
         for (body, (clock, echo, lead), noise, frames) in turns {
             let message = postcard::to_stdvec(&Message { magic, body }).unwrap();
-            for datagram in [
-                Packet::Rollback { round: 0, message: &message }.encode(token),
-                Packet::Rollback { round: 0, message: &noise }.encode(token),
-                Packet::Status(Status { ready: true, clock, echo, lead, ..default() }).encode(token),
-                [&token.to_le_bytes()[..], &noise].concat(),
-            ] {
-                network.port(2).send(address(1), &datagram);
+            for part in [Part::Rollback(&message), Part::Rollback(&noise), Part::Status(Status { clock, echo, lead })] {
+                network.line().throw(Seat::HOST, &wire::encode(&Packet { bout: 1, part }));
             }
+            network.line().throw(Seat::HOST, &noise);
+            network.line().tell(Seat::HOST, Event::Said(Seat(1), noise.clone()));
+            super::super::fuzz::fuzz(&noise);
             (0..frames).for_each(|_| network.step());
-            prop_assert!(crate::game::Snapshot::take(network.ends[0].world()).is_playable());
+            prop_assert!(Snapshot::take(network.ends[0].world()).is_playable());
         }
-        prop_assert!(network.ends[0].game().peer_is_ready(), "its ticks would have stopped");
         drop(guest);
     }
 }

@@ -18,6 +18,7 @@ use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy::window::WindowFocused;
 
+use super::lobby::ListenAt;
 use super::{Screen, Seeds};
 use crate::game::{Match, Player, Points, Random, Rules, Side};
 use crate::lab::{Lab, Statistics};
@@ -42,7 +43,9 @@ impl Rig {
 
     fn starting_with(settings: Settings) -> Self {
         let mut app = App::new();
-        app.insert_resource(Seeds(Random::new(1))).add_plugins((MinimalPlugins, crate::DesktopPlugins));
+        app.insert_resource(Seeds(Random::new(1)))
+            .insert_resource(ListenAt(([127, 0, 0, 1], 0).into()))
+            .add_plugins((MinimalPlugins, crate::DesktopPlugins));
         let mut rig = Self { app, pad: None };
         *rig.settings() = settings;
         rig.frame(0.0);

@@ -1,86 +1,206 @@
-//! Hosting, joining and the online result, between two desktops on loopback.
+//! Hosting, joining and an evening in a room, between desktops.
 
-use super::super::lobby::{Invitation, ListenAt};
+use std::net::{SocketAddr, UdpSocket};
+
+use super::super::form::{ADDRESS, CODE, Form};
+use super::super::wait_for_others;
 use super::*;
-use crate::game::Style;
+use crate::game::{Purpose, Style};
+use crate::online::tests::Wires;
+use crate::online::{Code, Entrant, Name, Online, Terms};
 use crate::sound::{Effect, Sound};
 
-/// Runs both desktops, a frame each in turn.
+/// Runs the desktops, a frame each in turn.
 #[track_caller]
-fn run_until(pair: &mut [Rig; 2], mut done: impl FnMut(&mut [Rig; 2]) -> bool) {
+fn run_until(rigs: &mut [Rig], mut done: impl FnMut(&mut [Rig]) -> bool) {
     let reached = (0..20_000).any(|_| {
-        pair.iter_mut().for_each(|rig| rig.frame(0.02));
-        // The guest looks its host up on a real thread.
-        if pair[1].screen() == Screen::Waiting {
-            std::thread::sleep(Duration::from_millis(5));
+        rigs.iter_mut().for_each(|rig| rig.frame(0.02));
+        // A real connection is made on a real thread.
+        if rigs.iter().any(|rig| rig.screen() == Screen::Waiting) {
+            std::thread::sleep(Duration::from_millis(3));
         }
-        done(pair)
+        done(rigs)
     });
-    assert!(reached, "stuck at {:?}", pair.each_ref().map(Rig::screen));
+    assert!(reached, "stuck at {:?}", Vec::from_iter(rigs.iter().map(Rig::screen)));
+    rigs.iter_mut().for_each(|rig| rig.frame(0.0));
 }
 
-fn both_at(screen: Screen) -> impl FnMut(&mut [Rig; 2]) -> bool {
-    move |pair| pair.iter().all(|rig| rig.screen() == screen && rig.page().heading != "hosting")
+fn all_at(screen: Screen) -> impl FnMut(&mut [Rig]) -> bool {
+    move |rigs| rigs.iter().all(|rig| rig.screen() == screen)
 }
 
-fn wait(pair: &mut [Rig; 2], seconds: u32) {
-    (0..seconds * 20).for_each(|_| pair.iter_mut().for_each(|rig| rig.frame(0.05)));
+fn wait(rigs: &mut [Rig], seconds: u32) {
+    (0..seconds * 20).for_each(|_| rigs.iter_mut().for_each(|rig| rig.frame(0.05)));
 }
 
-/// A host and a guest who have met through the menus, for the shortest arcade match, which is won by two.
-fn met() -> [Rig; 2] {
-    let [mut host, mut guest] = [Rig::new(), Rig::new()];
-    host.insert_resource(ListenAt("127.0.0.1:0".into()));
-    (host.settings().arcade_points, host.settings().style) = (Points::clamped(1), Style::Arcade);
-    ["Online", "Host"].into_iter().for_each(|label| host.choose(label));
-    let Invitation { addresses, code } = host.world().resource();
-    let (address, code) = (addresses[0].to_string(), code.to_string());
-    assert_eq!((host.screen(), &host.page().tiles[0].1), (Screen::Waiting, &code));
-    assert!(host.shows(&address));
+fn labels(rig: &Rig) -> Vec<String> {
+    rig.page().rows.iter().map(|row| row.label.clone()).collect()
+}
 
-    ["Online", "Join"].into_iter().for_each(|label| guest.choose(label));
-    for text in [address, code] {
-        guest.type_key(KeyCode::Digit1, Some(&text));
-        guest.key(KeyCode::Enter);
-    }
-    assert!(guest.screen() == Screen::Waiting && guest.shows("Calling the host"));
+/// People in a room in memory, for one point of the modern rules. The first is the host.
+fn met<const N: usize>(names: [&str; N]) -> [Rig; N] {
+    let wires = Wires::new(1);
+    let mut rigs = names.map(|name| {
+        let (mut rig, entrant) =
+            (Rig::new(), Entrant { name: Name::new(name), player: Player::Human, watches: false });
+        (rig.settings().points, rig.settings().style) = (Points::clamped(1), Style::Modern);
+        let terms = Terms { rules: rig.settings().rules(), seed: 1, side: Side::Left };
+        let online = match name == names[0] {
+            true => Online::host(wires.plug(), Code::random(), terms, entrant),
+            false => Online::join(wires.plug(), entrant),
+        };
+        wait_for_others(rig.world_mut(), online, default());
+        rig
+    });
+    run_until(&mut rigs, all_at(Screen::Room));
+    rigs
+}
 
-    let mut pair = [host, guest];
-    run_until(&mut pair, both_at(Screen::Playing));
-    pair
+/// The first two play a match, which the host loses by running from the ball.
+fn play(rigs: &mut [Rig]) {
+    rigs[..2].iter_mut().for_each(|rig| rig.key(KeyCode::Enter));
+    run_until(rigs, all_at(Screen::Playing));
+    rigs[0].hold(KeyCode::KeyW);
+    run_until(rigs, |rigs| all_at(Screen::Result)(&mut rigs[..2]));
+    rigs[0].key(KeyCode::KeyW);
+    assert_eq!(rigs[0].game().winner(), Some(Side::Right));
+}
+
+/// Opens a real room on loopback, and returns its address and its code.
+fn host(rig: &mut Rig) -> (SocketAddr, String) {
+    ["Online", "Host on this network"].into_iter().for_each(|label| rig.choose(label));
+    run_until(std::slice::from_mut(rig), |rigs| rigs[0].page().heading == "hosting");
+    (rig.page().rows[1].value.parse().unwrap(), rig.page().tiles[0].1.clone())
 }
 
 #[test]
-fn two_people_host_join_play_and_agree_on_a_rematch() {
-    let pair = &mut met();
-    assert!(pair[1].shows("Arcade rules, first to 2"));
-    // Nothing starts until both people have pressed something.
-    for end in [1, 0] {
-        wait(pair, 4);
-        assert!(pair.iter().all(|rig| rig.game().tick == 0) && pair[end].shows("when you are ready"));
-        pair[end].key(KeyCode::Space);
+fn two_people_with_names_meet_through_the_menus() {
+    let mut rigs = [Rig::new(), Rig::new()];
+    let (address, code) = host(&mut rigs[0]);
+    let guest = &mut rigs[1];
+    ["Online", "Your name"].into_iter().for_each(|label| guest.choose(label));
+    (0..3).for_each(|_| guest.key(KeyCode::ArrowDown));
+    for (key, text) in [(KeyCode::KeyZ, "Zoë"), (KeyCode::Space, " "), (KeyCode::KeyB, "B")] {
+        guest.type_key(key, Some(text));
     }
-    // The host runs from the ball, so that the match ends.
-    pair[0].hold(KeyCode::KeyW);
-    run_until(pair, both_at(Screen::Result));
-    pair.iter_mut().for_each(|rig| rig.frame(0.0));
-    let winner = pair[0].game().winner().unwrap();
-    assert_eq!(
-        [winner, winner.opposite()].map(|side| pair[side].page().heading.clone()),
-        ["you win!", "friend wins"]
+    guest.choose("Join");
+    for text in [address.to_string(), code] {
+        guest.type_key(KeyCode::Digit1, Some(&text));
+        guest.key(KeyCode::Enter);
+    }
+    run_until(&mut rigs, all_at(Screen::Room));
+    assert!(
+        rigs[0].shows("Zoe B is connected directly")
+            && rigs[1].shows("Zoe B (you)")
+            && rigs[1].shows("Player 1")
     );
+    assert_eq!(rigs[1].settings().name, "Zoe B");
+}
 
-    pair[0].choose("Rematch");
-    run_until(pair, |pair| pair[1].shows("wants a rematch"));
-    assert!(pair[0].shows("Waiting for the other player"));
-    pair[1].choose("Rematch");
-    run_until(pair, both_at(Screen::Playing));
+#[test]
+fn the_menu_takes_another_port_if_the_usual_one_is_taken_and_cancelling_frees_it() {
+    let (mut rig, taken) = (Rig::new(), UdpSocket::bind("127.0.0.1:0").unwrap());
+    rig.insert_resource(ListenAt(taken.local_addr().unwrap()));
+    let (address, _) = host(&mut rig);
+    assert!(address != taken.local_addr().unwrap() && UdpSocket::bind(address).is_err());
+    rig.choose("Cancel");
+    assert_eq!(rig.screen(), Screen::Online);
+    rig.run_until(|_| UdpSocket::bind(address).is_ok());
+}
 
-    pair[1].pause();
-    pair[1].choose("Quit");
-    run_until(pair, |pair| pair[0].shows("has left"));
-    assert_eq!(pair.each_ref().map(Rig::screen), [Screen::Failed, Screen::Title]);
-    assert_eq!((pair[0].page().heading.as_str(), pair[0].page().figure.as_str()), ("friend left", "0 - 0"));
+#[test]
+fn an_invitation_is_found_in_whatever_is_pasted_and_a_slip_in_one_is_named() {
+    const INVITATION: &str = "22222-22222-22222-22222";
+    for (text, address, code, relay) in [
+        ("come and play: `22222-22222-22222-zzzzz`!", INVITATION, "", None),
+        ("22222 22222 22222 22222\n", INVITATION, "", None),
+        ("pong join 22222222222222222222 --relay https://[::1]:9", INVITATION, "", Some("https://[::1]:9")),
+        ("[::1]:9 k7m2qx", "[::1]:9", "K7M2QX", None),
+        ("pong join localhost --code K7M2QX", "localhost", "K7M2QX", None),
+    ] {
+        let mut form = Form::default();
+        form.paste(ADDRESS, text);
+        let pasted = form.pasted_relay().map(ToString::to_string);
+        assert_eq!((form.text(ADDRESS), form.text(CODE), pasted.as_deref()), (address, code, relay));
+    }
+    let mut rig = Rig::new();
+    ["Online", "Join"].into_iter().for_each(|label| rig.choose(label));
+    rig.type_key(KeyCode::Digit1, Some("22222-22222-22222-22223"));
+    rig.key(KeyCode::Enter);
+    assert!(rig.screen() == Screen::Join && rig.shows("has a wrong letter"));
+}
+
+#[test]
+fn nothing_starts_until_both_are_ready_and_a_guest_sees_the_hosts_court_before() {
+    let pair = &mut met(["Ann", "Bob"]);
+    ["Rules", "Court"].into_iter().for_each(|label| pair[0].choose(label));
+    wait(pair, 1);
+    let court = pair[0].settings().court;
+    assert!(court != default() && pair.iter().all(|rig| rig.world().resource::<Rules>().layout == court));
+    pair[0].back();
+
+    pair[1].choose("Ready");
+    wait(pair, 4);
+    assert!(all_at(Screen::Room)(pair) && pair[0].shows("Bob is ready, and waiting for you"));
+    pair[0].key(KeyCode::KeyX);
+    run_until(pair, all_at(Screen::Playing));
+    assert_eq!(pair[1].world().resource::<Rules>().layout, court);
+}
+
+#[test]
+fn the_room_and_the_results_rows_last_through_a_replay_and_a_goodbye() {
+    let pair = &mut met(["Ann", "Bob"]);
+    play(pair);
+    assert_eq!(pair.each_ref().map(|rig| rig.page().heading.as_str()), ["Bob wins", "you win!"]);
+    assert!(pair[1].shows("Go for the corners"), "a guest cannot choose other rules");
+    let rows = labels(&pair[0]);
+    pair[1].choose("Watch again");
+    pair[0].choose("Play again");
+    wait(pair, 3);
+    assert!(
+        pair[1].screen() == Screen::Watching && labels(&pair[0]) == rows && pair[0].shows("Waiting for Bob")
+    );
+    pair[1].back();
+    pair[1].choose("Play again");
+    run_until(pair, all_at(Screen::Playing));
+
+    pair[0].hold(KeyCode::KeyW);
+    run_until(pair, all_at(Screen::Result));
+    ["Back to the room", "Leave"].into_iter().for_each(|label| pair[0].choose(label));
+    wait(pair, 1);
+    assert!(labels(&pair[1]) == rows && pair[1].shows("closed the room"));
+    pair[1].back();
+    run_until(pair, |pair| pair[1].screen() == Screen::Failed);
+}
+
+#[test]
+fn a_third_person_watches_then_plays_the_winner_and_can_be_removed() {
+    let rigs = &mut met(["Ann", "Bob", "Cy"]);
+    play(rigs);
+    run_until(rigs, |rigs| rigs[2].screen() == Screen::Room);
+    assert!(rigs[2].shows("Bob beat Ann, 1 - 0") && rigs[2].shows("You play Bob next"));
+    rigs[1..].iter_mut().for_each(|rig| rig.key(KeyCode::Enter));
+    run_until(rigs, all_at(Screen::Playing));
+    assert_eq!(*rigs[0].world().resource::<Purpose>(), Purpose::Spectating);
+
+    rigs[0].back();
+    ["Remove someone", "Cy"].into_iter().for_each(|label| rigs[0].choose(label));
+    run_until(rigs, |rigs| rigs[1].screen() == Screen::Room && rigs[2].screen() == Screen::Failed);
+    assert!(rigs[1].shows("Cy has left, so the match was stopped") && rigs[2].shows("removed you"));
+}
+
+#[test]
+fn giving_up_leads_back_to_the_room_and_a_host_who_quits_leaves_the_score() {
+    let pair = &mut met(["Ann", "Bob"]);
+    for (label, screens) in [("Give up", [Screen::Room; 2]), ("Quit", [Screen::Title, Screen::Failed])] {
+        pair.iter_mut().for_each(|rig| rig.key(KeyCode::Enter));
+        wait(pair, 1);
+        pair[0].pause();
+        pair[0].choose(label);
+        wait(pair, 1);
+        assert_eq!(pair.each_ref().map(Rig::screen), screens);
+    }
+    assert_eq!((pair[1].page().heading.as_str(), pair[1].page().figure.as_str()), ("friend left", "0 - 0"));
 }
 
 #[derive(Resource, Default)]
@@ -88,40 +208,30 @@ struct Calls(usize);
 
 #[test]
 fn no_match_starts_without_a_player_who_was_ready_and_has_long_looked_away() {
-    let pair = &mut met();
+    let pair = &mut met(["Ann", "Bob"]);
     let count = |mut sounds: MessageReader<Sound>, mut calls: ResMut<Calls>| {
         calls.0 += sounds.read().filter(|sound| sound.effect == Effect::Call).count();
     };
     pair[0].init_resource::<Calls>().add_systems(Last, count);
-    // Enter says "ready" before the first match, and "rematch" after it.
-    for _ in 0..2 {
+    // Enter says "ready" in the room, and "play again" after a match.
+    for screen in [Screen::Room, Screen::Result] {
         pair[0].key(KeyCode::Enter);
         pair[0].window().focused = false;
         wait(pair, 16);
         pair[0].insert_resource(Calls(0));
         pair[1].key(KeyCode::Enter);
         wait(pair, 3);
-        assert!(pair.iter().all(|rig| rig.game().tick == 0) && pair[0].shows("when you are ready"));
+        assert!(all_at(screen)(pair) && pair[0].shows("waiting for you"));
         assert!(pair[0].world().resource::<Calls>().0 > 0);
 
         pair[0].key(KeyCode::Space);
+        run_until(pair, all_at(Screen::Playing));
         pair[0].hold(KeyCode::KeyW);
         // Looking away in a match does not stop it.
-        run_until(pair, |pair| pair[0].game().tick > 0);
         wait(pair, 16);
-        run_until(pair, both_at(Screen::Result));
+        run_until(pair, all_at(Screen::Result));
+        pair[0].key(KeyCode::KeyW);
         pair[0].window().focused = true;
         wait(pair, 1);
     }
-}
-
-#[test]
-fn cancelling_the_wait_frees_the_port() {
-    let mut rig = Rig::new();
-    rig.insert_resource(ListenAt("127.0.0.1:0".into()));
-    ["Online", "Host"].into_iter().for_each(|label| rig.choose(label));
-    let address = rig.world().resource::<Invitation>().addresses[0];
-    assert!(std::net::UdpSocket::bind(address).is_err());
-    rig.choose("Cancel");
-    assert!(rig.screen() == Screen::Online && std::net::UdpSocket::bind(address).is_ok());
 }

@@ -1,0 +1,86 @@
+//! Times round trips through the game's own connection and through bare UDP, in turns, between two processes.
+//!
+//! `echo host RELAY UDP_ADDRESS` prints an invitation, and `echo join RELAY UDP_ADDRESS INVITATION` prints the
+//! microseconds of each pair of trips. Both ends poll, as a frame does, so neither time holds a wait for a frame.
+
+#[allow(dead_code, unused_imports, reason = "the game uses the rest")]
+#[path = "../../src/online/net/mod.rs"]
+mod net;
+
+use std::error::Error;
+use std::net::UdpSocket;
+use std::time::{Duration, Instant};
+
+use net::{Code, Event, Host, Invitation, Line, Net, Order, Place, Route, Seat, Venue};
+
+/// As many as a match sends in 15 seconds, and about as large.
+const TRIPS: usize = 1800;
+const APART: Duration = Duration::from_micros(8333);
+const DATAGRAM: [u8; 40] = [7; 40];
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let arguments = Vec::from_iter(std::env::args().skip(1));
+    match &Vec::from_iter(arguments.iter().map(String::as_str))[..] {
+        ["host", relay, udp] => host(Venue::Internet { relay: relay.parse()?, addresses: Vec::new() }, udp),
+        ["join", relay, udp, invitation] => {
+            let Invitation { meeting, code } = invitation.parse()?;
+            join(Net::join(Host::Internet(meeting, relay.parse()?), code), udp)
+        }
+        _ => Err("`scripts/homes` runs this".into()),
+    }
+}
+
+fn poll<T>(mut find: impl FnMut() -> Option<T>) -> T {
+    loop {
+        match find() {
+            Some(found) => return found,
+            None => std::thread::sleep(Duration::from_micros(20)),
+        }
+    }
+}
+
+fn host(venue: Venue, udp: &str) -> Result<(), Box<dyn Error>> {
+    let (code, socket, mut buffer) = (Code::random(), UdpSocket::bind(udp)?, DATAGRAM);
+    socket.set_nonblocking(true)?;
+    let mut line = Net::host(venue, code);
+    poll(|| {
+        if let Ok((_, from)) = socket.recv_from(&mut buffer) {
+            _ = socket.send_to(&buffer, from);
+        }
+        match line.next_event()? {
+            Event::Open(Place::Internet(meeting)) => println!("{}", Invitation { meeting, code }),
+            Event::Connected(guest) => line.order(Order::Pair([Seat::HOST, guest])),
+            Event::Datagram(datagram) => line.order(Order::Datagram(datagram)),
+            Event::Left(_) => return Some(Ok(())),
+            Event::Failed(failure) => return Some(Err(failure.into())),
+            _ => {}
+        }
+        None
+    })
+}
+
+fn join(mut line: Net, udp: &str) -> Result<(), Box<dyn Error>> {
+    let (socket, mut buffer) = (UdpSocket::bind("0.0.0.0:0")?, DATAGRAM);
+    socket.connect(udp)?;
+    socket.set_nonblocking(true)?;
+    poll(|| match line.next_event()? {
+        Event::Route(_, Route::Direct) => Some(Ok(())),
+        Event::Failed(failure) => Some(Err(failure)),
+        _ => None,
+    })?;
+    std::thread::sleep(Duration::from_secs(1));
+    for _ in 0..TRIPS {
+        let began = Instant::now();
+        socket.send(&DATAGRAM)?;
+        poll(|| socket.recv(&mut buffer).ok());
+        let bare = began.elapsed();
+        std::thread::sleep(APART / 2);
+
+        let began = Instant::now();
+        line.order(Order::Datagram(DATAGRAM.into()));
+        poll(|| line.next_event().filter(|event| matches!(event, Event::Datagram(_))));
+        println!("{} {}", bare.as_micros(), began.elapsed().as_micros());
+        std::thread::sleep(APART / 2);
+    }
+    Ok(())
+}

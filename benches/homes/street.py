@@ -1,0 +1,196 @@
+"""What the trials do inside `homes`: run a relay and programs, and spoil the line."""
+
+import fcntl
+import heapq
+import json
+import os
+import random
+import re
+import select
+import struct
+import subprocess
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+RELAY = "https://10.9.0.1"
+
+RELAY_CONFIG = """
+enable_quic_addr_discovery = true
+enable_metrics = false
+http_bind_addr = "10.9.0.1:80"
+[tls]
+cert_mode = "Manual"
+manual_cert_path = "relay.pem"
+manual_key_path = "relay.key"
+"""
+
+
+class Miss(Exception):
+    """The game did something wrong."""
+
+
+def require(holds: object, words: str) -> None:
+    if not holds:
+        raise Miss(words)
+
+
+def sh(line: str) -> str:
+    return subprocess.run(line, shell=True, check=True, capture_output=True, text=True).stdout
+
+
+def counted(router: str, counter: str) -> int:
+    listed = json.loads(sh(f"ip netns exec {router} nft -j list counter ip router {counter}"))
+    return int(listed["nftables"][-1]["counter"]["packets"])
+
+
+class Program:
+    """A process on one of the machines, or on "the internet". It ends with `homes` at the latest."""
+
+    def __init__(self, machine: str | None, arguments: list[str], folder: Path) -> None:
+        inside = ["ip", "netns", "exec", machine] if machine else []
+        home = {name: str(folder) for name in ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME")}
+        self.began = time.monotonic()
+        self.process = subprocess.Popen(
+            inside + arguments,
+            cwd=folder,
+            env=os.environ | home | {"SSL_CERT_FILE": str(folder / "authority.pem")},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        self.lines: list[tuple[float, str]] = []
+        self.reader = threading.Thread(target=self.read, daemon=True)
+        self.reader.start()
+
+    def read(self) -> None:
+        for line in self.process.stdout or []:
+            self.lines.append((time.monotonic() - self.began, line.rstrip()))
+
+    def said(self) -> str:
+        return "\n".join(line for _, line in self.lines)
+
+    def find(self, pattern: str, within: float) -> tuple[float, re.Match[str]] | None:
+        """The first line that matches, and the seconds from the start to it."""
+        end = time.monotonic() + within
+        while True:
+            is_last = time.monotonic() > end or not self.reader.is_alive()
+            for at, line in self.lines:
+                if found := re.search(pattern, line):
+                    return at, found
+            if is_last:
+                return None
+            time.sleep(0.01)
+
+    def expect(self, pattern: str, within: float = 180) -> tuple[float, re.Match[str]]:
+        if found := self.find(pattern, within):
+            return found
+        raise Miss(f"no {pattern!r} in:\n{self.said()}")
+
+    def result(self) -> str:
+        return self.expect(r'^\{"seed".*')[1][0]
+
+    def stalls(self) -> tuple[int, int]:
+        """The ticks that waited, and all of them."""
+        found = self.expect(r"(\d+) of (\d+) ticks stalled")[1]
+        return int(found[1]), int(found[2])
+
+    def cpu_seconds(self) -> tuple[float, float]:
+        """Of the thread that runs the frames, and of all threads."""
+        tasks = Path(f"/proc/{self.process.pid}/task").iterdir()
+        spent = {task.name: int((task / "schedstat").read_text().split()[0]) / 1e9 for task in tasks}
+        return spent[str(self.process.pid)], sum(spent.values())
+
+    def end(self) -> None:
+        self.process.terminate()
+        self.process.wait()
+
+
+class Street:
+    """The two homes, and a relay between them with a certificate of its own."""
+
+    def __init__(self, programs: dict[str, str]) -> None:
+        self.programs = programs
+        self.kept = tempfile.TemporaryDirectory()
+        self.folder = Path(self.kept.name)
+        new = f"cd {self.folder}; openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256"
+        sh(f"{new} -subj /CN=authority -keyout authority.key -out authority.pem")
+        sh(
+            f"{new} -subj /CN=relay -keyout relay.key -out relay.pem -CA authority.pem -CAkey authority.key"
+            " -addext subjectAltName=IP:10.9.0.1 -addext basicConstraints=CA:FALSE"
+        )
+        (self.folder / "relay.toml").write_text(RELAY_CONFIG)
+        relay = self.run(None, "relay --config-path relay.toml")
+        while ":443" not in sh("ss -Hltn"):
+            require(relay.process.poll() is None, f"the relay stopped:\n{relay.said()}")
+            time.sleep(0.05)
+
+    def run(self, machine: str | None, line: str) -> Program:
+        name, *arguments = line.split()
+        return Program(machine, [self.programs[name], *arguments], self.folder)
+
+    def host(self, flags: str) -> tuple[Program, str]:
+        """A host in the first home, and the line that it gives for joining."""
+        host = self.run("a", f"pong host --internet --relay {RELAY} --headless {flags}")
+        return host, host.expect("^pong join .*")[1][0] + " --headless"
+
+    def host_at(self, machine: str | None, flags: str) -> Program:
+        host = self.run(machine, f"pong host --code ACDEFH --headless {flags}")
+        host.expect("hosting")
+        return host
+
+
+def move_machine(machine: str, old: str, new: str) -> None:
+    gateway = new.rsplit(".", 1)[0] + ".1"
+    sh(f"ip -n {machine} address del {old}/24 dev eth0; ip -n {machine} address add {new}/24 dev eth0")
+    sh(f"ip -n {machine} route replace default via {gateway}")
+
+
+def move_router(router: str, old: str, new: str) -> None:
+    """Its flows go with the old address."""
+    sh(f"ip -n {router} address del {old}/24 dev wan; ip -n {router} address add {new}/24 dev wan")
+
+
+def move_ports(router: str) -> None:
+    """Its flows are dropped, and new ones get other ports."""
+    nft = f"ip netns exec {router} nft"
+    sh(f"{nft} insert rule ip router leaving oifname wan meta l4proto '{{tcp, udp}}' masquerade to :61000-61999")
+    # Taking the link down is what makes Linux forget its flows.
+    sh(f"ip -n {router} link set wan down; ip -n {router} link set wan up")
+
+
+def cut_line(seconds: float) -> None:
+    sh("ip link set to-rb nomaster")
+    time.sleep(seconds)
+    sh("ip link set to-rb master internet")
+
+
+def tap(name: str, bridge: str) -> int:
+    set_interface, tap_with_no_header = 0x400454CA, 0x1002
+    device = os.open("/dev/net/tun", os.O_RDWR)
+    fcntl.ioctl(device, set_interface, struct.pack("16sH", name.encode(), tap_with_no_header))
+    sh(f"ip link set {name} master {bridge} up")
+    return device
+
+
+def spoil_line(round_trip: float, jitter: float, loss: float) -> None:
+    """Delays, reorders and loses the second home's packets, each way. Not every kernel has netem."""
+    sh("ip link add spur type bridge; ip link set spur up; ip link set to-rb master spur")
+    near, far = tap("near", "spur"), tap("far", "internet")
+
+    def carry() -> None:
+        chance = random.Random(6)
+        flying: list[tuple[float, int, bytes]] = []
+        while True:
+            wait = max(0.0, flying[0][0] - time.monotonic()) if flying else None
+            for device in select.select([near, far], [], [], wait)[0]:
+                frame = os.read(device, 65536)
+                is_arp = frame[12:14] == b"\x08\x06"
+                if is_arp or chance.random() >= loss:
+                    delay = (round_trip + chance.uniform(-jitter, jitter)) / 2
+                    heapq.heappush(flying, (time.monotonic() + delay, near + far - device, frame))
+            while flying and flying[0][0] <= time.monotonic():
+                os.write(*heapq.heappop(flying)[1:])
+
+    threading.Thread(target=carry, daemon=True).start()

@@ -1,0 +1,249 @@
+"""Trials of online play with real processes, each in fresh `homes`. `scripts/homes` runs them."""
+
+import argparse
+import os
+import signal
+import socket
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from street import (
+    RELAY,
+    Miss,
+    Program,
+    Street,
+    counted,
+    cut_line,
+    move_machine,
+    move_ports,
+    move_router,
+    require,
+    sh,
+    spoil_line,
+)
+
+TICKS_A_SECOND = 120
+
+# These last about 10 and 45 seconds, against `--as easy` and `--as normal`.
+SHORT = "--seed 2 --points 2 --as expert"
+LONG = "--seed 2 --points 5 --as normal"
+
+
+def agree(*ends: Program) -> None:
+    require(len({end.result() for end in ends}) == 1, "the ends printed different results")
+
+
+def meeting(street: Street, tries: int, ends_direct: bool) -> str:
+    waits, direct = [], 0
+    for _ in range(tries):
+        host, line = street.host("--watch")
+        guest = street.run("b", line)
+        waits.append(guest.expect("in the room")[0])
+        direct += guest.find("directly", 5) is not None
+        guest.end()
+        host.end()
+    require(bool(direct) == ends_direct, f"{direct} of {tries} went direct")
+    return (
+        f"all {tries} in the room, in {statistics.median(waits):.2f} s and {max(waits):.2f} s at most;"
+        f" {direct} went direct"
+    )
+
+
+def round_trip(street: Street) -> str:
+    sh("ip netns exec ra nft add rule ip router forwarded udp dport 9000 dnat to 192.168.1.2")
+    invitation = street.run("a", f"echo host {RELAY} 0.0.0.0:9000").expect(".+")[1][0]
+    guest = street.run("b", f"echo join {RELAY} 10.9.0.11:9000 {invitation}")
+    guest.reader.join()
+    require(guest.process.wait() == 0, guest.said())
+    times = zip(*(map(int, line.split()) for _, line in guest.lines), strict=True)
+    bare, ours = (statistics.quantiles(column, n=100) for column in times)
+    median, tail = ((ours[place] - bare[place]) / 1000 for place in (49, 98))
+    return f"{median:.2f} ms more than bare UDP's {bare[49] / 1000:.2f}, and {tail:.2f} ms at the 99th percentile"
+
+
+def stalled(*players: Program) -> str:
+    return " and ".join("{} of {}".format(*end.stalls()) for end in players) + " ticks stalled"
+
+
+def bad_line(street: Street) -> str:
+    spoil_line(0.150, 0.030, 0.1)
+    host, line = street.host(LONG)
+    guest = street.run("b", line)
+    agree(host, guest)
+    return f"{stalled(host, guest)}, at a {guest.expect('ping [0-9]+ ms')[1][0]}"
+
+
+def by_invitation(street: Street) -> tuple[Program, Program]:
+    host, line = street.host(SHORT)
+    return host, street.run("b", f"{line} --as easy")
+
+
+def by_second_address(street: Street) -> tuple[Program, Program]:
+    sh("ip address add 10.9.0.2/24 dev internet")
+    return street.host_at(None, SHORT), street.run("b", "pong join 10.9.0.2 --code acdefh --as easy --headless")
+
+
+def on_the_lan(street: Street) -> tuple[Program, Program]:
+    # Each has an address that the other could only look for beyond the router.
+    sh("ip -n a address add 172.17.0.1/16 dev eth0; ip -n a2 address add 172.18.0.1/16 dev eth0")
+    (street.folder / "ann.toml").write_text('version = 1\n[online]\nname = "Ann"')
+    host = street.host_at("a", f"{SHORT} --config ann.toml")
+    street.run("a2", "pong list games").expect(r"^192\.168\.1\.2:7664\s+Ann$")
+    return host, street.run("a2", "pong join 192.168.1.2 --code acdefh --as easy --headless")
+
+
+def survives(street: Street, meet: Callable[[Street], tuple[Program, Program]], upset: Callable[[], None]) -> str:
+    host, guest = meet(street)
+    time.sleep(4)
+    require(host.process.poll() is None, f"the match was over too soon:\n{host.said()}\n{guest.said()}")
+    upset()
+    agree(host, guest)
+    require(counted("ra", "outgoing") == 0 or meet is not on_the_lan, "packets left the LAN")
+    return f"{max(end.stalls()[0] for end in (host, guest)) / TICKS_A_SECOND:.2f} s of play lost"
+
+
+def two_guests(street: Street) -> str:
+    """The host watches two guests, one of whom is relayed. One spectator comes late, and one freezes."""
+    host, line = street.host("--seed 2 --points 2 --watch")
+    frozen = street.run("b", f"{line} --watch")
+    frozen.expect("in the room")
+    players = [street.run("a2", f"{line} --as expert"), street.run("b", f"{line} --as easy")]
+    time.sleep(3)
+    frozen.process.send_signal(signal.SIGSTOP)
+    late = street.run("a2", f"{line} --watch")
+    agree(host, late, *players)
+    return stalled(*players)
+
+
+def flood(street: Street) -> str:
+    """A stranger sends QUIC's opening packets, noise and wrong codes at a host throughout a match."""
+    host = street.host_at("a", SHORT)
+    sh("ip netns exec ra nft add rule ip router forwarded udp dport 7664 dnat to 192.168.1.2")
+    guest = street.run("a2", "pong join 192.168.1.2 --code acdefh --as easy --headless")
+    stranger, sent, guesses = socket.socket(type=socket.SOCK_DGRAM), 0, []
+    while host.process.poll() is None:
+        opening = b"\xc0\x00\x00\x00\x01\x08" + os.urandom(8) + b"\x00\x00\x44\x9e" + os.urandom(1182)
+        for packet in [opening, os.urandom(1200)] * 50:
+            sent += bool(stranger.sendto(packet, ("10.9.0.11", 7664)))
+        if sent % 5000 == 0:
+            guesses.append(street.run(None, "pong join 10.9.0.11 --code XXXXXX --headless"))
+        time.sleep(0.01)
+    agree(host, guest)
+    guesses[0].expect("code is wrong")
+    return f"{stalled(host, guest)}, under {sent / (time.monotonic() - guest.began):.0f} packets a second"
+
+
+def spectators(street: Street) -> str:
+    """The host's CPU time over the same ten seconds of one match, with nobody watching and with six, in turns."""
+
+    def spent(count: int) -> tuple[float, float]:
+        host, line = street.host(LONG)
+        others = [street.run("b", f"{line} --watch") for _ in range(count)]
+        for other in others:
+            other.expect("directly")
+        others.append(street.run("b", line))
+        time.sleep(3)
+        before = host.cpu_seconds()
+        time.sleep(10)
+        after = host.cpu_seconds()
+        for end in [*others, host]:
+            end.end()
+        return after[0] - before[0], after[1] - before[1]
+
+    pairs = [(spent(6), spent(0)) for _ in range(5)]
+    frames, whole = (statistics.median(six[part] / none[part] for six, none in pairs) for part in (0, 1))
+    return f"{frames:.2f} of the CPU time on the frames' thread, and {whole:.2f} on all threads"
+
+
+def no_relay(street: Street) -> str:
+    sh("ip netns exec ra nft add rule ip router forward ip daddr 10.9.0.9 drop")
+    host = street.run("a", "pong host --internet --relay https://10.9.0.9 --headless")
+    seconds = host.expect("does not answer.*by address")[0]
+    require(host.process.wait() == 1, "it did not fail")
+    return f"it said so in {seconds:.1f} s"
+
+
+@dataclass
+class Trial:
+    run: Callable[[Street], str]
+    strict: bool = False
+
+
+def trials(tries: int) -> dict[str, Trial]:
+    upsets: dict[str, Callable[[], None]] = {
+        "guest-moves": partial(move_machine, "b", "192.168.2.2", "192.168.2.9"),
+        "guests-router-moves": partial(move_router, "rb", "10.9.0.12", "10.9.0.22"),
+        "guests-ports-move": partial(move_ports, "rb"),
+        "host-moves": partial(move_machine, "a", "192.168.1.2", "192.168.1.9"),
+        "hosts-router-moves": partial(move_router, "ra", "10.9.0.11", "10.9.0.21"),
+        "ten-seconds-cut": partial(cut_line, 10),
+    }
+
+    def upset(meet: Callable[[Street], tuple[Program, Program]], name: str, strict: bool = False) -> Trial:
+        return Trial(partial(survives, meet=meet, upset=upsets[name]), strict)
+
+    return {
+        "meeting": Trial(partial(meeting, tries=tries, ends_direct=True)),
+        "strict-meeting": Trial(partial(meeting, tries=tries, ends_direct=False), strict=True),
+        "round-trip": Trial(round_trip),
+        "bad-line": Trial(bad_line),
+        "strict-bad-line": Trial(bad_line, strict=True),
+        **{name: upset(by_invitation, name) for name in upsets},
+        **{f"strict-{name}": upset(by_invitation, name, strict=True) for name in upsets},
+        "address-guests-router-moves": upset(by_second_address, "guests-router-moves"),
+        "address-guests-ports-move": upset(by_second_address, "guests-ports-move"),
+        "address-ten-seconds-cut": upset(by_second_address, "ten-seconds-cut"),
+        "lan-host-moves": upset(on_the_lan, "host-moves"),
+        "two-guests": Trial(two_guests, strict=True),
+        "flood": Trial(flood),
+        "spectators": Trial(spectators),
+        "no-relay": Trial(no_relay),
+    }
+
+
+SHORT_FORM = [
+    "meeting",
+    "two-guests",
+    "hosts-router-moves",
+    "address-guests-router-moves",
+    "address-ten-seconds-cut",
+    "lan-host-moves",
+    "no-relay",
+]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="TRIAL", help=", ".join(trials(0)))
+    parser.add_argument("--short", action="store_true", help="one trial of each kind, once")
+    parser.add_argument("--inside", help=argparse.SUPPRESS)
+    for program in ("pong", "relay", "echo"):
+        parser.add_argument(f"--{program}", metavar="PROGRAM", required=True, type=os.path.abspath)
+    flags = parser.parse_args()
+    known = trials(2 if flags.short else 20)
+    if flags.inside:
+        try:
+            words = known[flags.inside].run(Street(vars(flags)))
+            require(counted("ra", "strays") + counted("rb", "strays") == 0, "packets went astray")
+        except Miss as miss:
+            print(f"{flags.inside}: FAILED: {miss}")
+            return 1
+        print(f"{flags.inside}: {words}")
+        return 0
+    if unknown := set(flags.names) - set(known):
+        parser.error(f"there is no trial named {', '.join(unknown)}")
+    failed = 0
+    for name in flags.names or (SHORT_FORM if flags.short else known):
+        homes = [str(Path(__file__).with_name("homes")), *["--strict"] * known[name].strict]
+        failed |= subprocess.call([*homes, sys.executable, "-B", *sys.argv, "--inside", name])
+    return failed
+
+
+if __name__ == "__main__":
+    sys.exit(main())

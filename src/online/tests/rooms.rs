@@ -1,0 +1,168 @@
+//! Who is in a room, who plays next, and what the others see.
+
+use super::super::net::Event;
+use super::super::{Directions, MOST_MEMBERS, Route};
+use super::*;
+use crate::game::{Court, Match, Style};
+
+fn watcher() -> Entrant {
+    Entrant { watches: true, ..entrant(Player::Human) }
+}
+
+impl Network {
+    fn tally(&self) -> Vec<String> {
+        self.ends[0].room().members.iter().map(|member| format!("{} {}", member.name, member.wins)).collect()
+    }
+
+    fn get_ready(&mut self, ends: &[usize]) {
+        ends.iter().for_each(|&end| self.ends[end].online_mut().get_ready());
+        self.run_for(1.0);
+    }
+
+    fn bout(&self) -> (u32, [u32; 2]) {
+        let bout = self.ends[0].room().bout.as_ref().unwrap();
+        (bout.number, bout.players.map(|seat| seat.0))
+    }
+}
+
+#[test]
+fn the_winner_stays_on_and_the_room_keeps_a_tally() {
+    let mut network = Network::pair(1, rules(30, 1), [Player::External, Player::Expert]);
+    network.run_for(0.5);
+    network.join(entrant(Player::External));
+    assert_eq!(network.finish_at(&[0, 1, 2]).game.winner(), Some(Side::Right));
+    assert_eq!(network.tally(), ["expert 1", "program 2 0", "program 0"]);
+
+    network.get_ready(&[0]);
+    assert_eq!(network.bout(), (1, [0, 1]), "it is not the loser's turn");
+    network.get_ready(&[1]);
+    assert_eq!(network.bout(), (2, [2, 1]), "the winner keeps their side");
+    assert_eq!(network.finish_at(&[0, 1, 2]).game.seed, 2);
+    assert_eq!(network.tally(), ["expert 2", "program 0", "program 2 0"]);
+    network.run_for(0.5);
+    assert!(network.ends.iter().all(|end| end.room() == network.ends[0].room()));
+}
+
+#[test]
+fn the_hosts_new_rules_reach_everyone_and_apply_from_the_next_match() {
+    let mut network = Network::pair(1, rules(30, 1), [Player::Expert, Player::External]);
+    let new = Rules { layout: Court::built_in().last().unwrap(), ..Rules::of(Style::Arcade) };
+    network.run_for(1.0);
+    network.ends[0].online_mut().keeper().unwrap().terms.rules = new;
+    assert_eq!(network.finish().rules, rules(30, 1));
+    assert_eq!(network.ends[1].room().rules(), new);
+    network.get_ready(&[0, 1]);
+    assert!(network.ends.iter().all(|end| *end.world().resource::<Rules>() == new));
+}
+
+#[test]
+fn spectators_catch_up_at_any_time_and_a_frozen_or_lost_one_changes_nothing() {
+    let play = |spectators: bool| {
+        let mut network = Network::pair(1, rules(120, 2), [Player::Hard, Player::Normal]);
+        network.run_for(12.0);
+        if spectators {
+            (0..3).for_each(|_| network.join(watcher()));
+            network.run_for(1.0);
+            let tick = |end: usize| network.ends[end].world().resource::<Match>().tick;
+            assert!((1..90).contains(&(tick(0) - tick(2))), "{} and {}", tick(0), tick(2));
+            network.ends[3].due += Duration::from_secs(8);
+            network.ends[4].due = Duration::MAX;
+            network.line().tell(Seat::HOST, Event::Lost(Seat(4)));
+        }
+        let result = network.finish_at(if spectators { &[0, 1, 2, 3] } else { &[0, 1] });
+        (result, [0, 1].map(|end| network.ends[end].online().ending().unwrap().figures.unwrap().stalls))
+    };
+    assert_eq!(play(true), play(false));
+}
+
+#[test]
+fn what_was_lost_with_a_connection_is_said_again_on_the_next() {
+    let mut network = Network::hosting(1, rules(60, 1), watcher());
+    [entrant(Player::Hard), entrant(Player::Normal), watcher()].into_iter().for_each(|it| network.join(it));
+    network.run_for(3.0);
+    network.line().loss = 1.0;
+    network.run_for(2.0);
+    network.line().flying.clear();
+    network.line().loss = 0.0;
+    for seat in (1..4).map(Seat) {
+        network.line().tell(Seat::HOST, Event::Connected(seat));
+        network.line().tell(seat, Event::Connected(Seat::HOST));
+    }
+    network.finish_at(&[0, 1, 2, 3]);
+}
+
+#[test]
+fn a_ninth_person_is_turned_away_unless_someone_has_gone_silent() {
+    let mut network = Network::hosting(1, rules(30, 1), watcher());
+    (0..MOST_MEMBERS).for_each(|_| network.join(watcher()));
+    network.run_for(0.5);
+    assert_eq!([7, 8].map(|end| network.ends[end].failure()), [None, Some(Failure::Full)]);
+
+    network.line().tell(Seat::HOST, Event::Route(Seat(3), Route::Silent));
+    network.join(watcher());
+    network.run_for(0.5);
+    let room = network.ends[9].room();
+    assert!(room.members.len() == MOST_MEMBERS && room.member(Seat(3)).is_none());
+}
+
+#[test]
+fn a_guest_who_dies_before_the_first_tick_leaves_the_seat_free() {
+    let mut network = Network::pair(1, rules(30, 1), [Player::Expert, Player::External]);
+    while network.ends[0].online().room().is_none_or(|room| room.bout.is_none()) {
+        network.step();
+    }
+    network.ends[1].due = Duration::MAX;
+    network.line().tell(Seat::HOST, Event::Route(Seat(1), Route::Silent));
+    network.join(entrant(Player::External));
+    assert_eq!(network.finish_at(&[0, 2]).game.seed, 1);
+}
+
+#[test]
+fn someone_who_is_removed_is_told_so_and_the_code_changes() {
+    let mut network = Network::pair(1, rules(30, 11), [Player::Easy; 2]);
+    network.run_for(2.0);
+    let code = |network: &mut Network| match network.ends[0].online_mut().keeper().unwrap().directions() {
+        Some(Directions::Addresses(_, code)) => code,
+        _ => panic!("the room is not open"),
+    };
+    let before = code(&mut network);
+    network.ends[0].online_mut().remove(Seat(1));
+    network.run_for(0.5);
+    assert_eq!((network.ends[1].failure(), network.tally()), (Some(Failure::Removed), vec!["easy 0".into()]));
+    assert_ne!(code(&mut network), before);
+}
+
+#[test]
+fn giving_up_loses_the_match_and_leaving_only_stops_it() {
+    let mut network = Network::pair(1, rules(30, 11), [Player::Easy, Player::Hard]);
+    network.run_for(2.0);
+    network.ends[0].online_mut().give_up();
+    network.run_for(0.5);
+    assert!(network.ends.iter().all(|end| end.end() == Some(room::End::GaveUp(Side::Left))));
+    assert_eq!(network.tally(), ["hard 1", "easy 0"]);
+
+    network.get_ready(&[0, 1]);
+    network.ends.pop();
+    network.run_for(0.5);
+    assert_eq!(
+        (network.ends[0].end(), network.ends[0].failure()),
+        (Some(room::End::Left(Side::Right)), None)
+    );
+    assert_eq!(network.tally(), ["easy 0"]);
+}
+
+#[test]
+fn one_players_word_cannot_win_a_match() {
+    use super::super::room::{Finish, Wishes};
+    use super::super::wire::{Message, encode};
+
+    let mut network = Network::pair(1, rules(30, 11), [Player::Easy; 2]);
+    network.run_for(2.0);
+    let won = room::End::Won(Finish { checksum: 0, ticks: 1, score: [0, 11] });
+    for (claim, end) in [(won, None), (room::End::GaveUp(Side::Left), Some(room::End::GaveUp(Side::Right)))] {
+        let lie = encode(&Message::Wishes(Wishes { claim: Some((1, claim)), ..default() }));
+        network.line().tell(Seat::HOST, Event::Said(Seat(1), lie));
+        network.run_for(0.5);
+        assert_eq!(network.ends[0].end(), end);
+    }
+}

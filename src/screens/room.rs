@@ -1,0 +1,214 @@
+//! The room's pages: who is here and who plays next, the host's rules, and removing someone.
+
+use bevy::prelude::*;
+
+use super::options::{Choices, list_fields};
+use super::{Screen, Screens, leave_for, show};
+use crate::game::{MatchBegan, Purpose, Rules, Scoreboard};
+use crate::online::{Bout, MOST_MEMBERS, Member, Online, Room, Route, Seat};
+use crate::settings::{Table, Value};
+use crate::ui::{Layout, Menu, Notice, Theme, readable};
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_screen(Screen::Room, room)
+        .add_screen(Screen::RoomRules, choose_rules)
+        .add_screen(Screen::Remove, remove)
+        .add_observer(tell_terms);
+}
+
+fn room(
+    mut menu: ResMut<Menu>,
+    mut online: If<ResMut<Online>>,
+    score: Res<Scoreboard>,
+    theme: Res<Theme>,
+    mut commands: Commands,
+) {
+    menu.open(Layout::Side, "room");
+    describe(&mut menu, &online, &score, &theme);
+
+    let was_ready = online.wishes().ready;
+    let (value, help) = match was_ready {
+        true => ("Yes", "Your match starts as soon as both are ready. Go back to take this back."),
+        false => ("No", "Say that you are ready for your next match."),
+    };
+    let is_stray = menu.any_press() && !menu.pressed() && !menu.press.switches_window();
+    if menu.entry("Ready", value, help) || is_stray && online.is_awaited() {
+        online.get_ready();
+    }
+    if menu.button_if(online.is_spectating(), "Watch", "Fill the window with the match, when there is one.") {
+        commands.queue(show(Screen::Playing));
+    }
+    let watches = online.wishes().watches;
+    if menu.entry(
+        "Sit out",
+        if watches { "Yes" } else { "No" },
+        "Only watch, and let the others take your turns.",
+    ) {
+        online.sit_out(!watches);
+    }
+    if online.seat() == Seat::HOST {
+        let has_guests = online.room().is_some_and(|room| room.members.len() > 1);
+        for (label, help, screen, is_open) in [
+            ("Rules", "Change the rules and the court for the next match.", Screen::RoomRules, true),
+            ("Invite", "Show the invitation again.", Screen::Waiting, true),
+            ("Remove someone", "Send a guest out of the room.", Screen::Remove, has_guests),
+        ] {
+            if menu.button_if(is_open, label, help) {
+                menu.remember_focus();
+                commands.queue(show(screen));
+            }
+        }
+    }
+    if menu.button("Leave", leaving(&online)) {
+        commands.queue(leave_for(Screen::Online));
+    }
+    // One slip of a finger must not end the evening.
+    match (menu.backed_out(), was_ready) {
+        (true, true) => online.wishes_mut().ready = false,
+        (true, false) => menu.page.focus = menu.page.rows.len() - 1,
+        _ => {}
+    }
+}
+
+pub(super) fn leaving(online: &Online) -> &'static str {
+    if online.seat() == Seat::HOST { "Close the room, for everyone." } else { "Leave the room." }
+}
+
+fn describe(menu: &mut Menu, online: &Online, score: &Scoreboard, theme: &Theme) {
+    let Some(room) = online.room() else { return };
+    match room.bout.as_ref().filter(|_| online.is_spectating()) {
+        Some(Bout { names: [left, right], .. }) => {
+            menu.tile("", format!("{left}  {} - {}  {right}", score.score[0], score.score[1]));
+        }
+        None => menu.tile("", terms(&room.rules())),
+    }
+    let count = format!("{} of {MOST_MEMBERS} here", room.members.len());
+    menu.page.table.push(([count, String::new(), "Wins".into()], theme.dim));
+    for member in &room.members {
+        let (you, color) =
+            if member.seat == online.seat() { (" (you)", theme.sides[0]) } else { ("", theme.ink) };
+        let cells = [format!("{}{you}", member.name), doing(room, member).into(), member.wins.to_string()];
+        menu.page.table.push((cells, color));
+    }
+
+    menu.page.lines.extend(room.bout.as_ref().filter(|_| !online.is_spectating()).and_then(Bout::summary));
+    menu.line(status(online));
+    if let Some(route) = online.route() {
+        return menu.line(format!("You are {route}."));
+    }
+    for route in [Route::Direct, Route::Relayed] {
+        let guests = room.members.iter().filter(|member| member.seat != Seat::HOST && member.route == route);
+        match &Vec::from_iter(guests.map(|guest| guest.name.to_string()))[..] {
+            [] => {}
+            [name] => menu.line(format!("{name} is {route}.")),
+            names => menu.line(format!("{} guests are {route}.", names.len())),
+        }
+    }
+}
+
+fn doing(room: &Room, member: &Member) -> &'static str {
+    match () {
+        () if member.route == Route::Silent => "reconnecting",
+        () if room.bout_going_on().is_some_and(|bout| bout.side_of(member.seat).is_some()) => "playing",
+        () if member.watches => "watching",
+        () if member.ready => "ready",
+        () if room.up_next().is_some_and(|pair| pair.contains(&member)) => "up next",
+        () => "in line",
+    }
+}
+
+/// What the room is waiting for.
+pub(super) fn status(online: &Online) -> String {
+    let Some(room) = online.room().filter(|_| online.failure().is_none()) else {
+        return online.failure().map(ToString::to_string).unwrap_or_default();
+    };
+    if let Some(Bout { names: [left, right], .. }) = room.bout_going_on() {
+        return format!("{left} is playing {right}.");
+    }
+    let Some([first, second]) = room.up_next() else { return "Waiting for two who want to play.".into() };
+    let Member { name, ready, .. } = match online.seat() {
+        own if own == first.seat => second,
+        own if own == second.seat => first,
+        _ => return format!("{} and {} play next.", first.name, second.name),
+    };
+    match (online.wishes().ready, ready) {
+        (true, _) => format!("Waiting for {name} to be ready..."),
+        (false, true) => format!("{name} is ready, and waiting for you!"),
+        (false, false) => format!("You play {name} next, when both are ready."),
+    }
+}
+
+fn choose_rules(
+    mut menu: ResMut<Menu>,
+    mut online: If<ResMut<Online>>,
+    mut settings: Choices,
+    mut commands: Commands,
+) {
+    menu.open(Layout::Side, "rules");
+    let (rules, side) = (settings.rules(), settings.side);
+    let fields = Table::Match.fields().chain(Table::Access.fields());
+    list_fields(
+        &mut menu,
+        &mut settings,
+        fields.filter(|field| !["opponent", "reduced_motion"].contains(&field.key)),
+    );
+    if online.is_spectating() {
+        menu.line("Changes are for the next match.");
+    }
+    // The command line may have named a side that the settings do not have.
+    match online.keeper() {
+        Some(keeper) if settings.side != side => keeper.terms.side = settings.side,
+        Some(keeper) if settings.rules() != rules => keeper.terms.rules = settings.rules(),
+        _ => {}
+    }
+    if menu.back("Back") {
+        commands.queue(show(Screen::Room));
+    }
+}
+
+fn remove(
+    mut menu: ResMut<Menu>,
+    mut online: If<ResMut<Online>>,
+    mut listed: Local<Vec<Member>>,
+    screen: Res<State<Screen>>,
+    mut commands: Commands,
+) {
+    // The list is as it was when the page opened, so that nobody's row moves under the focus.
+    if screen.is_changed() {
+        let members = online.room().into_iter().flat_map(|room| room.members.clone());
+        *listed = members.filter(|member| member.seat != Seat::HOST).collect();
+    }
+    menu.open(Layout::Column, "remove");
+    menu.line("The invitation changes too, so that they cannot come straight back.");
+    for Member { seat, name, .. } in &*listed {
+        let is_here = online.room().is_some_and(|room| room.member(*seat).is_some());
+        if menu.button_if(is_here, &name.to_string(), "") {
+            online.remove(*seat);
+            commands.queue(show(Screen::Room));
+        }
+    }
+    if menu.back("Back") {
+        commands.queue(show(Screen::Room));
+    }
+}
+
+/// They may have changed since this player last looked.
+fn tell_terms(start: On<MatchBegan>, mut commands: Commands) {
+    if start.purpose == Purpose::Online {
+        commands.write_message(Notice::about("room", terms(&start.opening.rules)));
+    }
+}
+
+fn terms(rules: &Rules) -> String {
+    let (points, court) = (rules.winning_score(0), readable(rules.layout.name()));
+    let mut words = format!("{} rules, first to {points}, {court:.16} court", rules.style.label());
+    let [left, right] = rules.paddle_size;
+    for (name, percent) in
+        [("speed", rules.speed.get()), ("left paddle", left.get()), ("right paddle", right.get())]
+    {
+        if percent != 100 {
+            words += &format!(", {name} {percent}%");
+        }
+    }
+    words
+}
