@@ -29,7 +29,7 @@ const HEADLESS_FRAMES_A_SECOND: u16 = 120;
 const LINGER: Duration = Duration::from_secs(5);
 
 /// Hosts have had two chances to answer by then.
-const LISTENING: Duration = Duration::from_millis(1500);
+const LISTENING: Duration = Duration::from_secs(2);
 
 pub(super) fn list_games() -> Outcome {
     let nearby = Nearby::new();

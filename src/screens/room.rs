@@ -28,7 +28,8 @@ fn room(
 
     let was_ready = online.wishes().ready;
     let (value, help) = match was_ready {
-        true => ("Yes", "Your match starts as soon as both are ready. Go back to take this back."),
+        true => ("Yes", "You play as soon as both are ready. Go back if you are not."),
+        false if online.is_awaited() => ("No", "It is your turn! Say that you are ready, and it starts."),
         false => ("No", "Say that you are ready for your next match."),
     };
     let is_stray = menu.any_press() && !menu.pressed() && !menu.press.switches_window();
@@ -182,7 +183,7 @@ fn remove(
     menu.line("The invitation changes too, so that they cannot come straight back.");
     for Member { seat, name, .. } in &*listed {
         let is_here = online.room().is_some_and(|room| room.member(*seat).is_some());
-        if menu.button_if(is_here, &name.to_string(), "") {
+        if menu.button_if(is_here, &name.to_string(), "Send them out of the room.") {
             online.remove(*seat);
             commands.queue(show(Screen::Room));
         }

@@ -52,9 +52,13 @@ pub(super) fn list_field(
     commands: &mut Commands,
 ) -> bool {
     let ((label, help, blank), has_focus) = (FIELDS[field], menu.next_has_focus());
+    // Names and invitations may be typed with spaces.
+    let is_space = menu.press.key == Some(KeyCode::Space);
     if has_focus {
         form.move_caret(field, &menu.press);
-        if form.edit(field, &menu.press) {
+        if is_space {
+            form.add(field, " ");
+        } else if form.edit(field, &menu.press) {
             form.keep(field, settings);
         }
     }
@@ -65,8 +69,7 @@ pub(super) fn list_field(
         menu.remember_focus();
         commands.queue(show(Screen::Keypad));
     }
-    // Names and invitations may be typed with spaces.
-    is_used && menu.device() == Device::Keyboard && menu.press.key != Some(KeyCode::Space)
+    is_used && menu.device() == Device::Keyboard && !is_space
 }
 
 fn join(

@@ -69,7 +69,7 @@ pub(super) fn rows(parent: &mut ChildSpawnerCommands, page: &Page, theme: &Theme
     let is_grid = page.layout == Layout::Grid;
     let tallest = match page.layout {
         Layout::Title => 46.0,
-        Layout::Side if !page.table.is_empty() => 37.0,
+        Layout::Side if !page.table.is_empty() => 35.0,
         Layout::Column if page.tiles.len() > 2 => 39.0,
         Layout::Column if !page.tiles.is_empty() => 42.0,
         _ => TALLEST,

@@ -15,6 +15,7 @@ use tokio::time::{sleep, timeout};
 use super::admission::{self, Admitted};
 use super::endpoint::{self, ANSWER_WITHIN, PROTOCOL, first_of, known_key};
 use super::link::{Link, ROUND};
+use super::nearby::nearness;
 use super::{
     Code, Failure, Frames, Meeting, Nearby, Order, Orders, PATIENCE, Refusal, Relay, Route, Seat, VERSION,
     random,
@@ -39,7 +40,8 @@ struct Caller {
     room: Cell<Option<u64>>,
     /// What to report if the first call runs out of time.
     excuse: RefCell<Failure>,
-    /// Where a host on the LAN says its new address.
+    /// Where a host on the LAN says its new address. It listens from the start, since a host that has just
+    /// said so will not again for a second.
     nearby: OnceCell<Nearby>,
 }
 
@@ -99,10 +101,13 @@ pub(super) async fn stay(host: Host, code: Code, mut orders: Orders, frames: Fra
 impl Caller {
     /// Goes on until it is let in or refused.
     async fn call(self: Rc<Self>) -> Result<((Endpoint, Connection), Admitted), Failure> {
+        // A host that comes to its relay afresh loses the calls that it was answering, and a match is waiting.
+        let mut patience = if self.room.get().is_some() { ATTEMPTS } else { ANSWER_WITHIN / 2 };
         loop {
             let (endpoint, connection) = self.clone().reach().await?;
             let asked = admission::ask(&connection, self.code, self.ticket, VERSION);
-            let admitted = timeout(ANSWER_WITHIN / 2, asked).await.ok().flatten();
+            let admitted = timeout(patience, asked).await.ok().flatten();
+            patience = (patience * 2).min(ANSWER_WITHIN / 2);
             let failure = match (admitted, Refusal::of(&connection)) {
                 (Some(admitted), _) if admitted.version != VERSION => Some(Failure::OtherVersion),
                 (Some(admitted), _)
@@ -113,6 +118,7 @@ impl Caller {
                 (Some(_), _) => Some(Failure::Closed),
                 (None, Some(Refusal::TooManyGuesses)) => {
                     self.excuse.replace(Failure::TooManyGuesses);
+                    sleep(ATTEMPTS / 2).await;
                     None
                 }
                 // The code that let this guest in has been changed, and their seat has gone.
@@ -120,10 +126,10 @@ impl Caller {
                 (None, refusal) => refusal.map(Failure::from),
             };
             spawn_local(endpoint::close(endpoint));
-            match failure {
-                Some(failure) => return Err(failure),
-                None => sleep(ATTEMPTS / 2).await,
+            if let Some(failure) = failure {
+                return Err(failure);
             }
+            sleep(ROUND).await;
         }
     }
 
@@ -142,14 +148,14 @@ impl Caller {
                     None => found.map_err(Failure::Unreachable)?,
                     Some(_) => found.unwrap_or_default(),
                 };
-                let (mut is_late, is_local) =
-                    (false, addresses.iter().all(|address| address.ip().is_loopback()));
+                let is_near = nearness();
+                if addresses.iter().any(|address| is_near(&address.ip())) {
+                    self.nearby.get_or_init(Nearby::new);
+                }
+                let mut is_late = false;
                 let attempts = first_of(ATTEMPTS / 2, |attempts| {
-                    let moved = self
-                        .room
-                        .get()
-                        .filter(|_| !is_local)
-                        .and_then(|room| self.nearby.get_or_init(Nearby::new).address_of(room));
+                    let known = self.nearby.get().zip(self.room.get());
+                    let moved = known.map(|(nearby, room)| nearby.addresses_of(room)).unwrap_or_default();
                     for &address in
                         addresses.iter().chain(moved.iter().filter(|moved| !addresses.contains(moved)))
                     {

@@ -125,11 +125,12 @@ pub(super) async fn keep(
                 None => break,
             },
             Some((from, datagram)) = datagrams.recv() => door.borrow_mut().pass(from, datagram),
-            Some(Ok(endpoint)) = renewing.join_next() => {
+            // If a call has come meanwhile, dropping the new endpoint gives the old one its place back.
+            Some(Ok(endpoint)) = renewing.join_next() => if door.borrow().doubts_the_relay() {
                 spawn_local(accept(Endpoint::clone(&endpoint), door.clone()));
                 endpoints.push(endpoint);
                 door.borrow_mut().relayed_at = Instant::now() + RENEWAL;
-            }
+            },
             _ = rounds.tick() => {
                 let mut door = door.borrow_mut();
                 door.look_over();

@@ -1,5 +1,6 @@
 //! The open games on the LAN, by multicast DNS. An advert holds a name and addresses, and never the code.
 
+use std::collections::BTreeSet;
 use std::net::{IpAddr, SocketAddr};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -9,6 +10,9 @@ const SERVICE: &str = "_pong._udp.local.";
 
 /// More are not listed.
 const MOST_GAMES: usize = 32;
+
+/// More of one game's are not called.
+const MOST_ADDRESSES: usize = 4;
 
 /// It stops when it is dropped, and takes back whatever it has advertised.
 struct Daemon(ServiceDaemon);
@@ -60,7 +64,8 @@ impl Advert {
 struct Game {
     id: String,
     name: String,
-    address: SocketAddr,
+    /// At least one. A host that has just moved may still have its old one among them.
+    addresses: Vec<SocketAddr>,
 }
 
 /// Listens for as long as it lasts.
@@ -99,29 +104,36 @@ impl Nearby {
 
     /// Each host's address and its name, which is unchecked, in the order in which they were found.
     pub(crate) fn games(&self) -> impl Iterator<Item = (SocketAddr, String)> + use<> {
-        self.all().into_iter().map(|game| (game.address, game.name))
+        self.all().into_iter().map(|game| (game.addresses[0], game.name))
     }
 
-    pub(super) fn address_of(&self, room: u64) -> Option<SocketAddr> {
-        self.all().into_iter().find(|game| game.id == format!("{room:x}.{SERVICE}")).map(|game| game.address)
+    pub(super) fn addresses_of(&self, room: u64) -> Vec<SocketAddr> {
+        let game = self.all().into_iter().find(|game| game.id == format!("{room:x}.{SERVICE}"));
+        game.map(|game| game.addresses).unwrap_or_default()
     }
 }
 
-/// Only an address on one of this machine's own networks is taken, so an advert cannot lead out of the LAN.
-fn game_of(service: &ResolvedService) -> Option<Game> {
+/// Tells whether an address is on one of this machine's own networks, other than loopback.
+pub(super) fn nearness() -> impl Fn(&IpAddr) -> bool {
     let interfaces = netdev::get_interfaces();
-    let is_near = |ip: &IpAddr| {
-        interfaces.iter().any(|interface| match ip {
+    move |ip| {
+        interfaces.iter().filter(|_| !ip.is_loopback()).any(|interface| match ip {
             IpAddr::V4(ip) => interface.ipv4.iter().any(|network| network.contains(ip)),
             IpAddr::V6(ip) => {
                 !ip.is_unicast_link_local() && interface.ipv6.iter().any(|network| network.contains(ip))
             }
         })
-    };
-    let ips = service.addresses.iter().map(|ip| ip.to_ip_addr()).filter(|ip| !ip.is_loopback());
-    Some(Game {
+    }
+}
+
+/// Only near addresses are taken, so an advert cannot lead out of the LAN.
+fn game_of(service: &ResolvedService) -> Option<Game> {
+    let ips = BTreeSet::from_iter(service.addresses.iter().map(|ip| ip.to_ip_addr()));
+    let near = ips.into_iter().filter(nearness()).take(MOST_ADDRESSES);
+    let addresses = Vec::from_iter(near.map(|ip| SocketAddr::new(ip, service.port)));
+    (!addresses.is_empty()).then(|| Game {
         id: service.fullname.clone(),
         name: service.get_property_val_str("name").unwrap_or_default().into(),
-        address: SocketAddr::new(ips.filter(is_near).min()?, service.port),
+        addresses,
     })
 }

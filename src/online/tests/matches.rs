@@ -2,8 +2,8 @@
 
 use super::*;
 use crate::game::{
-    Court, CourtEntities, GameEvent, Glimpse, Happened, Match, PaddleCommand, PaddleCommands, Scoreboard,
-    Style, TickSystems, tick_is_new, tick_is_rerun,
+    Court, CourtEntities, GameEvent, Glimpse, Happened, Match, MatchBegan, PaddleCommand, PaddleCommands,
+    Scoreboard, Style, TickSystems, tick_is_new, tick_is_rerun,
 };
 use crate::replay::{Recorder, verify};
 
@@ -114,6 +114,8 @@ fn a_mods_system_runs_once_for_each_new_tick_and_its_collider_keeps_both_ends_in
         let plain = |mut runs: ResMut<Runs>| runs.others += 1;
         end.world_mut()
             .spawn((bevy_rapier2d::prelude::Collider::ball(150.0), Transform::from_xyz(0.0, 250.0, 0.0)));
+        // The app's first match runs until the room's takes the court.
+        end.add_observer(|_: On<MatchBegan>, mut runs: ResMut<Runs>| *runs = default());
         end.init_resource::<Runs>().add_systems(
             FixedUpdate,
             ((new.run_if(tick_is_new), again.run_if(tick_is_rerun)).in_set(TickSystems::Obstacles), plain),
@@ -122,11 +124,8 @@ fn a_mods_system_runs_once_for_each_new_tick_and_its_collider_keeps_both_ends_in
     network.run_for(20.0);
     for end in &network.ends {
         let Runs { new, reruns, others } = end.world().resource();
-        assert!(
-            new.iter().copied().eq(0..end.world().resource::<Match>().tick)
-                && new.len() > 2000
-                && *reruns > 100
-        );
+        assert!(new.iter().copied().eq(0..end.world().resource::<Match>().tick));
+        assert!(new.len() > 2000 && *reruns > 100, "{} new and {reruns} again", new.len());
         assert!(others - u64::from(*reruns) <= 2403, "it ran twice a tick");
         assert_eq!((end.failure(), end.end()), (None, None));
     }

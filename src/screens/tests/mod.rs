@@ -92,8 +92,12 @@ impl Rig {
         }
     }
 
-    fn hold(&mut self, key_code: KeyCode) {
-        let (state, logical_key, window) = (ButtonState::Pressed, Key::Dead(None), Entity::PLACEHOLDER);
+    fn hold(&mut self, key: KeyCode) {
+        self.set_key(key, ButtonState::Pressed);
+    }
+
+    fn set_key(&mut self, key_code: KeyCode, state: ButtonState) {
+        let (logical_key, window) = (Key::Dead(None), Entity::PLACEHOLDER);
         self.send(KeyboardInput { key_code, logical_key, state, text: None, repeat: false, window });
     }
 

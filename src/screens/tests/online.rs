@@ -37,14 +37,14 @@ fn labels(rig: &Rig) -> Vec<String> {
     rig.page().rows.iter().map(|row| row.label.clone()).collect()
 }
 
-/// People in a room in memory, for one point of the modern rules. The first is the host.
+/// People in a room in memory, for the shortest match of the modern rules. The first is the host.
 fn met<const N: usize>(names: [&str; N]) -> [Rig; N] {
     let wires = Wires::new(1);
     let mut rigs = names.map(|name| {
         let (mut rig, entrant) =
             (Rig::new(), Entrant { name: Name::new(name), player: Player::Human, watches: false });
         (rig.settings().points, rig.settings().style) = (Points::clamped(1), Style::Modern);
-        let terms = Terms { rules: rig.settings().rules(), seed: 1, side: Side::Left };
+        let terms = Terms { rules: rig.settings().rules(), seed: 2, side: Side::Left };
         let online = match name == names[0] {
             true => Online::host(wires.plug(), Code::random(), terms, entrant),
             false => Online::join(wires.plug(), entrant),
@@ -62,7 +62,7 @@ fn play(rigs: &mut [Rig]) {
     run_until(rigs, all_at(Screen::Playing));
     rigs[0].hold(KeyCode::KeyW);
     run_until(rigs, |rigs| all_at(Screen::Result)(&mut rigs[..2]));
-    rigs[0].key(KeyCode::KeyW);
+    rigs[0].set_key(KeyCode::KeyW, ButtonState::Released);
     assert_eq!(rigs[0].game().winner(), Some(Side::Right));
 }
 
@@ -89,11 +89,9 @@ fn two_people_with_names_meet_through_the_menus() {
         guest.key(KeyCode::Enter);
     }
     run_until(&mut rigs, all_at(Screen::Room));
-    assert!(
-        rigs[0].shows("Zoe B is connected directly")
-            && rigs[1].shows("Zoe B (you)")
-            && rigs[1].shows("Player 1")
-    );
+    for (rig, words) in [(0, "Zoe B is connected directly"), (1, "Zoe B (you)"), (1, "Player 1")] {
+        assert!(rigs[rig].shows(words), "no {words} on {:?}", rigs[rig].page());
+    }
     assert_eq!(rigs[1].settings().name, "Zoe B");
 }
 
@@ -178,7 +176,10 @@ fn a_third_person_watches_then_plays_the_winner_and_can_be_removed() {
     let rigs = &mut met(["Ann", "Bob", "Cy"]);
     play(rigs);
     run_until(rigs, |rigs| rigs[2].screen() == Screen::Room);
-    assert!(rigs[2].shows("Bob beat Ann, 1 - 0") && rigs[2].shows("You play Bob next"));
+    let [ann, bob] = rigs[0].game().score;
+    for words in [&format!("Bob beat Ann, {bob} - {ann}"), "You play Bob next"] {
+        assert!(rigs[2].shows(words), "no {words} in {:?}", rigs[2].page().lines);
+    }
     rigs[1..].iter_mut().for_each(|rig| rig.key(KeyCode::Enter));
     run_until(rigs, all_at(Screen::Playing));
     assert_eq!(*rigs[0].world().resource::<Purpose>(), Purpose::Spectating);
@@ -230,7 +231,7 @@ fn no_match_starts_without_a_player_who_was_ready_and_has_long_looked_away() {
         // Looking away in a match does not stop it.
         wait(pair, 16);
         run_until(pair, all_at(Screen::Result));
-        pair[0].key(KeyCode::KeyW);
+        pair[0].set_key(KeyCode::KeyW, ButtonState::Released);
         pair[0].window().focused = true;
         wait(pair, 1);
     }
