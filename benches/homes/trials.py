@@ -30,9 +30,8 @@ from street import (
 
 TICKS_A_SECOND = 120
 
-# These last about 10 and 45 seconds, against `--as easy` and `--as normal`.
-SHORT = "--seed 2 --points 2 --as expert"
-LONG = "--seed 2 --points 5 --as normal"
+# It lasts about 20 seconds against `--as easy`, and 55 against a guest who names no level.
+MATCH = "--seed 2 --points 2 --as expert"
 
 
 def agree(*ends: Program) -> None:
@@ -73,27 +72,27 @@ def stalled(*players: Program) -> str:
 
 def bad_line(street: Street) -> str:
     spoil_line(0.150, 0.030, 0.1)
-    host, line = street.host(LONG)
+    host, line = street.host(MATCH)
     guest = street.run("b", line)
     agree(host, guest)
     return f"{stalled(host, guest)}, at a {guest.expect('ping [0-9]+ ms')[1][0]}"
 
 
 def by_invitation(street: Street) -> tuple[Program, Program]:
-    host, line = street.host(SHORT)
+    host, line = street.host(MATCH)
     return host, street.run("b", f"{line} --as easy")
 
 
 def by_second_address(street: Street) -> tuple[Program, Program]:
     sh("ip address add 10.9.0.2/24 dev internet")
-    return street.host_at(None, SHORT), street.run("b", "pong join 10.9.0.2 --code acdefh --as easy --headless")
+    return street.host_at(None, MATCH), street.run("b", "pong join 10.9.0.2 --code acdefh --as easy --headless")
 
 
 def on_the_lan(street: Street) -> tuple[Program, Program]:
     # Each has an address that the other could only look for beyond the router.
     sh("ip -n a address add 172.17.0.1/16 dev eth0; ip -n a2 address add 172.18.0.1/16 dev eth0")
     (street.folder / "ann.toml").write_text('version = 1\n[online]\nname = "Ann"')
-    host = street.host_at("a", f"{SHORT} --config ann.toml")
+    host = street.host_at("a", f"{MATCH} --config ann.toml")
     street.run("a2", "pong list games").expect(r"^192\.168\.1\.2:7664\s+Ann$")
     return host, street.run("a2", "pong join 192.168.1.2 --code acdefh --as easy --headless")
 
@@ -123,7 +122,7 @@ def two_guests(street: Street) -> str:
 
 def flood(street: Street) -> str:
     """A stranger sends QUIC's opening packets, noise and wrong codes at a host throughout a match."""
-    host = street.host_at("a", SHORT)
+    host = street.host_at("a", MATCH)
     sh("ip netns exec ra nft add rule ip router forwarded udp dport 7664 dnat to 192.168.1.2")
     guest = street.run("a2", "pong join 192.168.1.2 --code acdefh --as easy --headless")
     stranger, sent, guesses = socket.socket(type=socket.SOCK_DGRAM), 0, []
@@ -143,7 +142,7 @@ def spectators(street: Street) -> str:
     """The host's CPU time over the same ten seconds of one match, with nobody watching and with six, in turns."""
 
     def spent(count: int) -> tuple[float, float]:
-        host, line = street.host(LONG)
+        host, line = street.host(MATCH)
         others = [street.run("b", f"{line} --watch") for _ in range(count)]
         for other in others:
             other.expect("directly")
