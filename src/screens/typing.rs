@@ -58,7 +58,8 @@ pub(super) fn list_field(
         form.move_caret(field, &menu.press);
         if is_space {
             form.add(field, " ");
-        } else if form.edit(field, &menu.press) {
+        }
+        if is_space || form.edit(field, &menu.press) {
             form.keep(field, settings);
         }
     }

@@ -80,9 +80,11 @@ fn two_people_with_names_meet_through_the_menus() {
     let guest = &mut rigs[1];
     ["Online", "Your name"].into_iter().for_each(|label| guest.choose(label));
     (0..3).for_each(|_| guest.key(KeyCode::ArrowDown));
-    for (key, text) in [(KeyCode::KeyZ, "Zoë"), (KeyCode::Space, " "), (KeyCode::KeyB, "B")] {
+    for (key, text) in [(KeyCode::KeyZ, "Zoë"), (KeyCode::KeyB, "B")] {
         guest.type_key(key, Some(text));
     }
+    guest.key(KeyCode::ArrowLeft);
+    guest.type_key(KeyCode::Space, Some(" "));
     guest.choose("Join");
     for text in [address.to_string(), code] {
         guest.type_key(KeyCode::Digit1, Some(&text));
