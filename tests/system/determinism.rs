@@ -8,6 +8,7 @@ use pong::{
 use proptest::collection::vec;
 use proptest::prelude::*;
 use rand::prelude::*;
+use serde_json::Value;
 
 use crate::harness::{Game, SIDES, arcade, at_rate, cases, court, script};
 
@@ -28,12 +29,16 @@ fn scripted_commands_give_the_golden_checksum() {
 #[test]
 fn scripted_arcade_commands_give_the_golden_checksum_on_every_court() {
     let names = ["open", "cushions", "lanes", "bumpers", "keyhole", "windmills", "pinball", "shuttles"];
+    let released: Value = serde_json::from_str(include_str!("../fixtures/snapshot-v2.json")).unwrap();
     let checksums = names.map(|name| {
         let mut game = Game::new(1972, [Player::External; 2], arcade(60, court(name)));
         let stored =
             serde_json::to_string(&Snapshot::take(game.world())).unwrap().replace("Guarded", "Extended");
-        let stored = stored.replace(r#""speed_up":1.093"#, r#""speed_up":1.085"#);
-        serde_json::from_str::<Snapshot>(&stored).unwrap().restore(game.world_mut());
+        let mut stored: Value = serde_json::from_str(&stored).unwrap();
+        for part in ["/rules/tuning", "/rules/style/Extended/shots"] {
+            *stored.pointer_mut(part).unwrap() = released.pointer(part).unwrap().clone();
+        }
+        serde_json::from_value::<Snapshot>(stored).unwrap().restore(game.world_mut());
         for tick in 0..6000 {
             let commands = script(tick).map(PaddleCommand::new);
             run_tick(

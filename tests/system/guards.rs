@@ -27,6 +27,7 @@ fn play(court: Court, style: Style, rate: u16, seed: u64, (players, points): ([P
     let file = tempfile::NamedTempFile::new().unwrap();
     record(game.world_mut(), &file).unwrap();
     let what = format!("{style:?} at {rate} Hz, seed {seed}, on {court:?}");
+    let most_bend = if format!("{court:?}").contains("shape: Well") { 58.0 } else { 0.0 };
     let (mut played, mut struck_at, mut bounces) = (Played::default(), 0.0, Vec::new());
     while game.state().winner().is_none() {
         assert!(game.state().seconds() < 1800.0, "it never ends: {what}");
@@ -50,7 +51,7 @@ fn play(court: Court, style: Style, rate: u16, seed: u64, (players, points): ([P
         let flown = flown + at.distance(game.true_ball());
         // That is in straight lines, and wells can bend a long tick by a degree a unit, up to 58 either way.
         let arc = slowest / f32::from(rate);
-        let least = 0.9 * arc * (arc / 2.0).min(58.0).to_radians().cos();
+        let least = 0.9 * arc * (arc / 2.0).min(most_bend).to_radians().cos();
         assert!(game.velocity() == Vec2::ZERO || flown >= least, "it stalled at {at}: {what}");
         assert!(game.true_ball().abs().cmple(Vec2::new(800.0, game.ceiling())).all(), "it left: {what}");
     }
