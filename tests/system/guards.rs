@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use pong::replay::{Replay, finish_recording, record, verify};
-use pong::{Court, Happened, Player, Points, Snapshot, Style};
+use pong::{Court, Happened, PieceKind, Player, Points, Snapshot, Style};
 use rand::prelude::*;
 
 use crate::harness::{Game, at_rate, court_from, piece, try_court};
@@ -27,7 +27,8 @@ fn play(court: Court, style: Style, rate: u16, seed: u64, (players, points): ([P
     let file = tempfile::NamedTempFile::new().unwrap();
     record(game.world_mut(), &file).unwrap();
     let what = format!("{style:?} at {rate} Hz, seed {seed}, on {court:?}");
-    let most_bend = if format!("{court:?}").contains("shape: Well") { 58.0 } else { 0.0 };
+    let has_well = game.rules().pieces(&game.state()).any(|piece| piece.kind == PieceKind::Well);
+    let most_bend = if has_well { 58.0 } else { 0.0 };
     let (mut played, mut struck_at, mut bounces) = (Played::default(), 0.0, Vec::new());
     while game.state().winner().is_none() {
         assert!(game.state().seconds() < 1800.0, "it never ends: {what}");
