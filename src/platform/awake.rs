@@ -1,7 +1,6 @@
 //! Holds the screen saver off while something plays. Another thread asks, since a desktop can be slow.
 
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::time::Duration;
+use std::sync::mpsc::{self, Receiver, Sender};
 
 use bevy::prelude::*;
 
@@ -10,9 +9,6 @@ use crate::pacing::Pacing;
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(Update, keep_awake.run_if(resource_exists::<bevy::winit::DisplayHandleWrapper>));
 }
-
-/// How often an X server is told that the screen is in use. Its timer counts in seconds.
-const NUDGE: Duration = Duration::from_millis(500);
 
 /// The thread lasts for as long as its sender does.
 fn keep_awake(pacing: Res<Pacing>, mut held: Local<Option<Sender<()>>>) {
@@ -25,21 +21,49 @@ fn keep_awake(pacing: Res<Pacing>, mut held: Local<Option<Sender<()>>>) {
     }
 }
 
+#[cfg(not(target_os = "linux"))]
 fn hold(ended: &Receiver<()>) {
-    // It fails where the desktop has no such service. A bare X server has a screen saver of its own.
-    let _inhibited = keepawake::Builder::default()
+    let _inhibitor = keepawake::Builder::default()
         .display(true)
         .app_name("Pong")
         .app_reverse_domain("pong")
         .reason("Playing")
         .create();
-    #[cfg(target_os = "linux")]
+    _ = ended.recv();
+}
+
+#[cfg(target_os = "linux")]
+fn hold(ended: &Receiver<()>) {
+    use std::sync::mpsc::RecvTimeoutError;
+    use std::time::Duration;
+    use x11rb::protocol::xproto::{ConnectionExt, ScreenSaver};
+
+    /// How often the X server's idle timer is reset. The timer counts in seconds.
+    const RESET_INTERVAL: Duration = Duration::from_millis(500);
+
+    // This fails where the desktop has no such service. A bare X server has a screen saver of its own.
+    let _inhibitor = inhibit_over_dbus();
     let server = x11rb::connect(None).ok();
-    while ended.recv_timeout(NUDGE) == Err(RecvTimeoutError::Timeout) {
-        #[cfg(target_os = "linux")]
+    while ended.recv_timeout(RESET_INTERVAL) == Err(RecvTimeoutError::Timeout) {
         if let Some((server, _)) = &server {
-            use x11rb::protocol::xproto::{ConnectionExt, ScreenSaver};
             _ = server.force_screen_saver(ScreenSaver::RESET).map(|request| request.check());
         }
     }
+}
+
+/// Asks the desktop to keep its screen saver off. The request lasts until the connection is dropped.
+#[cfg(target_os = "linux")]
+fn inhibit_over_dbus() -> Option<rustbus::RpcConn> {
+    use rustbus::connection::{Timeout, ll_conn::force_finish_on_error};
+
+    let mut bus = rustbus::RpcConn::session_conn(Timeout::Infinite).ok()?;
+    let mut call = rustbus::MessageBuilder::new()
+        .call("Inhibit")
+        .with_interface("org.freedesktop.ScreenSaver")
+        .on("/org/freedesktop/ScreenSaver")
+        .at("org.freedesktop.ScreenSaver")
+        .build();
+    call.body.push_param2("pong", "Playing").ok()?;
+    bus.send_message(&mut call).ok()?.write_all().map_err(force_finish_on_error).ok()?;
+    Some(bus)
 }
