@@ -6,7 +6,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use iroh::dns::DnsResolver;
-use iroh::endpoint::{BindOpts, Builder, Controller, ControllerFactory, QuicTransportConfig, presets};
+use iroh::endpoint::{
+    BindOpts, Builder, Controller, ControllerFactory, PortmapperConfig, QuicTransportConfig, presets,
+};
 use iroh::tls::CaTlsConfig;
 use iroh::{Endpoint, NetReportConfig, RelayMode, RelayUrl, SecretKey};
 use tokio::task::JoinSet;
@@ -56,7 +58,7 @@ impl ControllerFactory for FixedWindow {
     }
 }
 
-/// It contacts nobody: iroh's relays, look-ups, probes and fallback resolvers are all off.
+/// It contacts nobody: iroh's relays, look-ups, port mapping, probes and fallback resolvers are all off.
 fn silent(key: SecretKey) -> Builder {
     let transport = QuicTransportConfig::builder()
         .congestion_controller_factory(Arc::new(FixedWindow))
@@ -72,6 +74,7 @@ fn silent(key: SecretKey) -> Builder {
         .transport_config(transport.build())
         .relay_mode(RelayMode::Disabled)
         .clear_address_lookup()
+        .portmapper_config(PortmapperConfig::Disabled)
         .net_report_config(NetReportConfig::minimal())
         .dns_resolver(DnsResolver::builder().disable_fallback().build())
 }
