@@ -1,6 +1,7 @@
 //! What the operating system and its desktop are asked for.
 
 mod awake;
+pub(crate) mod clipboard;
 pub(crate) mod opengl;
 pub(crate) mod process;
 mod rumble;
@@ -9,5 +10,5 @@ mod window;
 pub(crate) use window::{ask_for_attention, primary_window};
 
 pub(crate) fn plugin(app: &mut bevy::app::App) {
-    app.add_plugins((window::plugin, awake::plugin, rumble::plugin));
+    app.add_plugins((window::plugin, awake::plugin, clipboard::plugin, rumble::plugin));
 }

@@ -3,11 +3,11 @@
 use bevy::prelude::*;
 
 use super::backdrop::Preview;
-use super::handing::copy;
 use super::lineup::{Progress, begin_run, continue_run};
 use super::{Screen, Screens, show};
 use crate::content::{Mood, Rival};
 use crate::game::Side;
+use crate::platform::clipboard::copy;
 use crate::session::daily::{Bout, CLIMB, Run};
 use crate::settings::Settings;
 use crate::ui::{Layout, Menu, Theme, capitalised};

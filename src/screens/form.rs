@@ -1,11 +1,11 @@
 //! The lines of text on the online screens, and their carets.
 
-use bevy::clipboard::Clipboard;
 use bevy::prelude::*;
 
 use crate::online::{Code, Invitation, Name, Relay};
+use crate::platform::clipboard;
 use crate::settings::Settings;
-use crate::ui::{Notice, Press};
+use crate::ui::Press;
 
 pub(super) const ADDRESS: usize = 0;
 pub(super) const CODE: usize = 1;
@@ -146,14 +146,10 @@ impl Form {
 }
 
 pub(super) fn paste_into(field: usize) -> impl FnOnce(&mut World) {
-    move |world| {
-        let clipboard = world.get_resource_mut::<Clipboard>();
-        match clipboard.and_then(|mut clipboard| clipboard.fetch_text().poll_result()?.ok()) {
-            Some(text) => world.resource_scope(|world, mut form: Mut<Form>| {
-                form.paste(field, &text);
-                form.keep(field, &mut world.resource_mut());
-            }),
-            None => _ = world.write_message(Notice::about("clipboard", "There is no text to paste")),
-        }
-    }
+    clipboard::paste(move |world, text| {
+        world.resource_scope(|world, mut form: Mut<Form>| {
+            form.paste(field, &text);
+            form.keep(field, &mut world.resource_mut());
+        });
+    })
 }

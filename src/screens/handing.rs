@@ -1,24 +1,14 @@
-//! Hands things to the desktop: text to the clipboard, and a folder to the file manager.
+//! Opens a folder in the file manager.
 
 use std::path::Path;
 use std::thread::{JoinHandle, spawn};
 
-use bevy::clipboard::Clipboard;
 use bevy::prelude::*;
 
 use crate::ui::{Menu, Notice};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(Update, report_opening.run_if(resource_exists::<Opening>));
-}
-
-/// A command that copies `text`, and then says `done`.
-pub(super) fn copy(text: String, done: String) -> impl FnOnce(&mut World) {
-    move |world| {
-        let is_copied = world.get_resource_mut::<Clipboard>().is_some_and(|mut it| it.set_text(text).is_ok());
-        let words = if is_copied { done } else { "The clipboard is not available.".into() };
-        world.write_message(Notice::about("clipboard", words));
-    }
 }
 
 /// Says where `file` is, and has a row that opens its folder.

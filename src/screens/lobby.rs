@@ -5,11 +5,11 @@ use std::net::SocketAddr;
 use bevy::prelude::*;
 
 use super::form::{ADDRESS, Form, NAME, RELAY, paste_into};
-use super::handing::copy;
 use super::typing::list_field;
 use super::{Screen, Screens, Seeds, leave_for, show};
 use crate::game::Player;
 use crate::online::{Code, Directions, Entrant, Name, Net, Online, Relay, Terms, Venue, sockets};
+use crate::platform::clipboard::copy;
 use crate::settings::Settings;
 use crate::ui::{Layout, Menu, Notice, capitalised};
 

@@ -92,6 +92,8 @@ pub(crate) struct Menu {
     pub(crate) press: Press,
     /// While set, presses only reach [`Menu::press`]. It lasts one frame.
     pub(crate) listening: bool,
+    /// While set, presses stay queued. It lasts one frame.
+    pub(crate) defers_presses: bool,
     /// The row used in this frame, and the step.
     used: Option<(usize, i32)>,
     backed: bool,
@@ -300,10 +302,11 @@ fn take_press(mut menu: ResMut<Menu>, mut presses: ResMut<Presses>) {
     let fresh = Page { focus: menu.page.focus, device: menu.page.device, ..default() };
     let shown = std::mem::replace(&mut menu.page, fresh);
     let listening = std::mem::take(&mut menu.listening);
+    let defers_presses = std::mem::take(&mut menu.defers_presses);
     (menu.used, menu.backed, menu.press) = default();
 
     // A screen that a press opened is listed in the frame after it, and takes presses from then on.
-    if menu.sound.take().is_some_and(|sound| sound != MenuSound::Move) {
+    if menu.sound.take().is_some_and(|sound| sound != MenuSound::Move) || defers_presses {
         return;
     }
     let Some(press) = presses.queue.pop_front().filter(|press| !(press.repeat && menu.untouched)) else {

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::errands::{Errands, title};
+use super::errands::{Errands, copy_share_code, title};
 use super::hand::{Hand, Mouse};
 use super::naming::{Subject, ask_for_name};
 use super::panel::{about, court_rows, piece_rows};
@@ -144,7 +144,7 @@ fn tools(
         Hotkey(None, Some('c'), None),
         "Copy it as one line of text, to send to a friend.",
     ) {
-        errands.copy(&draft.court());
+        commands.queue(copy_share_code(&draft.court()));
     }
     let help = "Back to the list. A draft that is not saved waits for you there, even after you quit.";
     let leaves = menu.button("Back", help) || draft.chosen.is_none() && menu.backed_out();

@@ -1,11 +1,11 @@
 //! Saves, renames, deletes, copies, pastes and keeps courts, and tells the player how that went.
 
-use bevy::clipboard::Clipboard;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use crate::content::Catalogue;
 use crate::game::{Court, line};
+use crate::platform::clipboard;
 use crate::settings::Settings;
 use crate::ui::{Menu, Notice, capitalised, readable};
 use crate::workshop::Draft;
@@ -19,7 +19,6 @@ pub(super) struct Errands<'w> {
     pub(super) catalogue: ResMut<'w, Catalogue>,
     pub(super) shown: ResMut<'w, Shown>,
     pub(super) settings: ResMut<'w, Settings>,
-    clipboard: Option<ResMut<'w, Clipboard>>,
     notices: MessageWriter<'w, Notice>,
 }
 
@@ -91,24 +90,6 @@ impl Errands<'_> {
         self.tell(outcome);
     }
 
-    pub(super) fn copy(&mut self, court: &Court) {
-        let copied =
-            self.clipboard.as_mut().and_then(|clipboard| clipboard.set_text(line::write(court)).ok());
-        let words = format!(
-            "{} is copied, as one line. Send that to a friend, to paste in their Workshop.",
-            title(court)
-        );
-        self.tell(copied.map(|()| words).ok_or_else(|| "The clipboard is not available.".into()));
-    }
-
-    pub(super) fn paste(&mut self) {
-        let text = self.clipboard.as_mut().and_then(|clipboard| clipboard.fetch_text().poll_result()?.ok());
-        match line::read(&text.unwrap_or_default()) {
-            Ok(court) => _ = self.keep(court),
-            Err(error) => _ = self.tell(Err(format!("Cannot use the clipboard's text: {error}."))),
-        }
-    }
-
     /// Adds someone else's court to the player's own, unless they have it.
     fn keep(&mut self, court: Court) -> bool {
         let (kept, words) = match self.catalogue.same_as(&court) {
@@ -121,6 +102,26 @@ impl Errands<'_> {
         });
         self.tell(outcome)
     }
+}
+
+/// A command that copies the share code of `court`.
+pub(super) fn copy_share_code(court: &Court) -> impl FnOnce(&mut World) + use<> {
+    let confirmation = format!(
+        "{} is copied, as one line. Send that to a friend, to paste in their Workshop.",
+        title(court)
+    );
+    clipboard::copy(line::write(court), confirmation)
+}
+
+/// A command that keeps the court whose share code is on the clipboard.
+pub(super) fn paste_share_code() -> impl FnOnce(&mut World) {
+    fn keep_pasted(In(text): In<String>, mut errands: Errands) {
+        match line::read(&text) {
+            Ok(court) => errands.keep(court),
+            Err(error) => errands.tell(Err(format!("Cannot use the clipboard's text: {error}."))),
+        };
+    }
+    clipboard::paste(|world, text| world.commands().run_system_cached_with(keep_pasted, text))
 }
 
 /// Lets a page offer to keep the court of a replay, a host or a flag.

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::errands::{Errands, Shown, title};
+use super::errands::{Errands, Shown, copy_share_code, paste_share_code, title};
 use super::naming::{Subject, ask_for_name};
 use crate::content::Catalogue;
 use crate::game::{Court, Player, Rules};
@@ -94,12 +94,12 @@ fn list(
     if menu.button("Share", "Copy this court as one line of text, to send to a friend.")
         | menu.press.is_command('c')
     {
-        errands.copy(&court);
+        commands.queue(copy_share_code(&court));
     }
     if menu.button("Paste", "Keep a court whose line a friend has sent you. Copy the line first.")
         | menu.press.is_command('v')
     {
-        errands.paste();
+        commands.queue(paste_share_code());
     }
     if own(&mut menu, "Rename", "") {
         menu.remember_focus();
