@@ -16,7 +16,7 @@ use crate::clip::{self, Clipped, Filming};
 use crate::platform::process::end_on_signals;
 use crate::replay::{self, Replay};
 use crate::settings::Settings;
-use crate::storage::{complain, folders};
+use crate::storage::{LockedFolder, complain, folders, replaceable};
 use crate::{PongPlugin, ui, view};
 
 /// `wanted` counts from 1.
@@ -36,6 +36,8 @@ pub(super) fn run(
             points.len()
         )));
     };
+    // Drawing takes a while, so find out first whether the file can be written.
+    replaceable(&path).and_then(|file| LockedFolder::containing(&file)).map_err(cannot("write", &path))?;
     let in_force = flags.over(flags.config.clone().or_else(folders::settings).as_deref());
     in_force.problems.iter().for_each(complain);
     super::failure::explain_panics();
@@ -58,8 +60,10 @@ pub(super) fn run(
     let style =
         ProgressStyle::with_template("{bar:30} {pos}%, {eta} left; Ctrl+C cancels").expect("it is valid");
     let progress = ProgressBar::new(100).with_style(style);
-    while let Some(filming) = app.world().get_resource::<Filming>() {
-        progress.set_position(filming.percent().into());
+    while !app.world().contains_resource::<Clipped>() {
+        if let Some(filming) = app.world().get_resource::<Filming>() {
+            progress.set_position(filming.percent().into());
+        }
         update(&mut app)?;
     }
     progress.finish_and_clear();

@@ -7,7 +7,8 @@ use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::bounded::Bounded;
-use crate::game::{Court, Player, Points, Style};
+use crate::content::FoundCourt;
+use crate::game::{Player, Points, Style};
 use crate::lab::{Stepping, Throttle};
 use crate::online::{Code, Invitation, Relay, with_port};
 use crate::pacing::{Present, TickRate};
@@ -113,7 +114,7 @@ pub(super) enum Command {
     Share {
         /// A name from `pong list courts`, a court file or such a line
         #[arg(value_parser = crate::content::find_court)]
-        court: Court,
+        court: FoundCourt,
     },
     /// Open a room for friends on this network, or anywhere with --internet
     Host {
@@ -173,7 +174,7 @@ pub(super) struct MatchFlags {
     pub(super) rules: Option<Style>,
     /// A name from `pong list courts`, a court file, or a line from `pong share` [default: open]
     #[arg(long, value_name = "NAME|FILE|LINE", value_parser = crate::content::find_court)]
-    pub(super) court: Option<Court>,
+    pub(super) court: Option<FoundCourt>,
     /// Ticks a second, 10 to 1000 [default: 120]
     #[arg(long, value_name = "RATE", value_parser = bounded::<10, 1000>)]
     pub(super) tick_rate: Option<TickRate>,
@@ -233,8 +234,6 @@ pub(super) struct EndFlags {
 pub(super) struct InForce {
     pub(super) settings: Settings,
     pub(super) problems: Vec<String>,
-    /// False if the file could not be used, and so must not be written.
-    pub(super) usable: bool,
 }
 
 impl MatchFlags {
@@ -242,22 +241,22 @@ impl MatchFlags {
     pub(super) fn over(&self, path: Option<&Path>) -> InForce {
         let loaded = path.map(|path| (path.display(), settings::load(path)));
         let has_rules = matches!(&loaded, Some((_, Ok(loaded))) if loaded.has_rules);
-        let (mut settings, problems, usable) = match loaded {
-            None => (Settings::default(), Vec::new(), false),
-            Some((_, Ok(loaded))) => (loaded.settings, loaded.problems, true),
+        let (mut settings, problems) = match loaded {
+            None => (Settings::default(), Vec::new()),
+            Some((_, Ok(loaded))) => (loaded.settings, loaded.problems),
             Some((name, Err(error))) => {
                 let problem =
                     format!("cannot use {name}: {error}. The defaults apply, and the file is left as it is.");
-                (Settings::default(), vec![problem], false)
+                (Settings::default(), vec![problem])
             }
         };
         settings.points = self.points.unwrap_or(settings.points);
         settings.arcade_points = self.points.unwrap_or(settings.arcade_points);
-        settings.court = self.court.unwrap_or(settings.court);
+        settings.court = self.court.as_ref().map_or(settings.court, |found| found.court);
         settings.style = self.rules.or(self.first_rules.filter(|_| !has_rules)).unwrap_or(settings.style);
         settings.tick_rate = self.tick_rate.unwrap_or(settings.tick_rate);
         settings.present_mode = self.present_mode.unwrap_or(settings.present_mode);
-        InForce { settings, problems, usable }
+        InForce { settings, problems }
     }
 
     /// The settings of a run with no window, which reads no file unless it is told to.

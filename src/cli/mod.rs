@@ -7,6 +7,7 @@ mod frames;
 mod measure;
 mod network;
 mod outcome;
+mod overlap;
 mod simulate;
 mod trace;
 mod window;
@@ -28,9 +29,9 @@ use crate::storage::{complain, folders};
 use crate::{screens, start_match};
 use flags::{Cli, Command, Listed, MatchFlags};
 use outcome::{
-    Outcome, Stop, cannot, cannot_write, close_recording, distinct_files, headless, print, print_result,
-    recordings, update,
+    Outcome, Stop, cannot, cannot_write, close_recording, headless, print, print_result, recordings, update,
 };
+use overlap::distinct_files;
 use window::Desktop;
 
 /// Runs the `pong` program with this process's arguments.
@@ -50,12 +51,14 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(cli: Cli) -> Outcome {
+    if let Some(command) = &cli.command {
+        overlap::check(command)?;
+    }
     match cli.command {
         None => {
             Desktop::new(&MatchFlags { first_rules: Some(Style::Arcade), ..cli.settings.into() }).run(|_| {})
         }
         Some(Command::Play { game, trace, record, quit_after }) => {
-            distinct_files(&[&trace, &record, &game.config])?;
             let mut desktop = Desktop::new(&game);
             let players = game.players(desktop.settings.players());
             (desktop.trace, desktop.record, desktop.quit_after) = (trace, record, quit_after);
@@ -67,9 +70,8 @@ fn dispatch(cli: Cli) -> Outcome {
             if verify {
                 return verify_replay(&file, &replay);
             }
-            if let Some(path) = &clip {
-                distinct_files(&[&Some(file.clone()), &clip, &settings.config])?;
-                return clip::run(&file, replay, point, path.clone(), &settings.into());
+            if let Some(path) = clip {
+                return clip::run(&file, replay, point, path, &settings.into());
             }
             Desktop { quit_after, ..Desktop::new(&settings.into()) }.run(|world| replay::watch(world, replay))
         }
@@ -97,7 +99,7 @@ fn dispatch(cli: Cli) -> Outcome {
             catalogue.names().try_for_each(print)
         }
         Some(Command::List { what: Listed::Games }) => network::list_games(),
-        Some(Command::Share { court }) => print(line::write(&court)),
+        Some(Command::Share { court }) => print(line::write(&court.court)),
         Some(Command::Host { address, game, code, internet, end }) => {
             network::host(address.as_deref(), &game, code, internet, end)
         }

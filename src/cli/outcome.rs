@@ -59,23 +59,6 @@ pub(super) fn close_recording(world: &mut World) -> Outcome {
     replay::finish_recording(world).map_err(|problem| Stop::Failed(problem.to_string()))
 }
 
-/// Refuses one file for two purposes, which would destroy what it holds.
-pub(super) fn distinct_files(paths: &[&Option<std::path::PathBuf>]) -> Outcome {
-    let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    let files: Vec<_> = paths
-        .iter()
-        .filter_map(|path| real(path.as_ref()?))
-        .filter(|path| path.is_file() || !path.exists())
-        .collect();
-    match files.iter().enumerate().find(|&(index, file)| files[..index].contains(file)) {
-        Some((_, file)) => Err(Stop::Usage(format!(
-            "{} is named by two flags; each needs a file of its own",
-            file.display()
-        ))),
-        None => Ok(()),
-    }
-}
-
 pub(super) fn print(text: impl Display) -> Outcome {
     writeln!(io::stdout(), "{text}").map_err(cannot_write("standard output".as_ref()))
 }

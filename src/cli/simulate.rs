@@ -7,14 +7,13 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::flags::SimulateFlags;
 use super::frames::Frames;
 use super::trace::Trace;
-use super::{Outcome, Stop, close_recording, distinct_files, headless, print_result, recordings, update};
+use super::{Outcome, Stop, close_recording, headless, print_result, recordings, update};
 use crate::game::{Match, Player, Snapshot, Style, Tick};
 use crate::online::random;
 use crate::platform::process::end_on_signals;
 use crate::start_match;
 
 pub(super) fn run(flags: &SimulateFlags) -> Outcome {
-    distinct_files(&[&flags.trace, &flags.record, &flags.frames, &flags.game.config])?;
     let (settings, players) = (flags.game.headless_settings(), flags.game.players([Player::Normal; 2]));
     if players == [Player::Human; 2]
         && settings.style == Style::Classic

@@ -7,7 +7,6 @@ use bevy::app::TerminalCtrlCHandlerPlugin;
 use bevy::log::{DEFAULT_FILTER, Level, LogPlugin};
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
-use bevy::window::ExitSystems;
 
 use super::flags::{InForce, MatchFlags};
 use super::trace::Trace;
@@ -21,7 +20,7 @@ use crate::replay::Library;
 use crate::session::ladder::Ladder;
 use crate::session::records::Records;
 use crate::settings::{Settings, SettingsFile};
-use crate::storage::{complain, folders, set_aside_if_zeroed};
+use crate::storage::{Disk, folders, remove_leftovers, set_aside_if_zeroed};
 use crate::ui::Notice;
 
 pub(super) struct Desktop {
@@ -39,17 +38,9 @@ impl Desktop {
     pub(super) fn new(flags: &MatchFlags) -> Self {
         let path = flags.config.clone().or_else(folders::settings);
         let zeroed = path.as_deref().and_then(set_aside_if_zeroed);
-        let InForce { settings, mut problems, usable } = flags.over(path.as_deref());
+        let InForce { settings, mut problems } = flags.over(path.as_deref());
         problems.extend(zeroed);
-        Self {
-            settings,
-            changed: None,
-            file: path.filter(|_| usable),
-            problems,
-            trace: None,
-            record: None,
-            quit_after: None,
-        }
+        Self { settings, changed: None, file: path, problems, trace: None, record: None, quit_after: None }
     }
 
     /// Opens the window, lets `begin` choose the first screen, and returns when the window closes.
@@ -84,17 +75,19 @@ impl Desktop {
             .insert_resource(catalogue)
             .world_mut()
             .write_message_batch(notices);
+        // The folders of courts and replays are cleared whenever they are listed.
+        let files = self.file.clone().into_iter().chain(folders::ladder());
+        let written = files.filter_map(|file| Some(file.parent()?.to_owned())).chain(folders::clips());
+        let clear = move || written.for_each(|folder| remove_leftovers(&folder));
+        app.world_mut().resource_mut::<Disk>().run(clear, |_, ()| {});
         if let Some(folder) = folders::clips() {
             app.insert_resource(ClipFolder(folder));
         }
         if let Some(path) = self.file {
             app.insert_resource(SettingsFile::new(path, self.settings));
         }
-        if let Some(mut trace) = self.trace.as_deref().map(Trace::create).transpose()? {
-            app.add_systems(
-                Last,
-                (move |world: &mut World| trace_frame(&mut trace, world)).before(ExitSystems),
-            );
+        if let Some(trace) = self.trace.as_deref().map(Trace::create).transpose()? {
+            trace.follow(&mut app);
         }
         if let Some(limit) = self.quit_after {
             app.add_systems(Update, move |time: Res<Time<Real>>, mut exit: MessageWriter<AppExit>| {
@@ -118,16 +111,4 @@ pub(super) fn quiet_log() -> LogPlugin {
     let network = "iroh=off,noq=off,netwatch=off,rustls=off,hickory=off";
     let filter = format!("{DEFAULT_FILTER},{desktop},{network}");
     LogPlugin { level: Level::WARN, filter, ..default() }
-}
-
-/// Flushes each row, so that the trace can be followed live and survives a kill.
-fn trace_frame(trace: &mut Trace, world: &mut World) {
-    match trace.add(world).and_then(|()| trace.flush()) {
-        Ok(()) | Err(Stop::Interrupted) => {}
-        Err(Stop::PipeClosed) => _ = world.write_message(AppExit::Success),
-        Err(Stop::Failed(cause) | Stop::Usage(cause)) => {
-            complain(cause);
-            world.write_message(AppExit::error());
-        }
-    }
 }

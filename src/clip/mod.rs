@@ -23,7 +23,7 @@ use bevy::time::TimeUpdateStrategy;
 use crate::game::MatchBegan;
 use crate::pacing::Pacing;
 use crate::replay::{Point, seek};
-use crate::storage::Replacement;
+use crate::storage::{Disk, LockedFolder, replaceable};
 use crate::ui::{CANVAS, Pixels, PixelsHeld};
 use encoder::Encoder;
 
@@ -86,12 +86,10 @@ fn failure(path: &Path, cause: impl std::fmt::Display) -> Clipped {
 /// Begins a clip of `point`, of the replay that is being watched. [`Clipped`] is inserted when it has ended.
 pub(crate) fn begin(world: &mut World, point: Point, path: PathBuf) {
     world.remove_resource::<Clipped>();
-    match Replacement::of(&path) {
-        Err(error) => world.insert_resource(failure(&path, error)),
-        Ok(_) if !world.contains_resource::<RenderDevice>() => {
-            world.insert_resource(failure(&path, "this game has no renderer"));
-        }
-        Ok(_) => roll(world, point, path, 0),
+    if world.contains_resource::<RenderDevice>() {
+        roll(world, point, path, 0);
+    } else {
+        world.insert_resource(failure(&path, "this game has no renderer"));
     }
 }
 
@@ -199,13 +197,21 @@ fn film(world: &mut World) {
 fn finish(world: &mut World, filming: Filming) {
     let (path, point, next) = (filming.path.clone(), filming.point.clone(), filming.quality + 1);
     let bytes = wrap(world, filming).join().unwrap_or_else(|_| Err(io::Error::other("the encoder stopped")));
-    let written = match bytes {
+    let bytes = match bytes {
         Ok(None) if next < QUALITIES.len() => return roll(world, point, path, next),
         Ok(None) => Err(io::Error::other("the clip is over 8 MB even at its smallest")),
-        Ok(Some(bytes)) => Replacement::of(&path).and_then(|file| file.finish(&bytes)).map(|()| bytes.len()),
+        Ok(Some(bytes)) => Ok(bytes),
         Err(error) => Err(error),
     };
-    world.insert_resource(
-        written.map_or_else(|error| failure(&path, error), |bytes| Clipped(Ok((path.clone(), bytes)))),
-    );
+    let save = move || match bytes.and_then(|bytes| write(&path, &bytes).map(|()| bytes.len())) {
+        Ok(length) => Clipped(Ok((path, length))),
+        Err(error) => failure(&path, error),
+    };
+    world.remove_resource::<Clipped>();
+    world.resource_mut::<Disk>().run(save, |world, clipped| world.insert_resource(clipped));
+}
+
+fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let path = replaceable(path)?;
+    LockedFolder::containing(&path)?.write(&path, bytes).map(drop)
 }

@@ -1,5 +1,6 @@
 //! Every court that can be chosen by name: the built-in ones, and those in the user's folder.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use bevy::prelude::*;
@@ -7,9 +8,6 @@ use bevy::prelude::*;
 use crate::game::line::{self, LineError};
 use crate::game::{Court, NAME_BYTES};
 use crate::storage::{folders, plain, quoted};
-
-/// The files in the user's folder that are read, in the order of their names.
-pub(super) const MOST_FILES: usize = 100;
 
 /// As a resource, it is what the folder held when the game last looked. The default has no folder.
 #[derive(Resource)]
@@ -48,25 +46,25 @@ impl Catalogue {
 
     pub(crate) fn of(folder: Option<PathBuf>) -> Self {
         let paths = folder.as_deref().map(court_files).unwrap_or_default();
-        let entries = Court::built_in()
-            .map(|court| Entry { name: court.name().into(), path: None, court: Ok(court) })
-            .collect();
-        let mut all = Self { folder, entries, problems: Vec::new() };
-        if paths.len() > MOST_FILES {
-            all.problems.push(format!("only the first {MOST_FILES} files in the courts folder are read"));
-        }
-        for path in paths.iter().take(MOST_FILES) {
+        let mut names = HashSet::new();
+        let mut own = Vec::new();
+        let mut problems = Vec::new();
+        for path in paths {
             let name = path.file_stem().unwrap_or_default().to_string_lossy().replace(char::is_control, " ");
-            all.entries.retain(|other| other.name != name || other.path.is_some() || is_kept(&name));
-            if all.entries.iter().any(|other| other.name == name) {
-                all.problems.push(format!("{}: another court has its name", path.display()));
+            if is_kept(&name) || !names.insert(name.clone()) {
+                problems.push(format!("{}: another court has its name", path.display()));
             } else {
-                let court = read(path);
-                all.problems.extend(court.clone().err());
-                all.entries.push(Entry { name, path: Some(path.clone()), court });
+                let court = read(&path);
+                problems.extend(court.clone().err());
+                own.push(Entry { name, path: Some(path), court });
             }
         }
-        all
+        let built_in = Court::built_in().filter(|court| !names.contains(court.name())).map(|court| Entry {
+            name: court.name().into(),
+            path: None,
+            court: Ok(court),
+        });
+        Self { folder, entries: built_in.chain(own).collect(), problems }
     }
 
     pub(crate) fn courts(&self) -> impl Iterator<Item = (&str, Court)> {
@@ -106,14 +104,18 @@ impl Catalogue {
             .find(|own| own.named(court.name()) == *court || own.undressed() == *court)
     }
 
-    /// Problems that come up meanwhile are left for [`Self::refresh`] to tell of.
     pub(super) fn read_again(&mut self) {
-        self.entries = Self::of(self.folder.clone()).entries;
+        self.take_courts(Self::of(self.folder.clone()));
     }
 
-    /// Reads the folder again. Returns the new problems, and what has become of `chosen` if it is from there.
-    pub(crate) fn refresh(&mut self, chosen: Court) -> (Vec<String>, Option<Court>) {
-        let old = std::mem::replace(self, Self::of(self.folder.clone()));
+    /// Takes the courts of a `newer` scan. Its problems are left for [`Self::refresh`] to report.
+    pub(crate) fn take_courts(&mut self, newer: Self) {
+        self.entries = newer.entries;
+    }
+
+    /// Takes a `newer` scan. Returns the new problems, and what has become of `chosen` if it is from the folder.
+    pub(crate) fn refresh(&mut self, newer: Self, chosen: Court) -> (Vec<String>, Option<Court>) {
+        let old = std::mem::replace(self, newer);
         let is_listed = old.entries.iter().any(|entry| match &entry.court {
             Ok(court) => *court == chosen,
             Err(_) => entry.is_named(chosen.name()),
@@ -136,31 +138,49 @@ fn read(path: &Path) -> Result<Court, String> {
     Court::from_file(path).map_err(|error| format!("cannot use {}: {error}", path.display()))
 }
 
-fn court_files(folder: &Path) -> Vec<PathBuf> {
+/// The court files in `folder`, by name. An empty file is not a court yet.
+pub(crate) fn court_files(folder: &Path) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
     // Editors and macOS leave hidden files beside the real ones.
     let shown = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
-    let is_court =
-        |path: &PathBuf| path.is_file() && path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"));
+    let is_court = |path: &PathBuf| {
+        path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")) && has_contents(path)
+    };
     let mut paths: Vec<_> = shown.map(|entry| entry.path()).filter(is_court).collect();
     paths.sort();
     paths
 }
 
+pub(super) fn has_contents(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
+}
+
+#[derive(Clone)]
+pub(crate) struct FoundCourt {
+    pub(crate) court: Court,
+    /// The court's file, if it was named by its path.
+    pub(crate) file: Option<PathBuf>,
+}
+
 /// The court that a flag names: a built-in one, one in the user's folder, any file, or a shared line.
-pub(crate) fn find_court(text: &str) -> Result<Court, String> {
+pub(crate) fn find_court(text: &str) -> Result<FoundCourt, String> {
+    let without_file = |court| FoundCourt { court, file: None };
     if let Some(court) = Court::built_in().find(|court| court.name() == text && is_kept(text)) {
-        return Ok(court);
+        return Ok(without_file(court));
     }
     let catalogue = Catalogue::read();
-    let found = catalogue.find(text).or_else(|| Path::new(text).exists().then(|| read(text.as_ref())));
-    found.unwrap_or_else(|| {
-        line::read(text).map_err(|error| match error {
-            LineError::Absent => {
-                let names = Vec::from_iter(catalogue.names()).join(", ");
-                format!("there is no court or file {}; the courts are {names}", quoted(text))
-            }
-            error => error.to_string(),
-        })
+    if let Some(found) = catalogue.find(text) {
+        return found.map(without_file);
+    }
+    let path = Path::new(text);
+    if path.exists() {
+        return read(path).map(|court| FoundCourt { court, file: Some(path.into()) });
+    }
+    line::read(text).map(without_file).map_err(|error| match error {
+        LineError::Absent => {
+            let names = Vec::from_iter(catalogue.names()).join(", ");
+            format!("there is no court or file {}; the courts are {names}", quoted(text))
+        }
+        error => error.to_string(),
     })
 }

@@ -6,7 +6,7 @@ mod rivals;
 mod shelf;
 mod writing;
 
-pub(crate) use catalogue::{Catalogue, find_court};
+pub(crate) use catalogue::{Catalogue, FoundCourt, court_files, find_court};
 pub use courts::CourtError;
 pub(crate) use courts::word;
 pub(crate) use rivals::{Feat, Lesson, Mood, Rival, Skill};

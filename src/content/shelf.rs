@@ -1,12 +1,16 @@
 //! Adds, saves, renames and deletes the courts in the user's folder. Each error is a message for the player.
+//!
+//! These wait for the disk, so the menus call them on a catalogue of their own, in a background job.
 
-use std::fs::{self, File};
+use std::collections::HashSet;
+use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::catalogue::{Catalogue, MOST_FILES};
+use super::catalogue::{Catalogue, has_contents};
 use super::writing::save;
 use crate::game::{Court, NAME_BYTES};
-use crate::storage::{FileError, plain};
+use crate::storage::{FileError, LockedFolder, plain};
 
 /// What a court's name may have, so that it is a file's name on any system, and never a path.
 pub(crate) fn fits_a_name(letter: char) -> bool {
@@ -38,38 +42,28 @@ fn cannot(verb: &str, path: &Path) -> impl FnOnce(FileError) -> String {
 impl Catalogue {
     /// A safe name like `wish` that no court could be taken for, but the one named `own`.
     pub(crate) fn free_name(&self, wish: &str, own: Option<&str>) -> String {
-        let others = || self.entries.iter().filter(|entry| own.is_none_or(|own| !entry.is_named(own)));
-        let is_free =
-            |name: &String| !is_reserved(name) && others().all(|entry| plain(&entry.name) != plain(name));
+        let others = self.entries.iter().filter(|entry| own.is_none_or(|own| !entry.is_named(own)));
+        let taken: HashSet<_> = others.map(|entry| plain(&entry.name)).collect();
+        let is_free = |name: &String| !is_reserved(name) && !taken.contains(&plain(name));
         let numbered = (2..).map(|number| format!("{} {number}", safe_name(wish, NAME_BYTES - 4)));
         [safe_name(wish, NAME_BYTES)].into_iter().chain(numbered).find(is_free).expect("the numbers go on")
     }
 
-    /// Makes an empty file for a new name, lets `fill` put a court there, and leaves none if that fails.
-    fn create(
-        &mut self,
-        name: &str,
-        fill: impl FnOnce(&Path) -> Result<(), FileError>,
-    ) -> Result<(), String> {
-        let folder = self.folder.as_ref().ok_or("This game has no folder to keep courts in")?;
-        let path = folder.join(format!("{name}.toml"));
-        let made = fs::create_dir_all(folder).and_then(|()| File::create_new(&path).map(drop));
-        let filled =
-            made.map_err(Into::into).and_then(|()| fill(&path).inspect_err(|_| _ = fs::remove_file(&path)));
-        self.read_again();
-        filled.map_err(cannot("write", &path))
-    }
-
     /// Saves `court` as a new one, never in place of another. Returns it with the name that it got.
     pub(crate) fn add(&mut self, court: Court) -> Result<Court, String> {
+        let folder = self.folder.clone().ok_or("This game has no folder to keep courts in")?;
         self.read_again();
-        if self.entries.iter().filter(|entry| entry.path.is_some()).count() >= MOST_FILES {
-            return Err(format!(
-                "The courts folder has {MOST_FILES} files, which is all that is read. Delete one first"
-            ));
+        loop {
+            let name = self.free_name(court.name(), None);
+            let named = court.named(&name);
+            let path = folder.join(format!("{name}.toml"));
+            let saved = save(&path, &named, || !has_contents(&path));
+            self.read_again();
+            // Another running game may have just taken the name.
+            if saved.is_ok() || self.free_name(court.name(), None) == name {
+                return saved.map(|()| named).map_err(cannot("write", &path));
+            }
         }
-        let court = court.named(&self.free_name(court.name(), None));
-        self.create(court.name(), |path| save(path, &court)).map(|()| court)
     }
 
     fn file(&self, name: &str) -> Result<PathBuf, String> {
@@ -83,19 +77,26 @@ impl Catalogue {
         let Some(path) = self.file(court.name()).ok().filter(|_| is_untouched) else {
             return self.add(court);
         };
-        let saved = save(&path, &court).map_err(cannot("write", &path));
-        self.read_again();
-        saved.map(|()| court)
+        match save(&path, &court, || Court::from_file(&path).is_ok_and(|current| current == old)) {
+            Err(FileError::Io(error)) if error.kind() == ErrorKind::AlreadyExists => self.add(court),
+            saved => {
+                self.read_again();
+                saved.map(|()| court).map_err(cannot("write", &path))
+            }
+        }
     }
 
     /// `new` must be a [free name](Self::free_name).
     pub(crate) fn rename(&mut self, old: &str, new: &str) -> Result<(), String> {
         let from = self.file(old)?;
-        if old.to_lowercase() != new.to_lowercase() {
-            return self.create(new, |to| Ok(fs::rename(from, to)?));
-        }
-        // On Windows and macOS, the new name's file exists already: it is this one.
-        let renamed = fs::rename(&from, from.with_file_name(format!("{new}.toml")));
+        let to = from.with_file_name(format!("{new}.toml"));
+        let renamed = LockedFolder::containing(&to).and_then(|_folder| {
+            // On Windows and macOS, a name that differs only in case is this same file.
+            if has_contents(&to) && !same_file::is_same_file(&from, &to)? {
+                return Err(ErrorKind::AlreadyExists.into());
+            }
+            fs::rename(&from, &to)
+        });
         self.read_again();
         renamed.map_err(Into::into).map_err(cannot("rename", &from))
     }

@@ -11,8 +11,12 @@ use super::courts::{FORMAT, KEYS, read_court, read_piece, word};
 use crate::game::{Court, Look, Piece, Shape, Twins};
 use crate::storage::{FileError, TomlFile, plain, spelling};
 
-pub(super) fn save(path: &Path, court: &Court) -> Result<(), FileError> {
+/// `may_write` is asked while no other game can write to the file. If it says no, the error is `AlreadyExists`.
+pub(super) fn save(path: &Path, court: &Court, may_write: impl FnOnce() -> bool) -> Result<(), FileError> {
     TomlFile::edit(path, FORMAT, |document| {
+        if !may_write() {
+            return Err(io::ErrorKind::AlreadyExists.into());
+        }
         let before = document.to_string();
         write_heading(document, court);
         write_pieces(document, court);

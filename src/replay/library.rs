@@ -9,6 +9,7 @@ use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 
 use super::{Replay, ReplayError};
+use crate::storage::{LockedFolder, remove_leftovers};
 
 const MOST_RECENT: usize = 50;
 
@@ -36,20 +37,21 @@ pub(super) fn numbered(path: &Path, number: u32) -> PathBuf {
     path.with_file_name(name)
 }
 
-/// Makes the first numbered file from `number` on that does not exist.
-pub(super) fn create_numbered(path: &Path, mut number: u32) -> io::Result<(PathBuf, File)> {
-    loop {
-        let path = numbered(path, number);
-        match File::create_new(&path) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
-            made => return Ok((path, made?)),
-        }
+/// The first numbered name from `number` on that is not in use. Lock the folder first.
+pub(super) fn first_free(path: &Path, mut number: u32) -> PathBuf {
+    while numbered(path, number).symlink_metadata().is_ok() {
+        number += 1;
     }
+    numbered(path, number)
 }
 
+/// The files that could be replays: neither hidden nor empty.
 fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut paths: Vec<_> = entries.map(|entry| entry.path()).filter(|path| path.is_file()).collect();
+    let mut paths: Vec<_> = (fs::read_dir(folder).into_iter().flatten().flatten())
+        .filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
+        .map(|entry| entry.path())
+        .filter(|path| path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0))
+        .collect();
     paths.sort();
     paths
 }
@@ -69,17 +71,24 @@ impl Library {
         self.0.join("kept")
     }
 
-    /// Makes the file for a new match, and removes the oldest past the limit.
-    pub(super) fn create(&self) -> io::Result<File> {
+    /// Makes the file for a new match, starting with `bytes`. Only then does it remove the oldest past the limit.
+    pub(super) fn create(&self, bytes: &[u8]) -> io::Result<File> {
         fs::create_dir_all(self.recent())?;
+        let folder = LockedFolder::containing(&self.recent().join(NAME))?;
+        // A power cut can leave an empty file.
+        for entry in fs::read_dir(self.recent())?.flatten() {
+            if named_time(&entry.path()).is_some() && entry.metadata().is_ok_and(|file| file.len() == 0) {
+                _ = fs::remove_file(entry.path());
+            }
+        }
         let earlier =
             Vec::from_iter(files_in(&self.recent()).into_iter().filter(|path| named_time(path).is_some()));
         // The names keep the order of play even if the clock has gone back.
         let next = earlier.last().and_then(|last| named_time(last)?.checked_add(1.millisecond()).ok());
         let time = next.unwrap_or(DateTime::MIN).max(TimeZone::UTC.to_datetime(Timestamp::now()));
-        let (_, file) = create_numbered(&self.recent().join(time.strftime(NAME).to_string()), 1)?;
+        let path = first_free(&self.recent().join(time.strftime(NAME).to_string()), 1);
+        let file = folder.write(&path, bytes)?;
         for old in earlier.iter().rev().skip(MOST_RECENT - 1) {
-            // Another copy of the game may have removed it first.
             _ = fs::remove_file(old);
         }
         Ok(file)
@@ -88,6 +97,7 @@ impl Library {
     /// Newest first, and what cannot be opened last.
     pub(crate) fn entries(&self) -> Vec<Entry> {
         let listed = |folder: PathBuf, kept: bool| {
+            remove_leftovers(&folder);
             files_in(&folder).into_iter().rev().map(move |path| Entry {
                 replay: Replay::open(&path),
                 kept,
@@ -101,14 +111,15 @@ impl Library {
         entries
     }
 
-    /// Moves a replay to where it is never removed, or back among the recent ones.
-    pub(crate) fn set_kept(&self, entry: &mut Entry, kept: bool) -> io::Result<()> {
+    /// Moves a replay to where it is never removed, or back among the recent ones. Returns its new path.
+    pub(crate) fn set_kept(&self, replay: &Path, kept: bool) -> io::Result<PathBuf> {
         let folder = if kept { self.kept() } else { self.recent() };
         fs::create_dir_all(&folder)?;
-        let (path, _) = create_numbered(&folder.join(entry.path.file_name().unwrap_or_default()), 1)?;
-        fs::rename(&entry.path, &path).inspect_err(|_| _ = fs::remove_file(&path))?;
-        (entry.path, entry.kept) = (path, kept);
-        Ok(())
+        let wanted = folder.join(replay.file_name().unwrap_or_default());
+        let _folder = LockedFolder::containing(&wanted)?;
+        let path = first_free(&wanted, 1);
+        fs::rename(replay, &path)?;
+        Ok(path)
     }
 }
 
@@ -122,10 +133,10 @@ mod tests {
         let library = Library(folder.path().into());
         fs::create_dir_all(library.recent()).unwrap();
         for minute in 0..MOST_RECENT {
-            fs::write(library.recent().join(format!("auto-29990101-00{minute:02}00-000.pongreplay")), "")
+            fs::write(library.recent().join(format!("auto-29990101-00{minute:02}00-000.pongreplay")), "old")
                 .unwrap();
         }
-        (0..3).for_each(|_| io::Write::write_all(&mut library.create().unwrap(), b"new").unwrap());
+        (0..3).for_each(|_| _ = library.create(b"new").unwrap());
         let is_new =
             Vec::from_iter(files_in(&library.recent()).iter().map(|path| fs::read(path).unwrap() == b"new"));
         assert_eq!(is_new, [&[false; MOST_RECENT - 3][..], &[true; 3]].concat());
@@ -142,14 +153,14 @@ mod tests {
         for path in (0..55).map(old).chain(named.map(|name| library.recent().join(name))) {
             fs::write(path, "match").unwrap();
         }
-        let mut chosen = library.entries().into_iter().find(|entry| entry.path == old(0)).unwrap();
-        library.set_kept(&mut chosen, true).unwrap();
+        fs::write(old(56), "").unwrap();
+        let kept = library.set_kept(&old(0), true).unwrap();
 
-        library.create().unwrap();
+        library.create(b"new").unwrap();
 
         assert_eq!(files_in(&library.recent()).len(), MOST_RECENT + named.len());
-        assert!(!old(5).exists() && old(6).exists());
+        assert!(!old(5).exists() && old(6).exists() && !old(56).exists());
         assert!(named.iter().all(|name| library.recent().join(name).exists()));
-        assert_eq!(fs::read(chosen.path).unwrap(), b"match");
+        assert_eq!(fs::read(kept).unwrap(), b"match");
     }
 }

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io;
 use std::path::Path;
-use std::sync::mpsc;
+use std::sync::{Arc, Weak};
 
 use bevy::prelude::*;
 
@@ -11,10 +11,12 @@ use super::format::{Chunk, Encoder, Header, MOST_MEGABYTES, MOST_RALLY_TICKS, MO
 use super::sinks::{Recordings, Sink};
 use super::{Replay, ReplayError};
 use crate::game::{Ledger, MatchBegan, PaddleCommand, Player, Purpose, Snapshot, TickSystems};
-use crate::storage::{Saver, complain};
+use crate::storage::{Disk, SaveSystems, Saver, complain};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(FixedPostUpdate, record_ticks.after(TickSystems::Announce)).add_observer(begin_recording);
+    app.add_systems(FixedPostUpdate, record_ticks.after(TickSystems::Announce))
+        .add_systems(Last, finish_at_exit.run_if(on_message::<AppExit>).in_set(SaveSystems))
+        .add_observer(begin_recording);
 }
 
 /// Records the match that has just been started, until it ends, another begins or the app is
@@ -26,8 +28,13 @@ pub fn record(world: &mut World, path: impl AsRef<Path>) -> io::Result<()> {
     if world.resource::<crate::game::Match>().tick > 0 {
         return Err(io::Error::other("a recording must start with its match"));
     }
+    let opening = Snapshot::take(world);
+    // An earlier recording may still be going to the same file.
+    world.remove_resource::<Recorder>();
+    let mut disk = world.resource_mut::<Disk>();
+    disk.flush();
     let sink = Sink::Open(path.as_ref().into(), File::create(path)?);
-    let recorder = Recorder::new(Snapshot::take(world), ["left", "right"].map(Into::into), vec![sink]);
+    let recorder = Recorder::new(opening, ["left", "right"].map(Into::into), vec![sink], &mut disk);
     world.insert_resource(recorder);
     Ok(())
 }
@@ -38,20 +45,43 @@ pub fn record(world: &mut World, path: impl AsRef<Path>) -> io::Result<()> {
 /// If any of it was lost, as on a full disk.
 pub fn finish_recording(world: &mut World) -> io::Result<()> {
     let problem = world.get_resource_mut::<Recorder>().and_then(|mut recorder| {
-        recorder.close();
-        recorder.take_problem()
+        recorder.finish();
+        let errors = recorder.savers.iter().filter_map(|saver| saver.upgrade()?.finish().err());
+        errors.last().or_else(|| recorder.take_problem())
     });
+    // Earlier matches may still be on their way to the disk.
+    if let Some(mut disk) = world.get_resource_mut::<Disk>() {
+        disk.flush();
+    }
     problem.map_or(Ok(()), |problem| Err(io::Error::other(problem)))
 }
 
-fn begin_recording(start: On<MatchBegan>, recordings: Option<ResMut<Recordings>>, mut commands: Commands) {
+fn finish_at_exit(mut recorder: If<ResMut<Recorder>>) {
+    recorder.finish();
+}
+
+fn begin_recording(
+    start: On<MatchBegan>,
+    recordings: Option<ResMut<Recordings>>,
+    mut disk: ResMut<Disk>,
+    mut commands: Commands,
+) {
     commands.remove_resource::<Recorder>();
     let is_a_match =
         matches!(start.purpose, Purpose::Friendly | Purpose::Ladder(_) | Purpose::Daily | Purpose::Online);
     if let Some(mut recordings) = recordings.filter(|_| is_a_match) {
         let sinks = recordings.next_sinks(start.players.contains(&Player::Human));
-        commands.insert_resource(Recorder::new(start.opening, start.names.clone(), sinks));
+        commands.insert_resource(Recorder::new(start.opening, start.names.clone(), sinks, &mut disk));
     }
+}
+
+/// A file that the recording goes to.
+struct Output {
+    saver: Arc<Saver<u8>>,
+    /// How many of the recording's bytes the saver has been given.
+    sent: usize,
+    /// A match that is left before its first point must not push a real one out of the library.
+    waits_for_a_point: bool,
 }
 
 #[derive(Resource)]
@@ -62,20 +92,20 @@ pub(crate) struct Recorder {
     start: Snapshot,
     seconds_left: f64,
     finished: bool,
-    writers: Vec<mpsc::Sender<(Vec<u8>, bool)>>,
-    saver: Saver,
+    /// Cleared when the recording ends, so that each file closes as soon as it is written.
+    outputs: Vec<Output>,
+    /// The savers of `outputs`, for as long as they have anything left to write.
+    savers: Vec<Weak<Saver<u8>>>,
     problems: Vec<String>,
 }
 
 impl Recorder {
-    fn new(opening: Snapshot, names: [String; 2], sinks: Vec<Sink>) -> Self {
-        let mut saver = Saver::default();
-        let writers = Vec::from_iter(sinks.into_iter().map(|sink| {
-            let ((writer, parts), path) = (mpsc::channel(), sink.path());
-            saver.begin(move || {
-                sink.write_all(parts).map_err(|error| format!("cannot record to {}: {error}", path.display()))
-            });
-            writer
+    fn new(opening: Snapshot, names: [String; 2], sinks: Vec<Sink>, disk: &mut Disk) -> Self {
+        let outputs = Vec::from_iter(sinks.into_iter().map(|sink| {
+            let waits_for_a_point = matches!(sink, Sink::Library(_));
+            let saver = sink.into_saver();
+            disk.watch(&saver);
+            Output { saver, sent: 0, waits_for_a_point }
         }));
         let mut recorder = Self {
             encoder: Encoder::new(if opening.rules.fit_version_1() { 1 } else { VERSION }),
@@ -83,13 +113,12 @@ impl Recorder {
             start: opening,
             seconds_left: MOST_SECONDS,
             finished: false,
-            writers,
-            saver,
+            savers: outputs.iter().map(|output| Arc::downgrade(&output.saver)).collect(),
+            outputs,
             problems: Vec::new(),
         };
         let began = jiff::Timestamp::now().as_second();
-        recorder.encoder.push(Chunk::Header(Header { began, names, opening }));
-        recorder.send_from(0);
+        recorder.push(Chunk::Header(Header { began, names, opening }));
         recorder
     }
 
@@ -142,39 +171,30 @@ impl Recorder {
     fn give_up(&mut self, cause: &str) {
         self.problems.push(format!("the recording stopped early: {cause}"));
         self.finished = true;
-        self.writers.clear();
+        self.outputs.clear();
     }
 
     fn finish(&mut self) {
         self.end_rally();
         if !std::mem::replace(&mut self.finished, true) {
             self.push(Chunk::End);
-            self.writers.clear();
+            self.outputs.clear();
         }
     }
 
     fn push(&mut self, chunk: Chunk) {
-        let from = self.encoder.bytes.len();
         self.encoder.push(chunk);
-        self.send_from(from);
-    }
-
-    fn send_from(&self, from: usize) {
-        for writer in &self.writers {
-            // A writer that has failed has said so already.
-            _ = writer.send((self.encoder.bytes[from..].to_vec(), self.start.game.points_played() > 0));
+        let bytes = &self.encoder.bytes;
+        let has_a_point = self.start.game.points_played() > 0;
+        for output in self.outputs.iter_mut().filter(|output| has_a_point || !output.waits_for_a_point) {
+            output.saver.save(bytes[output.sent..].to_vec());
+            output.sent = bytes.len();
         }
     }
 
-    /// Ends the recording, and waits until all of it is written.
-    fn close(&mut self) {
-        self.finish();
-        self.problems.extend(self.saver.ended(true).filter_map(Result::err));
-    }
-
-    /// A failure that has not been reported yet.
+    /// Why the recording stopped early, unless that has been reported. [`Disk`] reports failed writes.
     pub(crate) fn take_problem(&mut self) -> Option<String> {
-        self.problems.pop().or_else(|| self.saver.ended(false).find_map(Result::err))
+        self.problems.pop()
     }
 
     /// The match so far, from memory, so it is there even if the disk was full.
@@ -185,7 +205,7 @@ impl Recorder {
 
 impl Drop for Recorder {
     fn drop(&mut self) {
-        self.close();
+        self.finish();
         while let Some(problem) = self.take_problem() {
             complain(problem);
         }

@@ -3,13 +3,13 @@
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
+use std::sync::Arc;
 
 use bevy::prelude::*;
 
 use super::Library;
-use super::library::{create_numbered, numbered};
-use crate::storage::complain;
+use super::library::{first_free, numbered};
+use crate::storage::{LockedFolder, Saver, complain};
 
 /// Where this run's matches are recorded. With it, each is also kept in memory, to watch again.
 #[derive(Resource, Default)]
@@ -54,7 +54,7 @@ pub(super) enum Sink {
 }
 
 impl Sink {
-    pub(super) fn path(&self) -> PathBuf {
+    fn path(&self) -> PathBuf {
         match self {
             Self::Open(path, _) => path.clone(),
             Self::Numbered(path, number) => numbered(path, *number),
@@ -62,40 +62,74 @@ impl Sink {
         }
     }
 
-    fn open(self) -> io::Result<File> {
+    /// Starts the file with `bytes` in one step, so that a failure leaves no empty file.
+    fn create(&self, bytes: &[u8]) -> io::Result<File> {
         match self {
-            // A pipe or a device has no length to set.
-            Self::Open(_, file) if !file.metadata()?.is_file() => Ok(file),
-            Self::Open(_, file) => file.set_len(0).map(|()| file),
-            Self::Numbered(ref path, number) => {
-                let (wanted, (made, file)) = (self.path(), create_numbered(path, number)?);
-                if made != wanted {
+            Self::Open(_, file) => {
+                let mut file = file.try_clone()?;
+                // A pipe or a device has no position or length.
+                let is_file = file.metadata()?.is_file();
+                if is_file {
+                    io::Seek::rewind(&mut file)?;
+                }
+                file.write_all(bytes)?;
+                if is_file {
+                    file.set_len(bytes.len() as u64)?;
+                }
+                Ok(file)
+            }
+            Self::Numbered(path, number) => {
+                let folder = LockedFolder::containing(path)?;
+                let wanted = self.path();
+                let free = first_free(path, *number);
+                let file = folder.write(&free, bytes)?;
+                if free != wanted {
                     complain(format_args!(
                         "{} exists, so this match goes to {}",
                         wanted.display(),
-                        made.display()
+                        free.display()
                     ));
                 }
                 Ok(file)
             }
-            Self::Library(library) => library.create(),
+            Self::Library(library) => library.create(bytes),
         }
     }
 
-    /// `parts` holds new bytes, each with whether a point has been finished by then.
-    pub(super) fn write_all(self, parts: mpsc::Receiver<(Vec<u8>, bool)>) -> io::Result<()> {
-        // A match that is left before its first point must not push a real one out of the library.
-        let mut first = Vec::new();
-        let waits = matches!(self, Self::Library(_));
-        let wanted = parts.iter().any(|(bytes, has_point)| {
-            first.extend(bytes);
-            has_point || !waits
-        });
-        if wanted {
-            let mut file = self.open()?;
-            file.write_all(&first)?;
-            parts.iter().try_for_each(|(bytes, _)| file.write_all(&bytes))?;
+    /// A saver that appends bytes to this sink's file.
+    pub(super) fn into_saver(self) -> Arc<Saver<u8>> {
+        let mut file = None;
+        Saver::new(move |bytes: &mut Vec<u8>| {
+            let written = match &mut file {
+                Some(file) => append(file, bytes),
+                None => self.create(bytes).map(|created| file = Some(created)),
+            };
+            written.map_err(|error| format!("cannot record to {}: {error}", self.path().display()))
+        })
+    }
+}
+
+/// Removes from `bytes` what it has written, so that a retry after a full disk continues at the right byte.
+fn append(file: &mut impl Write, bytes: &mut Vec<u8>) -> io::Result<()> {
+    while !bytes.is_empty() {
+        match file.write(bytes)? {
+            0 => return Err(io::ErrorKind::WriteZero.into()),
+            written => _ = bytes.drain(..written),
         }
-        Ok(())
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_retry_after_a_partial_write_neither_repeats_nor_skips_a_byte() {
+        let mut disk = [0; 5];
+        let mut bytes = b"rally".to_vec();
+        assert!(append(&mut &mut disk[..2], &mut bytes).is_err());
+        append(&mut &mut disk[2..], &mut bytes).unwrap();
+        assert_eq!(&disk, b"rally");
     }
 }

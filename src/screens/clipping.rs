@@ -7,6 +7,7 @@ use super::pausing::Hold;
 use super::{Screen, Screens, show};
 use crate::clip::{self, ClipFolder, Clipped, Filming};
 use crate::replay::{Playback, seek};
+use crate::storage::Disk;
 use crate::ui::{Layout, Menu, capitalised};
 
 pub(super) fn plugin(app: &mut App) {
@@ -24,8 +25,9 @@ pub(super) fn save_clip(index: usize) -> impl FnOnce(&mut World) {
         let began = super::replays::began(&playback.replay).strftime("%Y-%m-%d-%H%M%S");
         let (path, point) =
             (folder.join(format!("pong-{began}-point-{}.gif", index + 1)), playback.points[index].clone());
+        let folder = folder.clone();
         // If this fails, so does the clip, and that says why.
-        _ = std::fs::create_dir_all(folder);
+        world.resource_mut::<Disk>().run(move || _ = std::fs::create_dir_all(folder), |_, ()| {});
         world.insert_resource(Saving(point.ticks.start));
         world.resource_mut::<Hold>().stopped = false;
         clip::begin(world, point, path);
@@ -59,7 +61,11 @@ fn clipping(
             }
             menu.back("Back")
         }
-        (None, None) => false,
+        (None, None) => {
+            hold.stopped = true;
+            menu.open(Layout::Bar, "saving");
+            menu.button("Back", "Writing the clip's file...") | menu.backed_out()
+        }
     };
     if leaves {
         let tick = saving.0;

@@ -21,8 +21,8 @@ fn terms(bout: &Bout) -> String {
     format!("{} court, with {}.{reach}", capitalised(bout.court.name()), bout.twist.name)
 }
 
-fn offer_line(menu: &mut Menu, run: Run, progress: &Progress, settings: &Settings, commands: &mut Commands) {
-    let line = run.line(progress.records.streaks(run.date).0, settings);
+fn offer_line(menu: &mut Menu, run: Run, progress: &Progress, commands: &mut Commands) {
+    let line = run.line(progress.records.streaks(run.date).0);
     if menu.button("Copy result", &line) {
         commands.queue(copy(line, "Your result is copied, as one line.".into()));
     }
@@ -33,11 +33,10 @@ pub(super) fn offer_next(
     menu: &mut Menu,
     (run, has_won): (Run, bool),
     progress: &Progress,
-    settings: &Settings,
     commands: &mut Commands,
 ) {
     let (records, bout) = (&progress.records, run.bout());
-    let today = records.daily(run.date).unwrap_or(0);
+    let today = records.daily(run.date).map_or(0, |best| best.won);
     menu.line(format!(
         "{} won in this run. Your best is {today} today, and {} ever.",
         run.won,
@@ -47,7 +46,7 @@ pub(super) fn offer_next(
         if menu.button("Run again", "From the first match. The day's best is the one that counts.") {
             commands.queue(begin_run);
         }
-        offer_line(menu, run, progress, settings, commands);
+        offer_line(menu, run, progress, commands);
     } else if menu.button(&format!("Play {}", capitalised(bout.rival.name())), &terms(&bout)) {
         commands.queue(continue_run);
     }
@@ -71,9 +70,9 @@ fn daily(
     if menu.entry("Start", &date.to_string(), help) {
         commands.queue(begin_run);
     }
-    let mut shown = Run { date, won: 0 }.bout();
+    let mut shown = Run::new(date, 0).bout();
     for won in 0..CLIMB {
-        let (bout, is_beaten) = (Run { date, won }.bout(), today > Some(won));
+        let (bout, is_beaten) = (Run::new(date, won).bout(), today.is_some_and(|best| best.won > won));
         let (label, help) = (format!("{}   {}", won + 1, capitalised(bout.rival.name())), terms(&bout));
         if let Some(rival) = Rival::of(bout.rival).filter(|_| menu.next_has_focus()) {
             let color = theme.tinted(rival.color, 1);
@@ -86,7 +85,7 @@ fn daily(
         menu.closed(&label, if is_beaten { "Beaten" } else { "" }, &help);
     }
     match today {
-        Some(won) => offer_line(&mut menu, Run { date, won }, &progress, &settings, &mut commands),
+        Some(best) => offer_line(&mut menu, best, &progress, &mut commands),
         None => {
             menu.closed("Copy result", "", "Once you have played today, this is a line to send to a friend.")
         }

@@ -7,7 +7,8 @@ use super::{Screen, Seeds, play};
 use crate::bounded::Bounded;
 use crate::content::{Lesson, Rival};
 use crate::game::{
-    GameEvent, Happened, MatchBegan, Player, Players, Purpose, Rules, Scoreboard, Snapshot, Start, Style,
+    GameEvent, Happened, MatchBegan, Paused, Player, Players, Purpose, Rules, Scoreboard, Snapshot, Start,
+    Style,
 };
 use crate::session::daily::{Run, Today};
 use crate::session::drills::Drill;
@@ -19,7 +20,7 @@ use crate::settings::Settings;
 use crate::ui::MenuSystems;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Update, count.before(MenuSystems)).add_observer(line_up);
+    app.add_systems(Update, (mark_adjusted_run, count).chain().before(MenuSystems)).add_observer(line_up);
 }
 
 #[derive(Resource)]
@@ -94,7 +95,7 @@ pub(super) fn challenge(rung: usize) -> impl FnOnce(&mut World) {
 }
 
 pub(super) fn begin_run(world: &mut World) {
-    world.insert_resource(Run { date: Today::or_by_the_clock(world.get_resource()), won: 0 });
+    world.insert_resource(Run::new(Today::or_by_the_clock(world.get_resource()), 0));
     continue_run(world);
 }
 
@@ -143,6 +144,18 @@ fn line_up(
     commands.insert_resource(Lineup { players, names, purpose, best_before, wins, tally, new_medals });
 }
 
+/// Looks in every frame of play, because the pause menu can adjust the settings and put them back.
+fn mark_adjusted_run(
+    purpose: Res<Purpose>,
+    paused: Res<Paused>,
+    settings: Res<Settings>,
+    mut run: If<ResMut<Run>>,
+) {
+    if *purpose == Purpose::Daily && !paused.0 && settings.has_adjustments() {
+        run.is_adjusted = true;
+    }
+}
+
 #[expect(clippy::too_many_arguments, reason = "each kind of match keeps its own record")]
 fn count(
     mut events: MessageReader<GameEvent>,
@@ -169,7 +182,7 @@ fn count(
             }
             (Purpose::Daily, Some(side), Some(run)) => {
                 run.won += u32::from(side == winner);
-                records.add_daily(run.date, run.won);
+                records.add_daily(**run);
             }
             _ => {}
         }

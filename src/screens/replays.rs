@@ -1,5 +1,7 @@
 //! The list of recorded matches, and what can be done with one.
 
+use std::path::PathBuf;
+
 use bevy::prelude::*;
 
 use super::handing::offer_folder;
@@ -7,6 +9,8 @@ use super::watching::watch;
 use super::workshop::Keeper;
 use super::{Screen, Screens, leave_for, minutes_and_seconds, show};
 use crate::replay::{Entry, Recordings, Replay};
+use crate::session::daily::TIME_ZONE;
+use crate::storage::Disk;
 use crate::ui::{Layout, Menu, Notice, capitalised, readable};
 
 pub(super) fn plugin(app: &mut App) {
@@ -23,18 +27,73 @@ struct Shelf {
     entries: Vec<Entry>,
     page: usize,
     chosen: usize,
+    is_loading: bool,
+    /// A file is being moved between the recent and the kept replays.
+    is_moving: bool,
 }
 
 pub(super) fn open_replays(world: &mut World) {
-    let entries = world.resource::<Recordings>().library.as_ref().map(|library| library.entries());
-    world.insert_resource(Shelf { entries: entries.unwrap_or_default(), ..default() });
+    if let Some(library) = world.resource::<Recordings>().library.clone()
+        && !world.resource::<Shelf>().is_loading
+    {
+        world.insert_resource(Shelf { is_loading: true, ..default() });
+        world.resource_mut::<Disk>().run(
+            move || library.entries(),
+            |world, entries| world.insert_resource(Shelf { entries, ..default() }),
+        );
+    }
     leave_for(Screen::Replays)(world);
 }
 
+/// Keeps the chosen replay, or stops keeping it.
+fn toggle_kept(world: &mut World) {
+    let Some(library) = world.resource::<Recordings>().library.clone() else { return };
+    let mut shelf = world.resource_mut::<Shelf>();
+    let Some(entry) = shelf.entries.get(shelf.chosen).filter(|_| !shelf.is_moving) else { return };
+    let from = entry.path.clone();
+    let kept = !entry.kept;
+    shelf.is_moving = true;
+    world.resource_mut::<Disk>().run(
+        move || (library.set_kept(&from, kept), from),
+        move |world, (moved, from): (_, PathBuf)| {
+            let mut shelf = world.resource_mut::<Shelf>();
+            shelf.is_moving = false;
+            match moved {
+                Ok(path) => {
+                    if let Some(entry) = shelf.entries.iter_mut().find(|entry| entry.path == from) {
+                        entry.path = path;
+                        entry.kept = kept;
+                    }
+                }
+                Err(error) => {
+                    world.write_message(Notice::problem(format!("Cannot move {}: {error}", from.display())));
+                }
+            }
+        },
+    );
+}
+
+/// Takes the chosen replay off the list at once, and puts it back if its file cannot be deleted.
+fn delete_chosen(shelf: &mut Shelf, disk: &mut Disk) {
+    let entry = shelf.entries.remove(shelf.chosen);
+    shelf.page = shelf.page.min(shelf.entries.len().saturating_sub(1) / PER_PAGE);
+    let path = entry.path.clone();
+    disk.run(
+        move || std::fs::remove_file(path),
+        move |world, deleted| {
+            if let Err(error) = deleted {
+                world.write_message(Notice::problem(format!(
+                    "Cannot delete {}: {error}",
+                    entry.path.display()
+                )));
+                world.resource_mut::<Shelf>().entries.push(entry);
+            }
+        },
+    );
+}
+
 pub(super) fn began(replay: &Replay) -> jiff::Zoned {
-    jiff::Timestamp::from_second(replay.header.began)
-        .unwrap_or_default()
-        .to_zoned(jiff::tz::TimeZone::system())
+    jiff::Timestamp::from_second(replay.header.began).unwrap_or_default().to_zoned(TIME_ZONE.clone())
 }
 
 fn date(replay: &Replay) -> String {
@@ -72,7 +131,9 @@ fn remarks(entry: &Entry, replay: &Replay) -> String {
 
 fn list(mut menu: ResMut<Menu>, mut shelf: ResMut<Shelf>, mut commands: Commands) {
     menu.open(Layout::Column, "replays");
-    if shelf.entries.is_empty() {
+    if shelf.is_loading {
+        menu.line("Loading...");
+    } else if shelf.entries.is_empty() {
         menu.line("None yet. The latest 50 matches that you play appear here.");
     }
     let pages = shelf.entries.len().div_ceil(PER_PAGE);
@@ -81,7 +142,7 @@ fn list(mut menu: ResMut<Menu>, mut shelf: ResMut<Shelf>, mut commands: Commands
     {
         shelf.page = (shelf.page as i32 + step).rem_euclid(pages as i32) as usize;
     }
-    let Shelf { entries, page, chosen } = &mut *shelf;
+    let Shelf { entries, page, chosen, .. } = &mut *shelf;
     for (index, entry) in entries.iter().enumerate().skip(*page * PER_PAGE).take(PER_PAGE) {
         let (label, value, help, screen) = match &entry.replay {
             Ok(replay) => {
@@ -111,15 +172,8 @@ fn list(mut menu: ResMut<Menu>, mut shelf: ResMut<Shelf>, mut commands: Commands
     }
 }
 
-fn chosen(
-    mut menu: ResMut<Menu>,
-    mut shelf: ResMut<Shelf>,
-    recordings: Res<Recordings>,
-    mut keeper: Keeper,
-    mut commands: Commands,
-) {
-    let Shelf { entries, chosen, .. } = &mut *shelf;
-    let Some(entry) = entries.get_mut(*chosen) else { return };
+fn chosen(mut menu: ResMut<Menu>, shelf: Res<Shelf>, mut keeper: Keeper, mut commands: Commands) {
+    let Some(entry) = shelf.entries.get(shelf.chosen) else { return };
     let Ok(replay) = &entry.replay else { return };
     menu.open(Layout::Column, "replay");
     menu.page.figure = score(replay);
@@ -138,11 +192,8 @@ fn chosen(
             ("Stop keeping", "It goes back among the latest 50, and is removed once it is older than those.")
         }
     };
-    if menu.button(label, help)
-        && let Some(Err(error)) =
-            recordings.library.as_ref().map(|library| library.set_kept(entry, !entry.kept))
-    {
-        commands.write_message(Notice::problem(format!("Cannot move {}: {error}", entry.path.display())));
+    if menu.button(label, help) {
+        commands.queue(toggle_kept);
     }
     offer_folder(&mut menu, &entry.path, &mut commands);
     if menu.link("Delete", "") {
@@ -153,7 +204,7 @@ fn chosen(
     }
 }
 
-fn delete(mut menu: ResMut<Menu>, mut shelf: ResMut<Shelf>, mut commands: Commands) {
+fn delete(mut menu: ResMut<Menu>, mut shelf: ResMut<Shelf>, mut disk: ResMut<Disk>, mut commands: Commands) {
     let Some(entry) = shelf.entries.get(shelf.chosen) else { return };
     menu.open(Layout::Column, "delete");
     menu.line(
@@ -167,19 +218,7 @@ fn delete(mut menu: ResMut<Menu>, mut shelf: ResMut<Shelf>, mut commands: Comman
         commands.queue(show(if entry.replay.is_ok() { Screen::Replay } else { Screen::Replays }));
     }
     if menu.button("Delete", "") {
-        match std::fs::remove_file(&entry.path) {
-            Ok(()) => {
-                let Shelf { entries, page, chosen } = &mut *shelf;
-                entries.remove(*chosen);
-                *page = (*page).min(entries.len().saturating_sub(1) / PER_PAGE);
-            }
-            Err(error) => {
-                _ = commands.write_message(Notice::problem(format!(
-                    "Cannot delete {}: {error}",
-                    entry.path.display()
-                )))
-            }
-        }
+        delete_chosen(&mut shelf, &mut disk);
         commands.queue(show(Screen::Replays));
     }
 }

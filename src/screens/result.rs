@@ -101,7 +101,7 @@ fn result(
     let is_ladder = matches!(lineup.purpose, Purpose::Ladder(_));
     match &mut online {
         None if let Some(run) = run.filter(|_| lineup.purpose == Purpose::Daily) => {
-            daily::offer_next(&mut menu, (*run, !lost), &progress, &advice.settings, &mut commands);
+            daily::offer_next(&mut menu, (*run, !lost), &progress, &mut commands);
         }
         Some(online) => offer_another(&mut menu, online),
         None if menu.button(if is_ladder && lost { "Retry" } else { "Rematch" }, "") => {

@@ -21,7 +21,7 @@ fn title(progress: Progress, mut menu: ResMut<Menu>, mut commands: Commands) {
     menu.open(Layout::Title, "pong");
     let (ladder, records, today) = (&progress.ladder, &progress.records, progress.today());
     let run = match (records.daily(today), records.streaks(today).0) {
-        (Some(won), _) => format!("You have won {won} in today's run. There is a new one tomorrow."),
+        (Some(run), _) => format!("You have won {} in today's run. There is a new one tomorrow.", run.won),
         (None, 0) => {
             "A chain of short matches on one life. It is new each day, and the same for everyone.".into()
         }

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
 use bevy::prelude::*;
 use toml_edit::{DocumentMut, Item, Key};
 
 use crate::storage::{Format, Saver, TomlFile, number, plain, quoted, set_aside_if_zeroed, spelled};
-use crate::ui::Notice;
 
 const FORMAT: Format = Format { newest: 1, most_bytes: 1_000_000 };
 pub(super) const MOST_COUNT: u32 = 999_999_999;
@@ -32,25 +32,27 @@ fn merged(key: &str, old: u32, more: u32) -> u32 {
 pub(super) struct Counts {
     /// By the [`plain`] names of the table and the key.
     tables: BTreeMap<String, BTreeMap<String, u32>>,
-    /// Where it is saved. With none, it lasts for this run.
-    path: Option<PathBuf>,
-    saver: Saver,
+    /// With none, the counts are kept only in memory.
+    pub(super) saver: Option<Arc<Saver<Change>>>,
 }
 
 impl Counts {
     /// Reads names in any case. Returns a message too for each thing in the file that could not be used.
     pub(super) fn load(path: &Path, schema: &Schema) -> (Self, Vec<String>) {
         let zeroed = set_aside_if_zeroed(path);
+        let saver = saver(path);
+        let mut counts = Self { saver: Some(saver.clone()), ..default() };
         let file = match TomlFile::read(path, FORMAT) {
             Ok(file) => file,
             Err(error) => {
-                let then = "Its progress starts afresh for this run, and the file is left as it is.";
-                return (Self::default(), vec![format!("cannot use {}: {error}. {then}", path.display())]);
+                saver.mark_reported();
+                let then = "The file is left as it is. Repair or remove it, and new progress will be saved.";
+                return (counts, vec![format!("cannot use {}: {error}. {then}", path.display())]);
             }
         };
-        let (mut counts, mut flaws) = (Self { path: Some(path.into()), ..default() }, file.flaws());
+        let mut flaws = file.flaws();
         for (name, item) in file.document.iter().filter(|&(name, _)| name != "version") {
-            let keys = schema.iter().find(|(known, _)| *known == plain(name)).map(|(_, keys)| keys);
+            let keys = schema.iter().find(|(known, _)| plain(known) == plain(name)).map(|(_, keys)| keys);
             let Some((keys, table)) = keys.zip(item.as_table_like()) else {
                 let known = Vec::from_iter(schema.iter().map(|(known, _)| *known)).join("], [");
                 let span = file.document.key(name).and_then(Key::span);
@@ -86,28 +88,28 @@ impl Counts {
     }
 
     pub(super) fn get(&self, table: &str, key: &str) -> Option<u32> {
-        self.tables.get(table)?.get(&plain(key)).copied()
+        self.tables.get(&plain(table))?.get(&plain(key)).copied()
     }
 
     pub(super) fn all(&self, table: &str) -> impl Iterator<Item = (&String, &u32)> {
-        self.tables.get(table).into_iter().flatten()
+        self.tables.get(&plain(table)).into_iter().flatten()
     }
 
     /// Makes the changes here, and to whatever the file holds by now.
     pub(super) fn change(&mut self, changes: Vec<Change>) {
         changes.iter().for_each(|(table, key, more)| self.merge(table, key, *more));
-        let Some(path) = self.path.clone().filter(|_| !changes.is_empty()) else { return };
-        self.saver.begin(move || {
-            let saved =
-                TomlFile::edit(&path, FORMAT, |file| changes.iter().try_for_each(|it| write(file, it)));
-            saved.map_err(|error| format!("Progress is not saved to {}: {error}", path.display()))
-        });
+        if let Some(saver) = &self.saver {
+            saver.save(changes);
+        }
     }
+}
 
-    /// A notice for each save that has failed. With `wait`, all have ended first.
-    pub(super) fn failures(&mut self, wait: bool) -> impl Iterator<Item = Notice> {
-        self.saver.ended(wait).filter_map(Result::err).map(Notice::problem)
-    }
+fn saver(path: &Path) -> Arc<Saver<Change>> {
+    let path = path.to_owned();
+    Saver::new(move |changes: &mut Vec<Change>| {
+        TomlFile::edit(&path, FORMAT, |file| changes.iter().try_for_each(|change| write(file, change)))
+            .map_err(|error| format!("Progress is not saved to {}: {error}", path.display()))
+    })
 }
 
 fn write(document: &mut DocumentMut, (name, key, more): &Change) -> io::Result<()> {

@@ -1,7 +1,10 @@
 //! The daily run: a chain of short matches that is worked out from the date alone.
 
+use std::sync::LazyLock;
+
 use bevy::prelude::*;
 use jiff::civil::Date;
+use jiff::tz::TimeZone;
 
 use crate::game::{Court, Meter, PaddleSize, Player, Points, Random, Returns, Rules, Side, Style};
 use crate::settings::Settings;
@@ -37,21 +40,26 @@ const TWISTS: [Twist; 7] = [
     } },
 ];
 
+/// Read once at start-up, because finding the system's time zone reads files.
+pub(crate) static TIME_ZONE: LazyLock<TimeZone> = LazyLock::new(TimeZone::system);
+
 /// The day at this machine. Tests insert their own.
 #[derive(Resource, Clone, Copy)]
 pub(crate) struct Today(pub(crate) Date);
 
 impl Today {
     pub(crate) fn or_by_the_clock(fixed: Option<&Self>) -> Date {
-        fixed.map_or_else(|| jiff::Zoned::now().date(), |today| today.0)
+        fixed.map_or_else(|| TIME_ZONE.to_datetime(jiff::Timestamp::now()).date(), |today| today.0)
     }
 }
 
 /// A run keeps the date that it began on.
-#[derive(Resource, Debug, Clone, Copy)]
+#[derive(Resource, Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Run {
     pub(crate) date: Date,
     pub(crate) won: u32,
+    /// Some of the run was played with an adjusted game speed or paddle size.
+    pub(crate) is_adjusted: bool,
 }
 
 /// One match of a run.
@@ -72,9 +80,13 @@ fn shuffled(count: usize, random: &mut Random) -> Vec<usize> {
 }
 
 impl Run {
+    pub(crate) fn new(date: Date, won: u32) -> Self {
+        Self { date, won, is_adjusted: false }
+    }
+
     /// The match that comes next.
     pub(crate) fn bout(self) -> Bout {
-        let Self { date, won } = self;
+        let Self { date, won, .. } = self;
         let mut random = Random::new((i64::from(date.year()) * 1000 + i64::from(date.day_of_year())) as u64);
         let (top, index) = (Player::RIVALS.len() - 1, won as usize);
         let mut rungs = shuffled(top, &mut random)[..CLIMB as usize - 1].to_vec();
@@ -89,14 +101,12 @@ impl Run {
     }
 
     /// The run so far, as a line to send.
-    pub(crate) fn line(self, streak: usize, settings: &Settings) -> String {
+    pub(crate) fn line(self, streak: usize) -> String {
         let name = |won| crate::ui::capitalised(Self { won, ..self }.bout().rival.name());
         let beaten = Vec::from_iter((0..self.won.min(CLIMB)).map(name)).join(", ");
         let past = if beaten.is_empty() { beaten } else { format!(" ({beaten})") };
-        let is_usual =
-            settings.game_speed.get() == 100 && settings.paddle_size.map(PaddleSize::get) == [100; 2];
-        let adjusted = if is_usual { "" } else { " With adjusted speed or paddles." };
-        let Self { date, won } = self;
+        let adjusted = if self.is_adjusted { " With adjusted speed or paddles." } else { "" };
+        let Self { date, won, .. } = self;
         format!("Pong daily {date}: {won} won{past}, up to {}. Day {streak} in a row.{adjusted}", name(won))
     }
 }
@@ -122,7 +132,7 @@ mod tests {
 
     #[test]
     fn a_date_gives_the_same_run_everywhere() {
-        let bout = Run { date: date(2027, 1, 31), won: 2 }.bout();
+        let bout = Run::new(date(2027, 1, 31), 2).bout();
         assert_eq!(
             (bout.rival.name(), bout.court.name(), bout.twist.name, bout.seed),
             ("juno", "breakout", "long paddles and a fast ball", 17_029_905_182_286_523_112)
@@ -133,7 +143,7 @@ mod tests {
     fn each_day_has_its_own_run_and_each_match_a_stronger_rival_by_playable_rules() {
         let (settings, mut runs) = (Settings::default(), std::collections::HashSet::new());
         for date in date(2027, 1, 1).series(1.day()).take(365).chain([Date::MIN, Date::MAX]) {
-            let bouts = Vec::from_iter((0..CLIMB + 5).map(|won| Run { date, won }.bout()));
+            let bouts = Vec::from_iter((0..CLIMB + 5).map(|won| Run::new(date, won).bout()));
             let strength = |bout: &Bout| (Player::RIVALS.iter().position(|&it| it == bout.rival), bout.reach);
             assert!(bouts.windows(2).all(|pair| strength(&pair[0]) < strength(&pair[1])), "{date}");
             assert!(bouts.iter().all(|bout| bout.rules(Side::Right, &settings).is_playable()), "{date}");

@@ -58,7 +58,7 @@ mod tests {
     /// Starts the game on `path`, wins a rung and quits. Returns every message.
     fn win(path: &Path, rung: usize) -> usize {
         let (mut app, (ladder, problems)) = (App::new(), Ladder::load(path));
-        app.add_message::<Notice>().insert_resource(ladder).add_plugins(plugin);
+        app.add_message::<Notice>().insert_resource(ladder).add_plugins((plugin, crate::storage::plugin));
         app.world_mut().resource_mut::<Ladder>().add(rung, WIN);
         app.world_mut().write_message(AppExit::Success);
         app.update();

@@ -10,24 +10,20 @@ pub(crate) mod records;
 pub(crate) mod tally;
 
 use bevy::prelude::*;
-use bevy::window::ExitSystems;
 
-use crate::ui::Notice;
+use crate::storage::{Disk, SaveSystems};
 use ladder::Ladder;
 use records::Records;
 
 pub(crate) fn plugin(app: &mut App) {
+    std::sync::LazyLock::force(&daily::TIME_ZONE);
     app.init_resource::<Ladder>()
         .init_resource::<Records>()
-        .add_systems(Last, report_saves.after(ExitSystems));
+        .add_systems(Last, watch_savers.in_set(SaveSystems));
 }
 
-fn report_saves(
-    exits: MessageReader<AppExit>,
-    mut ladder: ResMut<Ladder>,
-    mut records: ResMut<Records>,
-    mut notices: MessageWriter<Notice>,
-) {
-    let wait = !exits.is_empty();
-    notices.write_batch(ladder.0.failures(wait).chain(records.0.failures(wait)));
+fn watch_savers(ladder: Res<Ladder>, records: Res<Records>, mut disk: ResMut<Disk>) {
+    for saver in ladder.0.saver.iter().chain(&records.0.saver) {
+        disk.watch(saver);
+    }
 }

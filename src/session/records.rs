@@ -7,10 +7,15 @@ use bevy::prelude::*;
 use jiff::civil::Date;
 
 use super::counts::Counts;
+use super::daily::Run;
 use crate::content::{Lesson, word};
 use crate::game::Player;
 
 pub(super) const MEDALS: [&str; 3] = ["win", "rally", "feat"];
+
+/// The tables of each day's best run at the standard settings, and with an adjusted speed or paddle.
+const DAILY: &str = "daily";
+const DAILY_ADJUSTED: &str = "daily_adjusted";
 
 #[derive(Resource, Default)]
 pub(crate) struct Records(pub(super) Counts);
@@ -19,7 +24,7 @@ impl Records {
     /// Returns a message too for each thing in the file that could not be used.
     pub(crate) fn load(path: &Path) -> (Self, Vec<String>) {
         let mut schema = Vec::from(Player::RIVALS.map(|rival| (rival.name(), &MEDALS[..])));
-        schema.extend([("daily", &[][..]), ("drills", &["aim", "curve", "smash"])]);
+        schema.extend([(DAILY, &[][..]), (DAILY_ADJUSTED, &[]), ("drills", &["aim", "curve", "smash"])]);
         let (counts, problems) = Counts::load(path, &schema);
         (Self(counts), problems)
     }
@@ -33,23 +38,30 @@ impl Records {
         self.0.change(vec![("drills", word(lesson), score)]);
     }
 
-    /// The most matches won in a run, if one was played on that day.
-    pub(crate) fn daily(&self, date: Date) -> Option<u32> {
-        self.0.get("daily", &date.to_string())
+    /// The day's best run, if one was played. Of two equal runs, the one at the standard settings counts.
+    pub(crate) fn daily(&self, date: Date) -> Option<Run> {
+        let standard = self.0.get(DAILY, &date.to_string());
+        let adjusted = self.0.get(DAILY_ADJUSTED, &date.to_string());
+        Some(Run { date, won: standard.max(adjusted)?, is_adjusted: adjusted > standard })
     }
 
-    pub(crate) fn add_daily(&mut self, date: Date, won: u32) {
-        self.0.change(vec![("daily", date.to_string(), won)]);
+    pub(crate) fn add_daily(&mut self, run: Run) {
+        let table = if run.is_adjusted { DAILY_ADJUSTED } else { DAILY };
+        self.0.change(vec![(table, run.date.to_string(), run.won)]);
+    }
+
+    fn daily_runs(&self) -> impl Iterator<Item = (&String, &u32)> {
+        self.0.all(DAILY).chain(self.0.all(DAILY_ADJUSTED))
     }
 
     pub(crate) fn best_daily(&self) -> u32 {
-        self.0.all("daily").map(|(_, &won)| won).max().unwrap_or(0)
+        self.daily_runs().map(|(_, &won)| won).max().unwrap_or(0)
     }
 
     /// The days in a row that have been played, up to `today` or the day before, and the most that there have been.
     /// Both are worked out from every day on record, so a day with a wrong clock breaks nothing.
     pub(crate) fn streaks(&self, today: Date) -> (usize, usize) {
-        let days = BTreeSet::from_iter(self.0.all("daily").filter_map(|(day, _)| day.parse::<Date>().ok()));
+        let days = BTreeSet::from_iter(self.daily_runs().filter_map(|(day, _)| day.parse::<Date>().ok()));
         let days = Vec::from_iter(days);
         let follows = |day: &Date, next: &Date| day.tomorrow().is_ok_and(|tomorrow| tomorrow == *next);
         let latest = days[..days.partition_point(|&day| day <= today)].chunk_by(follows).next_back();
@@ -81,12 +93,27 @@ mod tests {
         for (day, won) in
             [(date(1970, 1, 1), 1), (date(2099, 5, 5), 0), (date(2026, 12, 31), 2), (date(2027, 1, 2), 0)]
         {
-            records.add_daily(day, won);
+            records.add_daily(Run::new(day, won));
         }
         drop(records);
         let records = Records::load(file.path()).0;
         assert_eq!((records.streaks(date(2027, 1, 2)), records.best_daily()), ((4, 4), 5));
         assert!(std::fs::read_to_string(&file).unwrap().starts_with(STORED));
+    }
+
+    #[test]
+    fn the_days_best_run_keeps_its_adjusted_mark_until_a_standard_run_equals_it() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, include_str!("../../tests/fixtures/records-v1-adjusted.toml")).unwrap();
+        let (mut records, problems) = Records::load(file.path());
+        let day = date(2027, 1, 2);
+        assert_eq!(problems, [""; 0]);
+        assert_eq!(records.daily(day), Some(Run { date: day, won: 4, is_adjusted: true }));
+        assert_eq!((records.streaks(date(2027, 1, 3)), records.best_daily()), ((3, 3), 4));
+
+        records.add_daily(Run::new(day, 4));
+        drop(records);
+        assert_eq!(Records::load(file.path()).0.daily(day), Some(Run::new(day, 4)));
     }
 
     #[test]

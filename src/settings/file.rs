@@ -80,22 +80,32 @@ fn read_table(name: &str, table: &dyn TableLike, settings: &mut Settings, found:
     }
 }
 
-fn set(document: &mut DocumentMut, field: &Field, settings: &Settings) -> io::Result<()> {
-    TomlFile::set(document, &field.table.name(), field.key, (field.get)(settings).to_toml())
+/// A new value for one setting.
+pub(super) struct Change {
+    field: &'static Field,
+    value: toml_edit::Value,
+}
+
+impl Change {
+    pub(super) fn of(field: &'static Field, settings: &Settings) -> Self {
+        Self { field, value: (field.get)(settings).to_toml() }
+    }
+
+    fn apply(&self, document: &mut DocumentMut) -> io::Result<()> {
+        TomlFile::set(document, &self.field.table.name(), self.field.key, self.value.clone())
+    }
 }
 
 /// A whole file that holds `settings`.
 pub(crate) fn to_toml(settings: &Settings) -> String {
     let mut document = TomlFile::blank();
     for field in FIELDS {
-        set(&mut document, field, settings).expect("a new document has only our tables");
+        Change::of(field, settings).apply(&mut document).expect("a new document has only our tables");
     }
     document.to_string()
 }
 
-/// Writes `fields` into the file as it is on disk now, and leaves all else in it alone.
-pub(super) fn save(path: &Path, settings: &Settings, fields: &[&Field]) -> Result<(), FileError> {
-    TomlFile::edit(path, FORMAT, |document| {
-        fields.iter().try_for_each(|field| set(document, field, settings))
-    })
+/// Writes `changes` into the file as it is on disk now, and leaves all else in it alone.
+pub(super) fn save(path: &Path, changes: &[Change]) -> Result<(), FileError> {
+    TomlFile::edit(path, FORMAT, |document| changes.iter().try_for_each(|change| change.apply(document)))
 }

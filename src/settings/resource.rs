@@ -110,6 +110,11 @@ impl Settings {
         Rules { tick_rate: self.tick_rate, speed: self.game_speed, paddle_size: self.paddle_size, ..rules }
     }
 
+    /// Whether the game speed or a paddle's size differs from the standard.
+    pub(crate) fn has_adjustments(&self) -> bool {
+        self.game_speed.get() != 100 || self.paddle_size.map(PaddleSize::get) != [100; 2]
+    }
+
     /// A person on their chosen side, against their chosen opponent.
     pub(crate) fn players(&self) -> [Player; 2] {
         let mut players = [self.opponent; 2];

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use bevy::prelude::*;
 
+use super::file::{Change, save};
 use super::{FIELDS, Settings, SettingsFile, load, saving_plugin};
 use crate::pacing::TickRate;
 use crate::ui::Notice;
@@ -64,8 +65,9 @@ fn two_games_that_each_change_a_setting_at_once_keep_both() {
         let (path, both) =
             (folder.path().join("s.toml"), Settings { mute: true, fullscreen: true, ..default() });
         std::thread::scope(|scope| {
-            for field in &fields {
-                scope.spawn(|| super::file::save(&path, &both, &[field]).unwrap());
+            for &field in &fields {
+                let (path, change) = (&path, Change::of(field, &both));
+                scope.spawn(move || save(path, &[change]).unwrap());
             }
         });
         assert_eq!(load(&path).unwrap().settings, both);

@@ -1,17 +1,15 @@
 //! A versioned TOML file that people edit: read as they really save it, and changed without losing
 //! anything that they wrote. Settings, courts and ladder progress are all of this kind.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::ops::Range;
 use std::path::Path;
-use std::time::{Duration, Instant};
 
 use toml_edit::{Document, DocumentMut, Item, TableLike};
 
 use super::lenient::{self, line_at};
-use super::replacement::{Replacement, behind_links, check_replaceable};
-use super::{plain, read_limited};
+use super::{LockedFolder, plain, read_limited, replaceable};
 
 /// That of a file which names none.
 const FIRST_VERSION: i64 = 1;
@@ -28,9 +26,6 @@ const MOST_FLAWS: usize = 20;
 
 /// Where in a file something is wrong, and what.
 pub(crate) type Flaw = (Option<Range<usize>>, String);
-
-/// A lock that lasts this long was left by a game that was killed.
-const LOCK_PATIENCE: Duration = Duration::from_secs(2);
 
 /// Why a file cannot be used at all. Such a file is never overwritten.
 #[derive(Debug, thiserror::Error)]
@@ -173,10 +168,9 @@ impl TomlFile {
         format: Format,
         change: impl FnOnce(&mut DocumentMut) -> io::Result<()>,
     ) -> Result<(), FileError> {
-        let path = behind_links(path)?;
-        check_replaceable(&path)?;
+        let path = replaceable(path)?;
         fs::create_dir_all(path.parent().unwrap_or(&path))?;
-        let _lock = lock(&path)?;
+        let folder = LockedFolder::containing(&path)?;
 
         let Self { document, bytes, crlf, garbled } = Self::read(&path, format)?;
         let mut document = document.into_mut();
@@ -186,7 +180,8 @@ impl TomlFile {
         let new =
             if garbled { with_stray_bytes(&text, &bytes).ok_or(FileError::Lossy)? } else { text.into() };
 
-        Ok(Replacement::of(&path)?.finish(&new)?)
+        folder.write(&path, &new)?;
+        Ok(())
     }
 }
 
@@ -197,17 +192,4 @@ fn with_stray_bytes(text: &str, old: &[u8]) -> Option<Vec<u8>> {
     let joined =
         parts.iter().zip(strays.iter().copied().chain([&[][..]])).flat_map(|(part, stray)| [*part, stray]);
     (parts.len() == strays.len() + 1).then(|| joined.flatten().copied().collect())
-}
-
-/// Keeps other running games from editing `path` until the result is dropped.
-fn lock(path: &Path) -> io::Result<tempfile::TempPath> {
-    let (name, start) = (path.with_added_extension("lock"), Instant::now());
-    while let Err(error) = File::create_new(&name) {
-        match error.kind() {
-            _ if start.elapsed() > LOCK_PATIENCE => break,
-            io::ErrorKind::AlreadyExists => std::thread::sleep(Duration::from_millis(5)),
-            _ => return Err(error),
-        }
-    }
-    tempfile::TempPath::try_from_path(name)
 }

@@ -1,20 +1,27 @@
 //! The user's folders, reading and saving what is in them, and telling what is wrong with it.
 
+mod atomic;
+mod disk;
 mod document;
 pub(crate) mod folders;
 mod lenient;
-mod replacement;
+mod lock;
 mod saver;
+
+#[cfg(test)]
+mod tests;
 
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
+pub(crate) use atomic::{LockedFolder, behind_links, remove_leftovers, replaceable};
+pub(crate) use disk::{Disk, SaveSystems, plugin};
 pub(crate) use document::{
     FileError, Flaw, Format, TomlFile, number, set_aside_if_zeroed, spelled, spelling,
 };
-pub(crate) use replacement::Replacement;
+pub(crate) use lock::Lock;
 pub(crate) use saver::Saver;
 
 /// Reads a whole file, or fails once it proves to be over the limit, in bytes.

@@ -1,25 +1,148 @@
-//! Writes on other threads, so that the disk never costs a frame.
+//! Writes a file's changes on a background thread, and retries until they are saved.
 
-use std::thread::JoinHandle;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
-/// Each write ends with a message for the player if it failed.
+const RETRY_INTERVAL: Duration = Duration::from_secs(1);
+
+/// Saves changes of type `T` to one file, in order.
+///
+/// Dropping a saver that has unsaved changes waits for one last attempt. [`Disk::watch`](super::Disk::watch)
+/// takes that wait off the frame, and shows failures to the player.
+pub(crate) struct Saver<T> {
+    requests: Sender<Request<T>>,
+    status: Arc<Mutex<Status>>,
+}
+
+enum Request<T> {
+    Save(Vec<T>),
+    /// Try now, and then drop this sender to wake the caller.
+    Flush(Sender<()>),
+}
+
 #[derive(Default)]
-pub(crate) struct Saver(Vec<JoinHandle<Result<(), String>>>);
+struct Status {
+    /// The number of calls to [`Saver::save`] whose changes are not written yet.
+    unsaved: usize,
+    /// Why the latest attempt failed, as a message for the player.
+    error: Option<String>,
+    /// The player has been told of a failure, and no write has succeeded since.
+    is_reported: bool,
+}
 
-impl Saver {
-    pub(crate) fn begin(&mut self, write: impl FnOnce() -> Result<(), String> + Send + 'static) {
-        self.0.push(std::thread::spawn(write));
-    }
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
-    /// How each write went that has ended since the last call. With `wait`, that is all of them.
-    pub(crate) fn ended(&mut self, wait: bool) -> impl Iterator<Item = Result<(), String>> {
-        let ended = self.0.extract_if(.., move |write| wait || write.is_finished());
-        ended.map(|write| write.join().unwrap_or_else(|_| Err("saving stopped on the error above".into())))
+impl<T: Send + 'static> Saver<T> {
+    /// `write` gets all unsaved changes, oldest first. If it fails, it gets those that it left in the list again.
+    pub(crate) fn new(write: impl FnMut(&mut Vec<T>) -> Result<(), String> + Send + 'static) -> Arc<Self> {
+        let (requests, receiver) = mpsc::channel();
+        let status = Arc::new(Mutex::default());
+        let shared = status.clone();
+        std::thread::spawn(move || work(&receiver, &shared, write));
+        Arc::new(Self { requests, status })
     }
 }
 
-impl Drop for Saver {
+impl<T> Saver<T> {
+    pub(crate) fn save(&self, changes: Vec<T>) {
+        lock(&self.status).unsaved += 1;
+        self.send(Request::Save(changes));
+    }
+
+    /// Waits for an attempt to write all unsaved changes. The caller must report a failure.
+    pub(crate) fn finish(&self) -> Result<(), String> {
+        self.flush();
+        let mut status = lock(&self.status);
+        status.is_reported = status.error.is_some();
+        status.error.clone().map_or(Ok(()), Err)
+    }
+
+    /// Reports no failure until a write has succeeded, because the player already knows what is wrong.
+    pub(crate) fn mark_reported(&self) {
+        lock(&self.status).is_reported = true;
+    }
+
+    fn send(&self, request: Request<T>) {
+        if self.requests.send(request).is_err() {
+            lock(&self.status).error = Some("saving stopped on the error above".into());
+        }
+    }
+}
+
+/// A [`Saver`] of any type of change.
+pub(super) trait AnySaver {
+    fn is_idle(&self) -> bool;
+    /// Waits for an attempt to write all unsaved changes.
+    fn flush(&self);
+    /// The current failure, unless it has been reported.
+    fn take_error(&self) -> Option<String>;
+}
+
+impl<T> AnySaver for Saver<T> {
+    fn is_idle(&self) -> bool {
+        lock(&self.status).unsaved == 0
+    }
+
+    fn flush(&self) {
+        if !self.is_idle() {
+            let (sender, done) = mpsc::channel();
+            self.send(Request::Flush(sender));
+            _ = done.recv();
+        }
+    }
+
+    fn take_error(&self) -> Option<String> {
+        let mut status = lock(&self.status);
+        if status.is_reported {
+            return None;
+        }
+        status.is_reported = status.error.is_some();
+        status.error.clone()
+    }
+}
+
+impl<T> Drop for Saver<T> {
     fn drop(&mut self) {
-        self.ended(true).filter_map(Result::err).for_each(super::complain);
+        self.flush();
+        if let Some(error) = self.take_error() {
+            super::complain(error);
+        }
+    }
+}
+
+fn work<T>(
+    requests: &Receiver<Request<T>>,
+    status: &Mutex<Status>,
+    mut write: impl FnMut(&mut Vec<T>) -> Result<(), String>,
+) {
+    let mut changes = Vec::new();
+    let mut batches = 0;
+    loop {
+        let timeout = if batches == 0 { Duration::MAX } else { RETRY_INTERVAL };
+        let first = match requests.recv_timeout(timeout) {
+            Err(RecvTimeoutError::Disconnected) => return,
+            first => first.ok(),
+        };
+        let mut waiting = Vec::new();
+        for request in first.into_iter().chain(requests.try_iter()) {
+            match request {
+                Request::Save(more) => {
+                    changes.extend(more);
+                    batches += 1;
+                }
+                Request::Flush(caller) => waiting.push(caller),
+            }
+        }
+        let outcome = if changes.is_empty() { Ok(()) } else { write(&mut changes) };
+        let mut status = lock(status);
+        if outcome.is_ok() {
+            changes.clear();
+            status.unsaved -= std::mem::take(&mut batches);
+            status.is_reported = false;
+        }
+        status.error = outcome.err();
     }
 }

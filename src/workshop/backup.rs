@@ -1,104 +1,225 @@
-//! Keeps a draft that is not saved in a hidden file beside the courts, so that it outlasts the window.
+//! Backs up each unsaved draft in a hidden file of its own beside the courts, so that it outlasts the window.
+//!
+//! A game holds a lock on each backup that it uses. Another game recovers only those that are not locked.
 
+use std::collections::{BTreeSet, VecDeque};
+use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use bevy::prelude::*;
-use bevy::window::ExitSystems;
 
 use super::Draft;
 use crate::content::Catalogue;
 use crate::game::{Court, line};
-use crate::storage::{Format, Saver, TomlFile, complain};
+use crate::storage::{Disk, FileError, Format, Lock, SaveSystems, Saver, TomlFile, complain};
 use crate::ui::Notice;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_systems(Startup, recover)
-        .add_systems(Last, back_up.run_if(resource_exists::<Backup>).after(ExitSystems));
+    app.init_resource::<Backups>().add_systems(Last, back_up.in_set(SaveSystems));
 }
 
 const FORMAT: Format = Format { newest: 1, most_bytes: 64_000 };
+const PREFIX: &str = ".draft";
+const LOCK_EXTENSION: &str = "lock";
 
-/// A draft's court, and what its own file held, if it has one.
-type Unsaved = Option<(Court, Option<Court>)>;
+#[derive(Clone, Copy, PartialEq)]
+struct Contents {
+    court: Court,
+    /// What the court's own file held, if it has one.
+    filed: Option<Court>,
+}
 
-#[derive(Resource)]
+impl Contents {
+    fn of(draft: &Draft) -> Option<Self> {
+        draft.is_unsaved().then(|| Self { court: draft.court(), filed: draft.filed() })
+    }
+}
+
+struct Update {
+    /// `None` removes the backup.
+    contents: Option<Contents>,
+    /// The game is exiting, so another may take the backup over.
+    unlock: bool,
+}
+
 struct Backup {
     path: PathBuf,
-    /// What the latest write was of, and whether it failed.
-    tried: Unsaved,
-    failed: bool,
-    is_writing: bool,
-    saver: Saver,
+    /// What was last given to the saver.
+    contents: Option<Contents>,
+    saver: Arc<Saver<Update>>,
 }
 
-fn read(path: &Path) -> Result<Unsaved, String> {
-    let file = TomlFile::read(path, FORMAT).map_err(|error| error.to_string())?;
-    let court = |key| file.document.get("draft")?.get(key)?.as_str().map(line::read);
-    let drawn = court("line").transpose().map_err(|error| error.to_string())?;
-    Ok(drawn.map(|drawn| (drawn, court("filed").and_then(Result::ok))))
+#[derive(Resource, Default)]
+pub(crate) struct Backups {
+    /// The backup of the [`Draft`] resource.
+    current: Option<Backup>,
+    /// The other unsaved drafts, which the player can switch to.
+    others: VecDeque<(Draft, Backup)>,
+    /// The game has exited, and another may own these backups by now.
+    is_closed: bool,
 }
 
-fn write(path: &Path, unsaved: Unsaved) -> Result<(), String> {
-    let Some((court, filed)) = unsaved else {
-        // There may be none, if writing it failed.
-        _ = std::fs::remove_file(path);
-        return Ok(());
-    };
-    let written = TomlFile::edit(path, FORMAT, |document| {
-        TomlFile::set(document, "draft", "line", line::write(&court).into())?;
-        TomlFile::set(document, "draft", "filed", filed.as_ref().map(line::write).unwrap_or_default().into())
-    });
-    written.map_err(|error| {
-        format!("Your draft is not backed up: {error}. It lasts until you quit; Share copies it, to keep elsewhere.")
-    })
-}
-
-pub(crate) fn recover(catalogue: Res<Catalogue>, mut commands: Commands) {
-    let Some(path) = catalogue.folder.as_ref().map(|folder| folder.join(".draft.toml")) else { return };
-    let tried = read(&path).unwrap_or_else(|error| {
-        let aside = path.with_added_extension("damaged");
-        let then = std::fs::rename(&path, &aside).map(|()| format!(" It is now {}.", aside.display()));
-        commands.write_message(Notice::problem(format!(
-            "cannot use {}: {error}.{}",
-            path.display(),
-            then.unwrap_or_default()
-        )));
-        None
-    });
-    if let Some((court, filed)) = tried {
-        commands.insert_resource(Draft::recovered(court, filed));
+impl Backups {
+    pub(crate) fn other_drafts(&self) -> usize {
+        self.others.len()
     }
-    commands.insert_resource(Backup { path, tried, failed: false, is_writing: false, saver: default() });
+
+    fn all(&self) -> impl Iterator<Item = &Backup> {
+        self.others.iter().map(|(_, backup)| backup).chain(&self.current)
+    }
 }
 
 impl Backup {
-    /// Returns a failure, unless the write before failed too.
-    fn collect(&mut self, wait: bool) -> Option<Notice> {
-        let outcome = self.saver.ended(wait).next()?;
-        let was_told = std::mem::replace(&mut self.failed, outcome.is_err());
-        self.is_writing = false;
-        outcome.err().filter(|_| !was_told).map(Notice::problem)
+    fn new(path: PathBuf, contents: Option<Contents>, mut lock: Option<Lock>, disk: &mut Disk) -> Self {
+        let file = path.clone();
+        let saver = Saver::new(move |updates: &mut Vec<Update>| {
+            updates.drain(..updates.len() - 1);
+            write(&file, &updates[0], &mut lock)
+                .map_err(|error| format!("Your draft is not backed up: {error}."))
+        });
+        disk.watch(&saver);
+        Self { path, contents, saver }
+    }
+
+    fn update(&mut self, contents: Option<Contents>) {
+        if contents != self.contents {
+            self.contents = contents;
+            self.saver.save(vec![Update { contents, unlock: false }]);
+        }
+    }
+
+    /// Makes the last attempt before the game exits. If that fails, the draft goes to standard error.
+    fn close(&self) {
+        self.saver.save(vec![Update { contents: self.contents, unlock: true }]);
+        if let (Err(error), Some(Contents { court, .. })) = (self.saver.finish(), self.contents) {
+            complain(error);
+            complain(format_args!("the draft that could not be saved is {}", line::write(&court)));
+        }
+    }
+}
+
+fn write(path: &Path, update: &Update, lock: &mut Option<Lock>) -> Result<(), FileError> {
+    if let Some(Contents { court, filed }) = update.contents {
+        if lock.is_none() {
+            fs::create_dir_all(path.parent().unwrap_or(path))?;
+            *lock = Some(Lock::acquire(&path.with_extension(LOCK_EXTENSION))?);
+        }
+        TomlFile::edit(path, FORMAT, |document| {
+            let filed = filed.as_ref().map(line::write).unwrap_or_default();
+            TomlFile::set(document, "draft", "line", line::write(&court).into())?;
+            TomlFile::set(document, "draft", "filed", filed.into())
+        })?;
+    } else if path.exists() {
+        fs::remove_file(path)?;
+    }
+    if update.unlock || update.contents.is_none() {
+        *lock = None;
+    }
+    Ok(())
+}
+
+fn read(path: &Path) -> Result<Option<Contents>, String> {
+    let file = TomlFile::read(path, FORMAT).map_err(|error| error.to_string())?;
+    let court = |key| file.document.get("draft")?.get(key)?.as_str().map(line::read);
+    let drawn = court("line").transpose().map_err(|error| error.to_string())?;
+    Ok(drawn.map(|drawn| Contents { court: drawn, filed: court("filed").and_then(Result::ok) }))
+}
+
+/// A backup that no running game was using.
+struct Orphan {
+    path: PathBuf,
+    contents: Contents,
+    lock: Option<Lock>,
+}
+
+/// The backups in `folder`, newest first. A lock file counts too, so that a leftover one is removed.
+fn backup_paths(folder: &Path) -> Vec<PathBuf> {
+    let paths: BTreeSet<_> = (fs::read_dir(folder).into_iter().flatten().flatten())
+        .filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX))
+        .map(|entry| entry.path())
+        .filter(|path| path.extension().is_some_and(|it| it == "toml" || it == LOCK_EXTENSION))
+        .map(|path| path.with_extension("toml"))
+        .collect();
+    let mut paths = Vec::from_iter(paths);
+    paths.sort_by_cached_key(|path| std::cmp::Reverse(path.metadata().and_then(|it| it.modified()).ok()));
+    paths
+}
+
+/// Locks and reads a backup, unless another game is using it. A damaged file is renamed.
+fn claim(path: PathBuf) -> Result<Option<Orphan>, String> {
+    let lock = match Lock::try_acquire(&path.with_extension(LOCK_EXTENSION)) {
+        Ok(None) => return Ok(None),
+        // A draft in a read-only folder is still worth opening.
+        lock => lock.ok().flatten(),
+    };
+    match read(&path) {
+        Ok(contents) => Ok(contents.map(|contents| Orphan { path, contents, lock })),
+        Err(error) => {
+            let aside = path.with_added_extension("damaged");
+            let moved = fs::rename(&path, &aside).map(|()| format!(" It is now {}.", aside.display()));
+            Err(format!("cannot use {}: {error}.{}", path.display(), moved.unwrap_or_default()))
+        }
+    }
+}
+
+/// Takes over the drafts of games that have exited. [`switch_draft`] then opens them.
+pub(crate) fn recover_drafts(catalogue: Res<Catalogue>, backups: Res<Backups>, mut disk: ResMut<Disk>) {
+    let Some(folder) = catalogue.folder.clone() else { return };
+    let own: Vec<_> = backups.all().map(|backup| backup.path.clone()).collect();
+    let find = move || {
+        let paths = backup_paths(&folder).into_iter().filter(|path| !own.contains(path));
+        paths.filter_map(|path| claim(path).transpose()).collect::<Vec<_>>()
+    };
+    disk.run(find, |world, orphans| {
+        for orphan in orphans {
+            match orphan {
+                Ok(Orphan { path, contents, lock }) => {
+                    let draft = Draft::recovered(contents.court, contents.filed);
+                    let backup = Backup::new(path, Some(contents), lock, &mut world.resource_mut());
+                    world.resource_mut::<Backups>().others.push_back((draft, backup));
+                }
+                Err(problem) => _ = world.write_message(Notice::problem(problem)),
+            }
+        }
+    });
+}
+
+/// Makes the next unsaved draft the current one, if there is another. An unsaved current draft goes to the back.
+pub(crate) fn switch_draft(world: &mut World) {
+    let Some((next, next_backup)) = world.resource_mut::<Backups>().others.pop_front() else { return };
+    let draft = world.remove_resource::<Draft>().filter(Draft::is_unsaved);
+    world.insert_resource(next);
+    let mut backups = world.resource_mut::<Backups>();
+    if let Some(mut backup) = backups.current.replace(next_backup) {
+        backup.update(draft.as_ref().and_then(Contents::of));
+        backups.others.extend(draft.map(|draft| (draft, backup)));
     }
 }
 
 fn back_up(
     draft: Option<Res<Draft>>,
-    mut backup: ResMut<Backup>,
+    catalogue: Res<Catalogue>,
     exits: MessageReader<AppExit>,
-    mut notices: MessageWriter<Notice>,
+    mut backups: ResMut<Backups>,
+    mut disk: ResMut<Disk>,
 ) {
-    let (exiting, is_holding) = (!exits.is_empty(), draft.as_ref().is_some_and(|draft| draft.is_holding()));
-    let unsaved = draft.filter(|draft| draft.is_unsaved()).map(|draft| (draft.court(), draft.filed()));
-    notices.write_batch(backup.collect(exiting));
-    // Another running game may have written over it.
-    let is_behind = unsaved != backup.tried || exiting && (backup.failed || unsaved.is_some());
-    if is_behind && !backup.is_writing && (exiting || !is_holding) {
-        let path = backup.path.clone();
-        (backup.tried, backup.is_writing) = (unsaved, true);
-        backup.saver.begin(move || write(&path, unsaved));
+    if backups.is_closed {
+        return;
     }
-    notices.write_batch(backup.collect(exiting));
-    if let Some((court, _)) = unsaved.filter(|_| exiting && backup.failed) {
-        complain(format_args!("the draft that could not be saved is {}", line::write(&court)));
+    let is_exiting = !exits.is_empty();
+    if let (Some(draft), Some(folder)) = (draft, &catalogue.folder) {
+        let backup = backups.current.get_or_insert_with(|| {
+            let name = format!("{PREFIX}-{:016x}.toml", crate::online::random());
+            Backup::new(folder.join(name), None, None, &mut disk)
+        });
+        // A piece that is being dragged changes in every frame.
+        if is_exiting || !draft.is_holding() {
+            backup.update(Contents::of(&draft));
+        }
+    }
+    if is_exiting {
+        backups.all().for_each(Backup::close);
+        backups.is_closed = true;
     }
 }

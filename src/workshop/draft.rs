@@ -79,9 +79,11 @@ impl Draft {
         self.court = self.court.named(name);
     }
 
-    /// `court` is this one, with the name that its file got.
-    pub(crate) fn saved_as(&mut self, court: Court) {
-        (self.court, self.clean, self.has_file) = (court, Some(court), true);
+    /// Notes that `saved` is now in a file, whose name the draft takes. Edits made since the save began stay.
+    pub(crate) fn saved_as(&mut self, saved: Court) {
+        self.rename(saved.name());
+        self.clean = Some(saved);
+        self.has_file = true;
     }
 
     fn step(&self) -> Step {

@@ -4,8 +4,6 @@ mod backup;
 mod dials;
 mod draft;
 
-pub(crate) use backup::plugin;
-#[cfg(test)]
-pub(crate) use backup::recover;
+pub(crate) use backup::{Backups, plugin, recover_drafts, switch_draft};
 pub(crate) use dials::Dial;
 pub(crate) use draft::{Draft, Refusal};

@@ -146,3 +146,42 @@ fn measure_reports_each_throttle() {
 fn starting_with_no_display_says_so() {
     Home::new().run("play").assert_refused(1, "no display");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_output_that_is_an_input_or_another_output_is_refused_by_any_name() {
+    let home = Home::new();
+    std::fs::create_dir_all(home.path("pong/courts")).unwrap();
+    let court = include_str!("../fixtures/court-v1.toml");
+    let kept = ["pegs.toml", "pong/courts/mine.toml", "pong/settings.toml", "pong/ladder.toml", "match"];
+    kept.iter().for_each(|name| home.write(name, court));
+    std::fs::hard_link(home.path("pegs.toml"), home.path("hard")).unwrap();
+    std::fs::hard_link(home.path("match"), home.path("match.gif")).unwrap();
+    for (link, target) in [("soft", "pegs.toml"), ("dangling", "new"), ("here", ".")] {
+        std::os::unix::fs::symlink(target, home.path(link)).unwrap();
+    }
+    for arguments in [
+        "simulate --court pegs.toml --record pegs.toml",
+        "simulate --court pegs.toml --trace ./pong/../pegs.toml",
+        "simulate --court soft --record hard",
+        "simulate --frames pegs.toml --trace hard",
+        "simulate --config hard --record soft",
+        "simulate --court mine --record pong/courts/mine.toml",
+        "simulate --record new --trace here/new",
+        "simulate --record new --trace pong/../new",
+        "simulate --record dangling --trace new",
+        "play --court pegs.toml --trace hard",
+        "play --court pegs.toml --config soft",
+        "play --record pong/settings.toml",
+        "play --trace pong/ladder.toml",
+        "replay match --clip match.gif",
+        "replay match --config match",
+        "host 127.0.0.1:0 --headless --court pegs.toml --record hard",
+        "join 127.0.0.1:1 --code ABCDEF --headless --config pegs.toml --record hard",
+    ] {
+        home.start(arguments).finish().assert_refused(2, "a file of its own");
+        assert!(kept.iter().all(|name| home.text(name) == court), "{arguments}");
+        assert!(!home.path("new").exists(), "{arguments}");
+    }
+    home.run("simulate --ticks 1 --trace /dev/null --record /dev/null").result();
+}

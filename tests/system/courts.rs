@@ -245,3 +245,14 @@ fn an_exact_name_wins_a_loose_one_must_fit_one_court_and_long_names_stay_apart()
     home.write("s.toml", format!("match.court = '{:.32}'", names[2]));
     assert_eq!(run("--config s.toml").result(), run(&format!("--court {}", names[2])).result());
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_last_of_a_thousand_courts_is_listed_and_played() {
+    let home = Home::new();
+    std::fs::create_dir_all(home.path("pong/courts")).unwrap();
+    (0..1000).for_each(|number| home.write(&format!("pong/courts/court{number:03}.toml"), FIXTURE));
+    let listed = home.run("list courts");
+    assert_eq!((listed.out.lines().last(), listed.err.as_str()), (Some("court999"), ""));
+    home.run("simulate --ticks 1 --court court999").result();
+}

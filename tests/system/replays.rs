@@ -252,6 +252,32 @@ fn a_full_disk_is_reported() {
     Home::new().run("simulate --ticks 10 --record /dev/full").assert_refused(1, "No space left");
 }
 
+/// A limit on the size of files stands in for a full disk. Unless its signal is ignored, it kills the writer.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_or_a_kill_in_the_first_write_leaves_no_empty_recording() {
+    let home = Home::new();
+    let names = || Vec::from_iter(home.path("").read_dir().unwrap().map(|entry| entry.unwrap().file_name()));
+    let record = |setup: &str| {
+        let script =
+            format!("{setup}; ulimit -c 0; ulimit -f 0; exec \"$0\" simulate --ticks 10 --record match");
+        let output = home.program("sh").args(["-c", &script, env!("CARGO_BIN_EXE_pong")]).output();
+        crate::program::Finished::from(output.unwrap())
+    };
+    record("trap '' XFSZ").assert_refused(1, "cannot record to match");
+    assert_eq!(names(), [""; 0]);
+
+    home.write("match", "an older recording");
+    record("trap '' XFSZ").assert_refused(1, "cannot record to match");
+    assert_eq!(home.text("match"), "an older recording");
+    std::fs::remove_file(home.path("match")).unwrap();
+
+    assert_eq!(record("true").code, None, "it is killed");
+    assert!(!home.path("match").exists());
+    home.run("simulate --ticks 10 --record match").result();
+    assert_eq!(names(), ["match"]);
+}
+
 proptest! {
     #![proptest_config(cases(400))]
 

@@ -5,6 +5,7 @@ mod desktop;
 mod flow;
 mod online;
 mod progress;
+mod storage;
 mod workshop;
 
 use std::time::Duration;
@@ -25,6 +26,7 @@ use crate::lab::{Lab, Statistics};
 use crate::pacing::{Pacing, Present, TickRate};
 use crate::replay::{Library, Recordings};
 use crate::settings::{Settings, Table};
+use crate::storage::Disk;
 use crate::ui::{Menu, Page};
 
 /// The desktop game with no renderer, sound device or real window.
@@ -34,6 +36,8 @@ pub(crate) struct Rig {
     app: App,
     /// With a gamepad, [`Rig::choose`] and [`Rig::back`] use it instead of the keyboard.
     pub(crate) pad: Option<Entity>,
+    /// Each frame is followed by a wait for its file access, so that tests are repeatable.
+    waits_for_disk: bool,
 }
 
 impl Rig {
@@ -46,7 +50,7 @@ impl Rig {
         app.insert_resource(Seeds(Random::new(1)))
             .insert_resource(ListenAt(([127, 0, 0, 1], 0).into()))
             .add_plugins((MinimalPlugins, crate::DesktopPlugins));
-        let mut rig = Self { app, pad: None };
+        let mut rig = Self { app, pad: None, waits_for_disk: true };
         *rig.settings() = settings;
         rig.frame(0.0);
         rig
@@ -69,6 +73,9 @@ impl Rig {
 
     pub(crate) fn frame(&mut self, seconds: f64) {
         self.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(seconds))).update();
+        if self.waits_for_disk {
+            self.world_mut().resource_mut::<Disk>().flush();
+        }
     }
 
     #[track_caller]

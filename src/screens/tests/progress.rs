@@ -184,11 +184,14 @@ fn beating_the_last_rival_has_an_ending_and_losing_has_none() {
 #[test]
 fn a_daily_run_goes_on_until_a_loss_keeps_its_date_and_adds_to_the_streak() {
     let (mut rig, day) = (Rig::with_pad(), date(2027, 3, 2));
-    rig.insert_resource(Today(day)).world_mut().resource_mut::<Records>().add_daily(date(2027, 3, 1), 1);
+    rig.insert_resource(Today(day))
+        .world_mut()
+        .resource_mut::<Records>()
+        .add_daily(Run::new(date(2027, 3, 1), 1));
     ["Daily run", "Start"].into_iter().for_each(|label| rig.choose(label));
     rig.insert_resource(Today(date(2027, 3, 3)));
     for (won, winner) in [(0, Side::Left), (1, Side::Left), (2, Side::Right)] {
-        let bout = Run { date: day, won }.bout();
+        let bout = Run::new(day, won).bout();
         assert_eq!(
             (rig.rival(), rig.world().resource::<Rules>().layout, rig.game().seed),
             (bout.rival, bout.court, bout.seed)
@@ -207,6 +210,34 @@ fn a_daily_run_goes_on_until_a_loss_keeps_its_date_and_adds_to_the_streak() {
     assert!(rig.shows("Pong daily 2027-03-02: 2 won (") && rig.shows("Day 2 in a row"));
     rig.choose("Quit");
     assert!(rig.screen() == Screen::Daily && rig.shows("Best 2") && rig.shows("Days in a row 2"));
+}
+
+#[test]
+fn a_daily_result_stays_marked_after_the_adjustment_is_reset_and_is_not_marked_by_a_later_one() {
+    for is_adjusted in [true, false] {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("records.toml");
+        let speeds = if is_adjusted { [70, 100] } else { [100, 70] }.map(crate::GameSpeed::clamped);
+        let start = || {
+            let mut rig = Rig::new();
+            rig.insert_resource(Today(date(2027, 3, 2))).insert_resource(Records::load(&path).0);
+            rig.choose("Daily run");
+            rig
+        };
+        let mut rig = start();
+        rig.choose("Start");
+        rig.settings().game_speed = speeds[0];
+        (0..3).for_each(|_| rig.frame(0.05));
+        rig.settings().game_speed = crate::GameSpeed::clamped(100);
+        rig.finish(Side::Right);
+        drop(rig);
+
+        let mut rig = start();
+        rig.settings().game_speed = speeds[1];
+        rig.choose("Copy result");
+        assert!(rig.shows("Pong daily 2027-03-02: 0 won"));
+        assert_eq!(rig.shows("With adjusted speed"), is_adjusted);
+    }
 }
 
 #[test]

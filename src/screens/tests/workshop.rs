@@ -12,14 +12,15 @@ use crate::workshop::Draft;
 
 impl Rig {
     /// At the workshop's first page, with `folder` for the user's courts.
-    fn in_workshop(mut self, folder: &Path) -> Self {
+    pub(super) fn in_workshop(mut self, folder: &Path) -> Self {
         self.insert_resource(Catalogue::of(Some(folder.into())));
-        self.world_mut().run_system_cached(crate::workshop::recover).unwrap();
         self.choose("Workshop");
+        // Drafts are recovered in the background.
+        (0..3).for_each(|_| self.frame(0.01));
         self
     }
 
-    fn draft(&self) -> &Draft {
+    pub(super) fn draft(&self) -> &Draft {
         self.world().resource()
     }
 
@@ -43,12 +44,12 @@ impl Rig {
         self.press(KeyCode::ArrowRight, GamepadButton::DPadRight);
     }
 
-    fn confirm(&mut self) {
+    pub(super) fn confirm(&mut self) {
         self.press(KeyCode::Enter, GamepadButton::South);
     }
 
     #[track_caller]
-    fn pick(&mut self, labels: &[&str]) {
+    pub(super) fn pick(&mut self, labels: &[&str]) {
         for label in labels {
             self.focus(label);
             self.confirm();
@@ -72,12 +73,12 @@ impl Rig {
         }
     }
 
-    fn quit(mut self) {
+    pub(super) fn quit(mut self) {
         self.send(AppExit::Success);
     }
 }
 
-fn files(folder: &Path) -> Vec<String> {
+pub(super) fn files(folder: &Path) -> Vec<String> {
     let names =
         std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
     Vec::from_iter(std::collections::BTreeSet::from_iter(names))
@@ -281,7 +282,7 @@ fn the_court_of_a_replay_or_a_match_can_be_kept_once() {
     assert_eq!(Court::from_file(folder.path().join("everything.toml")).unwrap(), court);
 }
 
-const PEG: &str = "[[piece]]\nshape = 'circle'\nat = [-100, 0]\nsize = 40\n";
+pub(super) const PEG: &str = "[[piece]]\nshape = 'circle'\nat = [-100, 0]\nsize = 40\n";
 
 /// Has made the peg of `mine.toml` larger, and not saved that.
 fn editing_mine(folder: &Path) -> Rig {
@@ -320,9 +321,11 @@ fn a_draft_is_backed_up_after_a_damaged_backup_and_after_another_game_removed_it
     let folder = tempfile::tempdir().unwrap();
     let backup = folder.path().join(".draft.toml");
     std::fs::write(&backup, "[draft").unwrap();
-    let mut rig = editing_mine(folder.path());
+    let rig = editing_mine(folder.path());
     let drawn = rig.draft().court();
-    rig.run_until(|_| std::fs::remove_file(&backup).is_ok());
+    let own =
+        files(folder.path()).into_iter().find(|name| name.starts_with(".draft-") && name.ends_with(".toml"));
+    std::fs::remove_file(folder.path().join(own.unwrap())).unwrap();
     rig.quit();
     assert_eq!(Rig::new().in_workshop(folder.path()).draft().court(), drawn);
     assert_eq!(std::fs::read_to_string(backup.with_added_extension("damaged")).unwrap(), "[draft");

@@ -157,7 +157,7 @@ fn tools(
     } else if leaves {
         commands.queue(leave_for(Screen::Workshop));
     } else if saves {
-        errands.save(draft);
+        errands.save(draft, |_| {});
     }
     plays || watches || names || leaves
 }

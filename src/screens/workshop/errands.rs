@@ -7,6 +7,7 @@ use crate::content::Catalogue;
 use crate::game::{Court, line};
 use crate::platform::clipboard;
 use crate::settings::Settings;
+use crate::storage::Disk;
 use crate::ui::{Menu, Notice, capitalised, readable};
 use crate::workshop::Draft;
 
@@ -14,11 +15,21 @@ use crate::workshop::Draft;
 #[derive(Resource, Default)]
 pub(super) struct Shown(pub(super) Court);
 
+/// A change to the courts folder is under way. Until it ends, no other starts and the draft is not replaced.
+#[derive(Resource, Default)]
+pub(super) struct Busy(pub(super) bool);
+
+pub(super) fn still_busy() -> Notice {
+    Notice::about("workshop", "Still saving the last change. Try again in a moment.")
+}
+
 #[derive(SystemParam)]
 pub(super) struct Errands<'w> {
-    pub(super) catalogue: ResMut<'w, Catalogue>,
+    pub(super) catalogue: Res<'w, Catalogue>,
     pub(super) shown: ResMut<'w, Shown>,
     pub(super) settings: ResMut<'w, Settings>,
+    busy: ResMut<'w, Busy>,
+    disk: ResMut<'w, Disk>,
     notices: MessageWriter<'w, Notice>,
 }
 
@@ -27,80 +38,107 @@ pub(super) fn title(court: &Court) -> String {
 }
 
 impl Errands<'_> {
-    /// Returns whether it went well.
-    pub(super) fn tell(&mut self, outcome: Result<String, String>) -> bool {
-        let went_well = outcome.is_ok();
-        self.notices.write(Notice::about("workshop", outcome.unwrap_or_else(|problem| problem)));
-        went_well
+    pub(super) fn refuse(&mut self, reason: impl Into<String>) {
+        self.notices.write(Notice::about("workshop", reason));
     }
 
-    /// Shows `court`, which is what has become of the one named `old`. If that was chosen for matches, this is.
-    fn follow(&mut self, old: &str, court: Court) {
-        self.shown.0 = court;
-        if self.settings.court.name() == old {
-            self.settings.court = court;
+    /// Runs `change` on the courts folder in the background, and shows its error or the message from `then`.
+    fn change_folder<T: Send + 'static>(
+        &mut self,
+        change: impl FnOnce(&mut Catalogue) -> Result<T, String> + Send + 'static,
+        then: impl FnOnce(&mut World, T) -> String + Send + 'static,
+    ) {
+        if std::mem::replace(&mut self.busy.0, true) {
+            self.notices.write(still_busy());
+            return;
         }
+        let folder = self.catalogue.folder.clone();
+        let job = move || {
+            let mut catalogue = Catalogue::of(folder);
+            (change(&mut catalogue), catalogue)
+        };
+        self.disk.run(job, |world, (outcome, catalogue)| {
+            world.resource_mut::<Busy>().0 = false;
+            world.resource_mut::<Catalogue>().take_courts(catalogue);
+            let message = outcome.map_or_else(|problem| problem, |value| then(world, value));
+            world.write_message(Notice::about("workshop", message));
+        });
     }
 
-    pub(super) fn save(&mut self, draft: &mut Draft) -> bool {
-        let (drawn, filed) = (draft.court(), draft.filed());
-        let saved = match filed {
-            Some(old) => self.catalogue.replace(old, drawn),
-            None => self.catalogue.add(drawn),
+    /// Calls `then` once the draft is saved.
+    pub(super) fn save(&mut self, draft: &Draft, then: fn(&mut World)) {
+        let drawn = draft.court();
+        let filed = draft.filed();
+        let save = move |catalogue: &mut Catalogue| {
+            let saved = match filed {
+                Some(old) => catalogue.replace(old, drawn),
+                None => catalogue.add(drawn),
+            };
+            saved.map_err(|problem| format!("{problem}. Your draft is still here, and Share copies it."))
         };
-        let outcome = saved.map(|court| {
-            draft.saved_as(court);
-            self.follow(court.name(), court);
-            let (old, new) = (title(&drawn), title(&court));
-            match filed.is_some() && old != new {
-                true => {
-                    format!("The file of {old} has changed since you opened it, so this is saved as {new}.")
-                }
-                false => format!("{new} is saved, and is among the courts in every menu."),
+        self.change_folder(save, move |world, court| {
+            world.resource_mut::<Draft>().saved_as(court);
+            follow(world, court.name(), court);
+            then(world);
+            let old = title(&drawn);
+            let new = title(&court);
+            if filed.is_some() && old != new {
+                format!("The file of {old} has changed since you opened it, so this is saved as {new}.")
+            } else {
+                format!("{new} is saved, and is among the courts in every menu.")
             }
         });
-        self.tell(
-            outcome.map_err(|problem| format!("{problem}. Your draft is still here, and Share copies it.")),
-        )
     }
 
     /// Renames the file of `court`, and a draft that came from it.
-    pub(super) fn rename(&mut self, court: Court, name: &str, draft: Option<&mut Draft>) -> bool {
-        let outcome = self.catalogue.rename(court.name(), name).map(|()| {
-            if let Some(draft) = draft.filter(|draft| draft.has_file && draft.court().name() == court.name())
-            {
-                draft.rename(name);
+    pub(super) fn rename(&mut self, court: Court, name: String) {
+        let rename = move |catalogue: &mut Catalogue| catalogue.rename(court.name(), &name).map(|()| name);
+        self.change_folder(rename, move |world, name| {
+            if let Some(mut draft) = draft_from(world, &court) {
+                draft.rename(&name);
             }
-            let renamed = self.catalogue.find(name).and_then(Result::ok).unwrap_or_default();
-            self.follow(court.name(), renamed);
+            let renamed = world.resource::<Catalogue>().find(&name).and_then(Result::ok).unwrap_or_default();
+            follow(world, court.name(), renamed);
             format!("{} is now {}.", title(&court), title(&renamed))
         });
-        self.tell(outcome)
     }
 
     /// A draft that came from it is saved as a new court from then on.
-    pub(super) fn delete(&mut self, court: Court, draft: Option<&mut Draft>) {
-        let outcome = self.catalogue.delete(court.name()).map(|()| {
-            if let Some(draft) = draft.filter(|draft| draft.court().name() == court.name()) {
+    pub(super) fn delete(&mut self, court: Court) {
+        let delete = move |catalogue: &mut Catalogue| catalogue.delete(court.name());
+        self.change_folder(delete, move |world, ()| {
+            if let Some(mut draft) = draft_from(world, &court) {
                 draft.has_file = false;
             }
-            self.follow(court.name(), default());
+            follow(world, court.name(), default());
             format!("{} is deleted.", title(&court))
         });
-        self.tell(outcome);
     }
 
     /// Adds someone else's court to the player's own, unless they have it.
-    fn keep(&mut self, court: Court) -> bool {
-        let (kept, words) = match self.catalogue.same_as(&court) {
-            Some(own) => (Ok(own), "You have this court already, as"),
-            None => (self.catalogue.add(court), "The court is kept, as"),
+    fn keep(&mut self, court: Court) {
+        let keep = move |catalogue: &mut Catalogue| match catalogue.same_as(&court) {
+            Some(own) => Ok((own, "You have this court already, as")),
+            None => catalogue.add(court).map(|kept| (kept, "The court is kept, as")),
         };
-        let outcome = kept.map(|kept| {
-            self.shown.0 = kept;
+        self.change_folder(keep, |world, (kept, words)| {
+            world.resource_mut::<Shown>().0 = kept;
             format!("{words} {}.", title(&kept))
         });
-        self.tell(outcome)
+    }
+}
+
+/// The current draft, if it was opened from the file of `court`.
+fn draft_from<'w>(world: &'w mut World, court: &Court) -> Option<Mut<'w, Draft>> {
+    world.get_resource_mut::<Draft>().filter(|draft| draft.has_file && draft.court().name() == court.name())
+}
+
+/// Shows `court`, which is what has become of the one named `old`. If that was chosen for matches, this is.
+fn follow(world: &mut World, old: &str, court: Court) {
+    world.resource_mut::<Shown>().0 = court;
+    let mut settings = world.resource_mut::<Settings>();
+    if settings.court.name() == old {
+        settings.court = court;
     }
 }
 
@@ -118,8 +156,8 @@ pub(super) fn paste_share_code() -> impl FnOnce(&mut World) {
     fn keep_pasted(In(text): In<String>, mut errands: Errands) {
         match line::read(&text) {
             Ok(court) => errands.keep(court),
-            Err(error) => errands.tell(Err(format!("Cannot use the clipboard's text: {error}."))),
-        };
+            Err(error) => errands.refuse(format!("Cannot use the clipboard's text: {error}.")),
+        }
     }
     clipboard::paste(|world, text| world.commands().run_system_cached_with(keep_pasted, text))
 }
@@ -139,7 +177,7 @@ impl Keeper<'_, '_> {
             *self.offered = Some(court);
             if menu.button("Keep court", &format!("Add {} to your own courts.", title(&court))) {
                 self.commands
-                    .run_system_cached_with(|In(court), mut errands: Errands| _ = errands.keep(court), court);
+                    .run_system_cached_with(|In(court), mut errands: Errands| errands.keep(court), court);
             }
         } else if *self.offered == Some(court) {
             menu.closed("Court kept", "", "It is in the Workshop, and among the courts in every menu.");

@@ -2,17 +2,19 @@
 
 use bevy::prelude::*;
 
-use super::errands::{Errands, Shown, copy_share_code, paste_share_code, title};
+use super::errands::{Busy, Errands, Shown, copy_share_code, paste_share_code, still_busy, title};
 use super::naming::{Subject, ask_for_name};
 use crate::content::Catalogue;
 use crate::game::{Court, Player, Rules};
 use crate::screens::backdrop::Preview;
 use crate::screens::screen::{Screen, Screens, show};
 use crate::ui::{Layout, Menu, cycled};
-use crate::workshop::Draft;
+use crate::workshop::{Backups, Draft, recover_drafts, switch_draft};
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Shown>()
+        .init_resource::<Busy>()
+        .add_systems(OnEnter(Screen::Workshop), recover_drafts)
         .add_screen(Screen::Workshop, list)
         .add_screen(Screen::Unsaved, unsaved)
         .add_screen(Screen::DeleteCourt, delete);
@@ -23,7 +25,9 @@ pub(super) fn plugin(app: &mut App) {
 struct Waiting(Option<Court>, bool);
 
 fn begin(world: &mut World) {
-    if let Some(Waiting(court, has_file)) = world.remove_resource() {
+    if world.resource::<Busy>().0 {
+        world.write_message(still_busy());
+    } else if let Some(Waiting(court, has_file)) = world.remove_resource() {
         let catalogue = world.resource::<Catalogue>();
         // The draft before may just have been saved into it.
         let latest = |court: Court| catalogue.find(court.name()).and_then(Result::ok).unwrap_or(court);
@@ -31,6 +35,19 @@ fn begin(world: &mut World) {
         let court = if has_file { court } else { court.named(&catalogue.free_name(court.name(), None)) };
         world.insert_resource(Draft::new(court, has_file));
         show(Screen::Editor)(world);
+    }
+}
+
+/// The player may have cancelled while the draft was being saved.
+fn begin_if_still_waiting(world: &mut World) {
+    if **world.resource::<State<Screen>>() == Screen::Unsaved {
+        begin(world);
+    }
+}
+
+fn next_draft(world: &mut World) {
+    if !world.resource::<Busy>().0 {
+        switch_draft(world);
     }
 }
 
@@ -46,14 +63,16 @@ fn edit(court: Option<Court>, has_file: bool) -> impl FnOnce(&mut World) {
 
 fn list(
     draft: Option<Res<Draft>>,
+    backups: Res<Backups>,
     mut errands: Errands,
     mut menu: ResMut<Menu>,
     mut preview: ResMut<Preview>,
     mut commands: Commands,
 ) {
     menu.open(Layout::Side, "workshop");
-    let courts = Vec::from_iter(errands.catalogue.courts().map(|(_, court)| court));
-    let court = *courts.iter().find(|court| court.name() == errands.shown.0.name()).unwrap_or(&courts[0]);
+    let courts = || errands.catalogue.courts().map(|(_, court)| court);
+    let court =
+        courts().find(|court| court.name() == errands.shown.0.name()).or(courts().next()).unwrap_or_default();
     let mut previewed = court;
     if let Some(draft) = draft.filter(|draft| draft.is_unsaved()) {
         previewed = if menu.next_has_focus() { draft.court() } else { court };
@@ -64,6 +83,15 @@ fn list(
         ) {
             commands.queue(show(Screen::Editor));
         }
+        if backups.other_drafts() > 0 {
+            previewed = if menu.next_has_focus() { draft.court() } else { previewed };
+            let help = format!("You have {} unsaved drafts. Show the next one.", backups.other_drafts() + 1);
+            if menu.button("Next draft", &help) {
+                commands.queue(next_draft);
+            }
+        }
+    } else if backups.other_drafts() > 0 {
+        commands.queue(next_draft);
     }
     if menu.button("New court", "Draw one on an empty floor, and play it at once.") {
         commands.queue(edit(None, false));
@@ -71,6 +99,7 @@ fn list(
     if let Some(step) =
         menu.choice("Court", &format!("{:.16}", title(&court)), "The court that the rows below are for.")
     {
+        let courts = Vec::from_iter(errands.catalogue.courts().map(|(_, court)| court));
         errands.shown.0 = cycled(&courts, &court, step);
     }
     if menu.button("Play", "Set up a quick match on this court.") {
@@ -114,11 +143,13 @@ fn list(
     preview.0 = Some((Rules { layout: previewed, ..errands.settings.rules() }, Player::Hard));
 }
 
-fn unsaved(mut draft: ResMut<Draft>, mut errands: Errands, mut menu: ResMut<Menu>, mut commands: Commands) {
+fn unsaved(draft: Res<Draft>, mut errands: Errands, mut menu: ResMut<Menu>, mut commands: Commands) {
     menu.open(Layout::Column, "not saved");
     menu.line(format!("You have a draft, {}, with changes that are not saved.", title(&draft.court())));
-    let saved = menu.button("Save it", "Then go on.") && errands.save(&mut draft);
-    if saved | menu.button("Discard it", "Lose those changes, and go on.") {
+    if menu.button("Save it", "Then go on.") {
+        errands.save(&draft, begin_if_still_waiting);
+    }
+    if menu.button("Discard it", "Lose those changes, and go on.") {
         commands.queue(begin);
     }
     if menu.back("Cancel") {
@@ -126,19 +157,14 @@ fn unsaved(mut draft: ResMut<Draft>, mut errands: Errands, mut menu: ResMut<Menu
     }
 }
 
-fn delete(
-    mut draft: Option<ResMut<Draft>>,
-    mut errands: Errands,
-    mut menu: ResMut<Menu>,
-    mut commands: Commands,
-) {
+fn delete(mut errands: Errands, mut menu: ResMut<Menu>, mut commands: Commands) {
     let court = errands.shown.0;
     menu.open(Layout::Column, "delete");
     menu.line(title(&court));
     menu.line("This cannot be undone.");
     let (cancels, deletes) = (menu.back("Cancel"), menu.button("Delete", ""));
     if deletes {
-        errands.delete(court, draft.as_deref_mut());
+        errands.delete(court);
     }
     if cancels || deletes {
         commands.queue(show(Screen::Workshop));

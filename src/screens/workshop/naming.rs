@@ -62,25 +62,29 @@ impl Naming {
         self.typed.get_or_insert_with(|| self.court.name().into()).pop();
     }
 
-    /// Returns whether the court has the name now.
+    /// Returns whether the name is accepted.
     fn finish(&self, errands: &mut Errands, draft: Option<&mut Draft>) -> bool {
         let (name, old) = (Vec::from_iter(self.text().split_whitespace()).join(" "), self.court.name());
         let is_new =
             matches!(self.subject, Subject::Draft) && draft.as_ref().is_some_and(|draft| !draft.has_file);
         let free = errands.catalogue.free_name(&name, Some(old).filter(|_| !is_new));
         match draft {
-            _ if name == old && !is_new => true,
-            _ if name.is_empty() => errands.tell(Err("Give it a name first.".into())),
+            _ if name == old && !is_new => return true,
+            _ if name.is_empty() => errands.refuse("Give it a name first."),
             _ if free != name => {
-                errands.tell(Err(format!("That name is not free. \"{}\" is.", readable(&free))))
+                errands.refuse(format!("That name is not free. \"{}\" is.", readable(&free)))
             }
             Some(draft) if is_new => {
                 draft.rename(&name);
-                errands.save(draft);
-                true
+                errands.save(draft, |_| {});
+                return true;
             }
-            draft => errands.rename(self.court, &name, draft),
+            _ => {
+                errands.rename(self.court, name);
+                return true;
+            }
         }
+        false
     }
 }
 
@@ -110,7 +114,7 @@ fn naming(
     let cancels = menu.back("Back") && !is_space;
 
     if let Some(Err(problem)) = added.map(|letters| naming.add(&letters)) {
-        errands.tell(Err(problem));
+        errands.refuse(problem);
     } else if erases {
         naming.erase();
     }

@@ -1,0 +1,102 @@
+//! Refuses a command whose output would overwrite one of its inputs, another output or the player's data.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::flags::{Command, MatchFlags};
+use super::{Outcome, Stop};
+use crate::content::court_files;
+use crate::storage::{behind_links, folders};
+
+/// Runs before the command does, so that nothing has been written when it is refused.
+pub(super) fn check(command: &Command) -> Outcome {
+    let court = |game: &MatchFlags| game.court.as_ref().and_then(|court| court.file.clone());
+    match command {
+        Command::Play { game, trace, record, .. } => {
+            check_files(&[trace, record], &game.config, &[court(game)])
+        }
+        Command::Simulate(flags) => {
+            let inputs = [court(&flags.game), flags.frames.clone()];
+            check_files(&[&flags.trace, &flags.record], &flags.game.config, &inputs)
+        }
+        Command::Replay { file, clip, settings, .. } => {
+            check_files(&[clip], &settings.config, &[Some(file.clone())])
+        }
+        Command::Host { game, end, .. } => check_files(&[&end.record], &game.config, &[court(game)]),
+        Command::Join { settings, end, .. } => check_files(&[&end.record], &settings.config, &[]),
+        Command::Lab { .. }
+        | Command::Measure { .. }
+        | Command::Config { .. }
+        | Command::List { .. }
+        | Command::Share { .. } => Ok(()),
+    }
+}
+
+/// `config` is both an input and an output, because a window saves the settings to it.
+fn check_files(
+    outputs: &[&Option<PathBuf>],
+    config: &Option<PathBuf>,
+    inputs: &[Option<PathBuf>],
+) -> Outcome {
+    let mut named = outputs.to_vec();
+    named.push(config);
+    named.extend(inputs);
+    distinct_files(&named)?;
+
+    for output in outputs.iter().copied().flatten() {
+        if player_files().any(|file| is_same_file(output, &file)) {
+            return Err(Stop::Usage(format!(
+                "{} holds your settings, progress or a court; an output needs a file of its own",
+                output.display()
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// The files that the game reads without any flag naming them.
+fn player_files() -> impl Iterator<Item = PathBuf> {
+    let courts = folders::courts().map(|folder| court_files(&folder)).unwrap_or_default();
+    [folders::settings(), folders::ladder(), folders::records()].into_iter().flatten().chain(courts)
+}
+
+/// Refuses one file for two purposes, which would destroy what it holds.
+pub(super) fn distinct_files(paths: &[&Option<PathBuf>]) -> Outcome {
+    let paths: Vec<_> = paths.iter().copied().flatten().collect();
+    for (index, path) in paths.iter().enumerate() {
+        if paths[..index].iter().any(|earlier| is_same_file(earlier, path)) {
+            return Err(Stop::Usage(format!(
+                "{} is named by two flags; each needs a file of its own",
+                path.display()
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Whether two paths lead to one ordinary file, which need not exist yet. A device or a pipe may be shared.
+fn is_same_file(a: &Path, b: &Path) -> bool {
+    if [a, b].iter().any(|path| path.exists() && !path.is_file()) {
+        return false;
+    }
+    same_file::is_same_file(a, b).unwrap_or_else(|_| {
+        let [a, b] = [a, b].map(|path| resolve(path).into_os_string());
+        a == b || cfg!(any(windows, target_os = "macos")) && a.eq_ignore_ascii_case(b)
+    })
+}
+
+/// As [`Path::canonicalize`], for a path whose last parts may not exist.
+fn resolve(path: &Path) -> PathBuf {
+    let path = behind_links(path).unwrap_or_else(|_| path.into());
+    let mut resolved = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => _ = resolved.pop(),
+            Component::Normal(name) => {
+                resolved.push(name);
+                resolved = resolved.canonicalize().unwrap_or(resolved);
+            }
+            other => resolved.push(other),
+        }
+    }
+    resolved
+}

@@ -1,0 +1,99 @@
+//! Keeps file access off the frame's thread. After start-up, systems reach the disk only through [`Disk`].
+
+use std::sync::{Arc, Mutex};
+
+use bevy::prelude::*;
+use bevy::window::ExitSystems;
+
+use super::saver::{AnySaver, Saver, lock};
+use crate::ui::Notice;
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Disk>()
+        .configure_sets(Last, SaveSystems.after(ExitSystems))
+        .add_systems(Last, complete_jobs.after(ExitSystems).before(SaveSystems))
+        .add_systems(Last, check_savers.after(SaveSystems));
+}
+
+/// The systems in `Last` that hand changes to a [`Saver`]. They see an `AppExit` before the final flush.
+#[derive(SystemSet, Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct SaveSystems;
+
+type Job = Box<dyn FnOnce() + Send>;
+type Completion = Box<dyn FnOnce(&mut World) + Send>;
+
+#[derive(Resource, Default)]
+pub(crate) struct Disk {
+    savers: Vec<Arc<dyn AnySaver + Send + Sync>>,
+    /// The thread for [`Disk::run`], which starts with the first job.
+    jobs: Option<Arc<Saver<Job>>>,
+    completions: Arc<Mutex<Vec<Completion>>>,
+}
+
+impl Disk {
+    /// Reports the failures of `saver`, flushes it at exit, and keeps it until its changes are written.
+    pub(crate) fn watch<T: Send + 'static>(&mut self, saver: &Arc<Saver<T>>) {
+        if !self.savers.iter().any(|known| std::ptr::addr_eq(Arc::as_ptr(known), Arc::as_ptr(saver))) {
+            self.savers.push(saver.clone());
+        }
+    }
+
+    /// Runs `job` once on a background thread, after all earlier jobs. A later frame gives its result to `then`.
+    pub(crate) fn run<T: Send + 'static>(
+        &mut self,
+        job: impl FnOnce() -> T + Send + 'static,
+        then: impl FnOnce(&mut World, T) + Send + 'static,
+    ) {
+        let completions = self.completions.clone();
+        let job: Job = Box::new(move || {
+            let result = job();
+            lock(&completions).push(Box::new(move |world| then(world, result)));
+        });
+        let jobs = self.jobs.get_or_insert_with(|| {
+            Saver::new(|jobs: &mut Vec<Job>| {
+                jobs.drain(..).for_each(|job| job());
+                Ok(())
+            })
+        });
+        jobs.save(vec![job]);
+    }
+
+    /// Waits for all jobs, and for an attempt to write all unsaved changes.
+    pub(crate) fn flush(&mut self) {
+        self.jobs.iter().for_each(|jobs| jobs.flush());
+        self.savers.iter().for_each(|saver| saver.flush());
+        self.drop_finished_savers();
+    }
+
+    fn drop_finished_savers(&mut self) {
+        self.savers.retain(|saver| Arc::strong_count(saver) > 1 || !saver.is_idle());
+    }
+}
+
+fn complete_jobs(world: &mut World) {
+    let disk = world.resource::<Disk>();
+    if let Some(jobs) = &disk.jobs
+        && !world.resource::<Messages<AppExit>>().is_empty()
+    {
+        jobs.flush();
+    }
+    let completions = std::mem::take(&mut *lock(&disk.completions));
+    for completion in completions {
+        completion(world);
+    }
+}
+
+fn check_savers(
+    mut disk: ResMut<Disk>,
+    exits: MessageReader<AppExit>,
+    notices: Option<ResMut<Messages<Notice>>>,
+) {
+    if !exits.is_empty() {
+        disk.flush();
+    }
+    // A game with no menus reports a failure when it finishes or drops the saver.
+    if let Some(mut notices) = notices {
+        notices.write_batch(disk.savers.iter().filter_map(|saver| saver.take_error()).map(Notice::problem));
+    }
+    disk.drop_finished_savers();
+}
