@@ -19,29 +19,57 @@ env:
 
 jobs:
   build:
+    name: ${{ matrix.name }}
     strategy:
       fail-fast: false
       matrix:
-        # An archive needs the glibc that it was built with, so Linux's come from the oldest system.
-        os: [ubuntu-24.04, ubuntu-22.04, ubuntu-22.04-arm, windows-latest, macos-latest, macos-15-intel]
+        include:
+          - name: checks
+            os: ubuntu-24.04
+          # A program needs a glibc at least as new as the one it was built with. These containers have 2.35.
+          - name: linux-x86-64
+            os: ubuntu-24.04
+            container: ubuntu:22.04
+          - name: linux-arm
+            os: ubuntu-24.04-arm
+            container: ubuntu:22.04
+          - name: windows
+            os: windows-latest
+          - name: macos-arm
+            os: macos-latest
+          - name: macos-x86-64
+            os: macos-15-intel
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     steps:
+      - name: Install the tools that a runner has and a container lacks
+        if: matrix.container
+        env:
+          DEBIAN_FRONTEND: noninteractive
+        run: |
+          apt-get update
+          apt-get install -y --no-install-recommends ca-certificates curl git tzdata xz-utils zstd
+          curl --proto '=https' --tlsv1.2 -sSf https://sh.rustup.rs | sh -s -- -y --default-toolchain none
+          echo "$HOME/.cargo/bin" >>"$GITHUB_PATH"
       - uses: actions/checkout@v6
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile default
       - uses: Swatinem/rust-cache@v2
-      - if: matrix.os == 'ubuntu-24.04'
+        with:
+          # A container must not reuse what was built against its runner's glibc.
+          key: ${{ matrix.name }}
+      - if: matrix.name == 'checks'
         run: .ci/run
       # These tests verify every stored replay, so each system must play them to the same bits.
-      - if: matrix.os != 'ubuntu-24.04'
+      - if: matrix.name != 'checks'
         run: |
           scripts/install-deps
           cargo tests --locked
-      - if: github.event_name == 'push' && matrix.os != 'ubuntu-24.04'
+      - if: github.event_name == 'push' && matrix.name != 'checks'
         run: scripts/archive
-      - if: github.event_name == 'push' && matrix.os != 'ubuntu-24.04'
+      - if: github.event_name == 'push' && matrix.name != 'checks'
         uses: actions/upload-artifact@v6
         with:
-          name: ${{ matrix.os }}
+          name: ${{ matrix.name }}
           path: |
             target/dist/*.tar.xz
             target/dist/*.zip
