@@ -57,7 +57,7 @@ impl Forecast {
                 fields.first_entry(flight, &marks).filter(|_| reads >= SEES_FIELDS)
             {
                 let mut flight = flight.after(seconds);
-                fields.enter(field, &mut flight, &mut marks, now.rules.top_speed());
+                fields.enter(field, &mut flight, &mut marks, &now.rules);
                 (at, velocity, stride) =
                     (flight.position, flight.velocity, STRIDE / flight.velocity.length());
                 continue;
@@ -141,5 +141,25 @@ mod tests {
                 "{easy} and {expert} off {piece:?}"
             );
         }
+    }
+
+    #[test]
+    fn the_forecast_expects_one_boost_from_several_boosters() {
+        let boosters = [-400, -380].map(|x| Piece::new(Shape::Booster, [x, 0], [300, 800]));
+        let mut app = App::new();
+        let world = app.add_plugins((MinimalPlugins, PongPlugin)).world_mut();
+        world.resource_mut::<Settings>().court = Court::new("four", Twins::Mirrored, default(), &boosters);
+        let start = Vec2::new(-690.0, -300.0);
+        start_rally(world, start, Vec2::from_angle(0.6) * 700.0, [Player::External; 2]);
+        let before_boost = Forecast::new(&Snapshot::take(world), 1.0).arrival;
+        while Snapshot::take(world).ball.x < 0.0 {
+            run_tick(world, default());
+        }
+        let after_boost = Forecast::new(&Snapshot::take(world), 1.0).arrival;
+
+        // The first booster begins at x = -550, and halves the ball's angle.
+        let expected = start.y + (-550.0 - start.x) * ops::tan(0.6) + (FACE + 550.0) * ops::tan(0.3);
+        assert!((before_boost - expected).abs() < 1.0, "{before_boost}, not {expected}");
+        assert!((after_boost - expected).abs() < 1.0, "{after_boost}, not {expected}");
     }
 }

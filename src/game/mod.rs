@@ -9,7 +9,7 @@ mod tick;
 
 use bevy::prelude::*;
 
-pub(crate) use format::{line, v1, v2, v3};
+pub(crate) use format::{line, v1, v2, v3, v4};
 pub(crate) use sim::casts::Flight;
 pub use sim::court::Court;
 pub(crate) use sim::court::{MOST_PIECES, NAME_BYTES};

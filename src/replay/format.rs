@@ -3,11 +3,11 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::game::{PaddleCommand, Snapshot, v1, v2, v3};
+use crate::game::{PaddleCommand, Snapshot, v1, v2, v3, v4};
 
 const SIGNATURE: &[u8; 8] = b"PONGRPLY";
-/// The newest. A match that version 1 can hold is still written as that, for older games to read.
-pub(super) const VERSION: u16 = 3;
+/// The newest. A match that version 1 or 3 can hold is still written as that, for older games to read.
+pub(super) const VERSION: u16 = 4;
 
 pub(super) const MOST_MEGABYTES: u64 = 16;
 pub(super) const MOST_SECONDS: f64 = 24.0 * 3600.0;
@@ -138,10 +138,17 @@ impl Encoder {
         Self { bytes: [&SIGNATURE[..], &version.to_le_bytes()].concat(), version, chain: 0 }
     }
 
+    /// Appends a chunk. The header comes first, and lowers the file's version to 3 if that can hold the match.
     pub(super) fn push(&mut self, chunk: Chunk) {
+        if let Chunk::Header(header) = &chunk
+            && header.opening.rules.fit_version_3()
+        {
+            *self = Self::new(self.version.min(3));
+        }
         self.push_payload(&match self.version {
             1 => chunk.encode::<v1::Snapshot>(PaddleCommand::percent),
-            _ => chunk.encode::<v3::Snapshot>(|command| command.0),
+            3 => chunk.encode::<v3::Snapshot>(|command| command.0),
+            _ => chunk.encode::<v4::Snapshot>(|command| command.0),
         });
     }
 
@@ -187,7 +194,8 @@ impl Chunks<'_> {
                 PaddleCommand(percent.clamp(-100, 100))
             }),
             2 => Chunk::decode::<v2::Snapshot>(payload, PaddleCommand),
-            _ => Chunk::decode::<v3::Snapshot>(payload, PaddleCommand),
+            3 => Chunk::decode::<v3::Snapshot>(payload, PaddleCommand),
+            _ => Chunk::decode::<v4::Snapshot>(payload, PaddleCommand),
         };
         let chunk = chunk.ok_or_else(damaged)?;
         (self.at, self.chain) = (self.at + frame.len() + payload.len(), chain);

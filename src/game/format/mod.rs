@@ -7,6 +7,7 @@ mod stored;
 pub(crate) mod v1;
 pub(crate) mod v2;
 pub(crate) mod v3;
+pub(crate) mod v4;
 
 use super::{Court, Rules, Snapshot};
 
@@ -14,6 +15,11 @@ impl Rules {
     /// Whether version 1 of a format holds all of them.
     pub(crate) fn fit_version_1(&self) -> bool {
         self.shots.is_none() && self.layout == Court::OPEN
+    }
+
+    /// Whether the match plays the same in version 3 of a format, where boosts stack.
+    pub(crate) fn fit_version_3(&self) -> bool {
+        self.stacked_boosts || !self.layout.has_several_boosters()
     }
 }
 

@@ -78,6 +78,7 @@ enum Style {
     Classic,
     Extended { style: Family, shots: Option<v2::Shots>, court: Box<Court> },
     Guarded { style: Family, shots: Option<v2::Shots>, court: Box<Court>, meter: Option<v3::Meter> },
+    SingleBoost { style: Family, shots: Option<v2::Shots>, court: Box<Court>, meter: Option<v3::Meter> },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -128,13 +129,16 @@ impl From<live::Rules> for Rules {
             meter,
             layout,
             unguarded,
+            stacked_boosts: _,
         } = rules;
+        let meter = meter.map(Into::into);
         let (family, shots, court) = (style.into(), shots.map(Into::into), Box::new(layout.into()));
         let style = match (style, rules.fit_version_1()) {
             (live::Style::Modern, true) => Style::Modern,
             (live::Style::Classic, true) => Style::Classic,
             _ if unguarded => Style::Extended { style: family, shots, court },
-            _ => Style::Guarded { style: family, shots, court, meter: meter.map(Into::into) },
+            _ if rules.fit_version_3() => Style::Guarded { style: family, shots, court, meter },
+            _ => Style::SingleBoost { style: family, shots, court, meter },
         };
         Self { style, points, tick_rate, speed, paddle_size, wall, tuning: tuning.into() }
     }
@@ -143,11 +147,17 @@ impl From<live::Rules> for Rules {
 impl From<Rules> for live::Rules {
     fn from(Rules { style, points, tick_rate, speed, paddle_size, wall, tuning }: Rules) -> Self {
         let unguarded = matches!(style, Style::Extended { .. });
-        let meter = if let Style::Guarded { meter, .. } = style { meter.map(Into::into) } else { None };
+        let single_boost = matches!(style, Style::SingleBoost { .. });
+        let meter = match style {
+            Style::Guarded { meter, .. } | Style::SingleBoost { meter, .. } => meter.map(Into::into),
+            Style::Modern | Style::Classic | Style::Extended { .. } => None,
+        };
         let (style, shots, layout) = match style {
             Style::Modern => (live::Style::Modern, None, live::Court::OPEN),
             Style::Classic => (live::Style::Classic, None, live::Court::OPEN),
-            Style::Extended { style, shots, court } | Style::Guarded { style, shots, court, .. } => {
+            Style::Extended { style, shots, court }
+            | Style::Guarded { style, shots, court, .. }
+            | Style::SingleBoost { style, shots, court, .. } => {
                 (style.into(), shots.map(Into::into), (*court).into())
             }
         };
@@ -163,6 +173,7 @@ impl From<Rules> for live::Rules {
             meter,
             layout,
             unguarded,
+            stacked_boosts: !single_boost && layout.has_several_boosters(),
         }
     }
 }

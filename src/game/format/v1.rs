@@ -117,7 +117,7 @@ macro_rules! converts {
 pub(super) use converts;
 
 converts!(Snapshot, state::Snapshot, struct { rules, game, ball, ball_velocity, paddle_y });
-converts!(Rules, rules::Rules, struct { style, points, tick_rate, speed, paddle_size, wall, tuning } with shots, meter, layout, unguarded);
+converts!(Rules, rules::Rules, struct { style, points, tick_rate, speed, paddle_size, wall, tuning } with shots, meter, layout, unguarded, stacked_boosts);
 converts!(@enum Family, Style, { Modern, Classic });
 converts!(Tuning, rules::Tuning, struct {
     paddle_length, paddle_speed, top_gap, serve_speed, serve_angle, top_speed, first_countdown, countdown,

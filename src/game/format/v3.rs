@@ -16,6 +16,7 @@ pub(crate) struct Snapshot {
     spent: [u8; 2],
 }
 
+/// The rules that a host sends. No file holds them alone, so unlike a [`Snapshot`] they never stack boosts.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Rules {
     older: v2::Rules,
@@ -69,6 +70,7 @@ impl From<Snapshot> for live::Snapshot {
     fn from(Snapshot { older, unguarded, meter, marks, spent }: Snapshot) -> Self {
         let mut now = Self::from(older);
         (now.rules.unguarded, now.rules.meter) = (unguarded, meter.map(Into::into));
+        now.rules.stacked_boosts = now.rules.layout.has_several_boosters();
         (now.game.play.marks, now.game.play.spent) = (marks.into(), spent);
         now
     }

@@ -110,7 +110,7 @@ fn move_ball(
             },
             Some(Met::Field(index)) => {
                 let before = moment(flight);
-                let happened = fields.enter(index, &mut flight, &mut game.play.marks, rules.top_speed());
+                let happened = fields.enter(index, &mut flight, &mut game.play.marks, &rules);
                 game.fastest_ball = game.fastest_ball.max(flight.velocity.length());
                 if happened == Happened::PortalOut {
                     events.push(&game, Happened::PortalIn, before);

@@ -1,7 +1,7 @@
 //! A court as data: its name, its look and the pieces between its walls.
 
 use super::look::Look;
-use super::piece::{Limit, Piece, Twins};
+use super::piece::{Limit, Piece, Shape, Twins};
 
 pub(crate) const MOST_PIECES: usize = 12;
 /// Each piece has a slot, and its twin has the next.
@@ -74,6 +74,16 @@ impl Court {
             let twin = Some(piece.twin(self.twins)).filter(|twin| !twin.coincides_with(&piece));
             std::iter::once((2 * index, piece)).chain(twin.map(|twin| (2 * index + 1, twin)))
         })
+    }
+
+    /// A bit for each slot that holds a booster, twins included.
+    pub(crate) fn booster_slots(&self) -> u32 {
+        let boosters = self.slots().filter(|(_, piece)| piece.shape == Shape::Booster);
+        boosters.fold(0, |bits, (slot, _)| bits | 1 << slot)
+    }
+
+    pub(crate) fn has_several_boosters(&self) -> bool {
+        self.booster_slots().count_ones() > 1
     }
 
     pub(crate) fn only_deflects(&self) -> bool {

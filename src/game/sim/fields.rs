@@ -7,7 +7,7 @@ use super::casts::Flight;
 use super::events::Happened;
 use super::marks::Marks;
 use super::piece::{Piece, Placing, Shape};
-use super::rules::{BALL_RADIUS, COURT};
+use super::rules::{BALL_RADIUS, COURT, Rules};
 use super::shots::{STEEPEST, climb, heading};
 use super::side::Side;
 
@@ -94,7 +94,7 @@ impl Fields {
         index: usize,
         flight: &mut Flight,
         marks: &mut Marks,
-        top_speed: f32,
+        rules: &Rules,
     ) -> Happened {
         let field = &self.0[index];
         marks.entered |= 1 << field.slot;
@@ -105,9 +105,14 @@ impl Fields {
                 let along = Vec2::from_angle(field.placing.angle);
                 let along = along * Side::toward(along.dot(flight.velocity)).sign();
                 let guided = own.lerp(ops::atan2(along.y, along.x * toward.sign()).to_degrees(), GUIDE);
+                let top_speed = rules.top_speed();
                 let faster = (speed * BOOST).min(top_speed).max(speed);
                 flight.velocity = heading(toward, guided.clamp(-STEEPEST, STEEPEST)) * faster;
                 marks.boost = (marks.boost + faster - speed).min(top_speed);
+                if !rules.stacked_boosts {
+                    // A boost lasts until the next hit, and no other booster acts before then.
+                    marks.entered |= rules.layout.booster_slots();
+                }
                 Happened::Boost
             }
             Shape::Portal => {

@@ -31,7 +31,7 @@ const STRAY: f32 = 3.0;
 pub(crate) struct Marks {
     /// For each of the court's slots, a bit for each brick that is gone.
     pub(crate) broken: [u8; SLOTS],
-    /// A bit for each slot whose field this shot has entered.
+    /// A bit for each slot whose field this shot has used up. Entering one booster uses up all of them.
     pub(crate) entered: u32,
     /// The speed that boosters have added to this shot, and that moving pieces have.
     pub(crate) boost: f32,

@@ -226,8 +226,9 @@ impl Piece {
     }
 
     pub(super) fn coincides_with(&self, other: &Self) -> bool {
-        let same_way =
-            self.shape.is_round() || (self.angle - other.angle) % 180 == 0 && self.spin == other.spin;
+        // Decoding asks this before a court is checked, so the angles can be any numbers.
+        let turn = i32::from(self.angle) - i32::from(other.angle);
+        let same_way = self.shape.is_round() || turn % 180 == 0 && self.spin == other.spin;
         (self.at, self.slide) == (other.at, other.slide) && same_way
     }
 

@@ -32,7 +32,7 @@ pub enum PieceKind {
     Solid,
     /// It bounces off, and the brick is gone until the next point.
     Brick,
-    /// It speeds up, and turns halfway along the booster's length.
+    /// It speeds up, and turns halfway along the booster's length. Only the first booster in a shot acts.
     Booster,
     /// It comes out of the portal's twin, which is beside it in the list.
     Portal,

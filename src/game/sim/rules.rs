@@ -73,6 +73,9 @@ pub struct Rules {
     pub(crate) layout: Court,
     /// The match was stored before there were the guards of [`Marks`](super::marks::Marks), and keeps its bits.
     pub(crate) unguarded: bool,
+    /// Every booster that a shot crosses acts on the ball, and not only the first. This is true only for a match
+    /// that was stored in version 3 of a format, on a court with several boosters.
+    pub(crate) stacked_boosts: bool,
 }
 
 /// The numbers in `assets/rules/`, in court units, seconds and degrees.
@@ -160,6 +163,7 @@ impl Rules {
             meter: FILES[style as usize].meter,
             layout: Court::default(),
             unguarded: false,
+            stacked_boosts: false,
         }
     }
 

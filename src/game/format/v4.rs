@@ -1,0 +1,23 @@
+//! Version 4 of the replay format. It has the fields of version 3, but only one booster acts in a shot.
+
+use serde::{Deserialize, Serialize};
+
+use super::v3;
+use crate::game as live;
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Snapshot(v3::Snapshot);
+
+impl From<live::Snapshot> for Snapshot {
+    fn from(snapshot: live::Snapshot) -> Self {
+        Self(snapshot.into())
+    }
+}
+
+impl From<Snapshot> for live::Snapshot {
+    fn from(Snapshot(older): Snapshot) -> Self {
+        let mut snapshot = Self::from(older);
+        snapshot.rules.stacked_boosts = false;
+        snapshot
+    }
+}
