@@ -3,6 +3,7 @@
 
 mod arcade;
 mod ball;
+mod boosters;
 mod clips;
 mod command_line;
 mod computer;
