@@ -1,5 +1,7 @@
 //! The options. Their rows come from the list of settings.
 
+use std::ops::DerefMut;
+
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
@@ -81,6 +83,16 @@ pub(super) struct Choices<'w> {
 pub(super) fn list_fields(
     menu: &mut Menu,
     Choices { settings, courts }: &mut Choices,
+    fields: impl Iterator<Item = &'static Field>,
+) {
+    list_fields_of(menu, settings, courts, fields);
+}
+
+/// Lists a row for each of `fields`. It borrows `settings` mutably only when the player changes one.
+pub(super) fn list_fields_of(
+    menu: &mut Menu,
+    settings: &mut impl DerefMut<Target = Settings>,
+    courts: &Catalogue,
     fields: impl Iterator<Item = &'static Field>,
 ) {
     let unused_points = if settings.style == Style::Arcade { "points" } else { "arcade_points" };

@@ -2,11 +2,12 @@
 
 use bevy::prelude::*;
 
-use super::options::{Choices, list_fields};
+use super::options::list_fields_of;
 use super::{Screen, Screens, leave_for, show};
+use crate::content::Catalogue;
 use crate::game::{MatchBegan, Purpose, Rules, Scoreboard};
 use crate::online::{Bout, MOST_MEMBERS, Member, Online, Room, Route, Seat};
-use crate::settings::{Table, Value};
+use crate::settings::{Settings, Table, Value};
 use crate::ui::{Layout, Menu, Notice, Theme, readable};
 
 pub(super) fn plugin(app: &mut App) {
@@ -139,28 +140,29 @@ pub(super) fn status(online: &Online) -> String {
     }
 }
 
+/// Edits the room's own options, in a copy of the settings that is never saved.
 fn choose_rules(
     mut menu: ResMut<Menu>,
     mut online: If<ResMut<Online>>,
-    mut settings: Choices,
+    settings: Res<Settings>,
+    courts: Res<Catalogue>,
+    screen: Res<State<Screen>>,
+    mut options: Local<Settings>,
     mut commands: Commands,
 ) {
     menu.open(Layout::Side, "rules");
-    let (rules, side) = (settings.rules(), settings.side);
-    let fields = Table::Match.fields().chain(Table::Access.fields());
-    list_fields(
-        &mut menu,
-        &mut settings,
-        fields.filter(|field| !["opponent", "reduced_motion"].contains(&field.key)),
-    );
+    if let Some(keeper) = online.keeper() {
+        if screen.is_changed() {
+            *options = Settings { side: keeper.terms.side, ..settings.with_rules(&keeper.terms.rules) };
+        }
+        let fields = Table::Match.fields().chain(Table::Access.fields());
+        let fields = fields.filter(|field| !["opponent", "reduced_motion"].contains(&field.key));
+        list_fields_of(&mut menu, &mut options, &courts, fields);
+        keeper.terms.rules = options.rules();
+        keeper.terms.side = options.side;
+    }
     if online.is_spectating() {
         menu.line("Changes are for the next match.");
-    }
-    // The command line may have named a side that the settings do not have.
-    match online.keeper() {
-        Some(keeper) if settings.side != side => keeper.terms.side = settings.side,
-        Some(keeper) if settings.rules() != rules => keeper.terms.rules = settings.rules(),
-        _ => {}
     }
     if menu.back("Back") {
         commands.queue(show(Screen::Room));

@@ -105,6 +105,23 @@ impl Settings {
         self.adjusted(Rules { points, layout: self.court, ..Rules::of(self.style) })
     }
 
+    /// A copy of these settings whose [`rules`](Self::rules) are `rules`.
+    pub(crate) fn with_rules(&self, rules: &Rules) -> Self {
+        let mut settings = Self {
+            style: rules.style,
+            court: rules.layout,
+            tick_rate: rules.tick_rate,
+            game_speed: rules.speed,
+            paddle_size: rules.paddle_size,
+            ..self.clone()
+        };
+        match rules.style {
+            Style::Arcade => settings.arcade_points = rules.points,
+            Style::Modern | Style::Classic => settings.points = rules.points,
+        }
+        settings
+    }
+
     /// `rules`, with the settings that apply in the middle of a match.
     pub(crate) fn adjusted(&self, rules: Rules) -> Rules {
         Rules { tick_rate: self.tick_rate, speed: self.game_speed, paddle_size: self.paddle_size, ..rules }

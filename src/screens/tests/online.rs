@@ -135,7 +135,7 @@ fn nothing_starts_until_both_are_ready_and_a_guest_sees_the_hosts_court_before()
     let pair = &mut met(["Ann", "Bob"]);
     ["Rules", "Court"].into_iter().for_each(|label| pair[0].choose(label));
     wait(pair, 1);
-    let court = pair[0].settings().court;
+    let court = pair[0].world_mut().resource_mut::<Online>().keeper().unwrap().terms.rules.layout;
     assert!(court != default() && pair.iter().all(|rig| rig.world().resource::<Rules>().layout == court));
     pair[0].back();
 
