@@ -48,22 +48,20 @@ pub struct Pacing {
     /// Whether an unfocused or hidden window drops to two frames a second, which slows its game.
     /// It is off by default, and `WinitSettings` is then left alone.
     pub idle: bool,
+    /// Whether a software renderer under vsync is capped so that the whole process uses at most 80% of
+    /// one core. It is off by default, because it would slow an app whose other threads are busy.
+    pub limit_software_rendering: bool,
     #[reflect(ignore)]
     pub(crate) wait: Wait,
-    /// Frames must go on while the window is out of sight, so vsync gives way where it would block.
+    /// Frames must go on while the window is out of sight, so they are not presented while that would block.
     #[reflect(ignore)]
     pub(crate) never_block: bool,
 }
 
 impl Pacing {
-    /// Whether a cap at the monitor's rate is standing in for the vsync that was asked for.
-    pub(super) fn forgoes_vsync(&self, timing: &FrameTiming) -> bool {
-        timing.would_block && self.present_mode.waits_for_refresh()
-    }
-
-    /// The mode that the window gets.
-    pub(super) fn mode(&self, timing: &FrameTiming) -> Present {
-        if self.forgoes_vsync(timing) { Present::Mailbox } else { self.present_mode }
+    /// Whether presenting waits for the display now. It does not while the window is out of sight.
+    pub(super) fn waits_for_refresh(&self, timing: &FrameTiming) -> bool {
+        self.present_mode.waits_for_refresh() && !timing.out_of_sight
     }
 }
 
@@ -76,6 +74,7 @@ impl Default for Pacing {
             low_lag: LowLag::Automatic,
             frame_queue: FrameQueue::clamped(1),
             idle: false,
+            limit_software_rendering: false,
             wait: Wait::Hybrid,
             never_block: false,
         }

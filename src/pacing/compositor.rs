@@ -1,6 +1,6 @@
 //! Asks a Wayland compositor when it showed each frame, and whether it still shows the window.
 //!
-//! This is the only `unsafe` in the package: it joins the connection that winit has opened.
+//! It needs `unsafe` to join the connection that winit has opened.
 
 #![allow(unsafe_code, reason = "no crate offers presentation feedback for another's surface")]
 
@@ -34,8 +34,6 @@ pub(super) struct Compositor {
     said: Said,
     surface: WlSurface,
     presentation: Option<WpPresentation>,
-    /// With this protocol, a driver does not block on a hidden window.
-    has_fifo: bool,
     /// Keeps the surface and the connection alive, so it is dropped last.
     _window: RawHandleWrapper,
 }
@@ -73,9 +71,6 @@ impl Compositor {
             surface: WlSurface::from_id(&connection, surface).ok()?,
             // Version 2 may give a rate for a display whose rate varies. Version 1 gives none.
             presentation: globals.bind(&queue.handle(), 1..=1, ()).ok(),
-            has_fifo: globals
-                .contents()
-                .with_list(|all| all.iter().any(|it| it.interface == "wp_fifo_manager_v1")),
             queue,
             said: Said::default(),
             _window: window.clone(),
@@ -87,7 +82,7 @@ impl Compositor {
         if let Some(presentation) = &self.presentation {
             presentation.feedback(&self.surface, &self.queue.handle(), frame);
         }
-        if watching && !self.has_fifo && self.said.awaited.is_none() {
+        if watching && self.said.awaited.is_none() {
             self.surface.frame(&self.queue.handle(), ());
             self.said.awaited = Some(Instant::now());
         }
@@ -108,9 +103,16 @@ impl Compositor {
         shown.into_iter().map(answer).collect()
     }
 
-    /// Whether the next present would block under vsync. A driver waits there for the compositor's
-    /// request for a frame, for ever, so this waits for the same request, for a while.
+    /// Whether the compositor has yet to ask for the next frame. A driver can wait in present for that
+    /// request, for ever, even where the compositor has `fifo-v1`.
     pub(super) fn would_block(&mut self) -> bool {
+        self.listen(Duration::ZERO);
+        self.said.awaited.is_some()
+    }
+
+    /// Waits for a while for the compositor's request for the next frame, unless the window is already
+    /// out of sight. Returns whether it is out of sight now.
+    pub(super) fn is_out_of_sight(&mut self) -> bool {
         while let Some(since) = self.said.awaited.filter(|_| self.said.doubt == 0) {
             let left = PATIENCE.saturating_sub(since.elapsed());
             // Once more at the end, in case it was this thread that was held up.

@@ -35,8 +35,8 @@ pub(super) struct Report {
     pub(super) drawing: Duration,
     /// The frame cap has lately been what ends a frame.
     pub(super) capped: bool,
-    /// The window is out of sight, and a present under vsync would block until it is back.
-    pub(super) would_block: bool,
+    /// The compositor has stopped showing the window, so frames are not presented.
+    pub(super) out_of_sight: bool,
 }
 
 #[derive(Resource)]
@@ -67,13 +67,14 @@ pub(super) struct Orders {
 
 impl Orders {
     pub(super) fn new(pacing: &Pacing, timing: &FrameTiming) -> Self {
-        let (mode, period) = (pacing.mode(timing), timing.refresh_period.map(|period| period.as_secs_f64()));
+        let waits = pacing.waits_for_refresh(timing);
+        let period = timing.refresh_period.map(|period| period.as_secs_f64());
         let under_refresh =
             timing.cap.zip(period).is_some_and(|(cap, period)| cap * period * SAME_RATE < 1.0);
         let leave = Leave {
-            acquire_early: pacing.low_lag == LowLag::Automatic && mode.waits_for_refresh(),
+            acquire_early: pacing.low_lag == LowLag::Automatic && waits,
             // Under adaptive vsync a late frame tears, and nothing would tell the pacer so.
-            sleep: mode == Present::Vsync && pacing.steady_clock && !under_refresh,
+            sleep: waits && pacing.present_mode == Present::Vsync && pacing.steady_clock && !under_refresh,
             period,
         };
         Self { cap: timing.cap.map(|hertz| (pacing.wait, Duration::from_secs_f64(hertz.recip()))), leave }

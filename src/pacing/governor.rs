@@ -75,7 +75,7 @@ fn judge_vsync(pacing: Res<Pacing>, timing: Res<FrameTiming>, mut governor: ResM
     governor.elapsed += timing.measured;
     governor.frames += 1;
     let blocks = timing.refresh_period.is_some() || timing.held_back;
-    let verdict = if blocks || !pacing.mode(&timing).waits_for_refresh() {
+    let verdict = if blocks || !pacing.waits_for_refresh(&timing) {
         Some(false)
     } else if governor.standing_in {
         (governor.reported_hz.is_none() && governor.elapsed >= RETRIAL).then_some(false)
@@ -94,9 +94,9 @@ fn choose_cap(
     budget: Option<Res<Budget>>,
     mut timing: ResMut<FrameTiming>,
 ) {
-    let budget = budget.filter(|_| pacing.present_mode.waits_for_refresh()).map(|budget| budget.cap);
-    let unpaced =
-        governor.hidden || governor.standing_in || pacing.forgoes_vsync(&timing) || budget.is_some();
+    let has_budget = pacing.limit_software_rendering && pacing.present_mode.waits_for_refresh();
+    let budget = budget.filter(|_| has_budget).map(|budget| budget.cap);
+    let unpaced = governor.hidden || governor.standing_in || timing.out_of_sight || budget.is_some();
     let stand_in = unpaced.then(|| governor.reported_hz.unwrap_or(ASSUMED_HZ));
     let caps = [pacing.frame_cap, budget].into_iter().flatten().map(|cap| f64::from(cap.get()));
     timing.cap = caps.chain(stand_in).reduce(f64::min);

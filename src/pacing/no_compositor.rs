@@ -21,6 +21,10 @@ impl Compositor {
         match *self {}
     }
 
+    pub(super) fn is_out_of_sight(&mut self) -> bool {
+        match *self {}
+    }
+
     pub(super) fn would_block(&mut self) -> bool {
         match *self {}
     }

@@ -2,9 +2,11 @@
 
 use std::time::{Duration, Instant};
 
+use bevy::camera::NormalizedRenderTarget;
 use bevy::prelude::*;
-use bevy::render::camera::ExtractedCamera;
+use bevy::render::camera::{ExtractedCamera, SortedCameras, sort_cameras};
 use bevy::render::renderer::{RenderAdapterInfo, RenderGraph, RenderGraphSystems};
+use bevy::render::view::ViewTarget;
 use bevy::render::view::window::{ExtractedWindow, ExtractedWindows, create_surfaces, prepare_windows};
 use bevy::render::{Extract, Render, RenderApp, RenderSystems};
 
@@ -41,6 +43,7 @@ pub(super) fn finish(app: &mut App) {
                         .chain()
                         .after(RenderSystems::ExtractCommands)
                         .before(create_surfaces),
+                    skip_unseen_frame.in_set(RenderSystems::CreateViews).after(sort_cameras),
                     end_frame.in_set(RenderSystems::PostCleanup),
                 ),
             );
@@ -86,6 +89,13 @@ fn is_remade(window: &ExtractedWindow) -> bool {
     window.size_changed || window.present_mode_changed
 }
 
+fn window_of(target: &Option<NormalizedRenderTarget>) -> Option<Entity> {
+    match target {
+        Some(NormalizedRenderTarget::Window(window)) => Some(window.entity()),
+        _ => None,
+    }
+}
+
 fn is_direct_x(adapter: Res<RenderAdapterInfo>) -> bool {
     adapter.backend == wgpu::Backend::Dx12
 }
@@ -107,8 +117,7 @@ fn put_off_changes(
             (window.size_changed, window.present_mode_changed) = (false, false);
             screen.put_off.push(window.entity);
             for mut camera in &mut cameras {
-                use bevy::camera::NormalizedRenderTarget::Window;
-                if matches!(camera.target, Some(Window(target)) if target.entity() == window.entity) {
+                if window_of(&camera.target) == Some(window.entity) {
                     camera.viewport.iter_mut().for_each(|viewport| viewport.clamp_to_size(size));
                 }
             }
@@ -129,9 +138,23 @@ fn follow_window(windows: Res<ExtractedWindows>, mut screen: ResMut<Screen>) {
     }
 }
 
-fn note_submission(windows: Res<ExtractedWindows>, mut frame: ResMut<Drawing>, mut screen: ResMut<Screen>) {
+/// Leaves out the window's cameras while a present could block, so that nothing is acquired or presented.
+fn skip_unseen_frame(frame: Res<Drawing>, mut screen: ResMut<Screen>, mut cameras: ResMut<SortedCameras>) {
+    if frame.never_block && screen.compositor.as_mut().is_some_and(Compositor::would_block) {
+        cameras.0.retain(|camera| window_of(&camera.target) != screen.window);
+    }
+}
+
+fn note_submission(
+    windows: Res<ExtractedWindows>,
+    views: Query<(&ViewTarget, &ExtractedCamera)>,
+    mut frame: ResMut<Drawing>,
+    mut screen: ResMut<Screen>,
+) {
     let window = screen.window.and_then(|window| windows.get(&window));
-    let will_present = window.is_some_and(|window| window.swap_chain_texture.is_some());
+    let is_drawn =
+        views.iter().any(|(view, camera)| view.needs_present() && window_of(&camera.target) == screen.window);
+    let will_present = is_drawn && window.is_some_and(|window| window.swap_chain_texture.is_some());
     if let Some(compositor) = screen.compositor.as_mut().filter(|_| will_present) {
         compositor.ask(frame.start.number, frame.never_block);
     }
@@ -163,7 +186,7 @@ impl SwapChain for Chain<'_> {
 
 fn end_frame(world: &mut World) {
     let Drawing { mut orders, start, never_block, began, submitted } = *world.resource();
-    let (due, next, would_block) = world.resource_scope(|world, mut screen: Mut<Screen>| {
+    let (due, next, out_of_sight) = world.resource_scope(|world, mut screen: Mut<Screen>| {
         let Screen { origin, ref mut compositor, ref mut pacer, ref put_off, .. } = *screen;
         let seconds = |instant: Instant| (instant - origin).as_secs_f64();
         let frame = Presented {
@@ -174,9 +197,10 @@ fn end_frame(world: &mut World) {
         orders.leave.acquire_early &= put_off.is_empty();
         let mut chain = Chain { world, origin, compositor: compositor.as_mut() };
         let next = pacer.as_mut().map_or(Next::default(), |it| it.end_frame(frame, orders.leave, &mut chain));
-        let would_block = never_block && compositor.as_mut().is_some_and(Compositor::would_block);
-        (origin + Duration::from_secs_f64(next.start), next, would_block)
+        let out_of_sight = never_block && compositor.as_mut().is_some_and(Compositor::is_out_of_sight);
+        (origin + Duration::from_secs_f64(next.start), next, out_of_sight)
     });
-    let report = Report { frame: start.number, next, drawing: submitted - began, capped: false, would_block };
+    let report =
+        Report { frame: start.number, next, drawing: submitted - began, capped: false, out_of_sight };
     world.resource_mut::<FrameEnd>().wait(orders, due, report);
 }

@@ -52,7 +52,7 @@ impl Steadier {
         let plan = plan.zip(period).map(|(plan, step)| Plan { step, ..plan });
         let again = Report { next: Next { plan, missed: 0, delay: 0.0, ..self.report.next }, ..self.report };
         self.report = report.unwrap_or(again);
-        let Report { next, capped, would_block, .. } = self.report;
+        let Report { next, capped, out_of_sight, .. } = self.report;
 
         // A longer sleep starts a frame later, and shows it no later.
         let unslept = match Duration::try_from_secs_f64(measured.as_secs_f64() - next.delay) {
@@ -84,7 +84,7 @@ impl Steadier {
             age: age.or(timing.age.filter(|_| next.reported && timing.reported)),
             reported: next.reported,
             held_back: next.held_back,
-            would_block,
+            out_of_sight,
         };
     }
 }
@@ -118,7 +118,7 @@ fn time_frame(
         TimeUpdateStrategy::FixedTimesteps(ticks) => (fixed.timestep() * ticks, by_hand),
     };
     let exact = matches!(*strategy, TimeUpdateStrategy::FixedTimesteps(_));
-    let vsync = !exact && pacing.mode(&timing).waits_for_refresh();
+    let vsync = !exact && pacing.waits_for_refresh(&timing);
     steadier.time(measured, report, vsync, &mut timing);
 }
 

@@ -29,7 +29,7 @@ pub struct FrameTiming {
     /// The swap chain has lately been making frames wait.
     #[reflect(ignore)]
     pub(super) held_back: bool,
-    /// The window is out of sight, and a present under vsync would block until it is back.
+    /// The compositor has stopped showing the window, so frames are not presented.
     #[reflect(ignore)]
-    pub(super) would_block: bool,
+    pub(super) out_of_sight: bool,
 }

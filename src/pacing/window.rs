@@ -6,7 +6,7 @@ use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 use bevy::window::{HasWindows, Monitor, OnMonitor, PresentMode, RawHandleWrapper};
 
-use super::{FrameTiming, LowLag, Pacing, PacingSystems, Present};
+use super::{LowLag, Pacing, PacingSystems, Present};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(PostUpdate, agree_with_windows.in_set(PacingSystems::Apply))
@@ -49,7 +49,6 @@ pub(super) struct Agreed {
 
 /// Whichever was written last stands. In a new window, only what is not Bevy's default was written.
 pub(super) fn agree_with_windows(
-    timing: Res<FrameTiming>,
     mut pacing: ResMut<Pacing>,
     mut windows: Query<(Entity, &mut Window, Has<RawHandleWrapper>)>,
     mut agreed: Local<Agreed>,
@@ -58,7 +57,7 @@ pub(super) fn agree_with_windows(
         let least = if pacing.low_lag == LowLag::Off { 1 } else { LOW_LAG_QUEUE };
         NonZero::new(pacing.frame_queue.get().max(least).into())
     };
-    let asked = Some(pacing.mode(&timing)).filter(|&mode| mode != agreed.mode.unwrap_or(Present::Vsync));
+    let asked = Some(pacing.present_mode).filter(|&mode| mode != agreed.mode.unwrap_or(Present::Vsync));
     for (entity, mut window, has_surface) in &mut windows {
         let before = agreed.modes.get(&entity).copied();
         if let Some(asked) = asked {
@@ -66,7 +65,7 @@ pub(super) fn agree_with_windows(
         } else if window.present_mode != before.unwrap_or_default() {
             pacing.present_mode = Present::from_bevy(window.present_mode);
         } else if before.is_none() {
-            window.present_mode = pacing.mode(&timing).to_bevy(has_surface);
+            window.present_mode = pacing.present_mode.to_bevy(has_surface);
         }
         if window.desired_maximum_frame_latency.is_none() || queue(&pacing) != queue(&agreed.pacing) {
             window.desired_maximum_frame_latency = queue(&pacing);
@@ -75,7 +74,7 @@ pub(super) fn agree_with_windows(
     }
     agreed.modes.retain(|&entity, _| windows.contains(entity));
     agreed.pacing.clone_from(&pacing);
-    agreed.mode = Some(pacing.mode(&timing));
+    agreed.mode = Some(pacing.present_mode);
 }
 
 /// Bevy despawns a monitor's windows with it, so closing a lid would quit the app.

@@ -209,3 +209,37 @@ fn the_pacing_plugin_works_without_the_game_and_leaves_real_time_alone() {
         }
     }
 }
+
+#[test]
+fn busy_threads_lower_the_frame_cap_on_a_software_renderer_only_if_that_is_asked_for() {
+    use bevy::render::renderer::{RenderAdapterInfo, WgpuWrapper};
+    let adapter = wgpu::AdapterInfo {
+        name: "software".into(),
+        vendor: 0,
+        device: 0,
+        device_type: wgpu::DeviceType::Cpu,
+        device_pci_bus_id: default(),
+        driver: default(),
+        driver_info: default(),
+        backend: wgpu::Backend::Vulkan,
+        subgroup_min_size: 4,
+        subgroup_max_size: 4,
+        transient_saves_memory: false,
+    };
+    let work = || {
+        let start = cpu_time::ThreadTime::now();
+        while start.elapsed() < Duration::from_millis(60) {}
+    };
+    for is_asked_for in [false, true] {
+        let (mut app, _) = walking();
+        app.insert_resource(RenderAdapterInfo(WgpuWrapper::new(adapter.clone())));
+        if is_asked_for {
+            pacing(&mut app).limit_software_rendering = true;
+        }
+        for _ in 0..4 {
+            std::thread::spawn(work).join().unwrap();
+            frame(&mut app, 0.5);
+        }
+        assert_eq!(app.world().resource::<FrameTiming>().cap, is_asked_for.then_some(15.0));
+    }
+}
