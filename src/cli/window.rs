@@ -45,6 +45,8 @@ impl Desktop {
 
     /// Opens the window, lets `begin` choose the first screen, and returns when the window closes.
     pub(super) fn run(self, begin: impl FnOnce(&mut World)) -> Outcome {
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        crate::platform::allocator::release_large_blocks();
         let (ladder, flaws) = folders::ladder().map(|path| Ladder::load(&path)).unwrap_or_default();
         let (records, more_flaws) = folders::records().map(|path| Records::load(&path)).unwrap_or_default();
         let catalogue = Catalogue::read();

@@ -4,8 +4,8 @@
 //! one tick has used it: it acts once, however short it was.
 
 use bevy::ecs::system::SystemParam;
+use bevy::input::InputPlugin;
 use bevy::input::keyboard::KeyboardInput;
-use bevy::input::{InputPlugin, InputSystems};
 use bevy::prelude::*;
 
 use super::pointer::Pointer;
@@ -13,7 +13,7 @@ use super::{Binding, Bindings, Key, Labels, Shortcut};
 use crate::game::{
     GameState, PaddleCommand, PaddleCommands, Paused, Players, Rules, Side, Tick, TickSystems,
 };
-use crate::ui::{Chord, has_focus};
+use crate::ui::{Chord, Stick, StickPlugin, StickSystems, has_focus};
 
 /// Lets people steer the paddles of [`Player::Human`](crate::Player::Human). Add it after
 /// [`PongPlugin`](crate::PongPlugin). It runs headless too, on Bevy's input messages.
@@ -25,6 +25,9 @@ impl Plugin for ControlsPlugin {
         if !app.is_plugin_added::<InputPlugin>() {
             app.add_plugins(InputPlugin);
         }
+        if !app.is_plugin_added::<StickPlugin>() {
+            app.add_plugins(StickPlugin);
+        }
         app.add_plugins(super::labels::plugin)
             .add_message::<Shortcut>()
             .init_resource::<Bindings>()
@@ -32,7 +35,7 @@ impl Plugin for ControlsPlugin {
             .init_resource::<Pads>()
             .init_resource::<Pointer>()
             .init_resource::<Seats>()
-            .configure_sets(PreUpdate, DeviceSystems.after(InputSystems))
+            .configure_sets(PreUpdate, DeviceSystems.after(StickSystems))
             .add_systems(PreUpdate, (seat_pads, read_seats, read_shortcuts).chain().in_set(DeviceSystems))
             .add_systems(
                 FixedPreUpdate,
@@ -78,13 +81,19 @@ struct Seat {
     smash: bool,
 }
 
-fn seat_pads(mut pads: ResMut<Pads>, connected: Query<Entity, With<Gamepad>>) {
-    let mut seated = pads.0.map(|pad| pad.filter(|&pad| connected.contains(pad)));
-    for pad in connected.iter().sort_by_key::<Entity, _>(|pad| pad.index_u32()) {
-        if !seated.contains(&Some(pad))
-            && let Some(seat) = seated.iter_mut().find(|seat| seat.is_none())
-        {
-            *seat = Some(pad);
+/// Gives each side a gamepad, in the order of connection. Some devices only claim to be gamepads, so
+/// a stuck one gets no side, and one that was never used gives its side up to one that was.
+fn seat_pads(mut pads: ResMut<Pads>, connected: Query<(Entity, &Stick), With<Gamepad>>) {
+    let stick = |pad: Option<Entity>| connected.get(pad?).ok().map(|(_, stick)| stick);
+    let mut seated = pads.0.map(|pad| pad.filter(|_| stick(pad).is_some_and(|stick| !stick.is_stuck())));
+    for (pad, own) in connected.iter().sort_by_key::<Entity, _>(|pad| pad.index_u32()) {
+        if own.is_stuck() || seated.contains(&Some(pad)) {
+            continue;
+        }
+        let free = seated.iter().position(Option::is_none);
+        let unused = seated.iter().position(|&other| stick(other).is_some_and(|stick| !stick.was_used));
+        if let Some(side) = free.or(unused.filter(|_| own.was_used)) {
+            seated[side] = Some(pad);
         }
     }
     pads.set_if_neq(Pads(seated));
@@ -97,6 +106,7 @@ struct Controls<'w, 's> {
     labels: Res<'w, Labels>,
     keys: Res<'w, ButtonInput<KeyCode>>,
     gamepads: Query<'w, 's, &'static Gamepad>,
+    sticks: Query<'w, 's, &'static Stick>,
     windows: Query<'w, 's, &'static Window>,
 }
 
@@ -114,7 +124,7 @@ fn read_seats(
     mouse: Res<ButtonInput<MouseButton>>,
     mut seats: ResMut<Seats>,
 ) {
-    let Controls { bindings, keys, gamepads, windows, .. } = &controls;
+    let Controls { bindings, keys, gamepads, sticks, windows, .. } = &controls;
     // Alt+Enter is for the window. A quick chord is over before its frame.
     let is_chord = [KeyCode::AltLeft, KeyCode::AltRight]
         .into_iter()
@@ -133,7 +143,8 @@ fn read_seats(
         let held =
             bound.map(|(key, button)| keys.any_pressed(key) || pad.is_some_and(|pad| pad.pressed(button)));
         let axis = |[up, down, _]: [bool; 3]| f32::from(i8::from(up) - i8::from(down));
-        let lean = pad.map_or(0.0, |pad| pad.left_stick().y);
+        let stick = pads.0[side].and_then(|pad| sticks.get(pad).ok()).filter(|_| has_focus(windows));
+        let lean = stick.map_or(0.0, |stick| stick.position.y);
 
         seat.held = axis(held) + ((lean.abs() - DEAD_ZONE).max(0.0) / (1.0 - DEAD_ZONE)).copysign(lean);
         seat.tap = if axis(tapped) == 0.0 { seat.tap } else { axis(tapped) };

@@ -5,6 +5,8 @@ mod devices;
 mod labels;
 mod mouse;
 mod pointer;
+#[cfg(windows)]
+mod windows_cursor;
 
 pub(crate) use bindings::{Binding, Bindings, Button, Control, Key, MouseKey, Shortcut};
 pub use devices::ControlsPlugin;

@@ -1,5 +1,6 @@
 //! Steering with the mouse: its height in the window is a height in the court.
 
+use bevy::ecs::system::NonSendMarker;
 use bevy::prelude::*;
 use bevy::window::{CursorGrabMode, CursorMoved, CursorOptions, PrimaryWindow};
 
@@ -44,12 +45,18 @@ fn hold_pointer(
     devices: Res<Devices>,
     players: Res<Players>,
     window: Single<(&Window, &mut CursorOptions), With<PrimaryWindow>>,
+    _main_thread: NonSendMarker,
 ) {
     let (window, mut cursor) = window.into_inner();
     let visible = menu.page.layout != Layout::Hidden;
     let steers =
         !visible && window.focused && devices.mouse && pointer.steers() && players.humans().count() > 0;
     let grab_mode = if steers { CursorGrabMode::Confined } else { CursorGrabMode::None };
+    // On Windows, winit pins a cursor that is both hidden and confined to the window's centre.
+    // So while the cursor is confined there, it is hidden without telling winit.
+    let visible = visible || cfg!(windows) && steers;
+    #[cfg(windows)]
+    super::windows_cursor::set_hidden(steers);
     if (cursor.visible, cursor.grab_mode) != (visible, grab_mode) {
         (cursor.visible, cursor.grab_mode) = (visible, grab_mode);
     }

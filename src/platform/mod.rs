@@ -1,5 +1,7 @@
 //! What the operating system and its desktop are asked for.
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub(crate) mod allocator;
 mod awake;
 pub(crate) mod clipboard;
 pub(crate) mod opengl;

@@ -25,6 +25,7 @@ mod result;
 mod room;
 mod screen;
 mod shortcuts;
+mod suspension;
 mod timeline;
 mod title;
 mod typing;

@@ -9,6 +9,7 @@ use super::advice::Advice;
 use super::lineup::{Lineup, drill};
 use super::pausing::Hold;
 use super::room::leaving;
+use super::suspension::Suspension;
 use super::workshop::Keeper;
 use super::{Screen, Screens, leave_for, show};
 use crate::game::{Player, Purpose, Rules, Scoreboard};
@@ -22,6 +23,7 @@ pub(super) fn plugin(app: &mut App) {
     app.init_resource::<PauseAsked>()
         .add_screen(Screen::Playing, playing)
         .add_screen(Screen::Paused, paused)
+        .add_systems(PreUpdate, hold_after_suspension)
         .add_systems(Update, watch_for_pause.before(MenuSystems))
         .add_systems(Update, caption.run_if(in_state(Screen::Playing)).in_set(MenuSystems));
 }
@@ -40,6 +42,8 @@ struct PauseAsked {
     /// The pause key or button, which also resumes.
     by_player: bool,
     by_accident: bool,
+    /// The process was suspended, or the computer was asleep.
+    by_suspension: bool,
 }
 
 /// The match on screen.
@@ -60,6 +64,11 @@ impl Live<'_> {
     /// Online, it is over only once both players have said so.
     fn is_over(&self) -> bool {
         self.online.as_ref().map_or(self.score.winner().is_some(), |online| online.result().is_some())
+    }
+
+    /// Whether a person would lose points if play went on without them, and a pause can prevent that.
+    fn needs_attention(&self) -> bool {
+        self.online.is_none() && self.lineup.players.humans().count() > 0
     }
 
     fn silence(&self) -> Option<String> {
@@ -96,6 +105,20 @@ impl WindowWatch<'_, '_> {
             left |= std::mem::replace(&mut *self.had_focus, event.focused) && !event.focused;
         }
         left
+    }
+}
+
+/// Stops the match before this frame's ticks, which come before the pause menu can open.
+fn hold_after_suspension(
+    mut suspension: Suspension,
+    live: Live,
+    screen: Res<State<Screen>>,
+    mut asked: ResMut<PauseAsked>,
+    mut hold: ResMut<Hold>,
+) {
+    asked.by_suspension = suspension.just_ended() && **screen == Screen::Playing;
+    if asked.by_suspension && live.needs_attention() && !live.is_over() {
+        hold.resuming = RESUME_SECONDS;
     }
 }
 
@@ -158,8 +181,8 @@ fn playing(
     }
     if !live.is_over() {
         *over_for = 0.0;
-        let at_risk = live.online.is_none() && players.humans().count() > 0;
-        if backed_out || asked.by_player || asked.by_accident && at_risk {
+        let is_interrupted = asked.by_accident || asked.by_suspension;
+        if backed_out || asked.by_player || is_interrupted && live.needs_attention() {
             commands.queue(go_to(Screen::Paused));
         }
         return;

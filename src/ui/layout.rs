@@ -1,6 +1,9 @@
 //! The canvas that everything is laid out on, and the text that goes on it.
 
+use std::collections::HashSet;
+
 use bevy::prelude::*;
+use bevy::text::{FontAtlasSet, TextLayoutInfo};
 use bevy::window::PrimaryWindow;
 
 /// Everything is laid out on a canvas of this size, which is scaled to fit the window.
@@ -32,6 +35,13 @@ pub(super) fn fit_canvas(
         pixels.set_if_neq(Pixels(fit));
         scale.reborrow().map_unchanged(|scale| &mut scale.0).set_if_neq(fit / window.scale_factor());
     }
+}
+
+/// Bevy makes a font atlas for every text size in pixels and never frees one, so each new window size would leak.
+pub(super) fn drop_unused_font_atlases(mut atlases: If<ResMut<FontAtlasSet>>, texts: Query<&TextLayoutInfo>) {
+    let glyphs = texts.iter().flat_map(|text| &text.glyphs);
+    let in_use: HashSet<_> = glyphs.map(|glyph| glyph.atlas_info.texture).collect();
+    atlases.retain(|_, pages| pages.iter().any(|page| in_use.contains(&page.texture.id())));
 }
 
 /// A root node that covers the canvas, in the middle of the window, and stacks its children.

@@ -6,6 +6,7 @@ mod menu;
 mod notices;
 mod presses;
 mod rows;
+mod sticks;
 mod theme;
 mod widgets;
 
@@ -15,13 +16,14 @@ use bevy::ui::UiSystems;
 pub(crate) use layout::{
     CANVAS, Pixels, PixelsHeld, SMALL, canvas, capitalised, cycled, readable, set_text, text,
 };
-use layout::{DrawSystems, fit_canvas};
+use layout::{DrawSystems, drop_unused_font_atlases, fit_canvas};
 pub(crate) use lettering::{BlockText, drawn_image, white_image};
 #[cfg(test)]
 pub(crate) use menu::Page;
 pub(crate) use menu::{Layout, Menu, MenuSound, MenuSystems};
 pub(crate) use notices::Notice;
 pub(crate) use presses::{Chord, Device, Press, has_focus, is_label, label_of};
+pub(crate) use sticks::{Stick, StickPlugin, StickSystems};
 pub(crate) use theme::{Theme, hex_color};
 pub(crate) use widgets::{DESK, STAGE};
 
@@ -42,5 +44,6 @@ pub(crate) fn plugin(app: &mut App) {
                 .before(bevy::asset::AssetEventSystems),
         )
         .add_systems(PreUpdate, fit_canvas.run_if(not(resource_exists::<PixelsHeld>)))
+        .add_systems(Last, drop_unused_font_atlases.run_if(resource_changed::<Pixels>))
         .add_plugins((presses::plugin, menu::plugin, widgets::plugin, notices::plugin, lettering::plugin));
 }

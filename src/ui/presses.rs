@@ -12,13 +12,15 @@ use bevy::prelude::*;
 use bevy::ui::UiSystems;
 use bevy::window::CursorMoved;
 
+use super::{Stick, StickPlugin, StickSystems};
+
 pub(super) fn plugin(app: &mut App) {
+    if !app.is_plugin_added::<StickPlugin>() {
+        app.add_plugins(StickPlugin);
+    }
     app.init_resource::<Presses>().add_message::<CursorMoved>().add_systems(
         PreUpdate,
-        (read_keyboard, read_gamepads, read_mouse)
-            .chain()
-            .after(bevy::input::InputSystems)
-            .after(UiSystems::Focus),
+        (read_keyboard, read_gamepads, read_mouse).chain().after(StickSystems).after(UiSystems::Focus),
     );
 }
 
@@ -214,7 +216,7 @@ fn read_keyboard(mut input: MessageReader<KeyboardInput>, mut presses: ResMut<Pr
 
 fn read_gamepads(
     mut input: MessageReader<GamepadButtonStateChangedEvent>,
-    pads: Query<&Gamepad>,
+    pads: Query<(&Gamepad, &Stick)>,
     windows: Query<&Window>,
     time: Res<Time<Real>>,
     mut presses: ResMut<Presses>,
@@ -239,7 +241,7 @@ fn read_gamepads(
         presses.push(press(intent, Some(event.button), false));
     }
 
-    let lean: Vec2 = pads.iter().map(|pad| pad.left_stick() + pad.dpad()).sum();
+    let lean: Vec2 = pads.iter().map(|(pad, stick)| stick.position + pad.dpad()).sum();
     let direction = match lean.abs() {
         size if size.max_element() < LEAN => IVec2::ZERO,
         size if size.x > size.y => IVec2::X * lean.x.signum() as i32,

@@ -128,3 +128,19 @@ impl Desk {
         eventually(line, || self.home.text("pong/settings.toml").contains(line).then_some(()));
     }
 }
+
+/// A Weston that blanks its screen after `idle` seconds, or never if that is 0.
+pub fn weston(home: &Home, idle: u32) -> Running {
+    let mut command = home.program("weston");
+    command.args([
+        "--backend=headless-backend.so",
+        "--use-pixman",
+        &format!("--idle-time={idle}"),
+        "--socket=screen",
+        "--no-config",
+    ]);
+    let server = Running(command.stderr(Stdio::null()).spawn().expect("weston"));
+    eventually("Weston", || home.path("screen").exists().then_some(()));
+    home.write("small.toml", "video = { width = 640, height = 360 }");
+    server
+}

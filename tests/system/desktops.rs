@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Read};
 use std::process::Stdio;
 
-use crate::desk::{Desk, HEIGHT, LEFT_COLOR, WIDTH};
+use crate::desk::{Desk, HEIGHT, LEFT_COLOR, WIDTH, weston};
 use crate::network::address_of;
 use crate::program::{Finished, Home, Running, eventually};
 
@@ -96,15 +96,6 @@ fn the_screen_saver_waits_for_a_match_and_the_steering_pointer_stays_in() {
 
 #[test]
 #[ignore = "needs Xvfb"]
-fn with_no_vulkan_driver_it_runs_on_opengl() {
-    let desk = Desk::new();
-    let _game = desk
-        .show(desk.command("").envs(["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|name| (name, "none.json"))));
-    desk.see("the title", |seen| seen.has_menu(LEFT_COLOR));
-}
-
-#[test]
-#[ignore = "needs Xvfb"]
 fn a_missing_library_is_named_and_in_a_box_if_there_is_no_terminal() {
     use std::os::unix::fs::PermissionsExt;
     for names in [
@@ -143,35 +134,6 @@ fn a_host_who_has_looked_away_is_called_and_play_waits() {
     assert_eq!(guest.finish().result()["winner"], "right");
 }
 
-/// A Weston that blanks its screen after `idle` seconds, or never if that is 0.
-fn weston(home: &Home, idle: u32) -> Running {
-    let mut command = home.program("weston");
-    command.args([
-        "--backend=headless-backend.so",
-        "--use-pixman",
-        &format!("--idle-time={idle}"),
-        "--socket=screen",
-        "--no-config",
-    ]);
-    let server = Running(command.stderr(Stdio::null()).spawn().expect("weston"));
-    eventually("Weston", || home.path("screen").exists().then_some(()));
-    home.write("small.toml", "video = { width = 640, height = 360 }");
-    server
-}
-
-#[test]
-#[ignore = "needs Weston"]
-fn under_wayland_a_host_plays_on_while_its_window_is_out_of_sight() {
-    let home = Home::new();
-    let _server = weston(&home, 1);
-    let mut command =
-        home.command("host 127.0.0.1:0 --code ACDEFH --points 2 --seed 1 --as hard --config small.toml");
-    let mut host = Running(command.env("WAYLAND_DISPLAY", "screen").spawn().unwrap());
-    let address = address_of(&mut host);
-    let guest = home.start(&format!("join {address} --code ACDEFH --as easy --headless")).finish();
-    assert_eq!(guest.result()["winner"], "left");
-}
-
 #[test]
 #[ignore = "needs Weston"]
 fn under_wayland_a_window_opens_to_fit_its_screen_and_so_does_fullscreen() {
@@ -189,24 +151,6 @@ fn under_wayland_a_window_opens_to_fit_its_screen_and_so_does_fullscreen() {
         assert_eq!(calls.filter(|call| call.contains(".commit()")).take(30).count(), 30, "{state}");
         assert_eq!(server.0.try_wait().unwrap(), None, "{state}");
     }
-}
-
-#[test]
-#[ignore = "needs Weston"]
-fn under_wayland_an_online_host_keeps_vsync_until_its_window_is_out_of_sight() {
-    let home = Home::new();
-    let _server = weston(&home, 4);
-    let mut command = home.command("host 127.0.0.1:0 --config small.toml");
-    let mut host =
-        Running(command.env("WAYLAND_DISPLAY", "screen").env("WAYLAND_DEBUG", "client").spawn().unwrap());
-    let mut calls = BufReader::new(host.0.stderr.take().unwrap()).lines().map(Result::unwrap);
-    // Under vsync the driver asks for a frame's callback as the game does, and with mailbox it asks for none.
-    let mut frames = std::iter::from_fn(|| {
-        let frame = calls.by_ref().take_while(|call| !call.contains(".feedback("));
-        Some(frame.filter(|call| call.contains(".frame(")).count())
-    });
-    assert!(frames.by_ref().take(30).filter(|&callbacks| callbacks >= 2).count() >= 20);
-    assert_eq!(frames.take(1000).skip_while(|&callbacks| callbacks > 0).take(30).count(), 30);
 }
 
 #[test]
@@ -301,16 +245,6 @@ fn the_setting_follows_a_window_that_its_manager_makes_fullscreen() {
     }
 }
 
-fn signal(name: &str, program: &Running) {
-    assert!(
-        std::process::Command::new("sh")
-            .args(["-c", &format!("kill -{name} {}", program.0.id())])
-            .status()
-            .unwrap()
-            .success()
-    );
-}
-
 #[test]
 #[ignore = "needs Xvfb"]
 fn a_signal_ends_the_window_quietly_and_its_replay_whole() {
@@ -322,7 +256,7 @@ fn a_signal_ends_the_window_quietly_and_its_replay_whole() {
         let flags = "play --left easy --points 99 --trace trace --record match";
         let mut game = desk.show(command.args(flags.split(' ')));
         desk.traced("a tick", |row| row[1] != "0");
-        signal(name, &game);
+        game.signal(name);
         let ended = game.finish();
         assert!(ended.code == Some(0) && !ended.err.contains("stopped"), "{name}: {}", ended.err);
         assert!(desk.home.run("replay match --verify").result()["ticks"].as_u64() > Some(0));
@@ -340,7 +274,7 @@ fn a_signal_ends_a_game_with_no_window_with_its_replay_whole_and_its_peer_told()
         Running(home.program("sh").args(["-c", line, env!("CARGO_BIN_EXE_pong")]).spawn().unwrap());
     for (program, file) in [(&mut alone, "alone"), (&mut host, "hosted")] {
         eventually("a recording", || home.path(file).exists().then_some(()));
-        signal("TERM", program);
+        program.signal("TERM");
         assert_eq!(program.finish().code, Some(130));
         assert_eq!(home.run(&format!("replay {file} --verify")).code, Some(0));
     }

@@ -121,6 +121,7 @@ fn each_gamepad_steers_its_own_paddle_outside_a_dead_zone() {
 fn nothing_stays_held_after_losing_focus_or_a_gamepad() {
     let mut game = playing([Player::Human; 2]);
     let pad = plug_in(&mut game);
+    lean(&mut game, pad, 0.5);
     lean(&mut game, pad, 1.0);
     key(&mut game, KeyCode::ArrowUp, ButtonState::Pressed);
     assert_eq!(speeds(&mut game), [1.0, 1.0]);
@@ -129,4 +130,32 @@ fn nothing_stays_held_after_losing_focus_or_a_gamepad() {
     game.world_mut().write_message(KeyboardFocusLost);
     game.frame_of(1);
     assert_eq!(speeds(&mut game), [0.0, 0.0]);
+}
+
+#[test]
+fn an_axis_counts_only_once_it_has_moved() {
+    let mut game = playing([Player::Human, Player::External]);
+    let pedals = plug_in(&mut game);
+    for noise in [-1.0, -0.95, -1.0] {
+        lean(&mut game, pedals, noise);
+        assert_eq!(speeds(&mut game), [0.0, 0.0]);
+    }
+    lean(&mut game, pedals, -0.6);
+    assert_eq!(speeds(&mut game), [-0.5, 0.0]);
+}
+
+#[test]
+fn a_device_that_is_no_gamepad_keeps_no_gamepad_from_a_paddle() {
+    for reading in [Some(-1.0), None] {
+        let mut game = playing([Player::Human; 2]);
+        let pedals = plug_in(&mut game);
+        if let Some(reading) = reading {
+            lean(&mut game, pedals, reading);
+        }
+        for pad in [plug_in(&mut game), plug_in(&mut game)] {
+            lean(&mut game, pad, 0.1);
+            lean(&mut game, pad, 1.0);
+        }
+        assert_eq!(speeds(&mut game), [1.0, 1.0], "{reading:?}");
+    }
 }

@@ -15,9 +15,13 @@ mod desktops;
 mod determinism;
 mod extending;
 mod frame_loop;
+#[cfg(target_os = "linux")]
+mod graphics;
 mod guards;
 mod harness;
 mod input;
+#[cfg(target_os = "linux")]
+mod interruptions;
 mod log;
 mod mods;
 mod network;

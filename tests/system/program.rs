@@ -94,6 +94,12 @@ impl Finished {
 }
 
 impl Running {
+    #[cfg(target_os = "linux")]
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.0.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+
     #[track_caller]
     pub fn finish(&mut self) -> Finished {
         let code = eventually("the program to end", || self.0.try_wait().unwrap()).code();

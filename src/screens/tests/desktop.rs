@@ -214,3 +214,29 @@ fn notices_come_one_at_a_time_and_a_long_one_in_parts() {
         assert_eq!(shown.map(|other| rig.shows(other)), shown.map(|other| other == word));
     }
 }
+
+#[test]
+fn a_stuck_axis_does_not_move_the_focus_until_it_has_moved() {
+    use bevy::input::gamepad::RawGamepadAxisChangedEvent;
+    let mut rig = Rig::with_pad();
+    let pad = rig.pad.unwrap();
+    for (value, focus) in [(-1.0, 0), (-0.97, 0), (0.0, 0), (-1.0, 1)] {
+        rig.send(RawGamepadEvent::Axis(RawGamepadAxisChangedEvent::new(pad, GamepadAxis::LeftStickY, value)));
+        assert_eq!(rig.page().focus, focus, "{value}");
+    }
+}
+
+#[test]
+fn a_persons_match_comes_back_paused_from_a_suspension_with_no_tick_lost() {
+    for (left, pauses) in [(Player::Human, true), (Player::Easy, false)] {
+        let mut rig = Rig::new().playing([left, Player::Easy]);
+        rig.run_until(|rig| rig.game().tick > 60);
+        rig.frame(0.5);
+        assert_eq!(rig.screen(), Screen::Playing, "a slow frame is no suspension");
+        let tick = rig.game().tick;
+        rig.frame(30.0);
+        rig.frame(0.05);
+        assert_eq!(rig.screen() == Screen::Paused, pauses);
+        assert_eq!(rig.game().tick == tick, pauses);
+    }
+}

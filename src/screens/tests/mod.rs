@@ -1,10 +1,12 @@
 //! Drives the desktop game headless, through Bevy's raw input messages.
 
 mod arcade;
+mod clipboard;
 mod desktop;
 mod flow;
 mod online;
 mod progress;
+mod room_options;
 mod storage;
 mod workshop;
 
