@@ -9,6 +9,7 @@ import re
 import select
 import struct
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -130,9 +131,16 @@ class Street:
         name, *arguments = line.split()
         return Program(machine, [self.programs[name], *arguments], self.folder)
 
-    def host(self, flags: str) -> tuple[Program, str]:
-        """A host in the first home, and the line that it gives for joining."""
-        host = self.run("a", f"pong host --internet --relay {RELAY} --headless {flags}")
+    def map_ports(self, protocol: str) -> Program:
+        """Makes the second home's router offer port mapping."""
+        script = str(Path(__file__).with_name("router.py"))
+        router = Program("rb", [sys.executable, "-B", script, protocol, "192.168.2.1", "10.9.0.12"], self.folder)
+        router.expect("ready")
+        return router
+
+    def host(self, flags: str, machine: str = "a") -> tuple[Program, str]:
+        """A host, and the line that it gives for joining."""
+        host = self.run(machine, f"pong host --internet --relay {RELAY} --headless {flags}")
         return host, host.expect("^pong join .*")[1][0] + " --headless"
 
     def host_at(self, machine: str | None, flags: str) -> Program:
@@ -176,6 +184,9 @@ def tap(name: str, bridge: str) -> int:
 
 def spoil_line(round_trip: float, jitter: float, loss: float) -> None:
     """Delays, reorders and loses the second home's packets, each way. Not every kernel has netem."""
+    # TCP slows down after a loss as most systems' does, whatever this machine's default is.
+    sh("ip route change 10.9.0.0/24 dev internet congctl cubic")
+    sh("ip -n b route change default via 192.168.2.1 congctl cubic")
     sh("ip link add spur type bridge; ip link set spur up; ip link set to-rb master spur")
     near, far = tap("near", "spur"), tap("far", "internet")
 

@@ -54,6 +54,22 @@ def meeting(street: Street, tries: int, ends_direct: bool) -> str:
     )
 
 
+def port_mapping(street: Street, protocol: str, host_machine: str, guest_machine: str) -> str:
+    """The strict router, behind which `strict-meeting` stays relayed, offers to map a port."""
+    router = street.map_ports(protocol)
+    by_address = street.host_at("b", "--watch")
+    require(router.find("mapped", 2) is None, "a room by address mapped a port")
+    by_address.end()
+    host, line = street.host("--watch", host_machine)
+    guest = street.run(guest_machine, line)
+    seconds = guest.expect("directly", 20)[0]
+    port = router.expect(r"mapped (\d+)")[1][1]
+    guest.end()
+    host.end()
+    router.expect(f"released {port}", 5)
+    return f"direct in {seconds:.1f} s, and the port was released"
+
+
 def round_trip(street: Street) -> str:
     sh("ip netns exec ra nft add rule ip router forwarded udp dport 9000 dnat to 192.168.1.2")
     invitation = street.run("a", f"echo host {RELAY} 0.0.0.0:9000").expect(".+")[1][0]
@@ -70,11 +86,13 @@ def stalled(*players: Program) -> str:
     return " and ".join("{} of {}".format(*end.stalls()) for end in players) + " ticks stalled"
 
 
-def bad_line(street: Street) -> str:
-    spoil_line(0.150, 0.030, 0.1)
+def bad_line(street: Street, loss: float = 0.1, max_stalled: float = 1.0) -> str:
+    spoil_line(0.150, 0.030, loss)
     host, line = street.host(MATCH)
     guest = street.run("b", line)
     agree(host, guest)
+    shares = [stalls / ticks for stalls, ticks in (host.stalls(), guest.stalls())]
+    require(max(shares) < max_stalled, stalled(host, guest))
     return f"{stalled(host, guest)}, at a {guest.expect('ping [0-9]+ ms')[1][0]}"
 
 
@@ -190,8 +208,16 @@ def trials(tries: int) -> dict[str, Trial]:
     return {
         "meeting": Trial(partial(meeting, tries=tries, ends_direct=True)),
         "strict-meeting": Trial(partial(meeting, tries=tries, ends_direct=False), strict=True),
+        **{
+            f"{protocol}-{end}": Trial(
+                partial(port_mapping, protocol=protocol, host_machine=host, guest_machine=guest), strict=True
+            )
+            for protocol in ("nat-pmp", "upnp")
+            for end, host, guest in (("host", "b", "a"), ("guest", "a", "b"))
+        },
         "round-trip": Trial(round_trip),
         "bad-line": Trial(bad_line),
+        "strict-wifi": Trial(partial(bad_line, loss=0.02, max_stalled=0.01), strict=True),
         "strict-bad-line": Trial(bad_line, strict=True),
         **{name: upset(by_invitation, name) for name in upsets},
         **{f"strict-{name}": upset(by_invitation, name, strict=True) for name in upsets},
@@ -208,6 +234,8 @@ def trials(tries: int) -> dict[str, Trial]:
 
 SHORT_FORM = [
     "meeting",
+    "nat-pmp-host",
+    "upnp-guest",
     "two-guests",
     "hosts-router-moves",
     "address-guests-router-moves",

@@ -13,7 +13,7 @@ use super::{
 use crate::game::{Player, Side};
 use crate::online::{
     self, Code, Directions, Entrant, Host, Invitation, Name, Nearby, Net, Online, Relay, Route, TICK_RATES,
-    Terms, Venue, random, sockets,
+    Terms, Venue, random, sockets, with_port,
 };
 use crate::pacing::FrameCap;
 use crate::platform::process::end_on_signals;
@@ -91,14 +91,16 @@ fn announce(directions: Directions, relay: &Relay) {
     }
 }
 
-pub(super) fn join(host: String, code: Option<Code>, game: &MatchFlags, end: EndFlags) -> Outcome {
-    let (invitation, code) = match (host.parse::<Invitation>(), code) {
+pub(super) fn join(host: String, code: Option<Code>, game: &MatchFlags, mut end: EndFlags) -> Outcome {
+    let (invitation, code) = match (Invitation::find(&host), code) {
         // With another code, it is a machine whose name only looks like one.
-        (Ok(Invitation { meeting, code: own }), _) if code.is_none_or(|code| code == own) => {
+        (Some(Ok(Invitation { meeting, code: own })), _) if code.is_none_or(|code| code == own) => {
             (Some(meeting), own)
         }
+        (Some(Err(problem)), _) if code.is_none() || with_port(&host).is_err() => {
+            return Err(Stop::Usage(problem.into()));
+        }
         (_, Some(code)) if end.relay.is_none() => (None, code),
-        (Err(problem), None) if Invitation::is_meant(&host) => return Err(Stop::Usage(problem.into())),
         (_, None) => {
             return Err(Stop::Usage(
                 "joining by address needs --code, with the code on the host's screen".into(),
@@ -106,6 +108,7 @@ pub(super) fn join(host: String, code: Option<Code>, game: &MatchFlags, end: End
         }
         _ => return Err(Stop::Usage("--relay needs an invitation; by address there is no relay".into())),
     };
+    end.relay = end.relay.or_else(|| Relay::find(&host));
     run(game, &end, invitation.is_some(), |settings, entrant| {
         let host = match invitation {
             Some(meeting) => Host::Internet(meeting, end.relay(settings)),

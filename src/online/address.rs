@@ -1,6 +1,6 @@
-//! The addresses that people type, and those that a host shows.
+//! The addresses that people type.
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
 use std::sync::Arc;
 
 use super::Host;
@@ -27,45 +27,6 @@ impl Host {
     pub(crate) fn at(address: String) -> Self {
         Self::At(Arc::new(move || resolve(&address)))
     }
-}
-
-/// The addresses to give to a guest. It reads the interfaces, and sends nothing.
-pub(super) fn reachable_at(sockets: &[SocketAddr]) -> Vec<SocketAddr> {
-    let is_everywhere = sockets.iter().all(|socket| socket.ip().is_unspecified());
-    let interfaces = if is_everywhere { netdev::get_interfaces() } else { Vec::new() };
-    let adapters = interfaces.iter().filter(|interface| interface.is_up()).map(|interface| Adapter {
-        is_connected: interface.is_running(),
-        is_physical: interface.is_physical() && !interface.is_point_to_point(),
-        ips: interface.ip_addrs(),
-    });
-    likeliest_first(adapters, sockets)
-}
-
-pub(super) struct Adapter {
-    pub(super) is_connected: bool,
-    /// It is no VPN, bridge or virtual machine's.
-    pub(super) is_physical: bool,
-    pub(super) ips: Vec<IpAddr>,
-}
-
-/// The address that the LAN can reach comes first.
-pub(super) fn likeliest_first(
-    adapters: impl Iterator<Item = Adapter>,
-    sockets: &[SocketAddr],
-) -> Vec<SocketAddr> {
-    let is_usable = |ip: &IpAddr| match ip {
-        IpAddr::V4(ip) => !ip.is_link_local(),
-        IpAddr::V6(ip) => !ip.is_unicast_link_local(),
-    };
-    let ranked = adapters.flat_map(|Adapter { is_connected, is_physical, ips }| {
-        ips.into_iter().filter(is_usable).filter_map(move |ip| {
-            let port = sockets.iter().find(|socket| socket.is_ipv6() == ip.is_ipv6())?.port();
-            Some(((ip.is_loopback(), !is_connected, !is_physical, ip.is_ipv6()), SocketAddr::new(ip, port)))
-        })
-    });
-    let mut ranked: Vec<_> = ranked.collect();
-    ranked.sort_by_key(|&(rank, _)| rank);
-    if ranked.is_empty() { sockets.into() } else { ranked.into_iter().map(|(_, address)| address).collect() }
 }
 
 /// Splits `host`, `host:port`, `[v6]:port` or a bare IPv6 address.

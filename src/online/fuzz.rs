@@ -32,10 +32,10 @@ pub fn fuzz(bytes: &[u8]) {
     keep_a_room(bytes);
 
     let text = String::from_utf8_lossy(bytes);
-    if let Ok(invitation) = text.parse::<Invitation>() {
+    if let Some(Ok(invitation)) = Invitation::find(&text) {
         assert_eq!(invitation.to_string().parse(), Ok(invitation));
     }
-    if let Ok(relay) = text.parse::<Relay>() {
+    for relay in text.parse::<Relay>().into_iter().chain(Relay::find(&text)) {
         assert!(!relay.to_string().contains(char::is_control));
     }
     let name = Name::new(&text).to_string();

@@ -2,7 +2,6 @@
 
 use std::net::SocketAddr;
 
-use super::address::reachable_at;
 use super::log::{Cursor, Log};
 use super::net::{Event, Line, Order, Place, Refusal};
 use super::room::{Bout, End, MOST_MEMBERS, Member, Room, TICK_RATES, Wishes};
@@ -93,7 +92,6 @@ impl Keeper {
 
     pub(super) fn hear(&mut self, event: Event, line: &mut dyn Line, log: &mut Log) {
         match event {
-            Event::Open(Place::At(sockets)) => self.place = Some(Place::At(reachable_at(&sockets))),
             Event::Open(place) => self.place = Some(place),
             Event::Connected(seat) => self.seat(seat, line, log),
             Event::Route(seat, route) => _ = self.person(seat).map(|person| person.route = route),
@@ -135,12 +133,16 @@ impl Keeper {
         }
     }
 
-    /// The code changes, so that they cannot come straight back.
+    /// The invitation changes, so that they cannot come back.
     pub(super) fn remove(&mut self, seat: Seat, line: &mut dyn Line, log: &Log) {
         self.code = Code::random();
         line.order(Order::Recode(self.code));
-        line.order(Order::Dismiss(seat, Refusal::Removed));
-        self.unseat(seat, End::Left, log);
+        // A connection that is not yet listed may be a second one of theirs, which the host cannot see to remove.
+        let unlisted = self.people.iter().filter(|person| person.wishes.is_none()).map(|person| person.seat);
+        for seat in Vec::from_iter(unlisted.chain([seat])) {
+            line.order(Order::Dismiss(seat, Refusal::Removed));
+            self.unseat(seat, End::Left, log);
+        }
     }
 
     fn unseat(&mut self, seat: Seat, end: fn(Side) -> End, log: &Log) {

@@ -25,6 +25,8 @@ mod wire;
 #[cfg(test)]
 pub(crate) mod tests;
 
+use std::sync::Arc;
+
 use bevy::prelude::*;
 
 pub(crate) use address::{sockets, with_port};
@@ -32,6 +34,7 @@ pub(crate) use end::{Entrant, Online};
 pub(crate) use game::Game;
 pub(crate) use keeper::{Directions, Terms};
 pub(crate) use name::Name;
+use net::NetworkThread;
 pub(crate) use net::{Code, Failure, Host, Invitation, Nearby, Net, Relay, Route, Seat, Venue, random};
 pub(crate) use room::{Bout, MOST_MEMBERS, Member, Room, TICK_RATES};
 
@@ -39,7 +42,8 @@ use crate::game::{Driver, DriverSystems, Ledger, MatchBegan, Purpose, Tick, Tick
 
 pub(crate) fn plugin(app: &mut App) {
     let online = resource_exists::<Online>;
-    app.add_systems(PreUpdate, receive.run_if(online))
+    app.init_resource::<NetworkThreads>()
+        .add_systems(PreUpdate, (hold_network_threads, receive.run_if(online)).chain())
         .add_systems(
             FixedPreUpdate,
             drive.run_if(resource_equals(Driver::Peer)).in_set(DriverSystems).ambiguous_with(DriverSystems),
@@ -50,6 +54,20 @@ pub(crate) fn plugin(app: &mut App) {
         )
         .add_systems(Update, send.run_if(online))
         .add_observer(leave_for_another_match);
+}
+
+/// Keeps each room's network thread until it has finished, so that leaving a room never waits for the goodbye.
+/// Only dropping the whole app does.
+#[derive(Resource, Default)]
+struct NetworkThreads(Vec<Arc<NetworkThread>>);
+
+fn hold_network_threads(online: Option<Res<Online>>, mut threads: ResMut<NetworkThreads>) {
+    if let Some(thread) = online.as_ref().and_then(|online| online.line.thread())
+        && !threads.0.iter().any(|held| Arc::ptr_eq(held, thread))
+    {
+        threads.0.push(thread.clone());
+    }
+    threads.0.retain(|thread| !thread.is_finished());
 }
 
 fn with_online<T>(world: &mut World, work: impl FnOnce(&mut Online, &mut World) -> T) -> Option<T> {

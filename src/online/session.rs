@@ -11,9 +11,14 @@ use super::Failure;
 use super::guard::{self, Body, Frames};
 use crate::game::{Ledger, ModState, PaddleCommand, PaddleCommands, Side, Snapshot, rerun, rewind, v2};
 
-/// An end guesses at the other's commands for up to a quarter of a second, and then waits. At 240
-/// ticks a second, two such windows just fit the 128 inputs that ggrs holds.
-const WINDOWS_A_SECOND: u16 = 4;
+/// An end guesses at the other's commands for up to half a second, and then waits. That is long enough for TCP to
+/// resend a packet that was lost on the way to a relay.
+const WINDOWS_A_SECOND: u16 = 2;
+
+/// Two windows of this many ticks just fit the 128 inputs that ggrs holds.
+const MAX_WINDOW: u16 = 60;
+
+const CHECKSUMS_PER_SECOND: u16 = 4;
 
 /// The end that is ahead slows by this share for each second of its lead, up to the limit.
 const SLOWING: (f32, f32) = (1.5, 0.05);
@@ -71,12 +76,15 @@ pub(super) struct Session {
 impl Session {
     pub(super) fn new(opening: Snapshot, side: Side) -> Self {
         let trays = Trays::default();
-        let window = opening.rules.tick_rate.get() / WINDOWS_A_SECOND;
+        let tick_rate = opening.rules.tick_rate.get();
+        let window = (tick_rate / WINDOWS_A_SECOND).min(MAX_WINDOW);
         // The pulse decides when a peer is gone.
         let never = Duration::from_secs(u32::MAX.into());
         let ggrs = SessionBuilder::new()
             .with_max_prediction_window(window.into())
-            .with_desync_detection_mode(DesyncDetection::On { interval: window.into() })
+            .with_desync_detection_mode(DesyncDetection::On {
+                interval: (tick_rate / CHECKSUMS_PER_SECOND).into(),
+            })
             .with_disconnect_timeout(never)
             .with_disconnect_notify_delay(never)
             .add_player(PlayerType::Local, side as usize)

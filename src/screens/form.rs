@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use crate::online::{Code, Invitation, Name, Relay};
 use crate::platform::clipboard;
 use crate::settings::Settings;
-use crate::ui::Press;
+use crate::ui::{Notice, Press, capitalised};
 
 pub(super) const ADDRESS: usize = 0;
 pub(super) const CODE: usize = 1;
@@ -14,7 +14,7 @@ pub(super) const RELAY: usize = 3;
 
 const LONGEST: [usize; 4] = [260, 6, Name::LONGEST, 200];
 
-/// A paste is searched for an invitation among this many words.
+/// A paste is searched for an address and a code among this many words.
 const MOST_WORDS: usize = 100;
 
 /// Only this much of a longer text fits its row.
@@ -111,26 +111,35 @@ impl Form {
     }
 
     /// Takes an invitation from among other words, or an address, a code, or both.
-    pub(super) fn paste(&mut self, focused: usize, text: &str) {
+    /// An invitation that is cut short or mistyped is kept for editing, and what is wrong with it is returned.
+    pub(super) fn paste(&mut self, focused: usize, text: &str) -> Result<(), &'static str> {
         let words = text.split_whitespace().take(MOST_WORDS).filter(|&word| word != "--code");
         let words = Vec::from_iter(words.map(|word| word.trim_matches(|it| "\"'`“”*()<>,.!?".contains(it))));
-        let invitation = words.iter().chain([&text]).find_map(|word| word.parse::<Invitation>().ok());
+        let found = Invitation::extract(text);
+        let invitation = found.as_deref().map(str::parse::<Invitation>);
+        // Chat around a broken invitation can end in a word that reads as a code, such as "thanks".
+        let is_address = |word: &str| found.is_none() || word.contains(['.', ':']) || text.contains("--code");
         match words[..] {
             _ if [NAME, RELAY].contains(&focused) => self.set(focused, &words.join(" ")),
-            _ if let Some(invitation) = invitation => {
-                let relay = words.iter().skip_while(|&&word| word != "--relay").nth(1);
-                self.pasted = relay.and_then(|relay| Some((invitation, relay.parse().ok()?)));
+            _ if let Some(Ok(invitation)) = invitation => {
+                self.pasted = Relay::find(text).map(|relay| (invitation, relay));
                 self.set(ADDRESS, &invitation.to_string());
                 self.set(CODE, "");
             }
-            [.., address, code] if code.parse::<Code>().is_ok() => {
+            [.., address, code] if code.parse::<Code>().is_ok() && is_address(address) => {
                 self.set(ADDRESS, address);
                 self.set(CODE, code);
             }
             [code] if focused != ADDRESS && code.parse::<Code>().is_ok() => self.set(CODE, code),
+            _ if let Some((fragment, Err(problem))) = found.as_deref().zip(invitation) => {
+                self.set(ADDRESS, fragment);
+                self.set(CODE, "");
+                return Err(problem);
+            }
             [first, ..] => self.set(focused, first),
             [] => {}
         }
+        Ok(())
     }
 
     /// The part of the text around its caret, which is drawn if the field has the focus.
@@ -148,7 +157,9 @@ impl Form {
 pub(super) fn paste_into(field: usize) -> impl FnOnce(&mut World) {
     clipboard::paste(move |world, text| {
         world.resource_scope(|world, mut form: Mut<Form>| {
-            form.paste(field, &text);
+            if let Err(problem) = form.paste(field, &text) {
+                world.write_message(Notice::about("join", capitalised(problem)));
+            }
             form.keep(field, &mut world.resource_mut());
         });
     })

@@ -132,12 +132,12 @@ fn join(
 /// An address is remembered. An invitation is not, since it lasts only as long as its room.
 fn whom_to_call(form: &Form, settings: &mut Settings) -> Result<(Host, Code), String> {
     let (address, code) = (form.text(ADDRESS), form.text(CODE));
-    match address.parse() {
-        Ok(Invitation { meeting, code }) => {
+    match Invitation::find(address) {
+        Some(Ok(Invitation { meeting, code })) => {
             Ok((Host::Internet(meeting, form.pasted_relay().unwrap_or(&settings.relay).clone()), code))
         }
-        Err(problem) if Invitation::is_meant(address) && code.is_empty() => Err(problem.into()),
-        Err(_) => {
+        Some(Err(problem)) if code.is_empty() => Err(problem.into()),
+        _ => {
             let code = with_port(address).and_then(|_| Ok(code.parse()?))?;
             address.clone_into(&mut settings.last_address);
             Ok((Host::at(address.into()), code))

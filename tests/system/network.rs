@@ -1,8 +1,8 @@
 //! Two real processes, on loopback.
 
 use std::collections::HashMap;
-use std::io::Read;
-use std::net::{SocketAddr, UdpSocket};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{SocketAddr, TcpListener, UdpSocket};
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
@@ -108,7 +108,7 @@ fn two_processes_agree_on_a_match_through_a_bad_line() {
 
 #[test]
 fn a_match_survives_three_seconds_of_outage() {
-    // All but the quarter of a second that is guessed has to wait, at 120 ticks a second.
+    // All but the half second that is guessed has to wait, at 120 ticks a second.
     let (stalled, ran) = play_through_proxy(4.0..7.0);
     assert!(stalled > 240 && ran > 840, "{stalled} stalled and {ran} ran");
 }
@@ -133,4 +133,21 @@ fn a_port_in_use_and_a_wrong_code_each_get_their_message() {
     home.run(&format!("join {address} --code ABCDEG --headless --record g"))
         .assert_refused(1, "code is wrong");
     assert!(!home.path("g").exists(), "there was no match to record");
+}
+
+#[test]
+fn an_invitation_is_found_in_a_chat_message_and_half_of_one_is_called_incomplete() {
+    let home = Home::new();
+    // It has no space, since the command line is split at each. The relay is this test's, and refuses the version.
+    let relay = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", relay.local_addr().unwrap());
+    let mut guest =
+        home.start(&format!("join Play:“22222-22222-22222-22222”\u{200e}.🏓 --relay {url} --headless"));
+    std::thread::spawn(move || {
+        let (stream, _) = relay.accept().unwrap();
+        BufReader::new(&stream).lines().find(|line| line.as_ref().unwrap().is_empty());
+        (&stream).write_all(b"HTTP/1.1 400 Bad Request\r\n\r\n").unwrap();
+    });
+    guest.finish().assert_refused(1, "does not accept this version");
+    home.run("join 4K7M2-PXC9D --headless").assert_refused(2, "invitation is incomplete");
 }

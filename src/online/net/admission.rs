@@ -6,20 +6,24 @@
 //!
 //! These four messages stay the same in every version, so that another version can be told so.
 
-use iroh::endpoint::{Connection, RecvStream, SendStream};
+use iroh::endpoint::{Connection, RecvStream};
 use spake2::{Ed25519Group, Identity, Password, Spake2};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
+use super::identity::Streams;
 use super::{Code, Refusal};
 
 const SPAKE_BYTES: usize = 33;
 
+/// The first message begins with these bytes, which the host ignores.
+const RESERVED: [u8; 8] = [0; 8];
+
 /// What the other end said of itself, once it had proved that it holds the code.
 pub(super) struct Admitted {
     pub(super) version: u16,
-    /// A guest's ticket, which keeps its seat from one connection to the next, or the host's name for its room.
-    pub(super) id: u64,
-    pub(super) streams: (SendStream, RecvStream),
+    /// The room's name in the LAN's list.
+    pub(super) room: u64,
+    pub(super) streams: Streams,
 }
 
 fn start(connection: &Connection, code: Code) -> Option<(Spake2<Ed25519Group>, Vec<u8>)> {
@@ -34,35 +38,37 @@ fn proofs(spake: Spake2<Ed25519Group>, theirs: &[u8]) -> Option<[blake3::Hash; 2
     Some(["guest", "host"].map(|role| blake3::keyed_hash(&key, role.as_bytes())))
 }
 
-async fn read<const N: usize>(stream: &mut RecvStream) -> Option<[u8; N]> {
+pub(super) async fn read<const N: usize>(stream: &mut RecvStream) -> Option<[u8; N]> {
     let mut bytes = [0; N];
     stream.read_exact(&mut bytes).await.ok().map(|()| bytes)
 }
 
 /// The guest's part. If it fails, the connection may hold the host's [`Refusal`].
-pub(super) async fn ask(connection: &Connection, code: Code, ticket: u64, version: u16) -> Option<Admitted> {
+pub(super) async fn ask(connection: &Connection, code: Code, version: u16) -> Option<Admitted> {
     let (mut send, mut receive) = connection.open_bi().await.ok()?;
     let (spake, ours) = start(connection, code)?;
-    send.write_all(&[&ticket.to_be_bytes()[..], &ours].concat()).await.ok()?;
+    send.write_all(&[&RESERVED[..], &ours].concat()).await.ok()?;
     let [guest, host] = proofs(spake, &read::<SPAKE_BYTES>(&mut receive).await?)?;
     send.write_all(guest.as_bytes()).await.ok()?;
     send.write_u16(version).await.ok()?;
     // A `Hash` is compared in constant time.
     (host == read::<32>(&mut receive).await?).then_some(())?;
-    let (version, id) = (receive.read_u16().await.ok()?, receive.read_u64().await.ok()?);
-    Some(Admitted { version, id, streams: (send, receive) })
+    let version = receive.read_u16().await.ok()?;
+    let room = receive.read_u64().await.ok()?;
+    Some(Admitted { version, room, streams: (send, receive) })
 }
 
-/// The host's part. `code_for` gives the code that a ticket must prove, unless it may not guess just now.
+/// The host's part. `code_to_prove` gives the room's code, unless this caller may not guess just now.
 pub(super) async fn answer(
     connection: &Connection,
-    code_for: impl FnOnce(u64) -> Option<Code>,
+    code_to_prove: impl FnOnce() -> Option<Code>,
     room: u64,
     version: u16,
 ) -> Option<Admitted> {
     let (mut send, mut receive) = connection.accept_bi().await.ok()?;
-    let (ticket, theirs) = (receive.read_u64().await.ok()?, read::<SPAKE_BYTES>(&mut receive).await?);
-    let Some(code) = code_for(ticket) else {
+    read::<{ RESERVED.len() }>(&mut receive).await?;
+    let theirs = read::<SPAKE_BYTES>(&mut receive).await?;
+    let Some(code) = code_to_prove() else {
         Refusal::TooManyGuesses.close(connection);
         return None;
     };
@@ -77,5 +83,5 @@ pub(super) async fn answer(
     send.write_all(&[&host.as_bytes()[..], &version.to_be_bytes(), &room.to_be_bytes()].concat())
         .await
         .ok()?;
-    Some(Admitted { version: theirs, id: ticket, streams: (send, receive) })
+    Some(Admitted { version: theirs, room, streams: (send, receive) })
 }

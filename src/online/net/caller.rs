@@ -1,214 +1,179 @@
-//! A guest's end: calls the host, and calls again whenever the host goes silent.
+//! A guest's end: gets a ticket with the code, takes a seat with the ticket, and takes it again after each silence.
 
-use std::cell::{Cell, OnceCell, RefCell};
 use std::net::SocketAddr;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use iroh::Endpoint;
 use iroh::endpoint::Connection;
-use iroh::{Endpoint, EndpointAddr, SecretKey};
 use tokio::sync::mpsc;
-use tokio::task::{JoinSet, spawn_blocking, spawn_local};
+use tokio::task::{JoinSet, spawn_local};
 use tokio::time::{sleep, timeout};
 
-use super::admission::{self, Admitted};
-use super::endpoint::{self, ANSWER_WITHIN, PROTOCOL, first_of, known_key};
+use super::dialer::{Dialer, HostConnection};
+use super::endpoint::{self, ANSWER_WITHIN, Internet};
+use super::identity::{self, Credentials};
 use super::link::{Link, ROUND};
-use super::nearby::nearness;
 use super::{
-    Code, Failure, Frames, Meeting, Nearby, Order, Orders, PATIENCE, Refusal, Relay, Route, Seat, VERSION,
-    random,
+    Code, Failure, Frames, Meeting, Order, Orders, PATIENCE, Refusal, Relay, Route, Seat, VERSION, admission,
+    port_mapping,
 };
 
-/// Each attempt has a new endpoint, which knows nothing of an address that has stopped working.
-const ATTEMPTS: Duration = Duration::from_secs(1);
+/// The wait after the host has said that too many codes have been tried.
+const GUESS_INTERVAL: Duration = Duration::from_millis(500);
+
+/// Finds a host's addresses, which may take seconds.
+pub(super) type AddressLookup = Arc<dyn Fn() -> Result<Vec<SocketAddr>, String> + Send + Sync>;
 
 /// Whom to call.
 #[derive(Clone)]
 pub(crate) enum Host {
-    /// At whichever of these addresses answers. Finding them may take seconds.
-    At(Arc<dyn Fn() -> Result<Vec<SocketAddr>, String> + Send + Sync>),
+    /// At whichever of these addresses answers.
+    At(AddressLookup),
     Internet(Meeting, Relay),
 }
 
-struct Caller {
-    host: Host,
-    code: Code,
-    ticket: u64,
-    /// The host's name for its room, once this guest has been in it.
-    room: Cell<Option<u64>>,
-    /// What to report if the first call runs out of time.
-    excuse: RefCell<Failure>,
-    /// Where a host on the LAN says its new address. It listens from the start, since a host that has just
-    /// said so will not again for a second.
-    nearby: OnceCell<Nearby>,
+/// What a guest has once the code has been accepted.
+pub(super) struct Membership {
+    /// The room's name in the LAN's list.
+    pub(super) room: u64,
+    pub(super) credentials: Credentials,
 }
 
 /// Runs until `orders` is closed.
-pub(super) async fn stay(host: Host, code: Code, mut orders: Orders, frames: Frames) -> Result<(), Failure> {
-    let excuse = RefCell::new(match &host {
-        Host::At(_) => Failure::NoAnswer,
-        Host::Internet(_, relay) => relay.silence(),
-    });
-    let caller =
-        Rc::new(Caller { host, code, ticket: random(), room: None.into(), excuse, nearby: OnceCell::new() });
-    let ((heard, mut datagrams), mut rounds) = (mpsc::channel(8), tokio::time::interval(ROUND));
-    let (mut link, mut calling, began) = (None::<Link>, JoinSet::new(), Instant::now());
-    loop {
+pub(super) async fn stay(
+    host: Host,
+    code: Code,
+    internet: Internet,
+    mut orders: Orders,
+    frames: Frames,
+) -> Result<(), Failure> {
+    let cancelled = async { while orders.recv().await.is_some() {} };
+    let (dialer, membership, first) = tokio::select! {
+        entered = enter(host, code, internet) => entered?,
+        () = cancelled => return Ok(()),
+    };
+    let (heard, mut datagrams) = mpsc::channel(8);
+    let open = |HostConnection { endpoint, connection, streams }| {
+        if dialer.is_internet() {
+            port_mapping::start(&endpoint);
+        }
+        Link::open((endpoint, connection), streams, Seat::HOST, &frames, &heard)
+    };
+    let mut link = open(first);
+    let mut calling = JoinSet::new();
+    let mut rounds = tokio::time::interval(ROUND);
+    let result = loop {
         tokio::select! {
-            order = orders.recv() => match (order, &mut link) {
-                (Some(Order::Say(_, message)), Some(link)) => link.say(message),
-                (Some(Order::Datagram(datagram)), Some(link)) => link.send(datagram),
-                (Some(_), _) => {}
-                (None, _) => break,
+            order = orders.recv() => match order {
+                Some(Order::Say(_, message)) => link.say(message),
+                Some(Order::Datagram(datagram)) => link.send(datagram),
+                Some(_) => {}
+                None => {
+                    Refusal::Goodbye.close(&link.connection);
+                    break Ok(());
+                }
             },
             Some((_, datagram)) = datagrams.recv() => {
-                link.iter_mut().for_each(|link| link.heard_at = Instant::now());
+                link.hear();
                 if !Vec::is_empty(&datagram) {
                     _ = frames.datagrams.try_send(datagram);
                 }
             }
-            Some(Ok(called)) = calling.join_next() => {
-                let (reached, Admitted { streams, .. }) = called?;
-                if let Some(old) = link.replace(Link::open(reached, streams, Seat::HOST, &frames, &heard)) {
-                    spawn_local(endpoint::close(old.endpoint.clone()));
-                }
+            Some(Ok(next)) = calling.join_next() => {
+                let old = std::mem::replace(&mut link, open(next));
+                spawn_local(endpoint::close(old.endpoint.clone()));
             }
             _ = rounds.tick() => {
-                match &mut link {
-                    None if began.elapsed() > ANSWER_WITHIN => return Err(caller.excuse.borrow().clone()),
-                    None => {}
-                    Some(link) if let Some(refusal) = Refusal::of(&link.connection) => return Err(refusal.into()),
-                    Some(link) if link.heard_at.elapsed() > PATIENCE => return Err(Failure::HostSilent),
-                    Some(link) => link.look_over(&frames),
+                if let Some(refusal) = Refusal::of(&link.connection) {
+                    break Err(refusal.into());
                 }
-                if link.as_ref().is_some_and(|link| link.route != Route::Silent) {
+                if link.heard_at.elapsed() > PATIENCE {
+                    break Err(Failure::HostSilent);
+                }
+                link.look_over(&frames);
+                if link.route != Route::Silent {
                     calling.abort_all();
                 } else if calling.is_empty() {
-                    calling.spawn_local(caller.clone().call());
+                    calling.spawn_local(take_seat(dialer.clone(), membership.clone(), None));
                 }
             }
         }
-    }
-    if let Some(link) = link {
-        Refusal::Goodbye.close(&link.connection);
-        endpoint::close(link.endpoint.clone()).await;
-    }
-    Ok(())
-}
-
-impl Caller {
-    /// Goes on until it is let in or refused.
-    async fn call(self: Rc<Self>) -> Result<((Endpoint, Connection), Admitted), Failure> {
-        // A host that comes to its relay afresh loses the calls that it was answering, and a match is waiting.
-        let mut patience = if self.room.get().is_some() { ATTEMPTS } else { ANSWER_WITHIN / 2 };
-        loop {
-            let (endpoint, connection) = self.clone().reach().await?;
-            let asked = admission::ask(&connection, self.code, self.ticket, VERSION);
-            let admitted = timeout(patience, asked).await.ok().flatten();
-            patience = (patience * 2).min(ANSWER_WITHIN / 2);
-            let failure = match (admitted, Refusal::of(&connection)) {
-                (Some(admitted), _) if admitted.version != VERSION => Some(Failure::OtherVersion),
-                (Some(admitted), _)
-                    if self.room.replace(Some(admitted.id)).is_none_or(|room| room == admitted.id) =>
-                {
-                    return Ok(((endpoint, connection), admitted));
-                }
-                (Some(_), _) => Some(Failure::Closed),
-                (None, Some(Refusal::TooManyGuesses)) => {
-                    self.excuse.replace(Failure::TooManyGuesses);
-                    sleep(ATTEMPTS / 2).await;
-                    None
-                }
-                // The code that let this guest in has been changed, and their seat has gone.
-                (None, Some(Refusal::WrongCode)) if self.room.get().is_some() => Some(Failure::Removed),
-                (None, refusal) => refusal.map(Failure::from),
-            };
-            spawn_local(endpoint::close(endpoint));
-            if let Some(failure) = failure {
-                return Err(failure);
-            }
-            sleep(ROUND).await;
-        }
-    }
-
-    async fn reach(self: Rc<Self>) -> Result<(Endpoint, Connection), Failure> {
-        match self.host.clone() {
-            Host::Internet(meeting, relay) => {
-                let host = EndpointAddr::new(meeting.key().public()).with_relay_url(meeting.url(&relay)?);
-                Ok(first_of(ATTEMPTS, |attempts| {
-                    _ = attempts.spawn_local(self.clone().dial_relay(host.clone()))
-                })
-                .await)
-            }
-            Host::At(lookup) => {
-                let found = spawn_blocking(move || lookup()).await.map_err(Failure::network)?;
-                let addresses = match self.room.get() {
-                    None => found.map_err(Failure::Unreachable)?,
-                    Some(_) => found.unwrap_or_default(),
-                };
-                let is_near = nearness();
-                if addresses.iter().any(|address| is_near(&address.ip())) {
-                    self.nearby.get_or_init(Nearby::new);
-                }
-                let mut is_late = false;
-                let attempts = first_of(ATTEMPTS / 2, |attempts| {
-                    let known = self.nearby.get().zip(self.room.get());
-                    let moved = known.map(|(nearby, room)| nearby.addresses_of(room)).unwrap_or_default();
-                    for &address in
-                        addresses.iter().chain(moved.iter().filter(|moved| !addresses.contains(moved)))
-                    {
-                        attempts.spawn_local(async move { dial_address(address).await.map(Ok) });
-                        if is_late && self.room.get().is_none() {
-                            attempts.spawn_local(async move {
-                                is_plain_udp(address).await.then_some(Err(Failure::OtherVersion))
-                            });
-                        }
-                    }
-                    is_late = true;
-                });
-                attempts.await
-            }
-        }
-    }
-
-    async fn dial_relay(self: Rc<Self>, host: EndpointAddr) -> Option<(Endpoint, Connection)> {
-        let relays = host.relay_urls().cloned().collect();
-        let endpoint = endpoint::relayed(SecretKey::generate(), relays, &[]).await.ok()?;
-        let note_the_relay = async {
-            endpoint.online().await;
-            self.excuse.replace_with(|old| {
-                if matches!(old, Failure::NoRelay(_)) { Failure::NotAtRelay } else { old.clone() }
-            });
-            std::future::pending().await
-        };
-        tokio::select! {
-            never = note_the_relay => never,
-            dialled = dial(endpoint.clone(), host) => dialled,
-        }
-    }
-}
-
-async fn dial_address(address: SocketAddr) -> Option<(Endpoint, Connection)> {
-    dial(endpoint::facing(address).await.ok()?, EndpointAddr::new(known_key().public()).with_ip_addr(address))
-        .await
-}
-
-async fn dial(endpoint: Endpoint, host: EndpointAddr) -> Option<(Endpoint, Connection)> {
-    let connection = timeout(ANSWER_WITHIN / 2, endpoint.connect(host, PROTOCOL)).await.ok()?.ok()?;
-    Some((endpoint, connection))
-}
-
-/// Whether the host speaks a protocol before version 4. Those answer an empty hello of their own, with a refusal.
-async fn is_plain_udp(address: SocketAddr) -> bool {
-    let asked = async {
-        let socket = endpoint::socket_to(address).ok()?;
-        socket.set_nonblocking(true).ok()?;
-        let (socket, mut bytes) = (tokio::net::UdpSocket::from_std(socket).ok()?, [0; 256]);
-        bytes[..5].copy_from_slice(b"PONG?");
-        socket.send(&bytes).await.ok()?;
-        socket.recv(&mut bytes).await.ok().filter(|_| bytes.starts_with(b"PONG!"))
     };
-    timeout(ATTEMPTS, asked).await.is_ok_and(|answer| answer.is_some())
+    spawn_local(endpoint::close(link.endpoint.clone()));
+    result
+}
+
+async fn enter(
+    host: Host,
+    code: Code,
+    internet: Internet,
+) -> Result<(Rc<Dialer>, Rc<Membership>, HostConnection), Failure> {
+    let dialer = Rc::new(Dialer::new(host, internet).await?);
+    let mut on_timeout = dialer.no_answer();
+    let joined = timeout(ANSWER_WITHIN, get_ticket(&dialer, code, &mut on_timeout)).await;
+    let (endpoint, membership) = joined.map_err(|_| on_timeout)??;
+    let membership = Rc::new(membership);
+    let seated = timeout(ANSWER_WITHIN, take_seat(dialer.clone(), membership.clone(), Some(endpoint))).await;
+    let connection = seated.map_err(|_| dialer.no_answer())?;
+    Ok((dialer, membership, connection))
+}
+
+/// Goes on until the code is accepted or refused. It leaves in `on_timeout` what to report if it is stopped sooner.
+pub(super) async fn get_ticket(
+    dialer: &Rc<Dialer>,
+    code: Code,
+    on_timeout: &mut Failure,
+) -> Result<(Endpoint, Membership), Failure> {
+    loop {
+        let (endpoint, connection) = dialer.reach_invitation().await;
+        let answer = timeout(ANSWER_WITHIN / 2, prove_code(&connection, code)).await.ok().flatten();
+        let failure = match (answer, Refusal::of(&connection)) {
+            (Some(Ok(membership)), _) if dialer.is_invited_by(&membership.credentials) => {
+                return Ok((endpoint, membership));
+            }
+            // Someone else who has the invitation has answered in the host's place.
+            (Some(Ok(_)), _) => None,
+            (Some(Err(failure)), _) => Some(failure),
+            (None, Some(Refusal::TooManyGuesses)) => {
+                *on_timeout = Failure::TooManyGuesses;
+                sleep(GUESS_INTERVAL).await;
+                None
+            }
+            (None, refusal) => refusal.map(Failure::from),
+        };
+        drop(connection);
+        spawn_local(endpoint::close(endpoint));
+        if let Some(failure) = failure {
+            return Err(failure);
+        }
+        sleep(ROUND).await;
+    }
+}
+
+async fn prove_code(connection: &Connection, code: Code) -> Option<Result<Membership, Failure>> {
+    let mut admitted = admission::ask(connection, code, VERSION).await?;
+    if admitted.version != VERSION {
+        return Some(Err(Failure::OtherVersion));
+    }
+    let credentials = Credentials::receive(&mut admitted.streams.1).await?;
+    Some(Ok(Membership { room: admitted.room, credentials }))
+}
+
+/// Goes on until the real host has answered. A host that has revoked the ticket then closes the connection.
+async fn take_seat(
+    dialer: Rc<Dialer>,
+    membership: Rc<Membership>,
+    mut spare: Option<Endpoint>,
+) -> HostConnection {
+    loop {
+        // The host seats the last connection that proves the ticket, so only the winner of the race proves it.
+        let mut host = dialer.reach_host(&membership, spare.take()).await;
+        let ticket = membership.credentials.ticket;
+        if identity::prove_ticket(&host.connection, &mut host.streams.0, ticket).await.is_some() {
+            return host;
+        }
+        sleep(ROUND).await;
+    }
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::chat::is_dash;
 use super::random;
 
 /// No two of these look alike.
@@ -20,11 +21,11 @@ pub(super) fn digit(letter: u8) -> Option<u8> {
 
 /// The capitals of `text`, without whatever spaces and dashes were typed or a chat program put in.
 pub(super) fn letters(text: &str) -> Vec<u8> {
-    let is_a_gap = |letter: char| letter.is_whitespace() || matches!(letter, '-' | '\u{2010}'..='\u{2015}');
+    let is_a_gap = |letter: char| letter.is_whitespace() || is_dash(letter);
     text.replace(is_a_gap, "").to_ascii_uppercase().into_bytes()
 }
 
-pub(super) fn random_digits<const N: usize>() -> [u8; N] {
+fn random_digits<const N: usize>() -> [u8; N] {
     std::array::from_fn(|_| (random() % ALPHABET.len() as u64) as u8)
 }
 

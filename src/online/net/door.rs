@@ -1,29 +1,35 @@
 //! The host's end: lets guests in, keeps their seats, and passes datagrams between the two who play.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
-use std::net::{IpAddr, SocketAddr};
+use std::collections::{BTreeMap, VecDeque};
+use std::convert::Infallible;
+use std::net::SocketAddr;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use iroh::endpoint::{Incoming, IncomingAddr};
-use iroh::{Endpoint, RelayUrl, Watcher};
+use iroh::endpoint::Connection;
+use iroh::{Endpoint, EndpointId, SecretKey};
 use tokio::sync::mpsc;
-use tokio::task::{JoinSet, spawn_local};
-use tokio::time::timeout;
+use tokio::task::{spawn_blocking, spawn_local};
 
-use super::admission;
 use super::allowance::Allowances;
-use super::endpoint::{self, ANSWER_WITHIN, first_of};
-use super::link::{Heard, Link, ROUND, SILENCE};
+use super::endpoint::{self, Internet};
+use super::identity::{Credentials, KEYS_PER_TICKET, Streams, Ticket};
+use super::interfaces::reachable_at;
+use super::link::{Heard, Link, ROUND};
+use super::listener::{self, Listener};
 use super::nearby::Advert;
+use super::registration::register;
 use super::{
     Code, Event, Failure, Frames, Meeting, Order, Orders, PATIENCE, Place, Refusal, Relay, Route, Seat,
-    VERSION, random,
+    random,
 };
 
-/// The least time between two new starts at the relay.
-const RENEWAL: Duration = Duration::from_secs(3);
+/// How many tickets may be waiting for their first use.
+const MAX_UNUSED_PASSES: usize = 32;
+
+/// The host comes to the relay afresh this long before a silent guest calls again.
+const RENEWAL_LEAD: Duration = Duration::from_millis(250);
 
 /// Where a room opens.
 pub(crate) enum Venue {
@@ -33,218 +39,165 @@ pub(crate) enum Venue {
     Internet { relay: Relay, addresses: Vec<SocketAddr> },
 }
 
+/// The host's record of a ticket that it has issued.
+pub(super) struct Pass {
+    ticket: Ticket,
+    /// Every key that the ticket's holder may have at a relay.
+    relay_keys: Vec<EndpointId>,
+    pub(super) handshakes: Allowances,
+}
+
 struct Guest {
     link: Link,
-    ticket: u64,
-    /// The one that they came in with.
-    code: Code,
+    pass: Pass,
 }
 
-/// Whose guesses are counted together.
-#[derive(Hash, Clone, Copy)]
-enum Guesser {
-    Guest(Seat),
-    Network(u128),
-    /// A relay does not say where from.
-    Relayed,
-}
-
-impl Guesser {
-    fn at(address: &IncomingAddr) -> Self {
-        let IncomingAddr::Ip(address) = address else { return Self::Relayed };
-        // One IPv6 customer has a whole /64.
-        Self::Network(match address.ip().to_canonical() {
-            IpAddr::V4(ip) => u128::from(ip.to_bits()) << 64,
-            IpAddr::V6(ip) => ip.to_bits() >> 64,
-        })
-    }
-}
-
-struct Door {
-    room: u64,
-    code: Code,
+pub(super) struct Door {
+    /// The room's name in the LAN's list.
+    pub(super) room: u64,
+    /// The host's identity. Nothing that a guest is given leads to it.
+    pub(super) key: SecretKey,
+    pub(super) code: Code,
+    /// Changes with the code, and with `key` makes `meeting`.
+    pub(super) salt: u64,
+    /// An internet room has one, once it is open.
+    pub(super) meeting: Option<Meeting>,
     guests: BTreeMap<Seat, Guest>,
+    /// The oldest comes first.
+    unused_passes: VecDeque<Pass>,
     last_seat: Seat,
     pair: [Seat; 2],
-    /// These keep a flood of handshakes from taking the thread's time.
-    handshakes: [Allowances; 2],
-    guesses: Allowances,
+    pub(super) guesses: Allowances,
     /// When the relay was last known to work.
-    relayed_at: Instant,
-    frames: Frames,
+    pub(super) relayed_at: Instant,
+    /// They are closed with the room.
+    pub(super) endpoints: Vec<Endpoint>,
+    pub(super) frames: Frames,
     heard: Heard,
 }
 
-type Shared = Rc<RefCell<Door>>;
+pub(super) type Shared = Rc<RefCell<Door>>;
 
 /// Runs until `orders` is closed.
 pub(super) async fn keep(
     venue: Venue,
     code: Code,
+    internet: Internet,
     mut orders: Orders,
     frames: Frames,
 ) -> Result<(), Failure> {
-    let room = random();
-    let (first, relayed, _advert) = match venue {
-        Venue::At { choices, name } => {
-            let endpoint = listen(&choices).await?;
-            let sockets = endpoint.bound_sockets();
-            let advert = Advert::new(room, &name, &sockets);
-            frames.tell(Event::Open(Place::At(sockets)));
-            (endpoint, None, advert)
-        }
-        Venue::Internet { relay, addresses } => {
-            let (endpoint, meeting, url) = meet(&relay, &addresses).await?;
-            frames.tell(Event::Open(Place::Internet(meeting)));
-            (endpoint, Some((meeting, url)), None)
-        }
-    };
     let (heard, mut datagrams) = mpsc::channel(8);
     let door = Rc::new(RefCell::new(Door {
-        room,
+        room: random(),
+        key: SecretKey::generate(),
         code,
+        salt: random(),
+        meeting: None,
         guests: BTreeMap::new(),
+        unused_passes: VecDeque::new(),
         last_seat: Seat::HOST,
         pair: [Seat::HOST; 2],
-        handshakes: [
-            Allowances::new(256, 20, Duration::from_millis(100)),
-            Allowances::new(1, 40, Duration::from_millis(10)),
-        ],
         guesses: Allowances::new(256, 10, Duration::from_secs(1)),
         relayed_at: Instant::now(),
+        endpoints: Vec::new(),
         frames,
         heard,
     }));
-    spawn_local(accept(first.clone(), door.clone()));
-    let (mut endpoints, mut renewing, mut rounds) =
-        (vec![first], JoinSet::new(), tokio::time::interval(ROUND));
-    loop {
-        tokio::select! {
-            order = orders.recv() => match order {
-                Some(order) => door.borrow_mut().obey(order),
-                None => break,
-            },
-            Some((from, datagram)) = datagrams.recv() => door.borrow_mut().pass(from, datagram),
-            // If a call has come meanwhile, dropping the new endpoint gives the old one its place back.
-            Some(Ok(endpoint)) = renewing.join_next() => if door.borrow().doubts_the_relay() {
-                spawn_local(accept(Endpoint::clone(&endpoint), door.clone()));
-                endpoints.push(endpoint);
-                door.borrow_mut().relayed_at = Instant::now() + RENEWAL;
-            },
-            _ = rounds.tick() => {
-                let mut door = door.borrow_mut();
-                door.look_over();
-                match relayed.as_ref().filter(|_| door.doubts_the_relay()) {
-                    Some((meeting, url)) if renewing.is_empty() => _ = renewing.spawn_local(renew(*meeting, url.clone())),
-                    Some(_) => {}
-                    None => renewing.abort_all(),
-                }
-                let older = ..endpoints.len() - 1;
-                for unused in endpoints.extract_if(older, |endpoint| !door.uses(endpoint)) {
-                    spawn_local(endpoint::close(unused));
-                }
+    let stay_open = async {
+        match venue {
+            Venue::At { choices, name } => listen(door.clone(), &choices, &name).await,
+            Venue::Internet { relay, addresses } => register(door.clone(), internet, relay, addresses).await,
+        }
+    };
+    let serve_guests = async {
+        let mut rounds = tokio::time::interval(ROUND);
+        loop {
+            tokio::select! {
+                order = orders.recv() => match order {
+                    Some(order) => door.borrow_mut().obey(order),
+                    None => break,
+                },
+                Some((from, datagram)) = datagrams.recv() => door.borrow_mut().pass(from, datagram),
+                _ = rounds.tick() => door.borrow_mut().look_over(),
             }
         }
+    };
+    tokio::select! {
+        Err(failure) = stay_open => return Err(failure),
+        () = serve_guests => {}
     }
-    door.borrow().guests.values().for_each(|guest| Refusal::Goodbye.close(&guest.link.connection));
-    for endpoint in endpoints {
-        endpoint::close(endpoint).await;
+    let mut door = door.borrow_mut();
+    for guest in std::mem::take(&mut door.guests).into_values() {
+        Refusal::Goodbye.close(&guest.link.connection);
+    }
+    for endpoint in door.endpoints.drain(..) {
+        spawn_local(endpoint::close(endpoint));
     }
     Ok(())
 }
 
-async fn listen(choices: &[Vec<SocketAddr>]) -> Result<Endpoint, Failure> {
+/// Opens a room by address, and advertises it for as long as this runs.
+async fn listen(door: Shared, choices: &[Vec<SocketAddr>], name: &str) -> Result<Infallible, Failure> {
     let mut listening = Err(Failure::network("there is no address to listen on"));
     for addresses in choices {
         if listening.is_err() {
             listening = endpoint::listening(addresses).await;
         }
     }
-    listening
-}
-
-/// Finds the nearest relay, and stays with it, since the invitation names it.
-async fn meet(relay: &Relay, addresses: &[SocketAddr]) -> Result<(Endpoint, Meeting, RelayUrl), Failure> {
-    let meeting = Meeting::random();
-    let endpoint = endpoint::relayed(meeting.key(), relay.urls(), addresses).await?;
-    _ = timeout(ANSWER_WITHIN, endpoint.online()).await;
-    let home = endpoint.home_relay_status().get().into_iter().find(|status| status.is_connected());
-    let home = home.ok_or_else(|| relay.silence())?.url().clone();
-    for other in relay.urls().iter().filter(|&url| *url != home) {
-        endpoint.remove_relay(other).await;
-    }
-    Ok((endpoint, meeting.at(&home, relay), home))
-}
-
-/// iroh takes 20 seconds to notice that a router has changed its address, so this comes to the relay afresh.
-async fn renew(meeting: Meeting, url: RelayUrl) -> Endpoint {
-    first_of(RENEWAL, |attempts| {
-        let relays = vec![url.clone()];
-        attempts.spawn_local(async move {
-            let endpoint = endpoint::relayed(meeting.key(), relays, &[]).await.ok()?;
-            timeout(ANSWER_WITHIN, endpoint.online()).await.ok().map(|()| endpoint)
-        });
-    })
-    .await
-}
-
-async fn accept(endpoint: Endpoint, door: Shared) {
-    while let Some(incoming) = endpoint.accept().await {
-        let (from, now) = (incoming.remote_addr(), Instant::now());
-        if matches!(from, IncomingAddr::Ip(_)) && !incoming.remote_addr_validated() {
-            // A forged address costs one small answer, and uses up nobody's allowance.
-            _ = incoming.retry();
-        } else if door.borrow_mut().handshakes.iter_mut().all(|limit| limit.take(Guesser::at(&from), now)) {
-            spawn_local(timeout(ANSWER_WITHIN, admit(incoming, endpoint.clone(), door.clone())));
-        } else {
-            incoming.ignore();
-        }
-    }
-}
-
-async fn admit(incoming: Incoming, endpoint: Endpoint, door: Shared) -> Option<()> {
-    let mut guesser = Guesser::at(&incoming.remote_addr());
-    if matches!(guesser, Guesser::Relayed) {
-        door.borrow_mut().relayed_at = Instant::now() + SILENCE;
-    }
-    let connection = incoming.await.ok()?;
-    let (room, mut code) = (door.borrow().room, None);
-    let code_for = |ticket| {
-        let mut door = door.borrow_mut();
-        let seat = door.seat_of(ticket);
-        guesser = seat.map_or(guesser, Guesser::Guest);
-        code = door.guesses.take(guesser, Instant::now()).then(|| door.code_of(seat));
-        code
-    };
-    let admitted = admission::answer(&connection, code_for, room, VERSION).await?;
-    door.borrow_mut().guesses.give_back(guesser);
-    if admitted.version != VERSION {
-        door.borrow().frames.tell(Event::OtherVersion);
-        // Closing now could lose the answer that tells them so.
-        connection.closed().await;
-        return None;
-    }
-    let (mut door, ticket) = (door.borrow_mut(), admitted.id);
-    let known = door.seat_of(ticket);
-    // They may have been removed meanwhile.
-    let code = code.filter(|&code| code == door.code_of(known))?;
-    let seat = known.unwrap_or(Seat(door.last_seat.0 + 1));
-    door.last_seat = door.last_seat.max(seat);
-    let link = Link::open((endpoint, connection), admitted.streams, seat, &door.frames, &door.heard);
-    door.guests.insert(seat, Guest { link, ticket, code });
-    Some(())
+    let endpoint = listening?;
+    listener::start(&endpoint, Listener::Address, &door);
+    let sockets = endpoint.bound_sockets();
+    let _advert = Advert::new(door.borrow().room, name, &sockets);
+    let addresses = spawn_blocking(move || reachable_at(&sockets)).await.map_err(Failure::network)?;
+    door.borrow().frames.tell(Event::Open(Place::At(addresses)));
+    std::future::pending().await
 }
 
 impl Door {
-    fn seat_of(&self, ticket: u64) -> Option<Seat> {
-        self.guests.iter().find(|(_, guest)| guest.ticket == ticket).map(|(&seat, _)| seat)
+    /// For a newcomer who has proved the code, from the endpoint `caller`.
+    pub(super) fn issue_pass(&mut self, caller: EndpointId) -> Credentials {
+        let ticket = Ticket::random();
+        let later_keys = (0..KEYS_PER_TICKET).map(|attempt| ticket.relay_key(attempt).public());
+        if self.unused_passes.len() == MAX_UNUSED_PASSES {
+            self.unused_passes.pop_front();
+        }
+        self.unused_passes.push_back(Pass {
+            ticket,
+            relay_keys: later_keys.chain([caller]).collect(),
+            handshakes: Allowances::new(1, 20, Duration::from_millis(100)),
+        });
+        Credentials { host: self.key.public(), salt: self.salt, ticket }
     }
 
-    fn code_of(&self, seat: Option<Seat>) -> Code {
-        seat.map_or(self.code, |seat| self.guests[&seat].code)
+    pub(super) fn pass_of(&mut self, caller: EndpointId) -> Option<&mut Pass> {
+        let in_use = self.guests.values_mut().map(|guest| &mut guest.pass);
+        in_use.chain(&mut self.unused_passes).find(|pass| pass.relay_keys.contains(&caller))
     }
 
-    fn uses(&self, endpoint: &Endpoint) -> bool {
+    /// Connects whoever has sent `proof` to their seat, which is a new one at a ticket's first use.
+    pub(super) fn seat(
+        &mut self,
+        endpoint: Endpoint,
+        connection: Connection,
+        streams: Streams,
+        proof: blake3::Hash,
+    ) {
+        let is_proved = |pass: &Pass| pass.ticket.proof(&connection) == Some(proof);
+        let seated = self.guests.extract_if(.., |_, guest| is_proved(&guest.pass)).next();
+        let unused = self.unused_passes.iter().position(is_proved);
+        let (seat, pass) = if let Some((seat, guest)) = seated {
+            (seat, guest.pass)
+        } else if let Some(pass) = unused.and_then(|index| self.unused_passes.remove(index)) {
+            self.last_seat.0 += 1;
+            (self.last_seat, pass)
+        } else {
+            return Refusal::Removed.close(&connection);
+        };
+        let link = Link::open((endpoint, connection), streams, seat, &self.frames, &self.heard);
+        self.guests.insert(seat, Guest { link, pass });
+    }
+
+    pub(super) fn uses(&self, endpoint: &Endpoint) -> bool {
         self.guests.values().any(|guest| guest.link.endpoint.bound_sockets() == endpoint.bound_sockets())
     }
 
@@ -256,14 +209,25 @@ impl Door {
             Order::Dismiss(seat, refusal) => {
                 _ = self.guests.remove(&seat).map(|guest| refusal.close(&guest.link.connection))
             }
-            Order::Recode(code) => self.code = code,
+            Order::Recode(code) => self.change_invitation(code),
+        }
+    }
+
+    /// Nothing that the old invitation gave works after this, except the tickets of those who have a seat.
+    fn change_invitation(&mut self, code: Code) {
+        self.code = code;
+        self.salt = random();
+        self.unused_passes.clear();
+        if let Some(meeting) = &mut self.meeting {
+            *meeting = meeting.with_locator(self.key.public(), self.salt);
+            self.frames.tell(Event::Open(Place::Internet(*meeting)));
         }
     }
 
     /// Two guests' datagrams never wait for the host's frame.
     fn pass(&mut self, from: Seat, datagram: Vec<u8>) {
         if let Some(Guest { link, .. }) = self.guests.get_mut(&from) {
-            link.heard_at = Instant::now();
+            link.hear();
             if link.route == Route::Relayed {
                 self.relayed_at = self.relayed_at.max(link.heard_at);
             }
@@ -287,9 +251,12 @@ impl Door {
         });
     }
 
-    /// Someone is silent, and nothing has come through the relay. It is said a little before they call again.
-    fn doubts_the_relay(&self) -> bool {
-        let is_stale = |time: Instant| time.elapsed() > SILENCE * 3 / 4;
-        is_stale(self.relayed_at) && self.guests.values().any(|guest| is_stale(guest.link.heard_at))
+    /// Someone is silent, and nothing has come through the relay for longer than TCP can account for.
+    /// Registering again cuts off every relayed guest, so the most patient link sets the limit.
+    pub(super) fn doubts_the_relay(&self) -> bool {
+        let links = || self.guests.values().map(|guest| &guest.link);
+        let Some(timeout) = links().map(|link| link.silence_timeout).max() else { return false };
+        let is_stale = |time: Instant| time.elapsed() + RENEWAL_LEAD > timeout;
+        is_stale(self.relayed_at) && links().any(|link| is_stale(link.heard_at))
     }
 }

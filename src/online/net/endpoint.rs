@@ -13,16 +13,21 @@ use iroh::tls::CaTlsConfig;
 use iroh::{Endpoint, NetReportConfig, RelayMode, RelayUrl, SecretKey};
 use tokio::task::JoinSet;
 
-use super::Failure;
+use super::certificates::BackgroundVerifier;
+use super::resolver::{CachingResolver, Lookup, system_lookup};
+use super::{Failure, Meeting};
 
-/// The same in every version.
-pub(super) const PROTOCOL: &[u8] = b"pong";
+/// For a connection that proves the code and gets a ticket. The same in every version.
+pub(super) const JOIN_PROTOCOL: &[u8] = b"pong";
+
+/// For a connection that proves a ticket, and then carries the room.
+pub(super) const SEAT_PROTOCOL: &[u8] = b"pong seat";
 
 /// How long a relay or a host has to answer at first.
 pub(super) const ANSWER_WITHIN: Duration = Duration::from_secs(8);
 
-/// What a host answers to by address. iroh dials keys, and this one is no secret: only the code admits.
-pub(super) fn known_key() -> SecretKey {
+/// iroh can dial only a key, so every host by address answers to this one. It is public and identifies nobody.
+pub(super) fn address_key() -> SecretKey {
     SecretKey::from_bytes(&blake3::derive_key("pong address key", &[]))
 }
 
@@ -119,7 +124,7 @@ pub(super) async fn listening(addresses: &[SocketAddr]) -> Result<Endpoint, Fail
     let options = |bits| confined(bits).set_is_default_route(cfg!(windows));
     let sockets =
         addresses.iter().map(|&address| (address, options(if address.is_ipv4() { 32 } else { 128 })));
-    bind(silent(known_key()).alpns(vec![PROTOCOL.into()]), sockets).await
+    bind(silent(address_key()).alpns(vec![JOIN_PROTOCOL.into(), SEAT_PROTOCOL.into()]), sockets).await
 }
 
 /// A guest by address, on the interface that leads to `host`.
@@ -135,28 +140,60 @@ pub(super) async fn facing(host: SocketAddr) -> Result<Endpoint, Failure> {
 }
 
 /// Making it sends nothing.
-pub(super) fn socket_to(host: SocketAddr) -> std::io::Result<UdpSocket> {
+fn socket_to(host: SocketAddr) -> std::io::Result<UdpSocket> {
     let any: IpAddr = if host.is_ipv4() { [0; 4].into() } else { [0_u16; 8].into() };
     let socket = UdpSocket::bind((any, 0))?;
     socket.connect(host).map(|()| socket)
 }
 
-/// Either end on the internet. It asks the system's resolver for the relays, and trusts the system's certificates.
-pub(super) async fn relayed(
-    key: SecretKey,
-    relays: Vec<RelayUrl>,
-    addresses: &[SocketAddr],
-) -> Result<Endpoint, Failure> {
-    let mut probes = NetReportConfig::minimal();
-    // Where UDP is blocked, these are what finds the nearest relay.
-    probes.https_probes = true;
-    let builder = silent(key)
-        .alpns(vec![PROTOCOL.into()])
-        .relay_mode(RelayMode::custom(relays))
-        .net_report_config(probes)
-        .dns_resolver(DnsResolver::builder().with_system_defaults().disable_fallback().build())
-        .ca_tls_config(CaTlsConfig::system());
-    bind(builder, addresses.iter().map(|&address| (address, BindOpts::default()))).await
+/// Makes one end's endpoints at a relay. They share the addresses that were found and the certificates that were checked.
+#[derive(Clone)]
+pub(super) struct Internet {
+    pub(super) resolver: CachingResolver,
+    pub(super) trust: CaTlsConfig,
+}
+
+impl Internet {
+    /// Uses the system's resolver, and trusts the system's certificates. Making it contacts nobody.
+    pub(super) fn system() -> Self {
+        Self::new(system_lookup, CaTlsConfig::system())
+    }
+
+    pub(super) fn new(lookup: Lookup, trust: CaTlsConfig) -> Self {
+        Self { resolver: CachingResolver::new(lookup), trust: BackgroundVerifier::wrap(trust) }
+    }
+
+    fn builder(&self, key: SecretKey, relay: &RelayUrl) -> Builder {
+        let mut probes = NetReportConfig::minimal();
+        // Where UDP is blocked, iroh does not settle on a relay without these.
+        probes.https_probes = true;
+        silent(key)
+            .relay_mode(RelayMode::custom([relay.clone()]))
+            .net_report_config(probes)
+            .dns_resolver(DnsResolver::custom(self.resolver.clone()))
+            .ca_tls_config(self.trust.clone())
+    }
+
+    /// The endpoint that guests play on. With no `addresses`, any port will do.
+    pub(super) async fn room(
+        &self,
+        key: SecretKey,
+        relay: &RelayUrl,
+        addresses: &[SocketAddr],
+    ) -> Result<Endpoint, Failure> {
+        let builder = self.builder(key, relay).alpns(vec![SEAT_PROTOCOL.into()]);
+        bind(builder, addresses.iter().map(|&address| (address, BindOpts::default()))).await
+    }
+
+    /// The endpoint that newcomers dial. It has no socket, so someone without the code learns no address from it.
+    pub(super) async fn invitation(&self, meeting: Meeting, relay: &RelayUrl) -> Result<Endpoint, Failure> {
+        let builder = self.builder(meeting.invitation_key(), relay).alpns(vec![JOIN_PROTOCOL.into()]);
+        bind(builder.clear_ip_transports(), []).await
+    }
+
+    pub(super) async fn guest(&self, key: SecretKey, relay: &RelayUrl) -> Result<Endpoint, Failure> {
+        bind(self.builder(key, relay), []).await
+    }
 }
 
 /// Starts `attempts` again at each `interval`, without ending the earlier ones, until one succeeds.

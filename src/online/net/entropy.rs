@@ -2,6 +2,12 @@
 
 /// A number from the operating system's generator, for seeds and secrets.
 pub(crate) fn random() -> u64 {
+    u64::from_le_bytes(random_bytes())
+}
+
+pub(super) fn random_bytes<const N: usize>() -> [u8; N] {
     use rand::TryRng;
-    rand::rngs::SysRng.try_next_u64().expect("the operating system has a random generator")
+    let mut bytes = [0; N];
+    rand::rngs::SysRng.try_fill_bytes(&mut bytes).expect("the operating system has a random generator");
+    bytes
 }

@@ -4,6 +4,8 @@ use std::fmt::Display;
 
 use iroh::endpoint::{Connection, ConnectionError};
 
+use super::relay_check::RelayProblem;
+
 /// Why a room or a match is over, or never began.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum Failure {
@@ -22,9 +24,9 @@ pub(crate) enum Failure {
     )]
     NotAtRelay,
     #[error(
-        "{0} Check your connection, name another relay, or play on one network or by address, which need none."
+        "The relay at {url} {problem}. You can also name another relay, or play on one network or by address."
     )]
-    NoRelay(String),
+    Relay { url: String, problem: RelayProblem },
     #[error("{0}")]
     Unreachable(String),
     #[error("The host asked for rules that cannot be played.")]

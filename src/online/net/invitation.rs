@@ -1,12 +1,12 @@
-//! An invitation: the relay that a host is at, the key that it answers to there, and the code.
+//! An invitation: the relay that a host is at, where it is found there, and the code.
 
 use std::fmt;
 use std::str::FromStr;
 
 use iroh::defaults::prod;
-use iroh::{RelayUrl, SecretKey};
+use iroh::{PublicKey, RelayUrl, SecretKey};
 
-use super::code::{ALPHABET, digit, letters, random_digits};
+use super::code::{ALPHABET, digit, letters};
 use super::{Code, Failure};
 
 /// An invitation names one by its place here, from 1, so this order never changes.
@@ -17,8 +17,11 @@ const PUBLIC_RELAYS: [fn() -> iroh::RelayConfig; 4] = [
     prod::default_ap_relay,
 ];
 
-/// The relay, the meeting, the code and a check.
-const LETTERS: usize = 1 + 12 + 6 + 1;
+/// The relay, the locator, the code and a check.
+pub(super) const LETTERS: usize = 1 + 12 + 6 + 1;
+
+/// An invitation is written with a dash after each group of this many letters.
+pub(super) const GROUP: usize = 5;
 
 /// A relay that the player has named, or else the public ones.
 #[derive(Debug, Default, Clone, PartialEq)]
@@ -31,13 +34,6 @@ impl Relay {
 
     pub(super) fn urls(&self) -> Vec<RelayUrl> {
         self.0.clone().map_or_else(|| PUBLIC_RELAYS.map(|relay| relay().url).into(), |url| vec![url])
-    }
-
-    pub(super) fn silence(&self) -> Failure {
-        Failure::NoRelay(match &self.0 {
-            Some(url) => format!("The relay at {url} does not answer."),
-            None => "No public relay answers.".into(),
-        })
     }
 }
 
@@ -67,12 +63,26 @@ impl fmt::Display for Relay {
 pub(crate) struct Meeting {
     /// A place in [`PUBLIC_RELAYS`], or 0 for a relay that each end names.
     relay: u8,
-    digits: [u8; 12],
+    /// A salted hash of the host's public key, of 55 bits.
+    locator: [u8; 12],
 }
 
 impl Meeting {
-    pub(super) fn random() -> Self {
-        Self { relay: 0, digits: random_digits() }
+    pub(super) fn new(host: PublicKey, salt: u64) -> Self {
+        let hash = blake3::derive_key("pong locator", &[&host.as_bytes()[..], &salt.to_be_bytes()].concat());
+        let mut number = u128::from_be_bytes(std::array::from_fn(|index| hash[index]));
+        let base = ALPHABET.len() as u128;
+        let locator = std::array::from_fn(|_| {
+            let digit = (number % base) as u8;
+            number /= base;
+            digit
+        });
+        Self { relay: 0, locator }
+    }
+
+    /// The meeting at the same relay, for this key and salt.
+    pub(super) fn with_locator(self, host: PublicKey, salt: u64) -> Self {
+        Self { relay: self.relay, ..Self::new(host, salt) }
     }
 
     pub(super) fn at(self, url: &RelayUrl, relay: &Relay) -> Self {
@@ -80,8 +90,9 @@ impl Meeting {
         Self { relay: place.map_or(0, |place| place as u8 + 1), ..self }
     }
 
-    pub(super) fn key(self) -> SecretKey {
-        SecretKey::from_bytes(&blake3::derive_key("pong meeting key", &self.digits))
+    /// The key that newcomers dial. Anyone with the invitation has it, so it proves nothing about the host.
+    pub(super) fn invitation_key(self) -> SecretKey {
+        SecretKey::from_bytes(&blake3::derive_key("pong meeting key", &self.locator))
     }
 
     /// The relay to call. It is never one that the player has not chosen.
@@ -128,12 +139,6 @@ impl Invitation {
             format!("pong join {self} --relay {relay}")
         }
     }
-
-    /// Whether `text` was surely meant as one, and not as the name of a machine.
-    pub(crate) fn is_meant(text: &str) -> bool {
-        let letters = letters(text);
-        letters.len().abs_diff(LETTERS) <= 2 && letters.iter().all(u8::is_ascii_alphanumeric)
-    }
 }
 
 impl FromStr for Invitation {
@@ -141,24 +146,29 @@ impl FromStr for Invitation {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let digits: Option<Vec<_>> = letters(text).into_iter().map(digit).collect();
-        let digits = digits.and_then(|digits| <[u8; LETTERS]>::try_from(digits).ok());
-        let [body @ .., last] =
+        let digits =
             digits.ok_or("an invitation is twenty letters and digits, and never has 0, O, 1, I or L")?;
+        let [body @ .., last] = <[u8; LETTERS]>::try_from(digits).map_err(|digits| match digits.len() {
+            ..LETTERS => {
+                "that invitation is incomplete; a whole one has four groups of five letters and digits"
+            }
+            _ => "that invitation has too many letters; compare it with the host's",
+        })?;
         if check(&body) != last {
             return Err("that invitation has a wrong letter; compare it with the host's");
         }
-        let [relay, digits @ .., a, b, c, d, e, f] = body;
-        Ok(Self { meeting: Meeting { relay, digits }, code: Code::from_digits([a, b, c, d, e, f]) })
+        let [relay, locator @ .., a, b, c, d, e, f] = body;
+        Ok(Self { meeting: Meeting { relay, locator }, code: Code::from_digits([a, b, c, d, e, f]) })
     }
 }
 
 impl fmt::Display for Invitation {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let mut digits = [&[self.meeting.relay][..], &self.meeting.digits, &self.code.digits()].concat();
+        let mut digits = [&[self.meeting.relay][..], &self.meeting.locator, &self.code.digits()].concat();
         digits.push(check(&digits));
         let spelled = |group: &[u8]| {
             String::from_iter(group.iter().map(|&digit| char::from(ALPHABET[usize::from(digit)])))
         };
-        formatter.write_str(&Vec::from_iter(digits.chunks(5).map(spelled)).join("-"))
+        formatter.write_str(&Vec::from_iter(digits.chunks(GROUP).map(spelled)).join("-"))
     }
 }

@@ -17,8 +17,12 @@ pub(super) const ROUND: Duration = Duration::from_millis(100);
 /// A link that has had nothing else to send for this long sends an empty datagram.
 const HEARTBEAT: Duration = Duration::from_millis(150);
 
-/// A link is silent once it has heard nothing for this long.
+/// A direct link is silent once it has heard nothing for this long.
 pub(super) const SILENCE: Duration = Duration::from_secs(1);
+
+/// A relay is reached over TCP, which holds everything up while it resends a packet. This outlasts two resends in a
+/// row at 150 ms of round trip, after which a new connection is no quicker than the old.
+const RELAYED_SILENCE: Duration = Duration::from_millis(2500);
 
 /// The messages that may wait for a frame, and for a slow line.
 const UNREAD: usize = 16;
@@ -33,6 +37,8 @@ pub(super) struct Link {
     seat: Seat,
     outbox: mpsc::Sender<Vec<u8>>,
     pub(super) heard_at: Instant,
+    /// It suits the route that the other end was last heard on.
+    pub(super) silence_timeout: Duration,
     sent_at: Instant,
     pub(super) route: Route,
     _tasks: JoinSet<Option<()>>,
@@ -54,7 +60,25 @@ impl Link {
         tasks.spawn_local(write_messages(send, unsent));
         tasks.spawn_local(read_messages(connection.clone(), receive, seat, frames.clone()));
         tasks.spawn_local(read_datagrams(connection.clone(), seat, heard.clone()));
-        Self { connection, endpoint, seat, outbox, heard_at: now, sent_at: now, route, _tasks: tasks }
+        Self {
+            connection,
+            endpoint,
+            seat,
+            outbox,
+            heard_at: now,
+            silence_timeout: silence_timeout(route),
+            sent_at: now,
+            route,
+            _tasks: tasks,
+        }
+    }
+
+    /// Call it for each datagram from the other end.
+    pub(super) fn hear(&mut self) {
+        self.heard_at = Instant::now();
+        if self.route != Route::Silent {
+            self.silence_timeout = silence_timeout(self.route);
+        }
     }
 
     /// An end that has fallen too far behind is cut off. It will call again, and be told afresh.
@@ -75,8 +99,11 @@ impl Link {
         if self.sent_at.elapsed() > HEARTBEAT {
             self.send(Vec::new());
         }
-        let route =
-            if self.heard_at.elapsed() > SILENCE { Route::Silent } else { route_of(&self.connection) };
+        let route = if self.heard_at.elapsed() > self.silence_timeout {
+            Route::Silent
+        } else {
+            route_of(&self.connection)
+        };
         if std::mem::replace(&mut self.route, route) != route {
             frames.tell(Event::Route(self.seat, route));
         }
@@ -94,6 +121,10 @@ fn cut(connection: &Connection) {
     if connection.close_reason().is_none() {
         connection.close(0_u8.into(), &[]);
     }
+}
+
+fn silence_timeout(route: Route) -> Duration {
+    if route == Route::Relayed { RELAYED_SILENCE } else { SILENCE }
 }
 
 fn route_of(connection: &Connection) -> Route {

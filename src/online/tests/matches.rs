@@ -189,6 +189,22 @@ fn play_goes_on_after_ten_seconds_of_silence_and_ends_after_fifteen() {
 }
 
 #[test]
+fn no_tick_stalls_while_tcp_resends_a_packet_to_a_relay() {
+    let mut network = Network::pair(1, rules(120, 11), [Player::Hard; 2]);
+    network.line().delay = 9..=9;
+    network.run_for(4.0);
+    let stalls =
+        |network: &Network| Vec::from_iter(network.ends.iter().map(|end| end.game().figures().stalls));
+    let before = stalls(&network);
+    // A resend holds everything up for about one and a half round trips.
+    network.line().loss = 1.0;
+    network.run_for(0.25);
+    network.line().loss = 0.0;
+    network.run_for(1.0);
+    assert_eq!(stalls(&network), before);
+}
+
+#[test]
 fn a_desync_stops_the_match_at_both_ends() {
     let mut network = Network::pair(1, rules(60, 11), [Player::Hard; 2]);
     network.ends[1]

@@ -1,7 +1,7 @@
 //! Who is in a room, who plays next, and what the others see.
 
-use super::super::net::Event;
-use super::super::{Directions, MOST_MEMBERS, Route};
+use super::super::net::{Event, Line};
+use super::super::{Directions, MOST_MEMBERS, Net, Route, Venue};
 use super::*;
 use crate::game::{Court, Match, Style};
 
@@ -130,6 +130,38 @@ fn someone_who_is_removed_is_told_so_and_the_code_changes() {
     network.run_for(0.5);
     assert_eq!((network.ends[1].failure(), network.tally()), (Some(Failure::Removed), vec!["easy 0".into()]));
     assert_ne!(code(&mut network), before);
+}
+
+#[test]
+fn a_removal_also_ends_a_connection_that_has_kept_itself_off_the_list() {
+    let mut network = Network::pair(1, rules(30, 11), [Player::Easy; 2]);
+    let mut hidden = network.wires.plug();
+    network.run_for(0.5);
+    network.ends[0].online_mut().remove(Seat(1));
+    network.run_for(0.5);
+    assert_eq!(std::iter::from_fn(|| hidden.next_event()).last(), Some(Event::Failed(Failure::Removed)));
+}
+
+#[test]
+fn leaving_a_room_does_not_wait_for_its_network_thread() {
+    let code = Code::random();
+    let venue = Venue::At { choices: vec![vec![([127, 0, 0, 1], 0).into()]], name: String::new() };
+    let net = Net::host(venue, code);
+    let thread = std::sync::Arc::downgrade(net.thread().unwrap());
+    let terms = Terms { rules: default(), seed: 1, side: Side::Left };
+    let mut network = Network { wires: Wires::new(1), ends: Vec::new() };
+    network.add(Online::host(net, code, terms, watcher()));
+    network.step();
+
+    // Whoever drops the thread's last handle waits for it.
+    network.ends[0].world_mut().remove_resource::<Online>();
+    assert_eq!(thread.strong_count(), 1);
+    let is_released = (0..60_000).any(|_| {
+        std::thread::sleep(Duration::from_millis(1));
+        network.step();
+        thread.strong_count() == 0
+    });
+    assert!(is_released);
 }
 
 #[test]

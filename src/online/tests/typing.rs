@@ -1,6 +1,5 @@
 //! Addresses, names and relays, as people type them.
 
-use super::super::address::{Adapter, likeliest_first};
 use super::super::{Name, Relay, with_port};
 
 #[test]
@@ -15,25 +14,6 @@ fn addresses_are_read_as_people_type_them() {
         assert_eq!(with_port(typed), Ok((host, port)));
     }
     assert!(["", ":5", "a b", "host:port", "host:65536"].iter().all(|typed| with_port(typed).is_err()));
-}
-
-#[test]
-fn the_address_that_the_lan_can_reach_comes_before_a_vpn_and_a_dead_adapter() {
-    let adapters = [
-        (true, false, "127.0.0.1"),
-        (true, false, "10.8.0.2"),
-        (false, true, "192.168.7.7"),
-        (true, true, "169.254.1.1 fe80::1 fd00::2 192.168.1.20"),
-    ];
-    let adapters = adapters.map(|(is_connected, is_physical, ips)| Adapter {
-        is_connected,
-        is_physical,
-        ips: ips.split(' ').map(|ip| ip.parse().unwrap()).collect(),
-    });
-    let listed =
-        likeliest_first(adapters.into_iter(), &["0.0.0.0:7", "[::]:7"].map(|it| it.parse().unwrap()));
-    let listed: Vec<_> = listed.iter().map(|address| address.ip().to_string()).collect();
-    assert_eq!(listed, ["192.168.1.20", "fd00::2", "10.8.0.2", "192.168.7.7", "127.0.0.1"]);
 }
 
 #[test]

@@ -115,11 +115,12 @@ fn an_invitation_is_found_in_whatever_is_pasted_and_a_slip_in_one_is_named() {
         ("come and play: `22222-22222-22222-zzzzz`!", INVITATION, "", None),
         ("22222 22222 22222 22222\n", INVITATION, "", None),
         ("pong join 22222222222222222222 --relay https://[::1]:9", INVITATION, "", Some("https://[::1]:9")),
+        ("Join me: ||“22222-22222-\n22222-22222”||\u{200e}. 🏓", INVITATION, "", None),
         ("[::1]:9 k7m2qx", "[::1]:9", "K7M2QX", None),
         ("pong join localhost --code K7M2QX", "localhost", "K7M2QX", None),
     ] {
         let mut form = Form::default();
-        form.paste(ADDRESS, text);
+        form.paste(ADDRESS, text).unwrap();
         let pasted = form.pasted_relay().map(ToString::to_string);
         assert_eq!((form.text(ADDRESS), form.text(CODE), pasted.as_deref()), (address, code, relay));
     }
@@ -128,6 +129,19 @@ fn an_invitation_is_found_in_whatever_is_pasted_and_a_slip_in_one_is_named() {
     rig.type_key(KeyCode::Digit1, Some("22222-22222-22222-22223"));
     rig.key(KeyCode::Enter);
     assert!(rig.screen() == Screen::Join && rig.shows("has a wrong letter"));
+}
+
+#[test]
+fn half_an_invitation_is_called_incomplete_whether_it_is_pasted_or_typed() {
+    let mut form = Form::default();
+    assert!(form.paste(ADDRESS, "here: 4K7M2-PXC9D thanks").unwrap_err().contains("incomplete"));
+    assert_eq!((form.text(ADDRESS), form.text(CODE)), ("4K7M2-PXC9D", ""));
+
+    let mut rig = Rig::new();
+    ["Online", "Join"].into_iter().for_each(|label| rig.choose(label));
+    rig.type_key(KeyCode::Digit1, Some("4K7M2-PXC9D"));
+    rig.key(KeyCode::Enter);
+    assert!(rig.screen() == Screen::Join && rig.shows("invitation is incomplete"));
 }
 
 #[test]

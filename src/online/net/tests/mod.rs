@@ -1,14 +1,17 @@
 //! Real connections, on loopback: who gets in, and what the others are told.
 
-use std::net::UdpSocket;
-use std::sync::Arc;
+mod chat;
+mod mock_relay;
+mod relays;
+mod removal;
 
+use iroh::Endpoint;
 use iroh::endpoint::Connection;
-use iroh::{Endpoint, EndpointAddr};
 
 use super::allowance::Allowances;
 use super::code::ALPHABET;
 use super::*;
+use mock_relay::MockRelay;
 
 fn code() -> Code {
     "K7M2QX".parse().unwrap()
@@ -52,14 +55,30 @@ fn join(address: SocketAddr, code: Code) -> Net {
 }
 
 fn block_on<T>(work: impl Future<Output = T>) -> T {
-    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(work)
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    LocalSet::new().block_on(&runtime, work)
+}
+
+fn internet_venue(relay: &Relay) -> Venue {
+    Venue::Internet { relay: relay.clone(), addresses: vec![loopback()] }
+}
+
+/// Waits until an internet room has opened or moved.
+#[track_caller]
+fn meeting_of(host: &mut Net) -> Meeting {
+    wait(host, |event| match event {
+        Event::Open(Place::Internet(meeting)) => Some(meeting),
+        Event::Failed(failure) => panic!("{failure}"),
+        _ => None,
+    })
+}
+
+fn join_at(mock: &MockRelay, meeting: Meeting, code: Code) -> Net {
+    Net::join_with(Host::Internet(meeting, mock.relay.clone()), code, mock_relay::internet())
 }
 
 async fn connect(address: SocketAddr) -> (Endpoint, Connection) {
-    let endpoint = endpoint::facing(address).await.unwrap();
-    let host = EndpointAddr::new(endpoint::known_key().public()).with_ip_addr(address);
-    let connection = endpoint.connect(host, endpoint::PROTOCOL).await.unwrap();
-    (endpoint, connection)
+    dialer::dial_address(address, endpoint::JOIN_PROTOCOL).await.unwrap()
 }
 
 /// Anyone can answer to the key that a guest dials. Returns that guest too.
@@ -120,9 +139,7 @@ fn guesses_are_limited_and_lock_nobody_out_for_long() {
         let mut count = 0;
         while count < 1000 {
             let (_endpoint, connection) = connect(address).await;
-            assert!(
-                admission::ask(&connection, "AAAAAA".parse().unwrap(), random(), VERSION).await.is_none()
-            );
+            assert!(admission::ask(&connection, "AAAAAA".parse().unwrap(), VERSION).await.is_none());
             match Refusal::of(&connection) {
                 Some(Refusal::TooManyGuesses) => break,
                 refusal => assert_eq!(refusal, Some(Refusal::WrongCode)),
@@ -149,26 +166,14 @@ fn another_version_is_told_so_at_both_ends() {
     let (mut host, address) = host();
     block_on(async {
         let (_endpoint, connection) = connect(address).await;
-        assert_eq!(admission::ask(&connection, code(), 1, VERSION + 1).await.unwrap().version, VERSION);
+        assert_eq!(admission::ask(&connection, code(), VERSION + 1).await.unwrap().version, VERSION);
         assert_eq!(wait(&mut host, Some), Event::OtherVersion);
 
         let (mut guest, _endpoint, connection) = lure().await;
-        let _kept = admission::answer(&connection, |_| Some(code()), 1, VERSION + 1).await.unwrap();
+        let _kept = admission::answer(&connection, || Some(code()), 1, VERSION + 1).await.unwrap();
         connection.closed().await;
         assert_eq!(outcome(&mut guest), Err(Failure::OtherVersion));
     });
-}
-
-#[test]
-fn a_host_from_before_encryption_is_known_by_its_answer() {
-    let (old, mut bytes) = (UdpSocket::bind(loopback()).unwrap(), [0; 2000]);
-    old.set_read_timeout(Some(PATIENCE)).unwrap();
-    let mut guest = join(old.local_addr().unwrap(), code());
-    let mut heard =
-        std::iter::repeat_with(|| (old.recv_from(&mut bytes).unwrap(), bytes.starts_with(b"PONG?")));
-    let ((_, from), _) = heard.find(|&((length, _), is_hello)| is_hello && length == 256).unwrap();
-    old.send_to(b"PONG!", from).unwrap();
-    assert_eq!(outcome(&mut guest), Err(Failure::OtherVersion));
 }
 
 #[test]
@@ -224,7 +229,7 @@ fn an_invitation_leads_only_to_a_relay_that_the_player_has_chosen() {
     let (own, public): (Relay, _) = ("127.0.0.1:1".parse().unwrap(), Relay::default());
     for (hosts, other) in [(&own, &public), (&public, &own)] {
         for url in hosts.urls() {
-            let meeting = Meeting::random().at(&url, hosts);
+            let meeting = Meeting::new(iroh::SecretKey::generate().public(), 0).at(&url, hosts);
             assert!(meeting.url(hosts) == Ok(url) && meeting.url(other).is_err());
         }
     }
