@@ -2,7 +2,6 @@
 
 mod baseline;
 mod costly;
-mod crowd;
 
 use std::hint::black_box;
 use std::time::Instant;
@@ -28,7 +27,6 @@ fn main() {
     snapshots();
     recording(folder.path());
     seeking(folder.path());
-    crowds();
     let built_in = |name| Court::built_in().find(|it| it.name() == name).expect("it is built in");
     rollback(Style::Modern, built_in("open"), 0.1);
     rollback(Style::Arcade, built_in("pinball"), 0.25);
@@ -99,15 +97,6 @@ fn scaling() {
     assert_eq!(apps.each_ref().map(|app| app.world().resource::<Match>().tick()), [100_000, 10_000]);
     report("an update 100,000 ticks into a match / 10,000 in", figures, 1.1);
     report("kilobytes of heap at the peak, in 100,000 ticks / in 10,000", peaks, 1.1);
-}
-
-fn crowds() {
-    for (moving, what, most) in [(true, "moving", 1.0), (false, "still", 0.5)] {
-        let mut apps = [crowd::ours(moving), crowd::peer(moving)];
-        let figures = medians(41, || apps.each_mut().map(|app| time(48, || app.update())));
-        apps.iter_mut().for_each(|app| assert_eq!(crowd::is_blended(app), moving));
-        report(&format!("10,000 {what} entities / bevy_transform_interpolation's"), figures, most);
-    }
 }
 
 fn snapshots() {

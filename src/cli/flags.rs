@@ -6,11 +6,11 @@ use std::time::Duration;
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use crate::bounded::Bounded;
 use crate::content::FoundCourt;
 use crate::game::{Player, Points, Style};
 use crate::lab::{Stepping, Throttle};
 use crate::online::{Code, Invitation, Relay, with_port};
+use crate::pacing::Bounded;
 use crate::pacing::{Present, TickRate};
 use crate::settings::{self, Named, Settings, Value, named};
 

@@ -79,6 +79,6 @@ fn row(world: &World) -> String {
     let [Vec3 { x, y, .. }, Vec3 { y: left, .. }, Vec3 { y: right, .. }] = court.moving().map(drawn);
     let velocity = world.get::<Ball>(court.ball).map_or(Vec2::NAN, |ball| ball.velocity);
     let Vec2 { x: vx, y: vy } = velocity * world.resource::<Rules>().speed_factor();
-    let (tick, mode) = (world.resource::<Match>().tick, world.resource::<Pacing>().present_mode.name());
+    let (tick, mode) = (world.resource::<Match>().tick, world.resource::<Pacing>().present_mode);
     format!("{tick},{x},{y},{vx},{vy},{left},{right},{mode}")
 }

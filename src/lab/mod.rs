@@ -55,15 +55,13 @@ fn impose(
     let turn = check.and_then(|check| check.turn());
     let throttle = if turn.is_some() { Throttle::Vsync } else { lab.throttle };
     let wait = throttle.wait();
-    let imposed = Pacing {
-        present_mode: if throttle == Throttle::Vsync { Present::Vsync } else { Present::Immediate },
-        frame_cap: wait.map(|_| FrameCap::clamped(TARGET_HZ)),
-        wait: wait.unwrap_or(Wait::Hybrid),
-        steady_clock: turn != Some(Turn::Stock),
-        // The other loops would show each change of the lead, which is no fault of theirs.
-        low_lag: if turn == Some(Turn::Ours) { LowLag::Automatic } else { LowLag::Off },
-        ..*pacing
-    };
+    let mut imposed = pacing.clone();
+    imposed.present_mode = if throttle == Throttle::Vsync { Present::Vsync } else { Present::Immediate };
+    imposed.frame_cap = wait.map(|_| FrameCap::clamped(TARGET_HZ));
+    imposed.wait = wait.unwrap_or(Wait::Hybrid);
+    imposed.steady_clock = turn != Some(Turn::Stock);
+    // The other loops would show each change of the lead, which is no fault of theirs.
+    imposed.low_lag = if turn == Some(Turn::Ours) { LowLag::Automatic } else { LowLag::Off };
     pacing.set_if_neq(imposed);
     if rules.tick_rate != lab.tick_rate {
         let start = lab.unseen_match();

@@ -126,7 +126,7 @@ fn note_frame(
         format!("{p99:.2} ms"),
         format!("{worst:.2} ms"),
         dropped,
-        format!("{}, limit {cap}", pacing.present_mode.name()),
+        format!("{}, limit {cap}", pacing.present_mode),
         refresh,
         lead,
     ];

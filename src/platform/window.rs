@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use bevy::window::{PrimaryWindow, WindowCreated, WindowMode, WindowResized};
 use bevy::winit::WINIT_WINDOWS;
 
-use crate::bounded::Bounded;
+use crate::pacing::Bounded;
 use crate::settings::{Settings, SettingsSystems};
 
 pub(super) fn plugin(app: &mut App) {

@@ -6,8 +6,9 @@ use super::{Screen, show};
 use crate::game::{MatchBegan, Purpose};
 use crate::online::{Member, Online};
 use crate::platform::ask_for_attention;
-use crate::sound::{Effect, Sound};
 use crate::ui::{Menu, MenuSystems, Notice, has_focus};
+use crate::view::PlaySound;
+use pong_audio::Effect;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(Update, (greet, notice_absence, call_when_awaited).after(MenuSystems)).add_observer(
@@ -23,7 +24,7 @@ pub(super) fn plugin(app: &mut App) {
 const ABSENT_SECONDS: f32 = 15.0;
 
 fn call(world: &mut World) {
-    world.write_message(Sound::centred(Effect::Call));
+    world.write_message(PlaySound::centred(Effect::Call));
     ask_for_attention(world);
 }
 

@@ -7,9 +7,10 @@ use super::{Screen, Screens, show};
 use crate::content::{Mood, Rival};
 use crate::game::Player;
 use crate::session::medals;
-use crate::sound::{Effect, Sound};
 use crate::ui::{Layout, Menu, Theme, capitalised};
+use crate::view::PlaySound;
 use crate::view::Stage;
+use pong_audio::Effect;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_screen(Screen::Ending, curtain_call)
@@ -37,7 +38,7 @@ fn curtain_call(
     if bowing > before {
         stage.confetti = bowing == all || bowing.is_multiple_of(2);
         let effect = if bowing == all { Effect::Win } else { Effect::Hit { rally: bowing as u32 } };
-        commands.write_message(Sound::centred(effect));
+        commands.write_message(PlaySound::centred(effect));
     }
 
     menu.open(Layout::Column, "champion!");

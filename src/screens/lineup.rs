@@ -4,12 +4,12 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use super::{Screen, Seeds, play};
-use crate::bounded::Bounded;
 use crate::content::{Lesson, Rival};
 use crate::game::{
     GameEvent, Happened, MatchBegan, Paused, Player, Players, Purpose, Rules, Scoreboard, Snapshot, Start,
     Style,
 };
+use crate::pacing::Bounded;
 use crate::session::daily::{Run, Today};
 use crate::session::drills::Drill;
 use crate::session::ladder::Ladder;

@@ -6,10 +6,10 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use super::{Screen, Screens, open_lab, show};
-use crate::bounded::Bounded;
 use crate::content::Catalogue;
 use crate::game::{Purpose, Style};
 use crate::input::{Button, Control, Key, Labels};
+use crate::pacing::Bounded;
 use crate::settings::{FIELDS, Field, Settings, Table};
 use crate::ui::{Layout, Menu, Notice, cycled};
 

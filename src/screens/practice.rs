@@ -11,9 +11,10 @@ use crate::game::{GameEvent, Purpose, Rules, Scoreboard};
 use crate::session::drills::{BALLS, Drill, PERFECT};
 use crate::session::records::Records;
 use crate::settings::Settings;
-use crate::sound::{Effect, Sound};
 use crate::ui::{Layout, Menu, MenuSystems, Theme, capitalised};
+use crate::view::PlaySound;
 use crate::view::{Drilled, Stage};
+use pong_audio::Effect;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_screen(Screen::Practice, choose)
@@ -52,7 +53,7 @@ fn follow_drill(
     mut minds: ResMut<Minds>,
     mut records: ResMut<Records>,
     mut stage: ResMut<Stage>,
-    mut sounds: MessageWriter<Sound>,
+    mut sounds: MessageWriter<PlaySound>,
 ) {
     let Some((mut drill, wall)) = drill.zip(rules.wall).filter(|_| *purpose == Purpose::Drill) else {
         return events.clear();
@@ -61,7 +62,7 @@ fn follow_drill(
         let Some((words, points)) = drill.judge(event, wall) else { continue };
         stage.call = Some((wall, words));
         sounds.write_batch(
-            (points > 0).then(|| Sound::centred(if points > 1 { Effect::Goal } else { Effect::Brick })),
+            (points > 0).then(|| PlaySound::centred(if points > 1 { Effect::Goal } else { Effect::Brick })),
         );
         if drill.is_over() && !drill.is_shown {
             records.add_drill(drill.lesson, drill.score);

@@ -1,9 +1,9 @@
 //! The [`Settings`] resource and its defaults.
 
-use crate::bounded::Bounded;
 use crate::game::{Court, GameSpeed, PaddleSize, Player, Points, Rules, Side, Style};
 use crate::input::{Bindings, Devices};
 use crate::online::Relay;
+use crate::pacing::Bounded;
 use crate::pacing::{FrameCap, FrameQueue, LowLag, Pacing, Present, TickRate};
 use crate::ui::Theme;
 use bevy::prelude::*;

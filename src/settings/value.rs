@@ -1,10 +1,10 @@
 //! How each kind of setting is read from text, written to the file and stepped in a menu.
 
-use crate::bounded::Bounded;
 use crate::content::Catalogue;
 use crate::game::{Court, Player, Side, Style};
 use crate::input::{Button, Control, Key, MouseKey};
 use crate::online::Relay;
+use crate::pacing::Bounded;
 use crate::pacing::{FrameCap, LowLag, Present};
 use crate::storage::plain;
 use crate::ui::{Theme, capitalised, cycled, readable};
@@ -54,16 +54,7 @@ macro_rules! named {
 
 pub(crate) use named;
 
-impl Present {
-    pub(crate) const ALL: [Self; 4] = [Self::Vsync, Self::Adaptive, Self::Mailbox, Self::Immediate];
-
-    pub(crate) fn name(self) -> &'static str {
-        ["vsync", "adaptive", "mailbox", "immediate"][self as usize]
-    }
-}
-
 named! {
-    Present: Present::ALL;
     Style: Style::ALL;
     Side: Side::ALL;
     Player: [&[Player::Human][..], &Player::LEVELS, &Player::RIVALS].concat();
@@ -79,6 +70,13 @@ impl Named for Key {
     fn names() -> String {
         "a letter, a digit, F1 to F12 or a key's name, such as Up, Esc, Space, PageDown, Comma, ShiftLeft or Numpad8"
             .into()
+    }
+}
+
+impl Named for Present {
+    fn choices() -> Vec<(String, Self)> {
+        let modes = [Self::Vsync, Self::Adaptive, Self::Mailbox, Self::Immediate];
+        modes.map(|mode| (mode.to_string(), mode)).into()
     }
 }
 

@@ -29,6 +29,7 @@ pub(crate) use camera::camera;
 pub(crate) use cues::Cue;
 pub(crate) use guides::Guides;
 pub(crate) use scene::Scene;
+pub(crate) use sound::PlaySound;
 
 use crate::ui::MenuSystems;
 pub(crate) use light::{Drilled, Stage};

@@ -7,11 +7,11 @@ use super::hud::Facts;
 use super::{Light, ViewSystems};
 use crate::game::{COURT, GameEvent, Happened, Players, Purpose, Style};
 use crate::settings::Settings;
-use crate::sound::{Effect, Music, Sound, Speaker};
 use crate::ui::MenuSound;
+use pong_audio::{Effect, Music, Sound, Speaker};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_message::<Sound>()
+    app.add_message::<PlaySound>()
         .add_systems(Update, (sound_match, sound_menus).in_set(ViewSystems))
         .add_systems(PostUpdate, play)
         .add_systems(Startup, open_device.run_if(resource_exists::<bevy::winit::DisplayHandleWrapper>));
@@ -24,11 +24,13 @@ const RATTLE_SECONDS: f64 = 0.07;
 #[derive(Resource)]
 pub(super) struct Output(pub(super) Speaker);
 
-impl Message for Sound {}
+/// Asks for a sound to be played in this frame.
+#[derive(Message, Debug, Clone, Copy, Deref)]
+pub(crate) struct PlaySound(pub(crate) Sound);
 
-impl Sound {
+impl PlaySound {
     pub(crate) fn centred(effect: Effect) -> Self {
-        Self { effect, pan: 0.0, gain: 1.0 }
+        Self(Sound::centred(effect))
     }
 }
 
@@ -68,7 +70,7 @@ fn sound_match(
     light: Res<Light>,
     purpose: Res<Purpose>,
     players: Res<Players>,
-    mut sounds: MessageWriter<Sound>,
+    mut sounds: MessageWriter<PlaySound>,
     mut told: Local<(Option<u32>, bool)>,
     mut rattled_at: Local<Option<f64>>,
 ) {
@@ -96,12 +98,12 @@ fn sound_match(
         let pan = if matches!(effect, Effect::Win | Effect::Lose) { 0.0 } else { 1.4 * cue.at.x / COURT.x };
         Some(Sound { effect, pan, gain: if cue.again { 0.5 } else { 1.0 } })
     });
-    sounds.write_batch(cued.chain(called).filter(|_| purpose.is_followed()));
+    sounds.write_batch(cued.chain(called).map(PlaySound).filter(|_| purpose.is_followed()));
 }
 
-fn sound_menus(mut presses: MessageReader<MenuSound>, mut sounds: MessageWriter<Sound>) {
+fn sound_menus(mut presses: MessageReader<MenuSound>, mut sounds: MessageWriter<PlaySound>) {
     sounds.write_batch(presses.read().map(|press| {
-        Sound::centred(match press {
+        PlaySound::centred(match press {
             MenuSound::Move => Effect::MenuMove,
             MenuSound::Confirm => Effect::MenuConfirm,
             MenuSound::Back => Effect::MenuBack,
@@ -110,7 +112,7 @@ fn sound_menus(mut presses: MessageReader<MenuSound>, mut sounds: MessageWriter<
 }
 
 fn play(
-    mut sounds: MessageReader<Sound>,
+    mut sounds: MessageReader<PlaySound>,
     output: If<Res<Output>>,
     settings: Res<Settings>,
     light: Res<Light>,
@@ -120,7 +122,7 @@ fn play(
     // Squared, because loudness is heard as a ratio.
     let gain = |percent: u16| if settings.mute { 0.0 } else { (f32::from(percent) / 100.0).powi(2) };
     let (speaker, volume) = (&output.0.0, gain(settings.volume.get()));
-    for sound in sounds.read().filter(|_| volume > 0.0) {
+    for PlaySound(sound) in sounds.read().filter(|_| volume > 0.0) {
         speaker.play(Sound { gain: sound.gain * volume, ..*sound });
     }
     // The 1972 machine had no music.

@@ -10,7 +10,7 @@ use super::trail::Ghost;
 use super::{Light, Scene};
 use crate::game::{GameEvent, Happened, Match, Player, Points, Side, Style};
 use crate::screens::tests::Rig;
-use crate::sound::{Effect, Sound, Speaker};
+use pong_audio::{Effect, Sound, Speaker};
 
 const HIT: Happened = Happened::Hit(Side::Left);
 
@@ -30,7 +30,8 @@ fn count<C: Component>(rig: &mut Rig) -> usize {
 struct Heard(Vec<Sound>);
 
 fn listening(mut rig: Rig) -> Rig {
-    let listen = |mut sounds: MessageReader<Sound>, mut heard: ResMut<Heard>| heard.0.extend(sounds.read());
+    let listen =
+        |mut sounds: MessageReader<PlaySound>, mut heard: ResMut<Heard>| heard.0.extend(sounds.read());
     rig.init_resource::<Heard>().add_systems(Last, listen);
     rig
 }
@@ -60,7 +61,7 @@ fn mute_silences_everything_and_the_music_has_its_own_volume() {
     let loudness = |mute: bool, music: u16, playing: bool| {
         let (mut rig, (speaker, mut mixer)) = (Rig::new(), Speaker::offline(48_000));
         rig.insert_resource(Output(speaker));
-        (rig.settings().mute, rig.settings().music) = (mute, crate::bounded::Bounded::clamped(music));
+        (rig.settings().mute, rig.settings().music) = (mute, crate::pacing::Bounded::clamped(music));
         rig = if playing { rig.playing([Player::Easy; 2]) } else { rig };
         rig.frame(0.01);
         (0..24_000).map(|_| mixer.next_frame()[0].abs()).fold(0.0, f32::max) > 0.001

@@ -1,5 +1,5 @@
 //! Tests of the library through its public items, and of the program through its command line.
-//! They are one binary because each would link Bevy again. Those of the loop alone are in `tests/pacing`.
+//! They are one binary because each would link Bevy again.
 
 mod arcade;
 mod ball;

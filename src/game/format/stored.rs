@@ -8,9 +8,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::court::Court;
 use super::v1::{self, converts};
 use super::{v2, v3};
-use crate::bounded::Bounded;
 use crate::game::sim::shots::Play;
 use crate::game::{self as live, Side};
+use crate::pacing::Bounded;
 
 /// Stores a public type in its frozen form, and refuses to load one that fails `check`.
 macro_rules! stored_as {

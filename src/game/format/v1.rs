@@ -5,10 +5,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::bounded::Bounded;
 use crate::game::sim::random;
 use crate::game::sim::rules::{self, Style};
 use crate::game::sim::{side::Side, state};
+use crate::pacing::Bounded;
 
 /// A percentage of the paddle's top speed, upward.
 pub(crate) type Command = i8;

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::court::Court;
 use super::meter::Meter;
-use crate::bounded::Bounded;
 use crate::game::Side;
+use crate::pacing::Bounded;
 use crate::pacing::TickRate;
 
 /// From goal line to goal line, and from wall to wall, in court units.

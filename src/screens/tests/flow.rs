@@ -210,7 +210,7 @@ fn an_address_is_typed_on_a_keyboard_or_picked_with_a_gamepad() {
 
 #[test]
 fn a_second_press_of_v_brings_the_players_own_mode_back() {
-    for mode in Present::ALL {
+    for mode in [Present::Vsync, Present::Adaptive, Present::Mailbox, Present::Immediate] {
         let mut rig = Rig::new();
         rig.settings().present_mode = mode;
         (0..2).for_each(|_| rig.key(KeyCode::KeyV));

@@ -8,7 +8,8 @@ use super::*;
 use crate::game::{Purpose, Style};
 use crate::online::tests::Wires;
 use crate::online::{Code, Entrant, Name, Online, Terms};
-use crate::sound::{Effect, Sound};
+use crate::view::PlaySound;
+use pong_audio::Effect;
 
 /// Runs the desktops, a frame each in turn.
 #[track_caller]
@@ -226,7 +227,7 @@ struct Calls(usize);
 #[test]
 fn no_match_starts_without_a_player_who_was_ready_and_has_long_looked_away() {
     let pair = &mut met(["Ann", "Bob"]);
-    let count = |mut sounds: MessageReader<Sound>, mut calls: ResMut<Calls>| {
+    let count = |mut sounds: MessageReader<PlaySound>, mut calls: ResMut<Calls>| {
         calls.0 += sounds.read().filter(|sound| sound.effect == Effect::Call).count();
     };
     pair[0].init_resource::<Calls>().add_systems(Last, count);

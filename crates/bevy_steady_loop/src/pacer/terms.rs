@@ -1,0 +1,90 @@
+//! What the pacer is told and answers, and what its sources tell it.
+
+/// A longer frame is a stall, after which the refreshes are found again.
+pub(super) const STALL: f64 = 0.15;
+
+/// What the pacer needs of the world, once a frame has been presented.
+pub(crate) trait SwapChain {
+    fn now(&self) -> f64;
+    /// Acquires the next frame's image, which may wait. Returns false if it cannot be had yet.
+    fn acquire(&mut self) -> bool;
+    /// What the compositor has said since the last call.
+    fn answers(&mut self) -> Vec<Answer>;
+}
+
+/// The compositor's word on one frame.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Answer {
+    pub(crate) number: u64,
+    pub(crate) shown: f64,
+    /// It is 0 if the display has no fixed rate.
+    pub(crate) period: f64,
+}
+
+/// A frame that has just been presented.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Presented {
+    /// It goes up by one with each frame, and the compositor's [`Answer`] quotes it.
+    pub(crate) number: u64,
+    /// When it read its input.
+    pub(crate) started: f64,
+    /// Just before presenting.
+    pub(crate) submitted: f64,
+}
+
+/// What the pacer is allowed to do.
+#[derive(Debug, Default, Clone, Copy)]
+pub(crate) struct Leave {
+    pub(crate) acquire_early: bool,
+    pub(crate) sleep: bool,
+    /// The refresh period, if the clock has found one.
+    pub(crate) period: Option<f64>,
+}
+
+/// What the end of one frame tells the next.
+#[derive(Debug, Default, Clone, Copy)]
+pub(crate) struct Next {
+    /// When it starts.
+    pub(crate) start: f64,
+    /// How much longer it sleeps first than the last frame did, when there is no plan.
+    pub(crate) delay: f64,
+    /// With none, the frame is timed by the clock.
+    pub(crate) plan: Option<Plan>,
+    /// The refresh period, if the pacer knows it.
+    pub(crate) period: Option<f64>,
+    /// Refreshes that have just been found to have had no new frame.
+    pub(crate) missed: u32,
+    /// The time from a recent frame's start until it was shown.
+    pub(crate) age: Option<f64>,
+    /// The period, the misses and the age are the compositor's word.
+    pub(crate) reported: bool,
+    /// The swap chain, and not the CPU, has lately been what ends a frame.
+    pub(crate) held_back: bool,
+}
+
+/// A frame that is aimed at a refresh.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Plan {
+    /// How long before its refresh a frame starts, outside probes.
+    pub(crate) lead: f64,
+    /// The time from the last frame's refresh to this one's.
+    pub(crate) step: f64,
+}
+
+/// A source's word on the next frame.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Course {
+    pub(super) start: f64,
+    /// When it should be shown.
+    pub(super) refresh: f64,
+    pub(super) lead: f64,
+    pub(super) period: f64,
+    /// By how much the refreshes have wandered.
+    pub(super) drift: f64,
+    /// By how much frames have just been found to be shown later than they were aimed.
+    pub(super) lost: f64,
+    /// That has only just happened. Making up for an older miss would be a second stutter.
+    pub(super) is_fresh: bool,
+    /// Even a full queue misses, so Bevy's own order is to be used until then.
+    pub(super) rest_until: Option<f64>,
+}

@@ -1,0 +1,194 @@
+//! A seeded model of a swap chain that answers back: when a frame is presented decides when it is shown,
+//! and that decides how long later ones wait.
+
+use std::time::Duration;
+
+use bevy::prelude::{Deref, DerefMut, default};
+use rand::prelude::*;
+
+use crate::frame_end::{Orders, Report};
+use crate::pacer::{Answer, Pacer, Presented, SwapChain};
+use crate::time::Steadier;
+use crate::{FrameTiming, Pacing};
+
+/// Times are in milliseconds.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Machine {
+    pub(super) hertz: f64,
+    pub(super) images: usize,
+    pub(super) variable: bool,
+    /// How long before its refresh a frame must be ready.
+    pub(super) deadline: f64,
+    /// Each refresh moves all later ones by up to this much.
+    pub(super) wander: f64,
+    /// Its compositor says when each frame was shown.
+    pub(super) reports: bool,
+    /// The least time for a frame. Each takes up to a quarter more.
+    pub(super) cpu: f64,
+    pub(super) gpu: f64,
+    /// The share of frames that take the GPU `spike` more.
+    pub(super) spikes: f64,
+    pub(super) spike: f64,
+    /// How late a wait ends, on average.
+    pub(super) wake: f64,
+}
+
+pub(super) const QUICK: Machine = Machine {
+    hertz: 59.94,
+    images: 3,
+    variable: false,
+    deadline: 0.0,
+    wander: 0.0,
+    reports: false,
+    cpu: 1.5,
+    gpu: 0.5,
+    spikes: 0.0,
+    spike: 0.0,
+    wake: 0.08,
+};
+
+#[derive(Default)]
+pub(super) struct Shown {
+    started: f64,
+    pub(super) at: f64,
+    /// The time that the game moved by.
+    pub(super) step: f64,
+    /// What the game took a recent frame's age to be.
+    age: Option<f64>,
+}
+
+pub(super) struct Display {
+    pub(super) machine: Machine,
+    pub(super) random: SmallRng,
+    pub(super) now: f64,
+    pub(super) gpu_free: f64,
+    pub(super) phase: f64,
+    pub(super) frames: Vec<Shown>,
+    pub(super) answered: usize,
+}
+
+impl Display {
+    fn present(&mut self, frame: Shown) {
+        let Machine { hertz, variable, deadline, wander, gpu, spikes, spike, .. } = self.machine;
+        let (period, last) = (1e3 / hertz, self.frames.last().map_or(0.0, |last| last.at));
+        let spike = if self.random.random_bool(spikes) { spike } else { 0.0 };
+        self.gpu_free = self.gpu_free.max(self.now) + gpu * self.random.random_range(1.0..1.25) + spike;
+        self.phase += wander * self.random.random_range(-1.0..1.0);
+        let ready = self.gpu_free + deadline;
+        let at = match variable {
+            true => ready.max(last + period + wander * self.random.random_range(-1.0..1.0)),
+            false => self.phase + ((ready.max(last + period / 2.0) - self.phase) / period).ceil() * period,
+        };
+        self.frames.push(Shown { at, ..frame });
+    }
+}
+
+impl SwapChain for Display {
+    fn now(&self) -> f64 {
+        self.now / 1e3
+    }
+
+    /// An image comes back when the one after it is shown.
+    fn acquire(&mut self) -> bool {
+        let freed = self.frames.iter().nth_back(self.machine.images - 2);
+        if let Some(freed) = freed.filter(|freed| freed.at > self.now) {
+            self.now = freed.at - self.machine.wake * (1.0 - self.random.random::<f64>()).ln();
+        }
+        true
+    }
+
+    fn answers(&mut self) -> Vec<Answer> {
+        let past = self.frames.iter().zip(0..).skip(self.answered).take_while(|(it, _)| it.at <= self.now);
+        let period = self.machine.hertz.recip();
+        let answers =
+            Vec::from_iter(past.map(|(frame, number)| Answer { number, shown: frame.at / 1e3, period }));
+        self.answered += answers.len();
+        if self.machine.reports { answers } else { Vec::new() }
+    }
+}
+
+#[derive(Deref, DerefMut)]
+pub(super) struct Run {
+    #[deref]
+    pub(super) display: Display,
+    pub(super) pacing: Pacing,
+    pub(super) pacer: Pacer,
+    pub(super) steadier: Steadier,
+    pub(super) timing: FrameTiming,
+    pub(super) report: Option<Report>,
+}
+
+#[derive(Debug)]
+pub(super) struct Seen {
+    pub(super) rate: f64,
+    pub(super) misses: usize,
+    /// The mean time from a frame's start until it is shown, and the mean that the game took it to be.
+    pub(super) lead: f64,
+    pub(super) believed_lead: f64,
+    /// The worst error in a frame's motion, away from misses.
+    pub(super) calm_error: f64,
+    /// The screen's time less the game's.
+    pub(super) drift: f64,
+}
+
+impl Run {
+    pub(super) fn new(machine: Machine, seed: u64) -> Self {
+        let mut random = SmallRng::seed_from_u64(seed);
+        let now = random.random_range(0.0..100.0);
+        let display =
+            Display { machine, random, now, gpu_free: 0.0, phase: 0.0, frames: Vec::new(), answered: 0 };
+        Self {
+            display,
+            pacing: default(),
+            pacer: Pacer::new(2),
+            steadier: default(),
+            timing: default(),
+            report: None,
+        }
+    }
+
+    pub(super) fn frame(&mut self) {
+        let Self { display, pacing, pacer, steadier, timing, report } = self;
+        let (started, number) = (display.now, display.frames.len() as u64);
+        let measured = started - display.frames.last().map_or(started, |last| last.started);
+        steadier.time(Duration::from_secs_f64(measured / 1e3), report.take(), true, timing);
+
+        let work = display.machine.cpu * display.random.random_range(1.0..1.25);
+        display.now += 0.6 * work;
+        display.acquire();
+        display.now += 0.3 * work;
+        let frame = Presented { number, started: started / 1e3, submitted: display.now() };
+        display.now += 0.1 * work;
+        let milliseconds = |time: Duration| time.as_secs_f64() * 1e3;
+        display.present(Shown {
+            started,
+            step: milliseconds(timing.shown),
+            age: timing.age.map(milliseconds),
+            ..default()
+        });
+
+        let next = pacer.end_frame(frame, Orders::new(pacing, timing).leave, display);
+        *report = Some(Report { next, ..default() });
+        // The real sleep spins to its end, so it is not late.
+        display.now = display.now.max(next.start * 1e3);
+    }
+
+    pub(super) fn play(&mut self, seconds: f64) -> Seen {
+        let (first, end, period) = (self.frames.len(), self.now + seconds * 1e3, 1e3 / self.machine.hertz);
+        while self.now < end {
+            self.frame();
+        }
+        let frames = &self.frames[first..];
+        let mean = |of: fn(&Shown) -> f64| frames.iter().map(of).sum::<f64>() / frames.len() as f64;
+        let missed = |pair: &[Shown]| ((pair[1].at - pair[0].at) / period).round().max(1.0) as usize - 1;
+        let calm = frames.windows(8).filter(|near| near.windows(2).all(|pair| missed(pair) == 0));
+        Seen {
+            rate: frames.len() as f64 / seconds,
+            misses: frames.windows(2).map(missed).sum(),
+            lead: mean(|frame| frame.at - frame.started),
+            believed_lead: mean(|frame| frame.age.unwrap_or(f64::NAN)),
+            calm_error: calm.map(|near| (near[4].step - (near[4].at - near[3].at)).abs()).fold(0.0, f64::max),
+            drift: frames.windows(2).map(|pair| pair[1].at - pair[0].at - pair[1].step).sum(),
+        }
+    }
+}

@@ -1,0 +1,245 @@
+//! `PacingPlugin` in a game that is not Pong: it changes only what it is asked to.
+
+use std::num::NonZero;
+use std::time::Duration;
+
+use bevy::prelude::*;
+use bevy::time::TimeUpdateStrategy;
+use bevy::window::PresentMode;
+use bevy::winit::WinitSettings;
+use bevy_steady_loop::{FrameTiming, Interpolated, LowLag, Pacing, PacingPlugin, PacingSystems, Present};
+
+pub const SPEED: f32 = 100.0;
+
+#[derive(Component)]
+struct Walker;
+
+/// A top-down game, whose walker goes right at [`SPEED`].
+pub fn walking() -> (App, Entity) {
+    let mut app = App::new();
+    app.add_plugins((MinimalPlugins, PacingPlugin))
+        .insert_resource(Time::<Fixed>::from_hz(50.0))
+        .add_systems(FixedUpdate, |time: Res<Time>, mut pose: Single<&mut Transform, With<Walker>>| {
+            pose.translation.x += SPEED * time.delta_secs();
+        });
+    let walker = app.world_mut().spawn((Walker, Interpolated::default())).id();
+    (app, walker)
+}
+
+pub fn frame(app: &mut App, seconds: f32) {
+    app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f32(seconds))).update();
+}
+
+pub fn pose(app: &App, entity: Entity) -> Transform {
+    *app.world().get(entity).unwrap()
+}
+
+fn pacing(app: &mut App) -> Mut<'_, Pacing> {
+    app.world_mut().resource_mut()
+}
+
+#[test]
+fn a_part_that_is_written_in_update_stands_and_the_others_go_on() {
+    let writes: [fn(&mut Transform, f32); 4] = [
+        |pose, value| pose.rotation = Quat::from_rotation_z(value),
+        |pose, value| pose.translation.z = value,
+        |pose, value| pose.translation.y = value,
+        |pose, value| pose.scale = Vec3::splat(value),
+    ];
+    for (write, rate) in writes.into_iter().flat_map(|write| [(write, 60.0), (write, 144.0)]) {
+        let (mut app, walker) = walking();
+        for number in 1..300_u16 {
+            frame(&mut app, 1.0 / rate);
+            let (mut expected, seconds) = (Transform::default(), f32::from(number) / rate);
+            expected.translation.x = pose(&app, walker).translation.x;
+            assert!((expected.translation.x - SPEED * (seconds - 0.02).max(0.0)).abs() < 0.01, "{rate} Hz");
+            if number > 1 {
+                write(&mut expected, f32::from(number - 1));
+            }
+            assert_eq!(pose(&app, walker), expected);
+            write(&mut app.world_mut().get_mut(walker).unwrap(), number.into());
+        }
+    }
+}
+
+#[test]
+fn writing_the_axis_that_moves_teleports_along_it() {
+    let (mut app, walker) = walking();
+    frame(&mut app, 0.025);
+    app.world_mut().get_mut::<Transform>(walker).unwrap().translation.x = 500.0;
+    frame(&mut app, 0.005);
+    assert_eq!(pose(&app, walker).translation.x, 500.0);
+}
+
+#[test]
+fn the_true_pose_can_be_read_and_is_left_when_interpolation_is_removed() {
+    let (mut app, walker) = walking();
+    frame(&mut app, 0.05);
+    let drawn = pose(&app, walker);
+    let truth = app.world().get::<Interpolated>(walker).unwrap().true_pose(&drawn);
+    assert_eq!((drawn.translation.x.round(), truth.translation.x), (3.0, 4.0));
+    app.world_mut().entity_mut(walker).remove::<Interpolated>();
+    assert_eq!(pose(&app, walker), truth);
+}
+
+#[derive(Resource, Default)]
+struct Noted(Vec<f32>);
+
+#[test]
+fn a_still_entity_is_not_marked_as_changed() {
+    let (mut app, _) = walking();
+    app.world_mut()
+        .spawn((Interpolated::default(), Transform::from_xyz(-7.0, 0.3, 0.0).looking_at(Vec3::ONE, Vec3::Y)));
+    frame(&mut app, 0.03);
+    let changed = |poses: Query<&Transform, Or<(Changed<Transform>, Changed<Interpolated>)>>,
+                   mut noted: ResMut<Noted>| {
+        noted.0 = poses.iter().map(|pose| pose.translation.x.signum()).collect();
+    };
+    app.init_resource::<Noted>().add_systems(Last, changed);
+    (0..3).for_each(|_| frame(&mut app, 0.03));
+    assert_eq!(app.world().resource::<Noted>().0, [1.0], "only the walker changes");
+}
+
+#[test]
+fn a_system_can_be_ordered_against_the_public_sets() {
+    let (mut app, _) = walking();
+    let note = |pose: Single<&Transform>, mut noted: ResMut<Noted>| noted.0.push(pose.translation.x.round());
+    frame(&mut app, 0.05);
+    app.init_resource::<Noted>().add_systems(
+        RunFixedMainLoop,
+        (
+            note.before(PacingSystems::Restore),
+            note.after(PacingSystems::Restore).before(PacingSystems::Blend),
+            note.after(PacingSystems::Blend),
+        ),
+    );
+    frame(&mut app, 0.0);
+    assert_eq!(app.world().resource::<Noted>().0, [3.0, 4.0, 3.0]);
+}
+
+#[test]
+fn its_types_are_registered_for_reflection() {
+    let (app, _) = walking();
+    let registry = app.world().resource::<AppTypeRegistry>().read();
+    assert!(registry.get_type_data::<ReflectComponent>(std::any::TypeId::of::<Interpolated>()).is_some());
+    for resource in [std::any::TypeId::of::<Pacing>(), std::any::TypeId::of::<FrameTiming>()] {
+        assert!(registry.get_type_data::<ReflectResource>(resource).is_some());
+    }
+}
+
+#[test]
+fn winit_settings_are_left_alone_unless_idling_is_asked_for() {
+    let (mut app, _) = walking();
+    app.insert_resource(WinitSettings::game());
+    for idle in [false, true, false] {
+        pacing(&mut app).idle = idle;
+        frame(&mut app, 0.01);
+        let (now, own) = (app.world().resource::<WinitSettings>(), WinitSettings::game());
+        assert_eq!((now.focused_mode, now.unfocused_mode != own.unfocused_mode), (own.focused_mode, idle));
+    }
+}
+
+#[test]
+fn the_apps_own_frame_limit_stands() {
+    let mut app = App::new();
+    app.add_plugins(MinimalPlugins)
+        .insert_resource(Time::<Virtual>::from_max_delta(Duration::from_secs(2)))
+        .add_plugins(PacingPlugin);
+    frame(&mut app, 5.0);
+    assert_eq!(app.world().resource::<Time>().delta(), Duration::from_secs(2));
+}
+
+#[test]
+fn the_apps_own_present_mode_and_queue_stand() {
+    let (mut app, _) = walking();
+    let queue = NonZero::new(3);
+    let window =
+        Window { present_mode: PresentMode::AutoNoVsync, desired_maximum_frame_latency: queue, ..default() };
+    let window = app.world_mut().spawn(window).id();
+    let seen = |app: &mut App| {
+        (0..2).for_each(|_| frame(app, 0.01));
+        let window = app.world().get::<Window>(window).unwrap();
+        assert_eq!(window.desired_maximum_frame_latency, queue);
+        (window.present_mode, pacing(app).present_mode)
+    };
+    assert_eq!(seen(&mut app), (PresentMode::AutoNoVsync, Present::Immediate));
+    app.world_mut().get_mut::<Window>(window).unwrap().present_mode = PresentMode::Mailbox;
+    assert_eq!(seen(&mut app), (PresentMode::Mailbox, Present::Mailbox));
+    pacing(&mut app).present_mode = Present::Vsync;
+    assert_eq!(seen(&mut app), (PresentMode::Fifo, Present::Vsync));
+}
+
+#[test]
+fn low_lag_deepens_the_queue_and_off_does_not() {
+    for (low_lag, queue) in [(LowLag::Automatic, 2), (LowLag::Off, 1)] {
+        let (mut app, _) = walking();
+        pacing(&mut app).low_lag = low_lag;
+        let window = app.world_mut().spawn(Window::default()).id();
+        frame(&mut app, 0.01);
+        assert_eq!(
+            app.world().get::<Window>(window).unwrap().desired_maximum_frame_latency,
+            NonZero::new(queue)
+        );
+    }
+}
+
+#[test]
+#[should_panic(expected = "after DefaultPlugins or MinimalPlugins")]
+fn adding_it_too_early_says_what_to_do() {
+    App::new().add_plugins((PacingPlugin, MinimalPlugins));
+}
+
+#[test]
+fn the_pacing_plugin_works_without_the_game_and_leaves_real_time_alone() {
+    let mut app = App::new();
+    app.add_plugins((MinimalPlugins, PacingPlugin))
+        .add_systems(FixedUpdate, |time: Res<Time>, mut pose: Single<&mut Transform>| {
+            pose.translation.x += 1000.0 * time.delta_secs()
+        });
+    let mover = app.world_mut().spawn(Interpolated::default()).id();
+    let mut drawn_at = 0.0;
+    for frame in 0..600 {
+        let measured = Duration::from_micros([9_000, 11_000][frame % 2]);
+        app.insert_resource(TimeUpdateStrategy::ManualDuration(measured)).update();
+        let x = app.world().get::<Transform>(mover).unwrap().translation.x;
+        let moved = x - std::mem::replace(&mut drawn_at, x);
+        if frame > 200 {
+            assert!((moved - 10.0).abs() < 0.02, "frame {frame} moved {moved}");
+            assert_eq!(app.world().resource::<Time<Real>>().delta(), measured);
+        }
+    }
+}
+
+#[test]
+fn busy_threads_lower_the_frame_cap_on_a_software_renderer_only_if_that_is_asked_for() {
+    use bevy::render::renderer::{RenderAdapterInfo, WgpuWrapper};
+    let adapter = wgpu::AdapterInfo {
+        name: "software".into(),
+        vendor: 0,
+        device: 0,
+        device_type: wgpu::DeviceType::Cpu,
+        device_pci_bus_id: default(),
+        driver: default(),
+        driver_info: default(),
+        backend: wgpu::Backend::Vulkan,
+        subgroup_min_size: 4,
+        subgroup_max_size: 4,
+        transient_saves_memory: false,
+    };
+    let work = || {
+        let start = cpu_time::ThreadTime::now();
+        while start.elapsed() < Duration::from_millis(60) {}
+    };
+    for is_asked_for in [false, true] {
+        let (mut app, _) = walking();
+        app.insert_resource(RenderAdapterInfo(WgpuWrapper::new(adapter.clone())));
+        if is_asked_for {
+            pacing(&mut app).limit_software_rendering = true;
+        }
+        for _ in 0..4 {
+            std::thread::spawn(work).join().unwrap();
+            frame(&mut app, 0.5);
+        }
+        assert_eq!(app.world().resource::<FrameTiming>().cap, is_asked_for.then_some(15.0));
+    }
+}
