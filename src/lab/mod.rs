@@ -13,7 +13,7 @@ use bevy::prelude::*;
 use check::{Check, Turn};
 pub(crate) use statistics::Statistics;
 
-use crate::game::{Purpose, Rules, Snapshot, Start};
+use crate::game::{MatchMode, Rules, Snapshot, Start};
 use crate::pacing::{FrameCap, LowLag, Pacing, PacingSystems, Present, Wait};
 pub(crate) use choices::{Lab, Load, Stepping, Throttle};
 use choices::{TARGET_HZ, percentile, work_for};
@@ -28,7 +28,7 @@ impl Lab {
     /// A match in which no tick runs. It stands behind the lab, and its rules hold the lab's tick rate.
     pub(crate) fn unseen_match(&self) -> Start {
         let rules = Rules { tick_rate: self.tick_rate, ..default() };
-        Start::unattended(Snapshot::opening(rules, 0), Purpose::Unseen)
+        Start::unattended(Snapshot::opening(rules, 0), MatchMode::Hidden)
     }
 }
 

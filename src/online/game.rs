@@ -8,7 +8,7 @@ use super::net::Line;
 use super::pulse::Pulse;
 use super::room::{Bout, End, Finish};
 use super::session::Session;
-use crate::game::{Ledger, PaddleCommand, Player, Purpose, Side, Snapshot, Start};
+use crate::game::{Ledger, MatchMode, PaddleCommand, Player, Side, Snapshot, Start};
 
 /// How well the line has carried a match.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -77,7 +77,7 @@ impl Game {
         }
         if !self.has_begun {
             return;
-        } else if *world.resource::<Purpose>() != Purpose::Online {
+        } else if *world.resource::<MatchMode>() != MatchMode::Online {
             // A mod has put something else on the court.
             return self.give_up();
         }
@@ -94,7 +94,7 @@ impl Game {
         if player == Player::Human {
             names[self.side] = "you".into();
         }
-        Start { opening: self.bout.opening(), purpose: Purpose::Online, players, names }
+        Start { opening: self.bout.opening(), mode: MatchMode::Online, players, names }
     }
 
     /// The commands of this turn's tick, if one runs.

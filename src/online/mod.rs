@@ -38,7 +38,7 @@ use net::NetworkThread;
 pub(crate) use net::{Code, Failure, Host, Invitation, Nearby, Net, Relay, Route, Seat, Venue, random};
 pub(crate) use room::{Bout, MOST_MEMBERS, Member, Room, TICK_RATES};
 
-use crate::game::{Driver, DriverSystems, Ledger, MatchBegan, Purpose, Tick, TickSystems};
+use crate::game::{Driver, DriverSystems, Ledger, MatchBegan, MatchMode, Tick, TickSystems};
 
 pub(crate) fn plugin(app: &mut App) {
     let online = resource_exists::<Online>;
@@ -50,7 +50,7 @@ pub(crate) fn plugin(app: &mut App) {
         )
         .add_systems(
             FixedPostUpdate,
-            log_ticks.run_if(resource_equals(Purpose::Online)).after(TickSystems::Announce),
+            log_ticks.run_if(resource_equals(MatchMode::Online)).after(TickSystems::Announce),
         )
         .add_systems(Update, send.run_if(online))
         .add_observer(leave_for_another_match);
@@ -78,8 +78,7 @@ fn with_online<T>(world: &mut World, work: impl FnOnce(&mut Online, &mut World) 
 
 /// A room lasts through its own matches, their replays and its preview.
 fn leave_for_another_match(start: On<MatchBegan>, mut commands: Commands) {
-    if !matches!(start.purpose, Purpose::Online | Purpose::Spectating | Purpose::Watching | Purpose::Backdrop)
-    {
+    if !start.mode.info().stays_in_room {
         commands.remove_resource::<Online>();
     }
 }

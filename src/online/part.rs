@@ -9,7 +9,7 @@ use super::log::Log;
 use super::room::{Bout, End, Finish, Wishes};
 use super::spectator::Spectator;
 use super::{Failure, Seat};
-use crate::game::{PaddleCommand, Player, Purpose, Snapshot};
+use crate::game::{MatchMode, PaddleCommand, Player, Snapshot};
 
 /// A match that this end played or watched, and that is over.
 #[derive(Debug, Clone, PartialEq)]
@@ -68,8 +68,8 @@ impl Part {
                 self.ending = Some(Ending::new(own, game.outcome(), Some(game.figures())));
             }
         }
-        let purpose = *world.resource::<Purpose>();
-        self.spectator.take_if(|_| purpose != Purpose::Spectating);
+        let mode = *world.resource::<MatchMode>();
+        self.spectator.take_if(|_| mode != MatchMode::Spectating);
 
         match (bout.end, bout.side_of(seat)) {
             (None, Some(side)) => {
@@ -79,7 +79,7 @@ impl Part {
                 self.ending.take_if(|_| game.has_begun);
             }
             // Whoever is at a replay is left to it.
-            (None, None) if self.spectator.is_none() && purpose != Purpose::Watching && self.log.holds(1) => {
+            (None, None) if self.spectator.is_none() && mode != MatchMode::Replay && self.log.holds(1) => {
                 (self.spectator, self.ending) = (Some(Spectator::begin(world, bout)), None);
             }
             _ => {}

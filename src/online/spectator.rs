@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::log::Log;
 use super::room::Bout;
-use crate::game::{PaddleCommand, Purpose, Snapshot, Start, run_tick};
+use crate::game::{MatchMode, PaddleCommand, Snapshot, Start, run_tick};
 
 /// It stays this share of a second behind the log, which grows in bursts.
 const BUFFERS_A_SECOND: usize = 4;
@@ -23,7 +23,7 @@ pub(super) struct Spectator {
 impl Spectator {
     pub(super) fn begin(world: &mut World, bout: &Bout) -> Self {
         let (opening, names) = (bout.opening(), bout.names.each_ref().map(ToString::to_string));
-        Start { names, ..Start::unattended(opening, Purpose::Spectating) }.apply(world);
+        Start { names, ..Start::unattended(opening, MatchMode::Spectating) }.apply(world);
         Self { tick: 0, second: opening.rules.tick_rate.get().into(), is_starved: true }
     }
 

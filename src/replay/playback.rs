@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{Point, Replay};
 use crate::game::{
-    DriverSystems, Match, MatchBegan, ModState, PaddleCommand, Purpose, Snapshot, Start, Tick, TickSystems,
+    DriverSystems, Match, MatchBegan, MatchMode, ModState, PaddleCommand, Snapshot, Start, Tick, TickSystems,
     change_rules, run_tick, tick_runs,
 };
 
@@ -16,7 +16,7 @@ pub(super) fn plugin(app: &mut App) {
             settle_rally.run_if(playing()).after(TickSystems::Announce).ambiguous_with_all(),
         )
         .add_observer(|start: On<MatchBegan>, mut commands: Commands| {
-            if start.purpose != Purpose::Watching {
+            if start.mode != MatchMode::Replay {
                 commands.remove_resource::<Playback>();
             }
         });
@@ -53,7 +53,7 @@ impl Playback {
 /// Plays `replay` in place of the current match, from its start, as the app updates.
 pub fn watch(world: &mut World, replay: Replay) {
     let names = replay.header.names.clone();
-    let start = Start { names, ..Start::unattended(replay.header.opening, Purpose::Watching) };
+    let start = Start { names, ..Start::unattended(replay.header.opening, MatchMode::Replay) };
     let mut playback = Playback {
         points: replay.points(),
         replay,
@@ -139,7 +139,7 @@ pub struct Differs {
 /// # Errors
 /// If a point does not end as it was recorded.
 pub fn verify(world: &mut World, replay: &Replay) -> Result<Snapshot, Differs> {
-    Start::unattended(replay.header.opening, Purpose::Unseen).apply(world);
+    Start::unattended(replay.header.opening, MatchMode::Hidden).apply(world);
     for (index, rally) in replay.rallies.iter().enumerate() {
         change_rules(world, rally.end.rules);
         rally.commands().for_each(|commands| run_tick(world, commands));

@@ -10,7 +10,7 @@ use bevy::prelude::*;
 use super::format::{Chunk, Encoder, Header, MOST_MEGABYTES, MOST_RALLY_TICKS, MOST_SECONDS, Rally, VERSION};
 use super::sinks::{Recordings, Sink};
 use super::{Replay, ReplayError};
-use crate::game::{Ledger, MatchBegan, PaddleCommand, Player, Purpose, Snapshot, TickSystems};
+use crate::game::{Ledger, MatchBegan, PaddleCommand, Player, Snapshot, TickSystems};
 use crate::storage::{Disk, SaveSystems, Saver, complain};
 
 pub(super) fn plugin(app: &mut App) {
@@ -67,8 +67,7 @@ fn begin_recording(
     mut commands: Commands,
 ) {
     commands.remove_resource::<Recorder>();
-    let is_a_match =
-        matches!(start.purpose, Purpose::Friendly | Purpose::Ladder(_) | Purpose::Daily | Purpose::Online);
+    let is_a_match = start.mode.info().is_recorded;
     if let Some(mut recordings) = recordings.filter(|_| is_a_match) {
         let sinks = recordings.next_sinks(start.players.contains(&Player::Human));
         commands.insert_resource(Recorder::new(start.opening, start.names.clone(), sinks, &mut disk));

@@ -4,8 +4,9 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use super::lineup::Lineup;
+use super::modes::screens_of;
 use crate::content::{Lesson, Rival};
-use crate::game::{Player, Purpose, Rules, Side};
+use crate::game::{MatchMode, Player, Rules, Side};
 use crate::input::{Binding, Control, Labels, Pads, Shortcut};
 use crate::session::daily::Run;
 use crate::session::drills::Drill;
@@ -53,12 +54,7 @@ impl Advice<'_> {
             Device::Gamepad => self.settings.bindings.pad_pause.name(),
             Device::Mouse => "Right click".into(),
         };
-        let pause = match self.lineup.purpose {
-            Purpose::Online => format!("[{pause}] menu"),
-            Purpose::Spectating => format!("You are watching.      [{pause}] room"),
-            Purpose::Trial => format!("[{pause}] back to the editor"),
-            _ => format!("[{pause}] pause"),
-        };
+        let pause = screens_of(self.lineup.mode).pause_hint.replace("KEY", &pause);
         let ([left, right], has_pad) = (Side::ALL.map(keys), self.pads.0.map(|pad| pad.is_some()));
         let own = |side| {
             format!(
@@ -68,7 +64,7 @@ impl Advice<'_> {
             )
         };
         match self.lineup.players.humans().count() {
-            0 if self.lineup.purpose == Purpose::Drill => {
+            0 if self.lineup.mode == MatchMode::Drill => {
                 "The computer shows it first. Press anything for your turn.".into()
             }
             0 => pause,
@@ -87,15 +83,15 @@ impl Advice<'_> {
 
     /// What a match of the daily run changes.
     pub(super) fn twist(&self) -> Option<String> {
-        let run = self.run.as_ref().filter(|_| self.lineup.purpose == Purpose::Daily)?;
+        let run = self.run.as_ref().filter(|_| self.lineup.mode == MatchMode::Daily)?;
         Some(format!("Match {} of the run, with {}.", run.won + 1, run.bout().twist.name))
     }
 
     /// The side that is being taught, and what.
     fn pupil(&self) -> Option<(Side, Lesson)> {
-        match self.lineup.purpose {
-            Purpose::Ladder(rung) => self.lineup.players.lone_human().zip(Rival::on(rung).lesson),
-            Purpose::Drill => Some((self.rules.wall?.opposite(), self.drill.as_ref()?.lesson)),
+        match self.lineup.mode {
+            MatchMode::Ladder(rung) => self.lineup.players.lone_human().zip(Rival::on(rung).lesson),
+            MatchMode::Drill => Some((self.rules.wall?.opposite(), self.drill.as_ref()?.lesson)),
             _ => None,
         }
     }
@@ -126,7 +122,7 @@ impl Advice<'_> {
             }
         };
         Some(match made {
-            _ if self.lineup.purpose == Purpose::Drill => how,
+            _ if self.lineup.mode == MatchMode::Drill => how,
             ..LEARNED => format!("{how}   {made} of {LEARNED}"),
             _ => "You have it. Now watch your rival: each has a habit to punish.".into(),
         })
@@ -138,8 +134,8 @@ impl Advice<'_> {
         let (shots, other) = (self.lineup.tally.shots[side], self.lineup.players[side.opposite()]);
         let is_arcade = self.rules.shots.is_some();
         let harder = Player::LEVELS.iter().skip_while(|&&level| level != other).nth(1);
-        Some(match (won, self.lineup.purpose, Rival::of(other)) {
-            (true, Purpose::Ladder(_) | Purpose::Daily, _) => return None,
+        Some(match (won, self.lineup.mode, Rival::of(other)) {
+            (true, MatchMode::Ladder(_) | MatchMode::Daily, _) => return None,
             (false, _, Some(rival)) if is_arcade => format!("{} {}", rival.habit, rival.answer),
             _ if is_arcade && shots.fumbles > shots.smashes => {
                 "A smash wants a charged meter, and the ball almost on your paddle.".into()
@@ -151,7 +147,7 @@ impl Advice<'_> {
                 )
             }
             _ if is_arcade && shots.curves < LEARNED => "Try a curve: keep moving as you hit.".into(),
-            (true, Purpose::Online, _) => {
+            (true, MatchMode::Online, _) => {
                 "Go for the corners: meet the ball near an end of your paddle.".into()
             }
             (true, ..) if let Some(level) = harder => format!("Try the {} computer next.", level.name()),

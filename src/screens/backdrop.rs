@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::{Screen, Seeds, show};
-use crate::game::{Court, Player, Players, Purpose, Rules, Scoreboard, Snapshot, Start, Style};
+use crate::game::{Court, MatchMode, Player, Players, Rules, Scoreboard, Snapshot, Start, Style};
 use crate::online::Online;
 use crate::settings::Settings;
 use crate::ui::MenuSystems;
@@ -27,14 +27,14 @@ pub(super) fn start_backdrop(world: &mut World, preview: Option<(Rules, Player)>
     });
     let mut opening = Snapshot::opening(rules, seed);
     opening.hurry();
-    Start::new(opening, Purpose::Backdrop, [Player::Hard, right]).apply(world);
+    Start::new(opening, MatchMode::Backdrop, [Player::Hard, right]).apply(world);
 }
 
 /// A command that ends whatever is going on, and shows `screen` over the computers' match.
 pub(super) fn leave_for(screen: Screen) -> impl FnOnce(&mut World) {
     move |world| {
         world.remove_resource::<Online>();
-        if *world.resource::<Purpose>() != Purpose::Backdrop {
+        if *world.resource::<MatchMode>() != MatchMode::Backdrop {
             start_backdrop(world, None);
         }
         show(screen)(world);
@@ -50,7 +50,7 @@ fn renew_backdrop(world: &mut World) {
             != (rules.style, rules.layout, rules.paddle_size, players[1])
     };
     let is_stale = preview.is_some_and(differs) || world.resource::<Scoreboard>().winner().is_some();
-    if *world.resource::<Purpose>() == Purpose::Backdrop && is_stale {
+    if *world.resource::<MatchMode>() == MatchMode::Backdrop && is_stale {
         start_backdrop(world, preview);
     }
 }

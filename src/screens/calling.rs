@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::{Screen, show};
-use crate::game::{MatchBegan, Purpose};
+use crate::game::{MatchBegan, MatchMode};
 use crate::online::{Member, Online};
 use crate::platform::ask_for_attention;
 use crate::ui::{Menu, MenuSystems, Notice, has_focus};
@@ -13,7 +13,7 @@ use pong_audio::Effect;
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(Update, (greet, notice_absence, call_when_awaited).after(MenuSystems)).add_observer(
         |start: On<MatchBegan>, mut commands: Commands| {
-            if start.purpose == Purpose::Online {
+            if start.mode == MatchMode::Online {
                 commands.queue(call);
             }
         },

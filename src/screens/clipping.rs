@@ -7,6 +7,7 @@ use super::pausing::Hold;
 use super::{Screen, Screens, show};
 use crate::clip::{self, ClipFolder, Clipped, Filming};
 use crate::replay::{Playback, seek};
+use crate::session::daily::local_time;
 use crate::storage::Disk;
 use crate::ui::{Layout, Menu, capitalised};
 
@@ -22,7 +23,7 @@ struct Saving(u64);
 pub(super) fn save_clip(index: usize) -> impl FnOnce(&mut World) {
     move |world| {
         let (folder, playback) = (&world.resource::<ClipFolder>().0, world.resource::<Playback>());
-        let began = super::replays::began(&playback.replay).strftime("%Y-%m-%d-%H%M%S");
+        let began = local_time(playback.replay.header.began).strftime("%Y-%m-%d-%H%M%S");
         let (path, point) =
             (folder.join(format!("pong-{began}-point-{}.gif", index + 1)), playback.points[index].clone());
         let folder = folder.clone();

@@ -3,7 +3,8 @@
 use bevy::prelude::*;
 
 use super::backdrop::Preview;
-use super::lineup::{Progress, begin_run, continue_run};
+use super::lineup::Progress;
+use super::modes::{begin_run, continue_run};
 use super::{Screen, Screens, show};
 use crate::content::{Mood, Rival};
 use crate::game::Side;

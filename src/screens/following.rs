@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::backdrop::Preview;
 use super::{Screen, Screens, leave_for, show, start_backdrop};
-use crate::game::{Player, Purpose, Scoreboard};
+use crate::game::{MatchMode, Player, Scoreboard};
 use crate::online::{Failure, Online};
 use crate::storage::complain;
 use crate::ui::{Layout, Menu, MenuSystems};
@@ -34,7 +34,7 @@ fn follow_room(world: &mut World) {
     }
     let preview = online.room().map(|room| (room.rules(), Player::Hard));
     let has_a_match = online.game().is_some() || online.is_spectating();
-    if !has_a_match && *world.resource::<Purpose>() != Purpose::Backdrop {
+    if !has_a_match && *world.resource::<MatchMode>() != MatchMode::Backdrop {
         start_backdrop(world, preview);
         if !screen.is_in_a_room() {
             show(Screen::Room)(world);

@@ -3,7 +3,8 @@
 use bevy::prelude::*;
 
 use super::backdrop::Preview;
-use super::lineup::{Progress, challenge, home_rules};
+use super::lineup::Progress;
+use super::modes::{challenge, home_rules};
 use super::{Screen, Screens, show};
 use crate::content::{Mood, Rival};
 use crate::game::Player;

@@ -1,6 +1,6 @@
 //! The screens, and the ways from one to another.
 //!
-//! [`Screen`] is what the player is looking at. The [`Purpose`] says what goes on behind it.
+//! [`Screen`] is what the player is looking at. The [`MatchMode`] says what goes on behind it.
 
 mod advice;
 mod backdrop;
@@ -16,6 +16,7 @@ mod lab;
 mod ladder;
 mod lineup;
 mod lobby;
+mod modes;
 mod options;
 mod pausing;
 mod playing;
@@ -41,7 +42,7 @@ use backdrop::{leave_for, start_backdrop};
 pub(crate) use lab::open_lab;
 pub(crate) use lobby::wait_for_others;
 
-use crate::game::{MatchBegan, Purpose};
+use crate::game::{MatchBegan, MatchMode};
 use crate::online::Online;
 use crate::replay::{Recorder, Recordings};
 use crate::ui::Notice;
@@ -76,11 +77,11 @@ pub(crate) fn plugin(app: &mut App) {
 
 /// Whatever starts a match, it is shown from here.
 fn show_match(start: On<MatchBegan>, shown: Res<State<Screen>>, mut screen: ResMut<NextState<Screen>>) {
-    match start.purpose {
-        Purpose::Watching => screen.set(Screen::Watching),
+    match start.mode {
+        MatchMode::Replay => screen.set(Screen::Watching),
         // A host who is busy with the room sees it beside the page.
-        Purpose::Spectating if shown.is_in_a_room() && **shown != Screen::Room => {}
-        purpose if purpose.is_followed() => screen.set(Screen::Playing),
+        MatchMode::Spectating if shown.is_in_a_room() && **shown != Screen::Room => {}
+        mode if mode.info().is_foreground => screen.set(Screen::Playing),
         _ => {}
     }
 }

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 
 use super::{Screen, Screens, open_lab, show};
 use crate::content::Catalogue;
-use crate::game::{Purpose, Style};
+use crate::game::{MatchMode, Style};
 use crate::input::{Button, Control, Key, Labels};
 use crate::pacing::Bounded;
 use crate::settings::{FIELDS, Field, Settings, Table};
@@ -56,19 +56,18 @@ const WINDOW_SIZES: [(u16, u16); 7] =
 /// Waiting for a key ends by itself after this many seconds, for whoever has no keyboard.
 const LISTEN_SECONDS: f32 = 5.0;
 
-fn options(mut menu: ResMut<Menu>, purpose: Res<Purpose>, mut commands: Commands) {
+fn options(mut menu: ResMut<Menu>, mode: Res<MatchMode>, mut commands: Commands) {
     menu.open(Layout::Column, "options");
     for (table, label, help) in PAGES {
         if menu.link(label, help) {
             commands.queue(show(Screen::Table(table)));
         }
     }
-    if *purpose == Purpose::Backdrop && menu.link("Lab", "See why games stutter, and why this one does not.")
-    {
+    if *mode == MatchMode::Backdrop && menu.link("Lab", "See why games stutter, and why this one does not.") {
         commands.queue(|world: &mut World| open_lab(world, default()));
     }
     if menu.back("Back") {
-        commands.queue(show(if *purpose == Purpose::Backdrop { Screen::Title } else { Screen::Paused }));
+        commands.queue(show(if *mode == MatchMode::Backdrop { Screen::Title } else { Screen::Paused }));
     }
 }
 
@@ -129,12 +128,12 @@ fn close_table(menu: &mut Menu, settings: &mut ResMut<Settings>, table: Table, c
 fn choose(
     mut menu: ResMut<Menu>,
     screen: Res<State<Screen>>,
-    purpose: Res<Purpose>,
+    mode: Res<MatchMode>,
     mut settings: Choices,
     mut commands: Commands,
 ) {
     let table = open_table(&mut menu, **screen);
-    if matches!((*purpose, table), (Purpose::Online, Table::Access | Table::Timing)) {
+    if matches!((*mode, table), (MatchMode::Online, Table::Access | Table::Timing)) {
         menu.line("Online, the host has fixed the game speed, paddle sizes and steps a second.");
     }
     if table == Table::Video {

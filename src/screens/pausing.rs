@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy::winit::WinitSettings;
 
 use super::Screen;
-use crate::game::{MatchBegan, Paused, Purpose};
+use crate::game::{MatchBegan, MatchMode, PauseRule, Paused};
 use crate::online::Online;
 use crate::pacing::Pacing;
 use crate::settings::Settings;
@@ -31,7 +31,7 @@ pub(super) struct Hold {
 }
 
 fn decide_pause(
-    purpose: Res<Purpose>,
+    mode: Res<MatchMode>,
     screen: Res<State<Screen>>,
     settings: Res<Settings>,
     time: Res<Time<Real>>,
@@ -39,16 +39,11 @@ fn decide_pause(
     mut paused: ResMut<Paused>,
 ) {
     hold.resuming = (hold.resuming - time.delta_secs().min(0.1)).max(0.0);
-    let decided = match *purpose {
-        Purpose::Friendly
-        | Purpose::Ladder(_)
-        | Purpose::Daily
-        | Purpose::Practice
-        | Purpose::Drill
-        | Purpose::Trial => **screen != Screen::Playing || hold.resuming > 0.0,
-        Purpose::Backdrop => settings.reduced_motion,
-        Purpose::Watching => hold.stopped,
-        Purpose::Online | Purpose::Spectating | Purpose::Drafting | Purpose::Unseen => false,
+    let decided = match mode.info().pause {
+        PauseRule::InMenus => **screen != Screen::Playing || hold.resuming > 0.0,
+        PauseRule::WithReducedMotion => settings.reduced_motion,
+        PauseRule::ByViewer => hold.stopped,
+        PauseRule::Never => false,
     };
     if std::mem::replace(&mut hold.decided, decided) != decided {
         paused.0 = decided;

@@ -6,13 +6,14 @@ use bevy::prelude::*;
 use bevy::window::{WindowFocused, WindowOccluded};
 
 use super::advice::Advice;
-use super::lineup::{Lineup, drill};
+use super::lineup::Lineup;
+use super::modes::{drill, restart, screens_of};
 use super::pausing::Hold;
 use super::room::leaving;
 use super::suspension::Suspension;
 use super::workshop::Keeper;
 use super::{Screen, Screens, leave_for, show};
-use crate::game::{Player, Purpose, Rules, Scoreboard};
+use crate::game::{MatchMode, Player, Rules, Scoreboard};
 use crate::input::Shortcut;
 use crate::online::{Game, Online, Route};
 use crate::session::drills::Drill;
@@ -152,21 +153,15 @@ fn playing(
     mut over_for: Local<f32>,
     mut commands: Commands,
 ) {
-    let Lineup { purpose, best_before, players, .. } = *live.lineup;
+    let Lineup { mode, best_before, players, .. } = *live.lineup;
     // On a gamepad, B may be bound to a paddle.
     let backed_out = menu.device() != Device::Gamepad && menu.backed_out();
-    let go_to = |screen| {
-        show(match purpose {
-            Purpose::Trial => Screen::Editor,
-            Purpose::Spectating => Screen::Room,
-            _ => screen,
-        })
-    };
-    if purpose == Purpose::Practice && live.score.points_played() > 0 {
+    let go_to = |screen| show(screens_of(mode).exit.unwrap_or(screen));
+    if mode == MatchMode::Practice && live.score.points_played() > 0 {
         stage.confetti = live.score.longest_rally > best_before;
         return commands.queue(show(Screen::RunOver));
     }
-    if let Some(own) = live.drill.as_deref().filter(|_| purpose == Purpose::Drill) {
+    if let Some(own) = live.drill.as_deref().filter(|_| mode == MatchMode::Drill) {
         *over_for = if own.is_over() { *over_for + live.time.delta_secs() } else { 0.0 };
         if own.is_shown
             && (*over_for > VICTORY_SECONDS || menu.any_press() && !backed_out && !asked.by_player)
@@ -197,7 +192,7 @@ fn playing(
         scene.stop();
         stage.confetti =
             live.score.winner().is_some_and(|winner| players.lone_human() != Some(winner.opposite()));
-        let is_champion = stage.confetti && purpose == Purpose::Ladder(Player::RIVALS.len() - 1);
+        let is_champion = stage.confetti && mode == MatchMode::Ladder(Player::RIVALS.len() - 1);
         commands.queue(go_to(if is_champion { Screen::Ending } else { Screen::Result }));
     }
 }
@@ -211,8 +206,8 @@ fn caption(
     mut stage: ResMut<Stage>,
 ) {
     let opening = live.score.points_played() == 0 && live.score.hits < HINTED_HITS
-        || matches!(live.lineup.purpose, Purpose::Trial | Purpose::Spectating)
-        || live.lineup.purpose == Purpose::Drill && live.lineup.players.lone_human().is_none();
+        || screens_of(live.lineup.mode).always_shows_controls
+        || live.lineup.mode == MatchMode::Drill && live.lineup.players.lone_human().is_none();
     let twist = (live.score.points_played() == 0).then(|| advice.twist()).flatten();
     let lines = [twist, advice.lesson(menu.device()), opening.then(|| advice.controls(menu.device()))];
     stage.footer = match scene.is_playing_again() {
@@ -253,7 +248,7 @@ fn paused(
         commands.queue(show(Screen::Playing));
     }
     if local && menu.button("Restart", "Begin again from nothing.") {
-        commands.queue(live.lineup.again());
+        commands.queue(restart(live.lineup.mode, live.lineup.players));
     }
     keeper.offer(&mut menu, rules.layout);
     if menu.link("Options", "") {
@@ -263,6 +258,6 @@ fn paused(
         commands.run_system_cached(|mut online: If<ResMut<Online>>| online.give_up());
     }
     if menu.button("Quit", live.online.as_deref().map_or("Leave this match.", leaving)) {
-        commands.queue(leave_for(live.lineup.home()));
+        commands.queue(leave_for(screens_of(live.lineup.mode).home));
     }
 }

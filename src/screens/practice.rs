@@ -2,12 +2,13 @@
 
 use bevy::prelude::*;
 
-use super::lineup::{Lineup, drill, practise};
+use super::lineup::Lineup;
+use super::modes::{drill, practise, restart};
 use super::result::list_figures;
 use super::{Screen, Screens, leave_for, show};
 use crate::computer::Minds;
 use crate::content::{Lesson, word};
-use crate::game::{GameEvent, Purpose, Rules, Scoreboard};
+use crate::game::{GameEvent, MatchMode, Rules, Scoreboard};
 use crate::session::drills::{BALLS, Drill, PERFECT};
 use crate::session::records::Records;
 use crate::settings::Settings;
@@ -47,7 +48,7 @@ fn choose(settings: Res<Settings>, records: Res<Records>, mut menu: ResMut<Menu>
 #[expect(clippy::too_many_arguments, reason = "a ball is judged, shown, heard and recorded")]
 fn follow_drill(
     mut events: MessageReader<GameEvent>,
-    purpose: Res<Purpose>,
+    mode: Res<MatchMode>,
     rules: Res<Rules>,
     drill: Option<ResMut<Drill>>,
     mut minds: ResMut<Minds>,
@@ -55,7 +56,7 @@ fn follow_drill(
     mut stage: ResMut<Stage>,
     mut sounds: MessageWriter<PlaySound>,
 ) {
-    let Some((mut drill, wall)) = drill.zip(rules.wall).filter(|_| *purpose == Purpose::Drill) else {
+    let Some((mut drill, wall)) = drill.zip(rules.wall).filter(|_| *mode == MatchMode::Drill) else {
         return events.clear();
     };
     for event in events.read() {
@@ -100,7 +101,7 @@ fn run_over(
     menu.page.tiles[0] = ("Best rally".into(), best.to_string());
     menu.line(format!("A rally of {} beats your best.", best + 1));
     if menu.button("Retry", "") {
-        commands.queue(lineup.again());
+        commands.queue(restart(lineup.mode, lineup.players));
     }
     if menu.back("Quit") {
         commands.queue(leave_for(Screen::Practice));

@@ -9,7 +9,7 @@ use super::watching::watch;
 use super::workshop::Keeper;
 use super::{Screen, Screens, leave_for, minutes_and_seconds, show};
 use crate::replay::{Entry, Recordings, Replay};
-use crate::session::daily::TIME_ZONE;
+use crate::session::daily::local_time;
 use crate::storage::Disk;
 use crate::ui::{Layout, Menu, Notice, capitalised, readable};
 
@@ -92,12 +92,8 @@ fn delete_chosen(shelf: &mut Shelf, disk: &mut Disk) {
     );
 }
 
-pub(super) fn began(replay: &Replay) -> jiff::Zoned {
-    jiff::Timestamp::from_second(replay.header.began).unwrap_or_default().to_zoned(TIME_ZONE.clone())
-}
-
 fn date(replay: &Replay) -> String {
-    began(replay).strftime("%Y-%m-%d %H:%M").to_string()
+    local_time(replay.header.began).strftime("%Y-%m-%d %H:%M").to_string()
 }
 
 fn file_name(entry: &Entry) -> String {

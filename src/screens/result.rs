@@ -4,13 +4,14 @@ use bevy::prelude::*;
 
 use super::advice::Advice;
 use super::ladder::list_medals;
-use super::lineup::{Lineup, Progress, challenge};
+use super::lineup::{Lineup, Progress};
+use super::modes::{challenge, restart, screens_of};
 use super::room::status;
 use super::watching::watch;
 use super::workshop::Keeper;
 use super::{Screen, Screens, daily, leave_for, minutes_and_seconds, show};
 use crate::content::Rival;
-use crate::game::{Match, Player, Purpose, Rules, Scoreboard, Side};
+use crate::game::{Match, MatchMode, Player, Rules, Scoreboard, Side};
 use crate::online::Online;
 use crate::replay::{Playback, Recorder};
 use crate::session::daily::Run;
@@ -28,7 +29,7 @@ fn heading(lineup: &Lineup, winner: Side) -> String {
     let players = lineup.players;
     match (players.lone_human(), players[winner]) {
         (Some(side), _) if side == winner => "you win!".into(),
-        (Some(_), _) if lineup.purpose == Purpose::Daily => "run over".into(),
+        (Some(_), _) if lineup.mode == MatchMode::Daily => "run over".into(),
         (Some(_), player) if Player::LEVELS.contains(&player) => "computer wins".into(),
         (_, player) if player != Player::Human && player == players[winner.opposite()] => {
             format!("{} wins", winner.name())
@@ -77,7 +78,7 @@ fn result(
         menu.page.portraits.push((rival.face(mood), theme.tinted(rival.color, side as usize)));
         menu.line(format!("{}: \"{words}\"", capitalised(&rival.name)));
     }
-    if let Purpose::Ladder(rung) = lineup.purpose {
+    if let MatchMode::Ladder(rung) = lineup.mode {
         list_medals(&mut menu, rung, lineup.new_medals, &progress, &theme);
     }
     menu.page.figure = format!("{} - {}", score.score[0], score.score[1]);
@@ -92,20 +93,20 @@ fn result(
         menu.line(words);
     }
 
-    if let Purpose::Ladder(rung) = lineup.purpose
+    if let MatchMode::Ladder(rung) = lineup.mode
         && let Some(next) = Player::RIVALS.get(rung + 1).filter(|_| !lost)
         && menu.button(&format!("Play {}", capitalised(next.name())), "")
     {
         commands.queue(challenge(rung + 1));
     }
-    let is_ladder = matches!(lineup.purpose, Purpose::Ladder(_));
+    let is_ladder = matches!(lineup.mode, MatchMode::Ladder(_));
     match &mut online {
-        None if let Some(run) = run.filter(|_| lineup.purpose == Purpose::Daily) => {
+        None if let Some(run) = run.filter(|_| lineup.mode == MatchMode::Daily) => {
             daily::offer_next(&mut menu, (*run, !lost), &progress, &mut commands);
         }
         Some(online) => offer_another(&mut menu, online),
         None if menu.button(if is_ladder && lost { "Retry" } else { "Rematch" }, "") => {
-            commands.queue(lineup.again())
+            commands.queue(restart(lineup.mode, lineup.players))
         }
         None => {}
     }
@@ -122,7 +123,7 @@ fn result(
     keeper.offer(&mut menu, rules.layout);
     match online {
         Some(_) if menu.back("Back to the room") => commands.queue(show(Screen::Room)),
-        None if menu.back("Quit") => commands.queue(leave_for(lineup.home())),
+        None if menu.back("Quit") => commands.queue(leave_for(screens_of(lineup.mode).home)),
         _ => {}
     }
 }

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::options::list_fields_of;
 use super::{Screen, Screens, leave_for, show};
 use crate::content::Catalogue;
-use crate::game::{MatchBegan, Purpose, Rules, Scoreboard};
+use crate::game::{MatchBegan, MatchMode, Rules, Scoreboard};
 use crate::online::{Bout, MOST_MEMBERS, Member, Online, Room, Route, Seat};
 use crate::settings::{Settings, Table, Value};
 use crate::ui::{Layout, Menu, Notice, Theme, readable};
@@ -197,7 +197,7 @@ fn remove(
 
 /// They may have changed since this player last looked.
 fn tell_terms(start: On<MatchBegan>, mut commands: Commands) {
-    if start.purpose == Purpose::Online {
+    if start.mode == MatchMode::Online {
         commands.write_message(Notice::about("room", terms(&start.opening.rules)));
     }
 }

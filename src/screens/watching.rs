@@ -7,7 +7,7 @@ use super::pausing::Hold;
 use super::workshop::Keeper;
 use super::{Screen, Screens, leave_for, minutes_and_seconds, show};
 use crate::clip::ClipFolder;
-use crate::game::{Match, MatchBegan, Purpose};
+use crate::game::{Match, MatchBegan, MatchMode};
 use crate::replay::{self, Playback, Replay, best, seek};
 use crate::ui::{Layout, Menu, Notice};
 
@@ -70,7 +70,7 @@ fn repeat_point(
 
 fn begin_watching(start: On<MatchBegan>, playback: Option<Res<Playback>>, mut commands: Commands) {
     commands.insert_resource(Viewing { came_from: Screen::Title, repeated: None });
-    if start.purpose == Purpose::Watching && playback.is_some_and(|playback| !playback.replay.is_complete()) {
+    if start.mode == MatchMode::Replay && playback.is_some_and(|playback| !playback.replay.is_complete()) {
         commands.write_message(Notice::problem("This replay was cut short. It plays as far as it goes."));
     }
 }

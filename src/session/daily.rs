@@ -41,7 +41,12 @@ const TWISTS: [Twist; 7] = [
 ];
 
 /// Read once at start-up, because finding the system's time zone reads files.
-pub(crate) static TIME_ZONE: LazyLock<TimeZone> = LazyLock::new(TimeZone::system);
+pub(super) static TIME_ZONE: LazyLock<TimeZone> = LazyLock::new(TimeZone::system);
+
+/// The local date and time at this many seconds after the Unix epoch.
+pub(crate) fn local_time(unix_seconds: i64) -> jiff::Zoned {
+    jiff::Timestamp::from_second(unix_seconds).unwrap_or_default().to_zoned(TIME_ZONE.clone())
+}
 
 /// The day at this machine. Tests insert their own.
 #[derive(Resource, Clone, Copy)]

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::game::{Phase, Player, Purpose, Snapshot, Start};
+use crate::game::{MatchMode, Phase, Player, Snapshot, Start};
 use crate::settings::{Settings, adopt_timestep};
 
 /// The game before its first tick.
@@ -16,7 +16,7 @@ fn opening(world: &mut World, seed: u64) -> Snapshot {
 /// # Panics
 /// If the app has no [`PongPlugin`](crate::PongPlugin).
 pub fn start_match(world: &mut World, seed: u64, players: [Player; 2]) {
-    Start::new(opening(world, seed), Purpose::Friendly, players).apply(world);
+    Start::new(opening(world, seed), MatchMode::Casual, players).apply(world);
 }
 
 /// Starts a match with no countdown: the ball is at `at`, and already flying. It is made for tests.
@@ -26,5 +26,5 @@ pub fn start_match(world: &mut World, seed: u64, players: [Player; 2]) {
 pub fn start_rally(world: &mut World, at: Vec2, velocity: Vec2, players: [Player; 2]) {
     let mut opening = Snapshot { ball: at, ball_velocity: velocity, ..opening(world, 0) };
     opening.game.phase = Phase::Rally;
-    Start::new(opening, Purpose::Friendly, players).apply(world);
+    Start::new(opening, MatchMode::Casual, players).apply(world);
 }

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::ViewSystems;
 use super::effects::Moments;
-use crate::game::{COURT, Purpose, WORLD};
+use crate::game::{COURT, MatchMode, WORLD};
 use crate::ui::{CANVAS, DESK, Layout, Menu, STAGE, Theme};
 
 pub(super) fn plugin(app: &mut App) {
@@ -40,7 +40,7 @@ fn fitted(part: Rect) -> (f32, Vec2) {
 }
 
 fn frame_court(
-    purpose: Res<Purpose>,
+    mode: Res<MatchMode>,
     menu: Res<Menu>,
     theme: Res<Theme>,
     moments: Res<Moments>,
@@ -48,7 +48,7 @@ fn frame_court(
     mut clear: ResMut<ClearColor>,
 ) {
     let (zoom, centre) = match menu.page.layout {
-        Layout::Bar if *purpose != Purpose::Unseen => (ABOVE_BAR.0, Vec2::Y * ABOVE_BAR.1 + moments.shake()),
+        Layout::Bar if *mode != MatchMode::Hidden => (ABOVE_BAR.0, Vec2::Y * ABOVE_BAR.1 + moments.shake()),
         Layout::Title | Layout::Side => fitted(STAGE),
         Layout::Desk { .. } => fitted(DESK),
         Layout::Hidden => (1.0, moments.shake()),

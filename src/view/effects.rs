@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use super::art::{Art, Painted, paint, posed, unit};
 use super::cues::Cue;
 use super::{Light, Scene, Stage, ViewSystems};
-use crate::game::{COURT, Happened, Purpose, Random, Restored, Side, WORLD};
+use crate::game::{COURT, Happened, MatchMode, Random, Restored, Side, WORLD};
 use crate::ui::Theme;
 
 pub(super) fn plugin(app: &mut App) {
@@ -211,11 +211,11 @@ fn make_call(mut stage: ResMut<Stage>, mut moments: ResMut<Moments>) {
 fn throw_confetti(
     theme: Res<Theme>,
     light: Res<Light>,
-    purpose: Res<Purpose>,
+    mode: Res<MatchMode>,
     mut stage: ResMut<Stage>,
     mut commands: Commands,
 ) {
-    if !std::mem::take(&mut stage.confetti) || light.still || *purpose == Purpose::Backdrop {
+    if !std::mem::take(&mut stage.confetti) || light.still || *mode == MatchMode::Backdrop {
         return;
     }
     let mut random = Random::new(0);

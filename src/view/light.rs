@@ -4,7 +4,7 @@ use super::Scene;
 use super::cues::Seen;
 use super::palette::Colors;
 use crate::content::Rival;
-use crate::game::{MatchBegan, Purpose, Rules, Side};
+use crate::game::{MatchBegan, MatchMode, Rules, Side};
 use crate::settings::Settings;
 use crate::ui::{Layout, Menu, Theme};
 use bevy::ecs::system::SystemParam;
@@ -78,14 +78,14 @@ pub(super) struct Light {
 
 #[derive(SystemParam)]
 pub(super) struct Shown<'w> {
-    pub(super) purpose: Res<'w, Purpose>,
+    pub(super) mode: Res<'w, MatchMode>,
     pub(super) rules: Res<'w, Rules>,
     pub(super) seen: Res<'w, Seen>,
     pub(super) scene: Res<'w, Scene>,
 }
 
 pub(super) fn set_light(
-    Shown { purpose, rules, seen, scene }: Shown,
+    Shown { mode, rules, seen, scene }: Shown,
     menu: Res<Menu>,
     stage: Res<Stage>,
     theme: Res<Theme>,
@@ -93,7 +93,7 @@ pub(super) fn set_light(
     time: Res<Time>,
     mut light: ResMut<Light>,
 ) {
-    let (hidden, layout) = (*purpose == Purpose::Unseen, menu.page.layout);
+    let (hidden, layout) = (*mode == MatchMode::Hidden, menu.page.layout);
     let wanted = (seen.rally as f32 / HOTTEST_RALLY).min(1.0);
     // Once it is there it stays exactly, so a steady court costs the renderer nothing.
     let heat = match (wanted - light.heat).abs() < 0.002 {

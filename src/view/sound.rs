@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::cues::Cue;
 use super::hud::Facts;
 use super::{Light, ViewSystems};
-use crate::game::{COURT, GameEvent, Happened, Players, Purpose, Style};
+use crate::game::{COURT, GameEvent, Happened, MatchMode, Players, Style};
 use crate::settings::Settings;
 use crate::ui::MenuSound;
 use pong_audio::{Effect, Music, Sound, Speaker};
@@ -68,7 +68,7 @@ fn sound_match(
     mut cues: MessageReader<Cue>,
     facts: Facts,
     light: Res<Light>,
-    purpose: Res<Purpose>,
+    mode: Res<MatchMode>,
     players: Res<Players>,
     mut sounds: MessageWriter<PlaySound>,
     mut told: Local<(Option<u32>, bool)>,
@@ -98,7 +98,7 @@ fn sound_match(
         let pan = if matches!(effect, Effect::Win | Effect::Lose) { 0.0 } else { 1.4 * cue.at.x / COURT.x };
         Some(Sound { effect, pan, gain: if cue.again { 0.5 } else { 1.0 } })
     });
-    sounds.write_batch(cued.chain(called).map(PlaySound).filter(|_| purpose.is_followed()));
+    sounds.write_batch(cued.chain(called).map(PlaySound).filter(|_| mode.info().is_foreground));
 }
 
 fn sound_menus(mut presses: MessageReader<MenuSound>, mut sounds: MessageWriter<PlaySound>) {
@@ -116,7 +116,7 @@ fn play(
     output: If<Res<Output>>,
     settings: Res<Settings>,
     light: Res<Light>,
-    purpose: Res<Purpose>,
+    mode: Res<MatchMode>,
     rules: Res<crate::game::Rules>,
 ) {
     // Squared, because loudness is heard as a ratio.
@@ -126,7 +126,7 @@ fn play(
         speaker.play(Sound { gain: sound.gain * volume, ..*sound });
     }
     // The 1972 machine had no music.
-    let is_quiet = *purpose == Purpose::Unseen || rules.style == Style::Classic && purpose.is_followed();
+    let is_quiet = *mode == MatchMode::Hidden || rules.style == Style::Classic && mode.info().is_foreground;
     speaker.set_music(Music {
         gain: if is_quiet { 0.0 } else { volume * gain(settings.music.get()).sqrt() },
         heat: if light.markings { light.heat } else { 0.0 },

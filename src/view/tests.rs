@@ -5,7 +5,7 @@ use bevy::prelude::*;
 
 use super::cues::{Cue, Seen};
 use super::effects::Spark;
-use super::sound::Output;
+use super::sound::{Output, PlaySound};
 use super::trail::Ghost;
 use super::{Light, Scene};
 use crate::game::{GameEvent, Happened, Match, Player, Points, Side, Style};

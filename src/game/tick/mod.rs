@@ -1,8 +1,8 @@
 //! How a tick runs: its order, who drives it, and how it is announced, copied and taken back.
 
 pub(super) mod ledger;
+pub(super) mod mode;
 pub(super) mod mods;
-pub(super) mod purpose;
 pub(super) mod rollback;
 pub(super) mod snapshot;
 pub(super) mod start;

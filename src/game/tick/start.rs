@@ -3,10 +3,10 @@
 use bevy::prelude::*;
 
 use super::mods::ModState;
-use crate::game::{Driver, PaddleCommands, Paused, Purpose, Side, Snapshot, Tick};
+use crate::game::{Driver, MatchMode, PaddleCommands, Paused, Side, Snapshot, Tick};
 
 pub(super) fn plugin(app: &mut App) {
-    app.insert_resource(Purpose::Unseen)
+    app.insert_resource(MatchMode::Hidden)
         .insert_resource(Driver::Nobody)
         .insert_resource(Players([Player::External; 2]));
 }
@@ -91,7 +91,7 @@ impl Players {
 #[derive(Debug)]
 pub(crate) struct Start {
     pub(crate) opening: Snapshot,
-    pub(crate) purpose: Purpose,
+    pub(crate) mode: MatchMode,
     pub(crate) players: [Player; 2],
     /// What to call each side, on screen and in a replay.
     pub(crate) names: [String; 2],
@@ -103,26 +103,26 @@ pub(crate) struct MatchBegan(Start);
 
 impl Start {
     /// Names each side after its player.
-    pub(crate) fn new(opening: Snapshot, purpose: Purpose, players: [Player; 2]) -> Self {
-        let names = Side::ALL.map(|side| match (purpose, players[side]) {
-            (Purpose::Practice, Player::Human) => "rally",
-            (Purpose::Practice | Purpose::Drill, Player::External) => "best",
-            (Purpose::Drill, _) => "score",
+    pub(crate) fn new(opening: Snapshot, mode: MatchMode, players: [Player; 2]) -> Self {
+        let names = Side::ALL.map(|side| match (mode, players[side]) {
+            (MatchMode::Practice, Player::Human) => "rally",
+            (MatchMode::Practice | MatchMode::Drill, Player::External) => "best",
+            (MatchMode::Drill, _) => "score",
             _ if players == [Player::Human; 2] => ["player 1", "player 2"][side],
             (_, Player::Human) => "you",
             (_, player) => player.name(),
         });
-        Self { opening, purpose, players, names: names.map(Into::into) }
+        Self { opening, mode, players, names: names.map(Into::into) }
     }
 
     /// A match in which nobody at this machine steers.
-    pub(crate) fn unattended(opening: Snapshot, purpose: Purpose) -> Self {
-        Self::new(opening, purpose, [Player::External; 2])
+    pub(crate) fn unattended(opening: Snapshot, mode: MatchMode) -> Self {
+        Self::new(opening, mode, [Player::External; 2])
     }
 
     pub(crate) fn apply(self, world: &mut World) {
-        world.insert_resource(self.purpose);
-        world.insert_resource(self.purpose.driver());
+        world.insert_resource(self.mode);
+        world.insert_resource(self.mode.info().driver);
         world.insert_resource(Players(self.players));
         world.insert_resource(PaddleCommands::default());
         world.insert_resource(Tick::default());

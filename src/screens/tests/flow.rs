@@ -177,7 +177,9 @@ fn the_lab_drives_the_real_pacing_and_gives_it_back() {
         assert!(rig.shows(band), "{band}");
     }
     rig.back();
-    assert_eq!(*rig.world().resource::<Pacing>(), Pacing { idle: true, ..default() });
+    let mut idle = Pacing::default();
+    idle.idle = true;
+    assert_eq!(*rig.world().resource::<Pacing>(), idle);
     assert!(!rig.world().contains_resource::<Lab>());
     assert_eq!(rig.world().resource::<Time<Fixed>>().timestep(), Duration::from_secs(1) / 30);
 }

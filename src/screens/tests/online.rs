@@ -5,7 +5,7 @@ use std::net::{SocketAddr, UdpSocket};
 use super::super::form::{ADDRESS, CODE, Form};
 use super::super::wait_for_others;
 use super::*;
-use crate::game::{Purpose, Style};
+use crate::game::{MatchMode, Style};
 use crate::online::tests::Wires;
 use crate::online::{Code, Entrant, Name, Online, Terms};
 use crate::view::PlaySound;
@@ -199,7 +199,7 @@ fn a_third_person_watches_then_plays_the_winner_and_can_be_removed() {
     }
     rigs[1..].iter_mut().for_each(|rig| rig.key(KeyCode::Enter));
     run_until(rigs, all_at(Screen::Playing));
-    assert_eq!(*rigs[0].world().resource::<Purpose>(), Purpose::Spectating);
+    assert_eq!(*rigs[0].world().resource::<MatchMode>(), MatchMode::Spectating);
 
     rigs[0].back();
     ["Remove someone", "Cy"].into_iter().for_each(|label| rigs[0].choose(label));

@@ -2,7 +2,7 @@
 
 use jiff::civil::date;
 
-use super::super::lineup::{challenge, drill};
+use super::super::modes::{challenge, drill};
 use super::*;
 use crate::content::{Lesson, Mood, Rival};
 use crate::game::{Phase, Players};

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use super::super::lineup::challenge;
+use super::super::modes::challenge;
 use super::workshop::files;
 use super::*;
 use crate::content::Catalogue;

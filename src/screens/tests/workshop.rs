@@ -6,7 +6,7 @@ use bevy::input::mouse::MouseButtonInput;
 
 use super::*;
 use crate::content::Catalogue;
-use crate::game::{COURT, Court, Palette, Purpose, Shape, line};
+use crate::game::{COURT, Court, MatchMode, Palette, Shape, line};
 use crate::ui::{DESK, Layout};
 use crate::workshop::Draft;
 
@@ -127,7 +127,7 @@ fn the_editors_pieces_move_and_its_ball_is_never_served() {
     rig.run_until(|rig| rig.game().play.clock > 10.0);
     rig.key(KeyCode::F2);
     rig.run_until(|rig| rig.game().play.clock > 20.0);
-    assert_eq!((rig.game().hits, rig.game().score, *rig.world().resource()), (0, [0, 0], Purpose::Drafting));
+    assert_eq!((rig.game().hits, rig.game().score, *rig.world().resource()), (0, [0, 0], MatchMode::Editing));
     assert_eq!(rig.draft().court().name(), "windmills 2");
 }
 

@@ -6,7 +6,7 @@ use super::errands::{Errands, copy_share_code, title};
 use super::hand::{Hand, Mouse};
 use super::naming::{Subject, ask_for_name};
 use super::panel::{about, court_rows, piece_rows};
-use crate::game::{Limit, MOST_PIECES, Match, Player, Purpose, Rules, Snapshot, Start, change_rules};
+use crate::game::{Limit, MOST_PIECES, Match, MatchMode, Player, Rules, Snapshot, Start, change_rules};
 use crate::screens::backdrop::leave_for;
 use crate::screens::screen::{Screen, Screens, Seeds};
 use crate::settings::Settings;
@@ -17,7 +17,7 @@ use crate::workshop::{Draft, Refusal};
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Hand>()
         .add_screen(Screen::Editor, editor)
-        .add_systems(Update, hold_serve.run_if(resource_equals(Purpose::Drafting)))
+        .add_systems(Update, hold_serve.run_if(resource_equals(MatchMode::Editing)))
         .add_systems(OnExit(Screen::Editor), |mut commands: Commands| commands.remove_resource::<Guides>());
 }
 
@@ -30,8 +30,8 @@ fn draft_rules(world: &World) -> Rules {
 
 fn show_draft(world: &mut World) {
     let opening = Snapshot::opening(draft_rules(world), 0);
-    if *world.resource::<Purpose>() != Purpose::Drafting {
-        Start::unattended(opening, Purpose::Drafting).apply(world);
+    if *world.resource::<MatchMode>() != MatchMode::Editing {
+        Start::unattended(opening, MatchMode::Editing).apply(world);
     }
     change_rules(world, opening.rules);
 }
@@ -49,7 +49,8 @@ fn try_draft(watching: bool) -> impl FnOnce(&mut World) {
         let mut players =
             [if settings.opponent == Player::Human { Player::Normal } else { settings.opponent }; 2];
         players[settings.side] = Player::Human;
-        Start::new(opening, Purpose::Trial, if watching { [Player::Hard; 2] } else { players }).apply(world);
+        Start::new(opening, MatchMode::Playtest, if watching { [Player::Hard; 2] } else { players })
+            .apply(world);
     }
 }
 

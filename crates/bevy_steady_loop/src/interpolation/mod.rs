@@ -44,9 +44,9 @@ type Related<'w, 's> = Query<
 >;
 
 impl Interpolated {
-    /// Readies every entity for a tick that is run by hand, at any point in the frame.
-    #[cfg(feature = "game")]
-    pub(crate) fn begin_extra_tick(world: &mut World) {
+    /// Puts every entity at its true pose, so that a tick can be run by hand at any point in the frame.
+    /// Call it before each such tick, as in a rollback.
+    pub fn begin_extra_tick(world: &mut World) {
         fn ready(mut moving: Query<(&mut Interpolated, &mut Transform)>) {
             for (mut path, mut transform) in &mut moving {
                 let path = path.bypass_change_detection();

@@ -163,9 +163,9 @@ impl Interpolated {
         self.poses().map_or(*transform, |[truth, drawn]| with_writes(truth, &drawn, transform))
     }
 
-    /// Draws the entity `offset` from its true path at first, and glides it back.
-    #[cfg(feature = "game")]
-    pub(crate) fn glide(&mut self, offset: Vec3) {
+    /// Draws the entity `offset` away from its true position, and eases it back over a few frames.
+    /// This hides a correction, such as one from a rollback.
+    pub fn glide(&mut self, offset: Vec3) {
         self.detour().offset += offset;
     }
 
