@@ -2,35 +2,12 @@
 //!
 //! [`Screen`] is what the player is looking at. The [`MatchMode`] says what goes on behind it.
 
-mod advice;
-mod backdrop;
-mod calling;
-mod clipping;
-mod courts;
-mod daily;
-mod ending;
-mod following;
-mod form;
-mod handing;
-mod lab;
-mod ladder;
-mod lineup;
-mod lobby;
-mod modes;
-mod options;
-mod pausing;
-mod playing;
-mod practice;
+mod menus;
+mod online;
+mod play;
+mod progress;
 mod replays;
-mod result;
-mod room;
 mod screen;
-mod shortcuts;
-mod suspension;
-mod timeline;
-mod title;
-mod typing;
-mod watching;
 mod workshop;
 
 #[cfg(test)]
@@ -38,9 +15,9 @@ pub(crate) mod tests;
 
 use bevy::prelude::*;
 
-use backdrop::{leave_for, start_backdrop};
-pub(crate) use lab::open_lab;
-pub(crate) use lobby::wait_for_others;
+use menus::backdrop::{leave_for, start_backdrop};
+pub(crate) use menus::lab::open_lab;
+pub(crate) use online::lobby::wait_for_others;
 
 use crate::game::{MatchBegan, MatchMode};
 use crate::online::Online;
@@ -53,21 +30,12 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_state::<Screen>()
         .init_resource::<Recordings>()
         .add_plugins((
-            backdrop::plugin,
-            courts::plugin,
-            lineup::plugin,
-            title::plugin,
-            (ladder::plugin, ending::plugin, daily::plugin, practice::plugin),
-            options::plugin,
-            pausing::plugin,
-            playing::plugin,
-            result::plugin,
-            (replays::plugin, handing::plugin),
-            (watching::plugin, timeline::plugin, clipping::plugin),
-            lab::plugin,
-            (lobby::plugin, room::plugin, following::plugin, calling::plugin),
-            typing::plugin,
-            (shortcuts::plugin, workshop::plugin),
+            menus::plugin,
+            play::plugin,
+            progress::plugin,
+            replays::plugin,
+            online::plugin,
+            workshop::plugin,
         ))
         .add_systems(Update, report_recording)
         .add_systems(Last, close_down.run_if(on_message::<AppExit>).after(bevy::window::ExitSystems))

@@ -30,8 +30,9 @@ fn count<C: Component>(rig: &mut Rig) -> usize {
 struct Heard(Vec<Sound>);
 
 fn listening(mut rig: Rig) -> Rig {
-    let listen =
-        |mut sounds: MessageReader<PlaySound>, mut heard: ResMut<Heard>| heard.0.extend(sounds.read());
+    let listen = |mut sounds: MessageReader<PlaySound>, mut heard: ResMut<Heard>| {
+        heard.0.extend(sounds.read().map(|sound| sound.0))
+    };
     rig.init_resource::<Heard>().add_systems(Last, listen);
     rig
 }

@@ -65,7 +65,7 @@ fn a_loss_is_retried_in_one_press_and_a_win_opens_the_next_rung() {
 #[test]
 fn the_smash_lesson_counts_a_smash_from_a_key_a_pad_and_the_mouse() {
     let mut rig = Rig::with_pad();
-    super::super::modes::challenge(2)(rig.world_mut());
+    crate::screens::play::modes::challenge(2)(rig.world_mut());
     for made in 1..=3 {
         rig.world_mut().resource_mut::<Match>().play.spent = [0; 2];
         rig.frame(0.05);

@@ -21,12 +21,12 @@ use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy::window::WindowFocused;
 
-use super::lobby::ListenAt;
 use super::{Screen, Seeds};
 use crate::game::{Match, Player, Points, Random, Rules, Side};
 use crate::lab::{Lab, Statistics};
 use crate::pacing::{Pacing, Present, TickRate};
 use crate::replay::{Library, Recordings};
+use crate::screens::online::lobby::ListenAt;
 use crate::settings::{Settings, Table};
 use crate::storage::Disk;
 use crate::ui::{Menu, Page};

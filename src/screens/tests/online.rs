@@ -2,12 +2,12 @@
 
 use std::net::{SocketAddr, UdpSocket};
 
-use super::super::form::{ADDRESS, CODE, Form};
 use super::super::wait_for_others;
 use super::*;
 use crate::game::{MatchMode, Style};
 use crate::online::tests::Wires;
 use crate::online::{Code, Entrant, Name, Online, Terms};
+use crate::screens::online::form::{ADDRESS, CODE, Form};
 use crate::view::PlaySound;
 use pong_audio::Effect;
 

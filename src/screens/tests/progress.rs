@@ -2,11 +2,11 @@
 
 use jiff::civil::date;
 
-use super::super::modes::{challenge, drill};
 use super::*;
 use crate::content::{Lesson, Mood, Rival};
 use crate::game::{Phase, Players};
 use crate::replay::Playback;
+use crate::screens::play::modes::{challenge, drill};
 use crate::session::daily::{Run, Today};
 use crate::session::drills::Drill;
 use crate::session::ladder::Ladder;

@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::Path;
 
-use super::super::modes::challenge;
 use super::workshop::files;
 use super::*;
 use crate::content::Catalogue;
 use crate::game::Court;
+use crate::screens::play::modes::challenge;
 use crate::session::ladder::Ladder;
 use crate::settings::SettingsFile;
 use crate::storage::LockedFolder;

@@ -7,7 +7,7 @@ use super::hand::{Hand, Mouse};
 use super::naming::{Subject, ask_for_name};
 use super::panel::{about, court_rows, piece_rows};
 use crate::game::{Limit, MOST_PIECES, Match, MatchMode, Player, Rules, Snapshot, Start, change_rules};
-use crate::screens::backdrop::leave_for;
+use crate::screens::menus::backdrop::leave_for;
 use crate::screens::screen::{Screen, Screens, Seeds};
 use crate::settings::Settings;
 use crate::ui::{Device, Layout, Menu, Theme};

@@ -6,7 +6,7 @@ use super::errands::{Busy, Errands, Shown, copy_share_code, paste_share_code, st
 use super::naming::{Subject, ask_for_name};
 use crate::content::Catalogue;
 use crate::game::{Court, Player, Rules};
-use crate::screens::backdrop::Preview;
+use crate::screens::menus::backdrop::Preview;
 use crate::screens::screen::{Screen, Screens, show};
 use crate::ui::{Layout, Menu, cycled};
 use crate::workshop::{Backups, Draft, recover_drafts, switch_draft};

@@ -2,18 +2,19 @@
 
 use bevy::prelude::*;
 
-use super::advice::Advice;
-use super::ladder::list_medals;
+use super::hints::Advice;
 use super::lineup::{Lineup, Progress};
 use super::modes::{challenge, restart, screens_of};
-use super::room::status;
-use super::watching::watch;
-use super::workshop::Keeper;
-use super::{Screen, Screens, daily, leave_for, minutes_and_seconds, show};
 use crate::content::Rival;
 use crate::game::{Match, MatchMode, Player, Rules, Scoreboard, Side};
 use crate::online::Online;
 use crate::replay::{Playback, Recorder};
+use crate::screens::online::room::status;
+use crate::screens::progress::daily;
+use crate::screens::progress::ladder::list_medals;
+use crate::screens::replays::viewer::watch;
+use crate::screens::workshop::Keeper;
+use crate::screens::{Screen, Screens, leave_for, minutes_and_seconds, show};
 use crate::session::daily::Run;
 use crate::session::tally::Shots;
 use crate::ui::{Layout, Menu, Notice, Theme, capitalised};
@@ -38,7 +39,7 @@ fn heading(lineup: &Lineup, winner: Side) -> String {
     }
 }
 
-pub(super) fn list_figures(menu: &mut Menu, lineup: &Lineup, game: &Match, rules: &Rules) {
+pub(crate) fn list_figures(menu: &mut Menu, lineup: &Lineup, game: &Match, rules: &Rules) {
     // A lone player's own count, or else both sides'.
     let counted = |count: fn(&Shots) -> u32| match lineup.players.lone_human() {
         Some(side) => count(&lineup.tally.shots[side]).to_string(),

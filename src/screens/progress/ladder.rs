@@ -2,12 +2,12 @@
 
 use bevy::prelude::*;
 
-use super::backdrop::Preview;
-use super::lineup::Progress;
-use super::modes::{challenge, home_rules};
-use super::{Screen, Screens, show};
 use crate::content::{Mood, Rival};
 use crate::game::Player;
+use crate::screens::menus::backdrop::Preview;
+use crate::screens::play::lineup::Progress;
+use crate::screens::play::modes::{challenge, home_rules};
+use crate::screens::{Screen, Screens, show};
 use crate::session::ladder::Record;
 use crate::session::medals;
 use crate::settings::Settings;
@@ -28,7 +28,7 @@ fn picture(held: &[bool]) -> String {
     Vec::from_iter((0..MEDAL[0].len()).map(row)).join("\n")
 }
 
-pub(super) fn list_medals(menu: &mut Menu, rung: usize, new: [bool; 3], progress: &Progress, theme: &Theme) {
+pub(crate) fn list_medals(menu: &mut Menu, rung: usize, new: [bool; 3], progress: &Progress, theme: &Theme) {
     let held = medals::held(rung, &progress.ladder, &progress.records);
     for (medal, terms) in medals::terms(rung).into_iter().enumerate() {
         let words = if new[medal] { format!("{terms}:  new!") } else { terms };

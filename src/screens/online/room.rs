@@ -2,11 +2,11 @@
 
 use bevy::prelude::*;
 
-use super::options::list_fields_of;
-use super::{Screen, Screens, leave_for, show};
 use crate::content::Catalogue;
 use crate::game::{MatchBegan, MatchMode, Rules, Scoreboard};
 use crate::online::{Bout, MOST_MEMBERS, Member, Online, Room, Route, Seat};
+use crate::screens::menus::options::list_fields_of;
+use crate::screens::{Screen, Screens, leave_for, show};
 use crate::settings::{Settings, Table, Value};
 use crate::ui::{Layout, Menu, Notice, Theme, readable};
 
@@ -72,7 +72,7 @@ fn room(
     }
 }
 
-pub(super) fn leaving(online: &Online) -> &'static str {
+pub(crate) fn leaving(online: &Online) -> &'static str {
     if online.seat() == Seat::HOST { "Close the room, for everyone." } else { "Leave the room." }
 }
 
@@ -120,7 +120,7 @@ fn doing(room: &Room, member: &Member) -> &'static str {
 }
 
 /// What the room is waiting for.
-pub(super) fn status(online: &Online) -> String {
+pub(crate) fn status(online: &Online) -> String {
     let Some(room) = online.room().filter(|_| online.failure().is_none()) else {
         return online.failure().map(ToString::to_string).unwrap_or_default();
     };

@@ -4,8 +4,8 @@ use bevy::prelude::*;
 
 use super::form::{ADDRESS, CODE, Form, NAME, RELAY, paste_into};
 use super::lobby::{ListenAt, entrant};
-use super::{Screen, Screens, show, wait_for_others};
 use crate::online::{Code, Host, Invitation, Name, Nearby, Net, Online, with_port};
+use crate::screens::{Screen, Screens, show, wait_for_others};
 use crate::settings::Settings;
 use crate::ui::{Device, Layout, Menu, Notice, capitalised};
 

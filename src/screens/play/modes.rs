@@ -2,9 +2,9 @@
 
 use bevy::prelude::*;
 
-use super::{Screen, Seeds, play};
 use crate::content::{Lesson, Rival};
 use crate::game::{MatchMode, Player, Players, Rules, Snapshot, Start, Style};
+use crate::screens::{Screen, Seeds, play};
 use crate::session::daily::{Run, Today};
 use crate::session::drills::Drill;
 use crate::session::records::Records;
@@ -13,7 +13,7 @@ use crate::settings::Settings;
 /// The screens and hints around the matches of one [`MatchMode`].
 pub(super) struct ModeScreens {
     /// Where Quit leads.
-    pub(super) home: Screen,
+    pub(crate) home: Screen,
     /// The screen that is shown in place of both the pause menu and the result, if any.
     pub(super) exit: Option<Screen>,
     /// The hint for the pause key, in which `KEY` stands for the key's name.
@@ -55,7 +55,7 @@ pub(super) fn screens_of(mode: MatchMode) -> ModeScreens {
 }
 
 /// A command that starts a new match of the same kind, for Restart and Rematch.
-pub(super) fn restart(mode: MatchMode, players: Players) -> impl FnOnce(&mut World) {
+pub(crate) fn restart(mode: MatchMode, players: Players) -> impl FnOnce(&mut World) {
     move |world| match mode {
         MatchMode::Ladder(rung) => challenge(rung)(world),
         MatchMode::Daily => begin_run(world),
@@ -73,7 +73,7 @@ pub(super) fn restart(mode: MatchMode, players: Players) -> impl FnOnce(&mut Wor
 }
 
 /// The rules that a rival is met by: arcade, at home.
-pub(super) fn home_rules(rung: usize, settings: &Settings) -> Rules {
+pub(crate) fn home_rules(rung: usize, settings: &Settings) -> Rules {
     settings.adjusted(Rules { layout: Rival::on(rung).home(), ..Rules::of(Style::Arcade) })
 }
 
@@ -84,25 +84,25 @@ fn start_alone(world: &mut World, opening: Snapshot, mode: MatchMode, mut player
 }
 
 /// A command that starts a match on the ladder.
-pub(super) fn challenge(rung: usize) -> impl FnOnce(&mut World) {
+pub(crate) fn challenge(rung: usize) -> impl FnOnce(&mut World) {
     move |world| {
         let opening = Snapshot::opening(home_rules(rung, world.resource()), Seeds::next(world));
         start_alone(world, opening, MatchMode::Ladder(rung), [Player::Human, Player::RIVALS[rung]]);
     }
 }
 
-pub(super) fn begin_run(world: &mut World) {
+pub(crate) fn begin_run(world: &mut World) {
     world.insert_resource(Run::new(Today::or_by_the_clock(world.get_resource()), 0));
     continue_run(world);
 }
 
-pub(super) fn continue_run(world: &mut World) {
+pub(crate) fn continue_run(world: &mut World) {
     let (bout, settings) = (world.resource::<Run>().bout(), world.resource::<Settings>());
     let opening = Snapshot::opening(bout.rules(settings.side.opposite(), settings), bout.seed);
     start_alone(world, opening, MatchMode::Daily, [Player::Human, bout.rival]);
 }
 
-pub(super) fn practise(world: &mut World) {
+pub(crate) fn practise(world: &mut World) {
     let settings = world.resource::<Settings>();
     let rules = Rules { wall: Some(settings.side.opposite()), layout: default(), ..settings.rules() };
     let opening = Snapshot::opening(rules, Seeds::next(world));
@@ -110,7 +110,7 @@ pub(super) fn practise(world: &mut World) {
 }
 
 /// A command that starts a drill, or lets the computer show it first.
-pub(super) fn drill(lesson: Lesson, is_shown: bool) -> impl FnOnce(&mut World) {
+pub(crate) fn drill(lesson: Lesson, is_shown: bool) -> impl FnOnce(&mut World) {
     move |world| {
         let (seed, best) = (Seeds::next(world), world.resource::<Records>().drill(lesson).unwrap_or(0));
         world.insert_resource(Drill::new(lesson, is_shown, best, seed));

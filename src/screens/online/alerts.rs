@@ -2,10 +2,10 @@
 
 use bevy::prelude::*;
 
-use super::{Screen, show};
 use crate::game::{MatchBegan, MatchMode};
 use crate::online::{Member, Online};
 use crate::platform::ask_for_attention;
+use crate::screens::{Screen, show};
 use crate::ui::{Menu, MenuSystems, Notice, has_focus};
 use crate::view::PlaySound;
 use pong_audio::Effect;

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 
-use super::{Screen, Screens, leave_for, show};
 use crate::lab::check::{Check, Finding, Turn, provenance};
 use crate::lab::{Lab, LabSystems, Load, Stepping, Throttle};
+use crate::screens::{Screen, Screens, leave_for, show};
 use crate::settings::{SettingsSystems, Value};
 use crate::ui::{Layout, Menu, cycled};
 

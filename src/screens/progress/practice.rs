@@ -2,13 +2,13 @@
 
 use bevy::prelude::*;
 
-use super::lineup::Lineup;
-use super::modes::{drill, practise, restart};
-use super::result::list_figures;
-use super::{Screen, Screens, leave_for, show};
 use crate::computer::Minds;
 use crate::content::{Lesson, word};
 use crate::game::{GameEvent, MatchMode, Rules, Scoreboard};
+use crate::screens::play::lineup::Lineup;
+use crate::screens::play::modes::{drill, practise, restart};
+use crate::screens::play::result::list_figures;
+use crate::screens::{Screen, Screens, leave_for, show};
 use crate::session::drills::{BALLS, Drill, PERFECT};
 use crate::session::records::Records;
 use crate::settings::Settings;

@@ -2,13 +2,13 @@
 
 use bevy::prelude::*;
 
-use super::clipping::save_clip;
-use super::pausing::Hold;
-use super::workshop::Keeper;
-use super::{Screen, Screens, leave_for, minutes_and_seconds, show};
+use super::save_clip::save_clip;
 use crate::clip::ClipFolder;
 use crate::game::{Match, MatchBegan, MatchMode};
 use crate::replay::{self, Playback, Replay, best, seek};
+use crate::screens::play::pause::Hold;
+use crate::screens::workshop::Keeper;
+use crate::screens::{Screen, Screens, leave_for, minutes_and_seconds, show};
 use crate::ui::{Layout, Menu, Notice};
 
 pub(super) fn plugin(app: &mut App) {
@@ -35,7 +35,7 @@ struct Viewing {
     repeated: Option<usize>,
 }
 
-pub(super) fn watch(world: &mut World, replay: Replay, came_from: Screen, only_best: bool) {
+pub(crate) fn watch(world: &mut World, replay: Replay, came_from: Screen, only_best: bool) {
     replay::watch(world, replay);
     let points = &world.resource::<Playback>().points;
     let repeated = best(points).filter(|_| only_best);

@@ -7,8 +7,8 @@ use crate::platform::clipboard;
 use crate::settings::Settings;
 use crate::ui::{Notice, Press, capitalised};
 
-pub(super) const ADDRESS: usize = 0;
-pub(super) const CODE: usize = 1;
+pub(crate) const ADDRESS: usize = 0;
+pub(crate) const CODE: usize = 1;
 pub(super) const NAME: usize = 2;
 pub(super) const RELAY: usize = 3;
 
@@ -22,7 +22,7 @@ const MOST_SHOWN: usize = 30;
 
 /// It holds ASCII alone, so a caret is both a count of letters and of bytes.
 #[derive(Resource, Default)]
-pub(super) struct Form {
+pub(crate) struct Form {
     texts: [String; 4],
     carets: [usize; 4],
     /// The relay that came with this invitation.
@@ -32,16 +32,16 @@ pub(super) struct Form {
 }
 
 impl Form {
-    pub(super) fn text(&self, field: usize) -> &str {
+    pub(crate) fn text(&self, field: usize) -> &str {
         &self.texts[field]
     }
 
-    pub(super) fn set(&mut self, field: usize, text: &str) {
+    pub(crate) fn set(&mut self, field: usize, text: &str) {
         (self.texts[field], self.carets[field]) = default();
         self.add(field, text);
     }
 
-    pub(super) fn add(&mut self, field: usize, text: &str) {
+    pub(crate) fn add(&mut self, field: usize, text: &str) {
         let room = LONGEST[field] - self.texts[field].len();
         let text = match field {
             CODE => text.replace('-', "").to_uppercase(),
@@ -58,7 +58,7 @@ impl Form {
     }
 
     /// Removes the letter before the caret.
-    pub(super) fn erase(&mut self, field: usize) {
+    pub(crate) fn erase(&mut self, field: usize) {
         if let Some(before) = self.carets[field].checked_sub(1) {
             self.texts[field].remove(before);
             self.carets[field] = before;
@@ -66,7 +66,7 @@ impl Form {
     }
 
     /// Returns whether `press` was a key that changes the text.
-    pub(super) fn edit(&mut self, field: usize, press: &Press) -> bool {
+    pub(crate) fn edit(&mut self, field: usize, press: &Press) -> bool {
         match press.key {
             Some(KeyCode::Backspace) => self.erase(field),
             Some(KeyCode::Delete) if self.carets[field] < self.texts[field].len() => {
@@ -90,13 +90,13 @@ impl Form {
     }
 
     /// Fills in the fields that are settings.
-    pub(super) fn recall(&mut self, Settings { name, relay, .. }: &Settings) {
+    pub(crate) fn recall(&mut self, Settings { name, relay, .. }: &Settings) {
         self.set(NAME, &Name::new(name).to_string());
         self.set(RELAY, &if relay.is_public() { String::new() } else { relay.to_string() });
     }
 
     /// Call it when the player has changed a field.
-    pub(super) fn keep(&self, field: usize, settings: &mut Settings) {
+    pub(crate) fn keep(&self, field: usize, settings: &mut Settings) {
         match field {
             NAME => self.text(NAME).trim().clone_into(&mut settings.name),
             RELAY if let Ok(relay) = self.text(RELAY).parse() => settings.relay = relay,
@@ -104,7 +104,7 @@ impl Form {
         }
     }
 
-    pub(super) fn pasted_relay(&self) -> Option<&Relay> {
+    pub(crate) fn pasted_relay(&self) -> Option<&Relay> {
         let pasted =
             self.pasted.as_ref().filter(|(invitation, _)| self.text(ADDRESS).parse() == Ok(*invitation));
         pasted.map(|(_, relay)| relay)
@@ -112,7 +112,7 @@ impl Form {
 
     /// Takes an invitation from among other words, or an address, a code, or both.
     /// An invitation that is cut short or mistyped is kept for editing, and what is wrong with it is returned.
-    pub(super) fn paste(&mut self, focused: usize, text: &str) -> Result<(), &'static str> {
+    pub(crate) fn paste(&mut self, focused: usize, text: &str) -> Result<(), &'static str> {
         let words = text.split_whitespace().take(MOST_WORDS).filter(|&word| word != "--code");
         let words = Vec::from_iter(words.map(|word| word.trim_matches(|it| "\"'`“”*()<>,.!?".contains(it))));
         let found = Invitation::extract(text);
@@ -143,7 +143,7 @@ impl Form {
     }
 
     /// The part of the text around its caret, which is drawn if the field has the focus.
-    pub(super) fn shown(&self, field: usize, has_focus: bool) -> String {
+    pub(crate) fn shown(&self, field: usize, has_focus: bool) -> String {
         let (before, after) = self.texts[field].split_at(self.carets[field]);
         let before = &before[before.len().saturating_sub(MOST_SHOWN)..];
         format!(

@@ -3,10 +3,10 @@
 use bevy::prelude::*;
 use bevy::winit::WinitSettings;
 
-use super::Screen;
 use crate::game::{MatchBegan, MatchMode, PauseRule, Paused};
 use crate::online::Online;
 use crate::pacing::Pacing;
+use crate::screens::Screen;
 use crate::settings::Settings;
 
 pub(super) fn plugin(app: &mut App) {
@@ -21,11 +21,11 @@ pub(super) fn plugin(app: &mut App) {
 
 /// What the screens ask of the pause.
 #[derive(Resource, Default)]
-pub(super) struct Hold {
+pub(crate) struct Hold {
     /// The seconds until a match goes on after its pause menu.
     pub(super) resuming: f32,
     /// The viewer has stopped a replay.
-    pub(super) stopped: bool,
+    pub(crate) stopped: bool,
     /// [`Paused`] is written only when this changes, so that a mod's own write stands.
     decided: bool,
 }

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use bevy::prelude::*;
 
-use super::handing::offer_folder;
-use super::watching::watch;
-use super::workshop::Keeper;
-use super::{Screen, Screens, leave_for, minutes_and_seconds, show};
+use super::open_folder::offer_folder;
+use super::viewer::watch;
 use crate::replay::{Entry, Recordings, Replay};
+use crate::screens::workshop::Keeper;
+use crate::screens::{Screen, Screens, leave_for, minutes_and_seconds, show};
 use crate::session::daily::local_time;
 use crate::storage::Disk;
 use crate::ui::{Layout, Menu, Notice, capitalised, readable};
@@ -32,7 +32,7 @@ struct Shelf {
     is_moving: bool,
 }
 
-pub(super) fn open_replays(world: &mut World) {
+pub(crate) fn open_replays(world: &mut World) {
     if let Some(library) = world.resource::<Recordings>().library.clone()
         && !world.resource::<Shelf>().is_loading
     {

@@ -5,11 +5,11 @@ use std::ops::DerefMut;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
-use super::{Screen, Screens, open_lab, show};
 use crate::content::Catalogue;
 use crate::game::{MatchMode, Style};
 use crate::input::{Button, Control, Key, Labels};
 use crate::pacing::Bounded;
+use crate::screens::{Screen, Screens, open_lab, show};
 use crate::settings::{FIELDS, Field, Settings, Table};
 use crate::ui::{Layout, Menu, Notice, cycled};
 
@@ -88,7 +88,7 @@ pub(super) fn list_fields(
 }
 
 /// Lists a row for each of `fields`. It borrows `settings` mutably only when the player changes one.
-pub(super) fn list_fields_of(
+pub(crate) fn list_fields_of(
     menu: &mut Menu,
     settings: &mut impl DerefMut<Target = Settings>,
     courts: &Catalogue,

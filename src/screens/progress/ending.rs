@@ -2,10 +2,10 @@
 
 use bevy::prelude::*;
 
-use super::lineup::Progress;
-use super::{Screen, Screens, show};
 use crate::content::{Mood, Rival};
 use crate::game::Player;
+use crate::screens::play::lineup::Progress;
+use crate::screens::{Screen, Screens, show};
 use crate::session::medals;
 use crate::ui::{Layout, Menu, Theme, capitalised};
 use crate::view::PlaySound;

@@ -2,13 +2,13 @@
 
 use bevy::prelude::*;
 
-use super::backdrop::Preview;
-use super::lineup::Progress;
-use super::modes::{begin_run, continue_run};
-use super::{Screen, Screens, show};
 use crate::content::{Mood, Rival};
 use crate::game::Side;
 use crate::platform::clipboard::copy;
+use crate::screens::menus::backdrop::Preview;
+use crate::screens::play::lineup::Progress;
+use crate::screens::play::modes::{begin_run, continue_run};
+use crate::screens::{Screen, Screens, show};
 use crate::session::daily::{Bout, CLIMB, Run};
 use crate::settings::Settings;
 use crate::ui::{Layout, Menu, Theme, capitalised};
@@ -30,7 +30,7 @@ fn offer_line(menu: &mut Menu, run: Run, progress: &Progress, commands: &mut Com
 }
 
 /// The rows and the words after a match of `run`.
-pub(super) fn offer_next(
+pub(crate) fn offer_next(
     menu: &mut Menu,
     (run, has_won): (Run, bool),
     progress: &Progress,

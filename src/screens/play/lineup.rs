@@ -18,14 +18,14 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 #[derive(Resource)]
-pub(super) struct Lineup {
-    pub(super) players: Players,
-    pub(super) names: [String; 2],
-    pub(super) mode: MatchMode,
+pub(crate) struct Lineup {
+    pub(crate) players: Players,
+    pub(crate) names: [String; 2],
+    pub(crate) mode: MatchMode,
     /// The best rally in practice, from before this match.
-    pub(super) best_before: u32,
+    pub(crate) best_before: u32,
     /// The matches that each side has won since these two met.
-    pub(super) wins: [u32; 2],
+    pub(crate) wins: [u32; 2],
     pub(super) tally: Tally,
     /// Which of the rival's medals this match has earned for the first time.
     pub(super) new_medals: [bool; 3],
@@ -33,14 +33,14 @@ pub(super) struct Lineup {
 
 /// All that a person has done, in this run of the game and before.
 #[derive(SystemParam)]
-pub(super) struct Progress<'w> {
-    pub(super) ladder: Res<'w, Ladder>,
-    pub(super) records: Res<'w, Records>,
+pub(crate) struct Progress<'w> {
+    pub(crate) ladder: Res<'w, Ladder>,
+    pub(crate) records: Res<'w, Records>,
     today: Option<Res<'w, Today>>,
 }
 
 impl Progress<'_> {
-    pub(super) fn today(&self) -> jiff::civil::Date {
+    pub(crate) fn today(&self) -> jiff::civil::Date {
         Today::or_by_the_clock(self.today.as_deref())
     }
 }

@@ -3,10 +3,10 @@
 use bevy::prelude::*;
 
 use super::backdrop::Preview;
-use super::lineup::Progress;
 use super::options::{Choices, list_fields};
-use super::{Screen, Screens, play, show};
 use crate::game::Player;
+use crate::screens::play::lineup::Progress;
+use crate::screens::{Screen, Screens, play, show};
 use crate::session::medals;
 use crate::settings::Table;
 use crate::ui::{Layout, Menu, capitalised};
@@ -60,7 +60,7 @@ fn title(progress: Progress, mut menu: ResMut<Menu>, mut commands: Commands) {
         }
     }
     if menu.link("Replays", "Watch your latest matches again.") {
-        commands.queue(super::replays::open_replays);
+        commands.queue(crate::screens::replays::list::open_replays);
     }
     if menu.link("Options", "Picture, sound, controls and accessibility.") {
         commands.queue(show(Screen::Options));

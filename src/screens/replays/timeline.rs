@@ -3,10 +3,10 @@
 use bevy::prelude::*;
 use bevy::ui::RelativeCursorPosition;
 
-use super::Screen;
-use super::watching::jump_to;
+use super::viewer::jump_to;
 use crate::game::Match;
 use crate::replay::{Playback, best};
+use crate::screens::Screen;
 use crate::ui::{Theme, canvas};
 
 pub(super) fn plugin(app: &mut App) {

@@ -5,11 +5,11 @@ use std::net::SocketAddr;
 use bevy::prelude::*;
 
 use super::form::{ADDRESS, Form, NAME, RELAY, paste_into};
-use super::typing::list_field;
-use super::{Screen, Screens, Seeds, leave_for, show};
+use super::join::list_field;
 use crate::game::Player;
 use crate::online::{Code, Directions, Entrant, Name, Net, Online, Relay, Terms, Venue, sockets};
 use crate::platform::clipboard::copy;
+use crate::screens::{Screen, Screens, Seeds, leave_for, show};
 use crate::settings::Settings;
 use crate::ui::{Layout, Menu, Notice, capitalised};
 
@@ -35,9 +35,9 @@ pub(crate) fn wait_for_others(world: &mut World, online: Online, relay: Relay) {
 
 /// Where the menu's games listen, if not on every interface. Tests insert it, and then the LAN is not searched.
 #[derive(Resource)]
-pub(super) struct ListenAt(pub(super) SocketAddr);
+pub(crate) struct ListenAt(pub(crate) SocketAddr);
 
-pub(super) fn entrant(settings: &Settings) -> Entrant {
+pub(crate) fn entrant(settings: &Settings) -> Entrant {
     Entrant { name: Name::new(&settings.name), player: Player::Human, watches: false }
 }
 

@@ -2,11 +2,11 @@
 
 use bevy::prelude::*;
 
-use super::handing::offer_folder;
-use super::pausing::Hold;
-use super::{Screen, Screens, show};
+use super::open_folder::offer_folder;
 use crate::clip::{self, ClipFolder, Clipped, Filming};
 use crate::replay::{Playback, seek};
+use crate::screens::play::pause::Hold;
+use crate::screens::{Screen, Screens, show};
 use crate::session::daily::local_time;
 use crate::storage::Disk;
 use crate::ui::{Layout, Menu, capitalised};

@@ -2,10 +2,10 @@
 
 use bevy::prelude::*;
 
-use super::backdrop::Preview;
-use super::{Screen, Screens, leave_for, show, start_backdrop};
 use crate::game::{MatchMode, Player, Scoreboard};
 use crate::online::{Failure, Online};
+use crate::screens::menus::backdrop::Preview;
+use crate::screens::{Screen, Screens, leave_for, show, start_backdrop};
 use crate::storage::complain;
 use crate::ui::{Layout, Menu, MenuSystems};
 

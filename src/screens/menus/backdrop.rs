@@ -2,9 +2,9 @@
 
 use bevy::prelude::*;
 
-use super::{Screen, Seeds, show};
 use crate::game::{Court, MatchMode, Player, Players, Rules, Scoreboard, Snapshot, Start, Style};
 use crate::online::Online;
+use crate::screens::{Screen, Seeds, show};
 use crate::settings::Settings;
 use crate::ui::MenuSystems;
 
@@ -14,10 +14,10 @@ pub(super) fn plugin(app: &mut App) {
 
 /// The rules and the right-hand player that this frame's page wants shown, if it cares.
 #[derive(Resource, Default)]
-pub(super) struct Preview(pub(super) Option<(Rules, Player)>);
+pub(crate) struct Preview(pub(crate) Option<(Rules, Player)>);
 
 /// With no preview it is an arcade match, on any court.
-pub(super) fn start_backdrop(world: &mut World, preview: Option<(Rules, Player)>) {
+pub(crate) fn start_backdrop(world: &mut World, preview: Option<(Rules, Player)>) {
     let seed = Seeds::next(world);
     let (rules, right) = preview.unwrap_or_else(|| {
         let courts: Vec<_> = Court::built_in().collect();
@@ -31,7 +31,7 @@ pub(super) fn start_backdrop(world: &mut World, preview: Option<(Rules, Player)>
 }
 
 /// A command that ends whatever is going on, and shows `screen` over the computers' match.
-pub(super) fn leave_for(screen: Screen) -> impl FnOnce(&mut World) {
+pub(crate) fn leave_for(screen: Screen) -> impl FnOnce(&mut World) {
     move |world| {
         world.remove_resource::<Online>();
         if *world.resource::<MatchMode>() != MatchMode::Backdrop {

@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 use bevy::window::WindowFocused;
 
-use super::Screen;
 use crate::content::Catalogue;
+use crate::screens::Screen;
 use crate::settings::Settings;
 use crate::storage::{Disk, remove_leftovers};
 use crate::ui::Notice;

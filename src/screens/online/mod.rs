@@ -1,0 +1,14 @@
+//! The screens of online play: hosting, joining and the room.
+
+mod alerts;
+pub(super) mod form;
+mod join;
+pub(super) mod lobby;
+mod navigation;
+pub(super) mod room;
+
+use bevy::prelude::*;
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_plugins((alerts::plugin, join::plugin, lobby::plugin, navigation::plugin, room::plugin));
+}

@@ -1,0 +1,15 @@
+//! The screens of a match: play itself, the pause menu and the result.
+
+mod hints;
+mod in_match;
+pub(super) mod lineup;
+pub(super) mod modes;
+pub(super) mod pause;
+pub(super) mod result;
+mod suspension;
+
+use bevy::prelude::*;
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_plugins((in_match::plugin, lineup::plugin, pause::plugin, result::plugin));
+}
