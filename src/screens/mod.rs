@@ -1,6 +1,6 @@
-//! The screens, and the ways from one to another.
+//! The game's screens and the navigation between them.
 //!
-//! [`Screen`] is what the player is looking at. The [`MatchMode`] says what goes on behind it.
+//! [`Screen`] is what the player is looking at. [`MatchMode`] is the kind of match that runs behind it.
 
 mod menus;
 mod online;
@@ -24,7 +24,7 @@ use crate::online::Online;
 use crate::replay::{Recorder, Recordings};
 use crate::ui::Notice;
 pub(crate) use screen::Screen;
-use screen::{Screens, Seeds, minutes_and_seconds, play, show};
+use screen::{Screens, Seeds, minutes_and_seconds, show, start_local_match};
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_state::<Screen>()
@@ -37,29 +37,29 @@ pub(crate) fn plugin(app: &mut App) {
             online::plugin,
             workshop::plugin,
         ))
-        .add_systems(Update, report_recording)
-        .add_systems(Last, close_down.run_if(on_message::<AppExit>).after(bevy::window::ExitSystems))
+        .add_systems(Update, report_recording_problem)
+        .add_systems(Last, shut_down.run_if(on_message::<AppExit>).after(bevy::window::ExitSystems))
         .add_observer(show_match);
     start_backdrop(app.world_mut(), None);
 }
 
-/// Whatever starts a match, it is shown from here.
+/// Switches to the screen that shows a new match, whichever code started the match.
 fn show_match(start: On<MatchBegan>, shown: Res<State<Screen>>, mut screen: ResMut<NextState<Screen>>) {
     match start.mode {
         MatchMode::Replay => screen.set(Screen::Watching),
-        // A host who is busy with the room sees it beside the page.
+        // A spectator on one of the room's subpages stays there, and sees the match beside the menu.
         MatchMode::Spectating if shown.is_in_a_room() && **shown != Screen::Room => {}
         mode if mode.info().is_foreground => screen.set(Screen::Playing),
         _ => {}
     }
 }
 
-fn report_recording(mut recorder: If<ResMut<Recorder>>, mut notices: MessageWriter<Notice>) {
+fn report_recording_problem(mut recorder: If<ResMut<Recorder>>, mut notices: MessageWriter<Notice>) {
     notices.write_batch(recorder.take_problem().map(Notice::problem));
 }
 
-/// Some platforms end the process without dropping the app.
-fn close_down(mut commands: Commands) {
+/// Closes the connection and the recording on exit. Some platforms end the process without dropping the app.
+fn shut_down(mut commands: Commands) {
     commands.remove_resource::<Online>();
     commands.remove_resource::<Recorder>();
 }

@@ -1,4 +1,4 @@
-//! The list of screens, and the commands that lead from one to another.
+//! The [`Screen`] state, and the helpers that all screens share.
 
 use bevy::prelude::*;
 
@@ -8,53 +8,85 @@ use crate::session::local::start_match;
 use crate::settings::Table;
 use crate::ui::MenuSystems;
 
+/// The screen that the player is looking at.
 #[derive(States, Debug, Default, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Screen {
     #[default]
     Title,
+    /// The list of rivals to challenge.
     Ladder,
+    /// The celebration after beating the last rival on the ladder.
     Ending,
+    /// The overview of today's daily run.
     Daily,
+    /// The choice between wall practice and the drills.
     Practice,
-    DrillOver,
+    /// The score at the end of a drill.
+    DrillResult,
+    /// The setup of a match against the computer.
     QuickMatch,
+    /// The setup of a match between two people at this machine.
     TwoPlayers,
     Options,
-    Table(Table),
+    /// One page of the options, identified by the settings table that most of its rows come from.
+    OptionsPage(Table),
     Playing,
+    /// The pause menu. An online match keeps running behind it.
     Paused,
+    /// The result of a finished match.
     Result,
-    RunOver,
+    /// The score at the end of wall practice.
+    WallResult,
+    /// The list of recorded matches.
     Replays,
-    Replay,
-    Delete,
+    /// The details and actions of the selected replay.
+    ReplayDetails,
+    /// Asks for confirmation before deleting a replay.
+    DeleteReplay,
+    /// Plays a replay, with playback controls.
     Watching,
-    Clipping,
+    /// The progress and outcome of saving a point as a GIF.
+    SavingClip,
+    /// The interactive demonstration of game loop timing.
     Lab,
+    /// The choice between hosting and joining a room.
     Online,
+    /// The form for joining a room.
     Join,
+    /// The on-screen keyboard for entering online details.
     Keypad,
+    /// A host sees the invitation here, and a guest waits for the connection.
     Waiting,
+    /// An online room's main page.
     Room,
+    /// The host's settings for the room's matches.
     RoomRules,
+    /// The host's list of guests to remove from the room.
     Remove,
+    /// Explains why the connection failed or ended.
     Failed,
+    /// The workshop's list of courts.
     Workshop,
+    /// The court editor.
     Editor,
+    /// Asks for the name of a court.
     Naming,
+    /// Asks whether to save or discard an edited court.
     Unsaved,
+    /// Asks for confirmation before deleting a court.
     DeleteCourt,
 }
 
 impl Screen {
-    /// Whether it is one of an online room's own pages, and not one of its matches'.
+    /// Whether this is one of an online room's menu pages. The screens of its matches are not.
     pub(super) fn is_in_a_room(self) -> bool {
         matches!(self, Self::Waiting | Self::Room | Self::RoomRules | Self::Remove)
     }
 }
 
+/// Extends [`App`] with the registration of screens.
 pub(super) trait Screens {
-    /// Makes `page` the system that lists the rows of `screen`.
+    /// Runs the system `page`, which builds the menu and handles its input, while `screen` is shown.
     fn add_screen<M>(&mut self, screen: Screen, page: impl IntoSystem<(), (), M>) -> &mut Self;
 }
 
@@ -69,7 +101,7 @@ pub(super) fn show(screen: Screen) -> impl FnOnce(&mut World) {
     move |world| world.resource_mut::<NextState<Screen>>().set(screen)
 }
 
-/// The seeds of the matches that the menus start. Tests insert their own.
+/// Generates the seeds of matches that the menus start. Tests insert one with a fixed seed.
 #[derive(Resource)]
 pub(super) struct Seeds(pub(super) Random);
 
@@ -79,14 +111,15 @@ impl Seeds {
     }
 }
 
-/// A command that starts a match between `players`, by the settings.
-pub(super) fn play(players: [Player; 2]) -> impl FnOnce(&mut World) {
+/// A command that starts a local match between `players`, with the rules from the settings.
+pub(super) fn start_local_match(players: [Player; 2]) -> impl FnOnce(&mut World) {
     move |world| {
         let seed = Seeds::next(world);
         start_match(world, seed, players);
     }
 }
 
+/// Formats a duration as `m:ss`.
 pub(super) fn minutes_and_seconds(seconds: f64) -> String {
     format!("{}:{:02}", seconds as u64 / 60, seconds as u64 % 60)
 }

@@ -1,4 +1,4 @@
-//! The match between two computers that plays beside the menus. It previews what a page offers.
+//! The computer-only match that plays behind the menus, and previews the selected court and rival.
 
 use bevy::prelude::*;
 
@@ -9,14 +9,15 @@ use crate::settings::Settings;
 use crate::ui::MenuSystems;
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Preview>().add_systems(Update, renew_backdrop.after(MenuSystems));
+    app.init_resource::<Preview>().add_systems(Update, restart_stale_backdrop.after(MenuSystems));
 }
 
-/// The rules and the right-hand player that this frame's page wants shown, if it cares.
+/// The rules and right-hand player that the current page wants in the backdrop. A page that wants a preview
+/// must set this in every frame.
 #[derive(Resource, Default)]
 pub(crate) struct Preview(pub(crate) Option<(Rules, Player)>);
 
-/// With no preview it is an arcade match, on any court.
+/// Starts a new backdrop match. Without a `preview`, it uses the arcade rules on a random built-in court.
 pub(crate) fn start_backdrop(world: &mut World, preview: Option<(Rules, Player)>) {
     let seed = Seeds::next(world);
     let (rules, right) = preview.unwrap_or_else(|| {
@@ -30,7 +31,7 @@ pub(crate) fn start_backdrop(world: &mut World, preview: Option<(Rules, Player)>
     Start::new(opening, MatchMode::Backdrop, [Player::Hard, right]).apply(world);
 }
 
-/// A command that ends whatever is going on, and shows `screen` over the computers' match.
+/// A command that leaves the current match and any online room, and shows `screen` over the backdrop.
 pub(crate) fn leave_for(screen: Screen) -> impl FnOnce(&mut World) {
     move |world| {
         world.remove_resource::<Online>();
@@ -41,8 +42,9 @@ pub(crate) fn leave_for(screen: Screen) -> impl FnOnce(&mut World) {
     }
 }
 
-/// The purpose is read here and now: a menu or a peer may have begun a real match in this frame.
-fn renew_backdrop(world: &mut World) {
+/// Restarts the backdrop when it has ended or differs from the [`Preview`]. This is an exclusive system so
+/// that it sees the current [`MatchMode`]: a menu or a peer may have started a real match in this frame.
+fn restart_stale_backdrop(world: &mut World) {
     let preview = world.resource_mut::<Preview>().0.take();
     let (rules, players) = (world.resource::<Rules>(), world.resource::<Players>());
     let differs = |(wanted, right): (Rules, Player)| {

@@ -1,4 +1,4 @@
-//! Looks at the user's courts again at each new screen, and on coming back to the window.
+//! Rescans the user's courts folder whenever the screen or the window's focus changes.
 
 use bevy::prelude::*;
 use bevy::window::WindowFocused;
@@ -40,6 +40,7 @@ fn start_rescan(catalogue: Res<Catalogue>, mut rescan: ResMut<Rescan>, mut disk:
     disk.run(scan, finish_rescan);
 }
 
+/// Updates the catalogue, reports new problems, and picks up any change to the selected court's file.
 fn finish_rescan(world: &mut World, scanned: Catalogue) {
     world.resource_mut::<Rescan>().is_running = false;
     let chosen = world.resource::<Settings>().court;

@@ -1,4 +1,4 @@
-//! The lab's controls.
+//! The menu of the lab, which demonstrates game loop timing and measures the display.
 
 use std::time::Duration;
 
@@ -11,11 +11,14 @@ use crate::settings::{SettingsSystems, Value};
 use crate::ui::{Layout, Menu, cycled};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_screen(Screen::Lab, controls).configure_sets(PostUpdate, LabSystems.after(SettingsSystems));
+    app.add_screen(Screen::Lab, lab_menu).configure_sets(PostUpdate, LabSystems.after(SettingsSystems));
 }
 
+/// The tick rates on offer, in Hz.
 const TICK_RATES: &[u16] = &[10, 30, 50, 60, 64, 120, 240, 1000];
-const CHECK_LENGTH: Duration = Duration::from_secs(3);
+/// How long the Measure button samples each of the two timing modes.
+const MEASUREMENT_DURATION: Duration = Duration::from_secs(3);
+/// The speeds on offer for the lab's moving board.
 const SPEEDS: &[u16] = &[60, 180, 360, 720];
 
 pub(crate) fn open_lab(world: &mut World, lab: Lab) {
@@ -24,7 +27,7 @@ pub(crate) fn open_lab(world: &mut World, lab: Lab) {
     show(Screen::Lab)(world);
 }
 
-fn controls(
+fn lab_menu(
     mut menu: ResMut<Menu>,
     lab: Option<ResMut<Lab>>,
     check: Option<Res<Check>>,
@@ -32,7 +35,7 @@ fn controls(
 ) {
     let Some(mut lab) = lab else { return };
     if let Some(check) = check {
-        return check_page(&mut menu, &check, &mut commands);
+        return measurement_page(&mut menu, &check, &mut commands);
     }
     menu.open(Layout::Bar, "lab");
     if let Some(step) =
@@ -60,7 +63,7 @@ fn controls(
     }
     let help = "Measures lag and missed refreshes on this display, with our timing and with stock Bevy's.";
     if menu.shortcut(KeyCode::Digit6, 1).button("[6] Measure", help) {
-        commands.insert_resource(Check::new(CHECK_LENGTH));
+        commands.insert_resource(Check::new(MEASUREMENT_DURATION));
     }
     if menu.back("Back") {
         commands.remove_resource::<Lab>();
@@ -68,18 +71,19 @@ fn controls(
     }
 }
 
-fn check_page(menu: &mut Menu, check: &Check, commands: &mut Commands) {
+/// Shows the progress of a measurement, and then its results.
+fn measurement_page(menu: &mut Menu, check: &Check, commands: &mut Commands) {
     let leaves = match (check.turn(), check.findings()) {
         (_, Some(findings)) => {
             list_findings(menu, &findings);
             menu.back("Back")
         }
-        // Its words stay as they are through a turn, since laying them out again could cost a refresh.
+        // The text stays constant while a mode is measured, because a new layout could miss a refresh.
         (turn, None) => {
             let turn = turn.unwrap_or(Turn::Stock);
-            let whose = if turn == Turn::Ours { "1 of 2: our timing" } else { "2 of 2: stock Bevy's timing" };
+            let stage = if turn == Turn::Ours { "1 of 2: our timing" } else { "2 of 2: stock Bevy's timing" };
             let help = format!(
-                "Measuring {whose}, for {:.0} s. Leave the window in view.",
+                "Measuring {stage}, for {:.0} s. Leave the window in view.",
                 check.time_for(turn).as_secs_f32()
             );
             menu.open(Layout::Bar, "measuring");
@@ -93,12 +97,12 @@ fn check_page(menu: &mut Menu, check: &Check, commands: &mut Commands) {
 
 fn list_findings(menu: &mut Menu, findings: &[Finding; 2]) {
     let [stock, ours] = findings;
-    let known = |figure: Option<String>| figure.unwrap_or("unknown".into());
-    let age = |finding: &Finding| known(finding.age_ms.map(|age| format!("{age:.1} ms")));
+    let or_unknown = |figure: Option<String>| figure.unwrap_or("unknown".into());
+    let age = |finding: &Finding| or_unknown(finding.age_ms.map(|age| format!("{age:.1} ms")));
     menu.open(Layout::Column, "your display");
     menu.tile(
         "Refresh rate",
-        known(ours.refresh_hz.or(stock.refresh_hz).map(|rate| format!("{rate:.2} Hz"))),
+        or_unknown(ours.refresh_hz.or(stock.refresh_hz).map(|rate| format!("{rate:.2} Hz"))),
     );
     menu.tile("Frame age, stock", age(stock));
     menu.tile("Frame age, ours", age(ours));

@@ -1,4 +1,4 @@
-//! The options. Their rows come from the list of settings.
+//! The options pages and key rebinding. Their rows are generated from the settings in [`FIELDS`].
 
 use std::ops::DerefMut;
 
@@ -18,16 +18,16 @@ pub(super) fn plugin(app: &mut App) {
         .add_systems(Startup, |settings: Res<Settings>, mut labels: ResMut<Labels>| {
             labels.recall(&settings.key_labels)
         })
-        .add_systems(Update, correct_key_labels.run_if(resource_changed::<Labels>));
+        .add_systems(Update, refresh_key_labels.run_if(resource_changed::<Labels>));
     for (table, ..) in PAGES {
         match table {
-            Table::Keys | Table::Gamepad => app.add_screen(Screen::Table(table), rebind),
-            _ => app.add_screen(Screen::Table(table), choose),
+            Table::Keys | Table::Gamepad => app.add_screen(Screen::OptionsPage(table), bindings_page),
+            _ => app.add_screen(Screen::OptionsPage(table), settings_page),
         };
     }
 }
 
-/// Each page's name and help, by the table that it is mostly made of.
+/// For each options page: the settings table that most of its rows come from, its title and its help text.
 const PAGES: [(Table, &str, &str); 5] = [
     (Table::Video, "Picture and sound", "Theme, window size, volume and music."),
     (Table::Keys, "Keyboard and mouse", "Choose the key for each action, and whether the mouse steers."),
@@ -40,8 +40,8 @@ const PAGES: [(Table, &str, &str); 5] = [
     (Table::Timing, "Smoothness", "Vsync, lag and the frame limit."),
 ];
 
-/// The settings on a page that are stepped through, as opposed to bound by a press.
-fn choices(page: Table) -> impl Iterator<Item = &'static Field> {
+/// The settings on `page` whose values the player cycles through. Key and button bindings are left out.
+fn cycled_fields(page: Table) -> impl Iterator<Item = &'static Field> {
     FIELDS.iter().filter(move |field| match field.table {
         Table::Audio => page == Table::Video,
         Table::Controls => page == if field.key == "rumble" { Table::Gamepad } else { Table::Keys },
@@ -53,14 +53,14 @@ fn choices(page: Table) -> impl Iterator<Item = &'static Field> {
 const WINDOW_SIZES: [(u16, u16); 7] =
     [(640, 360), (960, 540), (1280, 720), (1280, 800), (1600, 900), (1920, 1080), (2560, 1440)];
 
-/// Waiting for a key ends by itself after this many seconds, for whoever has no keyboard.
-const LISTEN_SECONDS: f32 = 5.0;
+/// Rebinding stops waiting for input after this many seconds, so a player with no keyboard is not stuck.
+const REBIND_TIMEOUT_SECONDS: f32 = 5.0;
 
 fn options(mut menu: ResMut<Menu>, mode: Res<MatchMode>, mut commands: Commands) {
     menu.open(Layout::Column, "options");
     for (table, label, help) in PAGES {
         if menu.link(label, help) {
-            commands.queue(show(Screen::Table(table)));
+            commands.queue(show(Screen::OptionsPage(table)));
         }
     }
     if *mode == MatchMode::Backdrop && menu.link("Lab", "See why games stutter, and why this one does not.") {
@@ -71,23 +71,25 @@ fn options(mut menu: ResMut<Menu>, mode: Res<MatchMode>, mut commands: Commands)
     }
 }
 
-/// The settings, and the courts that there are to choose from.
+/// The settings, with the catalogue that supplies the values of the court setting.
 #[derive(SystemParam, Deref, DerefMut)]
-pub(super) struct Choices<'w> {
+pub(super) struct EditableSettings<'w> {
     #[deref]
     settings: ResMut<'w, Settings>,
     courts: Res<'w, Catalogue>,
 }
 
+/// Calls [`list_fields_of`] on the settings resource.
 pub(super) fn list_fields(
     menu: &mut Menu,
-    Choices { settings, courts }: &mut Choices,
+    EditableSettings { settings, courts }: &mut EditableSettings,
     fields: impl Iterator<Item = &'static Field>,
 ) {
     list_fields_of(menu, settings, courts, fields);
 }
 
-/// Lists a row for each of `fields`. It borrows `settings` mutably only when the player changes one.
+/// Adds a menu row for each of `fields`. `settings` is borrowed mutably only when the player changes a value,
+/// so change detection does not fire in every frame.
 pub(crate) fn list_fields_of(
     menu: &mut Menu,
     settings: &mut impl DerefMut<Target = Settings>,
@@ -108,31 +110,34 @@ pub(crate) fn list_fields_of(
     }
 }
 
-fn open_table(menu: &mut Menu, screen: Screen) -> Table {
+/// Opens the menu for the options page `screen`, and returns its settings table.
+fn open_page(menu: &mut Menu, screen: Screen) -> Table {
     let (table, heading, _) =
-        PAGES.into_iter().find(|page| Screen::Table(page.0) == screen).unwrap_or(PAGES[0]);
+        PAGES.into_iter().find(|page| Screen::OptionsPage(page.0) == screen).unwrap_or(PAGES[0]);
     menu.open(Layout::Column, heading);
     table
 }
 
-fn close_table(menu: &mut Menu, settings: &mut ResMut<Settings>, table: Table, commands: &mut Commands) {
+/// Adds the rows that end every options page: Restore defaults and Back.
+fn add_footer_rows(menu: &mut Menu, settings: &mut ResMut<Settings>, table: Table, commands: &mut Commands) {
     if menu.button("Restore defaults", "Only for the options on this page.") {
         let defaults = Settings::default();
-        table.fields().chain(choices(table)).for_each(|field| field.copy(&defaults, settings));
+        table.fields().chain(cycled_fields(table)).for_each(|field| field.copy(&defaults, settings));
     }
     if menu.back("Back") {
         commands.queue(show(Screen::Options));
     }
 }
 
-fn choose(
+/// An options page with no bindings.
+fn settings_page(
     mut menu: ResMut<Menu>,
     screen: Res<State<Screen>>,
     mode: Res<MatchMode>,
-    mut settings: Choices,
+    mut settings: EditableSettings,
     mut commands: Commands,
 ) {
-    let table = open_table(&mut menu, **screen);
+    let table = open_page(&mut menu, **screen);
     if matches!((*mode, table), (MatchMode::Online, Table::Access | Table::Timing)) {
         menu.line("Online, the host has fixed the game speed, paddle sizes and steps a second.");
     }
@@ -148,25 +153,27 @@ fn choose(
             (settings.width, settings.height) = (Bounded::clamped(width), Bounded::clamped(height));
         }
     }
-    list_fields(&mut menu, &mut settings, choices(table));
-    close_table(&mut menu, &mut settings, table, &mut commands);
+    list_fields(&mut menu, &mut settings, cycled_fields(table));
+    add_footer_rows(&mut menu, &mut settings, table, &mut commands);
 }
 
-fn rebind(
+/// The keyboard or gamepad page. `listening` holds the settings key of the action that is being rebound, and
+/// the time in seconds at which waiting for input ends.
+fn bindings_page(
     mut menu: ResMut<Menu>,
-    mut settings: Choices,
+    mut settings: EditableSettings,
     screen: Res<State<Screen>>,
     time: Res<Time<Real>>,
     labels: Res<Labels>,
     mut listening: Local<Option<(&'static str, f32)>>,
     mut commands: Commands,
 ) {
-    let table = open_table(&mut menu, **screen);
+    let table = open_page(&mut menu, **screen);
     let (noun, pressed) = match table {
         Table::Keys => ("key", menu.press.key.filter(|_| !menu.press.repeat).map(|key| Key(key).name())),
         _ => ("button", menu.press.button.map(|button| Button(button).name())),
     };
-    let heard = menu.any_press();
+    let any_pressed = menu.any_press();
     let waiting = listening.take().filter(|&(_, until)| time.elapsed_secs() < until);
 
     for field in table.fields() {
@@ -174,58 +181,60 @@ fn rebind(
         let cancelled = menu.press.key == Some(KeyCode::Escape) && field.key != "pause";
         match pressed.as_deref().filter(|_| is_waiting && !cancelled) {
             Some(name) => _ = commands.write_message(bind(&mut settings, &labels, field, name)),
-            None if is_waiting && !heard => *listening = waiting,
+            None if is_waiting && !any_pressed => *listening = waiting,
             None => {}
         }
-        let bound = bound_to(field, &settings, &labels);
+        let bound = binding_label(field, &settings, &labels);
         let (value, help) = match is_waiting {
             true => (
                 format!("Press a {noun}"),
-                format!("To keep {bound}, press nothing for {LISTEN_SECONDS} seconds."),
+                format!("To keep {bound}, press nothing for {REBIND_TIMEOUT_SECONDS} seconds."),
             ),
             false => (bound, format!("Select, then press the new {noun}.")),
         };
         if menu.entry(field.label, &value, &help) {
-            *listening = Some((field.key, time.elapsed_secs() + LISTEN_SECONDS));
+            *listening = Some((field.key, time.elapsed_secs() + REBIND_TIMEOUT_SECONDS));
         }
     }
     menu.listening = listening.is_some();
-    list_fields(&mut menu, &mut settings, choices(table));
-    close_table(&mut menu, &mut settings, table, &mut commands);
+    list_fields(&mut menu, &mut settings, cycled_fields(table));
+    add_footer_rows(&mut menu, &mut settings, table, &mut commands);
 }
 
-/// What [`bind`] noted goes out of date when the layout changes.
-fn correct_key_labels(labels: Res<Labels>, settings: ResMut<Settings>) {
+/// Updates the key labels that [`bind`] stored in the settings, which go stale when the layout changes.
+fn refresh_key_labels(labels: Res<Labels>, settings: ResMut<Settings>) {
     if !settings.key_labels.is_empty() {
         let noted = labels.noted(&settings.bindings);
         settings.map_unchanged(|settings| &mut settings.key_labels).set_if_neq(noted);
     }
 }
 
-fn bound_to(field: &Field, settings: &Settings, labels: &Labels) -> String {
+/// The on-screen label of the key or button that is bound to `field`.
+fn binding_label(field: &Field, settings: &Settings, labels: &Labels) -> String {
     match field.binding(settings) {
         Some(binding) => labels.of(binding, &settings.bindings),
         None => (field.get)(settings).label(),
     }
 }
 
-/// Gives `name` to `field`. An action that had it gets the field's old one, so none is left unbound.
+/// Binds the key or button `name` to the action `field`, and returns a notice of the outcome. If another
+/// action already uses `name`, the two swap bindings, so no action is left unbound.
 fn bind(settings: &mut Settings, labels: &Labels, field: &Field, name: &str) -> Notice {
-    let notice = |words: String| Notice::about("binding", words);
+    let notice = |message: String| Notice::about("binding", message);
     let (old, mut changed) = (field.spelled(settings), settings.clone());
     if !(field.get_mut)(&mut changed).read(name) {
         return notice(format!("{name} is kept for the menus or the system. Choose another."));
     }
-    let (name, was) = (bound_to(field, &changed, labels), bound_to(field, settings, labels));
-    let mut words = format!("{}: {name}", field.label);
+    let (name, was) = (binding_label(field, &changed, labels), binding_label(field, settings, labels));
+    let mut message = format!("{}: {name}", field.label);
     if let Some(other) = field.clash(&changed) {
         (other.get_mut)(&mut changed).read(&old);
         if other.taken_by(&changed).is_some() {
             return notice(format!("{name} is in use for \"{}\". Give that another key first.", other.label));
         }
-        words = format!("{name} was in use for \"{}\", which now has {was} instead.", other.label);
+        message = format!("{name} was in use for \"{}\", which now has {was} instead.", other.label);
     }
     changed.key_labels = labels.noted(&changed.bindings);
     *settings = changed;
-    notice(words)
+    notice(message)
 }

@@ -1,4 +1,4 @@
-//! The keys that work on every screen.
+//! Handles the shortcuts that work on every screen: vsync, mute, fullscreen and frame statistics.
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
@@ -10,19 +10,19 @@ use crate::settings::Settings;
 use crate::ui::{Menu, Notice};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(PreUpdate, obey_shortcuts.after(DeviceSystems));
+    app.add_systems(PreUpdate, handle_shortcuts.after(DeviceSystems));
 }
 
-/// What decides whether a menu has a better use for a press.
+/// Used to check whether the open menu needs a pressed key, in which case the key's shortcut is ignored.
 #[derive(SystemParam)]
-struct Claims<'w> {
+struct MenuKeys<'w> {
     menu: Res<'w, Menu>,
     keys: Res<'w, ButtonInput<KeyCode>>,
 }
 
-fn obey_shortcuts(
+fn handle_shortcuts(
     mut shortcuts: MessageReader<Shortcut>,
-    Claims { menu, keys }: Claims,
+    MenuKeys { menu, keys }: MenuKeys,
     mut settings: ResMut<Settings>,
     mut lab: Option<ResMut<Lab>>,
     statistics: Option<Res<Statistics>>,
@@ -31,10 +31,10 @@ fn obey_shortcuts(
 ) {
     let has_alt = keys.any_pressed([KeyCode::AltLeft, KeyCode::AltRight])
         || keys.any_just_released([KeyCode::AltLeft, KeyCode::AltRight]);
-    let is_taken = !has_alt && keys.get_just_pressed().any(|&key| menu.takes(key));
+    let is_used_by_menu = !has_alt && keys.get_just_pressed().any(|&key| menu.takes(key));
     for &shortcut in shortcuts.read() {
         match shortcut {
-            _ if is_taken => {}
+            _ if is_used_by_menu => {}
             Shortcut::Vsync => {
                 let on = if let Some(lab) = &mut lab {
                     lab.throttle =
@@ -42,12 +42,12 @@ fn obey_shortcuts(
                     lab.throttle == Throttle::Vsync
                 } else {
                     let on = !settings.present_mode.waits_for_refresh();
-                    // A second press goes back to the player's own mode.
-                    let own = mode_before
+                    // A second press restores the present mode that the player had before the first.
+                    let previous = mode_before
                         .replace(settings.present_mode)
                         .filter(|mode| mode.waits_for_refresh() == on);
                     settings.present_mode =
-                        own.unwrap_or(if on { Present::Vsync } else { Present::Immediate });
+                        previous.unwrap_or(if on { Present::Vsync } else { Present::Immediate });
                     on
                 };
                 commands.write_message(Notice::about("vsync", if on { "Vsync on" } else { "Vsync off" }));

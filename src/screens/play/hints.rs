@@ -1,10 +1,10 @@
-//! What a player is told: the controls, a rung's lesson, and what to try after a match.
+//! The hints for the player: the controls, the shot that is being taught, and a tip after a match.
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
-use super::lineup::Lineup;
 use super::modes::screens_of;
+use super::summary::MatchSummary;
 use crate::content::{Lesson, Rival};
 use crate::game::{MatchMode, Player, Rules, Side};
 use crate::input::{Binding, Control, Labels, Pads, Shortcut};
@@ -14,12 +14,13 @@ use crate::session::tally::Shots;
 use crate::settings::Settings;
 use crate::ui::{Device, capitalised};
 
-/// A shot is learned once it has been made this often in a match.
-const LEARNED: u32 = 3;
+/// A shot counts as learned once the player has made it this many times in one match.
+const SHOTS_TO_LEARN: u32 = 3;
 
+/// Builds the hint text for the current match.
 #[derive(SystemParam)]
-pub(super) struct Advice<'w> {
-    pub(super) lineup: Res<'w, Lineup>,
+pub(super) struct Hints<'w> {
+    pub(super) summary: Res<'w, MatchSummary>,
     pub(super) settings: Res<'w, Settings>,
     drill: Option<Res<'w, Drill>>,
     run: Option<Res<'w, Run>>,
@@ -28,21 +29,24 @@ pub(super) struct Advice<'w> {
     labels: Res<'w, Labels>,
 }
 
-impl Advice<'_> {
-    fn key(&self, binding: Binding) -> String {
+impl Hints<'_> {
+    /// The on-screen label of the key for `binding`.
+    fn key_label(&self, binding: Binding) -> String {
         self.labels.of(binding, &self.settings.bindings)
     }
 
     fn smash_button(&self, side: Side, device: Device) -> String {
         match device {
-            Device::Keyboard => self.key(Binding::Smash(side)),
+            Device::Keyboard => self.key_label(Binding::Smash(side)),
             Device::Gamepad => self.settings.bindings.pad_smash.name(),
             Device::Mouse => format!("{} click", capitalised(&self.settings.bindings.mouse_smash.name())),
         }
     }
 
+    /// One line that lists the controls of each human player.
     pub(super) fn controls(&self, device: Device) -> String {
-        let keys = |side| format!("[{}/{}]", self.key(Binding::Up(side)), self.key(Binding::Down(side)));
+        let keys =
+            |side| format!("[{}/{}]", self.key_label(Binding::Up(side)), self.key_label(Binding::Down(side)));
         let pad = |present: bool| if present { " or stick" } else { "" };
         let mouse = if self.settings.devices.mouse { " or mouse" } else { "" };
         let smash = |side, device| match self.rules.shots {
@@ -50,21 +54,21 @@ impl Advice<'_> {
             None => String::new(),
         };
         let pause = match device {
-            Device::Keyboard => self.key(Binding::Shortcut(Shortcut::Pause)),
+            Device::Keyboard => self.key_label(Binding::Shortcut(Shortcut::Pause)),
             Device::Gamepad => self.settings.bindings.pad_pause.name(),
             Device::Mouse => "Right click".into(),
         };
-        let pause = screens_of(self.lineup.mode).pause_hint.replace("KEY", &pause);
+        let pause = screens_of(self.summary.mode).pause_hint.replace("KEY", &pause);
         let ([left, right], has_pad) = (Side::ALL.map(keys), self.pads.0.map(|pad| pad.is_some()));
-        let own = |side| {
+        let side_controls = |side| {
             format!(
                 "{}{}",
                 pad(has_pad[side]),
                 smash(side, if has_pad[side] { Device::Gamepad } else { Device::Keyboard })
             )
         };
-        match self.lineup.players.humans().count() {
-            0 if self.lineup.mode == MatchMode::Drill => {
+        match self.summary.players.humans().count() {
+            0 if self.summary.mode == MatchMode::Drill => {
                 "The computer shows it first. Press anything for your turn.".into()
             }
             0 => pause,
@@ -75,36 +79,37 @@ impl Advice<'_> {
             ),
             _ => format!(
                 "Player 1: {left}{}         {pause}         Player 2: {right}{mouse}{}",
-                own(Side::Left),
-                own(Side::Right)
+                side_controls(Side::Left),
+                side_controls(Side::Right)
             ),
         }
     }
 
-    /// What a match of the daily run changes.
-    pub(super) fn twist(&self) -> Option<String> {
-        let run = self.run.as_ref().filter(|_| self.lineup.mode == MatchMode::Daily)?;
+    /// In a daily run, the number of the current match and the rule that it changes.
+    pub(super) fn daily_rule(&self) -> Option<String> {
+        let run = self.run.as_ref().filter(|_| self.summary.mode == MatchMode::Daily)?;
         Some(format!("Match {} of the run, with {}.", run.won + 1, run.bout().twist.name))
     }
 
-    /// The side that is being taught, and what.
-    fn pupil(&self) -> Option<(Side, Lesson)> {
-        match self.lineup.mode {
-            MatchMode::Ladder(rung) => self.lineup.players.lone_human().zip(Rival::on(rung).lesson),
+    /// The side that is being taught a shot, and the shot. Only drills and some ladder rungs teach one.
+    fn current_lesson(&self) -> Option<(Side, Lesson)> {
+        match self.summary.mode {
+            MatchMode::Ladder(rung) => self.summary.players.lone_human().zip(Rival::on(rung).lesson),
             MatchMode::Drill => Some((self.rules.wall?.opposite(), self.drill.as_ref()?.lesson)),
             _ => None,
         }
     }
 
-    /// The side that is being taught when to smash.
-    pub(super) fn coached(&self) -> Option<Side> {
-        self.pupil().filter(|&(_, lesson)| lesson == Lesson::Smash).map(|(side, _)| side)
+    /// The side that is being taught to smash, and so gets a timing cue.
+    pub(super) fn smash_learner(&self) -> Option<Side> {
+        self.current_lesson().filter(|&(_, lesson)| lesson == Lesson::Smash).map(|(side, _)| side)
     }
 
+    /// Instructions for the shot that is being taught. On the ladder they include the progress so far.
     pub(super) fn lesson(&self, device: Device) -> Option<String> {
-        let (side, lesson) = self.pupil()?;
-        let Shots { aimed, curves, smashes, .. } = self.lineup.tally.shots[side];
-        let (made, how) = match lesson {
+        let (side, lesson) = self.current_lesson()?;
+        let Shots { aimed, curves, smashes, .. } = self.summary.tally.shots[side];
+        let (made, instructions) = match lesson {
             Lesson::Aim => {
                 (aimed, "Aim: meet the ball near an end of your paddle to send it steeply.".into())
             }
@@ -113,28 +118,28 @@ impl Advice<'_> {
             }
             Lesson::Smash => {
                 let button = self.smash_button(Side::Left, device);
-                let price = if self.rules.meter.is_some() {
+                let meter_hint = if self.rules.meter.is_some() {
                     " It drains your meter, and returns fill that."
                 } else {
                     ""
                 };
-                (smashes, format!("Smash: press [{button}] as the ring closes on the ball.{price}"))
+                (smashes, format!("Smash: press [{button}] as the ring closes on the ball.{meter_hint}"))
             }
         };
         Some(match made {
-            _ if self.lineup.mode == MatchMode::Drill => how,
-            ..LEARNED => format!("{how}   {made} of {LEARNED}"),
+            _ if self.summary.mode == MatchMode::Drill => instructions,
+            ..SHOTS_TO_LEARN => format!("{instructions}   {made} of {SHOTS_TO_LEARN}"),
             _ => "You have it. Now watch your rival: each has a habit to punish.".into(),
         })
     }
 
-    /// What to try next, for a lone player.
-    pub(super) fn next(&self, won: bool, device: Device) -> Option<String> {
-        let side = self.lineup.players.lone_human()?;
-        let (shots, other) = (self.lineup.tally.shots[side], self.lineup.players[side.opposite()]);
+    /// A tip on what to try next, for the result screen. Only matches with one human player get a tip.
+    pub(super) fn tip(&self, won: bool, device: Device) -> Option<String> {
+        let side = self.summary.players.lone_human()?;
+        let (shots, other) = (self.summary.tally.shots[side], self.summary.players[side.opposite()]);
         let is_arcade = self.rules.shots.is_some();
         let harder = Player::LEVELS.iter().skip_while(|&&level| level != other).nth(1);
-        Some(match (won, self.lineup.mode, Rival::of(other)) {
+        Some(match (won, self.summary.mode, Rival::of(other)) {
             (true, MatchMode::Ladder(_) | MatchMode::Daily, _) => return None,
             (false, _, Some(rival)) if is_arcade => format!("{} {}", rival.habit, rival.answer),
             _ if is_arcade && shots.fumbles > shots.smashes => {
@@ -146,7 +151,7 @@ impl Advice<'_> {
                     self.smash_button(Side::Left, device)
                 )
             }
-            _ if is_arcade && shots.curves < LEARNED => "Try a curve: keep moving as you hit.".into(),
+            _ if is_arcade && shots.curves < SHOTS_TO_LEARN => "Try a curve: keep moving as you hit.".into(),
             (true, MatchMode::Online, _) => {
                 "Go for the corners: meet the ball near an end of your paddle.".into()
             }

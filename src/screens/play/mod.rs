@@ -2,14 +2,14 @@
 
 mod hints;
 mod in_match;
-pub(super) mod lineup;
 pub(super) mod modes;
 pub(super) mod pause;
 pub(super) mod result;
+pub(super) mod summary;
 mod suspension;
 
 use bevy::prelude::*;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_plugins((in_match::plugin, lineup::plugin, pause::plugin, result::plugin));
+    app.add_plugins((in_match::plugin, summary::plugin, pause::plugin, result::plugin));
 }

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use crate::content::{Lesson, Rival};
 use crate::game::{MatchMode, Player, Players, Rules, Snapshot, Start, Style};
-use crate::screens::{Screen, Seeds, play};
+use crate::screens::{Screen, Seeds, start_local_match};
 use crate::session::daily::{Run, Today};
 use crate::session::drills::Drill;
 use crate::session::records::Records;
@@ -57,10 +57,10 @@ pub(super) fn screens_of(mode: MatchMode) -> ModeScreens {
 /// A command that starts a new match of the same kind, for Restart and Rematch.
 pub(crate) fn restart(mode: MatchMode, players: Players) -> impl FnOnce(&mut World) {
     move |world| match mode {
-        MatchMode::Ladder(rung) => challenge(rung)(world),
-        MatchMode::Daily => begin_run(world),
-        MatchMode::Practice => practise(world),
-        MatchMode::Drill => drill(world.resource::<Drill>().lesson, false)(world),
+        MatchMode::Ladder(rung) => start_ladder_match(rung)(world),
+        MatchMode::Daily => start_daily_run(world),
+        MatchMode::Practice => start_wall_practice(world),
+        MatchMode::Drill => start_drill(world.resource::<Drill>().lesson, false)(world),
         MatchMode::Casual
         | MatchMode::Online
         | MatchMode::Spectating
@@ -68,54 +68,56 @@ pub(crate) fn restart(mode: MatchMode, players: Players) -> impl FnOnce(&mut Wor
         | MatchMode::Replay
         | MatchMode::Editing
         | MatchMode::Playtest
-        | MatchMode::Hidden => play(*players)(world),
+        | MatchMode::Hidden => start_local_match(*players)(world),
     }
 }
 
-/// The rules that a rival is met by: arcade, at home.
-pub(crate) fn home_rules(rung: usize, settings: &Settings) -> Rules {
+/// The rules of a ladder match: arcade, on the rival's home court, with the accessibility adjustments.
+pub(crate) fn ladder_rules(rung: usize, settings: &Settings) -> Rules {
     settings.adjusted(Rules { layout: Rival::on(rung).home(), ..Rules::of(Style::Arcade) })
 }
 
-/// The first of `players` is on the person's own side.
-fn start_alone(world: &mut World, opening: Snapshot, mode: MatchMode, mut players: [Player; 2]) {
+/// Starts a match with `players[0]` on the side that the player chose in the settings.
+fn start_single_player(world: &mut World, opening: Snapshot, mode: MatchMode, mut players: [Player; 2]) {
     players.rotate_left(world.resource::<Settings>().side as usize);
     Start::new(opening, mode, players).apply(world);
 }
 
-/// A command that starts a match on the ladder.
-pub(crate) fn challenge(rung: usize) -> impl FnOnce(&mut World) {
+/// A command that starts a match against the rival on `rung`, which counts from 0.
+pub(crate) fn start_ladder_match(rung: usize) -> impl FnOnce(&mut World) {
     move |world| {
-        let opening = Snapshot::opening(home_rules(rung, world.resource()), Seeds::next(world));
-        start_alone(world, opening, MatchMode::Ladder(rung), [Player::Human, Player::RIVALS[rung]]);
+        let opening = Snapshot::opening(ladder_rules(rung, world.resource()), Seeds::next(world));
+        start_single_player(world, opening, MatchMode::Ladder(rung), [Player::Human, Player::RIVALS[rung]]);
     }
 }
 
-pub(crate) fn begin_run(world: &mut World) {
+/// Starts today's daily run from its first match.
+pub(crate) fn start_daily_run(world: &mut World) {
     world.insert_resource(Run::new(Today::or_by_the_clock(world.get_resource()), 0));
-    continue_run(world);
+    start_next_daily_match(world);
 }
 
-pub(crate) fn continue_run(world: &mut World) {
+/// Starts the next match of the current daily run.
+pub(crate) fn start_next_daily_match(world: &mut World) {
     let (bout, settings) = (world.resource::<Run>().bout(), world.resource::<Settings>());
     let opening = Snapshot::opening(bout.rules(settings.side.opposite(), settings), bout.seed);
-    start_alone(world, opening, MatchMode::Daily, [Player::Human, bout.rival]);
+    start_single_player(world, opening, MatchMode::Daily, [Player::Human, bout.rival]);
 }
 
-pub(crate) fn practise(world: &mut World) {
+pub(crate) fn start_wall_practice(world: &mut World) {
     let settings = world.resource::<Settings>();
     let rules = Rules { wall: Some(settings.side.opposite()), layout: default(), ..settings.rules() };
     let opening = Snapshot::opening(rules, Seeds::next(world));
-    start_alone(world, opening, MatchMode::Practice, [Player::Human, Player::External]);
+    start_single_player(world, opening, MatchMode::Practice, [Player::Human, Player::External]);
 }
 
-/// A command that starts a drill, or lets the computer show it first.
-pub(crate) fn drill(lesson: Lesson, is_shown: bool) -> impl FnOnce(&mut World) {
+/// A command that starts a drill. If `is_demo` is set, the computer plays it as a demonstration.
+pub(crate) fn start_drill(lesson: Lesson, is_demo: bool) -> impl FnOnce(&mut World) {
     move |world| {
         let (seed, best) = (Seeds::next(world), world.resource::<Records>().drill(lesson).unwrap_or(0));
-        world.insert_resource(Drill::new(lesson, is_shown, best, seed));
+        world.insert_resource(Drill::new(lesson, is_demo, best, seed));
         let opening = Snapshot::opening(Drill::rules(lesson, world.resource()), seed);
-        let player = if is_shown { Player::Expert } else { Player::Human };
-        start_alone(world, opening, MatchMode::Drill, [player, Player::External]);
+        let player = if is_demo { Player::Expert } else { Player::Human };
+        start_single_player(world, opening, MatchMode::Drill, [player, Player::External]);
     }
 }

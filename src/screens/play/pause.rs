@@ -1,4 +1,4 @@
-//! The one place that decides whether the match is paused, and whether the window may idle or wait.
+//! Decides whether the match is paused, and whether the frame loop may idle or block.
 
 use bevy::prelude::*;
 use bevy::winit::WinitSettings;
@@ -10,24 +10,24 @@ use crate::screens::Screen;
 use crate::settings::Settings;
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Hold>()
+    app.init_resource::<PauseState>()
         .insert_resource(WinitSettings::continuous())
         .add_systems(
             RunFixedMainLoop,
             (decide_pause, idle_unless_playing).chain().in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
         )
-        .add_observer(|_: On<MatchBegan>, mut hold: ResMut<Hold>| *hold = default());
+        .add_observer(|_: On<MatchBegan>, mut pause: ResMut<PauseState>| *pause = default());
 }
 
-/// What the screens ask of the pause.
+/// The state that the screens set to keep a match paused.
 #[derive(Resource, Default)]
-pub(crate) struct Hold {
-    /// The seconds until a match goes on after its pause menu.
-    pub(super) resuming: f32,
-    /// The viewer has stopped a replay.
-    pub(crate) stopped: bool,
-    /// [`Paused`] is written only when this changes, so that a mod's own write stands.
-    decided: bool,
+pub(crate) struct PauseState {
+    /// The seconds left in the countdown before the match resumes.
+    pub(super) resume_seconds: f32,
+    /// The player has paused the replay that they are watching.
+    pub(crate) is_replay_paused: bool,
+    /// The last value written to [`Paused`]. Writing only on a change lets a mod set its own value.
+    last_decision: bool,
 }
 
 fn decide_pause(
@@ -35,21 +35,22 @@ fn decide_pause(
     screen: Res<State<Screen>>,
     settings: Res<Settings>,
     time: Res<Time<Real>>,
-    mut hold: ResMut<Hold>,
+    mut pause: ResMut<PauseState>,
     mut paused: ResMut<Paused>,
 ) {
-    hold.resuming = (hold.resuming - time.delta_secs().min(0.1)).max(0.0);
-    let decided = match mode.info().pause {
-        PauseRule::InMenus => **screen != Screen::Playing || hold.resuming > 0.0,
+    pause.resume_seconds = (pause.resume_seconds - time.delta_secs().min(0.1)).max(0.0);
+    let should_pause = match mode.info().pause {
+        PauseRule::InMenus => **screen != Screen::Playing || pause.resume_seconds > 0.0,
         PauseRule::WithReducedMotion => settings.reduced_motion,
-        PauseRule::ByViewer => hold.stopped,
+        PauseRule::ByViewer => pause.is_replay_paused,
         PauseRule::Never => false,
     };
-    if std::mem::replace(&mut hold.decided, decided) != decided {
-        paused.0 = decided;
+    if std::mem::replace(&mut pause.last_decision, should_pause) != should_pause {
+        paused.0 = should_pause;
     }
 }
 
+/// Lets the frame loop idle in menus and paused replays. Online, it must neither idle nor block.
 fn idle_unless_playing(
     screen: Res<State<Screen>>,
     paused: Res<Paused>,
@@ -62,7 +63,7 @@ fn idle_unless_playing(
     let idle = match **screen {
         _ if is_online => false,
         Screen::Playing | Screen::Lab => false,
-        Screen::Watching | Screen::Clipping => paused.0,
+        Screen::Watching | Screen::SavingClip => paused.0,
         _ => true,
     };
     pacing.reborrow().map_unchanged(|pacing| &mut pacing.idle).set_if_neq(idle);

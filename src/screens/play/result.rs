@@ -1,10 +1,10 @@
-//! The end of a match.
+//! The result screen at the end of a match.
 
 use bevy::prelude::*;
 
-use super::hints::Advice;
-use super::lineup::{Lineup, Progress};
-use super::modes::{challenge, restart, screens_of};
+use super::hints::Hints;
+use super::modes::{restart, screens_of, start_ladder_match};
+use super::summary::{MatchSummary, SavedProgress};
 use crate::content::Rival;
 use crate::game::{Match, MatchMode, Player, Rules, Scoreboard, Side};
 use crate::online::Online;
@@ -23,114 +23,117 @@ pub(super) fn plugin(app: &mut App) {
     app.add_screen(Screen::Result, result);
 }
 
-/// The court is taken to be 16 m long, at Rapier's 100 units to a metre.
-const KM_AN_HOUR: f32 = 0.036;
+/// Converts court units per second to km/h. At Rapier's 100 units to a metre, the court is 16 m long.
+const KMH_PER_UNIT_SPEED: f32 = 0.036;
 
-fn heading(lineup: &Lineup, winner: Side) -> String {
-    let players = lineup.players;
+fn heading(summary: &MatchSummary, winner: Side) -> String {
+    let players = summary.players;
     match (players.lone_human(), players[winner]) {
         (Some(side), _) if side == winner => "you win!".into(),
-        (Some(_), _) if lineup.mode == MatchMode::Daily => "run over".into(),
+        (Some(_), _) if summary.mode == MatchMode::Daily => "run over".into(),
         (Some(_), player) if Player::LEVELS.contains(&player) => "computer wins".into(),
         (_, player) if player != Player::Human && player == players[winner.opposite()] => {
             format!("{} wins", winner.name())
         }
-        _ => format!("{} wins", lineup.names[winner]),
+        _ => format!("{} wins", summary.names[winner]),
     }
 }
 
-pub(crate) fn list_figures(menu: &mut Menu, lineup: &Lineup, game: &Match, rules: &Rules) {
-    // A lone player's own count, or else both sides'.
-    let counted = |count: fn(&Shots) -> u32| match lineup.players.lone_human() {
-        Some(side) => count(&lineup.tally.shots[side]).to_string(),
-        None => lineup.tally.shots.each_ref().map(|shots| count(shots).to_string()).join(" - "),
+/// Adds the match's statistics to the menu as tiles, starting with the longest rally.
+pub(crate) fn list_statistics(menu: &mut Menu, summary: &MatchSummary, game: &Match, rules: &Rules) {
+    // With one human player, show only their count. Otherwise show the counts of both sides.
+    let counted = |count: fn(&Shots) -> u32| match summary.players.lone_human() {
+        Some(side) => count(&summary.tally.shots[side]).to_string(),
+        None => summary.tally.shots.each_ref().map(|shots| count(shots).to_string()).join(" - "),
     };
     menu.tile("Longest rally", game.longest_rally);
-    menu.tile("Fastest, km/h", (game.fastest_ball * rules.speed_factor() * KM_AN_HOUR).round());
+    menu.tile("Fastest, km/h", (game.fastest_ball * rules.speed_factor() * KMH_PER_UNIT_SPEED).round());
     if rules.shots.is_some() {
-        // Two sides' swings would not fit.
-        let swings = lineup.players.lone_human().map(|side| format!("/{}", lineup.tally.shots[side].swings));
+        // Attempts are shown only for a single player, because the tile has no room for both sides.
+        let swings =
+            summary.players.lone_human().map(|side| format!("/{}", summary.tally.shots[side].swings));
         menu.tile("Smashes", counted(|shots| shots.smashes) + &swings.unwrap_or_default());
         menu.tile("Curves", counted(|shots| shots.curves));
     }
     menu.tile("Time", minutes_and_seconds(game.seconds));
 }
 
-#[expect(clippy::too_many_arguments, reason = "each has its own part of the page")]
+#[expect(clippy::too_many_arguments, reason = "each parameter supplies a different part of the page")]
 fn result(
     score: Res<Scoreboard>,
     rules: Res<Rules>,
     theme: Res<Theme>,
-    advice: Advice,
-    progress: Progress,
+    hints: Hints,
+    progress: SavedProgress,
     run: Option<Res<Run>>,
     mut online: Option<ResMut<Online>>,
-    mut keeper: Keeper,
+    mut save_prompt: Keeper,
     mut menu: ResMut<Menu>,
     mut commands: Commands,
 ) {
-    let (Some(winner), lineup) = (score.winner(), &advice.lineup) else { return };
-    let lost = lineup.players.lone_human() == Some(winner.opposite());
-    menu.open(Layout::Column, &heading(lineup, winner));
+    let (Some(winner), summary) = (score.winner(), &hints.summary) else { return };
+    let lost = summary.players.lone_human() == Some(winner.opposite());
+    menu.open(Layout::Column, &heading(summary, winner));
     menu.page.accent = Some(if lost { theme.dim } else { theme.gold });
-    let rival = |side: Side| Rival::of(lineup.players[side]).map(|rival| (side, rival));
+    let rival = |side: Side| Rival::of(summary.players[side]).map(|rival| (side, rival));
     if let Some((side, rival)) = rival(winner).or(rival(winner.opposite())) {
-        let (mood, words) = rival.at_the_end(side == winner);
+        let (mood, text) = rival.at_the_end(side == winner);
         menu.page.portraits.push((rival.face(mood), theme.tinted(rival.color, side as usize)));
-        menu.line(format!("{}: \"{words}\"", capitalised(&rival.name)));
+        menu.line(format!("{}: \"{text}\"", capitalised(&rival.name)));
     }
-    if let MatchMode::Ladder(rung) = lineup.mode {
-        list_medals(&mut menu, rung, lineup.new_medals, &progress, &theme);
+    if let MatchMode::Ladder(rung) = summary.mode {
+        list_medals(&mut menu, rung, summary.new_medals, &progress, &theme);
     }
     menu.page.figure = format!("{} - {}", score.score[0], score.score[1]);
-    list_figures(&mut menu, lineup, &score, &rules);
-    let wins = online.as_ref().map_or(lineup.wins, |online| online.wins().unwrap_or_default());
+    list_statistics(&mut menu, summary, &score, &rules);
+    let wins = online.as_ref().map_or(summary.wins, |online| online.wins().unwrap_or_default());
     if wins[0] + wins[1] > 1 {
         let [left, right] =
-            Side::ALL.map(|side| format!("{} {}", capitalised(&lineup.names[side]), wins[side]));
+            Side::ALL.map(|side| format!("{} {}", capitalised(&summary.names[side]), wins[side]));
         menu.line(format!("Matches won: {left}, {right}"));
     }
-    if let Some(words) = advice.next(!lost, menu.device()) {
-        menu.line(words);
+    if let Some(text) = hints.tip(!lost, menu.device()) {
+        menu.line(text);
     }
 
-    if let MatchMode::Ladder(rung) = lineup.mode
+    if let MatchMode::Ladder(rung) = summary.mode
         && let Some(next) = Player::RIVALS.get(rung + 1).filter(|_| !lost)
         && menu.button(&format!("Play {}", capitalised(next.name())), "")
     {
-        commands.queue(challenge(rung + 1));
+        commands.queue(start_ladder_match(rung + 1));
     }
-    let is_ladder = matches!(lineup.mode, MatchMode::Ladder(_));
+    let is_ladder = matches!(summary.mode, MatchMode::Ladder(_));
     match &mut online {
-        None if let Some(run) = run.filter(|_| lineup.mode == MatchMode::Daily) => {
-            daily::offer_next(&mut menu, (*run, !lost), &progress, &mut commands);
+        None if let Some(run) = run.filter(|_| summary.mode == MatchMode::Daily) => {
+            daily::add_result_rows(&mut menu, (*run, !lost), &progress, &mut commands);
         }
-        Some(online) => offer_another(&mut menu, online),
+        Some(online) => add_play_again_row(&mut menu, online),
         None if menu.button(if is_ladder && lost { "Retry" } else { "Rematch" }, "") => {
-            commands.queue(restart(lineup.mode, lineup.players))
+            commands.queue(restart(summary.mode, summary.players))
         }
         None => {}
     }
-    for (label, help, only_best) in [
+    for (label, help, loop_best_point) in [
         ("Best point", "See it again, and save it as a clip.", true),
         ("Watch again", "Replay this match, slowly if you like.", false),
     ] {
         if menu.button(label, help) {
-            // No match may begin while they watch.
+            // Stop being ready, so that no online match starts during the replay.
             online.iter_mut().for_each(|online| online.wishes_mut().ready = false);
-            commands.queue(move |world: &mut World| watch_again(world, only_best));
+            commands.queue(move |world: &mut World| open_match_replay(world, loop_best_point));
         }
     }
-    keeper.offer(&mut menu, rules.layout);
+    save_prompt.offer(&mut menu, rules.layout);
     match online {
         Some(_) if menu.back("Back to the room") => commands.queue(show(Screen::Room)),
-        None if menu.back("Quit") => commands.queue(leave_for(screens_of(lineup.mode).home)),
+        None if menu.back("Quit") => commands.queue(leave_for(screens_of(summary.mode).home)),
         _ => {}
     }
 }
 
-/// Its row stays whatever the room does, so that no other moves under the focus.
-fn offer_another(menu: &mut Menu, online: &mut Online) {
+/// Adds the room's status and the Play again button. After a connection failure the button is disabled but
+/// stays in place, so that no other row moves under the focus.
+fn add_play_again_row(menu: &mut Menu, online: &mut Online) {
     menu.line(status(online));
     if menu.button_if(online.failure().is_none(), "Play again", "Say that you are ready for your next match.")
     {
@@ -138,10 +141,11 @@ fn offer_another(menu: &mut Menu, online: &mut Online) {
     }
 }
 
-fn watch_again(world: &mut World, only_best: bool) {
+/// Opens the replay of the finished match.
+fn open_match_replay(world: &mut World, loop_best_point: bool) {
     let watched = world.get_resource::<Playback>().map(|playback| Ok(playback.replay.clone()));
     match watched.or_else(|| world.get_resource::<Recorder>().map(Recorder::replay)) {
-        Some(Ok(replay)) => watch(world, replay, Screen::Result, only_best),
+        Some(Ok(replay)) => watch(world, replay, Screen::Result, loop_best_point),
         Some(Err(error)) => {
             _ = world.write_message(Notice::problem(format!("The match cannot be replayed: {error}")))
         }

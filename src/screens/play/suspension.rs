@@ -1,4 +1,4 @@
-//! Notices that the process was suspended or the computer was asleep.
+//! Detects that the process was suspended or the computer was asleep.
 
 use std::time::{Duration, SystemTime};
 
@@ -9,13 +9,13 @@ use bevy::time::TimeUpdateStrategy;
 
 use crate::pacing::FrameTiming;
 
-/// A gap this long between two frames counts as a suspension. An idle window's frames are half of it apart.
+/// A gap this long between two frames counts as a suspension. It is twice an idle window's frame interval.
 const MIN_GAP: Duration = Duration::from_secs(1);
 
 /// The first frames compile shaders, so they can be long without any suspension.
 const START_UP_FRAMES: u32 = 10;
 
-/// Measures the gaps between frames. The system that has it must run in every frame.
+/// Measures the gaps between frames. A system that uses this parameter must run in every frame.
 #[derive(SystemParam)]
 pub(super) struct Suspension<'w, 's> {
     frames: Res<'w, FrameCount>,

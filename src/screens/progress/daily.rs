@@ -1,4 +1,4 @@
-//! The daily run's page, and its rows on a result.
+//! The daily run's overview page, and the rows that a daily match adds to the result screen.
 
 use bevy::prelude::*;
 
@@ -6,8 +6,8 @@ use crate::content::{Mood, Rival};
 use crate::game::Side;
 use crate::platform::clipboard::copy;
 use crate::screens::menus::backdrop::Preview;
-use crate::screens::play::lineup::Progress;
-use crate::screens::play::modes::{begin_run, continue_run};
+use crate::screens::play::modes::{start_daily_run, start_next_daily_match};
+use crate::screens::play::summary::SavedProgress;
 use crate::screens::{Screen, Screens, show};
 use crate::session::daily::{Bout, CLIMB, Run};
 use crate::settings::Settings;
@@ -17,23 +17,25 @@ pub(super) fn plugin(app: &mut App) {
     app.add_screen(Screen::Daily, daily);
 }
 
-fn terms(bout: &Bout) -> String {
+/// Describes one match of the run: its court, its rule change and any increase in the rival's paddle size.
+fn describe_match(bout: &Bout) -> String {
     let reach = if bout.reach > 100 { format!(" Its paddle is at {}%.", bout.reach) } else { String::new() };
     format!("{} court, with {}.{reach}", capitalised(bout.court.name()), bout.twist.name)
 }
 
-fn offer_line(menu: &mut Menu, run: Run, progress: &Progress, commands: &mut Commands) {
+/// Adds the button that copies a one-line summary of `run` to the clipboard.
+fn add_copy_result_row(menu: &mut Menu, run: Run, progress: &SavedProgress, commands: &mut Commands) {
     let line = run.line(progress.records.streaks(run.date).0);
     if menu.button("Copy result", &line) {
         commands.queue(copy(line, "Your result is copied, as one line.".into()));
     }
 }
 
-/// The rows and the words after a match of `run`.
-pub(crate) fn offer_next(
+/// Adds the score of `run` to the result screen, with a button for the next match or for a new run.
+pub(crate) fn add_result_rows(
     menu: &mut Menu,
     (run, has_won): (Run, bool),
-    progress: &Progress,
+    progress: &SavedProgress,
     commands: &mut Commands,
 ) {
     let (records, bout) = (&progress.records, run.bout());
@@ -45,16 +47,16 @@ pub(crate) fn offer_next(
     ));
     if !has_won {
         if menu.button("Run again", "From the first match. The day's best is the one that counts.") {
-            commands.queue(begin_run);
+            commands.queue(start_daily_run);
         }
-        offer_line(menu, run, progress, commands);
-    } else if menu.button(&format!("Play {}", capitalised(bout.rival.name())), &terms(&bout)) {
-        commands.queue(continue_run);
+        add_copy_result_row(menu, run, progress, commands);
+    } else if menu.button(&format!("Play {}", capitalised(bout.rival.name())), &describe_match(&bout)) {
+        commands.queue(start_next_daily_match);
     }
 }
 
 fn daily(
-    progress: Progress,
+    progress: SavedProgress,
     settings: Res<Settings>,
     theme: Res<Theme>,
     mut menu: ResMut<Menu>,
@@ -69,15 +71,16 @@ fn daily(
     menu.tile("Most in a row", longest);
     let help = "Matches to 3, on one life, and each is harder. Everyone has this same run today.";
     if menu.entry("Start", &date.to_string(), help) {
-        commands.queue(begin_run);
+        commands.queue(start_daily_run);
     }
-    let mut shown = Run::new(date, 0).bout();
+    let mut previewed = Run::new(date, 0).bout();
     for won in 0..CLIMB {
         let (bout, is_beaten) = (Run::new(date, won).bout(), today.is_some_and(|best| best.won > won));
-        let (label, help) = (format!("{}   {}", won + 1, capitalised(bout.rival.name())), terms(&bout));
+        let (label, help) =
+            (format!("{}   {}", won + 1, capitalised(bout.rival.name())), describe_match(&bout));
         if let Some(rival) = Rival::of(bout.rival).filter(|_| menu.next_has_focus()) {
             let color = theme.tinted(rival.color, 1);
-            (menu.page.figure, menu.page.accent, shown) = (rival.name.clone(), Some(color), bout);
+            (menu.page.figure, menu.page.accent, previewed) = (rival.name.clone(), Some(color), bout);
             menu.page.portraits.push((rival.face(if is_beaten { Mood::Beaten } else { Mood::Calm }), color));
             if won + 1 == CLIMB {
                 menu.line("Win, and Zenith comes back with a longer paddle.");
@@ -86,7 +89,7 @@ fn daily(
         menu.closed(&label, if is_beaten { "Beaten" } else { "" }, &help);
     }
     match today {
-        Some(best) => offer_line(&mut menu, best, &progress, &mut commands),
+        Some(best) => add_copy_result_row(&mut menu, best, &progress, &mut commands),
         None => {
             menu.closed("Copy result", "", "Once you have played today, this is a line to send to a friend.")
         }
@@ -94,5 +97,5 @@ fn daily(
     if menu.back("Back") {
         commands.queue(show(Screen::Title));
     }
-    preview.0 = Some((shown.rules(Side::Right, &settings), shown.rival));
+    preview.0 = Some((previewed.rules(Side::Right, &settings), previewed.rival));
 }

@@ -1,12 +1,12 @@
-//! The ladder of rivals, and their medals.
+//! The ladder screen, which lists the rivals and the medals won against each.
 
 use bevy::prelude::*;
 
 use crate::content::{Mood, Rival};
 use crate::game::Player;
 use crate::screens::menus::backdrop::Preview;
-use crate::screens::play::lineup::Progress;
-use crate::screens::play::modes::{challenge, home_rules};
+use crate::screens::play::modes::{ladder_rules, start_ladder_match};
+use crate::screens::play::summary::SavedProgress;
 use crate::screens::{Screen, Screens, show};
 use crate::session::ladder::Record;
 use crate::session::medals;
@@ -14,34 +14,43 @@ use crate::settings::Settings;
 use crate::ui::{Layout, Menu, Theme, capitalised};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_screen(Screen::Ladder, rungs);
+    app.add_screen(Screen::Ladder, ladder_screen);
 }
 
-/// The rows of a medal that is still to win, and of one that is held.
-const MEDAL: [[&str; 7]; 2] = [
+/// Pixel art for a medal, row by row: first not yet earned, then earned.
+const MEDAL_ART: [[&str; 7]; 2] = [
     [".......", ".......", "..###..", ".#...#.", ".#...#.", ".#...#.", "..###.."],
     ["##...##", ".##.##.", "..###..", ".#####.", ".#####.", ".#####.", "..###.."],
 ];
 
-fn picture(held: &[bool]) -> String {
-    let row = |row: usize| Vec::from_iter(held.iter().map(|&held| MEDAL[usize::from(held)][row])).join(".");
-    Vec::from_iter((0..MEDAL[0].len()).map(row)).join("\n")
+/// Pixel art for a row of medals. `held` says which of them have been earned.
+fn medal_art(held: &[bool]) -> String {
+    let row =
+        |row: usize| Vec::from_iter(held.iter().map(|&held| MEDAL_ART[usize::from(held)][row])).join(".");
+    Vec::from_iter((0..MEDAL_ART[0].len()).map(row)).join("\n")
 }
 
-pub(crate) fn list_medals(menu: &mut Menu, rung: usize, new: [bool; 3], progress: &Progress, theme: &Theme) {
+/// Adds a badge for each medal of `rung`. `new` marks the medals that were just earned.
+pub(crate) fn list_medals(
+    menu: &mut Menu,
+    rung: usize,
+    new: [bool; 3],
+    progress: &SavedProgress,
+    theme: &Theme,
+) {
     let held = medals::held(rung, &progress.ladder, &progress.records);
-    for (medal, terms) in medals::terms(rung).into_iter().enumerate() {
-        let words = if new[medal] { format!("{terms}:  new!") } else { terms };
+    for (medal, goal) in medals::terms(rung).into_iter().enumerate() {
+        let label = if new[medal] { format!("{goal}:  new!") } else { goal };
         menu.page.badges.push((
-            picture(&[held[medal]]),
-            words,
+            medal_art(&[held[medal]]),
+            label,
             if held[medal] { theme.gold } else { theme.dim },
         ));
     }
 }
 
-fn rungs(
-    progress: Progress,
+fn ladder_screen(
+    progress: SavedProgress,
     settings: Res<Settings>,
     theme: Res<Theme>,
     mut menu: ResMut<Menu>,
@@ -52,11 +61,11 @@ fn rungs(
     menu.open_at(Layout::Side, "ladder", ladder.reached());
     for (rung, player) in Player::RIVALS.into_iter().enumerate() {
         let (rival, Record { wins, losses, best_rally }) = (Rival::on(rung), ladder.record(rung));
-        let (label, is_open) =
+        let (label, is_unlocked) =
             (format!("{}   {}", rung + 1, capitalised(&rival.name)), rung <= ladder.reached());
         if menu.next_has_focus() {
-            preview.0 = Some((home_rules(rung, &settings), player));
-            let color = if is_open { theme.tinted(rival.color, 1) } else { theme.line };
+            preview.0 = Some((ladder_rules(rung, &settings), player));
+            let color = if is_unlocked { theme.tinted(rival.color, 1) } else { theme.line };
             (menu.page.figure, menu.page.accent) = (rival.name.clone(), Some(color));
             menu.page.portraits.push((rival.face(if wins > 0 { Mood::Beaten } else { Mood::Calm }), color));
             menu.tile("Court:", capitalised(rival.home().name()));
@@ -67,10 +76,10 @@ fn rungs(
             list_medals(&mut menu, rung, default(), &progress, &theme);
         }
         let help = if losses > 0 { &rival.habit } else { &rival.about };
-        if !is_open {
+        if !is_unlocked {
             menu.closed(&label, "Locked", &format!("Beat {} first.", capitalised(&Rival::on(rung - 1).name)));
-        } else if menu.pictured(&label, &picture(&medals::held(rung, ladder, records)), help) {
-            commands.queue(challenge(rung));
+        } else if menu.pictured(&label, &medal_art(&medals::held(rung, ladder, records)), help) {
+            commands.queue(start_ladder_match(rung));
         }
     }
     if menu.back("Back") {

@@ -1,13 +1,13 @@
-//! Practice: the choice of the wall or a drill, a drill as it goes, and the end of either.
+//! The practice menu, the scoring of a running drill, and the results of drills and wall practice.
 
 use bevy::prelude::*;
 
 use crate::computer::Minds;
 use crate::content::{Lesson, word};
 use crate::game::{GameEvent, MatchMode, Rules, Scoreboard};
-use crate::screens::play::lineup::Lineup;
-use crate::screens::play::modes::{drill, practise, restart};
-use crate::screens::play::result::list_figures;
+use crate::screens::play::modes::{restart, start_drill, start_wall_practice};
+use crate::screens::play::result::list_statistics;
+use crate::screens::play::summary::MatchSummary;
 use crate::screens::{Screen, Screens, leave_for, show};
 use crate::session::drills::{BALLS, Drill, PERFECT};
 use crate::session::records::Records;
@@ -18,26 +18,31 @@ use crate::view::{Drilled, Stage};
 use pong_audio::Effect;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_screen(Screen::Practice, choose)
-        .add_screen(Screen::RunOver, run_over)
-        .add_screen(Screen::DrillOver, drill_over)
-        .add_systems(Update, follow_drill.before(MenuSystems));
+    app.add_screen(Screen::Practice, practice_menu)
+        .add_screen(Screen::WallResult, wall_result)
+        .add_screen(Screen::DrillResult, drill_result)
+        .add_systems(Update, score_drill.before(MenuSystems));
 }
 
-fn choose(settings: Res<Settings>, records: Res<Records>, mut menu: ResMut<Menu>, mut commands: Commands) {
+fn practice_menu(
+    settings: Res<Settings>,
+    records: Res<Records>,
+    mut menu: ResMut<Menu>,
+    mut commands: Commands,
+) {
     menu.open(Layout::Side, "practice");
     let best = |best: Option<u32>| best.map(|best| format!("Best {best}")).unwrap_or_default();
     let rally = Some(settings.best_rally.get().into()).filter(|&rally| rally > 0);
     if menu.entry("Wall", &best(rally), "Alone against a wall, until you miss.") {
         menu.remember_focus();
-        commands.queue(practise);
+        commands.queue(start_wall_practice);
     }
     for lesson in Lesson::ALL {
         let (name, record) = (capitalised(&word(lesson)), records.drill(lesson));
         let help = format!("{name} {BALLS} balls into a target.\nA hit scores 1, and the bullseye 3.");
         if menu.entry(&format!("{name} drill"), &best(record), &help) {
             menu.remember_focus();
-            commands.queue(drill(lesson, record.is_none()));
+            commands.queue(start_drill(lesson, record.is_none()));
         }
     }
     if menu.back("Back") {
@@ -45,8 +50,9 @@ fn choose(settings: Res<Settings>, records: Res<Records>, mut menu: ResMut<Menu>
     }
 }
 
-#[expect(clippy::too_many_arguments, reason = "a ball is judged, shown, heard and recorded")]
-fn follow_drill(
+/// Scores each ball of a drill, updates the drill's display, and records the final score.
+#[expect(clippy::too_many_arguments, reason = "scoring a ball updates the display, sound and records")]
+fn score_drill(
     mut events: MessageReader<GameEvent>,
     mode: Res<MatchMode>,
     rules: Res<Rules>,
@@ -60,8 +66,8 @@ fn follow_drill(
         return events.clear();
     };
     for event in events.read() {
-        let Some((words, points)) = drill.judge(event, wall) else { continue };
-        stage.call = Some((wall, words));
+        let Some((verdict, points)) = drill.judge(event, wall) else { continue };
+        stage.call = Some((wall, verdict));
         sounds.write_batch(
             (points > 0).then(|| PlaySound::centred(if points > 1 { Effect::Goal } else { Effect::Brick })),
         );
@@ -80,42 +86,41 @@ fn follow_drill(
     });
 }
 
-/// Opens the card for a score, and returns the best that there is now.
-fn open_card(menu: &mut Menu, theme: &Theme, heading: &str, score: u32, best: u32) -> u32 {
+/// Opens a page that shows `score` and highlights it if it beats `best`. Returns the higher of the two.
+fn open_score_page(menu: &mut Menu, theme: &Theme, heading: &str, score: u32, best: u32) -> u32 {
     menu.open(Layout::Column, if score > best { "new best!" } else { heading });
     (menu.page.figure, menu.page.accent) =
         (score.to_string(), Some(if score > best { theme.gold } else { theme.dim }));
     best.max(score)
 }
 
-fn run_over(
+fn wall_result(
     score: Res<Scoreboard>,
     rules: Res<Rules>,
     theme: Res<Theme>,
-    lineup: Res<Lineup>,
+    summary: Res<MatchSummary>,
     mut menu: ResMut<Menu>,
     mut commands: Commands,
 ) {
-    let best = open_card(&mut menu, &theme, "run over", score.longest_rally, lineup.best_before);
-    list_figures(&mut menu, &lineup, &score, &rules);
+    let best = open_score_page(&mut menu, &theme, "run over", score.longest_rally, summary.best_before);
+    list_statistics(&mut menu, &summary, &score, &rules);
     menu.page.tiles[0] = ("Best rally".into(), best.to_string());
     menu.line(format!("A rally of {} beats your best.", best + 1));
     if menu.button("Retry", "") {
-        commands.queue(restart(lineup.mode, lineup.players));
+        commands.queue(restart(summary.mode, summary.players));
     }
     if menu.back("Quit") {
         commands.queue(leave_for(Screen::Practice));
     }
 }
 
-fn drill_over(done: Res<Drill>, theme: Res<Theme>, mut menu: ResMut<Menu>, mut commands: Commands) {
-    let best = open_card(&mut menu, &theme, "drill over", done.score, done.best_before);
+fn drill_result(drill: Res<Drill>, theme: Res<Theme>, mut menu: ResMut<Menu>, mut commands: Commands) {
+    let best = open_score_page(&mut menu, &theme, "drill over", drill.score, drill.best_before);
     menu.line(format!("Your best is {best}, of {PERFECT}."));
-    for (label, help, is_shown) in
-        [("Retry", "", false), ("Show me", "Watch the computer do it first.", true)]
+    for (label, help, is_demo) in [("Retry", "", false), ("Show me", "Watch the computer do it first.", true)]
     {
         if menu.button(label, help) {
-            commands.queue(drill(done.lesson, is_shown));
+            commands.queue(start_drill(drill.lesson, is_demo));
         }
     }
     if menu.back("Quit") {

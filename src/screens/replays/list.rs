@@ -1,10 +1,10 @@
-//! The list of recorded matches, and what can be done with one.
+//! The list of recorded matches, with the pages for watching, keeping and deleting a replay.
 
 use std::path::PathBuf;
 
 use bevy::prelude::*;
 
-use super::open_folder::offer_folder;
+use super::open_folder::add_open_folder_row;
 use super::viewer::watch;
 use crate::replay::{Entry, Recordings, Replay};
 use crate::screens::workshop::Keeper;
@@ -14,53 +14,56 @@ use crate::storage::Disk;
 use crate::ui::{Layout, Menu, Notice, capitalised, readable};
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Shelf>()
+    app.init_resource::<ReplayList>()
         .add_screen(Screen::Replays, list)
-        .add_screen(Screen::Replay, chosen)
-        .add_screen(Screen::Delete, delete);
+        .add_screen(Screen::ReplayDetails, details)
+        .add_screen(Screen::DeleteReplay, confirm_delete);
 }
 
 const PER_PAGE: usize = 7;
 
+/// The replays found on disk, and the position in their list.
 #[derive(Resource, Default)]
-struct Shelf {
+struct ReplayList {
     entries: Vec<Entry>,
     page: usize,
-    chosen: usize,
+    /// The index in `entries` of the selected replay.
+    selected: usize,
     is_loading: bool,
     /// A file is being moved between the recent and the kept replays.
     is_moving: bool,
 }
 
+/// Shows the list of replays, and loads its entries in the background.
 pub(crate) fn open_replays(world: &mut World) {
     if let Some(library) = world.resource::<Recordings>().library.clone()
-        && !world.resource::<Shelf>().is_loading
+        && !world.resource::<ReplayList>().is_loading
     {
-        world.insert_resource(Shelf { is_loading: true, ..default() });
+        world.insert_resource(ReplayList { is_loading: true, ..default() });
         world.resource_mut::<Disk>().run(
             move || library.entries(),
-            |world, entries| world.insert_resource(Shelf { entries, ..default() }),
+            |world, entries| world.insert_resource(ReplayList { entries, ..default() }),
         );
     }
     leave_for(Screen::Replays)(world);
 }
 
-/// Keeps the chosen replay, or stops keeping it.
+/// Moves the selected replay between the recent replays, which are pruned, and the kept ones, which are not.
 fn toggle_kept(world: &mut World) {
     let Some(library) = world.resource::<Recordings>().library.clone() else { return };
-    let mut shelf = world.resource_mut::<Shelf>();
-    let Some(entry) = shelf.entries.get(shelf.chosen).filter(|_| !shelf.is_moving) else { return };
+    let mut replays = world.resource_mut::<ReplayList>();
+    let Some(entry) = replays.entries.get(replays.selected).filter(|_| !replays.is_moving) else { return };
     let from = entry.path.clone();
     let kept = !entry.kept;
-    shelf.is_moving = true;
+    replays.is_moving = true;
     world.resource_mut::<Disk>().run(
         move || (library.set_kept(&from, kept), from),
         move |world, (moved, from): (_, PathBuf)| {
-            let mut shelf = world.resource_mut::<Shelf>();
-            shelf.is_moving = false;
+            let mut replays = world.resource_mut::<ReplayList>();
+            replays.is_moving = false;
             match moved {
                 Ok(path) => {
-                    if let Some(entry) = shelf.entries.iter_mut().find(|entry| entry.path == from) {
+                    if let Some(entry) = replays.entries.iter_mut().find(|entry| entry.path == from) {
                         entry.path = path;
                         entry.kept = kept;
                     }
@@ -73,10 +76,10 @@ fn toggle_kept(world: &mut World) {
     );
 }
 
-/// Takes the chosen replay off the list at once, and puts it back if its file cannot be deleted.
-fn delete_chosen(shelf: &mut Shelf, disk: &mut Disk) {
-    let entry = shelf.entries.remove(shelf.chosen);
-    shelf.page = shelf.page.min(shelf.entries.len().saturating_sub(1) / PER_PAGE);
+/// Removes the selected replay from the list at once, and puts it back if its file cannot be deleted.
+fn delete_selected(replays: &mut ReplayList, disk: &mut Disk) {
+    let entry = replays.entries.remove(replays.selected);
+    replays.page = replays.page.min(replays.entries.len().saturating_sub(1) / PER_PAGE);
     let path = entry.path.clone();
     disk.run(
         move || std::fs::remove_file(path),
@@ -86,7 +89,7 @@ fn delete_chosen(shelf: &mut Shelf, disk: &mut Disk) {
                     "Cannot delete {}: {error}",
                     entry.path.display()
                 )));
-                world.resource_mut::<Shelf>().entries.push(entry);
+                world.resource_mut::<ReplayList>().entries.push(entry);
             }
         },
     );
@@ -96,6 +99,7 @@ fn date(replay: &Replay) -> String {
     local_time(replay.header.began).strftime("%Y-%m-%d %H:%M").to_string()
 }
 
+/// The entry's file name, shortened and without control characters, for display.
 fn file_name(entry: &Entry) -> String {
     let name = entry.path.file_name().unwrap_or_default().to_string_lossy();
     format!("{:.36}", name.replace(char::is_control, " "))
@@ -109,7 +113,8 @@ fn score(replay: &Replay) -> String {
     replay.last().game.score.map(|points| points.to_string()).join(" - ")
 }
 
-fn remarks(entry: &Entry, replay: &Replay) -> String {
+/// Describes a replay's rules, court and length, and says if it is incomplete or kept.
+fn describe(entry: &Entry, replay: &Replay) -> String {
     let last = replay.last();
     let ending = match last.game.winner() {
         _ if !replay.is_complete() => " The file was cut short.",
@@ -125,20 +130,20 @@ fn remarks(entry: &Entry, replay: &Replay) -> String {
     )
 }
 
-fn list(mut menu: ResMut<Menu>, mut shelf: ResMut<Shelf>, mut commands: Commands) {
+fn list(mut menu: ResMut<Menu>, mut replays: ResMut<ReplayList>, mut commands: Commands) {
     menu.open(Layout::Column, "replays");
-    if shelf.is_loading {
+    if replays.is_loading {
         menu.line("Loading...");
-    } else if shelf.entries.is_empty() {
+    } else if replays.entries.is_empty() {
         menu.line("None yet. The latest 50 matches that you play appear here.");
     }
-    let pages = shelf.entries.len().div_ceil(PER_PAGE);
+    let pages = replays.entries.len().div_ceil(PER_PAGE);
     if pages > 1
-        && let Some(step) = menu.choice("Page", &format!("{} of {pages}", shelf.page + 1), "")
+        && let Some(step) = menu.choice("Page", &format!("{} of {pages}", replays.page + 1), "")
     {
-        shelf.page = (shelf.page as i32 + step).rem_euclid(pages as i32) as usize;
+        replays.page = (replays.page as i32 + step).rem_euclid(pages as i32) as usize;
     }
-    let Shelf { entries, page, chosen, .. } = &mut *shelf;
+    let ReplayList { entries, page, selected, .. } = &mut *replays;
     for (index, entry) in entries.iter().enumerate().skip(*page * PER_PAGE).take(PER_PAGE) {
         let (label, value, help, screen) = match &entry.replay {
             Ok(replay) => {
@@ -148,17 +153,17 @@ fn list(mut menu: ResMut<Menu>, mut shelf: ResMut<Shelf>, mut commands: Commands
                     players(replay),
                     if entry.kept { "  (kept)" } else { "" }
                 );
-                (label, format!("{:.9}", score(replay)), remarks(entry, replay), Screen::Replay)
+                (label, format!("{:.9}", score(replay)), describe(entry, replay), Screen::ReplayDetails)
             }
             Err(error) => (
                 file_name(entry),
                 "Unreadable".into(),
                 format!("This file cannot be played: {error}."),
-                Screen::Delete,
+                Screen::DeleteReplay,
             ),
         };
         if menu.entry(&label, &value, &help) {
-            *chosen = index;
+            *selected = index;
             menu.remember_focus();
             commands.queue(show(screen));
         }
@@ -168,20 +173,25 @@ fn list(mut menu: ResMut<Menu>, mut shelf: ResMut<Shelf>, mut commands: Commands
     }
 }
 
-fn chosen(mut menu: ResMut<Menu>, shelf: Res<Shelf>, mut keeper: Keeper, mut commands: Commands) {
-    let Some(entry) = shelf.entries.get(shelf.chosen) else { return };
+fn details(
+    mut menu: ResMut<Menu>,
+    replays: Res<ReplayList>,
+    mut save_prompt: Keeper,
+    mut commands: Commands,
+) {
+    let Some(entry) = replays.entries.get(replays.selected) else { return };
     let Ok(replay) = &entry.replay else { return };
     menu.open(Layout::Column, "replay");
     menu.page.figure = score(replay);
     menu.line(format!("{}, {}", players(replay), date(replay)));
-    menu.line(remarks(entry, replay));
-    for (label, only_best) in [("Watch", false), ("Best point", true)] {
+    menu.line(describe(entry, replay));
+    for (label, loop_best_point) in [("Watch", false), ("Best point", true)] {
         if menu.button(label, "") {
             let replay = replay.clone();
-            commands.queue(move |world: &mut World| watch(world, replay, Screen::Replays, only_best));
+            commands.queue(move |world: &mut World| watch(world, replay, Screen::Replays, loop_best_point));
         }
     }
-    keeper.offer(&mut menu, replay.last().rules.layout);
+    save_prompt.offer(&mut menu, replay.last().rules.layout);
     let (label, help) = match entry.kept {
         false => ("Keep", "A kept match is never removed to make room for a new one."),
         true => {
@@ -191,17 +201,22 @@ fn chosen(mut menu: ResMut<Menu>, shelf: Res<Shelf>, mut keeper: Keeper, mut com
     if menu.button(label, help) {
         commands.queue(toggle_kept);
     }
-    offer_folder(&mut menu, &entry.path, &mut commands);
+    add_open_folder_row(&mut menu, &entry.path, &mut commands);
     if menu.link("Delete", "") {
-        commands.queue(show(Screen::Delete));
+        commands.queue(show(Screen::DeleteReplay));
     }
     if menu.back("Back") {
         commands.queue(show(Screen::Replays));
     }
 }
 
-fn delete(mut menu: ResMut<Menu>, mut shelf: ResMut<Shelf>, mut disk: ResMut<Disk>, mut commands: Commands) {
-    let Some(entry) = shelf.entries.get(shelf.chosen) else { return };
+fn confirm_delete(
+    mut menu: ResMut<Menu>,
+    mut replays: ResMut<ReplayList>,
+    mut disk: ResMut<Disk>,
+    mut commands: Commands,
+) {
+    let Some(entry) = replays.entries.get(replays.selected) else { return };
     menu.open(Layout::Column, "delete");
     menu.line(
         entry
@@ -211,10 +226,10 @@ fn delete(mut menu: ResMut<Menu>, mut shelf: ResMut<Shelf>, mut disk: ResMut<Dis
     );
     menu.line("This cannot be undone.");
     if menu.back("Cancel") {
-        commands.queue(show(if entry.replay.is_ok() { Screen::Replay } else { Screen::Replays }));
+        commands.queue(show(if entry.replay.is_ok() { Screen::ReplayDetails } else { Screen::Replays }));
     }
     if menu.button("Delete", "") {
-        delete_chosen(&mut shelf, &mut disk);
+        delete_selected(&mut replays, &mut disk);
         commands.queue(show(Screen::Replays));
     }
 }

@@ -8,27 +8,27 @@ use bevy::prelude::*;
 use crate::ui::{Menu, Notice};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Update, report_opening.run_if(resource_exists::<Opening>));
+    app.add_systems(Update, report_launch_failure.run_if(resource_exists::<FileManagerLaunch>));
 }
 
-/// Says where `file` is, and has a row that opens its folder.
-pub(super) fn offer_folder(menu: &mut Menu, file: &Path, commands: &mut Commands) {
+/// Adds the path of `file` to the menu, with a button that opens its folder.
+pub(super) fn add_open_folder_row(menu: &mut Menu, file: &Path, commands: &mut Commands) {
     menu.line(file.display().to_string());
     if let Some(folder) = file.parent().filter(|_| menu.button("Open folder", "Show it in the file manager."))
     {
         commands.write_message(Notice::about("folder", format!("Opening {}", folder.display())));
         let folder = folder.to_owned();
-        commands.insert_resource(Opening(spawn(move || open::that_detached(folder).is_ok())));
+        commands.insert_resource(FileManagerLaunch(spawn(move || open::that_detached(folder).is_ok())));
     }
 }
 
-/// Whether a file manager started. Finding out takes longer than a frame may.
+/// The thread that launches the file manager, which is too slow for a frame. It returns `true` on success.
 #[derive(Resource)]
-struct Opening(JoinHandle<bool>);
+struct FileManagerLaunch(JoinHandle<bool>);
 
-fn report_opening(world: &mut World) {
-    if world.resource::<Opening>().0.is_finished()
-        && let Some(Opening(thread)) = world.remove_resource()
+fn report_launch_failure(world: &mut World) {
+    if world.resource::<FileManagerLaunch>().0.is_finished()
+        && let Some(FileManagerLaunch(thread)) = world.remove_resource()
         && !thread.join().unwrap_or(false)
     {
         world.write_message(Notice::about("folder", "This desktop has no file manager that will open it."));

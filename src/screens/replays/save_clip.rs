@@ -1,25 +1,25 @@
-//! Saving a point of a replay as a clip: its progress, and where it went.
+//! Saves a point of a replay as a GIF clip, and shows the progress and the outcome.
 
 use bevy::prelude::*;
 
-use super::open_folder::offer_folder;
+use super::open_folder::add_open_folder_row;
 use crate::clip::{self, ClipFolder, Clipped, Filming};
 use crate::replay::{Playback, seek};
-use crate::screens::play::pause::Hold;
+use crate::screens::play::pause::PauseState;
 use crate::screens::{Screen, Screens, show};
 use crate::session::daily::local_time;
 use crate::storage::Disk;
 use crate::ui::{Layout, Menu, capitalised};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_screen(Screen::Clipping, clipping);
+    app.add_screen(Screen::SavingClip, saving_clip);
 }
 
-/// Where the point that is being saved begins.
+/// The first tick of the point that is being saved. The viewer returns there afterwards.
 #[derive(Resource)]
-struct Saving(u64);
+struct ClipStartTick(u64);
 
-/// A command that saves the point at this place in the replay that is being watched.
+/// A command that saves point number `index`, counted from 0, of the replay that is being watched.
 pub(super) fn save_clip(index: usize) -> impl FnOnce(&mut World) {
     move |world| {
         let (folder, playback) = (&world.resource::<ClipFolder>().0, world.resource::<Playback>());
@@ -27,20 +27,20 @@ pub(super) fn save_clip(index: usize) -> impl FnOnce(&mut World) {
         let (path, point) =
             (folder.join(format!("pong-{began}-point-{}.gif", index + 1)), playback.points[index].clone());
         let folder = folder.clone();
-        // If this fails, so does the clip, and that says why.
+        // An error is ignored here, because writing the clip then fails too and reports the cause.
         world.resource_mut::<Disk>().run(move || _ = std::fs::create_dir_all(folder), |_, ()| {});
-        world.insert_resource(Saving(point.ticks.start));
-        world.resource_mut::<Hold>().stopped = false;
+        world.insert_resource(ClipStartTick(point.ticks.start));
+        world.resource_mut::<PauseState>().is_replay_paused = false;
         clip::begin(world, point, path);
-        show(Screen::Clipping)(world);
+        show(Screen::SavingClip)(world);
     }
 }
 
-fn clipping(
+fn saving_clip(
     filming: Option<Res<Filming>>,
     clipped: Option<Res<Clipped>>,
-    saving: Res<Saving>,
-    mut hold: ResMut<Hold>,
+    start_tick: Res<ClipStartTick>,
+    mut pause: ResMut<PauseState>,
     mut menu: ResMut<Menu>,
     mut commands: Commands,
 ) {
@@ -51,26 +51,26 @@ fn clipping(
             menu.button("Cancel", &help) | menu.backed_out()
         }
         (_, Some(Clipped(outcome))) => {
-            hold.stopped = true;
+            pause.is_replay_paused = true;
             menu.open(Layout::Column, if outcome.is_ok() { "clip saved" } else { "no clip" });
             match outcome {
                 Ok((path, bytes)) => {
                     menu.line(format!("A GIF of {:.1} MB:", *bytes as f32 / 1e6));
-                    offer_folder(&mut menu, path, &mut commands);
+                    add_open_folder_row(&mut menu, path, &mut commands);
                 }
                 Err(problem) => menu.line(format!("{}.", capitalised(problem))),
             }
             menu.back("Back")
         }
         (None, None) => {
-            hold.stopped = true;
+            pause.is_replay_paused = true;
             menu.open(Layout::Bar, "saving");
             menu.button("Back", "Writing the clip's file...") | menu.backed_out()
         }
     };
     if leaves {
-        let tick = saving.0;
-        hold.stopped = false;
+        let tick = start_tick.0;
+        pause.is_replay_paused = false;
         commands.queue(clip::stop);
         commands.queue(move |world: &mut World| seek(world, tick));
         commands.queue(show(Screen::Watching));

@@ -1,4 +1,6 @@
-//! A replay's timeline. Each point is a bar as tall as it was good, and the best is gold and the tallest.
+//! The replay viewer's clickable timeline.
+//!
+//! Each point is a bar, and better points have taller bars. The best point's bar is gold and the tallest.
 
 use bevy::prelude::*;
 use bevy::ui::RelativeCursorPosition;
@@ -11,24 +13,26 @@ use crate::ui::{Theme, canvas};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(OnEnter(Screen::Watching), spawn_timeline)
-        .add_systems(Update, follow_timeline.run_if(resource_exists::<Playback>));
+        .add_systems(Update, update_timeline.run_if(resource_exists::<Playback>));
 }
 
+/// The height of the whole timeline, in UI pixels.
 const HEIGHT: f32 = 34.0;
-const TRACK: f32 = 5.0;
+/// The height of the progress bar below the points, in UI pixels.
+const TRACK_HEIGHT: f32 = 5.0;
 
-/// Any more bars would run together.
-const MOST_BARS: usize = 400;
+/// Later points get no bar, because more bars than this would merge.
+const MAX_BARS: usize = 400;
 
 #[derive(Component)]
 struct Timeline;
 
 #[derive(Component)]
-struct Progress;
+struct ProgressBar;
 
 fn spawn_timeline(playback: If<Res<Playback>>, theme: Res<Theme>, mut commands: Commands) {
-    let share = |tick: u64| percent(100.0 * tick as f32 / playback.replay.ticks() as f32);
-    let part = |left: Val, width: Val, bottom: f32, height: f32, color: Color| {
+    let percent_of_replay = |tick: u64| percent(100.0 * tick as f32 / playback.replay.ticks() as f32);
+    let bar = |left: Val, width: Val, bottom: f32, height: f32, color: Color| {
         let (bottom, height, border) = (px(bottom), px(height), UiRect::right(px(2)));
         let node =
             Node { position_type: PositionType::Absolute, left, width, bottom, height, border, ..default() };
@@ -46,25 +50,29 @@ fn spawn_timeline(playback: If<Res<Playback>>, theme: Res<Theme>, mut commands: 
     commands
         .spawn((ChildOf(root), Timeline, track, Interaction::None, RelativeCursorPosition::default()))
         .with_children(|track| {
-            track.spawn(part(px(0), percent(100), 0.0, TRACK, theme.faded(theme.dim, 0.3)));
-            track.spawn((Progress, part(px(0), px(0), 0.0, TRACK, theme.sides[0])));
+            track.spawn(bar(px(0), percent(100), 0.0, TRACK_HEIGHT, theme.faded(theme.dim, 0.3)));
+            track.spawn((ProgressBar, bar(px(0), px(0), 0.0, TRACK_HEIGHT, theme.sides[0])));
             let top = best.map_or(1.0, |best| points[best].merit.max(1.0));
-            for (index, point) in points.iter().enumerate().take(MOST_BARS) {
+            for (index, point) in points.iter().enumerate().take(MAX_BARS) {
                 let (height, color) = match Some(index) == best {
-                    true => (HEIGHT - TRACK - 2.0, theme.gold),
+                    true => (HEIGHT - TRACK_HEIGHT - 2.0, theme.gold),
                     false => (2.0 + 20.0 * point.merit / top, theme.faded(theme.dim, 0.55)),
                 };
-                let (left, width) = (share(point.ticks.start), share(point.ticks.end - point.ticks.start));
-                track.spawn(part(left, width, TRACK + 2.0, height, color));
+                let (left, width) = (
+                    percent_of_replay(point.ticks.start),
+                    percent_of_replay(point.ticks.end - point.ticks.start),
+                );
+                track.spawn(bar(left, width, TRACK_HEIGHT + 2.0, height, color));
             }
         });
 }
 
-fn follow_timeline(
+/// Updates the progress bar, and seeks while the mouse is pressed on the timeline.
+fn update_timeline(
     playback: Res<Playback>,
     game: Res<Match>,
     timeline: Single<(&Interaction, &RelativeCursorPosition), With<Timeline>>,
-    mut progress: Single<&mut Node, With<Progress>>,
+    mut progress: Single<&mut Node, With<ProgressBar>>,
     mut commands: Commands,
 ) {
     let ticks = playback.replay.ticks() as f32;

@@ -1,4 +1,4 @@
-//! A replay on screen, with its controls.
+//! The replay viewer and its playback controls.
 
 use bevy::prelude::*;
 
@@ -6,95 +6,103 @@ use super::save_clip::save_clip;
 use crate::clip::ClipFolder;
 use crate::game::{Match, MatchBegan, MatchMode};
 use crate::replay::{self, Playback, Replay, best, seek};
-use crate::screens::play::pause::Hold;
+use crate::screens::play::pause::PauseState;
 use crate::screens::workshop::Keeper;
 use crate::screens::{Screen, Screens, leave_for, minutes_and_seconds, show};
 use crate::ui::{Layout, Menu, Notice};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_screen(Screen::Watching, controls)
-        .add_systems(Update, repeat_point.run_if(in_state(Screen::Watching)))
-        .add_systems(Update, report_difference.run_if(resource_exists::<Playback>))
-        .add_observer(begin_watching);
+    app.add_screen(Screen::Watching, playback_controls)
+        .add_systems(Update, loop_point.run_if(in_state(Screen::Watching)))
+        .add_systems(Update, report_divergence.run_if(resource_exists::<Playback>))
+        .add_observer(reset_viewer);
 }
 
+/// The index of the Save clip button, which gets the focus when the viewer opens on the best point.
 const CLIP_ROW: usize = 4;
 
 const SPEEDS: [f32; 7] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
 
-/// For this many seconds into a point, "previous" goes to the point before, not to its own start.
+/// Within this many seconds of the start of a point, "previous" goes to the point before. After that it
+/// restarts the current point.
 const GRACE_SECONDS: u64 = 1;
 
-/// A point that repeats begins again this many seconds after its goal, before the next serve.
-const ENCORE_SECONDS: f32 = 0.6;
+/// A looping point restarts this many seconds after its goal, which is before the next serve.
+const LOOP_DELAY_SECONDS: f32 = 0.6;
 
 #[derive(Resource)]
-struct Viewing {
+struct ViewerState {
+    /// The screen that Back returns to.
     came_from: Screen,
-    /// The point that plays again and again, until the viewer goes to another.
-    repeated: Option<usize>,
+    /// The index of the point that loops until the player seeks.
+    looped_point: Option<usize>,
 }
 
-pub(crate) fn watch(world: &mut World, replay: Replay, came_from: Screen, only_best: bool) {
+/// Opens `replay` in the viewer. With `loop_best_point`, the viewer starts at the best point and loops it.
+pub(crate) fn watch(world: &mut World, replay: Replay, came_from: Screen, loop_best_point: bool) {
     replay::watch(world, replay);
     let points = &world.resource::<Playback>().points;
-    let repeated = best(points).filter(|_| only_best);
-    seek(world, repeated.map_or(0, |index| points[index].ticks.start));
-    world.insert_resource(Viewing { came_from, repeated });
+    let looped_point = best(points).filter(|_| loop_best_point);
+    seek(world, looped_point.map_or(0, |index| points[index].ticks.start));
+    world.insert_resource(ViewerState { came_from, looped_point });
 }
 
-/// A command that seeks for the viewer.
+/// A command that seeks to `tick` and stops any looping.
 pub(super) fn jump_to(tick: u64) -> impl FnOnce(&mut World) {
     move |world| {
-        world.resource_mut::<Viewing>().repeated = None;
+        world.resource_mut::<ViewerState>().looped_point = None;
         seek(world, tick);
     }
 }
 
-fn repeat_point(
-    viewing: Res<Viewing>,
+fn loop_point(
+    viewer: Res<ViewerState>,
     playback: If<Res<Playback>>,
     game: Res<Match>,
-    hold: Res<Hold>,
+    pause: Res<PauseState>,
     time: Res<Time>,
-    mut over_for: Local<f32>,
+    mut seconds_since_end: Local<f32>,
     mut commands: Commands,
 ) {
-    let ended =
-        viewing.repeated.map(|index| playback.points[index].ticks.clone()).filter(|it| game.tick >= it.end);
-    *over_for = if ended.is_some() && !hold.stopped { *over_for + time.delta_secs() } else { 0.0 };
-    if let Some(ticks) = ended.filter(|_| *over_for > ENCORE_SECONDS) {
+    let ended = viewer
+        .looped_point
+        .map(|index| playback.points[index].ticks.clone())
+        .filter(|ticks| game.tick >= ticks.end);
+    *seconds_since_end =
+        if ended.is_some() && !pause.is_replay_paused { *seconds_since_end + time.delta_secs() } else { 0.0 };
+    if let Some(ticks) = ended.filter(|_| *seconds_since_end > LOOP_DELAY_SECONDS) {
         commands.queue(move |world: &mut World| seek(world, ticks.start));
     }
 }
 
-fn begin_watching(start: On<MatchBegan>, playback: Option<Res<Playback>>, mut commands: Commands) {
-    commands.insert_resource(Viewing { came_from: Screen::Title, repeated: None });
+/// Resets the viewer when any match starts, and warns if a replay is truncated.
+fn reset_viewer(start: On<MatchBegan>, playback: Option<Res<Playback>>, mut commands: Commands) {
+    commands.insert_resource(ViewerState { came_from: Screen::Title, looped_point: None });
     if start.mode == MatchMode::Replay && playback.is_some_and(|playback| !playback.replay.is_complete()) {
         commands.write_message(Notice::problem("This replay was cut short. It plays as far as it goes."));
     }
 }
 
-#[expect(clippy::too_many_arguments, reason = "each has its own part of the bar")]
-fn controls(
+#[expect(clippy::too_many_arguments, reason = "each parameter supplies a different control")]
+fn playback_controls(
     mut menu: ResMut<Menu>,
-    mut hold: ResMut<Hold>,
+    mut pause: ResMut<PauseState>,
     mut time: ResMut<Time<Virtual>>,
-    // A mod can start another match after this frame's screen was chosen.
+    // May be missing: a mod can start another match after this frame's screen was chosen.
     playback: If<Res<Playback>>,
     game: Res<Match>,
-    viewing: Res<Viewing>,
+    viewer: Res<ViewerState>,
     clips: Option<Res<ClipFolder>>,
-    mut keeper: Keeper,
+    mut save_prompt: Keeper,
     mut commands: Commands,
 ) {
     menu.open_at(
         Layout::Bar,
         "watching",
-        if viewing.repeated.is_some() && clips.is_some() { CLIP_ROW } else { 0 },
+        if viewer.looped_point.is_some() && clips.is_some() { CLIP_ROW } else { 0 },
     );
     let (replay, tick) = (&playback.replay, game.tick);
-    let ended = tick >= replay.ticks() && viewing.repeated.is_none();
+    let ended = tick >= replay.ticks() && viewer.looped_point.is_none();
     let mut target = None;
 
     let clock = format!(
@@ -104,17 +112,17 @@ fn controls(
     );
     let label = if ended {
         "[Space] Again"
-    } else if hold.stopped {
+    } else if pause.is_replay_paused {
         "[Space] Play "
     } else {
         "[Space] Pause"
     };
     if menu.shortcut(KeyCode::Space, 1).entry(label, &clock, "") && !menu.press.repeat {
-        (hold.stopped, target) = (!hold.stopped && !ended, ended.then_some(0));
+        (pause.is_replay_paused, target) = (!pause.is_replay_paused && !ended, ended.then_some(0));
     }
 
     let starts = Vec::from_iter(playback.points.iter().map(|point| point.ticks.start));
-    let shown = viewing.repeated.or(starts.partition_point(|&start| start <= tick).checked_sub(1));
+    let shown = viewer.looped_point.or(starts.partition_point(|&start| start <= tick).checked_sub(1));
     let point = format!("{} of {}", shown.map_or(0, |index| index + 1), starts.len());
     menu.shortcut(KeyCode::PageUp, -1).shortcut(KeyCode::PageDown, 1);
     if let Some(step) = menu.choice(
@@ -129,10 +137,10 @@ fn controls(
         });
     }
 
-    let exact = if hold.stopped || ended { tick.to_string() } else { "-".into() };
+    let tick_label = if pause.is_replay_paused || ended { tick.to_string() } else { "-".into() };
     menu.shortcut(KeyCode::Comma, -1).shortcut(KeyCode::Period, 1);
-    if let Some(step) = menu.choice("[, .] Step", &exact, "Pause, and go one step back or forward.") {
-        (hold.stopped, target) = (true, Some(tick.saturating_add_signed(step.into())));
+    if let Some(step) = menu.choice("[, .] Step", &tick_label, "Pause, and go one step back or forward.") {
+        (pause.is_replay_paused, target) = (true, Some(tick.saturating_add_signed(step.into())));
     }
 
     let speed = time.relative_speed();
@@ -157,13 +165,13 @@ fn controls(
             commands.queue(save_clip(index));
         }
     }
-    keeper.offer(&mut menu, replay.last().rules.layout);
+    save_prompt.offer(&mut menu, replay.last().rules.layout);
     if menu.back("Back") {
-        if viewing.came_from == Screen::Result {
+        if viewer.came_from == Screen::Result {
             target = Some(replay.ticks());
             commands.queue(show(Screen::Result));
         } else {
-            commands.queue(leave_for(viewing.came_from));
+            commands.queue(leave_for(viewer.came_from));
         }
     }
     if let Some(tick) = target {
@@ -171,11 +179,12 @@ fn controls(
     }
 }
 
-fn report_difference(mut playback: ResMut<Playback>, mut notices: MessageWriter<Notice>) {
+/// Tells the player when playback of a point has diverged from the recording.
+fn report_divergence(mut playback: ResMut<Playback>, mut notices: MessageWriter<Notice>) {
     if let Some(point) = playback.differing_point.take() {
-        let words = format!(
+        let message = format!(
             "Point {point} did not play as it was recorded. The match goes on from the recorded score."
         );
-        notices.write(Notice::about("replay", words));
+        notices.write(Notice::about("replay", message));
     }
 }

@@ -1,4 +1,4 @@
-//! The ladder, the end of a match, and the shelf of replays.
+//! Tests of the ladder, the end of a match, the list of replays and the input for arcade shots.
 
 use super::*;
 use crate::game::{CourtEntities, Phase, Players, Style};
@@ -6,7 +6,7 @@ use crate::session::ladder::Ladder;
 use crate::view::{Scene, Stage};
 
 impl Rig {
-    /// Puts the ball in play at `at`.
+    /// Puts the ball in play at position `at` with `velocity`.
     pub(crate) fn shoot(&mut self, at: Vec2, velocity: Vec2) {
         let ball = self.world().resource::<CourtEntities>().ball;
         self.world_mut().resource_mut::<Match>().phase = Phase::Rally;
@@ -23,19 +23,20 @@ impl Rig {
         }
     }
 
-    pub(super) fn finish(&mut self, winner: Side) {
+    /// Makes `winner` win the match, and waits for the result screen.
+    pub(super) fn finish_match(&mut self, winner: Side) {
         self.win_for(winner);
         self.run_until(|rig| rig.screen() == Screen::Result);
         self.frame(0.0);
     }
 
-    pub(super) fn rival(&self) -> Player {
+    pub(super) fn right_player(&self) -> Player {
         self.world().resource::<Players>()[1]
     }
 }
 
 #[test]
-fn a_loss_is_retried_in_one_press_and_a_win_opens_the_next_rung() {
+fn a_loss_is_retried_in_one_press_and_a_win_unlocks_the_next_rung() {
     let mut rig = Rig::new();
     ["Ladder", "2   Moth"].into_iter().for_each(|label| rig.choose(label));
     assert!(rig.screen() == Screen::Ladder && rig.shows("Beat Pip first"));
@@ -44,17 +45,23 @@ fn a_loss_is_retried_in_one_press_and_a_win_opens_the_next_rung() {
     rig.choose("1   Pip");
     assert!(rig.world().resource::<Rules>().style == Style::Arcade && rig.shows("Aim: meet the ball"));
 
-    rig.finish(Side::Right);
+    rig.finish_match(Side::Right);
     assert!(rig.page().heading == "pip wins" && rig.shows("never moves back") && rig.shows("I won?"));
     rig.key(KeyCode::Enter);
-    assert_eq!((rig.screen(), rig.rival()), (Screen::Playing, Player::Pip));
-    rig.finish(Side::Left);
+    assert_eq!((rig.screen(), rig.right_player()), (Screen::Playing, Player::Pip));
+    rig.finish_match(Side::Left);
     assert!(rig.page().heading == "you win!" && rig.shows("Matches won: You 1, Pip 1"));
     rig.choose("Watch again");
-    assert!(rig.world().resource::<crate::view::Stage>().rivals[Side::Right].is_some(), "it keeps its face");
+    assert!(
+        rig.world().resource::<crate::view::Stage>().rivals[Side::Right].is_some(),
+        "a replay shows the rival"
+    );
     rig.choose("Back");
     rig.key(KeyCode::Enter);
-    assert_eq!((rig.rival(), rig.world().resource::<Rules>().layout.name()), (Player::Moth, "cushions"));
+    assert_eq!(
+        (rig.right_player(), rig.world().resource::<Rules>().layout.name()),
+        (Player::Moth, "cushions")
+    );
 
     rig.pause();
     rig.choose("Quit");
@@ -65,7 +72,7 @@ fn a_loss_is_retried_in_one_press_and_a_win_opens_the_next_rung() {
 #[test]
 fn the_smash_lesson_counts_a_smash_from_a_key_a_pad_and_the_mouse() {
     let mut rig = Rig::with_pad();
-    crate::screens::play::modes::challenge(2)(rig.world_mut());
+    crate::screens::play::modes::start_ladder_match(2)(rig.world_mut());
     for made in 1..=3 {
         rig.world_mut().resource_mut::<Match>().play.spent = [0; 2];
         rig.frame(0.05);
@@ -84,7 +91,7 @@ fn the_smash_lesson_counts_a_smash_from_a_key_a_pad_and_the_mouse() {
 }
 
 #[test]
-fn the_winning_point_is_shown_again_slowly_and_a_press_skips_it() {
+fn the_winning_point_is_replayed_in_slow_motion_and_a_press_skips_it() {
     let [watched, skipped] = [false, true].map(|skips| {
         let mut rig = Rig::new().playing([Player::Human, Player::Easy]);
         rig.win_for(Side::Left);
@@ -104,7 +111,11 @@ fn two_players_and_a_quick_match_each_start_in_two_presses_on_the_chosen_court()
     {
         let mut rig = Rig::new();
         [label, "Court"].into_iter().for_each(|label| rig.choose(label));
-        assert_eq!(rig.world().resource::<Rules>().layout.name(), "cushions", "it is previewed");
+        assert_eq!(
+            rig.world().resource::<Rules>().layout.name(),
+            "cushions",
+            "the backdrop previews the court"
+        );
         rig.choose("Start");
         assert_eq!(
             (rig.world().resource::<Players>().0, rig.world().resource::<Rules>().layout.name()),
@@ -118,7 +129,7 @@ fn a_replay_is_kept_unkept_and_deleted() {
     let (mut rig, folder) = (Rig::new(), tempfile::tempdir().unwrap());
     rig.world_mut().resource_mut::<Recordings>().library = Some(Library(folder.path().into()));
     rig = rig.playing([Player::Human, Player::Easy]);
-    rig.finish(Side::Left);
+    rig.finish_match(Side::Left);
     ["Quit", "Replays"].into_iter().for_each(|label| rig.choose(label));
     rig.key(KeyCode::Enter);
     let files =
@@ -170,7 +181,7 @@ fn a_steady_sweep_of_the_mouse_gives_the_same_curve_at_any_frame_rate() {
 }
 
 #[test]
-fn alt_enter_and_a_mouse_that_is_switched_off_do_not_swing() {
+fn alt_enter_and_a_click_of_a_disabled_mouse_do_not_swing() {
     let presses: [fn(&mut Rig); 3] = [
         |rig| rig.key(KeyCode::Enter),
         |rig| {
@@ -192,19 +203,19 @@ fn alt_enter_and_a_mouse_that_is_switched_off_do_not_swing() {
 }
 
 #[test]
-fn a_smash_that_is_pressed_while_ticks_wait_is_held() {
+fn a_smash_pressed_while_ticks_are_stalled_applies_on_the_next_tick() {
     #[derive(Resource)]
-    struct Waiting;
+    struct Stalled;
     let mut rig = arcade_rally();
     let wait = |world: &mut World| crate::game::Tick::drive(world, None);
-    rig.insert_resource(Waiting).add_systems(
+    rig.insert_resource(Stalled).add_systems(
         FixedPreUpdate,
-        wait.run_if(resource_exists::<Waiting>).in_set(crate::game::DriverSystems),
+        wait.run_if(resource_exists::<Stalled>).in_set(crate::game::DriverSystems),
     );
     rig.shoot(Vec2::ZERO, Vec2::X * -100.0);
     rig.key(KeyCode::Space);
     assert_eq!(rig.game().play.swings[0], 0.0);
-    rig.world_mut().remove_resource::<Waiting>();
+    rig.world_mut().remove_resource::<Stalled>();
     rig.frame(0.02);
     assert!(rig.game().play.swings[0] > 0.0);
 }

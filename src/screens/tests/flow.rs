@@ -1,4 +1,4 @@
-//! The ways from screen to screen, by each device.
+//! Tests of navigation between screens, with the keyboard, a gamepad and the mouse.
 
 use super::*;
 
@@ -73,14 +73,14 @@ fn losing_focus_or_a_gamepad_pauses_but_a_window_that_never_had_focus_does_not()
 }
 
 #[test]
-fn a_clash_of_keys_is_explained_and_defaults_can_be_restored() {
+fn a_key_binding_conflict_is_explained_and_defaults_can_be_restored() {
     let mut rig = Rig::new();
     ["Options", "Keyboard and mouse", "Left paddle up"].into_iter().for_each(|label| rig.choose(label));
     rig.key(KeyCode::KeyV);
     assert!(rig.shows("V was in use for \"Vsync on or off\", which now has W"));
-    assert_eq!(rig.settings().present_mode, Present::Vsync, "the chosen key is no shortcut");
+    assert_eq!(rig.settings().present_mode, Present::Vsync, "binding a key does not trigger its shortcut");
     rig.key(KeyCode::KeyW);
-    assert_eq!(rig.settings().present_mode, Present::Vsync, "nor is a key that steers the menu");
+    assert_eq!(rig.settings().present_mode, Present::Vsync, "a menu key does not trigger its shortcut");
     rig.choose("Pause");
     rig.key(KeyCode::KeyS);
     assert!(rig.shows("Give that another key first"), "a swap would give Esc to a paddle");
@@ -89,14 +89,14 @@ fn a_clash_of_keys_is_explained_and_defaults_can_be_restored() {
     rig.key(KeyCode::Escape);
     assert_eq!(
         (rig.screen(), rig.settings().bindings.down[0].0),
-        (Screen::Table(Table::Keys), KeyCode::KeyS)
+        (Screen::OptionsPage(Table::Keys), KeyCode::KeyS)
     );
     rig.choose("Restore defaults");
     assert_eq!(rig.settings().bindings, default());
 }
 
 #[test]
-fn v_switches_vsync_with_a_notice_and_hidden_statistics_leave_nothing() {
+fn v_toggles_vsync_with_a_notice_and_f3_toggles_the_statistics() {
     let mut rig = Rig::new().playing([Player::Easy; 2]);
     rig.key(KeyCode::KeyV);
     assert!(rig.shows("Vsync off") && rig.world().resource::<Pacing>().present_mode == Present::Immediate);
@@ -159,7 +159,7 @@ fn a_played_match_is_listed_and_can_be_stepped_through() {
 }
 
 #[test]
-fn the_lab_drives_the_real_pacing_and_gives_it_back() {
+fn the_lab_overrides_the_frame_pacing_and_restores_it_on_exit() {
     let mut rig = Rig::new();
     ["Options", "Lab"].into_iter().for_each(|label| rig.choose(label));
     (0..2).for_each(|_| rig.key(KeyCode::Digit2));
@@ -211,7 +211,7 @@ fn an_address_is_typed_on_a_keyboard_or_picked_with_a_gamepad() {
 }
 
 #[test]
-fn a_second_press_of_v_brings_the_players_own_mode_back() {
+fn a_second_press_of_v_restores_the_previous_present_mode() {
     for mode in [Present::Vsync, Present::Adaptive, Present::Mailbox, Present::Immediate] {
         let mut rig = Rig::new();
         rig.settings().present_mode = mode;
@@ -221,7 +221,7 @@ fn a_second_press_of_v_brings_the_players_own_mode_back() {
 }
 
 #[test]
-fn a_pause_key_that_steers_menus_does_not_close_the_pause_menu() {
+fn a_pause_key_that_also_navigates_menus_does_not_close_the_pause_menu() {
     let mut rig = Rig::new().playing([Player::Easy; 2]);
     rig.settings().bindings.shortcuts[0].0 = KeyCode::Tab;
     rig.frame(0.0);
@@ -230,7 +230,7 @@ fn a_pause_key_that_steers_menus_does_not_close_the_pause_menu() {
 }
 
 #[test]
-fn a_slow_move_of_the_mouse_takes_the_paddle_and_a_nudge_does_not() {
+fn a_slow_mouse_movement_takes_control_of_the_paddle_and_a_nudge_does_not() {
     let mut rig = Rig::new().playing([Player::Human, Player::Easy]);
     for (rows, height) in [(355..360_u16, 0.0), (260..355, 150.0)] {
         for y in rows.rev() {
@@ -243,7 +243,7 @@ fn a_slow_move_of_the_mouse_takes_the_paddle_and_a_nudge_does_not() {
 }
 
 #[test]
-fn the_result_names_the_winner_by_who_played_even_after_watching_again() {
+fn the_result_heading_depends_on_the_players_and_survives_watching_the_replay() {
     use Player::{Easy, Expert, External, Human};
     for (players, heading) in [
         ([Human, Easy], "you win!"),

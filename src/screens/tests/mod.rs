@@ -1,4 +1,4 @@
-//! Drives the desktop game headless, through Bevy's raw input messages.
+//! The test harness for the screens. It drives the desktop game headless, through Bevy's raw input messages.
 
 mod arcade;
 mod clipboard;
@@ -31,14 +31,14 @@ use crate::settings::{Settings, Table};
 use crate::storage::Disk;
 use crate::ui::{Menu, Page};
 
-/// The desktop game with no renderer, sound device or real window.
+/// A test harness: the desktop game with no renderer, sound device or real window.
 #[derive(Deref, DerefMut)]
 pub(crate) struct Rig {
     #[deref]
     app: App,
     /// With a gamepad, [`Rig::choose`] and [`Rig::back`] use it instead of the keyboard.
     pub(crate) pad: Option<Entity>,
-    /// Each frame is followed by a wait for its file access, so that tests are repeatable.
+    /// Whether each frame waits for its background file operations to finish, so that tests are repeatable.
     waits_for_disk: bool,
 }
 
@@ -67,12 +67,14 @@ impl Rig {
         Self { pad: Some(pad), ..rig }
     }
 
+    /// Starts a local match between `players`, with a fixed seed.
     pub(crate) fn playing(mut self, players: [Player; 2]) -> Self {
         crate::start_match(self.world_mut(), 1, players);
         self.frame(0.0);
         self
     }
 
+    /// Runs one frame that advances time by `seconds`.
     pub(crate) fn frame(&mut self, seconds: f64) {
         self.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(seconds))).update();
         if self.waits_for_disk {
@@ -80,6 +82,7 @@ impl Rig {
         }
     }
 
+    /// Runs 50 ms frames until `done` returns true. Panics after 20,000 frames.
     #[track_caller]
     pub(crate) fn run_until(&mut self, mut done: impl FnMut(&mut Self) -> bool) {
         let reached = (0..20_000).any(|_| {
@@ -89,11 +92,13 @@ impl Rig {
         assert!(reached, "stuck at {:?}", self.screen());
     }
 
+    /// Writes `message`, and runs two frames so that it takes effect.
     fn send(&mut self, message: impl Message) {
         self.world_mut().write_message(message);
         (0..2).for_each(|_| self.frame(0.01));
     }
 
+    /// Presses and releases a key that types `text`.
     fn type_key(&mut self, key_code: KeyCode, text: Option<&str>) {
         for state in [ButtonState::Pressed, ButtonState::Released] {
             let (logical_key, text, window) = (Key::Dead(None), text.map(Into::into), Entity::PLACEHOLDER);
@@ -101,6 +106,7 @@ impl Rig {
         }
     }
 
+    /// Presses `key` without releasing it.
     fn hold(&mut self, key: KeyCode) {
         self.set_key(key, ButtonState::Pressed);
     }
@@ -116,10 +122,12 @@ impl Rig {
         }
     }
 
+    /// Presses and releases `key`.
     fn key(&mut self, key: KeyCode) {
         self.type_key(key, None);
     }
 
+    /// Presses and releases `button` if the rig has a gamepad, and `key` otherwise.
     fn press(&mut self, key: KeyCode, button: GamepadButton) {
         let Some(pad) = self.pad else { return self.key(key) };
         for value in [1.0, 0.0] {
@@ -127,6 +135,7 @@ impl Rig {
         }
     }
 
+    /// Moves the focus to the menu row with this `label`, and activates the row.
     #[track_caller]
     fn choose(&mut self, label: &str) {
         let row = self.page().rows.iter().position(|row| row.label == label);
@@ -164,8 +173,9 @@ impl Rig {
         **self.world().resource::<State<Screen>>()
     }
 
-    fn shows(&mut self, words: &str) -> bool {
-        self.world_mut().query::<&Text>().iter(self.app.world()).any(|text| text.contains(words))
+    /// Whether any UI text contains `expected`.
+    fn shows(&mut self, expected: &str) -> bool {
+        self.world_mut().query::<&Text>().iter(self.app.world()).any(|text| text.contains(expected))
     }
 
     pub(crate) fn game(&self) -> Match {

@@ -1,4 +1,4 @@
-//! Rivals, medals, the ending, the daily run, the drills and the best point.
+//! Tests of rivals, medals, the ending, the daily run, the drills and the best point.
 
 use jiff::civil::date;
 
@@ -6,7 +6,7 @@ use super::*;
 use crate::content::{Lesson, Mood, Rival};
 use crate::game::{Phase, Players};
 use crate::replay::Playback;
-use crate::screens::play::modes::{challenge, drill};
+use crate::screens::play::modes::{start_drill, start_ladder_match};
 use crate::session::daily::{Run, Today};
 use crate::session::drills::Drill;
 use crate::session::ladder::Ladder;
@@ -15,9 +15,10 @@ use crate::session::records::Records;
 use crate::ui::BlockText;
 
 impl Rig {
-    fn against(rung: usize) -> Self {
+    /// A rig in a ladder match against the rival on `rung`.
+    fn on_ladder_rung(rung: usize) -> Self {
         let mut rig = Self::new();
-        challenge(rung)(rig.world_mut());
+        start_ladder_match(rung)(rig.world_mut());
         rig.frame(0.01);
         rig
     }
@@ -29,8 +30,9 @@ impl Rig {
         (0..2).for_each(|_| self.frame(0.02));
     }
 
-    /// The player, who stands in the middle, returns a ball.
-    fn hit(&mut self, swings: bool) {
+    /// Sends a ball at the left paddle, which must be centred, so that it is returned. `swings` makes it a
+    /// smash.
+    fn return_ball(&mut self, swings: bool) {
         self.shoot(Vec2::new(-640.0, 0.0), Vec2::X * -700.0);
         swings.then(|| self.key(KeyCode::Space));
         (0..3).for_each(|_| self.frame(0.05));
@@ -40,13 +42,13 @@ impl Rig {
         medals::held(rung, self.world().resource(), self.world().resource())
     }
 
-    /// Where these words, or this picture, are drawn in blocks.
-    fn drawn(&mut self, words: &str) -> Option<Rect> {
+    /// The bounds of the visible [`BlockText`] that shows `content`, which is text or pixel art.
+    fn block_text_bounds(&mut self, content: &str) -> Option<Rect> {
         let mut all =
             self.world_mut().query_filtered::<(&BlockText, &Transform, &Visibility), With<Sprite>>();
         let found = all
             .iter(self.world())
-            .find(|(text, _, shown)| text.words == words && **shown != Visibility::Hidden);
+            .find(|(text, _, shown)| text.words == content && **shown != Visibility::Hidden);
         found.map(|(text, pose, _)| {
             Rect::from_center_size(pose.translation.xy(), text.size() * pose.scale.xy())
         })
@@ -54,12 +56,13 @@ impl Rig {
 }
 
 #[test]
-fn a_rival_enters_reacts_and_is_beaten_and_keeps_off_the_court_in_play() {
+fn a_rivals_face_and_lines_follow_the_match_and_stay_off_the_court_during_play() {
     let court = Rect::from_center_size(Vec2::ZERO, crate::game::COURT);
     for (rung, rival) in (0..8).map(Rival::on).enumerate() {
-        let (mut rig, says) = (Rig::against(rung), &rival.says);
-        let is_on_court =
-            |rig: &mut Rig, words: &str| rig.drawn(words).map(|at| !at.intersect(court).is_empty());
+        let (mut rig, says) = (Rig::on_ladder_rung(rung), &rival.says);
+        let is_on_court = |rig: &mut Rig, content: &str| {
+            rig.block_text_bounds(content).map(|at| !at.intersect(court).is_empty())
+        };
         (0..16).for_each(|_| rig.frame(0.05));
         assert_eq!(is_on_court(&mut rig, &rival.face(Mood::Calm)), Some(true));
         rig.run_until(|rig| rig.game().phase == Phase::Rally);
@@ -80,7 +83,7 @@ fn a_rival_enters_reacts_and_is_beaten_and_keeps_off_the_court_in_play() {
         (0..10).for_each(|_| rig.frame(0.05));
         assert!(
             is_on_court(&mut rig, &rival.face(Mood::Beaten)) == Some(true)
-                && rig.drawn(&says.beaten).is_some()
+                && rig.block_text_bounds(&says.beaten).is_some()
         );
 
         for line in says.scores.iter().chain(&says.concedes).chain([&says.enters, &says.wins, &says.beaten]) {
@@ -90,7 +93,7 @@ fn a_rival_enters_reacts_and_is_beaten_and_keeps_off_the_court_in_play() {
 }
 
 #[test]
-fn each_feat_is_earned_by_doing_it_and_not_by_any_win() {
+fn each_feat_medal_needs_its_feat_as_well_as_a_win() {
     fn blocks(rig: &mut Rig) {
         for _ in 0..3 {
             let smash = crate::game::GameEvent {
@@ -103,7 +106,7 @@ fn each_feat_is_earned_by_doing_it_and_not_by_any_win() {
                 spin: 0.0,
             };
             rig.send(smash);
-            rig.hit(false);
+            rig.return_ball(false);
         }
     }
     fn curves(rig: &mut Rig) {
@@ -117,24 +120,25 @@ fn each_feat_is_earned_by_doing_it_and_not_by_any_win() {
     }
     fn winners(rig: &mut Rig) {
         for _ in 0..2 {
-            rig.hit(true);
+            rig.return_ball(true);
             rig.score_for(Side::Left);
         }
     }
     let (nothing, concede): (fn(&mut Rig), fn(&mut Rig)) = (|_| {}, |rig| rig.score_for(Side::Right));
-    let ways: [[fn(&mut Rig); 2]; 8] = [
+    // For each rung: play that achieves its feat, then play that does not.
+    let scenarios: [[fn(&mut Rig); 2]; 8] = [
         [nothing, concede],
         [curves, nothing],
-        [winners, |rig| rig.hit(true)],
-        [|rig| rig.hit(false), |rig| rig.hit(true)],
-        [blocks, |rig| (0..3).for_each(|_| rig.hit(false))],
+        [winners, |rig| rig.return_ball(true)],
+        [|rig| rig.return_ball(false), |rig| rig.return_ball(true)],
+        [blocks, |rig| (0..3).for_each(|_| rig.return_ball(false))],
         [|rig| (0..2).for_each(|_| rig.score_for(Side::Right)), concede],
         [nothing, |rig| rig.world_mut().resource_mut::<Match>().seconds += 70.0],
         [|rig| Side::ALL.into_iter().for_each(|side| rig.score_for(side)), concede],
     ];
-    for (rung, ways) in ways.into_iter().enumerate() {
-        let held = ways.map(|play| {
-            let mut rig = Rig::against(rung);
+    for (rung, scenarios) in scenarios.into_iter().enumerate() {
+        let held = scenarios.map(|play| {
+            let mut rig = Rig::on_ladder_rung(rung);
             play(&mut rig);
             rig.win_for(Side::Left);
             rig.medals(rung)
@@ -145,23 +149,23 @@ fn each_feat_is_earned_by_doing_it_and_not_by_any_win() {
 
 #[test]
 fn a_long_rally_earns_its_medal_only_in_a_win_and_the_result_shows_it() {
-    let mut rig = Rig::against(0);
+    let mut rig = Rig::on_ladder_rung(0);
     for (winner, held) in [(Side::Right, false), (Side::Left, true)] {
-        (0..8).for_each(|_| rig.hit(false));
-        rig.finish(winner);
+        (0..8).for_each(|_| rig.return_ball(false));
+        rig.finish_match(winner);
         assert_eq!((rig.medals(0)[1], rig.shows("rally of 8:  new!")), (held, held));
         rig.key(KeyCode::Enter);
     }
 }
 
 #[test]
-fn a_released_ladder_earns_the_medals_that_it_proves_and_a_later_loss_keeps_them() {
+fn a_version_1_ladder_file_earns_medals_from_its_records_and_a_later_loss_keeps_them() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let stored = "version = 1\n[pip]\nwins = 1\nlosses = 0\nbest_rally = 9\n[moth]\nwins = 1\nlosses = 4\nbest_rally = 12\n";
     std::fs::write(&file, stored).unwrap();
-    let mut rig = Rig::against(0);
+    let mut rig = Rig::on_ladder_rung(0);
     rig.insert_resource(Ladder::load(file.path()).0);
-    rig.finish(Side::Right);
+    rig.finish_match(Side::Right);
     assert_eq!(
         [0, 1, 2].map(|rung| rig.medals(rung)),
         [[true, true, false], [true, false, false], [false; 3]]
@@ -170,8 +174,8 @@ fn a_released_ladder_earns_the_medals_that_it_proves_and_a_later_loss_keeps_them
 
 #[test]
 fn beating_the_last_rival_has_an_ending_and_losing_has_none() {
-    let mut rig = Rig::against(7);
-    rig.finish(Side::Right);
+    let mut rig = Rig::on_ladder_rung(7);
+    rig.finish_match(Side::Right);
     rig.key(KeyCode::Enter);
     rig.win_for(Side::Left);
     rig.run_until(|rig| rig.screen() == Screen::Ending);
@@ -193,12 +197,12 @@ fn a_daily_run_goes_on_until_a_loss_keeps_its_date_and_adds_to_the_streak() {
     for (won, winner) in [(0, Side::Left), (1, Side::Left), (2, Side::Right)] {
         let bout = Run::new(day, won).bout();
         assert_eq!(
-            (rig.rival(), rig.world().resource::<Rules>().layout, rig.game().seed),
+            (rig.right_player(), rig.world().resource::<Rules>().layout, rig.game().seed),
             (bout.rival, bout.court, bout.seed)
         );
         rig.frame(0.01);
         assert!(rig.world().resource::<crate::view::Stage>().footer.contains(bout.twist.name));
-        rig.finish(winner);
+        rig.finish_match(winner);
         assert_eq!(rig.game().score[winner], 3);
         if won == 0 {
             ["Watch again", "Back"].into_iter().for_each(|label| rig.choose(label));
@@ -229,7 +233,7 @@ fn a_daily_result_stays_marked_after_the_adjustment_is_reset_and_is_not_marked_b
         rig.settings().game_speed = speeds[0];
         (0..3).for_each(|_| rig.frame(0.05));
         rig.settings().game_speed = crate::GameSpeed::clamped(100);
-        rig.finish(Side::Right);
+        rig.finish_match(Side::Right);
         drop(rig);
 
         let mut rig = start();
@@ -241,7 +245,7 @@ fn a_daily_result_stays_marked_after_the_adjustment_is_reset_and_is_not_marked_b
 }
 
 #[test]
-fn the_computer_shows_each_drill_once_and_hits_its_targets_and_then_a_best_is_kept() {
+fn each_drill_is_demonstrated_successfully_once_and_only_the_players_score_is_recorded() {
     for (lesson, label) in Lesson::ALL.into_iter().zip(["Aim drill", "Curve drill", "Smash drill"]) {
         let mut rig = Rig::new();
         ["Practice", label].into_iter().for_each(|label| rig.choose(label));
@@ -251,15 +255,15 @@ fn the_computer_shows_each_drill_once_and_hits_its_targets_and_then_a_best_is_ke
         rig.run_until(is_own_turn);
         assert_eq!(rig.world().resource::<Records>().drill(lesson), None);
 
-        // A plain ball into the bullseye is the right shot for aim alone.
-        rig.hit(false);
+        // A plain shot into the bullseye scores only in the aim drill.
+        rig.return_ball(false);
         let target = rig.world().resource::<Drill>().target;
         rig.shoot(Vec2::new(690.0, target), Vec2::X * 700.0);
         (0..2).for_each(|_| rig.frame(0.05));
         let score = if lesson == Lesson::Aim { 3 } else { 0 };
         assert_eq!(rig.world().resource::<Drill>().score, score);
         (0..9).for_each(|_| rig.score_for(Side::Right));
-        rig.run_until(|rig| rig.screen() == Screen::DrillOver);
+        rig.run_until(|rig| rig.screen() == Screen::DrillResult);
         assert_eq!(rig.world().resource::<Records>().drill(lesson), Some(score));
         ["Quit", label].into_iter().for_each(|label| rig.choose(label));
         assert!(is_own_turn(&mut rig));
@@ -267,16 +271,16 @@ fn the_computer_shows_each_drill_once_and_hits_its_targets_and_then_a_best_is_ke
 }
 
 #[test]
-fn a_press_skips_what_the_computer_shows() {
+fn a_press_skips_the_drill_demonstration() {
     let mut rig = Rig::new();
-    drill(Lesson::Aim, true)(rig.world_mut());
+    start_drill(Lesson::Aim, true)(rig.world_mut());
     rig.frame(0.01);
     rig.key(KeyCode::KeyW);
     assert!(!rig.world().resource::<Drill>().is_shown);
 }
 
 #[test]
-fn the_best_point_is_the_longest_rally_and_repeats_until_the_viewer_goes_on() {
+fn the_best_point_is_the_longest_rally_and_loops_until_the_player_seeks() {
     let mut rig =
         Rig::starting_with(Settings { points: Points::clamped(5), ..default() }).playing([Player::Normal; 2]);
     let mut rallies = Vec::new();

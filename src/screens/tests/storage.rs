@@ -1,4 +1,4 @@
-//! Saved files when the disk is slow or failing, and when two games run at once.
+//! Tests of saving when the disk is slow or failing, and when two copies of the game run at once.
 
 use std::fs;
 use std::path::Path;
@@ -7,7 +7,7 @@ use super::workshop::files;
 use super::*;
 use crate::content::Catalogue;
 use crate::game::Court;
-use crate::screens::play::modes::challenge;
+use crate::screens::play::modes::start_ladder_match;
 use crate::session::ladder::Ladder;
 use crate::settings::SettingsFile;
 use crate::storage::LockedFolder;
@@ -19,7 +19,7 @@ fn block_writes(folder: &Path) -> LockedFolder {
 }
 
 impl Rig {
-    /// Blocks all background jobs until the result is dropped.
+    /// Blocks all background disk jobs until the returned sender is dropped.
     fn block_jobs(&mut self) -> std::sync::mpsc::Sender<()> {
         let (release, released) = std::sync::mpsc::channel();
         self.waits_for_disk = false;
@@ -33,7 +33,7 @@ impl Rig {
     }
 
     /// Draws a new court with one piece, and goes back to the list.
-    fn draw(&mut self, piece: &str) -> Court {
+    fn draw_court(&mut self, piece: &str) -> Court {
         self.pick(&["New court", piece]);
         self.confirm();
         self.pick(&["Back"]);
@@ -50,7 +50,7 @@ fn a_win_that_cannot_be_saved_at_first_is_saved_later_or_at_exit() {
         let mut rig = Rig::new();
         rig.insert_resource(Ladder::load(&path).0);
         fs::write(&folder, "a file is in the folder's way").unwrap();
-        challenge(0)(rig.world_mut());
+        start_ladder_match(0)(rig.world_mut());
         rig.frame(0.01);
         rig.win_for(Side::Left);
         rig.run_until(|rig| rig.shows("Progress is not saved"));
@@ -72,13 +72,13 @@ fn progress_and_settings_are_saved_once_their_broken_files_are_repaired() {
     let settings = folder.path().join("settings.toml");
     [&ladder, &settings].into_iter().for_each(|path| fs::write(path, "[broken").unwrap());
     let mut rig = Rig::new();
-    let in_force = rig.settings().clone();
+    let current = rig.settings().clone();
     rig.insert_resource(Ladder::load(&ladder).0)
-        .insert_resource(SettingsFile::new(settings.clone(), in_force));
+        .insert_resource(SettingsFile::new(settings.clone(), current));
     rig.settings().mute = true;
-    challenge(0)(rig.world_mut());
+    start_ladder_match(0)(rig.world_mut());
     rig.frame(0.01);
-    rig.finish(Side::Left);
+    rig.finish_match(Side::Left);
 
     [&ladder, &settings].into_iter().for_each(|path| fs::write(path, "version = 1").unwrap());
     rig.frame(0.01);
@@ -91,18 +91,18 @@ fn matches_go_on_while_settings_progress_and_replays_wait_for_the_disk() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name| folder.path().join(name);
     let mut rig = Rig::new();
-    let in_force = rig.settings().clone();
+    let current = rig.settings().clone();
     rig.insert_resource(Ladder::load(&path("ladder.toml")).0)
-        .insert_resource(SettingsFile::new(path("settings.toml"), in_force));
+        .insert_resource(SettingsFile::new(path("settings.toml"), current));
     rig.world_mut().resource_mut::<Recordings>().library = Some(Library(folder.path().into()));
     let blocked = [block_writes(folder.path()), block_writes(&path("recent"))];
     rig.waits_for_disk = false;
 
     rig.settings().mute = true;
     for _ in 0..2 {
-        challenge(0)(rig.world_mut());
+        start_ladder_match(0)(rig.world_mut());
         rig.frame(0.01);
-        rig.finish(Side::Left);
+        rig.finish_match(Side::Left);
     }
     assert_eq!(files(folder.path()), [".pong.lock", "recent"]);
 
@@ -152,7 +152,7 @@ fn replays_are_listed_kept_and_deleted_in_the_background_and_leftovers_are_not_l
 fn a_court_that_waits_for_the_disk_has_no_file_yet_and_can_still_be_edited() {
     let folder = tempfile::tempdir().unwrap();
     let mut rig = Rig::new().in_workshop(folder.path());
-    let saved = rig.draw("Box");
+    let saved = rig.draw_court("Box");
     rig.pick(&["Continue"]);
     let blocked = block_writes(folder.path());
     rig.waits_for_disk = false;
@@ -189,7 +189,7 @@ fn the_courts_folder_is_scanned_in_the_background_and_cleared_of_leftovers() {
 }
 
 #[test]
-fn games_that_add_a_court_of_one_name_at_once_each_get_a_file() {
+fn games_that_add_a_court_of_the_same_name_at_once_each_get_a_file() {
     let folder = tempfile::tempdir().unwrap();
     std::thread::scope(|scope| {
         for court in Court::built_in() {
@@ -204,10 +204,10 @@ fn games_that_add_a_court_of_one_name_at_once_each_get_a_file() {
 fn the_drafts_of_two_running_games_are_both_recovered() {
     let folder = tempfile::tempdir().unwrap();
     let mut first = Rig::new().in_workshop(folder.path());
-    let with_box = first.draw("Box");
+    let with_box = first.draw_court("Box");
     let mut second = Rig::new().in_workshop(folder.path());
     assert!(!second.shows("Continue"), "the first game is still using its draft");
-    let with_well = second.draw("Well");
+    let with_well = second.draw_court("Well");
     first.quit();
     second.quit();
 
@@ -217,7 +217,7 @@ fn the_drafts_of_two_running_games_are_both_recovered() {
     let older = rig.draft().court();
     assert!([[with_box, with_well], [with_well, with_box]].contains(&[newer, older]));
 
-    // Dealing with one draft brings up the other.
+    // Discarding one draft brings up the other.
     rig.pick(&["New court", "Discard it", "Back"]);
     rig.catch_up_with_disk();
     assert_eq!(rig.draft().court(), newer);
@@ -227,10 +227,10 @@ fn the_drafts_of_two_running_games_are_both_recovered() {
 }
 
 #[test]
-fn an_idle_game_does_not_put_back_an_older_draft() {
+fn an_idle_game_does_not_overwrite_a_newer_draft() {
     let folder = tempfile::tempdir().unwrap();
     let mut rig = Rig::new().in_workshop(folder.path());
-    rig.draw("Box");
+    rig.draw_court("Box");
     rig.quit();
 
     let mut active = Rig::new().in_workshop(folder.path());

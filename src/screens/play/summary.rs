@@ -1,4 +1,4 @@
-//! Who is playing and how they have done. It outlasts watching a match again, and counts rematches.
+//! Tracks the current match's players and statistics, and records its result in the saved progress.
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
@@ -14,40 +14,45 @@ use crate::settings::Settings;
 use crate::ui::MenuSystems;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Update, (mark_adjusted_run, count).chain().before(MenuSystems)).add_observer(line_up);
+    app.add_systems(Update, (mark_adjusted_run, record_events).chain().before(MenuSystems))
+        .add_observer(reset_summary);
 }
 
+/// The players and statistics of the current match. Watching a replay leaves it unchanged, so the result
+/// screen is the same afterwards.
 #[derive(Resource)]
-pub(crate) struct Lineup {
+pub(crate) struct MatchSummary {
     pub(crate) players: Players,
     pub(crate) names: [String; 2],
     pub(crate) mode: MatchMode,
-    /// The best rally in practice, from before this match.
+    /// The longest rally in wall practice before this match started.
     pub(crate) best_before: u32,
-    /// The matches that each side has won since these two met.
+    /// The matches that each side has won in this series of rematches.
     pub(crate) wins: [u32; 2],
+    /// The counts of each side's shots in this match.
     pub(super) tally: Tally,
     /// Which of the rival's medals this match has earned for the first time.
     pub(super) new_medals: [bool; 3],
 }
 
-/// All that a person has done, in this run of the game and before.
+/// The player's ladder progress and records, from this and earlier launches of the game.
 #[derive(SystemParam)]
-pub(crate) struct Progress<'w> {
+pub(crate) struct SavedProgress<'w> {
     pub(crate) ladder: Res<'w, Ladder>,
     pub(crate) records: Res<'w, Records>,
     today: Option<Res<'w, Today>>,
 }
 
-impl Progress<'_> {
+impl SavedProgress<'_> {
     pub(crate) fn today(&self) -> jiff::civil::Date {
         Today::or_by_the_clock(self.today.as_deref())
     }
 }
 
-fn line_up(
+/// Resets the [`MatchSummary`] when a match starts. A rematch between the same players keeps the win counts.
+fn reset_summary(
     start: On<MatchBegan>,
-    last: Option<Res<Lineup>>,
+    last: Option<Res<MatchSummary>>,
     settings: Res<Settings>,
     mut commands: Commands,
 ) {
@@ -62,10 +67,11 @@ fn line_up(
         .map_or([0; 2], |last| last.wins);
     let (names, mode, best_before) = (start.names.clone(), start.mode, settings.best_rally.get().into());
     let (tally, new_medals) = default();
-    commands.insert_resource(Lineup { players, names, mode, best_before, wins, tally, new_medals });
+    commands.insert_resource(MatchSummary { players, names, mode, best_before, wins, tally, new_medals });
 }
 
-/// Looks in every frame of play, because the pause menu can adjust the settings and put them back.
+/// Marks a daily run that is played with accessibility adjustments. This checks every frame of play, because
+/// the player can change the settings in the pause menu and later change them back.
 fn mark_adjusted_run(
     mode: Res<MatchMode>,
     paused: Res<Paused>,
@@ -77,30 +83,31 @@ fn mark_adjusted_run(
     }
 }
 
+/// Updates the match's statistics from game events, along with the ladder, daily and practice records.
 #[expect(clippy::too_many_arguments, reason = "each kind of match keeps its own record")]
-fn count(
+fn record_events(
     mut events: MessageReader<GameEvent>,
     mode: Res<MatchMode>,
     score: Res<Scoreboard>,
-    mut lineup: ResMut<Lineup>,
+    mut summary: ResMut<MatchSummary>,
     mut ladder: ResMut<Ladder>,
     mut records: ResMut<Records>,
     mut run: Option<ResMut<Run>>,
     mut settings: ResMut<Settings>,
 ) {
     for event in events.read().filter(|_| *mode != MatchMode::Replay) {
-        lineup.tally.note(event);
+        summary.tally.note(event);
         let rally = Bounded::clamped(event.rally.try_into().unwrap_or(u16::MAX));
-        if lineup.mode == MatchMode::Practice && rally > settings.best_rally {
+        if summary.mode == MatchMode::Practice && rally > settings.best_rally {
             settings.best_rally = rally;
         }
         let Happened::Win(winner) = event.happened else { continue };
-        lineup.wins[winner] += 1;
-        let Some(side) = lineup.players.lone_human() else { continue };
-        match lineup.mode {
+        summary.wins[winner] += 1;
+        let Some(side) = summary.players.lone_human() else { continue };
+        match summary.mode {
             MatchMode::Ladder(rung) => {
-                lineup.new_medals =
-                    medals::finish(rung, (&score, side, &lineup.tally), &mut ladder, &mut records);
+                summary.new_medals =
+                    medals::finish(rung, (&score, side, &summary.tally), &mut ladder, &mut records);
             }
             MatchMode::Daily => {
                 if let Some(run) = &mut run {
