@@ -27,7 +27,7 @@ fn scripted_commands_give_the_golden_checksum() {
 
 /// The release that first had courts gave these. Its rules are loaded as it stored them, with a free smash and a slower rally.
 #[test]
-fn scripted_arcade_commands_give_the_golden_checksum_on_every_court() {
+fn scripted_arcade_commands_give_the_golden_checksum_under_the_first_arcade_rules() {
     let names = ["open", "cushions", "lanes", "bumpers", "keyhole", "windmills", "pinball", "shuttles"];
     let released: Value = serde_json::from_str(include_str!("../fixtures/snapshot-v2.json")).unwrap();
     let checksums = names.map(|name| {
@@ -61,6 +61,36 @@ fn scripted_arcade_commands_give_the_golden_checksum_on_every_court() {
             "8717f7f561e452ba"
         ]
     );
+}
+
+/// Computer players keep the rallies going, so the ball meets many pieces. A change to the rules, a court or
+/// these players changes the checksums. Any other change must not.
+#[test]
+fn an_arcade_match_gives_the_golden_checksum_on_every_court() {
+    let expected = [
+        ("open", "782c6ad69b96b1ad"),
+        ("cushions", "a8c0f9bf13dfb3ad"),
+        ("lanes", "071aee09f67721ad"),
+        ("bumpers", "c6e1533d4a447fd3"),
+        ("keyhole", "34ea9d50e7f06bea"),
+        ("windmills", "7775538ffdb28822"),
+        ("pinball", "e6f485a883e22c4b"),
+        ("shuttles", "fe39a1ab0618727c"),
+        ("speedway", "14c64f84b49ebe53"),
+        ("wormhole", "02e757cceed060a4"),
+        ("breakout", "207dbfb292eb686b"),
+        ("whirlpool", "3986fee419ca1872"),
+        ("glacier", "c7f54717838fb548"),
+        ("volcano", "b6a83d16d9b409b2"),
+    ];
+    let checksums = Court::built_in().map(|court| {
+        let mut game = Game::new(1972, [Player::Expert, Player::Hard], arcade(50, court));
+        while game.state().tick() < 2000 {
+            game.frame_of(5);
+        }
+        (court.name().to_owned(), format!("{:016x}", game.checksum()))
+    });
+    assert_eq!(Vec::from_iter(checksums), expected.map(|(name, sum)| (name.to_owned(), sum.to_owned())));
 }
 
 #[derive(Resource, Default)]
