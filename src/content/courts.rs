@@ -1,13 +1,14 @@
 //! Court files, and the built-in ones. `docs/courts.md` has the format.
 
-use std::fmt::Debug;
+use std::fmt::Display;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::LazyLock;
 
+use strum::VariantArray;
 use toml_edit::{Item, Table, TableLike, Value};
 
-use crate::game::{Court, Finish, Floor, Look, MOST_PIECES, Palette, Piece, Shape, Twins};
+use crate::game::{Court, Look, MOST_PIECES, Piece, Twins};
 use crate::storage::{FileError, Flaw, Format, TomlFile, number, plain, quoted, read_limited, spelling};
 
 pub(super) const FORMAT: Format = Format { newest: 2, most_bytes: 64_000 };
@@ -62,11 +63,11 @@ fn parse(name: &str, bytes: Vec<u8>) -> Result<Court, CourtError> {
 
 pub(super) fn read_court(name: &str, root: &Table) -> Result<Court, Flaw> {
     known_keys(root, &["version", "twins", "palette", "floor", "finish", "piece"])?;
-    let twins = choice(root, "twins", Twins::ALL)?.unwrap_or(Twins::Mirrored);
+    let twins = choice(root, "twins")?.unwrap_or(Twins::Mirrored);
     let look = Look {
-        palette: choice(root, "palette", Palette::ALL)?.unwrap_or_default(),
-        floor: choice(root, "floor", Floor::ALL)?.unwrap_or_default(),
-        finish: choice(root, "finish", Finish::ALL)?.unwrap_or_default(),
+        palette: choice(root, "palette")?.unwrap_or_default(),
+        floor: choice(root, "floor")?.unwrap_or_default(),
+        finish: choice(root, "finish")?.unwrap_or_default(),
     };
     let tables: Vec<(&dyn TableLike, _)> = match root.get("piece") {
         None => Vec::new(),
@@ -100,7 +101,7 @@ pub(super) fn read_piece(table: &dyn TableLike, span: Option<Range<usize>>) -> R
     let whole = |number: f64| number.round() as i16;
     let one = |key| Ok::<_, Flaw>(numbers(table, key, 1..=1)?.map(|[only, _]| only));
     Ok(Piece {
-        shape: choice(table, "shape", Shape::ALL)?.ok_or_else(|| missing("shape"))?,
+        shape: choice(table, "shape")?.ok_or_else(|| missing("shape"))?,
         at: numbers(table, "at", 2..=2)?.ok_or_else(|| missing("at"))?.map(whole),
         size: numbers(table, "size", 1..=2)?.ok_or_else(|| missing("size"))?.map(whole),
         angle: one("angle")?.map_or(0, whole),
@@ -117,16 +118,12 @@ fn known_keys(table: &dyn TableLike, known: &[&str]) -> Result<(), Flaw> {
     })
 }
 
-/// How a file spells a shape or a part of a look.
-pub(crate) fn word(choice: impl Debug) -> String {
-    format!("{choice:?}").to_lowercase()
-}
-
-fn choice<T: Copy + Debug>(table: &dyn TableLike, key: &str, choices: &[T]) -> Result<Option<T>, Flaw> {
+fn choice<T: Copy + Display + VariantArray>(table: &dyn TableLike, key: &str) -> Result<Option<T>, Flaw> {
     let Some(item) = table.get(key) else { return Ok(None) };
     let given = item.as_value().and_then(spelling).unwrap_or_default();
-    let found = choices.iter().find(|choice| word(choice) == plain(&given)).map(|&choice| Some(choice));
-    let names: Vec<_> = choices.iter().map(word).collect();
+    let found =
+        T::VARIANTS.iter().find(|choice| choice.to_string() == plain(&given)).map(|&choice| Some(choice));
+    let names: Vec<_> = T::VARIANTS.iter().map(T::to_string).collect();
     found.ok_or_else(|| {
         (item.span(), format!("{key} must be one of {}, not {}", names.join(", "), quoted(&given)))
     })

@@ -8,6 +8,5 @@ mod writing;
 
 pub(crate) use catalogue::{Catalogue, FoundCourt, court_files, find_court};
 pub use courts::CourtError;
-pub(crate) use courts::word;
 pub(crate) use rivals::{Feat, Lesson, Mood, Rival, Skill};
 pub(crate) use shelf::fits_a_name;

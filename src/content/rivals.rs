@@ -68,16 +68,13 @@ pub(crate) enum Feat {
 }
 
 /// A shot that a match or a drill teaches.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, strum::Display, strum::VariantArray)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Lesson {
     Aim,
     Curve,
     Smash,
-}
-
-impl Lesson {
-    pub(crate) const ALL: [Self; 3] = [Self::Aim, Self::Curve, Self::Smash];
 }
 
 impl Rival {

@@ -7,7 +7,7 @@ use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, Value};
 use toml_parser::Source;
 use toml_parser::lexer::TokenKind;
 
-use super::courts::{FORMAT, KEYS, read_court, read_piece, word};
+use super::courts::{FORMAT, KEYS, read_court, read_piece};
 use crate::game::{Court, Look, Piece, Shape, Twins};
 use crate::storage::{FileError, TomlFile, plain, spelling};
 
@@ -27,13 +27,15 @@ pub(super) fn save(path: &Path, court: &Court, may_write: impl FnOnce() -> bool)
 }
 
 fn write_heading(document: &mut DocumentMut, court: &Court) {
-    let words = |twins, Look { palette, floor, finish }| {
-        [("twins", word(twins)), ("palette", word(palette)), ("floor", word(floor)), ("finish", word(finish))]
+    let words = |twins: Twins, look: Look| {
+        [
+            ("twins", twins.to_string()),
+            ("palette", look.palette.to_string()),
+            ("floor", look.floor.to_string()),
+            ("finish", look.finish.to_string()),
+        ]
     };
-    // A court that an older game can play stays one that it can read.
-    if court.look != Look::default() || !court.only_deflects() {
-        TomlFile::set_key(document.as_table_mut(), "version", FORMAT.newest.into());
-    }
+    TomlFile::set_key(document.as_table_mut(), "version", FORMAT.newest.into());
     let defaults = words(Twins::Mirrored, Look::default());
     for ((key, new), (_, default)) in words(court.twins, court.look).into_iter().zip(defaults) {
         if document.get(key).and_then(Item::as_value).and_then(spelling).map_or(default, |old| plain(&old))
@@ -51,7 +53,7 @@ fn values(piece: &Piece) -> [Value; KEYS.len()] {
     let size = if piece.shape.is_round() { one(piece.size[0]) } else { pair(piece.size) };
     let period = f64::from(piece.period) / 1e3;
     [
-        word(piece.shape).into(),
+        piece.shape.to_string().into(),
         pair(piece.at),
         size,
         one(piece.angle),

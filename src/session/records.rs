@@ -8,7 +8,7 @@ use jiff::civil::Date;
 
 use super::counts::Counts;
 use super::daily::Run;
-use crate::content::{Lesson, word};
+use crate::content::Lesson;
 use crate::game::Player;
 
 pub(super) const MEDALS: [&str; 3] = ["win", "rally", "feat"];
@@ -31,11 +31,11 @@ impl Records {
 
     /// The best score, once the drill has been played.
     pub(crate) fn drill(&self, lesson: Lesson) -> Option<u32> {
-        self.0.get("drills", &word(lesson))
+        self.0.get("drills", &lesson.to_string())
     }
 
     pub(crate) fn add_drill(&mut self, lesson: Lesson, score: u32) {
-        self.0.change(vec![("drills", word(lesson), score)]);
+        self.0.change(vec![("drills", lesson.to_string(), score)]);
     }
 
     /// The day's best run, if one was played. Of two equal runs, the one at the standard settings counts.

@@ -55,7 +55,7 @@ macro_rules! named {
 pub(crate) use named;
 
 named! {
-    Style: Style::ALL;
+    Style: <Style as strum::VariantArray>::VARIANTS.iter().copied();
     Side: Side::ALL;
     Player: [&[Player::Human][..], &Player::LEVELS, &Player::RIVALS].concat();
     MouseKey: MouseKey::all();

@@ -179,7 +179,12 @@ fn react(
                 (moments.scored[side], moments.shaken) = (SCORED_SECONDS, SCORED_SECONDS);
                 (30, 380.0, 560.0, light.sides[side], Vec2::X * side.sign())
             }
-            _ => continue,
+            Happened::Serve
+            | Happened::Sensed(_)
+            | Happened::Swing(_)
+            | Happened::Fumble(_)
+            | Happened::Win(_)
+            | Happened::Well => continue,
         };
         let (spark, mut random) = (Spark::new(event.at, color), Random::new(event.tick));
         // Beside a menu, a ring must stay clear of its words.

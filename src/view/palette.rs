@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use bevy::prelude::*;
 use serde::Deserialize;
+use strum::VariantArray;
 
-use crate::content::word;
 use crate::game::Palette;
 use crate::ui::{Theme, hex_color};
 
@@ -26,15 +26,15 @@ pub(super) struct Colors {
 
 impl Colors {
     pub(super) fn of(palette: Palette, theme: &Theme) -> Self {
-        static PALETTES: LazyLock<HashMap<Palette, Colors>> = LazyLock::new(|| {
+        static PALETTES: LazyLock<Vec<Colors>> = LazyLock::new(|| {
             let named: HashMap<String, Colors> =
                 toml_edit::de::from_str(include_str!("../../assets/palettes.toml"))
                     .expect("the palettes are valid");
-            Palette::ALL.iter().map(|&palette| (palette, named[&word(palette)])).collect()
+            Palette::VARIANTS.iter().map(|palette| named[&palette.to_string()]).collect()
         });
         let &Theme { floor, line, dim, hot, pattern, .. } = theme;
         match theme.glow > 0.0 {
-            true => PALETTES[&palette],
+            true => PALETTES[palette as usize],
             false => Self { floor, mark: floor.mix(&line, pattern), wall: line, piece: dim, accent: hot },
         }
     }

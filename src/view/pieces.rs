@@ -5,9 +5,9 @@ use std::f64::consts::TAU;
 use bevy::prelude::*;
 
 use super::art::{Cut, Painted, paint};
-use super::surfaces::Surface;
+use super::surfaces::PieceStyle;
 use super::{Light, Scene, ViewSystems};
-use crate::game::{Court, Piece, Rules, Shape};
+use crate::game::{Collision, Court, Piece, Rules};
 use crate::ui::Theme;
 
 pub(super) fn plugin(app: &mut App) {
@@ -25,6 +25,7 @@ const WHIRL: f64 = 0.16;
 pub(super) struct Drawn {
     slot: usize,
     piece: Piece,
+    style: PieceStyle,
     number: u8,
     along: f32,
 }
@@ -43,18 +44,10 @@ fn cut_pieces(
     }
     let mut spare = Vec::from_iter(&mut sprites);
     for (slot, piece) in court.slots() {
-        let surface = match piece.shape {
-            Shape::Bricks => Surface::Brick,
-            Shape::Booster => Surface::Booster,
-            Shape::Portal => Surface::Portal(
-                court.originals().take(slot / 2 + 1).filter(|it| it.shape == Shape::Portal).count() as u8,
-            ),
-            Shape::Well => Surface::Well,
-            _ => Surface::solid(court.look.finish, &theme),
-        };
-        let cut = Cut { size: piece.part_size(), radius: piece.rounding().max(3.0), surface };
+        let style = PieceStyle::of(piece.shape, slot, &court, &theme);
+        let cut = Cut { size: piece.part_size(), radius: piece.rounding().max(3.0), surface: style.surface };
         for (number, along) in piece.parts(0) {
-            let drawn = Drawn { slot, piece, number, along };
+            let drawn = Drawn { slot, piece, style, number, along };
             match spare.iter().position(|(.., old)| **old == cut) {
                 Some(index) => *spare.swap_remove(index).1 = drawn,
                 None => _ = commands.spawn((drawn, cut)),
@@ -74,25 +67,22 @@ fn paint_pieces(
 ) {
     let (now, colors) = (&scene.now, light.colors);
     let whirl = if light.still { 0.0 } else { ((now.clock * WHIRL).fract() * TAU) as f32 };
-    for (&Drawn { slot, piece, number, along }, painted) in &mut sprites {
+    for (&Drawn { slot, piece, style, number, along }, painted) in &mut sprites {
         let mut placing = piece.placing(now.clock, 1.0);
         placing.at += Vec2::from_angle(placing.angle) * along;
-        let (color, z) = match piece.shape {
-            Shape::Well => (colors.accent, -5.6),
-            Shape::Booster => (colors.accent, -5.3),
-            Shape::Portal => (colors.accent, -5.0),
-            Shape::Bricks => (colors.accent, -4.6),
-            _ => (colors.piece.mix(&theme.hot, 0.5 * light.heat), -4.3),
+        let color = match piece.shape.info().collision {
+            Collision::Deflects => colors.piece.mix(&theme.hot, 0.5 * light.heat),
+            Collision::Breaks | Collision::Field | Collision::Teleports => colors.accent,
         };
-        let is_used = piece.shape != Shape::Well && now.marks.has_entered(slot);
+        let is_used = style.fades && now.marks.has_entered(slot);
         let opacity = match () {
             () if light.hidden || now.marks.broken[slot] >> number & 1 == 1 => 0.0,
             () if is_used || now.released => SPENT,
             () => 1.0,
         };
-        placing.angle -= if matches!(piece.shape, Shape::Portal | Shape::Well) { whirl } else { 0.0 };
+        placing.angle -= if style.whirls { whirl } else { 0.0 };
         // With one depth each, pieces that overlap keep their order.
-        let pose = placing.transform().with_translation(placing.at.extend(z + 0.01 * slot as f32));
+        let pose = placing.transform().with_translation(placing.at.extend(style.depth + 0.01 * slot as f32));
         paint(painted, color.with_alpha(opacity), pose);
     }
 }

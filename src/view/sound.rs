@@ -63,6 +63,16 @@ fn effect(event: &GameEvent, style: Style, players: Players) -> Option<Effect> {
     })
 }
 
+/// Whether a court can repeat this event so quickly that [`RATTLE_SECONDS`] must limit its sound.
+fn can_rattle(happened: Happened) -> bool {
+    use Happened as H;
+    match happened {
+        H::Wall | H::Bounce(_) | H::Break(_) | H::Boost | H::Well => true,
+        H::Serve | H::Hit(_) | H::Swing(_) | H::Smash(_) | H::Fumble(_) => false,
+        H::Sensed(_) | H::PortalIn | H::PortalOut | H::Trapped | H::Point(_) | H::Win(_) => false,
+    }
+}
+
 #[expect(clippy::too_many_arguments, reason = "two are its own memory")]
 fn sound_match(
     mut cues: MessageReader<Cue>,
@@ -82,10 +92,7 @@ fn sound_match(
 
     let is_heard_once = |cue: &&Cue| !(cue.again && matches!(cue.happened, Happened::Win(_)));
     let stands_alone = |cue: &&Cue| {
-        let is_court = matches!(
-            cue.happened,
-            Happened::Wall | Happened::Bounce(_) | Happened::Break(_) | Happened::Boost | Happened::Well
-        );
+        let is_court = can_rattle(cue.happened);
         let at = (cue.tick as f64 + f64::from(cue.fraction)) / f64::from(facts.rules.tick_rate.get());
         let is_heard = !is_court || rattled_at.is_none_or(|last| (at - last).abs() > RATTLE_SECONDS);
         if is_court && is_heard {

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 
 use bevy::prelude::*;
 
-use crate::game::Finish;
+use crate::game::{Court, Finish, Shape};
 use crate::ui::Theme;
 
 /// The width of a rim, and of the glow or the shadow around a solid, in court units.
@@ -24,6 +24,35 @@ pub(super) enum Surface {
     /// With the number of dots that tells its pair from the others.
     Portal(u8),
     Well,
+}
+
+/// How a court piece is drawn.
+#[derive(Clone, Copy)]
+pub(super) struct PieceStyle {
+    pub(super) surface: Surface,
+    /// The z coordinate of its sprite.
+    pub(super) depth: f32,
+    /// Its picture rotates, even while the piece stands still.
+    pub(super) whirls: bool,
+    /// It fades from when the ball enters it until the next hit.
+    pub(super) fades: bool,
+}
+
+impl PieceStyle {
+    /// The style of the piece in one of the court's slots, which has this `shape`.
+    pub(super) fn of(shape: Shape, slot: usize, court: &Court, theme: &Theme) -> Self {
+        let plain = |surface, depth| Self { surface, depth, whirls: false, fades: true };
+        match shape {
+            Shape::Circle | Shape::Bar | Shape::Box => plain(Surface::solid(court.look.finish, theme), -4.3),
+            Shape::Bricks => plain(Surface::Brick, -4.6),
+            Shape::Booster => plain(Surface::Booster, -5.3),
+            Shape::Portal => {
+                let pair = court.originals().take(slot / 2 + 1).filter(|piece| piece.shape == shape).count();
+                Self { whirls: true, ..plain(Surface::Portal(pair as u8), -5.0) }
+            }
+            Shape::Well => Self { whirls: true, fades: false, ..plain(Surface::Well, -5.6) },
+        }
+    }
 }
 
 /// A point of a rounded box. All is in court units, from its centre, with y down.

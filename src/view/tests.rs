@@ -266,7 +266,7 @@ fn the_countdown_stands_on_a_plate_in_front_of_the_pieces() {
 fn on_every_palette_in_every_theme_the_ball_and_the_paddles_stand_out() {
     let contrast = |light: Color, dark: Color| (light.luminance() + 0.05) / (dark.luminance() + 0.05);
     for theme in crate::ui::Theme::all() {
-        for &palette in crate::game::Palette::ALL {
+        for &palette in <crate::game::Palette as strum::VariantArray>::VARIANTS {
             let colors = super::palette::Colors::of(palette, theme);
             for floor in [colors.floor, colors.mark] {
                 let is_clear = contrast(theme.ink, floor) > 7.0

@@ -165,19 +165,9 @@ impl Draft {
     }
 
     pub(crate) fn add(&mut self, shape: Shape) -> bool {
-        let size = match shape {
-            Shape::Circle | Shape::Box => [100, 100],
-            Shape::Bar => [240, 24],
-            Shape::Bricks => [220, 40],
-            Shape::Booster => [240, 120],
-            Shape::Portal => [140, 140],
-            Shape::Well => [360, 360],
-        };
-        let angle = if shape == Shape::Bricks { 90 } else { 0 };
-        self.take_new(Piece {
-            angle,
-            ..Piece::new(shape, FRESH_PLACES[self.count() % FRESH_PLACES.len()], size)
-        })
+        let at = FRESH_PLACES[self.count() % FRESH_PLACES.len()];
+        let piece = Piece::new(shape, at, shape.info().default_size);
+        self.take_new(Piece { angle: shape.info().default_angle, ..piece })
     }
 
     /// The copy begins a little nearer to the middle, so that it is seen.

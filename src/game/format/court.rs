@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::v1::converts;
-use crate::game::{self as live, Look};
+use crate::game::{self as live, Look, Shape};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) struct Court {
@@ -31,19 +31,7 @@ pub(super) struct Piece {
     period: u16,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-enum Shape {
-    Circle,
-    Bar,
-    Box,
-    Bricks,
-    Booster,
-    Portal,
-    Well,
-}
-
 converts!(Piece, live::Piece, struct { shape, at, size, angle, spin, slide, period });
-converts!(Shape, live::Shape, enum { Circle, Bar, Box, Bricks, Booster, Portal, Well });
 
 impl Twins {
     pub(super) fn of(&live::Court { twins, look, .. }: &live::Court) -> Self {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::court::Court;
 use super::v1::{self, converts};
 use super::{v2, v3};
-use crate::game::sim::shots::Play;
+use crate::game::sim::state::Play;
 use crate::game::{self as live, Side};
 use crate::pacing::Bounded;
 
@@ -76,17 +76,9 @@ struct Rules {
 enum Style {
     Modern,
     Classic,
-    Extended { style: Family, shots: Option<v2::Shots>, court: Box<Court> },
-    Guarded { style: Family, shots: Option<v2::Shots>, court: Box<Court>, meter: Option<v3::Meter> },
-    SingleBoost { style: Family, shots: Option<v2::Shots>, court: Box<Court>, meter: Option<v3::Meter> },
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Style")]
-enum Family {
-    Modern,
-    Classic,
-    Arcade,
+    Extended { style: live::Style, shots: Option<v2::Shots>, court: Box<Court> },
+    Guarded { style: live::Style, shots: Option<v2::Shots>, court: Box<Court>, meter: Option<v3::Meter> },
+    SingleBoost { style: live::Style, shots: Option<v2::Shots>, court: Box<Court>, meter: Option<v3::Meter> },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -100,7 +92,7 @@ struct Match {
     hits: u32,
     fastest_ball: f32,
     seconds: f64,
-    random: v1::Random,
+    random: live::Random,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -113,7 +105,6 @@ enum Phase {
 }
 
 converts!(Snapshot, live::Snapshot, struct { rules, game, ball, ball_velocity, paddle_y });
-converts!(Family, live::Style, enum { Modern, Classic, Arcade });
 
 impl From<live::Rules> for Rules {
     fn from(rules: live::Rules) -> Self {
@@ -132,13 +123,14 @@ impl From<live::Rules> for Rules {
             stacked_boosts: _,
         } = rules;
         let meter = meter.map(Into::into);
-        let (family, shots, court) = (style.into(), shots.map(Into::into), Box::new(layout.into()));
+        let shots = shots.map(Into::into);
+        let court = Box::new(layout.into());
         let style = match (style, rules.fit_version_1()) {
             (live::Style::Modern, true) => Style::Modern,
             (live::Style::Classic, true) => Style::Classic,
-            _ if unguarded => Style::Extended { style: family, shots, court },
-            _ if rules.fit_version_3() => Style::Guarded { style: family, shots, court, meter },
-            _ => Style::SingleBoost { style: family, shots, court, meter },
+            _ if unguarded => Style::Extended { style, shots, court },
+            _ if rules.fit_version_3() => Style::Guarded { style, shots, court, meter },
+            _ => Style::SingleBoost { style, shots, court, meter },
         };
         Self { style, points, tick_rate, speed, paddle_size, wall, tuning: tuning.into() }
     }
@@ -158,7 +150,7 @@ impl From<Rules> for live::Rules {
             Style::Extended { style, shots, court }
             | Style::Guarded { style, shots, court, .. }
             | Style::SingleBoost { style, shots, court, .. } => {
-                (style.into(), shots.map(Into::into), (*court).into())
+                (style, shots.map(Into::into), (*court).into())
             }
         };
         Self {
@@ -180,7 +172,9 @@ impl From<Rules> for live::Rules {
 
 impl From<live::Match> for Match {
     fn from(game: live::Match) -> Self {
-        let live::Match { seed, tick, score, rally, longest_rally, hits, fastest_ball, seconds, .. } = game;
+        let live::Match {
+            seed, tick, score, rally, longest_rally, hits, fastest_ball, seconds, random, ..
+        } = game;
         let Play { marks, spent, .. } = game.play;
         let phase = match game.phase {
             phase if (marks, spent) != Default::default() => {
@@ -193,14 +187,13 @@ impl From<live::Match> for Match {
             live::Phase::Rally => Phase::Rally,
             live::Phase::Over { winner } => Phase::Over { winner },
         };
-        let random = game.random.into();
         Self { seed, tick, phase, score, rally, longest_rally, hits, fastest_ball, seconds, random }
     }
 }
 
 impl From<Match> for live::Match {
     fn from(game: Match) -> Self {
-        let Match { seed, tick, score, rally, longest_rally, hits, fastest_ball, seconds, .. } = game;
+        let Match { seed, tick, score, rally, longest_rally, hits, fastest_ball, seconds, random, .. } = game;
         let (phase, play) = match game.phase {
             Phase::Countdown { seconds_left, toward } => {
                 (live::Phase::Countdown { seconds_left, toward }, None)
@@ -212,7 +205,7 @@ impl From<Match> for live::Match {
                 (phase.into(), Some(Play { marks: marks.into(), spent, ..play.into() }))
             }
         };
-        let (play, random) = (play.unwrap_or_default(), game.random.into());
+        let play = play.unwrap_or_default();
         Self { seed, tick, phase, score, rally, longest_rally, hits, fastest_ball, seconds, random, play }
     }
 }

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::game::sim::random;
+use crate::game::sim::random::Random;
 use crate::game::sim::rules::{self, Style};
 use crate::game::sim::{side::Side, state};
 use crate::pacing::Bounded;
@@ -81,9 +81,6 @@ pub(super) enum Phase {
     Over { winner: Side },
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(super) struct Random(u64);
-
 /// Converts both ways between a frozen type and the game's, by the fields or variants they share.
 /// Fields that the game's has gained since are given after `with`.
 macro_rules! converts {
@@ -130,18 +127,6 @@ converts!(Match, state::Match, struct {
     seed, tick, phase, score, rally, longest_rally, hits, fastest_ball, seconds, random
 } with play);
 converts!(Phase, state::Phase, enum { Countdown { seconds_left, toward }, Rally, Over { winner } });
-
-impl From<Random> for random::Random {
-    fn from(random: Random) -> Self {
-        Self(random.0)
-    }
-}
-
-impl From<random::Random> for Random {
-    fn from(random: random::Random) -> Self {
-        Self(random.0)
-    }
-}
 
 impl From<Style> for Family {
     fn from(style: Style) -> Self {

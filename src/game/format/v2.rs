@@ -54,10 +54,10 @@ enum Stroke {
     Fumble,
 }
 
-converts!(Shots, rules::Shots, struct {
+converts!(Shots, shots::Shots, struct {
     curve, window, swing, smash_speed, fumble_speed, recovering_speed, calm_hits, scatter
 });
-converts!(Play, shots::Play, struct { clock, spin, stroke, swings, untouched, released } with marks, spent);
+converts!(Play, state::Play, struct { clock, spin, stroke, swings, untouched, released } with marks, spent);
 converts!(Stroke, shots::Stroke, enum { Plain, Smash, Fumble });
 
 impl From<rules::Rules> for Rules {

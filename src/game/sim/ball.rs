@@ -6,7 +6,8 @@ use super::casts::{Flight, Impact, Obstacles, Part};
 use super::events::{Happened, Moment, TickEvents};
 use super::fields::Fields;
 use super::returns::{Contact, bounced_velocity, returned_velocity};
-use super::shots::{SPIN_KEPT, Stroke, bent};
+use super::shots::{SPIN_KEPT, Stroke};
+use super::trajectory::bent;
 use crate::game::{
     BALL_RADIUS, Ball, COURT, CourtEntities, Match, PADDLE_WIDTH, PADDLE_X, Paddle, Phase, Rules, Side,
     TickSystems,

@@ -12,7 +12,7 @@ use bevy_rapier2d::rapier::geometry::Collider;
 use bevy_rapier2d::rapier::math::{Pose, Rotation};
 
 use super::pieces::Placed;
-use super::shots::Play;
+use super::state::Play;
 use crate::game::{BALL_RADIUS, Ball, COURT, CourtEntities};
 
 /// A turning obstacle is cast against in slices of time, in which no part of it moves further.

@@ -1,7 +1,8 @@
 //! A court as data: its name, its look and the pieces between its walls.
 
 use super::look::Look;
-use super::piece::{Limit, Piece, Shape, Twins};
+use super::piece::{Limit, Piece, Twins};
+use super::shape::{Collision, Shape};
 
 pub(crate) const MOST_PIECES: usize = 12;
 /// Each piece has a slot, and its twin has the next.
@@ -87,7 +88,7 @@ impl Court {
     }
 
     pub(crate) fn only_deflects(&self) -> bool {
-        self.originals().all(|piece| piece.shape.only_deflects())
+        self.originals().all(|piece| piece.shape.info().collision == Collision::Deflects)
     }
 
     pub(crate) fn check(&self) -> Result<(), Limit> {

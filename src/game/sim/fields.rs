@@ -6,10 +6,11 @@ use bevy::prelude::*;
 use super::casts::Flight;
 use super::events::Happened;
 use super::marks::Marks;
-use super::piece::{Piece, Placing, Shape};
+use super::piece::{Piece, Placing};
 use super::rules::{BALL_RADIUS, COURT, Rules};
-use super::shots::{STEEPEST, climb, heading};
+use super::shape::Shape;
 use super::side::Side;
+use super::trajectory::{STEEPEST, climb, heading};
 
 /// What a booster multiplies the speed by, and the share of the way that it turns the ball along itself.
 const BOOST: f32 = 1.45;
@@ -47,9 +48,10 @@ impl Field {
         let velocity = back.rotate(flight.velocity - self.placing.velocity);
         let (direction, speed) = Dir2::new_and_length(velocity).ok()?;
         let ray = RayCast2d::new(from, direction, speed * flight.seconds);
-        let distance = match self.piece.shape {
-            Shape::Booster => ray.aabb_intersection_at(&Aabb2d::new(Vec2::ZERO, self.piece.size() / 2.0)),
-            _ => ray.circle_intersection_at(&BoundingCircle::new(Vec2::ZERO, self.radius())),
+        let distance = if self.piece.shape.is_round() {
+            ray.circle_intersection_at(&BoundingCircle::new(Vec2::ZERO, self.radius()))
+        } else {
+            ray.aabb_intersection_at(&Aabb2d::new(Vec2::ZERO, self.piece.size() / 2.0))
         };
         Some((distance? / speed).min(flight.seconds))
     }
@@ -125,7 +127,11 @@ impl Fields {
                 marks.slipping = true;
                 Happened::PortalOut
             }
-            _ => Happened::Well,
+            // A well acts all the time, through `Self::pull`.
+            Shape::Well => Happened::Well,
+            Shape::Circle | Shape::Bar | Shape::Box | Shape::Bricks => {
+                unreachable!("a solid piece is not a field")
+            }
         }
     }
 }

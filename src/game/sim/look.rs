@@ -1,6 +1,9 @@
 //! How a court is dressed. Only the view reads it, and no checksum holds it.
+//!
+//! Each choice is stored by its position in its enum, so add a new one at the end.
 
 use serde::{Deserialize, Serialize};
+use strum::{Display, VariantArray};
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Look {
@@ -14,34 +17,58 @@ impl Look {
     pub(super) const PLAIN: Self = Self { palette: Palette::Navy, floor: Floor::Plain, finish: Finish::Neon };
 }
 
-/// Declares a choice that is stored by its place in the list, so a new one goes at the end.
-macro_rules! listed {
-    ($(#[$doc:meta])* $kind:ident: $first:ident $(, $other:ident)*) => {
-        $(#[$doc])*
-        #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-        pub(crate) enum $kind {
-            #[default]
-            $first,
-            $($other),*
-        }
-
-        impl $kind {
-            pub(crate) const ALL: &[Self] = &[Self::$first $(, Self::$other)*];
-        }
-    };
+/// One of `assets/palettes.toml`.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum Palette {
+    #[default]
+    Navy,
+    Baize,
+    Maple,
+    Candy,
+    Castle,
+    Meadow,
+    Casino,
+    Space,
+    Speedway,
+    Violet,
+    Clay,
+    Lagoon,
+    Ice,
+    Lava,
 }
 
-listed! {
-    /// One of `assets/palettes.toml`.
-    Palette: Navy, Baize, Maple, Candy, Castle, Meadow, Casino, Space, Speedway, Violet, Clay, Lagoon, Ice, Lava
+/// The pattern on the floor.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum Floor {
+    #[default]
+    Plain,
+    Pitch,
+    Planks,
+    Dots,
+    Tiles,
+    Mown,
+    Rays,
+    Stars,
+    Checks,
+    Grid,
+    Tennis,
+    Rings,
+    Hexagons,
+    Waves,
 }
 
-listed! {
-    /// The pattern on the floor.
-    Floor: Plain, Pitch, Planks, Dots, Tiles, Mown, Rays, Stars, Checks, Grid, Tennis, Rings, Hexagons, Waves
-}
-
-listed! {
-    /// What the walls and the solid pieces seem to be made of.
-    Finish: Neon, Gloss, Timber, Stone, Steel, Stripes, Crystal
+/// What the walls and the solid pieces seem to be made of.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum Finish {
+    #[default]
+    Neon,
+    Gloss,
+    Timber,
+    Stone,
+    Steel,
+    Stripes,
+    Crystal,
 }

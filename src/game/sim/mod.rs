@@ -18,10 +18,12 @@ pub(super) mod random;
 pub(super) mod returns;
 pub(super) mod rules;
 mod score;
+pub(super) mod shape;
 pub(super) mod shots;
 pub(super) mod side;
 mod spawn;
 pub(super) mod state;
+pub(super) mod trajectory;
 
 pub(super) fn plugin(app: &mut bevy::app::App) {
     app.add_plugins((

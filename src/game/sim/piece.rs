@@ -5,6 +5,9 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use bevy::prelude::*;
+use strum::{Display, VariantArray};
+
+use super::shape::{Collision, Outline, Shape, ShapeInfo};
 
 /// No piece comes nearer to a goal line, so the paddles stay clear.
 pub(crate) const FURTHEST_X: f32 = 640.0;
@@ -18,59 +21,13 @@ const BRICK_LENGTH: f32 = 75.0;
 const MOST_BRICKS: f32 = 8.0;
 
 /// Where a piece's twin is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Twins {
     /// In a mirror along the net.
     Mirrored,
     /// Half a turn about the centre.
     Turned,
-}
-
-impl Twins {
-    pub(crate) const ALL: &[Self] = &[Self::Mirrored, Self::Turned];
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Shape {
-    Circle,
-    /// With round ends.
-    Bar,
-    Box,
-    /// A row of them.
-    Bricks,
-    Booster,
-    /// It leads to its twin.
-    Portal,
-    Well,
-}
-
-impl Shape {
-    pub(crate) const ALL: &[Self] =
-        &[Self::Circle, Self::Bar, Self::Box, Self::Bricks, Self::Booster, Self::Portal, Self::Well];
-
-    /// The ball bounces off it.
-    pub(crate) fn is_solid(self) -> bool {
-        self.only_deflects() || self == Self::Bricks
-    }
-
-    /// It does nothing else. Version 1 of a court file has only these.
-    pub(crate) fn only_deflects(self) -> bool {
-        matches!(self, Self::Circle | Self::Bar | Self::Box)
-    }
-
-    pub(crate) fn is_round(self) -> bool {
-        matches!(self, Self::Circle | Self::Portal | Self::Well)
-    }
-
-    pub(crate) fn sizes(self) -> RangeInclusive<i16> {
-        match self {
-            Self::Circle | Self::Bar | Self::Box => 8..=1000,
-            Self::Bricks => 20..=1000,
-            Self::Booster => 50..=1000,
-            Self::Portal => 70..=250,
-            Self::Well => 150..=700,
-        }
-    }
 }
 
 /// All whole numbers, so that it is the same to the bit in a file, a replay and a packet.
@@ -120,12 +77,9 @@ impl fmt::Display for Limit {
         write!(out, "{} must ", self.key())?;
         match *self {
             Self::Size(shape) => {
-                let (least, most) = shape.sizes().into_inner();
-                write!(
-                    out,
-                    "be from {least} to {most}{}",
-                    if shape.is_round() { ", and one number" } else { "" }
-                )
+                let sizes = &shape.info().sizes;
+                let note = if shape.is_round() { ", and one number" } else { "" };
+                write!(out, "be from {} to {}{note}", sizes.start(), sizes.end())
             }
             Self::Angle => write!(out, "be from -360 to 360"),
             Self::Period => write!(out, "be from 0.5 to 60 seconds"),
@@ -169,7 +123,10 @@ impl Piece {
 
     /// The radius of its corners.
     pub(crate) fn rounding(&self) -> f32 {
-        if self.shape.is_round() || self.shape == Shape::Bar { self.size().min_element() / 2.0 } else { 0.0 }
+        match self.shape.info().outline {
+            Outline::Circle | Outline::Capsule => self.size().min_element() / 2.0,
+            Outline::Rectangle => 0.0,
+        }
     }
 
     pub(crate) fn moves(&self) -> bool {
@@ -177,10 +134,9 @@ impl Piece {
     }
 
     fn part_count(&self) -> f32 {
-        if self.shape == Shape::Bricks {
-            (self.size().x / BRICK_LENGTH).round().clamp(1.0, MOST_BRICKS)
-        } else {
-            1.0
+        match self.shape.info().collision {
+            Collision::Breaks => (self.size().x / BRICK_LENGTH).round().clamp(1.0, MOST_BRICKS),
+            Collision::Deflects | Collision::Field | Collision::Teleports => 1.0,
         }
     }
 
@@ -245,6 +201,7 @@ impl Piece {
         let sliding = vector(self.slide).length() * std::f32::consts::TAU * 1e3 / f32::from(self.period);
         let speed = sliding + f32::from(self.spin).to_radians().abs() * radius;
 
+        let ShapeInfo { sizes, collision, .. } = self.shape.info();
         let is_even = !self.shape.is_round() || self.size[0] == self.size[1];
         let twin = self.twin(twins);
         let (gap, closing) = (vector(self.at) - vector(twin.at), vector(self.slide) - vector(twin.slide));
@@ -252,16 +209,14 @@ impl Piece {
         let apart = (gap - closing * (gap.dot(closing) / closing.length_squared().max(1.0)).clamp(-1.0, 1.0))
             .length();
         Err(match () {
-            () if !(is_even && self.size.iter().all(|size| self.shape.sizes().contains(size))) => {
-                Limit::Size(self.shape)
-            }
+            () if !(is_even && self.size.iter().all(|size| sizes.contains(size))) => Limit::Size(self.shape),
             () if !(-360..=360).contains(&self.angle) => Limit::Angle,
             () if !PERIODS.contains(&self.period) => Limit::Period,
             () if reach.x > FURTHEST_X + 0.5 => Limit::Across(reach.x),
             () if reach.y > FURTHEST_Y => Limit::Up(reach.y),
             () if speed > FASTEST && sliding > speed / 2.0 => Limit::Slide(speed),
             () if speed > FASTEST => Limit::Spin(speed),
-            () if self.shape == Shape::Portal && apart < self.size().x => Limit::PortalsOverlap,
+            () if *collision == Collision::Teleports && apart < self.size().x => Limit::PortalsOverlap,
             () => return Ok(()),
         })
     }

@@ -5,7 +5,8 @@ use bevy::prelude::*;
 use bevy_rapier2d::parry::shape::Cuboid;
 use bevy_rapier2d::prelude::{Collider, ColliderDisabled};
 
-use super::piece::{Piece, Placing, Shape};
+use super::piece::{Piece, Placing};
+use super::shape::{Collision, Outline, PieceKind};
 use crate::game::{Match, Rules, TickSystems};
 
 pub(super) fn plugin(app: &mut App) {
@@ -22,22 +23,6 @@ pub(crate) struct Placed {
     pub(super) brick: Option<Cuboid>,
     /// The bricks that its collider lacks.
     broken: u8,
-}
-
-/// What a piece does to the ball.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum PieceKind {
-    /// The ball bounces off it.
-    Solid,
-    /// It bounces off, and the brick is gone until the next point.
-    Brick,
-    /// It speeds up, and turns halfway along the booster's length. Only the first booster in a shot acts.
-    Booster,
-    /// It comes out of the portal's twin, which is beside it in the list.
-    Portal,
-    /// It bends toward the centre.
-    Well,
 }
 
 /// One of the court's pieces at one instant: a box, with corners that may be round.
@@ -66,13 +51,7 @@ impl Rules {
         let (play, step) = (game.play, self.step());
         self.layout.slots().flat_map(move |(slot, piece)| {
             let Placing { at, angle, spin, velocity } = piece.placing(play.clock, step);
-            let kind = match piece.shape {
-                Shape::Circle | Shape::Bar | Shape::Box => PieceKind::Solid,
-                Shape::Bricks => PieceKind::Brick,
-                Shape::Booster => PieceKind::Booster,
-                Shape::Portal => PieceKind::Portal,
-                Shape::Well => PieceKind::Well,
-            };
+            let kind = piece.shape.info().kind;
             piece.parts(play.marks.broken[slot]).map(move |(_, along)| {
                 let (arm, size, rounding) =
                     (Vec2::from_angle(angle) * along, piece.part_size(), piece.rounding());
@@ -99,16 +78,16 @@ impl Placing {
 /// `None` for a row with no bricks left.
 fn collider(piece: &Piece, broken: u8) -> Option<Collider> {
     let (half, radius) = (piece.part_size() / 2.0, piece.rounding());
-    Some(match piece.shape {
-        Shape::Bricks => {
-            let brick = |(_, along)| (Vec2::X * along, 0.0, Collider::cuboid(half.x, half.y));
-            let bricks = Vec::from_iter(piece.parts(broken).map(brick));
-            Collider::compound(Some(bricks).filter(|bricks| !bricks.is_empty())?)
-        }
-        Shape::Box => Collider::cuboid(half.x, half.y),
-        _ if half.x == half.y => Collider::ball(radius),
-        _ => Collider::capsule(radius - half, half - radius, radius),
-    })
+    let part = || match piece.shape.info().outline {
+        Outline::Rectangle => Collider::cuboid(half.x, half.y),
+        Outline::Capsule if half.x != half.y => Collider::capsule(radius - half, half - radius, radius),
+        Outline::Capsule | Outline::Circle => Collider::ball(radius),
+    };
+    if piece.shape.info().collision != Collision::Breaks {
+        return Some(part());
+    }
+    let bricks = Vec::from_iter(piece.parts(broken).map(|(_, along)| (Vec2::X * along, 0.0, part())));
+    (!bricks.is_empty()).then(|| Collider::compound(bricks))
 }
 
 /// Replaces the pieces with those of the court in the rules.
@@ -118,7 +97,8 @@ pub(crate) fn build(world: &mut World) {
     let rules = *world.resource::<Rules>();
     for (slot, piece) in rules.layout.slots().filter(|(_, piece)| piece.shape.is_solid()) {
         let placing = piece.placing(0.0, rules.step());
-        let brick = (piece.shape == Shape::Bricks).then(|| Cuboid::new(piece.part_size() / 2.0));
+        let brick =
+            (piece.shape.info().collision == Collision::Breaks).then(|| Cuboid::new(piece.part_size() / 2.0));
         let (shape, placed) =
             (collider(&piece, 0).unwrap_or_default(), Placed { slot, piece, placing, brick, broken: 0 });
         world.spawn((Name::new("piece"), shape, placing.transform(), placed));

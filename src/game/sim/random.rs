@@ -1,8 +1,10 @@
 //! A random generator whose stream never changes, since replays depend on it.
 
+use serde::{Deserialize, Serialize};
+
 /// `SplitMix64`: its whole state is one number, so a snapshot copies it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Random(pub(crate) u64);
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Random(u64);
 
 impl Random {
     pub(crate) fn new(seed: u64) -> Self {

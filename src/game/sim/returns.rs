@@ -3,8 +3,10 @@
 use bevy::prelude::*;
 
 use super::casts::Impact;
-use super::rules::{Returns, Shots};
-use super::shots::{LEAST_SPIN, Play, STEEPEST, Stroke, climb, heading};
+use super::rules::Returns;
+use super::shots::{LEAST_SPIN, Shots, Stroke};
+use super::state::Play;
+use super::trajectory::{STEEPEST, climb, heading};
 use crate::game::{BALL_RADIUS, Match, Rules, Side, Snapshot};
 
 /// Where and how the ball met a paddle.

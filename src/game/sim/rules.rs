@@ -5,9 +5,11 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 use super::court::Court;
 use super::meter::Meter;
+use super::shots::Shots;
 use crate::game::Side;
 use crate::pacing::Bounded;
 use crate::pacing::TickRate;
@@ -29,7 +31,8 @@ pub type GameSpeed = Bounded<50, 150>;
 pub type PaddleSize = Bounded<50, 200>;
 
 /// A family of rules.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Style {
     /// Aim by where the ball meets the paddle, add slice, and win by two.
@@ -41,14 +44,8 @@ pub enum Style {
 }
 
 impl Style {
-    pub(crate) const ALL: [Self; 3] = [Self::Modern, Self::Classic, Self::Arcade];
-
     pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Modern => "modern",
-            Self::Classic => "classic",
-            Self::Arcade => "arcade",
-        }
+        self.into()
     }
 }
 
@@ -93,19 +90,6 @@ pub(crate) struct Tuning {
     pub(crate) countdown: f32,
     pub(crate) win_by: u8,
     pub(crate) returns: Returns,
-}
-
-/// The numbers under `[shots]` in `assets/rules/arcade.toml`, which explains them.
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
-pub(crate) struct Shots {
-    pub(crate) curve: f32,
-    pub(crate) window: f32,
-    pub(crate) swing: f32,
-    pub(crate) smash_speed: f32,
-    pub(crate) fumble_speed: f32,
-    pub(crate) recovering_speed: f32,
-    pub(crate) calm_hits: u32,
-    pub(crate) scatter: f32,
 }
 
 /// How the ball leaves a paddle.

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::events::{Happened, Moment, TickEvents};
 use super::returns::served_velocity;
-use super::shots::Play;
+use super::state::Play;
 use crate::game::{Ball, CourtEntities, Match, Phase, Rules, Side, TickSystems};
 use crate::pacing::Interpolated;
 

@@ -5,7 +5,8 @@ use std::ops::{Index, IndexMut};
 use serde::{Deserialize, Serialize};
 
 /// An end of the court. It indexes any `[left, right]` pair.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Side {
     /// Negative x.
     Left,
@@ -35,7 +36,7 @@ impl Side {
     }
 
     pub(crate) fn name(self) -> &'static str {
-        ["left", "right"][self]
+        self.into()
     }
 }
 

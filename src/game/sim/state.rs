@@ -3,9 +3,10 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::marks::Marks;
 use super::random::Random;
 use super::rules::{COURT, MAX_COUNTDOWN, MAX_SPEED, Rules};
-use super::shots::{Play, Stroke};
+use super::shots::Stroke;
 use super::side::Side;
 
 /// What a paddle does for one tick. People, the computer, replays and peers all send these.
@@ -48,6 +49,40 @@ pub(crate) enum Phase {
     Countdown { seconds_left: f32, toward: Side },
     Rally,
     Over { winner: Side },
+}
+
+/// What arcade rules and a court's pieces add to the state of a match. In any other it stays as it is.
+#[derive(Debug, Default, Clone, Copy, PartialEq)]
+pub(crate) struct Play {
+    /// The seconds of motion so far, which the game speed stretches.
+    pub(crate) clock: f64,
+    /// How hard the ball is bending upward, from -1 to 1.
+    pub(crate) spin: f32,
+    pub(crate) stroke: Stroke,
+    /// The seconds left of each paddle's swing, as the tick begins.
+    pub(crate) swings: [f32; 2],
+    /// The seconds since the serve, or the last hit.
+    pub(crate) untouched: f32,
+    /// The ball was trapped, so it passes through the pieces until it is next hit.
+    pub(crate) released: bool,
+    pub(crate) marks: Marks,
+    /// The empty cells of each side's meter.
+    pub(crate) spent: [u8; 2],
+}
+
+impl Play {
+    /// What lasts from one serve to the next.
+    pub(super) fn lasting(&self) -> Self {
+        Self { clock: self.clock, spent: self.spent, ..default() }
+    }
+
+    pub(crate) fn is_playable(&self) -> bool {
+        (0.0..f64::from(u32::MAX)).contains(&self.clock)
+            && self.spin.abs() <= 1.0
+            && self.swings.iter().all(|left| (0.0..=1.0).contains(left))
+            && (0.0..60.0).contains(&self.untouched)
+            && self.marks.is_playable()
+    }
 }
 
 /// The progress of the match.

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::turn::run_again;
 use crate::game::sim::events::TickEvents;
-use crate::game::{CourtEntities, DriverSystems, Ledger, PaddleCommand, Shape, Snapshot};
+use crate::game::{Collision, CourtEntities, DriverSystems, Ledger, PaddleCommand, Snapshot};
 use crate::pacing::Interpolated;
 
 pub(super) fn plugin(app: &mut App) {
@@ -18,7 +18,8 @@ struct Believed([Vec3; 3], u32);
 
 /// A bit for each slot with a portal that the ball has been through in this shot.
 fn portals_passed(now: &Snapshot) -> u32 {
-    let portals = now.rules.layout.slots().filter(|(_, piece)| piece.shape == Shape::Portal);
+    let portals =
+        now.rules.layout.slots().filter(|(_, piece)| piece.shape.info().collision == Collision::Teleports);
     portals.map(|(slot, _)| 1 << slot).sum::<u32>() & now.game.play.marks.entered
 }
 

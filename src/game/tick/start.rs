@@ -12,7 +12,8 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 /// Who steers a paddle.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Player {
     /// A person, through [`ControlsPlugin`](crate::ControlsPlugin).
@@ -26,6 +27,7 @@ pub enum Player {
     /// The computer that seldom misses.
     Expert,
     /// Your own system, which writes [`PaddleCommands`].
+    #[strum(serialize = "program")]
     External,
     /// The ladder's first rival, who never moves back after a hit.
     Pip,
@@ -53,22 +55,7 @@ impl Player {
         [Self::Pip, Self::Moth, Self::Tuck, Self::Juno, Self::Brick, Self::Vex, Self::Echo, Self::Zenith];
 
     pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Human => "human",
-            Self::Easy => "easy",
-            Self::Normal => "normal",
-            Self::Hard => "hard",
-            Self::Expert => "expert",
-            Self::External => "program",
-            Self::Pip => "pip",
-            Self::Moth => "moth",
-            Self::Tuck => "tuck",
-            Self::Juno => "juno",
-            Self::Brick => "brick",
-            Self::Vex => "vex",
-            Self::Echo => "echo",
-            Self::Zenith => "zenith",
-        }
+        self.into()
     }
 }
 

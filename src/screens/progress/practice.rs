@@ -1,9 +1,10 @@
 //! The practice menu, the scoring of a running drill, and the results of drills and wall practice.
 
 use bevy::prelude::*;
+use strum::VariantArray;
 
 use crate::computer::Minds;
-use crate::content::{Lesson, word};
+use crate::content::Lesson;
 use crate::game::{GameEvent, MatchMode, Rules, Scoreboard};
 use crate::screens::play::modes::{restart, start_drill, start_wall_practice};
 use crate::screens::play::result::list_statistics;
@@ -37,8 +38,8 @@ fn practice_menu(
         menu.remember_focus();
         commands.queue(start_wall_practice);
     }
-    for lesson in Lesson::ALL {
-        let (name, record) = (capitalised(&word(lesson)), records.drill(lesson));
+    for &lesson in Lesson::VARIANTS {
+        let (name, record) = (capitalised(&lesson.to_string()), records.drill(lesson));
         let help = format!("{name} {BALLS} balls into a target.\nA hit scores 1, and the bullseye 3.");
         if menu.entry(&format!("{name} drill"), &best(record), &help) {
             menu.remember_focus();

@@ -1,6 +1,7 @@
 //! Tests of rivals, medals, the ending, the daily run, the drills and the best point.
 
 use jiff::civil::date;
+use strum::VariantArray;
 
 use super::*;
 use crate::content::{Lesson, Mood, Rival};
@@ -246,7 +247,7 @@ fn a_daily_result_stays_marked_after_the_adjustment_is_reset_and_is_not_marked_b
 
 #[test]
 fn each_drill_is_demonstrated_successfully_once_and_only_the_players_score_is_recorded() {
-    for (lesson, label) in Lesson::ALL.into_iter().zip(["Aim drill", "Curve drill", "Smash drill"]) {
+    for (&lesson, label) in Lesson::VARIANTS.iter().zip(["Aim drill", "Curve drill", "Smash drill"]) {
         let mut rig = Rig::new();
         ["Practice", label].into_iter().for_each(|label| rig.choose(label));
         let is_own_turn = |rig: &mut Rig| rig.world().resource::<Players>().lone_human().is_some();

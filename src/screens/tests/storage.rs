@@ -257,7 +257,7 @@ fn a_version_1_draft_opens_whole_and_is_saved_into_its_own_file() {
     rig.pick(&["Continue", "Save"]);
     rig.quit();
     assert_eq!(
-        fs::read_to_string(court).unwrap().replace("version = 1\n", ""),
+        fs::read_to_string(court).unwrap().replace("version = 2\n", ""),
         super::workshop::PEG.replace("40", "60")
     );
     assert_eq!(files(folder.path()), ["mine.toml"]);

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use bevy::input::mouse::MouseButtonInput;
+use strum::VariantArray;
 
 use super::*;
 use crate::content::Catalogue;
@@ -159,7 +160,7 @@ fn the_thirteenth_piece_is_refused_in_words_and_esc_takes_back_one_in_hand() {
     rig.pick(&["New court", "Well"]);
     rig.back();
     assert_eq!((rig.screen(), rig.draft().count()), (Screen::Editor, 0));
-    for &shape in Shape::ALL.iter().cycle().take(12) {
+    for &shape in Shape::VARIANTS.iter().cycle().take(12) {
         let mut draft = rig.world_mut().resource_mut::<Draft>();
         draft.add(shape);
         draft.put_down();
@@ -222,7 +223,8 @@ fn saving_a_file_written_by_hand_keeps_its_comments_and_its_spelling() {
     rig.back();
     rig.choose("Workshop");
     rig.pick(&["Edit", "Choose a piece", "Length", "Piece", "Delete", "Save"]);
-    let saved = text.replace(gone, "").replace("[200,", "[220,") + "\n# the peg\n# round\n";
+    let saved = text.replace("version = 1", "version = 2").replace(gone, "").replace("[200,", "[220,")
+        + "\n# the peg\n# round\n";
     assert_eq!(std::fs::read_to_string(&path).unwrap(), saved.replace('\n', "\r\n"));
     let court = rig.draft().court();
     assert_eq!(rig.settings().court, court, "the chosen court follows its file");

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::errands::{Errands, copy_share_code, title};
 use super::hand::{Hand, Mouse};
 use super::naming::{Subject, ask_for_name};
-use super::panel::{about, court_rows, piece_rows};
+use super::panel::{court_rows, piece_rows};
 use crate::game::{Limit, MOST_PIECES, Match, MatchMode, Player, Rules, Snapshot, Start, change_rules};
 use crate::screens::menus::backdrop::leave_for;
 use crate::screens::screen::{Screen, Screens, Seeds};
@@ -62,7 +62,8 @@ fn explain(refusal: Refusal) -> String {
     };
     match limit {
         Limit::Size(shape) => {
-            format!("The sizes of this piece go from {} to {}.", shape.sizes().start(), shape.sizes().end())
+            let sizes = &shape.info().sizes;
+            format!("The sizes of this piece go from {} to {}.", sizes.start(), sizes.end())
         }
         Limit::Across(_) => {
             "No piece may cross the lines before the paddles, even as it turns or slides.".into()
@@ -180,7 +181,7 @@ fn editor(
     let had_piece = draft.chosen.is_some();
     hand.work(draft, &mouse, menu);
     let leaves = tools(menu, draft, hand, &mut errands, &mut commands);
-    menu.page.heading = draft.piece().map_or("add", |piece| about(piece.shape).0).into();
+    menu.page.heading = draft.piece().map_or("add", |piece| piece.shape.info().label).into();
     match draft.chosen.zip(draft.piece()) {
         Some(chosen) => piece_rows(menu, draft, hand, chosen),
         None => court_rows(menu, draft, hand),

@@ -1,65 +1,30 @@
 //! The rows beside the editor's court: the pieces and the look to choose from, or the chosen piece's numbers.
 
-use std::fmt::Debug;
+use std::fmt::Display;
 
 use bevy::prelude::*;
+use strum::VariantArray;
 
 use super::hand::Hand;
-use crate::content::word;
-use crate::game::{Finish, Floor, Palette, Piece, Shape, Twins};
+use crate::game::{Piece, Shape};
 use crate::ui::{Menu, capitalised, cycled};
 use crate::workshop::{Dial, Draft};
 
-/// A shape's name, its icon, and what it does.
-pub(super) fn about(shape: Shape) -> (&'static str, &'static str, &'static str) {
-    match shape {
-        Shape::Circle => (
-            "Circle",
-            "....###....\n...#####...\n...#####...\n...#####...\n....###....",
-            "A round bumper, which throws the ball anywhere.",
-        ),
-        Shape::Bar => (
-            "Bar",
-            "...........\n.#########.\n###########\n.#########.\n...........",
-            "A rail with round ends. Give it spin, and it is a windmill.",
-        ),
-        Shape::Box => (
-            "Box",
-            "...#####...\n...#####...\n...#####...\n...#####...\n...#####...",
-            "A block with flat sides.",
-        ),
-        Shape::Bricks => (
-            "Bricks",
-            "...........\n###.###.###\n###.###.###\n###.###.###\n...........",
-            "Each breaks when the ball hits it, and is back for the next point.",
-        ),
-        Shape::Booster => (
-            "Booster",
-            "..#.#.#.#..\n.#.#...#.#.\n#.#.....#.#\n.#.#...#.#.\n..#.#.#.#..",
-            "Speeds the ball up once in a shot, and turns it along the arrows.",
-        ),
-        Shape::Portal => (
-            "Portals",
-            ".###...###.\n#...#.#...#\n#.#.#.#.#.#\n#...#.#...#\n.###...###.",
-            "The ball goes into one and comes out of its twin, once in a shot.",
-        ),
-        Shape::Well => (
-            "Well",
-            "..#######..\n..#.....#..\n..#.###.#..\n..#.#...#..\n..#.#####..",
-            "Bends the ball toward its centre.",
-        ),
-    }
-}
-
-fn stepped<T: Copy + Debug + PartialEq>(menu: &mut Menu, label: &str, all: &[T], now: T, help: &str) -> T {
-    menu.choice(label, &capitalised(&word(now)), help).map_or(now, |step| cycled(all, &now, step))
+fn stepped<T: Copy + Display + PartialEq + VariantArray>(
+    menu: &mut Menu,
+    label: &str,
+    now: T,
+    help: &str,
+) -> T {
+    menu.choice(label, &capitalised(&now.to_string()), help)
+        .map_or(now, |step| cycled(T::VARIANTS, &now, step))
 }
 
 pub(super) fn court_rows(menu: &mut Menu, draft: &mut Draft, hand: &mut Hand) {
     let (mut twins, mut look) = (draft.court().twins, draft.court().look);
-    for &shape in Shape::ALL {
-        let (name, icon, help) = about(shape);
-        if menu.pictured(name, icon, help) && draft.add(shape) {
+    for &shape in Shape::VARIANTS {
+        let info = shape.info();
+        if menu.pictured(info.label, info.icon, info.help) && draft.add(shape) {
             hand.carry();
         }
     }
@@ -67,13 +32,11 @@ pub(super) fn court_rows(menu: &mut Menu, draft: &mut Draft, hand: &mut Hand) {
         draft.chosen = Some(draft.count() - 1);
     }
     let before = (twins, look);
-    look.palette =
-        stepped(menu, "Palette", Palette::ALL, look.palette, "The court's colours, in the default theme.");
-    look.floor = stepped(menu, "Floor", Floor::ALL, look.floor, "The pattern on the floor.");
-    look.finish =
-        stepped(menu, "Finish", Finish::ALL, look.finish, "What the walls and the solid pieces are made of.");
+    look.palette = stepped(menu, "Palette", look.palette, "The court's colours, in the default theme.");
+    look.floor = stepped(menu, "Floor", look.floor, "The pattern on the floor.");
+    look.finish = stepped(menu, "Finish", look.finish, "What the walls and the solid pieces are made of.");
     let help = "Every piece has a twin: mirrored across the net, or turned about the centre.";
-    twins = stepped(menu, "Twins", Twins::ALL, twins, help);
+    twins = stepped(menu, "Twins", twins, help);
     if (twins, look) != before {
         draft.change(|court| (court.twins, court.look) = (twins, look));
     }
@@ -107,7 +70,7 @@ pub(super) fn piece_rows(
     let count = draft.count();
     let is_done =
         menu.button("Add another", "Back to the list of pieces, and the court's look.") | menu.backed_out();
-    if let Some(step) = menu.choice("Piece", &format!("{} of {count}", index + 1), about(piece.shape).2) {
+    if let Some(step) = menu.choice("Piece", &format!("{} of {count}", index + 1), piece.shape.info().help) {
         draft.chosen = Some((index as i32 + step).rem_euclid(count as i32) as usize);
     }
     if menu.button("Move", "Or drag it on the court.") {
