@@ -1,4 +1,5 @@
-//! Turns frames into a GIF. Each holds only the pixels that are shown wrongly by then, in colours of its own.
+//! Encodes frames as an animated GIF. Each GIF frame stores only the pixels that changed, with its own
+//! palette.
 
 use std::collections::HashMap;
 use std::io;
@@ -6,23 +7,25 @@ use std::io;
 use bevy::math::{URect, UVec2};
 use color_quant::NeuQuant;
 
-/// A pixel whose channels are all this near is left as it is shown.
-const NEAR_ENOUGH: u8 = 2;
+/// A pixel is not redrawn if every channel is within this much of the colour already displayed.
+const COLOR_TOLERANCE: u8 = 2;
 
-/// One of a GIF's 256 stands for "as before".
-const COLORS: usize = 255;
+/// The most colours in a palette. A GIF allows 256, and one is the transparent index for unchanged pixels.
+const MAX_COLORS: usize = 255;
 
-/// The pixels that a palette is learned from, where there are too many colours to list.
-const SAMPLES: usize = 6000;
+/// How many samples train the colour quantiser when a frame has more than [`MAX_COLORS`] colours.
+const PALETTE_SAMPLES: usize = 6000;
 
 type Rgb = [u8; 3];
 
 pub(super) struct Encoder {
     gif: gif::Encoder<Vec<u8>>,
     width: u32,
-    /// In hundredths of a second.
+    /// The duration of each frame, in hundredths of a second.
     delay: u16,
-    shown: Vec<Option<Rgb>>,
+    /// The colour that a viewer displays at each pixel after the frames so far. `None` before the first
+    /// frame.
+    displayed: Vec<Option<Rgb>>,
 }
 
 impl Encoder {
@@ -30,27 +33,32 @@ impl Encoder {
         let mut gif =
             gif::Encoder::new(Vec::new(), size.x as u16, size.y as u16, &[]).map_err(io::Error::other)?;
         gif.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
-        Ok(Self { gif, width: size.x, delay, shown: vec![None; size.element_product() as usize] })
+        Ok(Self { gif, width: size.x, delay, displayed: vec![None; size.element_product() as usize] })
     }
 
-    /// Takes four bytes to a pixel, and returns the file's length so far.
+    /// Appends a frame of RGBA pixels, and returns the file's size so far in bytes.
     pub(super) fn add(&mut self, rgba: &[u8]) -> io::Result<usize> {
         let is_near =
-            |old: Rgb, new: Rgb| (0..3).all(|channel| old[channel].abs_diff(new[channel]) <= NEAR_ENOUGH);
+            |old: Rgb, new: Rgb| (0..3).all(|channel| old[channel].abs_diff(new[channel]) <= COLOR_TOLERANCE);
         let pixels = rgba.as_chunks().0.iter().map(|&[red, green, blue, _]| [red, green, blue]).enumerate();
-        let wrong =
-            Vec::from_iter(pixels.filter(|&(at, new)| !self.shown[at].is_some_and(|old| is_near(old, new))));
-        let (palette, index_of) = quantised(&wrong);
+        let changed =
+            Vec::from_iter(pixels.filter(|&(pixel_index, new)| {
+                !self.displayed[pixel_index].is_some_and(|old| is_near(old, new))
+            }));
+        let (palette, index_of) = build_palette(&changed);
 
-        let place = |at: usize| UVec2::new(at as u32 % self.width, at as u32 / self.width);
-        let spots = wrong.iter().map(|&(at, _)| URect::from_corners(place(at), place(at)));
-        let area = spots.reduce(|all, spot| all.union(spot)).unwrap_or_default();
-        let (size, clear) = (area.size() + 1, palette.len() as u8);
-        let mut indices = vec![clear; size.element_product() as usize];
-        for (at, color) in wrong {
-            let (index, inside) = (index_of[&color], place(at) - area.min);
+        let position_of =
+            |pixel_index: usize| UVec2::new(pixel_index as u32 % self.width, pixel_index as u32 / self.width);
+        let pixel_rects = changed
+            .iter()
+            .map(|&(pixel_index, _)| URect::from_corners(position_of(pixel_index), position_of(pixel_index)));
+        let area = pixel_rects.reduce(|bounds, rect| bounds.union(rect)).unwrap_or_default();
+        let (size, transparent_index) = (area.size() + 1, palette.len() as u8);
+        let mut indices = vec![transparent_index; size.element_product() as usize];
+        for (pixel_index, color) in changed {
+            let (index, inside) = (index_of[&color], position_of(pixel_index) - area.min);
             indices[(inside.y * size.x + inside.x) as usize] = index;
-            self.shown[at] = Some(palette[usize::from(index)]);
+            self.displayed[pixel_index] = Some(palette[usize::from(index)]);
         }
 
         let palette = [palette.as_flattened(), &[0; 3]].concat();
@@ -59,7 +67,13 @@ impl Encoder {
             top: area.min.y as u16,
             delay: self.delay,
             dispose: gif::DisposalMethod::Keep,
-            ..gif::Frame::from_palette_pixels(size.x as u16, size.y as u16, indices, palette, Some(clear))
+            ..gif::Frame::from_palette_pixels(
+                size.x as u16,
+                size.y as u16,
+                indices,
+                palette,
+                Some(transparent_index),
+            )
         };
         self.gif.write_frame(&frame).map_err(io::Error::other)?;
         Ok(self.gif.get_ref().len())
@@ -70,22 +84,25 @@ impl Encoder {
     }
 }
 
-/// A palette for these pixels, and each of their colours' place in it.
-fn quantised(pixels: &[(usize, Rgb)]) -> (Vec<Rgb>, HashMap<Rgb, u8>) {
+/// Builds a palette for `pixels`, which are pairs of pixel index and colour. Also returns the palette index
+/// for each of their colours.
+fn build_palette(pixels: &[(usize, Rgb)]) -> (Vec<Rgb>, HashMap<Rgb, u8>) {
     let mut colors = Vec::from_iter(pixels.iter().map(|&(_, color)| color));
     colors.sort_unstable();
     colors.dedup();
-    if colors.len() <= COLORS {
-        let places = colors.iter().enumerate().map(|(index, &color)| (color, index as u8)).collect();
-        return (colors, places);
+    if colors.len() <= MAX_COLORS {
+        let palette_indices = colors.iter().enumerate().map(|(index, &color)| (color, index as u8)).collect();
+        return (colors, palette_indices);
     }
     let opaque = |[red, green, blue]: Rgb| [red, green, blue, u8::MAX];
-    // Half go by area and half by colour, so that a small bright thing is not lost in a large floor.
-    let samples = (0..SAMPLES).flat_map(|sample| match sample % 2 {
-        0 => opaque(pixels[sample * pixels.len() / SAMPLES].1),
-        _ => opaque(colors[sample * colors.len() / SAMPLES]),
+    // Sample half from all pixels and half from the distinct colours, so that a large background does not
+    // crowd a small bright object out of the palette.
+    let samples = (0..PALETTE_SAMPLES).flat_map(|sample| match sample % 2 {
+        0 => opaque(pixels[sample * pixels.len() / PALETTE_SAMPLES].1),
+        _ => opaque(colors[sample * colors.len() / PALETTE_SAMPLES]),
     });
-    let learned = NeuQuant::new(1, COLORS, &Vec::from_iter(samples));
-    let places = colors.into_iter().map(|color| (color, learned.index_of(&opaque(color)) as u8)).collect();
-    (learned.color_map_rgb().as_chunks().0.to_vec(), places)
+    let quantiser = NeuQuant::new(1, MAX_COLORS, &Vec::from_iter(samples));
+    let palette_indices =
+        colors.into_iter().map(|color| (color, quantiser.index_of(&opaque(color)) as u8)).collect();
+    (quantiser.color_map_rgb().as_chunks().0.to_vec(), palette_indices)
 }

@@ -1,7 +1,8 @@
 //! Saves one point of the replay that is being watched as a GIF.
 //!
-//! A second camera draws the real view into an image. Time goes on by one even step for each frame of the clip, and
-//! stands still while the encoder's thread catches up, so the machine's speed changes nothing.
+//! A second camera renders the game's view into an image. Time advances by one fixed step for each frame of
+//! the clip, and stops while the encoder thread catches up, so the result does not depend on the machine's
+//! speed.
 
 mod encoder;
 
@@ -28,52 +29,66 @@ use crate::ui::{CANVAS, Pixels, PixelsHeld};
 use encoder::Encoder;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_systems(Last, film.run_if(resource_exists::<Filming>))
+    app.add_systems(Last, capture_frame.run_if(resource_exists::<Filming>))
         .add_observer(|_: On<MatchBegan>, mut commands: Commands| commands.queue(stop));
 }
 
-const MOST_BYTES: usize = 7_900_000;
+/// Keeps a clip under 8 MB.
+const MAX_BYTES: usize = 7_900_000;
 
-/// A width, and the hundredths of a second in a frame. A clip that grows too large begins again with the next.
+/// Pairs of width in pixels and frame duration in hundredths of a second, best first. A clip that exceeds
+/// [`MAX_BYTES`] is captured again at the next quality.
 const QUALITIES: [(u32, u16); 4] = [(960, 2), (640, 2), (640, 4), (320, 4)];
 
-/// Of a longer point, this much of the end is filmed. Then the goal's sparks get a moment, before the next serve.
-const MOST_SECONDS: f64 = 45.0;
-const AFTER_SECONDS: f64 = 0.6;
+/// If a point lasts longer than this, only its last this many seconds are captured.
+const MAX_SECONDS: f64 = 45.0;
+/// Extra time captured after the goal, to show its sparks. It ends before the next serve.
+const SECONDS_AFTER_GOAL: f64 = 0.6;
 
-/// The frames in which shaders and images get ready, and that may be waiting for the encoder.
-const WARM_UP: u32 = 8;
-const BACKLOG: u32 = 8;
+/// Frames to wait before capturing, while shaders compile and images load.
+const WARM_UP_FRAMES: u32 = 8;
+/// The most frames that may have been requested but not yet encoded.
+const MAX_BACKLOG_FRAMES: u32 = 8;
 
 /// The folder for the clips that the menus save.
 #[derive(Resource)]
 pub(crate) struct ClipFolder(pub(crate) PathBuf);
 
-/// How the latest clip ended: with its path and its bytes, or with a message.
+/// The outcome of the latest clip: the file's path and size in bytes, or an error message.
 #[derive(Resource)]
 pub(crate) struct Clipped(pub(crate) Result<(PathBuf, usize), String>);
 
+/// The clip being captured. This resource exists only during a capture.
 #[derive(Resource)]
 pub(crate) struct Filming {
     path: PathBuf,
     point: Point,
+    /// An index into [`QUALITIES`].
     quality: usize,
     camera: Entity,
     image: Handle<Image>,
+    /// The total number of frames in the clip.
     frames: u32,
+    /// Frames left to wait before capturing starts.
     warm_up: u32,
-    asked: u32,
-    /// This frame's time went on by a step.
+    /// The number of screenshots requested so far.
+    requested: u32,
+    /// Whether time advanced by a step in this frame, so that the frame needs a screenshot.
     has_stepped: bool,
+    /// The number of frames that the encoder thread has finished.
     encoded: Arc<AtomicU32>,
+    /// Sends each screenshot's frame number and pixels to the encoder thread.
     sender: mpsc::Sender<(u32, Vec<u8>)>,
-    /// It ends with the file's bytes, unless they were too many or it was stopped.
+    /// The encoder thread. It returns the GIF's bytes, or `None` if the clip was too large or was cancelled.
     encoder: JoinHandle<io::Result<Option<Vec<u8>>>>,
-    /// What is put back afterward.
-    usual: (TimeUpdateStrategy, bool),
+    /// The app's time strategy before the capture, which is restored afterward.
+    saved_time_strategy: TimeUpdateStrategy,
+    /// The value of `Pacing::steady_clock` before the capture, which is restored afterward.
+    saved_steady_clock: bool,
 }
 
 impl Filming {
+    /// How much of the clip has been encoded, from 0 to 100.
     pub(crate) fn percent(&self) -> u32 {
         100 * self.encoded.load(Ordering::Relaxed) / self.frames
     }
@@ -83,20 +98,21 @@ fn failure(path: &Path, cause: impl std::fmt::Display) -> Clipped {
     Clipped(Err(format!("cannot write {}: {cause}", path.display())))
 }
 
-/// Begins a clip of `point`, of the replay that is being watched. [`Clipped`] is inserted when it has ended.
+/// Starts saving `point` of the replay being watched to `path`. [`ClipResult`] is inserted when that ends.
 pub(crate) fn begin(world: &mut World, point: Point, path: PathBuf) {
     world.remove_resource::<Clipped>();
     if world.contains_resource::<RenderDevice>() {
-        roll(world, point, path, 0);
+        start_capture(world, point, path, 0);
     } else {
         world.insert_resource(failure(&path, "this game has no renderer"));
     }
 }
 
-fn roll(world: &mut World, point: Point, path: PathBuf, quality: usize) {
-    let ((width, delay), seconds) = (QUALITIES[quality], point.seconds.min(MOST_SECONDS));
+/// Seeks to the start of the clip, and sets up the camera and the encoder thread for `QUALITIES[quality]`.
+fn start_capture(world: &mut World, point: Point, path: PathBuf, quality: usize) {
+    let ((width, delay), seconds) = (QUALITIES[quality], point.seconds.min(MAX_SECONDS));
     let (size, ticks) = (UVec2::new(width, width * 9 / 16), (point.ticks.end - point.ticks.start) as f64);
-    let frames = ((seconds + AFTER_SECONDS) * 100.0 / f64::from(delay)) as u32;
+    let frames = ((seconds + SECONDS_AFTER_GOAL) * 100.0 / f64::from(delay)) as u32;
     seek(world, point.ticks.end - (ticks * seconds / point.seconds).round() as u64);
     let mut fixed = world.resource_mut::<Time<Fixed>>();
     let overstep = fixed.overstep();
@@ -110,14 +126,12 @@ fn roll(world: &mut World, point: Point, path: PathBuf, quality: usize) {
     let target = (Camera { order: -1, ..default() }, RenderTarget::Image(image.clone().into()));
     let camera = world.spawn((crate::view::camera(), target)).id();
 
-    let ((sender, shots), encoded) = (mpsc::channel(), Arc::new(AtomicU32::new(0)));
+    let ((sender, screenshots), encoded) = (mpsc::channel(), Arc::new(AtomicU32::new(0)));
     let count = encoded.clone();
-    let encoder = std::thread::spawn(move || encode(Encoder::new(size, delay)?, shots, &count, frames));
-    let usual = (
-        std::mem::replace(&mut *world.resource_mut(), TimeUpdateStrategy::ManualDuration(Duration::ZERO)),
-        std::mem::take(&mut world.resource_mut::<Pacing>().steady_clock),
-    );
-    let (warm_up, asked, has_stepped) = (WARM_UP, 0, false);
+    let encoder = std::thread::spawn(move || encode(Encoder::new(size, delay)?, screenshots, &count, frames));
+    let saved_time_strategy =
+        std::mem::replace(&mut *world.resource_mut(), TimeUpdateStrategy::ManualDuration(Duration::ZERO));
+    let saved_steady_clock = std::mem::take(&mut world.resource_mut::<Pacing>().steady_clock);
     world.insert_resource(Filming {
         path,
         point,
@@ -125,28 +139,30 @@ fn roll(world: &mut World, point: Point, path: PathBuf, quality: usize) {
         camera,
         image,
         frames,
-        warm_up,
-        asked,
-        has_stepped,
+        warm_up: WARM_UP_FRAMES,
+        requested: 0,
+        has_stepped: false,
         encoded,
         sender,
         encoder,
-        usual,
+        saved_time_strategy,
+        saved_steady_clock,
     });
 }
 
+/// The encoder thread's loop. Returns `None` if the GIF exceeds [`MAX_BYTES`] or the capture is cancelled.
 fn encode(
     mut encoder: Encoder,
-    shots: mpsc::Receiver<(u32, Vec<u8>)>,
+    screenshots: mpsc::Receiver<(u32, Vec<u8>)>,
     encoded: &AtomicU32,
     frames: u32,
 ) -> io::Result<Option<Vec<u8>>> {
-    // The renderer may hand them back in any order.
+    // Screenshots can arrive out of order, so buffer them by frame number.
     let mut waiting = BTreeMap::new();
-    for (frame, pixels) in shots {
+    for (frame, pixels) in screenshots {
         waiting.insert(frame, pixels);
         while let Some(pixels) = waiting.remove(&encoded.load(Ordering::Relaxed)) {
-            if encoder.add(&pixels)? > MOST_BYTES {
+            if encoder.add(&pixels)? > MAX_BYTES {
                 return Ok(None);
             }
             if encoded.fetch_add(1, Ordering::Relaxed) + 1 == frames {
@@ -157,48 +173,52 @@ fn encode(
     Ok(None)
 }
 
-/// Gives up the clip that is being filmed, if one is. Nothing has been written yet.
+/// Cancels the capture in progress, if any. No file has been written at that stage.
 pub(crate) fn stop(world: &mut World) {
-    if let Some(filming) = world.remove_resource() {
-        wrap(world, filming);
+    if let Some(capture) = world.remove_resource() {
+        end_capture(world, capture);
     }
 }
 
-fn wrap(world: &mut World, filming: Filming) -> JoinHandle<io::Result<Option<Vec<u8>>>> {
-    world.despawn(filming.camera);
+/// Removes the capture camera and restores normal timing. Returns the encoder thread.
+fn end_capture(world: &mut World, capture: Filming) -> JoinHandle<io::Result<Option<Vec<u8>>>> {
+    world.despawn(capture.camera);
     world.remove_resource::<PixelsHeld>();
-    world.insert_resource(filming.usual.0);
-    world.resource_mut::<Pacing>().steady_clock = filming.usual.1;
-    filming.encoder
+    world.insert_resource(capture.saved_time_strategy);
+    world.resource_mut::<Pacing>().steady_clock = capture.saved_steady_clock;
+    capture.encoder
 }
 
-fn film(world: &mut World) {
-    let Some(mut filming) = world.remove_resource::<Filming>() else { return };
-    if filming.encoder.is_finished() {
-        return finish(world, filming);
+/// Requests this frame's screenshot, and advances time for the next frame unless the encoder is behind.
+fn capture_frame(world: &mut World) {
+    let Some(mut capture) = world.remove_resource::<Filming>() else { return };
+    if capture.encoder.is_finished() {
+        return finish(world, capture);
     }
-    if filming.has_stepped {
-        let (frame, sender) = (filming.asked, filming.sender.clone());
-        world.spawn(Screenshot::image(filming.image.clone())).observe(
-            move |mut shot: On<ScreenshotCaptured>| {
-                _ = sender.send((frame, shot.image.data.take().unwrap_or_default()));
+    if capture.has_stepped {
+        let (frame, sender) = (capture.requested, capture.sender.clone());
+        world.spawn(Screenshot::image(capture.image.clone())).observe(
+            move |mut screenshot: On<ScreenshotCaptured>| {
+                _ = sender.send((frame, screenshot.image.data.take().unwrap_or_default()));
             },
         );
-        filming.asked += 1;
+        capture.requested += 1;
     }
-    filming.warm_up = filming.warm_up.saturating_sub(1);
-    let most = filming.frames.min(filming.encoded.load(Ordering::Relaxed) + BACKLOG);
-    filming.has_stepped = filming.warm_up == 0 && filming.asked < most;
-    let step = Duration::from_millis(10) * QUALITIES[filming.quality].1.into() * filming.has_stepped.into();
+    capture.warm_up = capture.warm_up.saturating_sub(1);
+    let request_limit = capture.frames.min(capture.encoded.load(Ordering::Relaxed) + MAX_BACKLOG_FRAMES);
+    capture.has_stepped = capture.warm_up == 0 && capture.requested < request_limit;
+    let step = Duration::from_millis(10) * QUALITIES[capture.quality].1.into() * capture.has_stepped.into();
     world.insert_resource(TimeUpdateStrategy::ManualDuration(step));
-    world.insert_resource(filming);
+    world.insert_resource(capture);
 }
 
-fn finish(world: &mut World, filming: Filming) {
-    let (path, point, next) = (filming.path.clone(), filming.point.clone(), filming.quality + 1);
-    let bytes = wrap(world, filming).join().unwrap_or_else(|_| Err(io::Error::other("the encoder stopped")));
+/// Saves the encoded GIF, or starts again at a lower quality if it was too large.
+fn finish(world: &mut World, capture: Filming) {
+    let (path, point, next) = (capture.path.clone(), capture.point.clone(), capture.quality + 1);
+    let bytes =
+        end_capture(world, capture).join().unwrap_or_else(|_| Err(io::Error::other("the encoder stopped")));
     let bytes = match bytes {
-        Ok(None) if next < QUALITIES.len() => return roll(world, point, path, next),
+        Ok(None) if next < QUALITIES.len() => return start_capture(world, point, path, next),
         Ok(None) => Err(io::Error::other("the clip is over 8 MB even at its smallest")),
         Ok(Some(bytes)) => Ok(bytes),
         Err(error) => Err(error),

@@ -1,11 +1,12 @@
-//! Which key and which gamepad button does what, and their names.
+//! The key and button bindings, and the names of keys and buttons in the settings file.
 
 use bevy::prelude::*;
+use strum::VariantArray;
 
 use crate::game::Side;
 
-/// A press that the game as a whole answers.
-#[derive(Message, Debug, Clone, Copy, PartialEq, Eq)]
+/// An app-wide action that a hot key or a gamepad button triggers, as opposed to a paddle command.
+#[derive(Message, Debug, Clone, Copy, PartialEq, Eq, VariantArray)]
 pub(crate) enum Shortcut {
     Pause,
     Vsync,
@@ -14,19 +15,14 @@ pub(crate) enum Shortcut {
     Mute,
 }
 
-impl Shortcut {
-    pub(crate) const ALL: [Self; 5] =
-        [Self::Pause, Self::Vsync, Self::Statistics, Self::Fullscreen, Self::Mute];
-}
-
-/// A physical key or a gamepad button, with a name that people can type.
+/// A key, gamepad button or mouse button, with a name that people can type in the settings file.
 pub(crate) trait Control: Copy + PartialEq + 'static {
-    /// Every one that can be bound.
+    /// Every control of this type that can be bound.
     fn all() -> impl Iterator<Item = Self>;
     fn name(self) -> String;
 }
 
-/// A key, named for what a US keyboard has in its place.
+/// A physical key position, named after the key in that position on a US keyboard.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Key(pub(crate) KeyCode);
 
@@ -91,7 +87,7 @@ impl Control for Button {
     }
 }
 
-/// A mouse button. The right one always pauses.
+/// A mouse button. The right button cannot be bound, because it always pauses.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct MouseKey(pub(crate) MouseButton);
 
@@ -107,7 +103,7 @@ impl Control for MouseKey {
     }
 }
 
-/// Something that a key can be bound to.
+/// An action that a key can be bound to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Binding {
     Up(Side),
@@ -116,13 +112,14 @@ pub(crate) enum Binding {
     Shortcut(Shortcut),
 }
 
-/// The menus' own keys are not here: they are fixed, so no binding can lock a player out.
+/// The control bound to each action. Menu keys are fixed and not listed here, so that no binding can lock a
+/// player out of the menus. Arrays of two are indexed by [`Side`].
 #[derive(Resource, Debug, Clone, PartialEq)]
 pub(crate) struct Bindings {
     pub(crate) up: [Key; 2],
     pub(crate) down: [Key; 2],
     pub(crate) smash: [Key; 2],
-    /// In the order of [`Shortcut::ALL`].
+    /// In the order of [`Shortcut`]'s variants.
     pub(crate) shortcuts: [Key; 5],
     pub(crate) pad_up: Button,
     pub(crate) pad_down: Button,
@@ -152,10 +149,11 @@ impl Bindings {
         let paddles = Side::ALL
             .into_iter()
             .flat_map(|side| [Binding::Up(side), Binding::Down(side), Binding::Smash(side)]);
-        paddles.chain(Shortcut::ALL.map(Binding::Shortcut))
+        paddles.chain(Shortcut::VARIANTS.iter().copied().map(Binding::Shortcut))
     }
 
-    pub(super) fn has(&self, key: Key) -> bool {
+    /// Whether `key` is bound to any action.
+    pub(super) fn is_bound(&self, key: Key) -> bool {
         Self::all().any(|binding| self.key(binding) == key)
     }
 

@@ -1,12 +1,13 @@
 //! Turns keyboards, gamepads and the mouse into paddle commands and shortcuts.
 //!
-//! Devices are read once a frame, and a frame has any number of ticks. So a press is held until
-//! one tick has used it: it acts once, however short it was.
+//! Devices are read once a frame, and a frame can run any number of ticks, including none. So each press is
+//! buffered until a tick consumes it, and acts exactly once however short it was.
 
 use bevy::ecs::system::SystemParam;
 use bevy::input::InputPlugin;
 use bevy::input::keyboard::KeyboardInput;
 use bevy::prelude::*;
+use strum::VariantArray;
 
 use super::pointer::Pointer;
 use super::{Binding, Bindings, Key, Labels, Shortcut};
@@ -34,14 +35,17 @@ impl Plugin for ControlsPlugin {
             .init_resource::<Devices>()
             .init_resource::<Pads>()
             .init_resource::<Pointer>()
-            .init_resource::<Seats>()
+            .init_resource::<SideInputs>()
             .configure_sets(PreUpdate, DeviceSystems.after(StickSystems))
-            .add_systems(PreUpdate, (seat_pads, read_seats, read_shortcuts).chain().in_set(DeviceSystems))
+            .add_systems(
+                PreUpdate,
+                (assign_pads, read_side_inputs, read_shortcuts).chain().in_set(DeviceSystems),
+            )
             .add_systems(
                 FixedPreUpdate,
                 steer_humans.in_set(TickSystems::Commands).ambiguous_with(TickSystems::Commands),
             )
-            .add_systems(FixedPostUpdate, use_up_presses.ambiguous_with_all());
+            .add_systems(FixedPostUpdate, consume_presses.ambiguous_with_all());
     }
 }
 
@@ -49,10 +53,10 @@ impl Plugin for ControlsPlugin {
 #[derive(SystemSet, Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct DeviceSystems;
 
-/// The share of a stick's travel that counts as rest.
+/// The fraction of a stick's travel around its centre that is ignored.
 const DEAD_ZONE: f32 = 0.2;
 
-/// Which of the optional devices are in use.
+/// Whether mouse steering and gamepad rumble are enabled.
 #[derive(Resource, Debug, Clone, PartialEq)]
 pub(crate) struct Devices {
     pub(crate) mouse: bool,
@@ -65,41 +69,46 @@ impl Default for Devices {
     }
 }
 
-/// The gamepad of each side. A lone player may use either.
+/// The gamepad assigned to each side. When only one person is playing, both gamepads steer that person's
+/// paddle.
 #[derive(Resource, Default, PartialEq)]
 pub(crate) struct Pads(pub(crate) [Option<Entity>; 2]);
 
+/// Each side's input, indexed by [`Side`].
 #[derive(Resource, Default)]
-struct Seats([Seat; 2]);
+struct SideInputs([SideInput; 2]);
 
-/// What one side's keys and gamepad ask for, from -1 to 1.
+/// The input from one side's keys and gamepad. Directions run from -1 (down) to 1 (up).
 #[derive(Default)]
-struct Seat {
+struct SideInput {
+    /// The direction of the keys, buttons and stick that are held now.
     held: f32,
-    /// A press that no tick has used yet.
+    /// The direction of a press that no tick has consumed yet, or 0.
     tap: f32,
+    /// Whether there is a smash press that no tick has consumed yet.
     smash: bool,
 }
 
-/// Gives each side a gamepad, in the order of connection. Some devices only claim to be gamepads, so
-/// a stuck one gets no side, and one that was never used gives its side up to one that was.
-fn seat_pads(mut pads: ResMut<Pads>, connected: Query<(Entity, &Stick), With<Gamepad>>) {
+/// Assigns a gamepad to each side, in order of connection. Some devices, such as pedals, only claim to be
+/// gamepads. So a device with a stuck axis gets no side, and an unused device gives way to a gamepad that has
+/// been used.
+fn assign_pads(mut pads: ResMut<Pads>, connected: Query<(Entity, &Stick), With<Gamepad>>) {
     let stick = |pad: Option<Entity>| connected.get(pad?).ok().map(|(_, stick)| stick);
-    let mut seated = pads.0.map(|pad| pad.filter(|_| stick(pad).is_some_and(|stick| !stick.is_stuck())));
-    for (pad, own) in connected.iter().sort_by_key::<Entity, _>(|pad| pad.index_u32()) {
-        if own.is_stuck() || seated.contains(&Some(pad)) {
+    let mut assigned = pads.0.map(|pad| pad.filter(|_| stick(pad).is_some_and(|stick| !stick.is_stuck())));
+    for (pad, candidate) in connected.iter().sort_by_key::<Entity, _>(|pad| pad.index_u32()) {
+        if candidate.is_stuck() || assigned.contains(&Some(pad)) {
             continue;
         }
-        let free = seated.iter().position(Option::is_none);
-        let unused = seated.iter().position(|&other| stick(other).is_some_and(|stick| !stick.was_used));
-        if let Some(side) = free.or(unused.filter(|_| own.was_used)) {
-            seated[side] = Some(pad);
+        let free = assigned.iter().position(Option::is_none);
+        let unused = assigned.iter().position(|&other| stick(other).is_some_and(|stick| !stick.was_used));
+        if let Some(side) = free.or(unused.filter(|_| candidate.was_used)) {
+            assigned[side] = Some(pad);
         }
     }
-    pads.set_if_neq(Pads(seated));
+    pads.set_if_neq(Pads(assigned));
 }
 
-/// The devices, as the bindings see them.
+/// The keyboard and gamepad state, with the bindings needed to interpret it.
 #[derive(SystemParam)]
 struct Controls<'w, 's> {
     bindings: Res<'w, Bindings>,
@@ -116,20 +125,21 @@ impl Controls<'_, '_> {
     }
 }
 
-fn read_seats(
+fn read_side_inputs(
     controls: Controls,
     pads: Res<Pads>,
     paused: Res<Paused>,
     devices: Res<Devices>,
     mouse: Res<ButtonInput<MouseButton>>,
-    mut seats: ResMut<Seats>,
+    mut inputs: ResMut<SideInputs>,
 ) {
     let Controls { bindings, keys, gamepads, sticks, windows, .. } = &controls;
-    // Alt+Enter is for the window. A quick chord is over before its frame.
-    let is_chord = [KeyCode::AltLeft, KeyCode::AltRight]
+    // Ignore key presses while Alt is down, because Alt+Enter toggles fullscreen. Check `just_released` too,
+    // because a quick Alt+Enter can begin and end within one frame.
+    let is_alt_down = [KeyCode::AltLeft, KeyCode::AltRight]
         .into_iter()
-        .any(|alt| !bindings.has(Key(alt)) && (keys.pressed(alt) || keys.just_released(alt)));
-    for (side, seat) in Side::ALL.into_iter().zip(&mut seats.0) {
+        .any(|alt| !bindings.is_bound(Key(alt)) && (keys.pressed(alt) || keys.just_released(alt)));
+    for (side, input) in Side::ALL.into_iter().zip(&mut inputs.0) {
         let pad = pads.0[side].and_then(|pad| gamepads.get(pad).ok()).filter(|_| has_focus(windows));
         let bound = [
             (Binding::Up(side), bindings.pad_up),
@@ -138,21 +148,22 @@ fn read_seats(
         ];
         let bound = bound.map(|(binding, button)| (controls.keys_of(binding), button.0));
         let tapped = bound.map(|(key, button)| {
-            !is_chord && keys.any_just_pressed(key) || pad.is_some_and(|pad| pad.just_pressed(button))
+            !is_alt_down && keys.any_just_pressed(key) || pad.is_some_and(|pad| pad.just_pressed(button))
         });
         let held =
             bound.map(|(key, button)| keys.any_pressed(key) || pad.is_some_and(|pad| pad.pressed(button)));
         let axis = |[up, down, _]: [bool; 3]| f32::from(i8::from(up) - i8::from(down));
         let stick = pads.0[side].and_then(|pad| sticks.get(pad).ok()).filter(|_| has_focus(windows));
-        let lean = stick.map_or(0.0, |stick| stick.position.y);
+        let stick_y = stick.map_or(0.0, |stick| stick.position.y);
 
-        seat.held = axis(held) + ((lean.abs() - DEAD_ZONE).max(0.0) / (1.0 - DEAD_ZONE)).copysign(lean);
-        seat.tap = if axis(tapped) == 0.0 { seat.tap } else { axis(tapped) };
-        // The mouse is the right player's, and a lone player has both seats.
-        seat.smash |=
+        input.held =
+            axis(held) + ((stick_y.abs() - DEAD_ZONE).max(0.0) / (1.0 - DEAD_ZONE)).copysign(stick_y);
+        input.tap = if axis(tapped) == 0.0 { input.tap } else { axis(tapped) };
+        // The mouse belongs to the right side. A person who plays alone gets the input of both sides.
+        input.smash |=
             tapped[2] || devices.mouse && side == Side::Right && mouse.just_pressed(bindings.mouse_smash.0);
         if paused.0 {
-            (seat.tap, seat.smash) = default();
+            (input.tap, input.smash) = default();
         }
     }
 }
@@ -165,17 +176,17 @@ fn read_shortcuts(
 ) {
     let Controls { bindings, gamepads, windows, .. } = &controls;
     for event in input.read() {
-        // A modifier that is bound to an action is just a key.
+        // A modifier key that is bound to an action does not count as a modifier.
         let [command, alt] =
-            [chord.command, chord.alt].map(|held| held.is_some_and(|key| !bindings.has(Key(key))));
+            [chord.command, chord.alt].map(|held| held.is_some_and(|key| !bindings.is_bound(Key(key))));
         chord.follow(event);
-        let is_its_key =
+        let matches_key =
             |&shortcut: &Shortcut| controls.keys_of(Binding::Shortcut(shortcut)).contains(&event.key_code);
         shortcuts.write_batch(match event.key_code {
             _ if !event.state.is_pressed() || event.repeat || command => None,
-            // macOS keeps F11 for itself.
+            // Alt+Enter also toggles fullscreen, because macOS reserves F11.
             key if alt => (key == KeyCode::Enter).then_some(Shortcut::Fullscreen),
-            _ => Shortcut::ALL.into_iter().find(is_its_key),
+            _ => Shortcut::VARIANTS.iter().copied().find(matches_key),
         });
     }
     if has_focus(windows) && gamepads.iter().any(|pad| pad.just_pressed(bindings.pad_pause.0)) {
@@ -183,43 +194,51 @@ fn read_shortcuts(
     }
 }
 
-#[expect(clippy::too_many_arguments, reason = "each has its own part in a command")]
+/// Writes this tick's command for each paddle that a person controls.
+#[expect(clippy::too_many_arguments, reason = "every parameter is an input to the command")]
 fn steer_humans(
     players: Res<Players>,
     devices: Res<Devices>,
     state: GameState,
-    seats: Res<Seats>,
+    inputs: Res<SideInputs>,
     frame: Res<Time<Virtual>>,
     fixed: Res<Time<Fixed>>,
     mut pointer: ResMut<Pointer>,
     mut commands: ResMut<PaddleCommands>,
 ) {
-    let pushes = seats.0.each_ref().map(|seat| if seat.held == 0.0 { seat.tap } else { seat.held });
+    let pushes = inputs.0.each_ref().map(|input| if input.held == 0.0 { input.tap } else { input.held });
     let alone = players.lone_human().is_some();
     for side in players.humans() {
         let mut push = if alone { pushes[0] + pushes[1] } else { pushes[side] };
-        // Of two players at one keyboard, the one on the right is nearer to the mouse.
+        // With two players at one keyboard, the mouse goes to the right player, who sits nearer to it.
         if devices.mouse && (alone || side == Side::Right) {
             if push != 0.0 {
-                pointer.let_go();
+                pointer.release();
             }
-            let still_to_come = fixed.overstep().div_duration_f32(frame.delta());
-            push = pointer.push(&state.snapshot(), side, still_to_come).unwrap_or(push);
+            let frame_remaining = fixed.overstep().div_duration_f32(frame.delta());
+            push = pointer.command_for_tick(&state.snapshot(), side, frame_remaining).unwrap_or(push);
         }
-        let smashes = seats.0[side].smash || alone && seats.0[side.opposite()].smash;
+        let smashes = inputs.0[side].smash || alone && inputs.0[side.opposite()].smash;
         let command = PaddleCommand::new(push);
         commands
             .set(side, if smashes && state.rules.shots.is_some() { command.with_smash() } else { command });
     }
 }
 
-/// A turn that waits for a peer uses nothing, and the tick after it can run on an older command.
-fn use_up_presses(tick: Res<Tick>, players: Res<Players>, rules: Res<Rules>, mut seats: ResMut<Seats>) {
+/// Clears the buffered presses after a tick has run. Online, a fixed update that waits for the peer runs no
+/// tick, and the next tick may use an older command. So a smash stays buffered until a tick has really
+/// included it.
+fn consume_presses(
+    tick: Res<Tick>,
+    players: Res<Players>,
+    rules: Res<Rules>,
+    mut inputs: ResMut<SideInputs>,
+) {
     let Some(commands) = tick.ran_on() else { return };
-    let is_still_owed = rules.shots.is_some()
+    let is_smash_pending = rules.shots.is_some()
         && players.humans().count() > 0
         && !players.humans().any(|side| commands[side].smashes());
-    for seat in &mut seats.0 {
-        (seat.tap, seat.smash) = (0.0, seat.smash && is_still_owed);
+    for input in &mut inputs.0 {
+        (input.tap, input.smash) = (0.0, input.smash && is_smash_pending);
     }
 }

@@ -1,4 +1,5 @@
-//! What is printed on the keys. Bindings are stored by position, and shown by label.
+//! Tracks the character printed on each key in the player's keyboard layout. Bindings are stored by physical
+//! position, but displayed by label.
 
 use std::collections::HashMap;
 
@@ -12,37 +13,43 @@ use crate::ui::{is_label, label_of};
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Labels>().add_systems(PreUpdate, read_labels.before(InputSystems));
     #[cfg(target_os = "linux")]
-    app.add_systems(PostStartup, ask_x11.run_if(resource_exists::<bevy::winit::DisplayHandleWrapper>));
+    app.add_systems(
+        PostStartup,
+        read_x11_labels.run_if(resource_exists::<bevy::winit::DisplayHandleWrapper>),
+    );
 }
 
-/// The labels that are known. No window system that winit has tells them, so most are learned as each
-/// key is pressed.
+/// The key labels known so far. winit cannot query the layout on any platform, so most labels are learned
+/// when the key is pressed.
 #[derive(Resource, Default)]
 pub(crate) struct Labels(HashMap<KeyCode, char>);
 
 impl Labels {
+    /// The text to display for `key`: its label if known, or else its US name.
     pub(crate) fn of_key(&self, key: Key) -> String {
-        // The number row is known by its digits, whatever it types without Shift.
+        // Number keys are displayed as digits, even in layouts where they type something else without Shift.
         let name = key.name();
         let is_fixed = name.contains(char::is_numeric) || name.starts_with("Numpad");
-        self.0.get(&key.0).filter(|_| !is_fixed).map_or(name, |&label| capital(label))
+        self.0.get(&key.0).filter(|_| !is_fixed).map_or(name, |&label| upper_case(label))
     }
 
     fn learn(&mut self, key: KeyCode, label: char) {
-        // The layout may have changed, and a letter is on one key only.
+        // A letter is on only one key, so forget its old position in case the layout has changed.
         self.0.retain(|_, old| *old != label || !label.is_alphabetic());
         self.0.insert(key, label);
     }
 
-    /// The bound keys whose labels are not their names, as in `Q:a Quote:ù`, for the next start.
+    /// Lists the bound keys whose labels differ from their US names, as in `Q:a Quote:ù`. The settings store
+    /// this text so that the labels are known at the next start.
     pub(crate) fn noted(&self, bindings: &Bindings) -> String {
         let keys = Bindings::all().map(|binding| bindings.key(binding));
-        let unlike = keys.filter(|&key| self.of_key(key) != key.name());
-        unlike.map(|key| format!("{}:{}", key.name(), self.0[&key.0])).collect::<Vec<_>>().join(" ")
+        let relabelled = keys.filter(|&key| self.of_key(key) != key.name());
+        relabelled.map(|key| format!("{}:{}", key.name(), self.0[&key.0])).collect::<Vec<_>>().join(" ")
     }
 
-    pub(crate) fn recall(&mut self, noted: &str) {
-        for (name, label) in noted.split_whitespace().filter_map(|word| word.split_once(':')) {
+    /// Learns the labels in text from [`Self::to_saved_text`], ignoring invalid entries.
+    pub(crate) fn recall(&mut self, saved_text: &str) {
+        for (name, label) in saved_text.split_whitespace().filter_map(|word| word.split_once(':')) {
             let label = label.parse().ok().filter(|&label| is_label(label));
             if let Some((key, label)) = Key::all().find(|key| key.name() == name).zip(label) {
                 self.learn(key.0, label);
@@ -50,37 +57,43 @@ impl Labels {
         }
     }
 
-    /// The key that bears the letter which `key` has on a US keyboard, unless it is bound itself.
-    fn namesake(&self, key: Key, bindings: &Bindings) -> Option<KeyCode> {
+    /// The key that is labelled with `key`'s US letter in the player's layout, unless that is a different key
+    /// that has its own binding.
+    fn key_with_same_letter(&self, key: Key, bindings: &Bindings) -> Option<KeyCode> {
         let letter: char = key.name().parse().ok()?;
-        let mut named = self.0.iter().filter(|(_, label)| label.to_ascii_uppercase() == letter);
-        named
-            .find(|&(&position, _)| position == key.0 || !bindings.has(Key(position)))
+        let mut matching = self.0.iter().filter(|(_, label)| label.to_ascii_uppercase() == letter);
+        matching
+            .find(|&(&position, _)| position == key.0 || !bindings.is_bound(Key(position)))
             .map(|(&position, _)| position)
     }
 
-    /// The keys that do `binding`. One that the player chose stays where it is. A default hot key goes by
-    /// its letter, and a default paddle key by both, so that a hint is true before any label is known.
+    /// The keys that trigger `binding`, which may be the same key twice. A key that the player chose works by
+    /// position. A default shortcut works by its letter. A default paddle key works by both position and
+    /// letter, so that on-screen hints are correct before any label is known.
     pub(super) fn keys(&self, binding: Binding, bindings: &Bindings) -> [KeyCode; 2] {
         let key = bindings.key(binding);
-        let namesake = self.namesake(key, bindings).filter(|_| key == Bindings::default().key(binding));
-        match (binding, namesake) {
-            (Binding::Shortcut(_), Some(namesake)) => [namesake; 2],
-            _ => [key.0, namesake.unwrap_or(key.0)],
+        let key_with_same_letter =
+            self.key_with_same_letter(key, bindings).filter(|_| key == Bindings::default().key(binding));
+        match (binding, key_with_same_letter) {
+            (Binding::Shortcut(_), Some(key_with_same_letter)) => [key_with_same_letter; 2],
+            _ => [key.0, key_with_same_letter.unwrap_or(key.0)],
         }
     }
 
+    /// The text to display for the key that triggers `binding`.
     pub(crate) fn of(&self, binding: Binding, bindings: &Bindings) -> String {
         self.of_key(Key(self.keys(binding, bindings)[0]))
     }
 }
 
-/// The capitals of ß and of a dotless i are other keys' labels.
-fn capital(label: char) -> String {
-    let capital = label.to_uppercase().to_string();
-    if capital.is_ascii() == label.is_ascii() { capital } else { label.into() }
+/// `label` in upper case. ß and the dotless i are left unchanged, because their capitals (SS and I) would
+/// look like other keys.
+fn upper_case(label: char) -> String {
+    let upper_case = label.to_uppercase().to_string();
+    if upper_case.is_ascii() == label.is_ascii() { upper_case } else { label.into() }
 }
 
+/// Learns labels from key presses, and applies Caps Lock remapping to the events before Bevy reads them.
 fn read_labels(
     mut input: bevy::ecs::message::MessageMutator<KeyboardInput>,
     held: Res<ButtonInput<KeyCode>>,
@@ -89,7 +102,8 @@ fn read_labels(
     use KeyCode::{AltLeft, AltRight, Backspace, CapsLock, ControlLeft, Escape, ShiftLeft, ShiftRight};
 
     for event in input.read() {
-        // Layouts swap these among themselves, and then the label is what a player means.
+        // Some layouts swap Caps Lock with Escape, Backspace or Control. The player then means the remapped
+        // key, not the physical position.
         event.key_code = match (event.key_code, &event.logical_key) {
             (CapsLock, Logical::Escape) => Escape,
             (CapsLock, Logical::Backspace) => Backspace,
@@ -104,17 +118,17 @@ fn read_labels(
     }
 }
 
-/// An X server does tell them, and under Wayland Xwayland has the same layout.
+/// Reads all the labels from the X server. This also works under Wayland, where Xwayland has the same layout.
 #[cfg(target_os = "linux")]
-fn ask_x11(mut labels: ResMut<Labels>) {
+fn read_x11_labels(mut labels: ResMut<Labels>) {
     use winit::platform::scancode::PhysicalKeyExtScancode;
     use x11rb::protocol::xproto::ConnectionExt;
 
-    // X numbers the keys from 8, and the main block ends before the 90th.
-    let asked = x11rb::connect(None)
+    // X key codes start at 8, and the first 90 cover the main block of keys.
+    let reply = x11rb::connect(None)
         .ok()
         .and_then(|(server, _)| server.get_keyboard_mapping(8, 90).ok()?.reply().ok());
-    let Some(mapping) = asked else { return };
+    let Some(mapping) = reply else { return };
     for (symbols, scancode) in
         mapping.keysyms.chunks(usize::from(mapping.keysyms_per_keycode).max(1)).zip(0..)
     {

@@ -1,4 +1,4 @@
-//! A person's devices, as paddle commands and shortcuts.
+//! Turns keyboard, gamepad and mouse input into paddle commands and shortcuts.
 
 mod bindings;
 mod devices;

@@ -1,4 +1,5 @@
-//! Steering with the mouse: its height in the window is a height in the court.
+//! Mouse steering: maps the cursor's height in the window to a height in the court, and hides and confines
+//! the cursor during play.
 
 use bevy::ecs::system::NonSendMarker;
 use bevy::prelude::*;
@@ -11,35 +12,36 @@ use crate::ui::{Layout, Menu, MenuSystems};
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_systems(PreUpdate, follow_mouse.in_set(DeviceSystems))
-        .add_systems(Update, hold_pointer.after(MenuSystems));
+        .add_systems(Update, update_cursor.after(MenuSystems));
 }
 
-/// The logical pixels that the mouse must move to take a paddle, so that a nudge does not.
-const DELIBERATE_MOVE: f32 = 8.0;
+/// How far the mouse must move to take control of a paddle, in logical pixels. Accidental nudges are smaller.
+const TAKEOVER_DISTANCE: f32 = 8.0;
 
 fn follow_mouse(
     window: Single<&Window, With<PrimaryWindow>>,
     menu: Res<Menu>,
     mut moves: MessageReader<CursorMoved>,
     mut pointer: ResMut<Pointer>,
-    mut rested_at: Local<Option<Vec2>>,
+    mut resting_position: Local<Option<Vec2>>,
 ) {
     let at = moves.read().fold(None, |_, event| {
-        rested_at.get_or_insert(event.position - event.delta.unwrap_or_default());
+        resting_position.get_or_insert(event.position - event.delta.unwrap_or_default());
         Some(event.position)
     });
     if menu.page.layout != Layout::Hidden {
-        *rested_at = None;
-        return pointer.let_go();
+        *resting_position = None;
+        return pointer.release();
     }
-    let is_deliberate =
-        |at: &Vec2| pointer.steers() || rested_at.is_some_and(|rest| at.distance(rest) >= DELIBERATE_MOVE);
-    let at = at.filter(is_deliberate).inspect(|_| *rested_at = None);
+    let is_deliberate = |at: &Vec2| {
+        pointer.is_steering() || resting_position.is_some_and(|rest| at.distance(rest) >= TAKEOVER_DISTANCE)
+    };
+    let at = at.filter(is_deliberate).inspect(|_| *resting_position = None);
     pointer.follow(at.map(|at| (window.height() / 2.0 - at.y) * (WORLD / window.size()).max_element()));
 }
 
-/// In play the pointer is hidden, and while it steers it cannot slip out of the window.
-fn hold_pointer(
+/// Hides the cursor during play, and confines it to the window while the mouse is steering.
+fn update_cursor(
     menu: Res<Menu>,
     pointer: Res<Pointer>,
     devices: Res<Devices>,
@@ -49,14 +51,14 @@ fn hold_pointer(
 ) {
     let (window, mut cursor) = window.into_inner();
     let visible = menu.page.layout != Layout::Hidden;
-    let steers =
-        !visible && window.focused && devices.mouse && pointer.steers() && players.humans().count() > 0;
-    let grab_mode = if steers { CursorGrabMode::Confined } else { CursorGrabMode::None };
+    let is_steering =
+        !visible && window.focused && devices.mouse && pointer.is_steering() && players.humans().count() > 0;
+    let grab_mode = if is_steering { CursorGrabMode::Confined } else { CursorGrabMode::None };
     // On Windows, winit pins a cursor that is both hidden and confined to the window's centre.
     // So while the cursor is confined there, it is hidden without telling winit.
-    let visible = visible || cfg!(windows) && steers;
+    let visible = visible || cfg!(windows) && is_steering;
     #[cfg(windows)]
-    super::windows_cursor::set_hidden(steers);
+    super::windows_cursor::set_hidden(is_steering);
     if (cursor.visible, cursor.grab_mode) != (visible, grab_mode) {
         (cursor.visible, cursor.grab_mode) = (visible, grab_mode);
     }

@@ -1,46 +1,55 @@
-//! Turns the mouse's heights, which come once a frame, into a command for each tick.
+//! Turns the mouse's position, which is read once a frame, into a paddle command for each tick.
 
 use bevy::prelude::*;
 
 use crate::game::{BALL_RADIUS, PADDLE_WIDTH, PADDLE_X, Side, Snapshot};
 
-/// The seconds over which the hand's pace is taken. A mouse may report only every 8 ms.
-const PACE_SECONDS: f32 = 0.03;
+/// The time over which the paddle's speed is smoothed. A mouse may report as rarely as every 8 ms.
+const SMOOTHING_SECONDS: f32 = 0.03;
 
+/// The state of mouse steering.
 #[derive(Resource, Default)]
 pub(super) struct Pointer {
-    /// The height in the court that it asked for in the last frame and in this one, from when it moves
-    /// until a key is pressed.
+    /// The court heights that the mouse pointed at in the previous frame and in this frame. `None` until the
+    /// mouse moves, and again once a key takes over or a menu opens.
     heights: Option<[f32; 2]>,
-    /// The paddle's recent share of its top speed.
-    pace: f32,
+    /// The paddle's smoothed velocity, as a fraction of its top speed.
+    smoothed_speed: f32,
 }
 
 impl Pointer {
-    pub(super) fn steers(&self) -> bool {
+    pub(super) fn is_steering(&self) -> bool {
         self.heights.is_some()
     }
 
-    /// Takes each frame, with a height if the mouse has moved.
+    /// Call once a frame, with the new court height if the mouse has moved.
     pub(super) fn follow(&mut self, height: Option<f32>) {
         let before = self.heights.map(|[_, latest]| latest).or(height);
         self.heights = before.map(|before| [before, height.unwrap_or(before)]);
     }
 
-    pub(super) fn let_go(&mut self) {
+    /// Stops steering until the mouse moves again.
+    pub(super) fn release(&mut self) {
         *self = default();
     }
 
-    /// The command's share for a tick that ends with `still_to_come` of its frame left. Each tick takes
-    /// its own part of the frame's move, so a steady hand is a steady paddle.
-    pub(super) fn push(&mut self, now: &Snapshot, side: Side, still_to_come: f32) -> Option<f32> {
+    /// The paddle command for one tick, from -1 to 1, or `None` if the mouse is not steering.
+    /// `frame_remaining` is the fraction of the frame left after this tick. The frame's movement is spread
+    /// over its ticks, so that a steady mouse moves the paddle steadily.
+    pub(super) fn command_for_tick(
+        &mut self,
+        now: &Snapshot,
+        side: Side,
+        frame_remaining: f32,
+    ) -> Option<f32> {
         let ([before, latest], step) = (self.heights?, now.rules.step());
-        let height = latest.lerp(before, still_to_come.min(1.0));
+        let height = latest.lerp(before, frame_remaining.min(1.0));
         let push = ((height - now.paddle_y[side]) / now.rules.paddle_step()).clamp(-1.0, 1.0);
-        self.pace = self.pace.lerp(push, (step / PACE_SECONDS).min(1.0));
-        // The speed in one tick sets the slice and the curve, so that tick gets the hand's own pace.
+        self.smoothed_speed = self.smoothed_speed.lerp(push, (step / SMOOTHING_SECONDS).min(1.0));
+        // The paddle's speed in the tick of contact sets the slice and the curve. Use the smoothed speed for
+        // that tick, because a single tick's speed is noisy.
         let gap = PADDLE_X - PADDLE_WIDTH / 2.0 - BALL_RADIUS - now.ball.x * side.sign();
         let meets_ball = (0.0..1.1 * step * now.ball_velocity.x * side.sign()).contains(&gap);
-        Some(if meets_ball { self.pace } else { push })
+        Some(if meets_ball { self.smoothed_speed } else { push })
     }
 }

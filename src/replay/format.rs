@@ -1,4 +1,4 @@
-//! The replay file: a signature, a version, and a chain of checked chunks.
+//! The replay file format: a signature, a version, and a sequence of checksummed chunks.
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -6,16 +6,19 @@ use serde::{Deserialize, Serialize};
 use crate::game::{PaddleCommand, Snapshot, v1, v2, v3, v4};
 
 const SIGNATURE: &[u8; 8] = b"PONGRPLY";
-/// The newest. A match that version 1 or 3 can hold is still written as that, for older games to read.
+/// The newest format version. A match that fits version 1 or 3 is written in that version, so that older
+/// releases can read it.
 pub(super) const VERSION: u16 = 4;
 
-pub(super) const MOST_MEGABYTES: u64 = 16;
-pub(super) const MOST_SECONDS: f64 = 24.0 * 3600.0;
+/// The limits on a replay's size and duration.
+pub(super) const MAX_MEGABYTES: u64 = 16;
+pub(super) const MAX_SECONDS: f64 = 24.0 * 3600.0;
 
-/// A longer rally is stored in parts, which bounds the cost of a seek.
-pub(super) const MOST_RALLY_TICKS: u64 = u16::MAX as u64;
+/// A longer rally is split over several chunks, which bounds the cost of a seek.
+pub(super) const MAX_RALLY_TICKS: u64 = u16::MAX as u64;
 
-const LONGEST_NAME: usize = 16;
+/// The longest player name in a header, in bytes.
+const MAX_NAME_BYTES: usize = 16;
 
 /// Why a replay cannot be opened.
 #[derive(Debug, thiserror::Error)]
@@ -27,13 +30,13 @@ pub enum ReplayError {
     /// The file has no bytes.
     #[error("it is empty")]
     Empty,
-    /// The file is something else.
+    /// The file does not start with a replay's signature.
     #[error("it is not a Pong replay")]
     NotAReplay,
-    /// The file has this format version, from a later release.
+    /// The file has this format version, which only a later release can read.
     #[error("it has format version {0}, from a newer Pong; this one reads up to version {VERSION}")]
     Newer(u16),
-    /// The chunk at this byte fails its check, or holds what no match can.
+    /// The chunk at this byte offset has a wrong checksum, or holds data that no match could produce.
     #[error("it is damaged at byte {0}")]
     Damaged(usize),
     /// The file ends inside its header.
@@ -46,21 +49,25 @@ pub enum ReplayError {
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Header {
-    /// Seconds since 1970, UTC.
+    /// When the match started, in seconds since the Unix epoch.
     pub(crate) began: i64,
     pub(crate) names: [String; 2],
+    /// The state before the first tick.
     pub(crate) opening: Snapshot,
 }
 
-/// The ticks from one stored state to the next, all played by the rules in `end`.
+/// The ticks between two stored snapshots, all played with the rules in `end`. This is usually a whole point,
+/// but a change of rules or [`MAX_RALLY_TICKS`] also ends it.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Rally {
-    /// For each paddle: a number of ticks, and its command in each of them.
+    /// Each paddle's commands, run-length encoded as pairs of tick count and command.
     pub(super) runs: [Vec<(u16, PaddleCommand)>; 2],
+    /// The state after the last tick.
     pub(super) end: Snapshot,
 }
 
 impl Rally {
+    /// Both paddles' commands for each tick, in order.
     pub(super) fn commands(&self) -> impl Iterator<Item = [PaddleCommand; 2]> {
         let [left, right] = self
             .runs
@@ -76,9 +83,10 @@ pub(super) enum Chunk {
     End,
 }
 
-/// A chunk as a file lays it out, with that version's snapshots and commands. It is frozen.
+/// The serialised form of a [`Chunk`], where `S` is the snapshot type of the file's version. Changing this
+/// layout would break existing files.
 #[derive(Serialize, Deserialize)]
-enum Stored<S> {
+enum StoredChunk<S> {
     Header { began: i64, names: [String; 2], opening: S },
     Rally { runs: [Vec<(u16, v2::Command)>; 2], end: S },
     End,
@@ -90,14 +98,14 @@ fn map_runs<A, B>(runs: [Vec<(u16, A)>; 2], convert: fn(A) -> B) -> [Vec<(u16, B
 
 impl Chunk {
     fn encode<S: From<Snapshot> + Serialize>(self, command: fn(PaddleCommand) -> i8) -> Vec<u8> {
-        let stored: Stored<S> = match self {
+        let stored: StoredChunk<S> = match self {
             Self::Header(Header { began, names, opening }) => {
-                Stored::Header { began, names, opening: opening.into() }
+                StoredChunk::Header { began, names, opening: opening.into() }
             }
             Self::Rally(Rally { runs, end }) => {
-                Stored::Rally { runs: map_runs(runs, command), end: end.into() }
+                StoredChunk::Rally { runs: map_runs(runs, command), end: end.into() }
             }
-            Self::End => Stored::End,
+            Self::End => StoredChunk::End,
         };
         postcard::to_stdvec(&stored).expect("a chunk is plain data")
     }
@@ -106,39 +114,40 @@ impl Chunk {
         payload: &[u8],
         command: fn(i8) -> PaddleCommand,
     ) -> Option<Self> {
-        let (stored, []) = postcard::take_from_bytes::<Stored<S>>(payload).ok()? else { return None };
+        let (stored, []) = postcard::take_from_bytes::<StoredChunk<S>>(payload).ok()? else { return None };
         Some(match stored {
-            Stored::Header { began, names, opening } => {
+            StoredChunk::Header { began, names, opening } => {
                 Self::Header(Header { began, names, opening: opening.into() })
             }
-            Stored::Rally { runs, end } => {
+            StoredChunk::Rally { runs, end } => {
                 Self::Rally(Rally { runs: map_runs(runs, command), end: end.into() })
             }
-            Stored::End => Self::End,
+            StoredChunk::End => Self::End,
         })
     }
 }
 
-/// A file's bytes so far.
+/// Builds a replay file in memory, one chunk at a time.
 pub(super) struct Encoder {
     pub(super) bytes: Vec<u8>,
     version: u16,
-    /// Each chunk's check continues from the one before, so none can be moved or left out.
-    chain: u32,
+    /// The CRC-32 of all payloads so far. Because it is cumulative, a reordered or missing chunk is detected.
+    crc: u32,
 }
 
-fn check(chain: u32, bytes: &[u8]) -> u32 {
-    let mut hasher = crc32fast::Hasher::new_with_initial(chain);
+fn extend_crc(crc: u32, bytes: &[u8]) -> u32 {
+    let mut hasher = crc32fast::Hasher::new_with_initial(crc);
     hasher.update(bytes);
     hasher.finalize()
 }
 
 impl Encoder {
     pub(super) fn new(version: u16) -> Self {
-        Self { bytes: [&SIGNATURE[..], &version.to_le_bytes()].concat(), version, chain: 0 }
+        Self { bytes: [&SIGNATURE[..], &version.to_le_bytes()].concat(), version, crc: 0 }
     }
 
-    /// Appends a chunk. The header comes first, and lowers the file's version to 3 if that can hold the match.
+    /// Appends a chunk. The header must come first, and lowers the file's version to 3 if the match fits
+    /// that.
     pub(super) fn push(&mut self, chunk: Chunk) {
         if let Chunk::Header(header) = &chunk
             && header.opening.rules.fit_version_3()
@@ -154,9 +163,9 @@ impl Encoder {
 
     pub(super) fn push_payload(&mut self, payload: &[u8]) {
         let length = payload.len() as u32;
-        self.chain = check(self.chain, payload);
-        // The length is stored twice, so that damage to it is not taken for a file cut short.
-        self.bytes.extend([length, !length, self.chain].map(u32::to_le_bytes).as_flattened());
+        self.crc = extend_crc(self.crc, payload);
+        // The length is stored twice, so that a corrupt length is not mistaken for a truncated file.
+        self.bytes.extend([length, !length, self.crc].map(u32::to_le_bytes).as_flattened());
         self.bytes.extend(payload);
     }
 }
@@ -169,24 +178,28 @@ pub struct Replay {
     complete: bool,
 }
 
-struct Chunks<'a> {
+/// Reads a file's chunks in order, verifying their checksums.
+struct ChunkReader<'a> {
     bytes: &'a [u8],
     version: u16,
-    at: usize,
-    chain: u32,
+    offset: usize,
+    crc: u32,
 }
 
-impl Chunks<'_> {
-    /// `None` where the file stops, between two chunks or inside one.
+impl ChunkReader<'_> {
+    /// The next chunk, or `None` at the end of the file, even if the file ends inside a chunk.
     fn next(&mut self) -> Result<Option<Chunk>, ReplayError> {
-        let damaged = || ReplayError::Damaged(self.at);
-        let Some((frame, rest)) = self.bytes[self.at..].split_first_chunk::<12>() else { return Ok(None) };
-        let [length, inverse, chain] = [0, 1, 2].map(|word| u32::from_le_bytes(frame.as_chunks().0[word]));
-        if length != !inverse || u64::from(length) > MOST_MEGABYTES * 1_000_000 {
+        let damaged = || ReplayError::Damaged(self.offset);
+        let Some((chunk_header, rest)) = self.bytes[self.offset..].split_first_chunk::<12>() else {
+            return Ok(None);
+        };
+        let [length, inverse, crc] =
+            [0, 1, 2].map(|word| u32::from_le_bytes(chunk_header.as_chunks().0[word]));
+        if length != !inverse || u64::from(length) > MAX_MEGABYTES * 1_000_000 {
             return Err(damaged());
         }
         let Some(payload) = rest.get(..length as usize) else { return Ok(None) };
-        if check(self.chain, payload) != chain {
+        if extend_crc(self.crc, payload) != crc {
             return Err(damaged());
         }
         let chunk = match self.version {
@@ -198,13 +211,13 @@ impl Chunks<'_> {
             _ => Chunk::decode::<v4::Snapshot>(payload, PaddleCommand),
         };
         let chunk = chunk.ok_or_else(damaged)?;
-        (self.at, self.chain) = (self.at + frame.len() + payload.len(), chain);
+        (self.offset, self.crc) = (self.offset + chunk_header.len() + payload.len(), crc);
         Ok(Some(chunk))
     }
 }
 
 impl Replay {
-    /// Reads a replay from its bytes. One that was cut short is read as far as it goes.
+    /// Reads a replay from its bytes. A truncated replay is read up to its last whole chunk.
     pub fn decode(bytes: &[u8]) -> Result<Self, ReplayError> {
         let version = match bytes.strip_prefix(SIGNATURE) {
             Some(rest) => u16::from_le_bytes(*rest.first_chunk().ok_or(ReplayError::CutShort)?),
@@ -219,45 +232,48 @@ impl Replay {
         }
 
         let start = SIGNATURE.len() + size_of_val(&VERSION);
-        let mut chunks = Chunks { bytes, version, at: start, chain: 0 };
+        let mut chunks = ChunkReader { bytes, version, offset: start, crc: 0 };
         let mut replay = match chunks.next()?.ok_or(ReplayError::CutShort)? {
-            Chunk::Header(header) if header.is_sound() => {
+            Chunk::Header(header) if header.is_valid() => {
                 Self { header, rallies: Vec::new(), complete: false }
             }
             _ => return Err(ReplayError::Damaged(start)),
         };
         let mut seconds = 0.0;
         loop {
-            let at = chunks.at;
+            let offset = chunks.offset;
             match chunks.next()? {
                 None => return Ok(replay),
                 Some(Chunk::Rally(rally)) if replay.can_be_followed_by(&rally) => {
                     seconds += (rally.end.game.tick - replay.ticks()) as f64
                         / f64::from(rally.end.rules.tick_rate.get());
-                    if seconds > MOST_SECONDS {
+                    if seconds > MAX_SECONDS {
                         return Err(ReplayError::TooLong);
                     }
                     replay.rallies.push(rally);
                 }
-                Some(Chunk::End) if chunks.at == bytes.len() => return Ok(Self { complete: true, ..replay }),
-                Some(_) => return Err(ReplayError::Damaged(at)),
+                Some(Chunk::End) if chunks.offset == bytes.len() => {
+                    return Ok(Self { complete: true, ..replay });
+                }
+                Some(_) => return Err(ReplayError::Damaged(offset)),
             }
         }
     }
 
+    /// Whether `rally` is a valid continuation of the rallies read so far.
     fn can_be_followed_by(&self, rally: &Rally) -> bool {
-        let [ticks, right]: [u64; 2] =
+        let [ticks, right_ticks]: [u64; 2] =
             rally.runs.each_ref().map(|runs| runs.iter().map(|&(ticks, _)| u64::from(ticks)).sum());
         self.last().game.winner().is_none()
-            && ticks == right
+            && ticks == right_ticks
             && rally.runs.iter().flatten().all(|&(ticks, _)| ticks > 0)
-            && (1..=MOST_RALLY_TICKS).contains(&ticks)
+            && (1..=MAX_RALLY_TICKS).contains(&ticks)
             && rally.end.game.tick == self.ticks() + ticks
             && rally.end.rules.layout == self.header.opening.rules.layout
             && rally.end.is_playable()
     }
 
-    /// The ticks that it holds.
+    /// The number of ticks in the replay.
     pub fn ticks(&self) -> u64 {
         self.last().game.tick
     }
@@ -272,17 +288,18 @@ impl Replay {
         index.checked_sub(1).map_or(&self.header.opening, |earlier| &self.rallies[earlier].end)
     }
 
+    /// The last stored state.
     pub(crate) fn last(&self) -> &Snapshot {
         self.before(self.rallies.len())
     }
 }
 
 impl Header {
-    fn is_sound(&self) -> bool {
-        let plain = |name: &String| {
-            name.len() <= LONGEST_NAME
+    fn is_valid(&self) -> bool {
+        let is_valid_name = |name: &String| {
+            name.len() <= MAX_NAME_BYTES
                 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b' ')
         };
-        self.names.iter().all(plain) && self.opening.game.tick == 0 && self.opening.is_playable()
+        self.names.iter().all(is_valid_name) && self.opening.game.tick == 0 && self.opening.is_playable()
     }
 }

@@ -1,4 +1,5 @@
-//! The folder where matches are kept: the latest in `recent`, and the chosen ones in `kept`.
+//! The replay folder. `recent` holds the latest matches, and `kept` holds the matches that the player chose
+//! to keep.
 
 use std::fs::{self, File};
 use std::io;
@@ -11,14 +12,18 @@ use jiff::{Timestamp, ToSpan};
 use super::{Replay, ReplayError};
 use crate::storage::{LockedFolder, remove_leftovers};
 
-const MOST_RECENT: usize = 50;
+/// How many automatic recordings `recent` holds before the oldest is deleted.
+const MAX_RECENT: usize = 50;
 
-/// In UTC, so that the names sort by age. Only a file with such a name is ever removed.
-const NAME: &str = "auto-%Y%m%d-%H%M%S-%3f.pongreplay";
+/// The `strftime` pattern for the names of automatic recordings. The time is UTC, so that names sort by age.
+/// Only files that match this pattern are ever deleted automatically.
+const AUTO_NAME_FORMAT: &str = "auto-%Y%m%d-%H%M%S-%3f.pongreplay";
 
+/// The path of the folder that contains `recent` and `kept`.
 #[derive(Debug, Clone)]
 pub(crate) struct Library(pub(crate) PathBuf);
 
+/// One file in the library, with its replay or the reason that it cannot be opened.
 pub(crate) struct Entry {
     pub(crate) path: PathBuf,
     pub(crate) kept: bool,
@@ -37,7 +42,7 @@ pub(super) fn numbered(path: &Path, number: u32) -> PathBuf {
     path.with_file_name(name)
 }
 
-/// The first numbered name from `number` on that is not in use. Lock the folder first.
+/// The first unused [`numbered`] path, counting from `number`. The caller must hold the lock on the folder.
 pub(super) fn first_free(path: &Path, mut number: u32) -> PathBuf {
     while numbered(path, number).symlink_metadata().is_ok() {
         number += 1;
@@ -56,10 +61,12 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
-/// The time in a name that the game gave.
-fn named_time(path: &Path) -> Option<DateTime> {
+/// The time in the file's name, or `None` if the name does not match [`AUTO_NAME_FORMAT`].
+fn time_in_name(path: &Path) -> Option<DateTime> {
     let name = path.file_name()?.to_str()?;
-    DateTime::strptime(NAME, name).ok().filter(|time| time.strftime(NAME).to_string() == name)
+    DateTime::strptime(AUTO_NAME_FORMAT, name)
+        .ok()
+        .filter(|time| time.strftime(AUTO_NAME_FORMAT).to_string() == name)
 }
 
 impl Library {
@@ -71,30 +78,31 @@ impl Library {
         self.0.join("kept")
     }
 
-    /// Makes the file for a new match, starting with `bytes`. Only then does it remove the oldest past the limit.
+    /// Creates the file for a new match, starting with `bytes`. The oldest recordings over the limit are
+    /// deleted only after that succeeds.
     pub(super) fn create(&self, bytes: &[u8]) -> io::Result<File> {
         fs::create_dir_all(self.recent())?;
-        let folder = LockedFolder::containing(&self.recent().join(NAME))?;
+        let folder = LockedFolder::containing(&self.recent().join(AUTO_NAME_FORMAT))?;
         // A power cut can leave an empty file.
         for entry in fs::read_dir(self.recent())?.flatten() {
-            if named_time(&entry.path()).is_some() && entry.metadata().is_ok_and(|file| file.len() == 0) {
+            if time_in_name(&entry.path()).is_some() && entry.metadata().is_ok_and(|file| file.len() == 0) {
                 _ = fs::remove_file(entry.path());
             }
         }
         let earlier =
-            Vec::from_iter(files_in(&self.recent()).into_iter().filter(|path| named_time(path).is_some()));
-        // The names keep the order of play even if the clock has gone back.
-        let next = earlier.last().and_then(|last| named_time(last)?.checked_add(1.millisecond()).ok());
+            Vec::from_iter(files_in(&self.recent()).into_iter().filter(|path| time_in_name(path).is_some()));
+        // Use a later time than the newest name, so that names stay in order of play if the clock goes back.
+        let next = earlier.last().and_then(|last| time_in_name(last)?.checked_add(1.millisecond()).ok());
         let time = next.unwrap_or(DateTime::MIN).max(TimeZone::UTC.to_datetime(Timestamp::now()));
-        let path = first_free(&self.recent().join(time.strftime(NAME).to_string()), 1);
+        let path = first_free(&self.recent().join(time.strftime(AUTO_NAME_FORMAT).to_string()), 1);
         let file = folder.write(&path, bytes)?;
-        for old in earlier.iter().rev().skip(MOST_RECENT - 1) {
+        for old in earlier.iter().rev().skip(MAX_RECENT - 1) {
             _ = fs::remove_file(old);
         }
         Ok(file)
     }
 
-    /// Newest first, and what cannot be opened last.
+    /// All replays, newest first. Files that cannot be opened come last.
     pub(crate) fn entries(&self) -> Vec<Entry> {
         let listed = |folder: PathBuf, kept: bool| {
             remove_leftovers(&folder);
@@ -111,7 +119,8 @@ impl Library {
         entries
     }
 
-    /// Moves a replay to where it is never removed, or back among the recent ones. Returns its new path.
+    /// Moves a replay to `kept`, where it is never deleted automatically, or back to `recent`. Returns its
+    /// new path.
     pub(crate) fn set_kept(&self, replay: &Path, kept: bool) -> io::Result<PathBuf> {
         let folder = if kept { self.kept() } else { self.recent() };
         fs::create_dir_all(&folder)?;
@@ -132,18 +141,18 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let library = Library(folder.path().into());
         fs::create_dir_all(library.recent()).unwrap();
-        for minute in 0..MOST_RECENT {
+        for minute in 0..MAX_RECENT {
             fs::write(library.recent().join(format!("auto-29990101-00{minute:02}00-000.pongreplay")), "old")
                 .unwrap();
         }
         (0..3).for_each(|_| _ = library.create(b"new").unwrap());
         let is_new =
             Vec::from_iter(files_in(&library.recent()).iter().map(|path| fs::read(path).unwrap() == b"new"));
-        assert_eq!(is_new, [&[false; MOST_RECENT - 3][..], &[true; 3]].concat());
+        assert_eq!(is_new, [&[false; MAX_RECENT - 3][..], &[true; 3]].concat());
     }
 
     #[test]
-    fn only_the_oldest_of_our_own_files_make_room() {
+    fn only_the_oldest_automatic_recordings_are_deleted() {
         let folder = tempfile::tempdir().unwrap();
         let library = Library(folder.path().into());
         fs::create_dir_all(library.recent()).unwrap();
@@ -158,7 +167,7 @@ mod tests {
 
         library.create(b"new").unwrap();
 
-        assert_eq!(files_in(&library.recent()).len(), MOST_RECENT + named.len());
+        assert_eq!(files_in(&library.recent()).len(), MAX_RECENT + named.len());
         assert!(!old(5).exists() && old(6).exists() && !old(56).exists());
         assert!(named.iter().all(|name| library.recent().join(name).exists()));
         assert_eq!(fs::read(kept).unwrap(), b"match");

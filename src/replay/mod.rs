@@ -1,4 +1,4 @@
-//! Records a match's commands, and plays them back to the bit. `docs/replays.md` has the format.
+//! Records a match's commands, and plays them back bit for bit. `docs/replays.md` describes the format.
 
 mod format;
 mod library;
@@ -25,26 +25,27 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 impl Replay {
-    /// Reads a replay file. One that was cut short opens as far as it goes.
+    /// Reads a replay file. A truncated file is read up to its last whole chunk.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, ReplayError> {
-        Self::decode(&crate::storage::read_limited(path.as_ref(), format::MOST_MEGABYTES * 1_000_000)?)
+        Self::decode(&crate::storage::read_limited(path.as_ref(), format::MAX_MEGABYTES * 1_000_000)?)
     }
 }
 
-/// Decodes the bytes as they are, and again with their checks put right, which a fuzzer would seldom manage.
+/// Fuzz target. Decodes `bytes` as given, and again with corrected chunk lengths and checksums, which a
+/// fuzzer would rarely produce by itself.
 #[cfg(any(test, feature = "fuzz"))]
 #[doc(hidden)]
 pub fn fuzz(bytes: &[u8]) {
-    let (mut sealed, mut rest) = (
+    let (mut repaired, mut rest) = (
         format::Encoder::new(bytes.get(8).map_or(1, |&version| version.into())),
         bytes.get(10..).unwrap_or_default(),
     );
-    while let Some((frame, after)) = rest.split_first_chunk::<12>() {
-        let length = usize::from(u16::from_le_bytes([frame[0], frame[1]])).min(after.len());
-        sealed.push_payload(&after[..length]);
+    while let Some((chunk_header, after)) = rest.split_first_chunk::<12>() {
+        let length = usize::from(u16::from_le_bytes([chunk_header[0], chunk_header[1]])).min(after.len());
+        repaired.push_payload(&after[..length]);
         rest = &after[length..];
     }
-    for replay in [bytes, &sealed.bytes].into_iter().flat_map(Replay::decode) {
+    for replay in [bytes, &repaired.bytes].into_iter().flat_map(Replay::decode) {
         let ticks: usize = replay.rallies.iter().map(|rally| rally.commands().count()).sum();
         assert_eq!(ticks as u64, replay.ticks());
         assert!(replay.points().is_sorted_by_key(|point| point.ticks.start) && replay.last().is_playable());

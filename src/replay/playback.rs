@@ -13,7 +13,7 @@ pub(super) fn plugin(app: &mut App) {
     app.add_systems(FixedPreUpdate, feed_commands.run_if(playing()).in_set(DriverSystems))
         .add_systems(
             FixedPostUpdate,
-            settle_rally.run_if(playing()).after(TickSystems::Announce).ambiguous_with_all(),
+            finish_rally.run_if(playing()).after(TickSystems::Announce).ambiguous_with_all(),
         )
         .add_observer(|start: On<MatchBegan>, mut commands: Commands| {
             if start.mode != MatchMode::Replay {
@@ -22,21 +22,25 @@ pub(super) fn plugin(app: &mut App) {
         });
 }
 
+/// The replay being watched, and the position in it.
 #[derive(Resource)]
 pub(crate) struct Playback {
     pub(crate) replay: Replay,
     pub(crate) points: Vec<Point>,
+    /// The index of the rally being played.
     rally: usize,
-    /// The commands of this rally that are still to come, last first.
-    coming: Vec<[PaddleCommand; 2]>,
-    /// What mods had as each rally began, as far as they have been played. No file holds it.
+    /// The current rally's remaining commands, in reverse order so that `pop` gives the next.
+    remaining_commands: Vec<[PaddleCommand; 2]>,
+    /// The mods' state at the start of each rally that has been reached so far. Replay files do not store
+    /// this.
     mods: Vec<ModState>,
-    /// A point that did not end as recorded, counted from 1, until someone has reported it.
+    /// The number, from 1, of a point that ended differently from the recording. Cleared once it is reported.
     pub(crate) differing_point: Option<u32>,
 }
 
 impl Playback {
-    fn keep_mods(&mut self, world: &World, rally: usize) {
+    /// Saves the mods' state the first time that the start of `rally` is reached.
+    fn save_mod_state(&mut self, world: &World, rally: usize) {
         if self.mods.len() == rally {
             self.mods.push(ModState::take(world));
         }
@@ -44,9 +48,10 @@ impl Playback {
 
     fn go_to_rally(&mut self, index: usize) {
         self.rally = index;
-        self.coming.clear();
-        self.coming.extend(self.replay.rallies.get(index).into_iter().flat_map(|rally| rally.commands()));
-        self.coming.reverse();
+        self.remaining_commands.clear();
+        self.remaining_commands
+            .extend(self.replay.rallies.get(index).into_iter().flat_map(|rally| rally.commands()));
+        self.remaining_commands.reverse();
     }
 }
 
@@ -58,7 +63,7 @@ pub fn watch(world: &mut World, replay: Replay) {
         points: replay.points(),
         replay,
         rally: 0,
-        coming: Vec::new(),
+        remaining_commands: Vec::new(),
         mods: vec![ModState::opening(world)],
         differing_point: None,
     };
@@ -67,17 +72,19 @@ pub fn watch(world: &mut World, replay: Replay) {
     start.apply(world);
 }
 
-/// Jumps to `tick` of the replay being watched, if there is one, or to its end. It reruns one rally
-/// in silence. With a [match resource](crate::MatchResources), it first reruns any that have not been played yet.
+/// Jumps to `tick` of the replay being watched, or to its end if `tick` is past that. Does nothing if no
+/// replay is being watched. It reruns one rally without sending events. If the app has a [match
+/// resource](crate::MatchResources), it first reruns any earlier rallies that have not been played yet.
 pub fn seek(world: &mut World, tick: u64) {
     world.try_resource_scope(|world, mut playback: Mut<Playback>| {
         let wanted = playback.replay.rallies.partition_point(|rally| rally.end.game.tick <= tick);
-        let known = if playback.mods[0].is_empty() { wanted } else { wanted.min(playback.mods.len() - 1) };
-        for index in known..=wanted {
+        let first_to_rerun =
+            if playback.mods[0].is_empty() { wanted } else { wanted.min(playback.mods.len() - 1) };
+        for index in first_to_rerun..=wanted {
             let start = *playback.replay.before(index);
             match playback.mods.get(index) {
                 Some(mods) => mods.restore(world),
-                None => playback.keep_mods(world, index),
+                None => playback.save_mod_state(world, index),
             }
             playback.go_to_rally(index);
             start.restore(world);
@@ -89,12 +96,13 @@ pub fn seek(world: &mut World, tick: u64) {
         Snapshot::take(world).restore(world);
     });
     if world.contains_resource::<Playback>() {
-        settle_rally(world);
+        finish_rally(world);
     }
 }
 
+/// Takes the next tick's commands and applies the rally's rules. Returns `None` at the end of the rally.
 fn next_commands(world: &mut World, playback: &mut Playback) -> Option<[PaddleCommand; 2]> {
-    let commands = playback.coming.pop()?;
+    let commands = playback.remaining_commands.pop()?;
     change_rules(world, playback.replay.rallies[playback.rally].end.rules);
     Some(commands)
 }
@@ -105,10 +113,11 @@ fn feed_commands(world: &mut World) {
     Tick::drive(world, commands);
 }
 
-/// Ends each rally in its stored state, so that a difference cannot outlast it.
-fn settle_rally(world: &mut World) {
+/// Moves on to the next rally when the current rally has ended. If the state differs from the recording,
+/// restores the recorded state, so that the difference does not affect later rallies.
+fn finish_rally(world: &mut World) {
     let playback = world.resource::<Playback>();
-    let ended = playback.coming.is_empty() || world.resource::<Match>().winner().is_some();
+    let ended = playback.remaining_commands.is_empty() || world.resource::<Match>().winner().is_some();
     let Some(stored) = playback.replay.rallies.get(playback.rally).filter(|_| ended).map(|rally| rally.end)
     else {
         return;
@@ -119,17 +128,18 @@ fn settle_rally(world: &mut World) {
         world.resource_mut::<Playback>().differing_point = Some(point);
     }
     world.resource_scope(|world, mut playback: Mut<Playback>| {
-        playback.keep_mods(world, index + 1);
+        playback.save_mod_state(world, index + 1);
         playback.go_to_rally(index + 1);
     });
 }
 
-/// A replay went differently from its recording, as it does without a mod that changed the match.
+/// The error when a replay plays differently from its recording, for example because a mod that changed the
+/// match is missing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[error("point {point} differs from the recording")]
 #[non_exhaustive]
 pub struct Differs {
-    /// The first point that did, counted from 1.
+    /// The first point that differs, counted from 1.
     pub point: u32,
 }
 

@@ -1,24 +1,27 @@
-//! A replay's points, and how good each was, from what the file holds and with no rerun.
+//! Splits a replay into points and rates each point, using only the stored data and no simulation.
 
 use std::ops::Range;
 
 use super::Replay;
 use crate::game::Side;
 
-/// What a point counts for if the score was close, and if a lone player won it.
-const CLOSE: f32 = 1.2;
-const OWN: f32 = 1.5;
+/// Multiplies a point's rating if the scores were at most one apart before it.
+const CLOSE_SCORE_FACTOR: f32 = 1.2;
+/// Multiplies a point's rating if a person won it while playing alone.
+const SOLO_WIN_FACTOR: f32 = 1.5;
 
+/// One point of a recorded match.
 #[derive(Debug, Clone)]
 pub(crate) struct Point {
-    /// From its countdown to its goal.
+    /// The ticks from the start of the countdown to the goal.
     pub(crate) ticks: Range<u64>,
     pub(crate) seconds: f64,
+    /// How worth watching the point is, from its hits and swings. An unfinished point has 0.
     pub(crate) merit: f32,
 }
 
 impl Replay {
-    /// The last may be unfinished.
+    /// All the points, in order. The last point may be unfinished.
     pub(crate) fn points(&self) -> Vec<Point> {
         let indices = Vec::from_iter(0..self.rallies.len());
         let played = |index: &usize| self.before(*index).game.points_played();
@@ -37,8 +40,8 @@ impl Replay {
         let hits = to.game.hits.saturating_sub(from.hits);
         let scorer = Side::ALL.into_iter().find(|&side| to.game.score[side] > from.score[side]);
         let weight = scorer.map_or(0.0, |side| {
-            let close = if from.score[0].abs_diff(from.score[1]) <= 1 { CLOSE } else { 1.0 };
-            close * if self.header.names[side] == "you" { OWN } else { 1.0 }
+            let close = if from.score[0].abs_diff(from.score[1]) <= 1 { CLOSE_SCORE_FACTOR } else { 1.0 };
+            close * if self.header.names[side] == "you" { SOLO_WIN_FACTOR } else { 1.0 }
         });
         Point {
             ticks: from.tick..to.game.tick,
@@ -48,7 +51,7 @@ impl Replay {
     }
 }
 
-/// The place of the best among `points`. Of equals, it is the latest.
+/// The index of the highest-rated point. The latest point wins a tie.
 pub(crate) fn best(points: &[Point]) -> Option<usize> {
     (0..points.len()).max_by(|&a, &b| points[a].merit.total_cmp(&points[b].merit))
 }

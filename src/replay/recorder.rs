@@ -1,4 +1,4 @@
-//! Writes a match as it goes.
+//! Records the current match, and writes each rally to disk as it ends.
 
 use std::fs::File;
 use std::io;
@@ -7,7 +7,7 @@ use std::sync::{Arc, Weak};
 
 use bevy::prelude::*;
 
-use super::format::{Chunk, Encoder, Header, MOST_MEGABYTES, MOST_RALLY_TICKS, MOST_SECONDS, Rally, VERSION};
+use super::format::{Chunk, Encoder, Header, MAX_MEGABYTES, MAX_RALLY_TICKS, MAX_SECONDS, Rally, VERSION};
 use super::sinks::{Recordings, Sink};
 use super::{Replay, ReplayError};
 use crate::game::{Ledger, MatchBegan, PaddleCommand, Player, Snapshot, TickSystems};
@@ -42,14 +42,14 @@ pub fn record(world: &mut World, path: impl AsRef<Path>) -> io::Result<()> {
 /// Ends the recording, if there is one, and returns once the whole file is written.
 ///
 /// # Errors
-/// If any of it was lost, as on a full disk.
+/// If any of the recording was lost, for example because the disk is full.
 pub fn finish_recording(world: &mut World) -> io::Result<()> {
     let problem = world.get_resource_mut::<Recorder>().and_then(|mut recorder| {
         recorder.finish();
         let errors = recorder.savers.iter().filter_map(|saver| saver.upgrade()?.finish().err());
         errors.last().or_else(|| recorder.take_problem())
     });
-    // Earlier matches may still be on their way to the disk.
+    // Recordings of earlier matches may still be waiting to be written.
     if let Some(mut disk) = world.get_resource_mut::<Disk>() {
         disk.flush();
     }
@@ -67,8 +67,8 @@ fn begin_recording(
     mut commands: Commands,
 ) {
     commands.remove_resource::<Recorder>();
-    let is_a_match = start.mode.info().is_recorded;
-    if let Some(mut recordings) = recordings.filter(|_| is_a_match) {
+    let should_record = start.mode.info().is_recorded;
+    if let Some(mut recordings) = recordings.filter(|_| should_record) {
         let sinks = recordings.next_sinks(start.players.contains(&Player::Human));
         commands.insert_resource(Recorder::new(start.opening, start.names.clone(), sinks, &mut disk));
     }
@@ -79,16 +79,20 @@ struct Output {
     saver: Arc<Saver<u8>>,
     /// How many of the recording's bytes the saver has been given.
     sent: usize,
-    /// A match that is left before its first point must not push a real one out of the library.
+    /// Whether to delay creating the file until a point is scored, so that an abandoned match does not push
+    /// an older recording out of the library.
     waits_for_a_point: bool,
 }
 
+/// The recording of the current match.
 #[derive(Resource)]
 pub(crate) struct Recorder {
     encoder: Encoder,
-    /// The rally so far, and the state that it began in.
+    /// The rally being recorded.
     rally: Rally,
+    /// The state at the start of `rally`.
     start: Snapshot,
+    /// Match time left before the recording reaches [`MAX_SECONDS`].
     seconds_left: f64,
     finished: bool,
     /// Cleared when the recording ends, so that each file closes as soon as it is written.
@@ -110,7 +114,7 @@ impl Recorder {
             encoder: Encoder::new(if opening.rules.fit_version_1() { 1 } else { VERSION }),
             rally: Rally { runs: default(), end: opening },
             start: opening,
-            seconds_left: MOST_SECONDS,
+            seconds_left: MAX_SECONDS,
             finished: false,
             savers: outputs.iter().map(|output| Arc::downgrade(&output.saver)).collect(),
             outputs,
@@ -127,10 +131,10 @@ impl Recorder {
             return;
         }
         if after.game.tick != self.rally.end.game.tick + 1 {
-            return self.give_up("the game jumped to another tick");
+            return self.abort("the game jumped to another tick");
         }
         if (after.rules.shots, after.rules.layout) != (self.start.rules.shots, self.start.rules.layout) {
-            return self.give_up("the game changed to other rules or another court");
+            return self.abort("the game changed to other rules or another court");
         }
         if after.rules != self.rally.end.rules {
             self.end_rally();
@@ -145,7 +149,7 @@ impl Recorder {
         if after.game.winner().is_some() {
             self.finish();
         } else if after.game.score != self.start.game.score
-            || after.game.tick - self.start.game.tick == MOST_RALLY_TICKS
+            || after.game.tick - self.start.game.tick == MAX_RALLY_TICKS
         {
             self.end_rally();
         }
@@ -158,16 +162,17 @@ impl Recorder {
         let rally = Rally { runs: std::mem::take(&mut self.rally.runs), end: self.rally.end };
         self.seconds_left -=
             (rally.end.game.tick - self.start.game.tick) as f64 / f64::from(rally.end.rules.tick_rate.get());
-        // Four bytes are the most that a run takes, and two thousand cover the rest and the end.
+        // A run takes at most 4 bytes, and 2000 bytes cover the rest of this chunk and the end chunk.
         let size = (self.encoder.bytes.len() + (rally.runs[0].len() + rally.runs[1].len()) * 4 + 2000) as u64;
-        if self.seconds_left < 0.0 || size > MOST_MEGABYTES * 1_000_000 {
-            return self.give_up("it reached the limit of 16 MB or 24 hours");
+        if self.seconds_left < 0.0 || size > MAX_MEGABYTES * 1_000_000 {
+            return self.abort("it reached the limit of 16 MB or 24 hours");
         }
         self.start = rally.end;
         self.push(Chunk::Rally(rally));
     }
 
-    fn give_up(&mut self, cause: &str) {
+    /// Stops recording without an end chunk, so the file reads as truncated.
+    fn abort(&mut self, cause: &str) {
         self.problems.push(format!("the recording stopped early: {cause}"));
         self.finished = true;
         self.outputs.clear();
@@ -181,6 +186,7 @@ impl Recorder {
         }
     }
 
+    /// Encodes `chunk`, and sends each output the bytes that it has not had yet.
     fn push(&mut self, chunk: Chunk) {
         self.encoder.push(chunk);
         let bytes = &self.encoder.bytes;
@@ -191,12 +197,12 @@ impl Recorder {
         }
     }
 
-    /// Why the recording stopped early, unless that has been reported. [`Disk`] reports failed writes.
+    /// Takes the reason that the recording stopped early, if any. [`Disk`] reports failed writes separately.
     pub(crate) fn take_problem(&mut self) -> Option<String> {
         self.problems.pop()
     }
 
-    /// The match so far, from memory, so it is there even if the disk was full.
+    /// The match so far, decoded from memory, so it is available even if the disk is full.
     pub(crate) fn replay(&self) -> Result<Replay, ReplayError> {
         Replay::decode(&self.encoder.bytes)
     }

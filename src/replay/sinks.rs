@@ -1,4 +1,4 @@
-//! The files that recordings go to.
+//! The destinations of recordings: the file named by `--record`, and the replay library.
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -11,45 +11,51 @@ use super::Library;
 use super::library::{first_free, numbered};
 use crate::storage::{LockedFolder, Saver, complain};
 
-/// Where this run's matches are recorded. With it, each is also kept in memory, to watch again.
+/// Where matches are recorded while the program runs. If this resource exists, each match is also kept in
+/// memory so that it can be watched again.
 #[derive(Resource, Default)]
 pub(crate) struct Recordings {
-    /// The name from `--record`. The first match takes it, and later ones add a number.
-    named: Option<PathBuf>,
-    /// That file, if it was there already. It is held open because it may be a pipe.
+    /// The path from `--record`. The first match uses it as given, and later matches add a number.
+    record_path: Option<PathBuf>,
+    /// The `--record` file, if it already existed. It is held open because it may be a pipe.
     existing: Option<File>,
+    /// The number of recordings started so far.
     matches: u32,
     pub(crate) library: Option<Library>,
 }
 
 impl Recordings {
-    /// Fails now, not when the match begins, if `path` cannot be written.
+    /// Sets the `--record` path. Fails at once, not when the match begins, if `path` cannot be written.
     pub(crate) fn name(&mut self, path: &Path) -> io::Result<()> {
         let existed = path.symlink_metadata().is_ok();
         let file = File::options().write(true).create(true).truncate(false).open(path)?;
         self.existing = existed.then_some(file);
         if !existed {
-            // There may never be a match.
+            // The file was only a test of writing. Remove it, because a match may never be played.
             std::fs::remove_file(path)?;
         }
-        self.named = Some(path.into());
+        self.record_path = Some(path.into());
         Ok(())
     }
 
-    /// Where the next match goes. `keep` puts it in the library too.
+    /// The destinations for the next match, including the library if `keep` is true.
     pub(super) fn next_sinks(&mut self, keep: bool) -> Vec<Sink> {
         self.matches = self.matches.saturating_add(1);
-        let named = self.named.clone().map(|path| match self.existing.take() {
+        let record_path = self.record_path.clone().map(|path| match self.existing.take() {
             Some(file) => Sink::Open(path, file),
             None => Sink::Numbered(path, self.matches),
         });
-        named.into_iter().chain(self.library.clone().filter(|_| keep).map(Sink::Library)).collect()
+        record_path.into_iter().chain(self.library.clone().filter(|_| keep).map(Sink::Library)).collect()
     }
 }
 
+/// One destination for a recording.
 pub(super) enum Sink {
+    /// A file or pipe that is already open. Its contents are replaced.
     Open(PathBuf, File),
+    /// A new file, at the first unused numbered form of the path, counting from this number.
     Numbered(PathBuf, u32),
+    /// A new file in the library's `recent` folder.
     Library(Library),
 }
 
@@ -109,7 +115,8 @@ impl Sink {
     }
 }
 
-/// Removes from `bytes` what it has written, so that a retry after a full disk continues at the right byte.
+/// Writes `bytes` and removes the written part, so that a retry after a full disk continues at the right
+/// byte.
 fn append(file: &mut impl Write, bytes: &mut Vec<u8>) -> io::Result<()> {
     while !bytes.is_empty() {
         match file.write(bytes)? {

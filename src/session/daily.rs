@@ -1,4 +1,4 @@
-//! The daily run: a chain of short matches that is worked out from the date alone.
+//! The daily run: a series of short matches that is generated from the date alone.
 
 use std::sync::LazyLock;
 
@@ -9,13 +9,14 @@ use jiff::tz::TimeZone;
 use crate::game::{Court, Meter, PaddleSize, Player, Points, Random, Returns, Rules, Side, Style};
 use crate::settings::Settings;
 
-/// The matches up to the first with the top rival. Each later one is against a longer paddle.
+/// The number of matches up to and including the first against the top rival. Later matches are against the
+/// same rival with a longer paddle.
 pub(crate) const CLIMB: u32 = 6;
 
-/// The built-in courts that a run draws from. More would change every day's run.
-const COURTS: usize = 14;
+/// How many of the built-in courts a run chooses from. Changing this would change the run of every date.
+const COURT_COUNT: usize = 14;
 
-/// A change to the rules, for both sides alike.
+/// A rule modifier for one match, which applies to both sides.
 #[derive(Clone, Copy)]
 pub(crate) struct Twist {
     pub(crate) name: &'static str,
@@ -40,7 +41,7 @@ const TWISTS: [Twist; 7] = [
     } },
 ];
 
-/// Read once at start-up, because finding the system's time zone reads files.
+/// The system's time zone. Loaded once at start-up, because finding it reads files.
 pub(super) static TIME_ZONE: LazyLock<TimeZone> = LazyLock::new(TimeZone::system);
 
 /// The local date and time at this many seconds after the Unix epoch.
@@ -48,26 +49,29 @@ pub(crate) fn local_time(unix_seconds: i64) -> jiff::Zoned {
     jiff::Timestamp::from_second(unix_seconds).unwrap_or_default().to_zoned(TIME_ZONE.clone())
 }
 
-/// The day at this machine. Tests insert their own.
+/// Overrides the current date. Only tests insert this resource.
 #[derive(Resource, Clone, Copy)]
 pub(crate) struct Today(pub(crate) Date);
 
 impl Today {
+    /// The date in `fixed` if there is one, or else the local date from the system clock.
     pub(crate) fn or_by_the_clock(fixed: Option<&Self>) -> Date {
         fixed.map_or_else(|| TIME_ZONE.to_datetime(jiff::Timestamp::now()).date(), |today| today.0)
     }
 }
 
-/// A run keeps the date that it began on.
+/// A daily run, in progress or finished.
 #[derive(Resource, Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Run {
+    /// The date on which the run began. It does not change at midnight.
     pub(crate) date: Date,
+    /// Matches won so far.
     pub(crate) won: u32,
     /// Some of the run was played with an adjusted game speed or paddle size.
     pub(crate) is_adjusted: bool,
 }
 
-/// One match of a run.
+/// The setup of one match in a daily run.
 pub(crate) struct Bout {
     pub(crate) rival: Player,
     pub(crate) court: Court,
@@ -89,7 +93,7 @@ impl Run {
         Self { date, won, is_adjusted: false }
     }
 
-    /// The match that comes next.
+    /// The match that follows `self.won` wins.
     pub(crate) fn bout(self) -> Bout {
         let Self { date, won, .. } = self;
         let mut random = Random::new((i64::from(date.year()) * 1000 + i64::from(date.day_of_year())) as u64);
@@ -98,26 +102,31 @@ impl Run {
         rungs.sort_unstable();
         Bout {
             rival: Player::RIVALS[*rungs.get(index).unwrap_or(&top)],
-            court: Court::built_in().nth(shuffled(COURTS, &mut random)[index % COURTS]).unwrap_or_default(),
+            court: Court::built_in()
+                .nth(shuffled(COURT_COUNT, &mut random)[index % COURT_COUNT])
+                .unwrap_or_default(),
             twist: TWISTS[shuffled(TWISTS.len(), &mut random)[index % TWISTS.len()]],
             seed: random.next_u64().wrapping_add(won.into()),
             reach: 100 + 20 * won.saturating_sub(CLIMB - 1).min(5) as u16,
         }
     }
 
-    /// The run so far, as a line to send.
+    /// A one-line summary of the run for the player to share. `streak` is the number of days played in a row.
     pub(crate) fn line(self, streak: usize) -> String {
         let name = |won| crate::ui::capitalised(Self { won, ..self }.bout().rival.name());
         let beaten = Vec::from_iter((0..self.won.min(CLIMB)).map(name)).join(", ");
-        let past = if beaten.is_empty() { beaten } else { format!(" ({beaten})") };
+        let beaten_list = if beaten.is_empty() { beaten } else { format!(" ({beaten})") };
         let adjusted = if self.is_adjusted { " With adjusted speed or paddles." } else { "" };
         let Self { date, won, .. } = self;
-        format!("Pong daily {date}: {won} won{past}, up to {}. Day {streak} in a row.{adjusted}", name(won))
+        format!(
+            "Pong daily {date}: {won} won{beaten_list}, up to {}. Day {streak} in a row.{adjusted}",
+            name(won)
+        )
     }
 }
 
 impl Bout {
-    /// With the rival on `side`.
+    /// The rules of this match, with the rival playing on `side`.
     pub(crate) fn rules(&self, side: Side, settings: &Settings) -> Rules {
         let points = Points::clamped(3);
         let mut rules = settings.adjusted(Rules { points, layout: self.court, ..Rules::of(Style::Arcade) });
@@ -137,22 +146,30 @@ mod tests {
 
     #[test]
     fn a_date_gives_the_same_run_everywhere() {
-        let bout = Run::new(date(2027, 1, 31), 2).bout();
+        let daily_match = Run::new(date(2027, 1, 31), 2).bout();
         assert_eq!(
-            (bout.rival.name(), bout.court.name(), bout.twist.name, bout.seed),
+            (daily_match.rival.name(), daily_match.court.name(), daily_match.twist.name, daily_match.seed),
             ("juno", "breakout", "long paddles and a fast ball", 17_029_905_182_286_523_112)
         );
     }
 
     #[test]
-    fn each_day_has_its_own_run_and_each_match_a_stronger_rival_by_playable_rules() {
+    fn each_date_has_a_unique_run_with_ever_stronger_rivals_and_playable_rules() {
         let (settings, mut runs) = (Settings::default(), std::collections::HashSet::new());
         for date in date(2027, 1, 1).series(1.day()).take(365).chain([Date::MIN, Date::MAX]) {
-            let bouts = Vec::from_iter((0..CLIMB + 5).map(|won| Run::new(date, won).bout()));
-            let strength = |bout: &Bout| (Player::RIVALS.iter().position(|&it| it == bout.rival), bout.reach);
-            assert!(bouts.windows(2).all(|pair| strength(&pair[0]) < strength(&pair[1])), "{date}");
-            assert!(bouts.iter().all(|bout| bout.rules(Side::Right, &settings).is_playable()), "{date}");
-            assert!(runs.insert(Vec::from_iter(bouts.iter().map(|bout| bout.court.name))), "{date}");
+            let matches = Vec::from_iter((0..CLIMB + 5).map(|won| Run::new(date, won).bout()));
+            let strength = |daily_match: &Bout| {
+                (Player::RIVALS.iter().position(|&rival| rival == daily_match.rival), daily_match.reach)
+            };
+            assert!(matches.windows(2).all(|pair| strength(&pair[0]) < strength(&pair[1])), "{date}");
+            assert!(
+                matches.iter().all(|daily_match| daily_match.rules(Side::Right, &settings).is_playable()),
+                "{date}"
+            );
+            assert!(
+                runs.insert(Vec::from_iter(matches.iter().map(|daily_match| daily_match.court.name))),
+                "{date}"
+            );
         }
     }
 }

@@ -1,35 +1,38 @@
-//! The drills: ten balls against a wall, each for a target that only the right shot scores on.
+//! Practice drills: the player hits ten balls at a target on a wall, and only the shot being taught scores.
 
 use bevy::prelude::*;
 
-use super::tally::CURVED;
+use super::tally::MIN_CURVE_SPIN;
 use crate::computer::Order;
 use crate::content::Lesson;
 use crate::game::{COURT, GameEvent, Happened, Random, Returns, Rules, Side, Style};
 use crate::settings::Settings;
 
-/// The points for the target and for its bullseye, which is a third of it.
-const HIT: u32 = 1;
-const BULLSEYE: u32 = 3;
+/// Points for hitting the target, and for hitting its bullseye (the middle third).
+const TARGET_POINTS: u32 = 1;
+const BULLSEYE_POINTS: u32 = 3;
 
 pub(crate) const BALLS: u32 = 10;
-pub(crate) const PERFECT: u32 = BALLS * BULLSEYE;
+pub(crate) const PERFECT: u32 = BALLS * BULLSEYE_POINTS;
 
-/// The balls that the computer shows.
-const SHOWN_BALLS: u32 = 3;
+/// The number of balls that the computer plays in a demonstration.
+const DEMO_BALLS: u32 = 3;
 
+/// The state of the drill being played.
 #[derive(Resource)]
 pub(crate) struct Drill {
     pub(crate) lesson: Lesson,
-    /// The computer is showing it.
+    /// Whether the computer is playing the drill as a demonstration.
     pub(crate) is_shown: bool,
+    /// The player's best score before this attempt.
     pub(crate) best_before: u32,
+    /// Balls played so far.
     pub(crate) played: u32,
     pub(crate) score: u32,
-    /// The height of the target's middle.
+    /// The y coordinate of the target's centre, in court units.
     pub(crate) target: f32,
-    /// The ball that is flying was played as the lesson asks.
-    is_right_shot: bool,
+    /// Whether the ball in flight was hit with the shot that the lesson teaches.
+    is_required_shot: bool,
     random: Random,
 }
 
@@ -43,14 +46,15 @@ impl Drill {
             played: 0,
             score: 0,
             target: 1.0,
-            is_right_shot: false,
+            is_required_shot: false,
             random,
         };
         drill.move_target();
         drill
     }
 
-    /// The ball keeps one pace, and a smash is free. Aim has no curve to spoil it.
+    /// The rules for a drill: the ball never speeds up, and smashes need no meter. The aim drill has no
+    /// curve, which would spoil the player's aim.
     pub(crate) fn rules(lesson: Lesson, settings: &Settings) -> Rules {
         let mut rules =
             Rules { wall: Some(settings.side.opposite()), meter: None, ..Rules::of(Style::Arcade) };
@@ -63,50 +67,53 @@ impl Drill {
         settings.adjusted(rules)
     }
 
+    /// The total number of balls in this drill.
     pub(crate) fn balls(&self) -> u32 {
-        if self.is_shown { SHOWN_BALLS } else { BALLS }
+        if self.is_shown { DEMO_BALLS } else { BALLS }
     }
 
     pub(crate) fn is_over(&self) -> bool {
         self.played >= self.balls()
     }
 
-    /// Of the target, and of its bullseye.
+    /// The heights of the whole target and of its bullseye, in court units.
     pub(crate) fn heights(&self) -> [f32; 2] {
         let whole = if self.lesson == Lesson::Aim { 330.0 } else { 420.0 };
         [whole, whole / 3.0]
     }
 
-    /// To the other half of the wall.
+    /// Moves the target to a random position on the other half of the wall.
     fn move_target(&mut self) {
-        let furthest = (COURT.y - self.heights()[0]) / 2.0;
-        self.target = -self.target.signum() * furthest * (0.3 + 0.7 * self.random.unit());
+        let max_offset = (COURT.y - self.heights()[0]) / 2.0;
+        self.target = -self.target.signum() * max_offset * (0.3 + 0.7 * self.random.unit());
     }
 
+    /// The shot that the computer should play to demonstrate the drill.
     pub(crate) fn order(&self) -> Order {
         let (curve, smash) = (self.lesson == Lesson::Curve, self.lesson == Lesson::Smash);
         Order { height: Some(self.target), curve, smash }
     }
 
-    /// If `event` ends a ball, returns a word on it and its points.
+    /// Updates the drill with `event`. If the event finishes a ball, returns the feedback text and the points
+    /// scored. `wall` is the side that the wall is on.
     pub(crate) fn judge(&mut self, event: &GameEvent, wall: Side) -> Option<(&'static str, u32)> {
         let [whole, bullseye] = self.heights().map(|height| (event.at.y - self.target).abs() <= height / 2.0);
         let verdict = match (event.happened, self.lesson) {
             _ if self.is_over() => return None,
             (Happened::Hit(side), lesson) if side != wall => {
-                self.is_right_shot =
-                    lesson == Lesson::Aim || lesson == Lesson::Curve && event.spin.abs() > CURVED;
+                self.is_required_shot =
+                    lesson == Lesson::Aim || lesson == Lesson::Curve && event.spin.abs() > MIN_CURVE_SPIN;
                 return None;
             }
             (Happened::Smash(_), Lesson::Smash) => {
-                self.is_right_shot = true;
+                self.is_required_shot = true;
                 return None;
             }
             (Happened::Point(_), _) => ("missed", 0),
-            (Happened::Hit(_), Lesson::Curve) if !self.is_right_shot => ("no curve", 0),
-            (Happened::Hit(_), Lesson::Smash) if !self.is_right_shot => ("no smash", 0),
-            (Happened::Hit(_), _) if bullseye => ("bullseye!", BULLSEYE),
-            (Happened::Hit(_), _) if whole => ("hit", HIT),
+            (Happened::Hit(_), Lesson::Curve) if !self.is_required_shot => ("no curve", 0),
+            (Happened::Hit(_), Lesson::Smash) if !self.is_required_shot => ("no smash", 0),
+            (Happened::Hit(_), _) if bullseye => ("bullseye!", BULLSEYE_POINTS),
+            (Happened::Hit(_), _) if whole => ("hit", TARGET_POINTS),
             (Happened::Hit(_), _) => (if event.at.y > self.target { "too high" } else { "too low" }, 0),
             _ => return None,
         };

@@ -1,4 +1,4 @@
-//! Progress up the ladder, and its file.
+//! The player's results on the ladder of rivals, stored in `ladder.toml`.
 
 use std::path::Path;
 
@@ -9,7 +9,7 @@ use crate::game::Player;
 
 const KEYS: [&str; 3] = ["wins", "losses", "best_rally"];
 
-/// How a person has fared against one rival.
+/// The player's results against one rival.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Record {
     pub(crate) wins: u32,
@@ -17,11 +17,12 @@ pub(crate) struct Record {
     pub(crate) best_rally: u32,
 }
 
+/// The results against every rival. A rung is an index into `Player::RIVALS`, weakest first.
 #[derive(Resource, Default)]
 pub(crate) struct Ladder(pub(super) Counts);
 
 impl Ladder {
-    /// Returns a message too for each thing in the file that could not be used.
+    /// Reads the file at `path`. Also returns a message for each entry that could not be used.
     pub(crate) fn load(path: &Path) -> (Self, Vec<String>) {
         let (counts, problems) =
             Counts::load(path, &Player::RIVALS.map(|rival| (rival.name(), &KEYS[..])).into());
@@ -34,12 +35,13 @@ impl Ladder {
         Record { wins, losses, best_rally }
     }
 
-    /// The highest rung that can be played: the one above the highest that has been won.
+    /// The highest unlocked rung: the next above the highest rung that the player has won.
     pub(crate) fn reached(&self) -> usize {
         let won = (0..Player::RIVALS.len()).rfind(|&rung| self.record(rung).wins > 0);
         won.map_or(0, |rung| rung + 1).min(Player::RIVALS.len() - 1)
     }
 
+    /// Adds wins and losses to the totals for `rung`, keeps the longer best rally, and saves.
     pub(crate) fn add(&mut self, rung: usize, Record { wins, losses, best_rally }: Record) {
         let counts = KEYS.into_iter().zip([wins, losses, best_rally]);
         self.0.change(counts.map(|(key, count)| (Player::RIVALS[rung].name(), key.into(), count)).collect());
@@ -49,14 +51,15 @@ impl Ladder {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::session::counts::MOST_COUNT;
+    use crate::session::counts::MAX_COUNT;
     use crate::session::plugin;
     use crate::ui::Notice;
 
     const WIN: Record = Record { wins: 1, losses: 0, best_rally: 9 };
 
-    /// Starts the game on `path`, wins a rung and quits. Returns every message.
-    fn win(path: &Path, rung: usize) -> usize {
+    /// Loads the ladder from `path`, records a win on `rung` and exits. Returns the number of problems
+    /// reported.
+    fn record_win(path: &Path, rung: usize) -> usize {
         let (mut app, (ladder, problems)) = (App::new(), Ladder::load(path));
         app.add_message::<Notice>().insert_resource(ladder).add_plugins((plugin, crate::storage::plugin));
         app.world_mut().resource_mut::<Ladder>().add(rung, WIN);
@@ -66,7 +69,7 @@ mod tests {
     }
 
     #[test]
-    fn a_version_1_file_opens_whole_and_a_win_is_added_to_it() {
+    fn a_version_1_file_loads_fully_and_a_win_is_added_to_it() {
         let (folder, stored) =
             (tempfile::tempdir().unwrap(), include_str!("../../tests/fixtures/ladder-v1.toml"));
         let path = folder.path().join("ladder.toml");
@@ -74,7 +77,7 @@ mod tests {
         let ladder = Ladder::load(&path).0;
         assert_eq!((ladder.reached(), ladder.record(1)), (2, Record { wins: 1, losses: 4, best_rally: 12 }));
 
-        assert_eq!(win(&path, 2), 0);
+        assert_eq!(record_win(&path, 2), 0);
         assert_eq!(
             std::fs::read_to_string(&path).unwrap(),
             stored.replace("wins = 0", "wins = 1").replace("= 7", "= 9")
@@ -87,12 +90,15 @@ mod tests {
         for text in ["[pip\nwins = 1", "version = 2\n[pip]\nwins = 1"] {
             let file = tempfile::NamedTempFile::new().unwrap();
             std::fs::write(&file, text).unwrap();
-            assert_eq!((win(file.path(), 0), std::fs::read_to_string(&file).unwrap()), (1, text.into()));
+            assert_eq!(
+                (record_win(file.path(), 0), std::fs::read_to_string(&file).unwrap()),
+                (1, text.into())
+            );
         }
     }
 
     #[test]
-    fn a_wrong_value_is_named_and_the_rest_applies() {
+    fn an_invalid_value_is_reported_and_the_rest_is_loaded() {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, "[pip]\nwins = 2\nlosses = -1\n").unwrap();
         let (ladder, problems) = Ladder::load(file.path());
@@ -102,7 +108,7 @@ mod tests {
     }
 
     #[test]
-    fn names_are_read_in_any_case_and_unknown_ones_are_named() {
+    fn names_are_case_insensitive_and_unknown_names_are_reported() {
         let file = tempfile::NamedTempFile::new().unwrap();
         let text =
             "version = 1\n[Moth]\nWins = 2\nlosses = 0\nbest_rally = 9\nwon = 1\n[moth]\nwins = 1\n[mott]\n";
@@ -113,18 +119,18 @@ mod tests {
             problems[0].contains("line 6: there is no key \"won\"")
                 && problems[1].contains("line 9: \"mott\"")
         );
-        win(file.path(), 1);
+        record_win(file.path(), 1);
         assert_eq!(std::fs::read_to_string(&file).unwrap(), text.replace("Wins = 2", "Wins = 3"));
     }
 
     #[test]
-    fn a_count_past_the_limit_is_named_and_held_to_it() {
+    fn a_count_over_the_limit_is_reported_and_clamped() {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, "[pip]\nwins = 1e10\nlosses = 1e10\n").unwrap();
-        assert_eq!(win(file.path(), 0), 2);
+        assert_eq!(record_win(file.path(), 0), 2);
         assert_eq!(
             Ladder::load(file.path()).0.record(0),
-            Record { wins: MOST_COUNT, losses: MOST_COUNT, ..WIN }
+            Record { wins: MAX_COUNT, losses: MAX_COUNT, ..WIN }
         );
     }
 
@@ -133,7 +139,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("ladder.toml");
         std::fs::write(&path, [0; 300]).unwrap();
-        assert_eq!([win(&path, 0), win(&path, 0)], [1, 0]);
+        assert_eq!([record_win(&path, 0), record_win(&path, 0)], [1, 0]);
         assert_eq!(Ladder::load(&path).0.record(0).wins, 2);
         assert!(path.with_added_extension("damaged").exists());
     }
@@ -142,7 +148,7 @@ mod tests {
     fn games_that_save_at_once_lose_nothing() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("new/ladder.toml");
-        std::thread::scope(|scope| (0..8).for_each(|_| _ = scope.spawn(|| win(&path, 0))));
+        std::thread::scope(|scope| (0..8).for_each(|_| _ = scope.spawn(|| record_win(&path, 0))));
         assert_eq!(Ladder::load(&path).0.record(0).wins, 8);
     }
 }

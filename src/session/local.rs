@@ -1,11 +1,11 @@
-//! Starts a match at this machine, by the rules that the settings choose.
+//! Starts a local match with the rules from the settings.
 
 use bevy::prelude::*;
 
 use crate::game::{MatchMode, Phase, Player, Snapshot, Start};
 use crate::settings::{Settings, adopt_timestep};
 
-/// The game before its first tick.
+/// The state of a new match before its first tick.
 fn opening(world: &mut World, seed: u64) -> Snapshot {
     adopt_timestep(world);
     Snapshot::opening(world.resource::<Settings>().rules(), seed)
@@ -19,10 +19,10 @@ pub fn start_match(world: &mut World, seed: u64, players: [Player; 2]) {
     Start::new(opening(world, seed), MatchMode::Casual, players).apply(world);
 }
 
-/// Starts a match with no countdown: the ball is at `at`, and already flying. It is made for tests.
+/// Starts a match with no countdown: the ball is at `at` and already moving. Intended for tests.
 ///
 /// # Panics
-/// As [`start_match`] does.
+/// If the app has no [`PongPlugin`](crate::PongPlugin).
 pub fn start_rally(world: &mut World, at: Vec2, velocity: Vec2, players: [Player; 2]) {
     let mut opening = Snapshot { ball: at, ball_velocity: velocity, ..opening(world, 0) };
     opening.game.phase = Phase::Rally;

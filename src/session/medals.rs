@@ -1,12 +1,13 @@
-//! Each rival's three medals: for a win, for a win with a long rally, and for a feat of its own.
+//! Awards each rival's three medals: for a win, for a win with a long rally, and for a win with a feat
+//! specific to that rival. Every array of three in this file is in that order.
 
 use super::ladder::{Ladder, Record};
-use super::records::{MEDALS, Records};
+use super::records::{MEDAL_KEYS, Records};
 use super::tally::{Shots, Tally};
 use crate::content::{Feat, Rival};
 use crate::game::{Match, Player, Side};
 
-/// What each asks for.
+/// The on-screen requirement for each medal of the rival on `rung`.
 pub(crate) fn terms(rung: usize) -> [String; 3] {
     let rival = Rival::on(rung);
     let feat = match rival.feat {
@@ -22,33 +23,38 @@ pub(crate) fn terms(rung: usize) -> [String; 3] {
     ["Win".into(), format!("Win with a rally of {}", rival.rally), feat]
 }
 
-/// Those on record, and those that the ladder proves: with no loss, its best rally was in a win.
+/// Which medals the player holds on `rung`: the medals stored in `records`, plus any that the ladder's
+/// results imply. With no losses, the best rally must have been in a win.
 pub(crate) fn held(rung: usize, ladder: &Ladder, records: &Records) -> [bool; 3] {
     let Record { wins, losses, best_rally } = ladder.record(rung);
-    let proved = [wins > 0, wins > 0 && losses == 0 && best_rally >= Rival::on(rung).rally, false];
-    [0, 1, 2]
-        .map(|medal| proved[medal] || records.0.get(Player::RIVALS[rung].name(), MEDALS[medal]) > Some(0))
+    let implied = [wins > 0, wins > 0 && losses == 0 && best_rally >= Rival::on(rung).rally, false];
+    [0, 1, 2].map(|medal| {
+        implied[medal] || records.0.get(Player::RIVALS[rung].name(), MEDAL_KEYS[medal]) > Some(0)
+    })
 }
 
+/// The total number of medals that the player holds.
 pub(crate) fn count(ladder: &Ladder, records: &Records) -> usize {
     (0..Player::RIVALS.len()).flat_map(|rung| held(rung, ladder, records)).filter(|&held| held).count()
 }
 
-fn earned(rival: &Rival, game: &Match, side: Side, own: Shots) -> [bool; 3] {
+/// Which medals the player on `side` earned in the finished match `game`.
+fn earned(rival: &Rival, game: &Match, side: Side, shots: Shots) -> [bool; 3] {
     let feat = match rival.feat {
         Feat::Shutout => game.score[side.opposite()] == 0,
-        Feat::Curves(count) => own.curves >= count,
-        Feat::Winners(count) => own.winners >= count,
-        Feat::NoSwing => own.swings == 0,
-        Feat::Blocks(count) => own.blocks >= count,
-        Feat::Comeback(points) => own.deficit >= points,
+        Feat::Curves(count) => shots.curves >= count,
+        Feat::Winners(count) => shots.winners >= count,
+        Feat::NoSwing => shots.swings == 0,
+        Feat::Blocks(count) => shots.blocks >= count,
+        Feat::Comeback(points) => shots.max_deficit >= points,
         Feat::Within(seconds) => game.seconds <= seconds.into(),
-        Feat::NeverBehind => own.deficit == 0,
+        Feat::NeverBehind => shots.max_deficit == 0,
     };
     [true, game.longest_rally >= rival.rally, feat].map(|done| done && game.winner() == Some(side))
 }
 
-/// Adds a match that the person on `side` has finished. Returns which medals are new.
+/// Saves the result and medals of a ladder match that the player on `side` has finished. Returns which medals
+/// are new.
 pub(crate) fn finish(
     rung: usize,
     (game, side, tally): (&Match, Side, &Tally),
@@ -56,9 +62,11 @@ pub(crate) fn finish(
     records: &mut Records,
 ) -> [bool; 3] {
     let (before, now) = (held(rung, ladder, records), earned(Rival::on(rung), game, side, tally.shots[side]));
-    // Those from before are written too, since a loss takes the ladder's proof away.
-    let kept = (0..3).filter(|&medal| before[medal] || now[medal]);
-    records.0.change(kept.map(|medal| (Player::RIVALS[rung].name(), MEDALS[medal].into(), 1)).collect());
+    // Store the earlier medals too, because after a loss the ladder no longer implies the rally medal.
+    let to_store = (0..3).filter(|&medal| before[medal] || now[medal]);
+    records
+        .0
+        .change(to_store.map(|medal| (Player::RIVALS[rung].name(), MEDAL_KEYS[medal].into(), 1)).collect());
     ladder
         .add(rung, Record { wins: now[0].into(), losses: (!now[0]).into(), best_rally: game.longest_rally });
     [0, 1, 2].map(|medal| now[medal] && !before[medal])

@@ -1,4 +1,4 @@
-//! What a match is for: how one starts at this machine, and the progress that it adds to.
+//! Starting local matches, and single-player progress: the ladder, medals, daily runs and drills.
 
 mod counts;
 pub(crate) mod daily;
@@ -22,6 +22,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(Last, watch_savers.in_set(SaveSystems));
 }
 
+/// Registers the progress files' savers with [`Disk`], which reports failed writes.
 fn watch_savers(ladder: Res<Ladder>, records: Res<Records>, mut disk: ResMut<Disk>) {
     for saver in ladder.0.saver.iter().chain(&records.0.saver) {
         disk.watch(saver);

@@ -1,4 +1,4 @@
-//! Medals, daily runs and the drills' best scores, and their file.
+//! Medals, daily run results and the drills' best scores, stored in `records.toml`.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -11,25 +11,31 @@ use super::daily::Run;
 use crate::content::Lesson;
 use crate::game::Player;
 
-pub(super) const MEDALS: [&str; 3] = ["win", "rally", "feat"];
+/// The keys of the three medals in each rival's table.
+pub(super) const MEDAL_KEYS: [&str; 3] = ["win", "rally", "feat"];
 
-/// The tables of each day's best run at the standard settings, and with an adjusted speed or paddle.
-const DAILY: &str = "daily";
-const DAILY_ADJUSTED: &str = "daily_adjusted";
+/// The names of the tables that hold each day's best run: at the standard settings, and with an adjusted game
+/// speed or paddle size.
+const DAILY_TABLE: &str = "daily";
+const DAILY_ADJUSTED_TABLE: &str = "daily_adjusted";
 
 #[derive(Resource, Default)]
 pub(crate) struct Records(pub(super) Counts);
 
 impl Records {
-    /// Returns a message too for each thing in the file that could not be used.
+    /// Reads the file at `path`. Also returns a message for each entry that could not be used.
     pub(crate) fn load(path: &Path) -> (Self, Vec<String>) {
-        let mut schema = Vec::from(Player::RIVALS.map(|rival| (rival.name(), &MEDALS[..])));
-        schema.extend([(DAILY, &[][..]), (DAILY_ADJUSTED, &[]), ("drills", &["aim", "curve", "smash"])]);
+        let mut schema = Vec::from(Player::RIVALS.map(|rival| (rival.name(), &MEDAL_KEYS[..])));
+        schema.extend([
+            (DAILY_TABLE, &[][..]),
+            (DAILY_ADJUSTED_TABLE, &[]),
+            ("drills", &["aim", "curve", "smash"]),
+        ]);
         let (counts, problems) = Counts::load(path, &schema);
         (Self(counts), problems)
     }
 
-    /// The best score, once the drill has been played.
+    /// The best score in a drill, or `None` if the drill has never been played.
     pub(crate) fn drill(&self, lesson: Lesson) -> Option<u32> {
         self.0.get("drills", &lesson.to_string())
     }
@@ -38,36 +44,40 @@ impl Records {
         self.0.change(vec![("drills", lesson.to_string(), score)]);
     }
 
-    /// The day's best run, if one was played. Of two equal runs, the one at the standard settings counts.
+    /// The best run on `date`, if any was played. A run at the standard settings wins a tie with an adjusted
+    /// run.
     pub(crate) fn daily(&self, date: Date) -> Option<Run> {
-        let standard = self.0.get(DAILY, &date.to_string());
-        let adjusted = self.0.get(DAILY_ADJUSTED, &date.to_string());
+        let standard = self.0.get(DAILY_TABLE, &date.to_string());
+        let adjusted = self.0.get(DAILY_ADJUSTED_TABLE, &date.to_string());
         Some(Run { date, won: standard.max(adjusted)?, is_adjusted: adjusted > standard })
     }
 
     pub(crate) fn add_daily(&mut self, run: Run) {
-        let table = if run.is_adjusted { DAILY_ADJUSTED } else { DAILY };
+        let table = if run.is_adjusted { DAILY_ADJUSTED_TABLE } else { DAILY_TABLE };
         self.0.change(vec![(table, run.date.to_string(), run.won)]);
     }
 
     fn daily_runs(&self) -> impl Iterator<Item = (&String, &u32)> {
-        self.0.all(DAILY).chain(self.0.all(DAILY_ADJUSTED))
+        self.0.all(DAILY_TABLE).chain(self.0.all(DAILY_ADJUSTED_TABLE))
     }
 
+    /// The most matches won in any daily run.
     pub(crate) fn best_daily(&self) -> u32 {
         self.daily_runs().map(|(_, &won)| won).max().unwrap_or(0)
     }
 
-    /// The days in a row that have been played, up to `today` or the day before, and the most that there have been.
-    /// Both are worked out from every day on record, so a day with a wrong clock breaks nothing.
+    /// The current and the longest streak of consecutive days played. The current streak must end on `today`
+    /// or the day before. Both are computed from all stored dates, so a day played with a wrong clock breaks
+    /// neither.
     pub(crate) fn streaks(&self, today: Date) -> (usize, usize) {
         let days = BTreeSet::from_iter(self.daily_runs().filter_map(|(day, _)| day.parse::<Date>().ok()));
         let days = Vec::from_iter(days);
-        let follows = |day: &Date, next: &Date| day.tomorrow().is_ok_and(|tomorrow| tomorrow == *next);
-        let latest = days[..days.partition_point(|&day| day <= today)].chunk_by(follows).next_back();
-        let live =
-            latest.filter(|days| days.last().is_some_and(|last| *last == today || follows(last, &today)));
-        (live.map_or(0, <[_]>::len), days.chunk_by(follows).map(<[_]>::len).max().unwrap_or(0))
+        let are_consecutive =
+            |day: &Date, next: &Date| day.tomorrow().is_ok_and(|tomorrow| tomorrow == *next);
+        let latest = days[..days.partition_point(|&day| day <= today)].chunk_by(are_consecutive).next_back();
+        let current = latest
+            .filter(|days| days.last().is_some_and(|last| *last == today || are_consecutive(last, &today)));
+        (current.map_or(0, <[_]>::len), days.chunk_by(are_consecutive).map(<[_]>::len).max().unwrap_or(0))
     }
 }
 
@@ -79,12 +89,12 @@ mod tests {
     use crate::session::ladder::Ladder;
     use crate::session::medals;
 
-    const STORED: &str = include_str!("../../tests/fixtures/records-v1.toml");
+    const V1_FIXTURE: &str = include_str!("../../tests/fixtures/records-v1.toml");
 
     #[test]
-    fn a_version_1_file_opens_whole_and_a_wrong_clock_loses_nothing() {
+    fn a_version_1_file_loads_fully_and_a_wrong_clock_loses_nothing() {
         let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, STORED).unwrap();
+        std::fs::write(&file, V1_FIXTURE).unwrap();
         let (mut records, problems) = Records::load(file.path());
         assert_eq!((problems.len(), medals::held(0, &Ladder::default(), &records)), (0, [true, false, true]));
         assert_eq!((records.drill(Lesson::Curve), records.drill(Lesson::Smash)), (Some(14), None));
@@ -98,7 +108,7 @@ mod tests {
         drop(records);
         let records = Records::load(file.path()).0;
         assert_eq!((records.streaks(date(2027, 1, 2)), records.best_daily()), ((4, 4), 5));
-        assert!(std::fs::read_to_string(&file).unwrap().starts_with(STORED));
+        assert!(std::fs::read_to_string(&file).unwrap().starts_with(V1_FIXTURE));
     }
 
     #[test]
@@ -117,7 +127,7 @@ mod tests {
     }
 
     #[test]
-    fn what_is_no_date_or_drill_is_named_and_the_rest_applies() {
+    fn an_invalid_date_or_drill_is_reported_and_the_rest_is_loaded() {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, "[Daily]\n2027-02-30 = 9\n2027-02-28 = 2\n[drills]\nlob = 1\n").unwrap();
         let (records, problems) = Records::load(file.path());

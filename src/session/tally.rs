@@ -1,19 +1,21 @@
-//! Counts what each side does in a match.
+//! Counts each side's shots during a match, for hints, medals and the result screen.
 
 use crate::game::{GameEvent, Happened, Side};
 
-/// A return counts as aimed from this slope, and as curved from this spin.
-const AIMED: f32 = 0.35;
-pub(super) const CURVED: f32 = 0.5;
+/// A return counts as aimed if its vertical speed is more than this fraction of its horizontal speed.
+const MIN_AIMED_SLOPE: f32 = 0.35;
+/// A return counts as curved if it has more spin than this.
+pub(super) const MIN_CURVE_SPIN: f32 = 0.5;
 
+/// The shot statistics of the current match.
 #[derive(Debug, Default, Clone, Copy)]
 pub(crate) struct Tally {
     pub(crate) shots: [Shots; 2],
-    /// Whose smash is flying.
-    smashed: Option<Side>,
+    /// The side whose smash is in flight, if any.
+    smashed_by: Option<Side>,
 }
 
-/// What one side has done.
+/// One side's statistics in a match.
 #[derive(Debug, Default, Clone, Copy)]
 pub(crate) struct Shots {
     pub(crate) aimed: u32,
@@ -21,35 +23,36 @@ pub(crate) struct Shots {
     pub(crate) swings: u32,
     pub(crate) smashes: u32,
     pub(crate) fumbles: u32,
-    /// Its smashes that won a point, and the other side's that it returned.
+    /// This side's smashes that won a point.
     pub(super) winners: u32,
+    /// The opponent's smashes that this side returned.
     pub(super) blocks: u32,
     pub(super) points: u32,
-    /// The most points by which it has been behind.
-    pub(super) deficit: u32,
+    /// The largest number of points by which this side has trailed.
+    pub(super) max_deficit: u32,
 }
 
 impl Tally {
     pub(crate) fn note(&mut self, event: &GameEvent) {
         match event.happened {
-            Happened::Serve => self.smashed = None,
+            Happened::Serve => self.smashed_by = None,
             Happened::Swing(side) => self.shots[side].swings += 1,
             Happened::Fumble(side) => self.shots[side].fumbles += 1,
             Happened::Smash(side) => {
                 self.shots[side].smashes += 1;
-                self.smashed = Some(side);
+                self.smashed_by = Some(side);
             }
             Happened::Hit(side) => {
-                let own = &mut self.shots[side];
-                own.aimed += u32::from(event.velocity.y.abs() > AIMED * event.velocity.x.abs());
-                own.curves += u32::from(event.spin.abs() > CURVED);
-                own.blocks += u32::from(self.smashed.take() == Some(side.opposite()));
+                let hitter = &mut self.shots[side];
+                hitter.aimed += u32::from(event.velocity.y.abs() > MIN_AIMED_SLOPE * event.velocity.x.abs());
+                hitter.curves += u32::from(event.spin.abs() > MIN_CURVE_SPIN);
+                hitter.blocks += u32::from(self.smashed_by.take() == Some(side.opposite()));
             }
             Happened::Point(side) => {
-                self.shots[side].winners += u32::from(self.smashed.take() == Some(side));
+                self.shots[side].winners += u32::from(self.smashed_by.take() == Some(side));
                 self.shots[side].points += 1;
                 let (points, other) = (self.shots[side].points, &mut self.shots[side.opposite()]);
-                other.deficit = other.deficit.max(points.saturating_sub(other.points));
+                other.max_deficit = other.max_deficit.max(points.saturating_sub(other.points));
             }
             _ => {}
         }

@@ -8,7 +8,8 @@ use rand::prelude::*;
 use crate::harness::{Game, arcade, court, play_points};
 use crate::program::Home;
 
-/// A ball that meets the middle of the right paddle after `seconds`, if that moves by `push`.
+/// A game whose ball will hit the middle of the right paddle after `seconds`, provided that the paddle is
+/// given the command `push` in every tick.
 fn incoming(rate: u16, seconds: f32, push: f32) -> Game {
     let mut game = Game::new(1, [Player::External; 2], arcade(rate, Court::default()));
     let at = Vec2::new(game.face() - 900.0 * seconds, 0.0);
@@ -17,6 +18,7 @@ fn incoming(rate: u16, seconds: f32, push: f32) -> Game {
     game
 }
 
+/// Runs one tick in which `side` presses smash.
 fn swing(game: &mut Game, side: Side) {
     let mut commands = [PaddleCommand::default(); 2];
     commands[side] = commands[side].with_smash();
@@ -24,7 +26,7 @@ fn swing(game: &mut Game, side: Side) {
 }
 
 #[test]
-fn a_moving_paddle_bends_the_ball_its_way_alike_at_any_tick_rate() {
+fn a_moving_paddle_curves_the_ball_in_its_direction_equally_at_any_tick_rate() {
     for push in [-1.0, 0.0, 1.0] {
         let heights = [10, 120, 1000].map(|rate| {
             let mut game = incoming(rate, 0.05, push);
@@ -42,7 +44,7 @@ fn a_moving_paddle_bends_the_ball_its_way_alike_at_any_tick_rate() {
 #[test]
 fn a_timed_swing_smashes_an_early_one_fumbles_and_a_stale_one_is_forgotten() {
     for rate in [10, 120, 1000] {
-        let [plain, smash, fumble, stale] = [None, Some(0.12), Some(0.3), Some(0.7)].map(|early| {
+        let [normal, smash, fumble, stale] = [None, Some(0.12), Some(0.3), Some(0.7)].map(|early| {
             let mut game = incoming(rate, early.unwrap_or(0.1), 0.0);
             early.inspect(|_| swing(&mut game, Side::Right));
             while game.velocity().x > 0.0 {
@@ -51,8 +53,8 @@ fn a_timed_swing_smashes_an_early_one_fumbles_and_a_stale_one_is_forgotten() {
             game.velocity().length()
         });
         assert!(
-            smash > 1.5 * plain && fumble < 0.7 * plain && stale == plain,
-            "{smash} {fumble} {stale} {plain}"
+            smash > 1.5 * normal && fumble < 0.7 * normal && stale == normal,
+            "{smash} {fumble} {stale} {normal}"
         );
     }
 }
@@ -70,7 +72,7 @@ fn a_swing_at_nothing_slows_the_paddle_and_modern_rules_ignore_it() {
 }
 
 #[test]
-fn a_smash_can_be_returned_and_the_return_is_at_the_rallys_own_pace() {
+fn a_returned_smash_goes_back_at_normal_rally_speed() {
     let mut game = incoming(120, 0.05, 0.0);
     swing(&mut game, Side::Right);
     (0..20).for_each(|_| game.tick([0.0; 2]));
@@ -80,26 +82,26 @@ fn a_smash_can_be_returned_and_the_return_is_at_the_rallys_own_pace() {
 }
 
 #[test]
-fn a_smash_is_paid_for_from_a_meter_that_returns_and_blocks_fill_and_that_outlasts_a_point() {
+fn a_smash_drains_the_meter_which_refills_on_returns_and_blocks_and_carries_over_points() {
     let mut game = incoming(120, 0.05, 0.0);
-    // Returns whether the right side can smash after it.
-    let meet = |game: &mut Game, side: Side, swings: bool| {
+    // Sends the ball at the paddle of `side`. Returns whether the right side can smash afterward.
+    let hit = |game: &mut Game, side: Side, swings: bool| {
         game.place_paddle(side, 0.0);
         let toward = game.paddle(side).x.signum();
         game.shoot(Vec2::X * toward * (game.face() - 20.0), Vec2::X * toward * 900.0);
         swings.then(|| swing(game, side));
-        // The right side's swing must end, but the left side's smash must not reach it yet.
+        // Wait long enough for the right side's swing to end, but not for a smash from the left to arrive.
         (0..if side == Side::Right { 70 } else { 10 }).for_each(|_| game.tick([0.0; 2]));
         game.state().can_smash(&game.rules(), Side::Right)
     };
-    assert_eq!([true; 2].map(|swings| meet(&mut game, Side::Right, swings)), [true, false]);
+    assert_eq!([true; 2].map(|swings| hit(&mut game, Side::Right, swings)), [true, false]);
     let smashed = game.velocity().length();
-    assert!(!meet(&mut game, Side::Right, true) && game.velocity().length() < smashed / 2.0, "a fumble");
+    assert!(!hit(&mut game, Side::Right, true) && game.velocity().length() < smashed / 2.0, "a fumble");
     game.score_for(Side::Left);
     game.serve();
-    assert_eq!([false; 4].map(|swings| meet(&mut game, Side::Right, swings)), [false, false, false, true]);
-    assert!(!meet(&mut game, Side::Right, true) && !meet(&mut game, Side::Left, true));
-    assert!(meet(&mut game, Side::Right, false), "one block pays for a smash");
+    assert_eq!([false; 4].map(|swings| hit(&mut game, Side::Right, swings)), [false, false, false, true]);
+    assert!(!hit(&mut game, Side::Right, true) && !hit(&mut game, Side::Left, true));
+    assert!(hit(&mut game, Side::Right, false), "one block pays for a smash");
 }
 
 #[test]

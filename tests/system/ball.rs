@@ -1,4 +1,4 @@
-//! Faults that other games' balls have had.
+//! Ball physics, tested for bugs that are common in other games: tunnelling, sticking and losing speed.
 
 use bevy::prelude::*;
 use pong::{Player, Side, Snapshot};
@@ -90,7 +90,7 @@ fn wall_bounces_keep_the_speed_and_the_angle_and_waste_no_part_of_a_tick() {
 }
 
 #[test]
-fn every_rally_keeps_a_least_horizontal_speed() {
+fn every_rally_keeps_a_minimum_horizontal_speed() {
     let mut game = Game::served(|_| {});
     let reach = game.rules().paddle_size(Side::Right).y / 2.0;
     let steepest = game.returned(reach, Vec2::new(100.0, 720.0), 1.0);

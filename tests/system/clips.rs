@@ -1,4 +1,4 @@
-//! A replay's point as a GIF. Drawing one needs a graphics driver, which `scripts/test` installs.
+//! Saving a replay's point as a GIF. Rendering needs a graphics driver, which `scripts/test` installs.
 
 use std::path::Path;
 
@@ -7,25 +7,26 @@ use crate::program::Home;
 const RECORD: &str =
     "simulate --rules arcade --court volcano --left hard --right pip --points 1 --seed 3 --record match";
 
-/// What a viewer sees in each frame, as RGBA, and the hundredths of a second that they all last.
-pub fn frames(path: &Path) -> (Vec<Vec<[u8; 4]>>, u32) {
+/// Decodes a GIF. Returns each frame's RGBA pixels as displayed, and the total duration in hundredths of a
+/// second.
+pub fn decode_gif(path: &Path) -> (Vec<Vec<[u8; 4]>>, u32) {
     let mut options = gif::DecodeOptions::new();
     options.set_color_output(gif::ColorOutput::RGBA);
     let decoder = options.read_info(std::fs::File::open(path).unwrap()).unwrap();
     let width = usize::from(decoder.width());
-    let (mut shown, mut length) = (vec![[0; 4]; width * usize::from(decoder.height())], 0);
+    let (mut shown, mut duration) = (vec![[0; 4]; width * usize::from(decoder.height())], 0);
     let frames = decoder.into_iter().map(|frame| {
         let frame = frame.unwrap();
-        let [left, top, across] = [frame.left, frame.top, frame.width].map(usize::from);
+        let [left, top, frame_width] = [frame.left, frame.top, frame.width].map(usize::from);
         for (index, &pixel) in
             frame.buffer.as_chunks::<4>().0.iter().enumerate().filter(|(_, pixel)| pixel[3] > 0)
         {
-            shown[(top + index / across) * width + left + index % across] = pixel;
+            shown[(top + index / frame_width) * width + left + index % frame_width] = pixel;
         }
-        length += u32::from(frame.delay);
+        duration += u32::from(frame.delay);
         shown.clone()
     });
-    (frames.collect(), length)
+    (frames.collect(), duration)
 }
 
 #[test]
@@ -43,12 +44,12 @@ fn a_clip_lasts_as_long_as_its_point_and_has_the_ball_where_the_match_did_in_eac
         rows.enumerate().skip_while(|(_, row)| row[4] == 0.0).take_while(|(_, row)| row[4] != 0.0),
     );
 
-    let made = home.run("replay match --clip out.gif --point 1");
-    assert_eq!((made.code, made.out.as_str()), (Some(0), ""), "{}", made.err);
-    let (frames, length) = frames(&home.path("out.gif"));
+    let output = home.run("replay match --clip out.gif --point 1");
+    assert_eq!((output.code, output.out.as_str()), (Some(0), ""), "{}", output.err);
+    let (frames, duration) = decode_gif(&home.path("out.gif"));
     let goal = 2 * rally.last().unwrap().0 as u32;
     assert!(
-        (goal + 55..goal + 70).contains(&length)
+        (goal + 55..goal + 70).contains(&duration)
             && home.path("out.gif").metadata().unwrap().len() < 8_000_000
     );
     for (frame, row) in rally {
@@ -62,17 +63,17 @@ fn a_clip_lasts_as_long_as_its_point_and_has_the_ball_where_the_match_did_in_eac
 
 #[test]
 #[ignore = "needs a graphics driver"]
-fn a_bad_path_or_point_is_named_and_leaves_no_file() {
+fn a_bad_path_or_point_is_reported_and_leaves_no_file() {
     let home = Home::new();
     home.run(RECORD).result();
     std::fs::create_dir(home.path("clips")).unwrap();
-    for (flags, code, words) in [
+    for (flags, code, message) in [
         ("--clip clips/none/out.gif", 1, "cannot write clips/none/out.gif"),
         ("--clip clips", 1, "not an ordinary file"),
         ("--clip clips/out.gif --point 9", 1, "it has no point 9"),
         ("--clip match", 2, "a file of its own"),
     ] {
-        home.run(&format!("replay match {flags}")).assert_refused(code, words);
+        home.run(&format!("replay match {flags}")).assert_refused(code, message);
     }
     assert_eq!(home.path("clips").read_dir().unwrap().count(), 0);
 }

@@ -1,4 +1,4 @@
-//! The computer's levels.
+//! The computer player's difficulty levels.
 
 use bevy::prelude::*;
 use pong::{Ball, Paddle, PaddleCommand, PaddleCommands, Player, Rules, Side, Style};
@@ -7,7 +7,7 @@ use crate::harness::{Game, SIDES, at_rate};
 
 const LEVELS: [Player; 4] = [Player::Easy, Player::Normal, Player::Hard, Player::Expert];
 
-/// Panics if the match lasts an hour.
+/// Plays the match to its end, and returns the winner. Panics if the match lasts an hour.
 fn winner(game: &mut Game, rate: u16) -> Side {
     (0..36_000)
         .find_map(|_| {
@@ -61,21 +61,21 @@ fn the_computer_does_not_jitter() {
     }
 }
 
-/// A model of a beginner: holds a key toward where the ball was a fifth of a second ago, and never
-/// thinks ahead.
-pub fn chase(
+/// A system that plays the left paddle like a beginner: it holds a key toward where the ball was 12 ticks ago
+/// (0.2 s at 60 Hz), and never predicts.
+pub fn beginner_bot(
     ball: Single<&Transform, With<Ball>>,
     paddles: Query<(&Paddle, &Transform)>,
     rules: Res<Rules>,
     mut commands: ResMut<PaddleCommands>,
-    mut seen: Local<[f32; 12]>,
+    mut ball_heights: Local<[f32; 12]>,
 ) {
-    seen.rotate_left(1);
-    seen[11] = ball.translation.y;
-    let own = paddles.iter().find(|(paddle, _)| paddle.side() == Side::Left).unwrap().1;
-    let off = seen[0] - own.translation.y;
-    let far = off.abs() > rules.paddle_size(Side::Left).y / 5.0;
-    commands.set(Side::Left, PaddleCommand::new(if far { off.signum() } else { 0.0 }));
+    ball_heights.rotate_left(1);
+    ball_heights[11] = ball.translation.y;
+    let paddle_pose = paddles.iter().find(|(paddle, _)| paddle.side() == Side::Left).unwrap().1;
+    let offset = ball_heights[0] - paddle_pose.translation.y;
+    let far = offset.abs() > rules.paddle_size(Side::Left).y / 5.0;
+    commands.set(Side::Left, PaddleCommand::new(if far { offset.signum() } else { 0.0 }));
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn a_modelled_beginner_beats_easy_but_not_hard() {
     let wins = [Player::Easy, Player::Hard].map(|level| {
         let won = |&seed: &u64| {
             let mut game = Game::new(seed, [Player::External, level], at_rate(60));
-            game.add_systems(FixedPreUpdate, chase);
+            game.add_systems(FixedPreUpdate, beginner_bot);
             winner(&mut game, 60) == Side::Left
         };
         (0..8).filter(won).count()

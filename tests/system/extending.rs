@@ -1,4 +1,4 @@
-//! What a developer adds to the game from outside, through the public API alone.
+//! Extending the game from another crate, using only the public API.
 
 use std::time::Duration;
 
@@ -29,6 +29,7 @@ fn the_ball_bounces_off_the_top_wall() {
     assert_eq!(world.query::<&Ball>().single(world).unwrap().velocity, Vec2::new(600.0, -600.0));
 }
 
+/// A game with the ball already in flight, which logs its events.
 fn rally(rate: u16, from: Vec2, velocity: Vec2) -> Game {
     let mut game = Game::new(1, [Player::External; 2], at_rate(rate)).listening();
     start_rally(game.world_mut(), from, velocity, [Player::External; 2]);
@@ -37,7 +38,7 @@ fn rally(rate: u16, from: Vec2, velocity: Vec2) -> Game {
 
 #[test]
 fn the_ball_bounces_about_the_normal_of_any_collider_and_loses_no_time() {
-    // Each has its top face at y = 40, or is tangent to that.
+    // The top of each shape is at y = 40, either as a flat face or as a tangent.
     let flat = |x: f32| Vec2::new(x, 40.0);
     let shapes = [
         Collider::ball(40.0),
@@ -132,28 +133,29 @@ fn rapier_moves_a_dynamic_body_by_the_ticks_step() {
 }
 
 #[test]
-fn each_hit_bounce_and_point_is_told_once_with_its_tick_place_and_fraction() {
+fn each_hit_bounce_and_point_sends_one_event_with_its_tick_position_and_fraction() {
     for ticks_a_frame in [1, 7] {
         let mut game = rally(100, Vec2::new(600.0, 0.0), Vec2::X * 2000.0);
         (0..14 / ticks_a_frame).for_each(|_| game.frame_of(ticks_a_frame));
         game.shoot(Vec2::new(705.0, 400.0), Vec2::new(1000.0, 1000.0));
         (0..14 / ticks_a_frame).for_each(|_| game.frame_of(ticks_a_frame));
-        let said = game
-            .told()
-            .iter()
-            .map(|it| format!("{:?} {} {:.2} {:.0}", it.happened, it.tick, it.fraction, it.at));
+        let described = game.told().iter().map(|event| {
+            format!("{:?} {} {:.2} {:.0}", event.happened, event.tick, event.fraction, event.at)
+        });
         assert_eq!(
-            said.collect::<Vec<_>>(),
+            described.collect::<Vec<_>>(),
             ["Hit(Right) 5 0.35 [707, 0]", "Wall 17 0.80 [743, 438]", "Point(Left) 23 0.50 [800, 381]"]
         );
     }
 }
 
+/// A log that the tests' systems write to, to show when they ran.
 #[derive(Resource, Default)]
 struct Notes(Vec<String>);
 
-fn note(words: &'static str) -> impl Fn(Res<Match>, ResMut<Notes>) {
-    move |game, mut notes| notes.0.push(format!("{words} {}", game.tick()))
+/// A system that logs `label` and the current tick.
+fn note(label: &'static str) -> impl Fn(Res<Match>, ResMut<Notes>) {
+    move |game, mut notes| notes.0.push(format!("{label} {}", game.tick()))
 }
 
 fn take_notes(game: &mut Game) -> Vec<String> {
@@ -161,7 +163,7 @@ fn take_notes(game: &mut Game) -> Vec<String> {
 }
 
 #[test]
-fn a_system_is_ordered_within_the_tick_and_rests_while_paused() {
+fn a_system_is_ordered_within_the_tick_and_does_not_run_while_paused() {
     let mut game = rally(120, Vec2::ZERO, Vec2::X);
     game.init_resource::<Notes>().add_systems(FixedPreUpdate, note("commands").in_set(TickSystems::Commands));
     game.add_systems(
@@ -236,7 +238,7 @@ fn the_games_speed_never_depends_on_the_fixed_timestep() {
     assert_eq!((game.state().tick(), game.settings().tick_rate.get()), (30, 30));
     assert!((game.true_ball().x + 100.0).abs() < 0.1);
 
-    // Nor in a replay, which keeps its own rate, wherever the write comes from.
+    // A replay keeps its own tick rate, whichever schedule changes the timestep.
     let slow = |mut time: ResMut<Time<Fixed>>| time.set_timestep_hz(3.0);
     game.add_systems(FixedUpdate, slow).add_systems(Update, slow);
     watch(game.world_mut(), Replay::decode(include_bytes!("../fixtures/replay-v1.pongreplay")).unwrap());
@@ -252,8 +254,8 @@ fn the_whole_desktop_game_runs_with_one_more_system_and_the_mouse_steers() {
         .init_resource::<Notes>()
         .add_systems(FixedUpdate, note("mine").in_set(TickSystems::Obstacles))
         .update();
-    let shows = |app: &mut App, words: &str| {
-        app.world_mut().query::<&Text>().iter(app.world()).any(|text| text.contains(words))
+    let shows = |app: &mut App, wanted: &str| {
+        app.world_mut().query::<&Text>().iter(app.world()).any(|text| text.contains(wanted))
     };
     assert!(shows(&mut app, "Options"), "it begins on the title");
 
@@ -263,8 +265,11 @@ fn the_whole_desktop_game_runs_with_one_more_system_and_the_mouse_steers() {
     app.world_mut().write_message(CursorMoved { window, position, delta: Some(Vec2::Y * -100.0) });
     (0..5).for_each(|_| app.update());
     let world = app.world_mut();
-    let left =
-        world.query::<(&Paddle, &Transform)>().iter(world).find(|it| it.0.side() == Side::Left).unwrap();
+    let left = world
+        .query::<(&Paddle, &Transform)>()
+        .iter(world)
+        .find(|(paddle, _)| paddle.side() == Side::Left)
+        .unwrap();
     assert!((left.1.translation.y - 150.0).abs() < 0.5 && !shows(&mut app, "Options"));
     assert_eq!(app.world().resource::<Notes>().0.last().unwrap(), "mine 69");
 
@@ -275,7 +280,7 @@ fn the_whole_desktop_game_runs_with_one_more_system_and_the_mouse_steers() {
 
 #[test]
 fn a_second_ball_is_ignored_with_one_warning() {
-    let [mut plain, mut crowded] = [(); 2].map(|()| Game::new(1, [Player::Hard; 2], at_rate(30)));
+    let [mut control, mut crowded] = [(); 2].map(|()| Game::new(1, [Player::Hard; 2], at_rate(30)));
     let log = logged(|| {
         for _ in 0..100 {
             crowded.world_mut().spawn((
@@ -283,15 +288,15 @@ fn a_second_ball_is_ignored_with_one_warning() {
                 Collider::ball(12.0),
                 Transform::from_xyz(200.0, 0.0, 0.0),
             ));
-            [&mut plain, &mut crowded].into_iter().for_each(|game| game.frame_of(3));
+            [&mut control, &mut crowded].into_iter().for_each(|game| game.frame_of(3));
         }
     });
-    assert_eq!((crowded.checksum(), crowded.state().tick()), (plain.checksum(), 300));
+    assert_eq!((crowded.checksum(), crowded.state().tick()), (control.checksum(), 300));
     assert_eq!(log.matches("second `Ball` is ignored").count(), 1, "{log}");
 }
 
 #[test]
-fn a_finished_recording_opens_whole_at_once() {
+fn a_finished_recording_can_be_read_in_full_immediately() {
     let home = Home::new();
     for _ in 0..30 {
         let mut game = Game::new(1, [Player::External; 2], |settings| {

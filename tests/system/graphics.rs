@@ -1,11 +1,11 @@
-//! The choice of graphics driver, memory use while resizing, and a window that is out of sight.
+//! The choice of graphics driver, memory use while resizing, and behaviour while the window is hidden.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
-use crate::desk::{Desk, HEIGHT, LEFT_COLOR, WIDTH, weston};
 use crate::network::address_of;
 use crate::program::{Home, Running, eventually};
+use crate::x11_desktop::{HEIGHT, LEFT_COLOR, WIDTH, X11Desktop, weston};
 
 /// Leaves the program with no Vulkan driver.
 fn without_vulkan(command: &mut Command) -> &mut Command {
@@ -19,24 +19,24 @@ fn with_opengl_only_gpu(command: &mut Command) -> &mut Command {
 
 #[test]
 #[ignore = "needs Xvfb"]
-fn with_no_vulkan_driver_it_runs_on_opengl() {
-    let desk = Desk::new();
-    let _game = desk.show(without_vulkan(&mut desk.command("")));
-    desk.see("the title", |seen| seen.has_menu(LEFT_COLOR));
+fn without_a_vulkan_driver_the_game_runs_on_opengl() {
+    let desktop = X11Desktop::new();
+    let _game = desktop.spawn_and_focus(without_vulkan(&mut desktop.command("")));
+    desktop.wait_for_screenshot("the title", |screen| screen.has_menu(LEFT_COLOR));
 }
 
 #[test]
 #[ignore = "needs Xvfb"]
 fn a_gpu_with_only_opengl_plays_a_match_in_preference_to_software_vulkan() {
-    let desk = Desk::new();
-    let mut command = desk.command("play --rules arcade --points 1 --right expert --record match");
-    let game = desk.show(with_opengl_only_gpu(&mut command));
-    desk.see("the result", |seen| seen.has_menu(LEFT_COLOR));
+    let desktop = X11Desktop::new();
+    let mut command = desktop.command("play --rules arcade --points 1 --right expert --record match");
+    let game = desktop.spawn_and_focus(with_opengl_only_gpu(&mut command));
+    desktop.wait_for_screenshot("the result", |screen| screen.has_menu(LEFT_COLOR));
     // The software Vulkan driver is unloaded again unless it draws.
     let libraries = std::fs::read_to_string(format!("/proc/{}/maps", game.0.id())).unwrap();
     assert!(libraries.contains("libEGL") && !libraries.contains("libvulkan_lvp"));
     let result = eventually("the replay", || {
-        let verified = desk.home.run("replay match --verify");
+        let verified = desktop.home.run("replay match --verify");
         (verified.code == Some(0)).then(|| verified.result())
     });
     assert!(result["winner"].is_string());
@@ -45,17 +45,17 @@ fn a_gpu_with_only_opengl_plays_a_match_in_preference_to_software_vulkan() {
 #[test]
 #[ignore = "needs Xvfb"]
 fn memory_stays_flat_through_200_window_sizes() {
-    let desk = Desk::new();
-    let game = desk.open("play --points 99 --trace trace");
-    desk.traced("a tick", |row| row[1] != "0");
-    desk.keys("Escape");
-    desk.see("the pause menu", |seen| seen.has_menu(LEFT_COLOR));
-    let window = desk.window();
+    let desktop = X11Desktop::new();
+    let game = desktop.open("play --points 99 --trace trace");
+    desktop.wait_for_trace("a tick", |row| row[1] != "0");
+    desktop.press_keys("Escape");
+    desktop.wait_for_screenshot("the pause menu", |screen| screen.has_menu(LEFT_COLOR));
+    let window = desktop.window_id();
     let frame = |row: &[&str]| row[0].parse::<u32>().unwrap();
     let resize = |width: usize, height: usize, frames: u32| {
-        desk.tool(&format!("xdotool windowsize {window} {width} {height}"));
-        let now: u32 = desk.traced("a frame", |_| true)[0].parse().unwrap();
-        desk.traced("later frames", |row| frame(row) >= now + frames);
+        desktop.run_tool(&format!("xdotool windowsize {window} {width} {height}"));
+        let now: u32 = desktop.wait_for_trace("a frame", |_| true)[0].parse().unwrap();
+        desktop.wait_for_trace("later frames", |row| frame(row) >= now + frames);
     };
     let megabytes = || {
         resize(WIDTH, HEIGHT, 10);
@@ -70,7 +70,7 @@ fn memory_stays_flat_through_200_window_sizes() {
     let after = megabytes();
     println!("{before} MB before, and {after} MB after");
     assert!(after <= before + 50, "{before} MB grew to {after}");
-    desk.see("the pause menu", |seen| seen.has_menu(LEFT_COLOR));
+    desktop.wait_for_screenshot("the pause menu", |screen| screen.has_menu(LEFT_COLOR));
 }
 
 #[test]
@@ -95,13 +95,13 @@ fn under_wayland_a_host_plays_on_while_its_window_is_out_of_sight() {
 #[ignore = "needs Weston and Xvfb"]
 fn under_wayland_an_online_host_keeps_vsync_and_draws_again_when_its_window_is_back() {
     // This Weston is a window on the X server, so that a key can wake its blank screen.
-    let desk = Desk::new();
-    desk.home.write("weston.ini", "[shell]\nlocking=false\n");
-    let mut server = desk.home.program("weston");
+    let desktop = X11Desktop::new();
+    desktop.home.write("weston.ini", "[shell]\nlocking=false\n");
+    let mut server = desktop.home.program("weston");
     server.args(["--backend=x11-backend.so", "--use-pixman", "--idle-time=4", "--socket=screen"]);
-    let _server = Running(server.env("DISPLAY", &desk.display).stderr(Stdio::null()).spawn().unwrap());
-    eventually("Weston", || desk.home.path("screen").exists().then_some(()));
-    let mut command = desk.home.command("host 127.0.0.1:0");
+    let _server = Running(server.env("DISPLAY", &desktop.display).stderr(Stdio::null()).spawn().unwrap());
+    eventually("Weston", || desktop.home.path("screen").exists().then_some(()));
+    let mut command = desktop.home.command("host 127.0.0.1:0");
     let mut host =
         Running(command.env("WAYLAND_DISPLAY", "screen").env("WAYLAND_DEBUG", "client").spawn().unwrap());
 
@@ -115,11 +115,12 @@ fn under_wayland_an_online_host_keeps_vsync_and_draws_again_when_its_window_is_b
         }
     });
     let next_frame = |seconds| frames.recv_timeout(std::time::Duration::from_secs(seconds)).ok();
-    // Under vsync the driver asks for a callback, as the game does. With mailbox it asks for none.
+    // With vsync the driver requests a frame callback as well as the game, which makes two. In mailbox mode
+    // the driver requests none.
     let frames_with_vsync = || {
         let mut count = 0;
         for _ in 0..30 {
-            desk.keys("shift");
+            desktop.press_keys("shift");
             count += usize::from(next_frame(180).expect("no frame was presented") >= 2);
         }
         count

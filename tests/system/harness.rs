@@ -1,4 +1,4 @@
-//! The real plugins under `MinimalPlugins`, stepped by hand.
+//! Test helper: a headless app with the game's real plugins, which a test advances by frames or ticks.
 
 use std::time::Duration;
 
@@ -13,23 +13,27 @@ use proptest::test_runner::{Config, RngSeed};
 
 pub const SIDES: [Side; 2] = [Side::Left, Side::Right];
 
+/// A proptest configuration that runs this many cases from a fixed seed.
 pub fn cases(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1972), failure_persistence: None, ..default() }
 }
 
+/// Settings for [`Game::new`]: `rate` ticks a second.
 pub fn at_rate(rate: u16) -> impl FnOnce(&mut Settings) {
     move |settings| settings.tick_rate = TickRate::clamped(rate)
 }
 
+/// The built-in court with this name.
 pub fn court(name: &str) -> Court {
     Court::built_in().find(|court| court.name() == name).unwrap()
 }
 
-/// One piece of a court file.
+/// The TOML for one piece in a court file. `rest` holds any further lines.
 pub fn piece(shape: &str, at: &str, size: &str, rest: &str) -> String {
     format!("[[piece]]\nshape = '{shape}'\nat = {at}\nsize = {size}\n{rest}\n")
 }
 
+/// Loads a court from the text of a court file.
 pub fn try_court(text: &str) -> Result<Court, pong::CourtError> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("mine.toml"), text).unwrap();
@@ -40,7 +44,7 @@ pub fn court_from(text: &str) -> Court {
     try_court(text).unwrap()
 }
 
-/// A long arcade match.
+/// Settings for [`Game::new`]: an arcade match to 99 points on `court`, at `rate` ticks a second.
 pub fn arcade(rate: u16, court: Court) -> impl FnOnce(&mut Settings) {
     move |settings| {
         at_rate(rate)(settings);
@@ -49,7 +53,7 @@ pub fn arcade(rate: u16, court: Court) -> impl FnOnce(&mut Settings) {
     }
 }
 
-/// Returns the left side's share of them.
+/// Plays until `points` points have been scored in total. Returns the fraction that the left side won.
 pub fn play_points(game: &mut Game, points: u32) -> f32 {
     let played = (0..100_000).any(|_| {
         game.frame(0.1);
@@ -59,14 +63,15 @@ pub fn play_points(game: &mut Game, points: u32) -> f32 {
     game.state().score()[0] as f32 / points as f32
 }
 
-/// Commands that depend on the tick alone, and keep both paddles busy.
+/// Commands for both paddles that depend only on the tick, and keep both moving.
 pub fn script(tick: u64) -> [f32; 2] {
     [(tick / 37 % 5) as f32 / 2.0 - 1.0, (tick / 53 % 3) as f32 - 1.0]
 }
 
 #[derive(Resource, Default)]
-struct Told(Vec<GameEvent>);
+struct EventLog(Vec<GameEvent>);
 
+/// A headless app with a match in progress.
 #[derive(Deref, DerefMut)]
 pub struct Game {
     #[deref]
@@ -90,29 +95,30 @@ impl Game {
         Self { app, ball, paddles }
     }
 
-    /// A match that the test steers, just after its first serve.
+    /// A match in which the test controls both paddles, just after the first serve.
     pub fn served(configure: impl FnOnce(&mut Settings)) -> Self {
         let mut game = Self::new(1, [Player::External; 2], configure);
         game.serve();
         game
     }
 
-    /// Keeps every event from now on.
+    /// Logs every [`GameEvent`] from now on. Read the log with [`Self::events`].
     pub fn listening(mut self) -> Self {
         let listen =
-            |mut events: MessageReader<GameEvent>, mut told: ResMut<Told>| told.0.extend(events.read());
-        self.init_resource::<Told>().add_systems(Update, listen);
+            |mut events: MessageReader<GameEvent>, mut log: ResMut<EventLog>| log.0.extend(events.read());
+        self.init_resource::<EventLog>().add_systems(Update, listen);
         self
     }
 
     pub fn told(&self) -> &[GameEvent] {
-        &self.world().resource::<Told>().0
+        &self.world().resource::<EventLog>().0
     }
 
-    pub fn forget_events(&mut self) {
-        self.insert_resource(Told::default());
+    pub fn clear_event_log(&mut self) {
+        self.insert_resource(EventLog::default());
     }
 
+    /// Runs ticks until the ball has been served.
     pub fn serve(&mut self) {
         assert_eq!(self.state().winner(), None);
         while self.velocity() == Vec2::ZERO {
@@ -120,18 +126,22 @@ impl Game {
         }
     }
 
+    /// Runs one frame that lasts `seconds`.
     pub fn frame(&mut self, seconds: f64) {
         self.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(seconds))).update();
     }
 
+    /// Runs one frame that contains exactly `ticks` ticks.
     pub fn frame_of(&mut self, ticks: u32) {
         self.insert_resource(TimeUpdateStrategy::FixedTimesteps(ticks)).update();
     }
 
-    pub fn tick(&mut self, shares: [f32; 2]) {
-        run_tick(self.world_mut(), shares.map(PaddleCommand::new));
+    /// Runs one tick outside any frame, with each paddle's command from -1 to 1.
+    pub fn tick(&mut self, commands: [f32; 2]) {
+        run_tick(self.world_mut(), commands.map(PaddleCommand::new));
     }
 
+    /// Moves the ball to `from`, and sets its velocity.
     pub fn shoot(&mut self, from: Vec2, velocity: Vec2) {
         let mut ball = self.app.world_mut().entity_mut(self.ball);
         ball.get_mut::<Transform>().unwrap().translation = from.extend(0.0);
@@ -150,15 +160,18 @@ impl Game {
         self.app.world_mut().get_mut::<Transform>(self.paddles[side]).unwrap().translation.y = y;
     }
 
+    /// The ball's position as it is drawn, which may be interpolated between ticks.
     pub fn ball(&self) -> Vec2 {
         self.world().get::<Transform>(self.ball).unwrap().translation.truncate()
     }
 
+    /// The ball's position in the simulation, without interpolation.
     pub fn true_ball(&self) -> Vec2 {
         let (path, pose) = self.world().entity(self.ball).components::<(&Interpolated, &Transform)>();
         path.true_pose(pose).translation.truncate()
     }
 
+    /// The ball's velocity.
     pub fn velocity(&self) -> Vec2 {
         self.world().get::<Ball>(self.ball).unwrap().velocity
     }
@@ -194,7 +207,8 @@ impl Game {
         self.paddle(Side::Right).x - rules.paddle_size(Side::Right).x / 2.0 - rules.ball_radius()
     }
 
-    /// The velocity of a ball that met the right paddle `above` its centre.
+    /// Makes the ball hit the right paddle `above` its centre while the paddle has the command `push`.
+    /// Returns the ball's velocity after the hit.
     pub fn returned(&mut self, above: f32, incoming: Vec2, push: f32) -> Vec2 {
         self.place_paddle(Side::Right, 0.0);
         self.shoot(Vec2::new(self.face() - 0.01, above), incoming);

@@ -1,4 +1,4 @@
-//! Keys and gamepads, sent as Bevy's raw messages.
+//! Keyboard and gamepad input, simulated with Bevy's raw input messages.
 
 use bevy::input::ButtonState;
 use bevy::input::gamepad::{
@@ -18,8 +18,9 @@ fn playing(players: [Player; 2]) -> Game {
     game
 }
 
-/// The letter is that of an AZERTY keyboard's W, so only the physical key can have worked.
-fn key(game: &mut Game, key_code: KeyCode, state: ButtonState) {
+/// Sends a key event. Its logical key is always Z, as for the W position on an AZERTY keyboard, so a test
+/// passes only if the game reads the physical key.
+fn send_key(game: &mut Game, key_code: KeyCode, state: ButtonState) {
     let (logical_key, window) = (Key::Character("z".into()), Entity::PLACEHOLDER);
     game.world_mut().write_message(KeyboardInput {
         key_code,
@@ -39,7 +40,8 @@ fn plug_in(game: &mut Game) -> Entity {
     pad
 }
 
-fn lean(game: &mut Game, pad: Entity, value: f32) {
+/// Sets the vertical position of a gamepad's left stick.
+fn move_stick(game: &mut Game, pad: Entity, value: f32) {
     let event = RawGamepadAxisChangedEvent::new(pad, GamepadAxis::LeftStickY, value);
     game.world_mut().write_message(RawGamepadEvent::Axis(event));
 }
@@ -61,8 +63,8 @@ fn speeds(game: &mut Game) -> [f32; 2] {
 fn a_tap_acts_once_in_a_frame_of_any_number_of_ticks() {
     for ticks in [0, 1, 4] {
         let mut game = playing([Player::Human; 2]);
-        key(&mut game, KeyCode::KeyW, ButtonState::Pressed);
-        key(&mut game, KeyCode::KeyW, ButtonState::Released);
+        send_key(&mut game, KeyCode::KeyW, ButtonState::Pressed);
+        send_key(&mut game, KeyCode::KeyW, ButtonState::Released);
         [ticks, 0, 3, 3].into_iter().for_each(|ticks| game.frame_of(ticks));
         assert_eq!(steps(&game), [1.0, 0.0], "{ticks} ticks");
     }
@@ -72,7 +74,7 @@ fn a_tap_acts_once_in_a_frame_of_any_number_of_ticks() {
 fn a_press_that_lasts_only_frames_with_no_tick_acts_once() {
     let mut game = playing([Player::Human; 2]);
     for state in [ButtonState::Pressed, ButtonState::Released] {
-        key(&mut game, KeyCode::ArrowDown, state);
+        send_key(&mut game, KeyCode::ArrowDown, state);
         game.frame_of(0);
     }
     game.frame_of(4);
@@ -84,7 +86,7 @@ fn a_key_pressed_before_a_frame_moves_the_drawn_paddle_in_that_frame() {
     for phase in [0.0, 0.003, 0.008] {
         let mut game = playing([Player::Human, Player::Easy]);
         game.frame(phase);
-        key(&mut game, KeyCode::KeyW, ButtonState::Pressed);
+        send_key(&mut game, KeyCode::KeyW, ButtonState::Pressed);
         game.frame(1.0 / 60.0);
         assert!(steps(&game)[Side::Left] >= 1.0);
     }
@@ -97,7 +99,7 @@ fn a_lone_player_may_use_either_pair_of_keys() {
         ([Player::External, Player::Human], KeyCode::KeyS, [0.0, -1.0]),
     ] {
         let mut game = playing(players);
-        key(&mut game, code, ButtonState::Pressed);
+        send_key(&mut game, code, ButtonState::Pressed);
         assert_eq!(speeds(&mut game), moves);
     }
 }
@@ -106,9 +108,9 @@ fn a_lone_player_may_use_either_pair_of_keys() {
 fn each_gamepad_steers_its_own_paddle_outside_a_dead_zone() {
     let mut game = playing([Player::Human; 2]);
     let first = plug_in(&mut game);
-    lean(&mut game, first, 0.15);
+    move_stick(&mut game, first, 0.15);
     assert_eq!(speeds(&mut game), [0.0, 0.0]);
-    lean(&mut game, first, 0.6);
+    move_stick(&mut game, first, 0.6);
     assert_eq!(speeds(&mut game), [0.5, 0.0]);
 
     let second = plug_in(&mut game);
@@ -121,9 +123,9 @@ fn each_gamepad_steers_its_own_paddle_outside_a_dead_zone() {
 fn nothing_stays_held_after_losing_focus_or_a_gamepad() {
     let mut game = playing([Player::Human; 2]);
     let pad = plug_in(&mut game);
-    lean(&mut game, pad, 0.5);
-    lean(&mut game, pad, 1.0);
-    key(&mut game, KeyCode::ArrowUp, ButtonState::Pressed);
+    move_stick(&mut game, pad, 0.5);
+    move_stick(&mut game, pad, 1.0);
+    send_key(&mut game, KeyCode::ArrowUp, ButtonState::Pressed);
     assert_eq!(speeds(&mut game), [1.0, 1.0]);
 
     game.world_mut().write_message(GamepadConnectionEvent::new(pad, GamepadConnection::Disconnected));
@@ -137,24 +139,24 @@ fn an_axis_counts_only_once_it_has_moved() {
     let mut game = playing([Player::Human, Player::External]);
     let pedals = plug_in(&mut game);
     for noise in [-1.0, -0.95, -1.0] {
-        lean(&mut game, pedals, noise);
+        move_stick(&mut game, pedals, noise);
         assert_eq!(speeds(&mut game), [0.0, 0.0]);
     }
-    lean(&mut game, pedals, -0.6);
+    move_stick(&mut game, pedals, -0.6);
     assert_eq!(speeds(&mut game), [-0.5, 0.0]);
 }
 
 #[test]
-fn a_device_that_is_no_gamepad_keeps_no_gamepad_from_a_paddle() {
+fn a_device_that_only_claims_to_be_a_gamepad_gives_way_to_real_gamepads() {
     for reading in [Some(-1.0), None] {
         let mut game = playing([Player::Human; 2]);
         let pedals = plug_in(&mut game);
         if let Some(reading) = reading {
-            lean(&mut game, pedals, reading);
+            move_stick(&mut game, pedals, reading);
         }
         for pad in [plug_in(&mut game), plug_in(&mut game)] {
-            lean(&mut game, pad, 0.1);
-            lean(&mut game, pad, 1.0);
+            move_stick(&mut game, pad, 0.1);
+            move_stick(&mut game, pad, 1.0);
         }
         assert_eq!(speeds(&mut game), [1.0, 1.0], "{reading:?}");
     }

@@ -1,4 +1,4 @@
-//! Catches what Bevy's log is told.
+//! Test helper: captures Bevy's log output.
 
 use std::sync::{Arc, Mutex};
 
@@ -17,7 +17,7 @@ impl std::io::Write for Log {
     }
 }
 
-/// What `work` logs on this thread.
+/// Runs `work`, and returns the text that it logged on this thread.
 pub fn logged(work: impl FnOnce()) -> String {
     let log = Log::default();
     let writer = log.clone();

@@ -1,6 +1,7 @@
-//! Tests of the library through its public items, and of the program through its command line.
-//! They are one binary because each would link Bevy again.
+//! System tests: they use the library through its public API, and the program through its command line. They
+//! share one binary because each separate binary would link Bevy again.
 
+mod anti_stall;
 mod arcade;
 mod ball;
 mod boosters;
@@ -9,15 +10,12 @@ mod command_line;
 mod computer;
 mod courts;
 #[cfg(target_os = "linux")]
-mod desk;
-#[cfg(target_os = "linux")]
 mod desktops;
 mod determinism;
 mod extending;
 mod frame_loop;
 #[cfg(target_os = "linux")]
 mod graphics;
-mod guards;
 mod harness;
 mod input;
 #[cfg(target_os = "linux")]
@@ -34,3 +32,5 @@ mod settings_file;
 mod sharing;
 #[cfg(target_os = "linux")]
 mod window;
+#[cfg(target_os = "linux")]
+mod x11_desktop;

@@ -1,4 +1,4 @@
-//! Mods that remember something, and bots that read the court.
+//! Mods that keep state during a match, and bots that read the state of the court.
 
 use bevy::prelude::*;
 use pong::bevy_rapier2d::prelude::Collider;
@@ -26,34 +26,36 @@ fn modded(plugin: fn(&mut App)) -> Game {
     game
 }
 
-/// Plays to the end. Returns the replay, and what `look` saw before each tick and after the last.
-fn played<T>(mut game: Game, look: impl Fn(&Game) -> T) -> (Replay, Vec<T>) {
-    let (home, mut seen) = (Home::new(), vec![look(&game)]);
+/// Plays the match to its end. Returns the replay, and the result of `observe` before each tick and after the
+/// last.
+fn play_and_record<T>(mut game: Game, observe: impl Fn(&Game) -> T) -> (Replay, Vec<T>) {
+    let (home, mut observed) = (Home::new(), vec![observe(&game)]);
     record(game.world_mut(), home.path("match")).unwrap();
     while game.state().winner().is_none() {
         game.frame_of(1);
-        seen.push(look(&game));
+        observed.push(observe(&game));
     }
     finish_recording(game.world_mut()).unwrap();
-    (Replay::open(home.path("match")).unwrap(), seen)
+    (Replay::open(home.path("match")).unwrap(), observed)
 }
 
 #[test]
-fn seeks_across_the_break_of_a_bumper_find_it_as_it_was() {
-    let look = |game: &Game| (game.checksum(), game.world().resource::<Strength>().0);
-    let (replay, seen) = played(modded(bumper::plugin), look);
-    let breaks = Vec::from_iter((1..seen.len()).filter(|&tick| seen[tick].1 == 0 && seen[tick - 1].1 > 0));
+fn seeking_across_a_bumper_breaking_restores_its_state() {
+    let observe = |game: &Game| (game.checksum(), game.world().resource::<Strength>().0);
+    let (replay, observed) = play_and_record(modded(bumper::plugin), observe);
+    let breaks =
+        Vec::from_iter((1..observed.len()).filter(|&tick| observed[tick].1 == 0 && observed[tick - 1].1 > 0));
     assert!(breaks.len() >= 2, "{breaks:?}");
 
     let mut viewer = modded(bumper::plugin);
     watch(viewer.world_mut(), replay.clone());
     let around =
-        |&tick: &usize| [tick + 40, tick - 3, tick, 0, tick - 40].map(|tick| tick.min(seen.len() - 21));
+        |&tick: &usize| [tick + 40, tick - 3, tick, 0, tick - 40].map(|tick| tick.min(observed.len() - 21));
     for tick in breaks.iter().rev().flat_map(around) {
         seek(viewer.world_mut(), tick as u64);
-        assert_eq!(look(&viewer), seen[tick], "at tick {tick}");
+        assert_eq!(observe(&viewer), observed[tick], "at tick {tick}");
         (0..20).for_each(|_| viewer.frame_of(1));
-        assert_eq!(look(&viewer), seen[tick + 20], "after tick {tick}");
+        assert_eq!(observe(&viewer), observed[tick + 20], "after tick {tick}");
     }
     assert!(verify(viewer.world_mut(), &replay).is_ok());
     let differs = verify(modded(|_| {}).world_mut(), &replay).unwrap_err();
@@ -77,16 +79,16 @@ fn shrinking(app: &mut App) {
 
 #[test]
 fn a_mod_changes_one_matchs_rules_and_no_settings() {
-    let look = |game: &Game| (game.checksum(), game.rules().paddle_size(Side::Left).y);
-    let (replay, seen) = played(modded(shrinking), look);
-    assert!(seen[seen.len() - 1].1 < seen[1].1);
+    let observe = |game: &Game| (game.checksum(), game.rules().paddle_size(Side::Left).y);
+    let (replay, observed) = play_and_record(modded(shrinking), observe);
+    assert!(observed[observed.len() - 1].1 < observed[1].1);
 
     let mut viewer = modded(shrinking);
     let settings = viewer.world().resource::<Settings>().clone();
     watch(viewer.world_mut(), replay.clone());
-    for tick in (1..seen.len()).rev().step_by(97) {
+    for tick in (1..observed.len()).rev().step_by(97) {
         seek(viewer.world_mut(), tick as u64);
-        assert_eq!(look(&viewer), seen[tick], "at tick {tick}");
+        assert_eq!(observe(&viewer), observed[tick], "at tick {tick}");
     }
     assert!(
         verify(viewer.world_mut(), &replay).is_ok() && *viewer.world().resource::<Settings>() == settings
@@ -115,7 +117,7 @@ fn a_bot_sees_the_spin_and_the_pieces_where_they_are() {
 }
 
 #[test]
-fn a_second_app_looks_ahead_to_just_what_happens() {
+fn a_second_app_predicts_the_match_exactly() {
     let mut game = Game::new(3, [Player::External; 2], arcade(30, court("windmills")));
     game.serve();
     let mut ahead = Game::new(0, [Player::External; 2], |_| {});

@@ -1,4 +1,4 @@
-//! Runs the built program in a folder of its own, which is its home too.
+//! Test helper: runs the built program in a temporary folder.
 
 use std::path::PathBuf;
 use std::process::{Child, Command, Output, Stdio};
@@ -7,15 +7,17 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use tempfile::TempDir;
 
+/// A temporary folder that is the program's working directory, home directory and XDG directories.
 pub struct Home(TempDir);
 
+/// The exit code, standard output and standard error of a process that has ended.
 pub struct Finished {
     pub code: Option<i32>,
     pub out: String,
     pub err: String,
 }
 
-/// Kills its process when a test fails before that has ended.
+/// A child process that is killed on drop, so that a failed test leaves nothing running.
 pub struct Running(pub Child);
 
 impl Home {
@@ -31,17 +33,20 @@ impl Home {
         std::fs::write(self.path(name), bytes).unwrap();
     }
 
+    /// The contents of a file, or an empty string if it cannot be read.
     pub fn text(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap_or_default()
     }
 
+    /// A command that runs the game with `arguments`, which are split at whitespace.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = self.program(env!("CARGO_BIN_EXE_pong"));
         command.args(arguments.split_whitespace());
         command
     }
 
-    /// It reaches no display, sound server or session but those that the test starts.
+    /// A command that runs any program in this folder, cut off from the user's display, sound server and
+    /// D-Bus.
     pub fn program(&self, name: &str) -> Command {
         let mut command = Command::new(name);
         command.current_dir(self.0.path());
@@ -74,21 +79,29 @@ impl From<Output> for Finished {
 }
 
 impl Finished {
+    /// Asserts that the program succeeded, and parses each line of its output as JSON.
     #[track_caller]
     pub fn results(&self) -> Vec<Value> {
         assert_eq!(self.code, Some(0), "{}", self.err);
         self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
+    /// Like [`Self::results`], for output of exactly one line.
     #[track_caller]
     pub fn result(&self) -> Value {
         let [result] = self.results().try_into().unwrap();
         result
     }
 
+    /// Asserts that the program exited with `code`, printed `message` as an error, and neither panicked nor
+    /// wrote to standard output.
     #[track_caller]
-    pub fn assert_refused(&self, code: i32, words: &str) {
-        assert!(self.err.contains(words) && !self.err.contains("panicked"), "no {words:?} in: {}", self.err);
+    pub fn assert_refused(&self, code: i32, message: &str) {
+        assert!(
+            self.err.contains(message) && !self.err.contains("panicked"),
+            "no {message:?} in: {}",
+            self.err
+        );
         assert_eq!((self.code, self.out.as_str()), (Some(code), ""));
     }
 }
@@ -100,6 +113,7 @@ impl Running {
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 
+    /// Waits for the process to end.
     #[track_caller]
     pub fn finish(&mut self) -> Finished {
         let code = eventually("the program to end", || self.0.try_wait().unwrap()).code();
@@ -116,12 +130,13 @@ impl Drop for Running {
     }
 }
 
-/// The limit only turns a hang into a failure.
+/// Calls `poll` until it returns a value. The timeout is long because its only job is to turn a hang into a
+/// failure. `what` names the wait in the failure message.
 #[track_caller]
-pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
+pub fn eventually<T>(what: &str, mut poll: impl FnMut() -> Option<T>) -> T {
     let start = Instant::now();
     loop {
-        if let Some(found) = look() {
+        if let Some(found) = poll() {
             return found;
         }
         assert!(start.elapsed() < Duration::from_secs(180), "gave up waiting for {what}");

@@ -1,4 +1,4 @@
-//! Recording, watching, seeking and verifying, and files that are not right.
+//! Recording, watching, seeking and verifying replays, and the handling of invalid files.
 
 use bevy::prelude::*;
 use pong::pacing::TickRate;
@@ -21,8 +21,8 @@ fn chunks(file: &[u8]) -> Vec<Vec<u8>> {
     std::iter::from_fn(next).collect()
 }
 
-/// A file whose checks all pass, whatever its chunks hold.
-fn sealed(chunks: &[Vec<u8>]) -> Vec<u8> {
+/// Builds a replay file with correct lengths and checksums around any payloads.
+fn with_valid_checksums(chunks: &[Vec<u8>]) -> Vec<u8> {
     let (mut file, mut check) = (FIXTURE[..10].to_vec(), crc32fast::Hasher::new());
     for chunk in chunks {
         check.update(chunk);
@@ -39,13 +39,14 @@ fn watching(replay: Replay) -> Game {
     game
 }
 
-/// The build that first wrote each version recorded these, and printed the results beside them.
+/// Each fixture was recorded by the first build to write its format version. The JSON file beside it is the
+/// result that the same build printed.
 #[test]
 fn every_stored_file_verifies_to_its_result() {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
     let files = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
     let replays: Vec<_> =
-        files.filter(|path| path.extension().is_some_and(|it| it == "pongreplay")).collect();
+        files.filter(|path| path.extension().is_some_and(|extension| extension == "pongreplay")).collect();
     assert!(replays.len() >= 9);
     for path in replays {
         let verified = Finished::from(Home::new().command("replay --verify").arg(&path).output().unwrap());
@@ -53,7 +54,8 @@ fn every_stored_file_verifies_to_its_result() {
     }
 }
 
-/// The first release wrote its public `Snapshot` into each rally as it was.
+/// The first release stored its public `Snapshot` type in each rally unchanged, so a version 1 replay also
+/// serves as a fixture for that type's serde form.
 #[test]
 fn snapshots_that_a_program_stored_under_the_first_release_still_load() {
     type Runs = Vec<(u16, i8)>;
@@ -71,7 +73,7 @@ fn snapshots_that_a_program_stored_under_the_first_release_still_load() {
     assert_eq!(serde_json::to_string(&last).unwrap(), json);
 }
 
-/// The release that first had arcade rules wrote both, in the middle of a curved smash.
+/// The first release with arcade rules wrote both fixtures, in the middle of a curved smash.
 #[test]
 fn an_arcade_snapshot_that_a_program_stored_still_loads_and_is_stored_the_same() {
     let (json, bytes) = (
@@ -91,17 +93,17 @@ fn an_arcade_snapshot_that_a_program_stored_still_loads_and_is_stored_the_same()
 fn a_stored_snapshot_that_no_match_could_hold_is_refused() {
     let stored: serde_json::Value =
         serde_json::from_str(include_str!("../fixtures/snapshot-v2.json")).unwrap();
-    for (place, value, words) in [
+    for (pointer, value, message) in [
         ("/game/seconds", -1.0, "the match"),
         ("/game/phase/Extended/play/clock", -1.0, "the match"),
         ("/rules/tuning/paddle_length", 5000.0, "the rules"),
         ("/ball/0", 1e300, "not finite"),
     ] {
         let mut changed = stored.clone();
-        *changed.pointer_mut(place).unwrap() = value.into();
+        *changed.pointer_mut(pointer).unwrap() = value.into();
         assert!(
-            serde_json::from_value::<Snapshot>(changed).unwrap_err().to_string().contains(words),
-            "{place}"
+            serde_json::from_value::<Snapshot>(changed).unwrap_err().to_string().contains(message),
+            "{pointer}"
         );
     }
 }
@@ -167,7 +169,7 @@ fn watching_and_seeking_give_the_recorded_bits_through_a_change_of_settings() {
 }
 
 #[test]
-fn a_seek_leaves_no_streak_and_slow_motion_is_even() {
+fn a_seek_is_not_interpolated_and_slow_motion_is_smooth() {
     let mut game = watching(Replay::decode(FIXTURE).unwrap());
     game.frame(0.004);
     seek(game.world_mut(), 290);
@@ -183,15 +185,15 @@ fn a_seek_leaves_no_streak_and_slow_motion_is_even() {
 }
 
 #[test]
-fn verify_names_the_first_point_that_differs_and_watching_confines_it() {
+fn verify_names_the_first_point_that_differs_and_watching_recovers_after_it() {
     let (home, mut parts) = (Home::new(), chunks(FIXTURE));
     let ((tag, mut left), rest) = postcard::take_from_bytes::<(u8, Vec<(u16, i8)>)>(&parts[3]).unwrap();
     left.iter_mut().for_each(|(_, command)| *command = 100);
     parts[3] = [&postcard::to_stdvec(&(tag, left)).unwrap(), rest].concat();
-    home.write("changed", sealed(&parts));
+    home.write("changed", with_valid_checksums(&parts));
     home.run("replay changed --verify").assert_refused(1, "point 3 differs");
 
-    let ends = [FIXTURE, &sealed(&parts)].map(|file| {
+    let ends = [FIXTURE, &with_valid_checksums(&parts)].map(|file| {
         let mut game = watching(Replay::decode(file).unwrap());
         while game.state().winner().is_none() {
             game.frame_of(12);
@@ -202,14 +204,14 @@ fn verify_names_the_first_point_that_differs_and_watching_confines_it() {
 }
 
 #[test]
-fn a_bad_file_is_told_apart() {
+fn each_kind_of_bad_file_gets_its_own_error() {
     let home = Home::new();
     let changed = |at: usize| {
         let mut file = FIXTURE.to_vec();
         file[at] ^= 2;
         file
     };
-    for (file, words) in [
+    for (file, message) in [
         (Vec::new(), "empty"),
         (b"[timing]\ntick_rate = 60".to_vec(), "not a Pong replay"),
         ([b"PONGRPLY", &[4, 0][..], &FIXTURE[10..]].concat(), "version 4, from a newer Pong"),
@@ -218,12 +220,12 @@ fn a_bad_file_is_told_apart() {
         ([FIXTURE, &vec![0; 16_000_000]].concat(), "16 MB"),
     ] {
         home.write("bad", file);
-        home.run("replay bad --verify").assert_refused(1, words);
+        home.run("replay bad --verify").assert_refused(1, message);
     }
 }
 
 #[test]
-fn every_changed_bit_is_noticed_and_every_cut_plays_as_far_as_it_goes() {
+fn a_flipped_bit_is_detected_and_a_truncated_file_plays_as_far_as_it_goes() {
     let mut ticks = 0;
     for at in 0..FIXTURE.len() {
         let mut file = FIXTURE.to_vec();
@@ -252,16 +254,16 @@ fn a_full_disk_is_reported() {
     Home::new().run("simulate --ticks 10 --record /dev/full").assert_refused(1, "No space left");
 }
 
-/// A limit on the size of files stands in for a full disk. Unless its signal is ignored, it kills the writer.
+/// A file size limit stands in for a full disk. Exceeding it kills the process, unless SIGXFSZ is ignored.
 #[cfg(target_os = "linux")]
 #[test]
 fn a_full_disk_or_a_kill_in_the_first_write_leaves_no_empty_recording() {
     let home = Home::new();
     let names = || Vec::from_iter(home.path("").read_dir().unwrap().map(|entry| entry.unwrap().file_name()));
     let record = |setup: &str| {
-        let script =
+        let shell_script =
             format!("{setup}; ulimit -c 0; ulimit -f 0; exec \"$0\" simulate --ticks 10 --record match");
-        let output = home.program("sh").args(["-c", &script, env!("CARGO_BIN_EXE_pong")]).output();
+        let output = home.program("sh").args(["-c", &shell_script, env!("CARGO_BIN_EXE_pong")]).output();
         crate::program::Finished::from(output.unwrap())
     };
     record("trap '' XFSZ").assert_refused(1, "cannot record to match");
@@ -282,14 +284,14 @@ proptest! {
     #![proptest_config(cases(400))]
 
     #[test]
-    fn a_well_sealed_file_with_any_contents_is_refused_or_plays_safely(
+    fn a_file_with_valid_checksums_and_any_contents_is_refused_or_plays_safely(
         changes in proptest::collection::vec((0..3_usize, any::<prop::sample::Index>(), any::<u8>()), 1..4),
     ) {
         let mut parts = chunks(FIXTURE);
         for (part, at, byte) in changes {
             *at.get_mut(&mut parts[part]) = byte;
         }
-        if let Ok(replay) = Replay::decode(&sealed(&parts[..3])) {
+        if let Ok(replay) = Replay::decode(&with_valid_checksums(&parts[..3])) {
             let mut game = watching(replay.clone());
             for tick in [replay.ticks() / 3, replay.ticks() - 1] {
                 seek(game.world_mut(), tick);

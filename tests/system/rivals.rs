@@ -1,4 +1,4 @@
-//! The ladder's rivals.
+//! The ladder's rivals: their names on the command line, and their strength.
 
 use bevy::prelude::*;
 use pong::{Court, Player};
@@ -12,7 +12,7 @@ const RIVALS: [Player; 8] = {
 };
 
 #[test]
-fn they_are_listed_weakest_first_and_each_name_is_a_player() {
+fn rivals_are_listed_weakest_first_and_can_be_chosen_by_name() {
     let home = Home::new();
     let listed = home.run("list rivals").out;
     assert!(listed.lines().eq(RIVALS.map(|rival| format!("{rival:?}").to_lowercase())));
@@ -24,10 +24,10 @@ fn they_are_listed_weakest_first_and_each_name_is_a_player() {
 }
 
 #[test]
-fn a_modelled_beginner_beats_the_first_and_not_the_third() {
+fn a_modelled_beginner_beats_the_first_rival_but_not_the_third() {
     let shares = [Player::Pip, Player::Tuck].map(|rival| {
         let mut game = Game::new(1, [Player::External, rival], arcade(60, Court::default()));
-        game.add_systems(FixedPreUpdate, crate::computer::chase);
+        game.add_systems(FixedPreUpdate, crate::computer::beginner_bot);
         play_points(&mut game, 60)
     });
     println!("the beginner takes {shares:.2?} of the points from Pip and Tuck");

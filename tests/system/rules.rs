@@ -9,7 +9,8 @@ fn classic() -> Game {
     Game::served(|settings| settings.style = Style::Classic)
 }
 
-const LEVEL: Vec2 = Vec2::new(720.0, 0.0);
+/// The velocity of a ball that flies horizontally to the right.
+const HORIZONTAL: Vec2 = Vec2::new(720.0, 0.0);
 
 #[test]
 fn the_ball_waits_for_a_countdown_at_any_tick_rate() {
@@ -32,10 +33,10 @@ fn the_serve_goes_to_whoever_lost_the_point() {
 }
 
 #[test]
-fn the_place_on_the_paddle_aims_and_its_motion_slices() {
+fn the_contact_point_aims_the_ball_and_paddle_motion_slices_it() {
     let mut game = Game::served(|_| {});
     let mut slope = |above, push| {
-        let velocity = game.returned(above, LEVEL, push);
+        let velocity = game.returned(above, HORIZONTAL, push);
         velocity.y / -velocity.x
     };
     let slopes = [-70.0, -30.0, 0.0, 30.0, 70.0].map(|above| slope(above, 0.0));
@@ -82,7 +83,7 @@ fn nothing_moves_after_a_win_or_in_a_pause() {
 }
 
 #[test]
-fn a_paddle_answers_and_stops_at_once_and_has_one_top_speed() {
+fn a_paddle_starts_and_stops_at_once_and_never_exceeds_its_top_speed() {
     let mut game = Game::served(|_| {});
     let step = game.rules().paddle_step();
     game.tick([1.0, -50.0]);
@@ -109,7 +110,7 @@ fn classic_has_eight_segments_whatever_the_incoming_angle() {
 #[test]
 fn classic_is_faster_after_the_fourth_and_the_twelfth_hit() {
     let mut game = classic();
-    let speeds: Vec<_> = (0..15).map(|_| -game.returned(0.0, LEVEL, 0.0).x).collect();
+    let speeds: Vec<_> = (0..15).map(|_| -game.returned(0.0, HORIZONTAL, 0.0).x).collect();
     let faster: Vec<_> = (1..15).filter(|&hit| speeds[hit] > speeds[hit - 1]).map(|hit| hit + 1).collect();
     assert_eq!(faster, [4, 12]);
 }
@@ -117,7 +118,7 @@ fn classic_is_faster_after_the_fourth_and_the_twelfth_hit() {
 #[test]
 fn classic_has_a_gap_at_the_top_that_no_paddle_reaches() {
     for (mut game, score) in [(classic(), [1, 0]), (Game::served(|_| {}), [0, 0])] {
-        game.shoot(Vec2::new(100.0, game.ceiling() - 1.0), LEVEL);
+        game.shoot(Vec2::new(100.0, game.ceiling() - 1.0), HORIZONTAL);
         (0..130).for_each(|_| game.tick([1.0; 2]));
         assert_eq!(game.state().score(), score);
     }
@@ -131,10 +132,10 @@ fn game_speed_and_paddle_size_apply_in_the_middle_of_a_match() {
     game.settings().paddle_size[Side::Right] = PaddleSize::clamped(200);
     game.frame_of(0);
 
-    game.shoot(Vec2::ZERO, LEVEL);
+    game.shoot(Vec2::ZERO, HORIZONTAL);
     game.tick([1.0, 0.0]);
     assert!((game.ball().x - 3.0).abs() < 1e-4);
     assert_eq!(game.paddle(Side::Left).y, usual.paddle_step() / 2.0);
-    assert!(game.returned(usual.paddle_size(Side::Right).y * 0.9, LEVEL, 0.0).y > 0.0);
+    assert!(game.returned(usual.paddle_size(Side::Right).y * 0.9, HORIZONTAL, 0.0).y > 0.0);
     assert_eq!(game.rules().paddle_size(Side::Left), usual.paddle_size(Side::Left));
 }

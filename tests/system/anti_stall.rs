@@ -1,4 +1,4 @@
-//! No court can spoil a match.
+//! The anti-stall rules: on any court, the ball keeps moving, stays in bounds, and the match ends.
 
 use bevy::prelude::*;
 use pong::replay::{Replay, finish_recording, record, verify};
@@ -7,17 +7,27 @@ use rand::prelude::*;
 
 use crate::harness::{Game, at_rate, court_from, piece, try_court};
 
+/// Measurements from one match.
 #[derive(Default, Debug)]
-struct Played {
+struct MatchStats {
+    /// How many times the ball was declared trapped.
     traps: usize,
-    /// The most that pieces sped one shot up by, and the most bounces in a tenth of a second.
-    shove: f32,
-    burst: usize,
+    /// The most speed that bounces added to a single shot, in units a second.
+    max_speed_gain: f32,
+    /// The most bounces within any tenth of a second.
+    max_bounce_burst: usize,
     longest_rally: u32,
 }
 
-/// Plays a recorded match to its end. The ball must keep flying and stay in, and the replay must verify.
-fn play(court: Court, style: Style, rate: u16, seed: u64, (players, points): ([Player; 2], u16)) -> Played {
+/// Plays and records a whole match. Asserts that the ball keeps moving and stays in the court, and that the
+/// replay verifies.
+fn play(
+    court: Court,
+    style: Style,
+    rate: u16,
+    seed: u64,
+    (players, points): ([Player; 2], u16),
+) -> MatchStats {
     let mut game = Game::new(seed, players, |settings| {
         at_rate(rate)(settings);
         (settings.style, settings.court) = (style, court);
@@ -26,58 +36,60 @@ fn play(court: Court, style: Style, rate: u16, seed: u64, (players, points): ([P
     .listening();
     let file = tempfile::NamedTempFile::new().unwrap();
     record(game.world_mut(), &file).unwrap();
-    let what = format!("{style:?} at {rate} Hz, seed {seed}, on {court:?}");
+    let context = format!("{style:?} at {rate} Hz, seed {seed}, on {court:?}");
     let has_well = game.rules().pieces(&game.state()).any(|piece| piece.kind == PieceKind::Well);
-    let most_bend = if has_well { 58.0 } else { 0.0 };
-    let (mut played, mut struck_at, mut bounces) = (Played::default(), 0.0, Vec::new());
+    let max_bend = if has_well { 58.0 } else { 0.0 };
+    let (mut stats, mut shot_speed, mut bounces) = (MatchStats::default(), 0.0, Vec::new());
     while game.state().winner().is_none() {
-        assert!(game.state().seconds() < 1800.0, "it never ends: {what}");
+        assert!(game.state().seconds() < 1800.0, "it never ends: {context}");
         let (mut at, mut slowest, mut flown) = (game.true_ball(), game.velocity().length(), 0.0);
-        game.forget_events();
+        game.clear_event_log();
         game.frame_of(1);
         for event in game.told().iter().filter(|event| !matches!(event.happened, Happened::Swing(_))) {
             flown += if event.happened == Happened::PortalOut { 0.0 } else { at.distance(event.at) };
             (at, slowest) = (event.at, slowest.min(event.velocity.length()));
             match event.happened {
-                Happened::Serve | Happened::Hit(_) | Happened::Boost => struck_at = event.velocity.length(),
-                Happened::Trapped => played.traps += 1,
+                Happened::Serve | Happened::Hit(_) | Happened::Boost => shot_speed = event.velocity.length(),
+                Happened::Trapped => stats.traps += 1,
                 Happened::Wall | Happened::Bounce(_) => {
-                    played.shove = played.shove.max(event.velocity.length() - struck_at);
+                    stats.max_speed_gain = stats.max_speed_gain.max(event.velocity.length() - shot_speed);
                     bounces.push((event.tick as f32 + event.fraction) / f32::from(rate));
                 }
                 _ => {}
             }
-            played.longest_rally = played.longest_rally.max(event.rally);
+            stats.longest_rally = stats.longest_rally.max(event.rally);
         }
         let flown = flown + at.distance(game.true_ball());
-        // That is in straight lines, and wells can bend a long tick by a degree a unit, up to 58 either way.
+        // `flown` adds up straight lines, so it is shorter than a curved path. Allow for that: a well can
+        // turn the ball by one degree for each unit travelled, up to 58 degrees either way.
         let arc = slowest / f32::from(rate);
-        let least = 0.9 * arc * (arc / 2.0).min(most_bend).to_radians().cos();
-        assert!(game.velocity() == Vec2::ZERO || flown >= least, "it stalled at {at}: {what}");
-        assert!(game.true_ball().abs().cmple(Vec2::new(800.0, game.ceiling())).all(), "it left: {what}");
+        let min_distance = 0.9 * arc * (arc / 2.0).min(max_bend).to_radians().cos();
+        assert!(game.velocity() == Vec2::ZERO || flown >= min_distance, "it stalled at {at}: {context}");
+        assert!(game.true_ball().abs().cmple(Vec2::new(800.0, game.ceiling())).all(), "it left: {context}");
     }
     let within = |from: usize| bounces[from..].iter().take_while(|&&at| at < bounces[from] + 0.1).count();
-    played.burst = (0..bounces.len()).map(within).max().unwrap_or(0);
+    stats.max_bounce_burst = (0..bounces.len()).map(within).max().unwrap_or(0);
     finish_recording(game.world_mut()).unwrap();
     let end = Snapshot::take(game.world());
-    assert_eq!(verify(game.world_mut(), &Replay::open(&file).unwrap()), Ok(end), "{what}");
-    played
+    assert_eq!(verify(game.world_mut(), &Replay::open(&file).unwrap()), Ok(end), "{context}");
+    stats
 }
 
-const SHORT: ([Player; 2], u16) = ([Player::Normal; 2], 3);
+/// The players and the points to win for a short match.
+const SHORT_MATCH: ([Player; 2], u16) = ([Player::Normal; 2], 3);
 
 #[test]
 fn a_serve_from_inside_two_pieces_flies_out() {
-    let played = play(court_from(&piece("circle", "[17, 0]", "50", "")), Style::Arcade, 120, 1, SHORT);
-    assert_eq!(played.traps, 0);
+    let stats = play(court_from(&piece("circle", "[17, 0]", "50", "")), Style::Arcade, 120, 1, SHORT_MATCH);
+    assert_eq!(stats.traps, 0);
 }
 
 #[test]
 fn a_level_ball_between_a_paddle_and_a_box_does_not_stay_there() {
     let court = court_from(&piece("box", "[400, 0]", "[40, 300]", ""));
     for players in [[Player::Normal; 2], [Player::External; 2]] {
-        let played = play(court, Style::Classic, 120, 5, (players, 11));
-        assert!(played.longest_rally < 60, "{played:?}");
+        let stats = play(court, Style::Classic, 120, 5, (players, 11));
+        assert!(stats.longest_rally < 60, "{stats:?}");
     }
 }
 
@@ -93,9 +105,9 @@ fn a_pinched_ball_slips_out_with_no_leap_in_speed_and_no_burst_of_bounces() {
     };
     // One bounce off a box that slides at 377 units a second can add twice that.
     for seed in 1..6 {
-        let played =
+        let stats =
             play(court_from(&(press(1) + &press(-1))), Style::Arcade, 120, seed, ([Player::Normal; 2], 5));
-        assert!(played.shove < 755.0 && played.burst <= 9, "{played:?}");
+        assert!(stats.max_speed_gain < 755.0 && stats.max_bounce_burst <= 9, "{stats:?}");
     }
 }
 
@@ -113,8 +125,8 @@ fn a_court_that_traps_every_shot_still_gives_points() {
 
 fn random_piece(random: &mut SmallRng) -> String {
     let shape = *["circle", "bar", "box", "bricks", "booster", "portal", "well"].choose(random).unwrap();
-    let mut between = |least: i32, most: i32, chance: f64| {
-        if random.random_bool(chance) { random.random_range(least..=most) } else { 0 }
+    let mut between = |min: i32, max: i32, chance: f64| {
+        if random.random_bool(chance) { random.random_range(min..=max) } else { 0 }
     };
     let at = format!("[{}, {}]", between(-600, 600, 0.8), between(-500, 500, 0.8));
     let (length, thickness) =
