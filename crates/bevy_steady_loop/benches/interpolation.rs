@@ -1,5 +1,6 @@
-//! 10,000 interpolated entities, with our plugin or with bevy_transform_interpolation, at 64 ticks and
-//! 60 frames a second. Nothing propagates transforms, which would cost both the same.
+//! Compares the cost of interpolating 10,000 entities with this crate and with bevy_transform_interpolation,
+//! at 64 ticks and 60 frames a second. Transform propagation is left out, because it would cost both the
+//! same.
 
 use std::time::{Duration, Instant};
 

@@ -26,7 +26,7 @@ impl<const MIN: u16, const MAX: u16> Bounded<MIN, MAX> {
         Self(value.clamp(MIN, MAX))
     }
 
-    /// The number itself.
+    /// The value as a plain integer.
     pub fn get(self) -> u16 {
         self.0
     }

@@ -1,6 +1,6 @@
 //! Asks a Wayland compositor when it showed each frame, and whether it still shows the window.
 //!
-//! It needs `unsafe` to join the connection that winit has opened.
+//! This module needs `unsafe` to share the Wayland connection that winit has opened.
 
 #![allow(unsafe_code, reason = "no crate offers presentation feedback for another's surface")]
 
@@ -23,35 +23,40 @@ use wayland_protocols::wp::presentation_time::client::wp_presentation_feedback::
 
 use crate::pacer::Answer;
 
-/// A compositor that has not asked for the next frame by then is not showing the window.
-const PATIENCE: Duration = Duration::from_millis(200);
+/// If a frame callback takes longer than this, the compositor is assumed to be hiding the window.
+const FRAME_CALLBACK_TIMEOUT: Duration = Duration::from_millis(200);
 
-/// The prompt requests that show a window to be back. Some compositors send a hidden one a few.
-const BACK_IN_SIGHT: u8 = 8;
+/// The number of consecutive prompt frame callbacks after which a hidden window counts as visible again. Some
+/// compositors send a few callbacks to hidden windows.
+const CALLBACKS_UNTIL_VISIBLE: u8 = 8;
 
+/// Receives presentation feedback and frame callbacks for one Wayland window.
 pub(crate) struct Compositor {
-    queue: EventQueue<Said>,
-    said: Said,
+    queue: EventQueue<EventState>,
+    state: EventState,
     surface: WlSurface,
     presentation: Option<WpPresentation>,
-    /// Keeps the surface and the connection alive, so it is dropped last.
+    /// Keeps the surface and the connection alive. Must be the last field, so that it is dropped last.
     _window: RawHandleWrapper,
 }
 
+/// The state that Wayland events update.
 #[derive(Default)]
-struct Said {
+struct EventState {
+    /// The clock that the compositor's timestamps use.
     clock: Option<ClockId>,
-    /// Each frame's number, the clock's time when it was shown, and the refresh period.
+    /// For each presented frame: its number, the time on `clock` when it was shown, and the refresh period.
     shown: Vec<(u64, Duration, Duration)>,
-    /// Since when the compositor's request for the next frame has been awaited.
-    awaited: Option<Instant>,
-    /// The prompt requests that are still needed before the window counts as seen.
-    doubt: u8,
+    /// When the pending frame callback was requested, if one is pending.
+    callback_requested_at: Option<Instant>,
+    /// The prompt frame callbacks still needed before the window counts as visible. 0 while the window is
+    /// visible.
+    callbacks_until_visible: u8,
 }
 
 impl Compositor {
-    /// Returns `None` for a window that is not Wayland's.
-    pub(crate) fn of(window: &RawHandleWrapper) -> Option<Self> {
+    /// Returns `None` if the window is not a Wayland window.
+    pub(crate) fn for_window(window: &RawHandleWrapper) -> Option<Self> {
         let (RawDisplayHandle::Wayland(display), RawWindowHandle::Wayland(surface)) =
             (window.get_display_handle(), window.get_window_handle())
         else {
@@ -69,78 +74,86 @@ impl Compositor {
         let (globals, queue) = registry_queue_init(&connection).ok()?;
         Some(Self {
             surface: WlSurface::from_id(&connection, surface).ok()?,
-            // Version 2 may give a rate for a display whose rate varies. Version 1 gives none.
+            // On a variable-refresh display, version 2 may report a refresh rate, while version 1 reports
+            // none.
             presentation: globals.bind(&queue.handle(), 1..=1, ()).ok(),
             queue,
-            said: Said::default(),
+            state: EventState::default(),
             _window: window.clone(),
         })
     }
 
-    /// Asks about the frame that is about to be presented, and if `watching`, for a request for the next.
-    pub(crate) fn ask(&mut self, frame: u64, watching: bool) {
+    /// Requests presentation feedback for the frame that is about to be presented, and optionally a frame
+    /// callback.
+    pub(crate) fn request_feedback(&mut self, frame: u64, wants_frame_callback: bool) {
         if let Some(presentation) = &self.presentation {
             presentation.feedback(&self.surface, &self.queue.handle(), frame);
         }
-        if watching && self.said.awaited.is_none() {
+        if wants_frame_callback && self.state.callback_requested_at.is_none() {
             self.surface.frame(&self.queue.handle(), ());
-            self.said.awaited = Some(Instant::now());
+            self.state.callback_requested_at = Some(Instant::now());
         }
     }
 
-    /// The frames that have been shown since the last call, in seconds since `origin`.
-    pub(crate) fn answers(&mut self, origin: Instant) -> Vec<Answer> {
-        self.listen(Duration::ZERO);
-        let shown = std::mem::take(&mut self.said.shown);
+    /// Feedback for the frames shown since the last call, with times in seconds since `origin`.
+    pub(crate) fn take_feedback(&mut self, origin: Instant) -> Vec<Answer> {
+        self.dispatch_events(Duration::ZERO);
+        let shown = std::mem::take(&mut self.state.shown);
         let read = |clock| Duration::try_from(clock_gettime_dynamic(DynamicClockId::Known(clock)).ok()?).ok();
-        let Some(theirs) = self.said.clock.and_then(read) else { return Vec::new() };
-        let ahead = theirs.as_secs_f64() - origin.elapsed().as_secs_f64();
+        let Some(compositor_now) = self.state.clock.and_then(read) else { return Vec::new() };
+        let clock_offset = compositor_now.as_secs_f64() - origin.elapsed().as_secs_f64();
         let answer = |(number, at, period): (u64, Duration, Duration)| Answer {
             number,
-            shown: at.as_secs_f64() - ahead,
+            shown: at.as_secs_f64() - clock_offset,
             period: period.as_secs_f64(),
         };
         shown.into_iter().map(answer).collect()
     }
 
-    /// Whether the compositor has yet to ask for the next frame. A driver can wait in present for that
-    /// request, for ever, even where the compositor has `fifo-v1`.
+    /// Whether a frame callback is still pending. A driver can block in present until the callback arrives,
+    /// possibly forever, even if the compositor supports `fifo-v1`.
     pub(crate) fn would_block(&mut self) -> bool {
-        self.listen(Duration::ZERO);
-        self.said.awaited.is_some()
+        self.dispatch_events(Duration::ZERO);
+        self.state.callback_requested_at.is_some()
     }
 
-    /// Waits for a while for the compositor's request for the next frame, unless the window is already
-    /// out of sight. Returns whether it is out of sight now.
-    pub(crate) fn is_out_of_sight(&mut self) -> bool {
-        while let Some(since) = self.said.awaited.filter(|_| self.said.doubt == 0) {
-            let left = PATIENCE.saturating_sub(since.elapsed());
-            // Once more at the end, in case it was this thread that was held up.
-            if (self.listen(left).is_none() || left.is_zero()) && self.said.awaited.is_some() {
-                self.said.doubt = BACK_IN_SIGHT;
+    /// Waits for the pending frame callback, up to the timeout, and returns whether the window is hidden.
+    /// Does not wait if the window is already known to be hidden.
+    pub(crate) fn wait_and_check_hidden(&mut self) -> bool {
+        while let Some(since) =
+            self.state.callback_requested_at.filter(|_| self.state.callbacks_until_visible == 0)
+        {
+            let left = FRAME_CALLBACK_TIMEOUT.saturating_sub(since.elapsed());
+            // Read events once more after the timeout, in case the delay was in this thread.
+            if (self.dispatch_events(left).is_none() || left.is_zero())
+                && self.state.callback_requested_at.is_some()
+            {
+                self.state.callbacks_until_visible = CALLBACKS_UNTIL_VISIBLE;
             }
         }
-        self.said.doubt > 0
+        self.state.callbacks_until_visible > 0
     }
 
-    /// Takes in what has come, or comes within `patience`. Returns `None` if the connection is lost.
-    fn listen(&mut self, patience: Duration) -> Option<()> {
-        if self.queue.dispatch_pending(&mut self.said).ok()? == 0
+    /// Handles pending events, waiting up to `timeout` if there are none. Returns `None` if the connection is
+    /// lost.
+    fn dispatch_events(&mut self, timeout: Duration) -> Option<()> {
+        if self.queue.dispatch_pending(&mut self.state).ok()? == 0
             && let Some(reader) = self.queue.prepare_read()
         {
             let socket = &mut [PollFd::from_borrowed_fd(reader.connection_fd(), PollFlags::IN)];
-            // Reading waits for every other thread that means to, and they wake only for data.
-            if poll(socket, patience.try_into().ok().as_ref()).is_ok_and(|ready| ready > 0) {
+            // `read` blocks until every other thread that prepared a read has read too, and those threads
+            // wake only when data arrives. So poll first.
+            if poll(socket, timeout.try_into().ok().as_ref()).is_ok_and(|ready| ready > 0) {
                 _ = reader.read();
             }
         }
-        self.queue.dispatch_pending(&mut self.said).ok().map(drop)
+        self.queue.dispatch_pending(&mut self.state).ok().map(drop)
     }
 }
 
-impl Dispatch<WpPresentation, ()> for Said {
+impl Dispatch<WpPresentation, ()> for EventState {
     fn event(
-        said: &mut Self,
+        state: &mut Self,
         _: &WpPresentation,
         event: wp_presentation::Event,
         _: &(),
@@ -149,14 +162,14 @@ impl Dispatch<WpPresentation, ()> for Said {
     ) {
         if let wp_presentation::Event::ClockId { clk_id } = event {
             let known = [ClockId::Monotonic, ClockId::MonotonicRaw, ClockId::Boottime, ClockId::Realtime];
-            said.clock = known.into_iter().find(|&clock| clock as u32 == clk_id);
+            state.clock = known.into_iter().find(|&clock| clock as u32 == clk_id);
         }
     }
 }
 
-impl Dispatch<WpPresentationFeedback, u64> for Said {
+impl Dispatch<WpPresentationFeedback, u64> for EventState {
     fn event(
-        said: &mut Self,
+        state: &mut Self,
         _: &WpPresentationFeedback,
         event: wp_presentation_feedback::Event,
         &frame: &u64,
@@ -168,28 +181,30 @@ impl Dispatch<WpPresentationFeedback, u64> for Said {
         {
             let seconds = Duration::from_secs(u64::from(tv_sec_hi) << 32 | u64::from(tv_sec_lo));
             let shown = seconds.saturating_add(Duration::from_nanos(tv_nsec.into()));
-            said.shown.push((frame, shown, Duration::from_nanos(refresh.into())));
+            state.shown.push((frame, shown, Duration::from_nanos(refresh.into())));
         }
     }
 }
 
-impl Dispatch<WlCallback, ()> for Said {
+impl Dispatch<WlCallback, ()> for EventState {
     fn event(
-        said: &mut Self,
+        state: &mut Self,
         _: &WlCallback,
         _: <WlCallback as Proxy>::Event,
         _: &(),
         _: &Connection,
         _: &QueueHandle<Self>,
     ) {
-        let is_prompt = said.awaited.take().is_some_and(|since| since.elapsed() < PATIENCE);
-        if said.doubt > 0 {
-            said.doubt = if is_prompt { said.doubt - 1 } else { BACK_IN_SIGHT };
+        let is_prompt =
+            state.callback_requested_at.take().is_some_and(|since| since.elapsed() < FRAME_CALLBACK_TIMEOUT);
+        if state.callbacks_until_visible > 0 {
+            state.callbacks_until_visible =
+                if is_prompt { state.callbacks_until_visible - 1 } else { CALLBACKS_UNTIL_VISIBLE };
         }
     }
 }
 
-impl Dispatch<WlRegistry, GlobalListContents> for Said {
+impl Dispatch<WlRegistry, GlobalListContents> for EventState {
     fn event(
         _: &mut Self,
         _: &WlRegistry,

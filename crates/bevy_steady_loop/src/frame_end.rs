@@ -1,7 +1,7 @@
-//! The end of a frame: asks the pacer, waits, and tells the next frame what it learned.
+//! Ends a frame: waits until the next frame is due, then sends it a timing report.
 //!
-//! With a renderer this runs after presenting. In `Last` a wait would hold a finished frame back,
-//! and in `First` it would let input that winit has already collected go stale.
+//! With a renderer, the wait comes after presenting. Waiting in `Last` would delay a finished frame, and
+//! waiting in `First` would add latency to input that winit has already collected.
 
 use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver, SyncSender};
@@ -17,91 +17,103 @@ use crate::{FrameTiming, LowLag, Pacing, Present};
 pub(crate) fn plugin(app: &mut App) {
     // With pipelined rendering, one report can be waiting behind another.
     let (reports, inbox) = mpsc::sync_channel(2);
-    app.insert_resource(Reports { inbox: Mutex::new(inbox), taken: None })
+    app.insert_resource(FrameReports { inbox: Mutex::new(inbox), received_early: None })
         .insert_resource(FrameEnd { reports, limiter: default() })
         .add_systems(Last, end_headless_frame);
 }
 
-/// A cap this near to the refresh rate, as a share of it, is left to the display.
-const SAME_RATE: f64 = 1.01;
+/// A frame cap within this ratio of the refresh rate counts as equal to it, so vsync sets the pace.
+const SAME_RATE_RATIO: f64 = 1.01;
 
-/// What the end of one frame tells the next.
+/// Timing information that the end of one frame passes to the next frame.
 #[derive(Debug, Default, Clone, Copy)]
-pub(crate) struct Report {
-    /// The frame that ended.
+pub(crate) struct FrameReport {
+    /// The number of the frame that ended.
     pub(crate) frame: u64,
+    /// The pacer's decision for the next frame.
     pub(crate) next: Next,
     /// The time that the renderer took, up to presenting.
-    pub(crate) drawing: Duration,
-    /// The frame cap has lately been what ends a frame.
+    pub(crate) render_time: Duration,
+    /// Whether the frame cap limited most of the recent frames.
     pub(crate) capped: bool,
     /// The compositor has stopped showing the window, so frames are not presented.
-    pub(crate) out_of_sight: bool,
+    pub(crate) window_hidden: bool,
 }
 
+/// The main world's end of the channel of [`FrameReport`]s.
 #[derive(Resource)]
-pub(crate) struct Reports {
-    inbox: Mutex<Receiver<Report>>,
-    /// It was taken out of the inbox ahead of its frame.
-    taken: Option<Report>,
+pub(crate) struct FrameReports {
+    inbox: Mutex<Receiver<FrameReport>>,
+    /// A report that `wait_for` received before the frame that will use it had started.
+    received_early: Option<FrameReport>,
 }
 
-impl Reports {
-    pub(crate) fn next(&mut self) -> Option<Report> {
-        self.taken.take().or_else(|| self.inbox.get_mut().ok()?.try_recv().ok())
+impl FrameReports {
+    pub(crate) fn next(&mut self) -> Option<FrameReport> {
+        self.received_early.take().or_else(|| self.inbox.get_mut().ok()?.try_recv().ok())
     }
 
-    /// Waits until `frame` has ended, or for `patience`.
-    pub(crate) fn wait_for(&mut self, frame: u64, patience: Duration) {
+    /// Waits until `frame` has ended, or until no report has arrived for `timeout`.
+    pub(crate) fn wait_for(&mut self, frame: u64, timeout: Duration) {
         let Ok(inbox) = self.inbox.get_mut() else { return };
-        self.taken = std::iter::from_fn(|| inbox.recv_timeout(patience).ok()).find(|it| it.frame >= frame);
+        self.received_early =
+            std::iter::from_fn(|| inbox.recv_timeout(timeout).ok()).find(|it| it.frame >= frame);
     }
 }
 
-/// What the main world asks of the end of a frame.
+/// The main world's settings for ending a frame.
 #[derive(Default, Clone, Copy)]
-pub(crate) struct Orders {
+pub(crate) struct FrameEndOptions {
+    /// The frame cap's wait strategy and minimum frame time.
     cap: Option<(Wait, Duration)>,
-    pub(crate) leave: Leave,
+    pub(crate) pacer_options: Leave,
 }
 
-impl Orders {
+impl FrameEndOptions {
     pub(crate) fn new(pacing: &Pacing, timing: &FrameTiming) -> Self {
         let waits = pacing.waits_for_refresh(timing);
         let period = timing.refresh_period.map(|period| period.as_secs_f64());
-        let under_refresh =
-            timing.cap.zip(period).is_some_and(|(cap, period)| cap * period * SAME_RATE < 1.0);
-        let leave = Leave {
+        let is_capped_below_refresh =
+            timing.cap.zip(period).is_some_and(|(cap, period)| cap * period * SAME_RATE_RATIO < 1.0);
+        let pacer_options = Leave {
             acquire_early: pacing.low_lag == LowLag::Automatic && waits,
             // Under adaptive vsync a late frame tears, and nothing would tell the pacer so.
-            sleep: waits && pacing.present_mode == Present::Vsync && pacing.steady_clock && !under_refresh,
+            sleep: waits
+                && pacing.present_mode == Present::Vsync
+                && pacing.steady_clock
+                && !is_capped_below_refresh,
             period,
         };
-        Self { cap: timing.cap.map(|hertz| (pacing.wait, Duration::from_secs_f64(hertz.recip()))), leave }
+        Self {
+            cap: timing.cap.map(|hertz| (pacing.wait, Duration::from_secs_f64(hertz.recip()))),
+            pacer_options,
+        }
     }
 }
 
-/// It lives in the world that ends the frame, so nothing is locked while it sleeps.
+/// Performs the end-of-frame wait. This resource lives in the world that ends the frame (the render world, if
+/// there is one), so nothing is locked during the sleep.
 #[derive(Resource)]
 pub(crate) struct FrameEnd {
-    reports: SyncSender<Report>,
+    reports: SyncSender<FrameReport>,
     limiter: FrameLimiter,
 }
 
 impl FrameEnd {
-    /// Waits until `start`, and for the cap unless the pacer has a plan. Then it sends `report`.
-    pub(crate) fn wait(&mut self, orders: Orders, start: Instant, report: Report) {
+    /// Waits until `start`, then for the frame cap unless the pacer has scheduled the next frame, and then
+    /// sends `report`.
+    pub(crate) fn wait(&mut self, options: FrameEndOptions, start: Instant, report: FrameReport) {
         wait_until(start);
-        match orders.cap.filter(|_| report.next.plan.is_none()) {
+        match options.cap.filter(|_| report.next.plan.is_none()) {
             Some((wait, period)) => self.limiter.wait(wait, period),
             None => self.limiter = default(),
         }
         // A full channel means that the main world is not reading.
-        _ = self.reports.try_send(Report { capped: self.limiter.sets_the_pace(), ..report });
+        _ = self.reports.try_send(FrameReport { capped: self.limiter.is_limiting(), ..report });
     }
 }
 
-/// An app that is stepped by hand has no real time to wait for.
+/// Ends the frame in an app with no renderer. An app whose time is advanced manually never waits.
 fn end_headless_frame(
     mut end: If<ResMut<FrameEnd>>,
     pacing: Res<Pacing>,
@@ -109,6 +121,6 @@ fn end_headless_frame(
     strategy: Res<TimeUpdateStrategy>,
 ) {
     if matches!(*strategy, TimeUpdateStrategy::Automatic) {
-        end.wait(Orders::new(&pacing, &timing), Instant::now(), default());
+        end.wait(FrameEndOptions::new(&pacing, &timing), Instant::now(), default());
     }
 }

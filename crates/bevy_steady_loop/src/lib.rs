@@ -6,21 +6,22 @@
 //! | --- | --- | --- |
 //! | `First` | `Clock` | `Time<Virtual>` advances to the refresh that this frame will be shown at. |
 //! | `RunFixedMainLoop` | `Restore` | True poses go back into `Transform` and `GlobalTransform`. |
-//! | `FixedFirst` | `BeginTick` | Each tick notes the poses that it starts from. |
-//! | `RunFixedMainLoop` | `Blend` | Both get the pose between the last two ticks. |
-//! | `PostUpdate` | `Apply` | [`Pacing`] reaches the window, and the frame cap is chosen. |
+//! | `FixedFirst` | `BeginTick` | Each tick records the poses that it starts from. |
+//! | `RunFixedMainLoop` | `Blend` | Both components get the pose between the last two ticks. |
+//! | `PostUpdate` | `Apply` | [`Pacing`] is applied to the window, and the frame cap is chosen. |
 //! | after presenting | | The next image is acquired, and the next frame sleeps until it is due. |
 //!
-//! `Time<Real>` keeps its meaning. `Time<Virtual>`, and so `Time` and `Time<Fixed>`, are steadied.
+//! `Time<Real>` is left unchanged. `Time<Virtual>`, and so `Time` and `Time<Fixed>`, advance by whole display
+//! refreshes.
 
 mod bounded;
-mod budget;
-mod choices;
 mod clock;
 #[cfg_attr(not(target_os = "linux"), path = "no_compositor.rs")]
 mod compositor;
+mod config;
+mod cpu_budget;
+mod frame_cap;
 mod frame_end;
-mod governor;
 mod grid;
 mod interpolation;
 mod limiter;
@@ -42,15 +43,16 @@ pub use limiter::{FrameLimiter, Wait};
 pub use timing::FrameTiming;
 
 pub use bounded::{Bounded, OutOfRange};
-pub use choices::{FrameCap, FrameQueue, LowLag, Pacing, PacingSystems, Present, TickRate};
+pub use config::{FrameCap, FrameQueue, LowLag, Pacing, PacingSystems, Present, TickRate};
 
-/// Adds frames that start just in time, the steadied clock, interpolation and a frame cap to an app.
+/// Adds just-in-time frame starts, a clock snapped to display refreshes, transform interpolation and a frame
+/// cap to an app.
 ///
 /// Move things in `FixedUpdate`, give them [`Interpolated`], and write [`Pacing`] to change how
 /// frames are presented.
 ///
 /// # Panics
-/// If it is added before `DefaultPlugins` or `MinimalPlugins`.
+/// If the plugin is added before `DefaultPlugins` or `MinimalPlugins`.
 #[derive(Debug, Default)]
 pub struct PacingPlugin;
 
@@ -76,8 +78,8 @@ impl Plugin for PacingPlugin {
                 time::plugin,
                 interpolation::plugin,
                 window::plugin,
-                budget::plugin,
-                governor::plugin,
+                cpu_budget::plugin,
+                frame_cap::plugin,
                 frame_end::plugin,
             ));
     }

@@ -4,11 +4,12 @@ use std::time::{Duration, Instant};
 
 use spin_sleep::{SpinSleeper, SpinStrategy};
 
-/// How much of a hybrid wait is spun: more than a sleep usually overshoots by.
+/// A hybrid wait spins for this long at the end, which is more than a sleep usually overshoots by.
 const SPIN_MARGIN: Duration = Duration::from_micros(800);
 
-/// A frame this many periods late starts a new series of deadlines, so that no burst follows.
-const PERIODS_TO_CATCH_UP: u32 = 2;
+/// After a frame that is this many periods late, the schedule restarts, so that no burst of catch-up frames
+/// follows.
+const MAX_CATCH_UP_PERIODS: u32 = 2;
 
 /// A way to wait for the end of a frame.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
@@ -23,13 +24,14 @@ pub enum Wait {
     Hybrid,
 }
 
-/// Spaces frames a period apart. The plugin has its own; this is for a loop that runs without an app.
+/// Limits a loop to one frame per period. [`PacingPlugin`](crate::PacingPlugin) has a limiter of its own, so
+/// use this type only for a loop that runs without a Bevy app.
 #[derive(Debug, Default)]
 pub struct FrameLimiter {
     /// When the current frame was due to start.
     frame_start: Option<Instant>,
-    /// A bit for each of the latest frames, set if there was time left to wait in it.
-    waited: u32,
+    /// One bit for each of the last 32 frames, set if that frame finished before its deadline.
+    wait_history: u32,
 }
 
 impl FrameLimiter {
@@ -40,26 +42,26 @@ impl FrameLimiter {
         let left = deadline.saturating_duration_since(now);
         match wait {
             Wait::Sleep => std::thread::sleep(left),
-            Wait::Spin => spin_last(left, deadline),
-            Wait::Hybrid => spin_last(SPIN_MARGIN.min(period / 4), deadline),
+            Wait::Spin => sleep_then_spin(left, deadline),
+            Wait::Hybrid => sleep_then_spin(SPIN_MARGIN.min(period / 4), deadline),
         }
-        let keep_series = wait != Wait::Sleep && now < deadline + period * PERIODS_TO_CATCH_UP;
-        self.frame_start = Some(if keep_series { deadline } else { Instant::now() });
-        self.waited = self.waited << 1 | u32::from(!left.is_zero());
+        let keep_schedule = wait != Wait::Sleep && now < deadline + period * MAX_CATCH_UP_PERIODS;
+        self.frame_start = Some(if keep_schedule { deadline } else { Instant::now() });
+        self.wait_history = self.wait_history << 1 | u32::from(!left.is_zero());
     }
 
-    /// Whether the cap, more often than the display, is what ends a frame.
-    pub(crate) fn sets_the_pace(&self) -> bool {
-        self.waited.count_ones() > u32::BITS / 2
+    /// Whether the limiter had to wait in most recent frames, which means that the cap sets the frame rate.
+    pub(crate) fn is_limiting(&self) -> bool {
+        self.wait_history.count_ones() > u32::BITS / 2
     }
 }
 
-/// A hybrid wait.
+/// Sleeps until shortly before `deadline`, and spins for the rest.
 pub(crate) fn wait_until(deadline: Instant) {
-    spin_last(SPIN_MARGIN, deadline);
+    sleep_then_spin(SPIN_MARGIN, deadline);
 }
 
-fn spin_last(margin: Duration, deadline: Instant) {
+fn sleep_then_spin(margin: Duration, deadline: Instant) {
     SpinSleeper::new(margin.subsec_nanos())
         .with_spin_strategy(SpinStrategy::SpinLoopHint)
         .sleep_until(deadline);

@@ -1,4 +1,4 @@
-//! Stands in for `compositor.rs` on systems with no Wayland.
+//! Replaces `compositor.rs` on systems without Wayland.
 
 use std::time::Instant;
 
@@ -6,22 +6,23 @@ use bevy::window::RawHandleWrapper;
 
 use crate::pacer::Answer;
 
+/// Has no variants, so no value of this type can exist.
 pub(crate) enum Compositor {}
 
 impl Compositor {
-    pub(crate) fn of(_: &RawHandleWrapper) -> Option<Self> {
+    pub(crate) fn for_window(_: &RawHandleWrapper) -> Option<Self> {
         None
     }
 
-    pub(crate) fn ask(&mut self, _: u64, _: bool) {
+    pub(crate) fn request_feedback(&mut self, _: u64, _: bool) {
         match *self {}
     }
 
-    pub(crate) fn answers(&mut self, _: Instant) -> Vec<Answer> {
+    pub(crate) fn take_feedback(&mut self, _: Instant) -> Vec<Answer> {
         match *self {}
     }
 
-    pub(crate) fn is_out_of_sight(&mut self) -> bool {
+    pub(crate) fn wait_and_check_hidden(&mut self) -> bool {
         match *self {}
     }
 

@@ -5,72 +5,81 @@ use std::time::{Duration, Instant};
 use bevy::prelude::*;
 use bevy::time::{TimeSystems, TimeUpdateStrategy, update_virtual_time};
 
-use crate::frame_end::{Report, Reports};
+use crate::frame_end::{FrameReport, FrameReports};
 use crate::pacer::{Next, Plan};
 use crate::{FrameTiming, Pacing, PacingSystems, SteadyClock};
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<FrameTiming>().init_resource::<FrameStart>().init_resource::<Steadier>().add_systems(
-        First,
-        (
-            keep_virtual_time.before(TimeSystems),
-            (time_frame, advance_virtual_time).chain().in_set(PacingSystems::Clock),
-        ),
-    );
+    app.init_resource::<FrameTiming>()
+        .init_resource::<FrameStart>()
+        .init_resource::<ClockState>()
+        .add_systems(
+            First,
+            (
+                save_virtual_time.before(TimeSystems),
+                (update_frame_timing, advance_virtual_time).chain().in_set(PacingSystems::Clock),
+            ),
+        );
 }
 
-/// The current frame.
+/// The current frame's number and start time.
 #[derive(Resource, Default, Clone, Copy)]
 pub(crate) struct FrameStart {
     pub(crate) number: u64,
-    /// With no renderer Bevy takes its instant here too, but with one it comes from another frame.
+    /// When the frame started. `Time<Real>` cannot tell us: with a renderer, its instant comes from another
+    /// frame.
     pub(crate) at: Option<Instant>,
 }
 
+/// The state that turns measured frame times into the times that `Time<Virtual>` advances by.
 #[derive(Resource, Default)]
-pub(crate) struct Steadier {
+pub(crate) struct ClockState {
     clock: SteadyClock,
-    /// The latest that came.
-    pub(crate) report: Report,
-    /// Stands in for `Time<Real>`, so that pausing, speed and the frame limit work as in Bevy.
+    /// The most recent report from the end of a frame.
+    pub(crate) report: FrameReport,
+    /// Replaces `Time<Real>` as the input to `Time<Virtual>`, so that pausing, relative speed and `max_delta`
+    /// work as in Bevy.
     steadied: Time<Real>,
+    /// `Time<Virtual>` as it was before Bevy advanced it this frame, so that Bevy's update can be redone.
     virtual_before: Time<Virtual>,
 }
 
-impl Steadier {
-    /// Takes a frame's measured time and any report from the one before. Frames are on the display's
-    /// grid only under `vsync`.
-    pub(crate) fn time(
+impl ClockState {
+    /// Updates `timing` from a frame's measured time and the previous frame's report, if that has arrived.
+    /// Frame times are snapped to refreshes only if `vsync` is true.
+    pub(crate) fn time_frame(
         &mut self,
         measured: Duration,
-        report: Option<Report>,
+        report: Option<FrameReport>,
         vsync: bool,
         timing: &mut FrameTiming,
     ) {
-        // As two threads stop taking turns, one frame starts before the last has ended.
+        // When pipelined rendering switches from serial to parallel, one frame starts before the previous
+        // frame's report exists. That frame reuses the last report.
         let Next { plan, period, .. } = self.report.next;
         let plan = plan.zip(period).map(|(plan, step)| Plan { step, ..plan });
-        let again = Report { next: Next { plan, missed: 0, delay: 0.0, ..self.report.next }, ..self.report };
-        self.report = report.unwrap_or(again);
-        let Report { next, capped, out_of_sight, .. } = self.report;
+        let repeated =
+            FrameReport { next: Next { plan, missed: 0, delay: 0.0, ..self.report.next }, ..self.report };
+        self.report = report.unwrap_or(repeated);
+        let FrameReport { next, capped, window_hidden, .. } = self.report;
 
-        // A longer sleep starts a frame later, and shows it no later.
-        let unslept = match Duration::try_from_secs_f64(measured.as_secs_f64() - next.delay) {
-            Ok(unslept) if next.delay != 0.0 => unslept,
+        // A longer sleep starts a frame later but does not show it later, so leave the extra sleep out.
+        let without_extra_sleep = match Duration::try_from_secs_f64(measured.as_secs_f64() - next.delay) {
+            Ok(without_extra_sleep) if next.delay != 0.0 => without_extra_sleep,
             _ => measured,
         };
-        let told = next.period.map(|period| (Some(Duration::from_secs_f64(period)), next.missed));
+        let from_pacer = next.period.map(|period| (Some(Duration::from_secs_f64(period)), next.missed));
         let (shown, found) = match next.plan {
             Some(plan) => {
-                self.clock.stand_by();
-                (Duration::from_secs_f64(plan.step), told)
+                self.clock.skip_paced_frame();
+                (Duration::from_secs_f64(plan.step), from_pacer)
             }
-            // Frames that the cap spaces are on a grid too, but it is not the display's.
+            // Capped frames are evenly spaced too, but their period must not be mistaken for the display's.
             None if vsync && !capped => {
-                let shown = self.clock.advance(unslept);
-                (shown, told.or(Some((self.clock.refresh_period(), self.clock.missed_refreshes()))))
+                let shown = self.clock.advance(without_extra_sleep);
+                (shown, from_pacer.or(Some((self.clock.refresh_period(), self.clock.missed_refreshes()))))
             }
-            None => (measured, told.filter(|_| vsync)),
+            None => (measured, from_pacer.filter(|_| vsync)),
         };
         let (refresh_period, missed) = found.unwrap_or_default();
         let age = next.age.and_then(|age| Duration::try_from_secs_f64(age).ok());
@@ -84,52 +93,52 @@ impl Steadier {
             age: age.or(timing.age.filter(|_| next.reported && timing.reported)),
             reported: next.reported,
             held_back: next.held_back,
-            out_of_sight,
+            window_hidden,
         };
     }
 }
 
-fn keep_virtual_time(mut steadier: ResMut<Steadier>, virtual_time: Res<Time<Virtual>>) {
-    steadier.virtual_before = *virtual_time;
+fn save_virtual_time(mut state: ResMut<ClockState>, virtual_time: Res<Time<Virtual>>) {
+    state.virtual_before = *virtual_time;
 }
 
 #[expect(clippy::too_many_arguments, reason = "each is a part of the frame's time")]
-fn time_frame(
+fn update_frame_timing(
     pacing: Res<Pacing>,
     strategy: Res<TimeUpdateStrategy>,
     real: Res<Time<Real>>,
     fixed: Res<Time<Fixed>>,
-    mut reports: ResMut<Reports>,
+    mut reports: ResMut<FrameReports>,
     mut start: ResMut<FrameStart>,
-    mut steadier: ResMut<Steadier>,
+    mut state: ResMut<ClockState>,
     mut timing: ResMut<FrameTiming>,
 ) {
     let report = reports.next();
-    // An app that is stepped by hand is on no real display.
-    let by_hand = Some(Report { next: default(), ..report.unwrap_or_default() });
+    // An app whose time is advanced manually has no real display, so ignore the pacer.
+    let manual_report = Some(FrameReport { next: default(), ..report.unwrap_or_default() });
     start.number += 1;
     let (measured, report) = match *strategy {
         TimeUpdateStrategy::Automatic => {
             let now = Instant::now();
             (now - start.at.replace(now).unwrap_or(now), report)
         }
-        TimeUpdateStrategy::ManualDuration(frame) => (frame, by_hand),
-        TimeUpdateStrategy::ManualInstant(_) => (real.delta(), by_hand),
-        TimeUpdateStrategy::FixedTimesteps(ticks) => (fixed.timestep() * ticks, by_hand),
+        TimeUpdateStrategy::ManualDuration(frame) => (frame, manual_report),
+        TimeUpdateStrategy::ManualInstant(_) => (real.delta(), manual_report),
+        TimeUpdateStrategy::FixedTimesteps(ticks) => (fixed.timestep() * ticks, manual_report),
     };
     let exact = matches!(*strategy, TimeUpdateStrategy::FixedTimesteps(_));
     let vsync = !exact && pacing.waits_for_refresh(&timing);
-    steadier.time(measured, report, vsync, &mut timing);
+    state.time_frame(measured, report, vsync, &mut timing);
 }
 
 fn advance_virtual_time(
     pacing: Res<Pacing>,
     timing: Res<FrameTiming>,
-    mut steadier: ResMut<Steadier>,
+    mut state: ResMut<ClockState>,
     mut time: ResMut<Time>,
     mut virtual_time: ResMut<Time<Virtual>>,
 ) {
-    steadier.steadied.advance_by(if pacing.steady_clock { timing.shown } else { timing.measured });
-    *virtual_time = steadier.virtual_before;
-    update_virtual_time(&mut time, &mut virtual_time, &steadier.steadied);
+    state.steadied.advance_by(if pacing.steady_clock { timing.shown } else { timing.measured });
+    *virtual_time = state.virtual_before;
+    update_virtual_time(&mut time, &mut virtual_time, &state.steadied);
 }

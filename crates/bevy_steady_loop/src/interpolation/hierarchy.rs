@@ -1,4 +1,5 @@
-//! Keeps `GlobalTransform` in step with the swapped poses, and a path in place when its parent changes.
+//! Interpolation in entity hierarchies: updates `GlobalTransform` after poses are swapped, and prevents a
+//! jump when an entity's parent changes.
 
 use bevy::ecs::system::SystemParam;
 use bevy::math::Affine3A;
@@ -7,25 +8,26 @@ use bevy::prelude::*;
 use super::Interpolated;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_observer(|leaving: On<Discard, ChildOf>, mut family: Family| {
-        family.carry(leaving.entity, |to| to)
+    app.add_observer(|leaving: On<Discard, ChildOf>, mut family: Reparenting| {
+        family.change_space(leaving.entity, |to| to)
     })
-    .add_observer(|joining: On<Insert, ChildOf>, mut family: Family| {
-        family.carry(joining.entity, |to| to.inverse())
+    .add_observer(|joining: On<Insert, ChildOf>, mut family: Reparenting| {
+        family.change_space(joining.entity, |to| to.inverse())
     });
 }
 
+/// The queries needed to update `GlobalTransform` for part of a hierarchy.
 #[derive(SystemParam)]
-pub(super) struct Globals<'w, 's> {
+pub(super) struct GlobalPropagation<'w, 's> {
     locals: Query<'w, 's, (&'static Transform, Option<&'static Children>)>,
     parents: Query<'w, 's, &'static ChildOf>,
     globals: Query<'w, 's, &'static mut GlobalTransform>,
 }
 
-impl Globals<'_, '_> {
-    /// Works out `GlobalTransform` for each of `moved`, and all under it.
+impl GlobalPropagation<'_, '_> {
+    /// Recomputes `GlobalTransform` for each entity in `moved` and all its descendants.
     pub(super) fn propagate(&mut self, moved: &[Entity]) {
-        let mut pending = Vec::from_iter(moved.iter().map(|&entity| (entity, self.above(entity))));
+        let mut pending = Vec::from_iter(moved.iter().map(|&entity| (entity, self.parent_global(entity))));
         while let Some((entity, above)) = pending.pop() {
             if let (Ok((local, children)), Ok(mut global)) =
                 (self.locals.get(entity), self.globals.get_mut(entity))
@@ -37,35 +39,38 @@ impl Globals<'_, '_> {
         }
     }
 
-    /// That of the entity's parent, multiplied in Bevy's own order so that it has the same bits.
-    fn above(&self, entity: Entity) -> Option<GlobalTransform> {
+    /// The global transform of the entity's parent, multiplied in the same order as in Bevy so that the
+    /// result is bit-identical.
+    fn parent_global(&self, entity: Entity) -> Option<GlobalTransform> {
         let parent = self.parents.get(entity).ok()?.parent();
         let local = *self.locals.get(parent).ok()?.0;
-        Some(self.above(parent).map_or_else(|| local.into(), |above| above * local))
+        Some(self.parent_global(parent).map_or_else(|| local.into(), |above| above * local))
     }
 }
 
+/// The queries needed to convert an interpolation path when its entity gains or loses a parent.
 #[derive(SystemParam)]
-struct Family<'w, 's> {
+struct Reparenting<'w, 's> {
     paths: Query<'w, 's, &'static mut Interpolated>,
     poses: Query<'w, 's, &'static Transform>,
     parents: Query<'w, 's, &'static ChildOf>,
 }
 
-impl Family<'_, '_> {
-    /// Moves `child`'s path by what `change` makes of its parent's place when the latest tick began.
-    fn carry(&mut self, child: Entity, change: fn(Affine3A) -> Affine3A) {
+impl Reparenting<'_, '_> {
+    /// Transforms `child`'s path by `change(parent)`, where `parent` is the parent's global transform at the
+    /// start of the latest tick.
+    fn change_space(&mut self, child: Entity, change: fn(Affine3A) -> Affine3A) {
         if !self.paths.contains(child) {
             return;
         }
         let start = |entity| {
             let pose = self.poses.get(entity).ok()?;
-            Some(self.paths.get(entity).map_or(*pose, |path| path.first_pose(pose)).compute_affine())
+            Some(self.paths.get(entity).map_or(*pose, |path| path.start_pose(pose)).compute_affine())
         };
         let ancestors = self.parents.iter_ancestors(child).take_while(|&ancestor| ancestor != child);
         let parent = ancestors.map_while(start).fold(Affine3A::IDENTITY, |below, above| above * below);
         if let Ok(mut path) = self.paths.get_mut(child) {
-            path.bypass_change_detection().carry(change(parent));
+            path.bypass_change_detection().change_space(change(parent));
         }
     }
 }

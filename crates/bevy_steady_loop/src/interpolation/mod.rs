@@ -9,13 +9,13 @@ use bevy::math::Affine3A;
 use bevy::prelude::*;
 
 use super::PacingSystems;
-use hierarchy::Globals;
+use hierarchy::GlobalPropagation;
 use path::Swap;
 pub use path::{Interpolated, Part};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_plugins(hierarchy::plugin)
-        .init_resource::<Progress>()
+        .init_resource::<TickProgress>()
         .add_systems(FixedFirst, begin_tick.in_set(PacingSystems::BeginTick))
         .add_systems(
             RunFixedMainLoop,
@@ -23,20 +23,22 @@ pub(super) fn plugin(app: &mut App) {
         );
 }
 
-/// A correction shrinks by a factor of e in this many seconds.
-const EASE_SECONDS: f32 = 0.07;
+/// The time constant of [`Interpolated::glide`]: its offset shrinks by a factor of e in this many seconds.
+const CORRECTION_DECAY_SECONDS: f32 = 0.07;
 
-/// The frames in a row in which a write undoes a tick's motion before it is taken for a mistake.
-const CONTESTED_FRAMES: u8 = 30;
+/// Warn after this many consecutive frames in which a write to `Transform` undid some of a tick's motion.
+const CONFLICT_WARNING_FRAMES: u8 = 30;
 
-type Lone<'w, 's> = Query<
+/// Interpolated entities with no parent or children, whose `GlobalTransform` can be written directly.
+type Standalone<'w, 's> = Query<
     'w,
     's,
     (Entity, &'static mut Interpolated, &'static mut Transform, &'static mut GlobalTransform),
     (Without<ChildOf>, Without<Children>),
 >;
 
-type Related<'w, 's> = Query<
+/// All other interpolated entities. Their `GlobalTransform`, if any, needs propagation.
+type InHierarchy<'w, 's> = Query<
     'w,
     's,
     (Entity, &'static mut Interpolated, &'static mut Transform),
@@ -44,23 +46,23 @@ type Related<'w, 's> = Query<
 >;
 
 impl Interpolated {
-    /// Puts every entity at its true pose, so that a tick can be run by hand at any point in the frame.
-    /// Call it before each such tick, as in a rollback.
+    /// Restores every entity's true pose and starts a new interpolation step, so that a tick can be run
+    /// manually at any point in the frame. Call this before each such tick, for example during a rollback.
     pub fn begin_extra_tick(world: &mut World) {
-        fn ready(mut moving: Query<(&mut Interpolated, &mut Transform)>) {
+        fn restore_and_begin(mut moving: Query<(&mut Interpolated, &mut Transform)>) {
             for (mut path, mut transform) in &mut moving {
                 let path = path.bypass_change_detection();
                 path.restore(&mut transform);
-                path.begin_at(&transform);
+                path.begin_tick(&transform);
             }
         }
-        world.run_system_cached(ready).expect("a query is always valid");
+        world.run_system_cached(restore_and_begin).expect("a query is always valid");
     }
 }
 
-/// Gives each entity the pose that `swap` writes, in `GlobalTransform` too.
+/// Calls `swap` to rewrite each interpolated entity's `Transform`, and updates `GlobalTransform` to match.
 fn swap_poses(
-    queries: &mut ParamSet<(Lone, Related, Globals)>,
+    queries: &mut ParamSet<(Standalone, InHierarchy, GlobalPropagation)>,
     mut swap: impl FnMut(Entity, &mut Interpolated, &mut Mut<Transform>) -> Swap,
 ) {
     // `Interpolated` is bookkeeping, so it is never marked as changed.
@@ -84,16 +86,19 @@ fn swap_poses(
     }
 }
 
-fn restore_true_poses(mut queries: ParamSet<(Lone, Related, Globals)>, mut has_warned: Local<bool>) {
-    let mut contested = None;
+fn restore_true_poses(
+    mut queries: ParamSet<(Standalone, InHierarchy, GlobalPropagation)>,
+    mut has_warned: Local<bool>,
+) {
+    let mut conflicted = None;
     swap_poses(&mut queries, |entity, path, transform| {
         let wrote = path.restore(transform);
-        if path.contested() == CONTESTED_FRAMES {
-            contested = Some(entity);
+        if path.conflicting_frames() == CONFLICT_WARNING_FRAMES {
+            conflicted = Some(entity);
         }
         wrote
     });
-    if let Some(entity) = contested.filter(|_| !std::mem::replace(&mut *has_warned, true)) {
+    if let Some(entity) = conflicted.filter(|_| !std::mem::replace(&mut *has_warned, true)) {
         warn!(
             "Ticks and frames both keep moving {entity} along one axis, so each frame's write undoes some \
              of the ticks' motion. Move it in `FixedUpdate` alone, or with `Interpolated::nudge`."
@@ -101,18 +106,20 @@ fn restore_true_poses(mut queries: ParamSet<(Lone, Related, Globals)>, mut has_w
     }
 }
 
-fn begin_tick(mut moving: Query<(&mut Interpolated, &Transform)>, mut progress: ResMut<Progress>) {
+fn begin_tick(mut moving: Query<(&mut Interpolated, &Transform)>, mut progress: ResMut<TickProgress>) {
     progress.0 = None;
-    moving.iter_mut().for_each(|(mut path, transform)| path.bypass_change_detection().begin_at(transform));
+    moving.iter_mut().for_each(|(mut path, transform)| path.bypass_change_detection().begin_tick(transform));
 }
 
-/// The share of the latest tick that has been drawn, and `Time<Fixed>`'s overstep then.
+/// The blend fraction that was last drawn, and `Time<Fixed>`'s overstep at that time. `None` when a tick has
+/// just begun.
 #[derive(Resource, Default)]
-struct Progress(Option<(f64, Duration)>);
+struct TickProgress(Option<(f64, Duration)>);
 
-impl Progress {
-    /// The rest of the way is spread over the rest of the wait for the next tick. With a steady timestep
-    /// that is the overstep's own fraction, and when the timestep changes it still never goes back.
+impl TickProgress {
+    /// Returns this frame's blend fraction. The remaining fraction is spread over the time left until the
+    /// next tick. With a constant timestep this equals `overstep_fraction`, and if the timestep changes, the
+    /// fraction still never decreases.
     fn advance(&mut self, fixed: &Time<Fixed>) -> f32 {
         let (fraction, before) = self.0.unwrap_or_default();
         let share =
@@ -126,9 +133,10 @@ impl Progress {
 fn blend_poses(
     time: Res<Time<Virtual>>,
     fixed: Res<Time<Fixed>>,
-    mut queries: ParamSet<(Lone, Related, Globals)>,
-    mut progress: ResMut<Progress>,
+    mut queries: ParamSet<(Standalone, InHierarchy, GlobalPropagation)>,
+    mut progress: ResMut<TickProgress>,
 ) {
-    let (fraction, easing) = (progress.advance(&fixed), ops::exp(-time.delta_secs() / EASE_SECONDS));
-    swap_poses(&mut queries, |_, path, transform| path.blend(transform, fraction, easing));
+    let (fraction, decay) =
+        (progress.advance(&fixed), ops::exp(-time.delta_secs() / CORRECTION_DECAY_SECONDS));
+    swap_poses(&mut queries, |_, path, transform| path.blend(transform, fraction, decay));
 }

@@ -1,62 +1,66 @@
-//! One entity's way through the latest tick.
+//! The [`Interpolated`] component: one entity's path through the latest tick.
 
 use bevy::ecs::lifecycle::HookContext;
 use bevy::ecs::world::DeferredWorld;
 use bevy::math::Affine3A;
 use bevy::prelude::*;
 
-/// A correction that has shrunk to this distance is over.
-const EASED: f32 = 1e-3;
+/// A correction offset smaller than this distance is set to zero.
+const MIN_CORRECTION: f32 = 1e-3;
 
 /// Makes an entity that moves in `FixedUpdate` look smooth at any frame rate.
 ///
-/// During ticks, `Transform` holds the true pose, and `GlobalTransform` holds what it would in stock
-/// Bevy. From then until the next frame's ticks both hold the pose to draw, and
-/// [`true_pose`](Self::true_pose) has the other.
+/// During ticks, `Transform` holds the true (simulated) pose, and `GlobalTransform` holds what it would in
+/// stock Bevy. From then until the next frame's ticks, both hold the pose to draw, and
+/// [`true_pose`](Self::true_pose) returns the true pose.
 ///
 /// | to | use |
 /// | --- | --- |
 /// | jump | [`teleport`](Self::teleport), or [`snap`](Self::snap) for one [`Part`] |
 /// | never blend a part | [`without`](Self::without) |
-/// | spawn something that is already under way | [`starting_at`](Self::starting_at) |
+/// | spawn something that is already moving | [`starting_at`](Self::starting_at) |
 /// | bounce inside a tick | [`pass_through`](Self::pass_through) |
-/// | place it from `Update` | a write to `Transform` |
-/// | add to its motion from `Update` | [`nudge`](Self::nudge) |
+/// | place the entity from `Update` | a write to `Transform` |
+/// | add to the entity's motion from `Update` | [`nudge`](Self::nudge) |
 ///
-/// A write outside a tick sets the rotation, or one axis of translation or scale, at once, and the
-/// others go on as they were. A scale that changes its sign flips, and a change of parent makes no
-/// jump. Removing this component leaves the true pose.
+/// A write to `Transform` outside a tick takes effect at once for the rotation, or the axis of translation or
+/// scale, that it changes. Everything else keeps interpolating. A scale that changes sign flips at once, and
+/// a change of parent causes no jump. Removing this component restores the true pose.
 #[derive(Component, Reflect, Debug, Default, Clone)]
 #[reflect(Component, Default, Debug, Clone)]
-#[component(on_discard = leave_true_pose)]
+#[component(on_discard = restore_on_removal)]
 #[require(Transform)]
-// It is kept small, since its size is most of what a frame costs.
+// Keep this struct small: its size accounts for most of the per-frame cost.
 pub struct Interpolated {
+    /// The pose at the start of the latest tick. Valid unless `start_source` is `Unset`.
     start: Transform,
-    origin: Origin,
-    /// What `Transform` holds of the drawn pose, and the true and drawn translations while it does.
+    start_source: StartSource,
+    /// How much of `Transform` currently holds the drawn pose instead of the true pose.
     swapped: Swap,
-    truth: Vec3,
+    /// The true translation. Valid unless `swapped` is `Nothing`.
+    true_translation: Vec3,
+    /// The drawn translation. Valid unless `swapped` is `Nothing`.
     drawn: Vec3,
-    /// For each [`Part`]: it is never blended, and it is not in the latest tick.
-    left_out: [bool; 3],
+    /// For each [`Part`], whether the part is never interpolated.
+    excluded: [bool; 3],
+    /// For each [`Part`], whether the part jumped in the latest tick.
     snapped: [bool; 3],
-    /// The frames in a row in which a write has undone some of a tick's motion.
-    contested: u8,
-    /// There may be corners or an offset.
-    has_detour: bool,
+    /// The number of consecutive frames in which a write undid some of a tick's motion.
+    conflicting_frames: u8,
+    /// Whether `extra` may hold corners or a correction offset.
+    has_corners_or_offset: bool,
     #[reflect(ignore)]
-    rare: Option<Box<Rare>>,
+    extra: Option<Box<ExtraState>>,
 }
 
-/// What an entity that only moves in straight lines has no need of.
+/// State that an entity which only moves in straight lines does not need. Boxed to keep `Interpolated` small.
 #[derive(Debug, Default, Clone)]
-struct Rare {
+struct ExtraState {
     /// The true pose and the drawn one, under [`Swap::Whole`].
     poses: [Transform; 2],
     /// Corners of the path inside the latest tick, each with the fraction of the tick it came at.
     corners: Vec<(f32, Vec3)>,
-    /// What is left of a correction.
+    /// The remaining offset from [`Interpolated::glide`].
     offset: Vec3,
 }
 
@@ -65,7 +69,7 @@ struct Rare {
 pub(super) enum Swap {
     #[default]
     Nothing,
-    /// The rotation and the scale are the start's.
+    /// Only the translation differs. The rotation and scale equal those of `Interpolated::start`.
     Translation,
     Whole,
 }
@@ -73,29 +77,30 @@ pub(super) enum Swap {
 /// One part of a `Transform`.
 #[derive(Reflect, Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Part {
-    /// Where it is.
+    /// The position.
     Translation,
-    /// Which way it faces.
+    /// The orientation.
     Rotation,
-    /// How large it is.
+    /// The size.
     Scale,
 }
 
 /// Where a path's start came from.
 #[derive(Reflect, Debug, Default, Clone, Copy, PartialEq, Eq)]
-enum Origin {
-    /// It has none: the entity is new, has jumped, or stands still.
+enum StartSource {
+    /// There is no start pose: the entity is new, has teleported, or is not moving.
     #[default]
-    Nowhere,
+    Unset,
     /// The true pose when the latest tick began.
     Tick,
-    /// [`Interpolated::starting_at`], which speaks of the parent that the entity is about to get.
+    /// Set by [`Interpolated::starting_at`]. The pose is already relative to any parent that the entity is
+    /// about to get.
     Given,
 }
 
-/// Whether they face the same way and are the same size. It has no branches, unlike `==`.
+/// Whether both transforms have the same rotation and scale. Branch-free, unlike `==`.
 #[inline]
-fn same_form(a: &Transform, b: &Transform) -> bool {
+fn same_rotation_and_scale(a: &Transform, b: &Transform) -> bool {
     (Vec4::from(a.rotation).cmpeq(b.rotation.into()) & a.scale.extend(0.0).cmpeq(b.scale.extend(0.0))).all()
 }
 
@@ -113,196 +118,207 @@ fn with_writes(pose: Transform, drawn: &Transform, now: &Transform) -> Transform
 }
 
 impl Interpolated {
-    /// For an entity that is spawned in a tick: it is drawn on its way from `pose` to its `Transform`,
-    /// as if it had begun the tick there. A bullet starts from where the muzzle was before the gun moved.
+    /// For an entity spawned during a tick: interpolates from `pose` to the entity's `Transform`, as if it
+    /// had begun the tick at `pose`. For a bullet, pass the muzzle's pose from before the tick moved the gun.
     pub fn starting_at(pose: Transform) -> Self {
-        Self { origin: Origin::Given, start: pose, ..default() }
+        Self { start_source: StartSource::Given, start: pose, ..default() }
     }
 
-    /// Leaves `part` out for good, so that it is always drawn as the latest tick left it.
+    /// Never interpolates `part`, so that it is always drawn as the latest tick left it.
     #[must_use]
     pub fn without(mut self, part: Part) -> Self {
-        self.left_out[part as usize] = true;
+        self.excluded[part as usize] = true;
         self
     }
 
-    /// Says that `part` jumped in this tick, so that no frame draws it on the way. The others blend.
+    /// Skips interpolation of `part` for this tick, so that it jumps. The other parts still interpolate.
     pub fn snap(&mut self, part: Part) {
         self.snapped[part as usize] = true;
-        if let Some(rare) = self.rare.as_mut().filter(|_| part == Part::Translation) {
-            rare.corners.clear();
-            rare.offset = Vec3::ZERO;
+        if let Some(extra) = self.extra.as_mut().filter(|_| part == Part::Translation) {
+            extra.corners.clear();
+            extra.offset = Vec3::ZERO;
         }
     }
 
-    /// Says that the entity jumped in this tick, so that no frame draws it on the way.
+    /// Skips all interpolation for this tick, so that the entity jumps to its new pose.
     pub fn teleport(&mut self) {
-        self.origin = Origin::Nowhere;
+        self.start_source = StartSource::Unset;
         self.snap(Part::Translation);
     }
 
-    /// Says that the entity was at `point` when `fraction` of this tick had passed, so that it is
-    /// drawn through a bounce instead of across it. Give the points in order. An entity that was
-    /// spawned in this tick waits at the first until its time.
+    /// Records that the entity was at `point` when `fraction` of this tick had passed, so that a bounce is
+    /// drawn without cutting the corner. Add points in time order. An entity spawned in this tick is drawn at
+    /// the first point until that point's time.
     pub fn pass_through(&mut self, fraction: f32, point: Vec3) {
-        self.detour().corners.push((fraction, point));
+        self.corners_and_offset_mut().corners.push((fraction, point));
     }
 
-    /// Moves the entity `by` at once, on top of what ticks do. Outside a tick, adding to `transform`
-    /// itself would add to the drawn pose, and lose the rest of the tick's motion.
+    /// Moves the entity `by` at once, in addition to the ticks' motion. Outside a tick, adding to `transform`
+    /// directly would add to the drawn pose, and lose the rest of the tick's motion.
     pub fn nudge(&mut self, transform: &mut Transform, by: Vec3) {
-        let corners = self.rare.iter_mut().flat_map(|rare| &mut rare.corners).map(|(_, corner)| corner);
-        let points =
-            [&mut transform.translation, &mut self.start.translation, &mut self.truth, &mut self.drawn];
+        let corners = self.extra.iter_mut().flat_map(|extra| &mut extra.corners).map(|(_, corner)| corner);
+        let points = [
+            &mut transform.translation,
+            &mut self.start.translation,
+            &mut self.true_translation,
+            &mut self.drawn,
+        ];
         points.into_iter().chain(corners).for_each(|point| *point += by);
     }
 
     /// The pose that the next tick starts from, given the entity's `Transform` at any point in the
     /// frame.
     pub fn true_pose(&self, transform: &Transform) -> Transform {
-        self.poses().map_or(*transform, |[truth, drawn]| with_writes(truth, &drawn, transform))
+        self.poses().map_or(*transform, |[true_pose, drawn]| with_writes(true_pose, &drawn, transform))
     }
 
     /// Draws the entity `offset` away from its true position, and eases it back over a few frames.
     /// This hides a correction, such as one from a rollback.
     pub fn glide(&mut self, offset: Vec3) {
-        self.detour().offset += offset;
+        self.corners_and_offset_mut().offset += offset;
     }
 
-    pub(super) fn contested(&self) -> u8 {
-        self.contested
+    pub(super) fn conflicting_frames(&self) -> u8 {
+        self.conflicting_frames
     }
 
     /// The pose at the start of the latest tick.
-    pub(super) fn first_pose(&self, transform: &Transform) -> Transform {
-        if self.origin == Origin::Nowhere { self.true_pose(transform) } else { self.start }
+    pub(super) fn start_pose(&self, transform: &Transform) -> Transform {
+        if self.start_source == StartSource::Unset { self.true_pose(transform) } else { self.start }
     }
 
-    fn detour(&mut self) -> &mut Rare {
-        self.has_detour = true;
-        self.rare.get_or_insert_default()
+    fn corners_and_offset_mut(&mut self) -> &mut ExtraState {
+        self.has_corners_or_offset = true;
+        self.extra.get_or_insert_default()
     }
 
     /// The true pose and the drawn one, while `Transform` holds the drawn one.
     fn poses(&self) -> Option<[Transform; 2]> {
-        let [truth, drawn] = match self.swapped {
+        let [true_pose, drawn] = match self.swapped {
             Swap::Nothing => return None,
             Swap::Translation => [self.start; 2],
-            Swap::Whole => self.rare.as_ref()?.poses,
+            Swap::Whole => self.extra.as_ref()?.poses,
         };
-        Some([truth.with_translation(self.truth), drawn.with_translation(self.drawn)])
+        Some([true_pose.with_translation(self.true_translation), drawn.with_translation(self.drawn)])
     }
 
-    fn keep_poses(&mut self, poses: [Transform; 2]) {
-        (self.swapped, self.truth, self.drawn) = (Swap::Whole, poses[0].translation, poses[1].translation);
-        self.rare.get_or_insert_default().poses = poses;
+    fn store_poses(&mut self, poses: [Transform; 2]) {
+        (self.swapped, self.true_translation, self.drawn) =
+            (Swap::Whole, poses[0].translation, poses[1].translation);
+        self.extra.get_or_insert_default().poses = poses;
     }
 
-    /// Takes the path into another parent's space.
-    pub(super) fn carry(&mut self, change: Affine3A) {
-        if self.origin != Origin::Tick {
+    /// Converts the path to another parent's coordinate space.
+    pub(super) fn change_space(&mut self, change: Affine3A) {
+        if self.start_source != StartSource::Tick {
             return;
         }
         if let Some(poses) = self.poses() {
-            self.keep_poses(poses);
+            self.store_poses(poses);
         }
         self.start = GlobalTransform::from(change * self.start.compute_affine()).compute_transform();
-        if let Some(rare) = &mut self.rare {
-            rare.corners.iter_mut().for_each(|(_, corner)| *corner = change.transform_point3(*corner));
-            rare.offset = change.transform_vector3(rare.offset);
+        if let Some(extra) = &mut self.extra {
+            extra.corners.iter_mut().for_each(|(_, corner)| *corner = change.transform_point3(*corner));
+            extra.offset = change.transform_vector3(extra.offset);
         }
-        // A parent with no size has no way in or out.
+        // A parent with zero scale has no inverse transform.
         if !self.start.is_finite() {
             self.teleport();
         }
     }
 
-    /// Puts the true pose back into `transform`, so that a tick can run. Returns what it wrote.
+    /// Puts the true pose back into `transform`, so that a tick can run. Returns how much was written.
     #[inline(always)]
     pub(super) fn restore(&mut self, transform: &mut Mut<Transform>) -> Swap {
         match self.swapped {
             Swap::Nothing => {}
-            Swap::Translation if transform.translation == self.drawn && same_form(transform, &self.start) => {
-                (transform.translation, self.contested) = (self.truth, 0);
+            Swap::Translation
+                if transform.translation == self.drawn && same_rotation_and_scale(transform, &self.start) =>
+            {
+                (transform.translation, self.conflicting_frames) = (self.true_translation, 0);
             }
-            _ => self.take_writes(transform),
+            _ => self.restore_with_writes(transform),
         }
         std::mem::take(&mut self.swapped)
     }
 
+    /// The slow path of `restore`, which keeps anything written to `transform` since it was blended.
     #[inline(never)]
-    fn take_writes(&mut self, transform: &mut Transform) {
-        let (Some([truth, drawn]), now) = (self.poses(), *transform) else { return };
-        *transform = truth;
+    fn restore_with_writes(&mut self, transform: &mut Transform) {
+        let (Some([true_pose, drawn]), now) = (self.poses(), *transform) else { return };
+        *transform = true_pose;
         if now == drawn {
-            self.contested = 0;
+            self.conflicting_frames = 0;
             return;
         }
-        *transform = with_writes(truth, &drawn, &now);
-        // The two differ only in a part that was both written and on its way.
-        self.contested =
-            self.contested.saturating_add((*transform != with_writes(now, &drawn, &truth)).into());
+        *transform = with_writes(true_pose, &drawn, &now);
+        // These two poses differ only if a part that was being interpolated was also written.
+        self.conflicting_frames = self
+            .conflicting_frames
+            .saturating_add((*transform != with_writes(now, &drawn, &true_pose)).into());
         self.start = with_writes(self.start, &drawn, &now);
-        if let Some(rare) = &mut self.rare {
+        if let Some(extra) = &mut self.extra {
             let kept = now.translation.cmpeq(drawn.translation);
-            rare.offset = Vec3::select(kept, rare.offset, Vec3::ZERO);
-            rare.corners
+            extra.offset = Vec3::select(kept, extra.offset, Vec3::ZERO);
+            extra
+                .corners
                 .iter_mut()
                 .for_each(|(_, corner)| *corner = Vec3::select(kept, *corner, now.translation));
         }
     }
 
     #[inline(always)]
-    pub(super) fn begin_at(&mut self, pose: &Transform) {
-        (self.origin, self.start, self.snapped) = (Origin::Tick, *pose, [false; 3]);
-        if self.has_detour {
-            let rare = self.detour();
-            rare.corners.clear();
-            self.has_detour = rare.offset != Vec3::ZERO;
+    pub(super) fn begin_tick(&mut self, pose: &Transform) {
+        (self.start_source, self.start, self.snapped) = (StartSource::Tick, *pose, [false; 3]);
+        if self.has_corners_or_offset {
+            let extra = self.corners_and_offset_mut();
+            extra.corners.clear();
+            self.has_corners_or_offset = extra.offset != Vec3::ZERO;
         }
     }
 
     fn blends(&self, part: Part) -> bool {
-        !(self.left_out[part as usize] | self.snapped[part as usize])
+        !(self.excluded[part as usize] | self.snapped[part as usize])
     }
 
-    /// Puts the pose at `fraction` of the tick into `transform`, and shrinks any correction by
-    /// `easing`. Returns what it wrote.
+    /// Writes the pose at `fraction` of the tick into `transform`, and multiplies any correction offset by
+    /// `decay`. Returns how much was written.
     #[inline(always)]
-    pub(super) fn blend(&mut self, transform: &mut Mut<Transform>, fraction: f32, easing: f32) -> Swap {
+    pub(super) fn blend(&mut self, transform: &mut Mut<Transform>, fraction: f32, decay: f32) -> Swap {
         let (from, to, has_start) =
-            (self.start.translation, transform.translation, self.origin != Origin::Nowhere);
-        if self.has_detour || has_start && !same_form(transform, &self.start) {
-            self.blend_whole(transform, fraction, easing);
+            (self.start.translation, transform.translation, self.start_source != StartSource::Unset);
+        if self.has_corners_or_offset || has_start && !same_rotation_and_scale(transform, &self.start) {
+            self.blend_whole(transform, fraction, decay);
         } else if has_start && from != to && self.blends(Part::Translation) {
             let drawn = from + (to - from) * fraction;
-            (self.origin, self.swapped, self.truth, self.drawn) =
-                (Origin::Tick, Swap::Translation, to, drawn);
+            (self.start_source, self.swapped, self.true_translation, self.drawn) =
+                (StartSource::Tick, Swap::Translation, to, drawn);
             transform.translation = drawn;
         } else {
-            // With no start, a write before the next tick is not taken for motion.
-            self.origin = Origin::Nowhere;
+            // Forget the start pose, so that a write before the next tick is not interpolated as motion.
+            self.start_source = StartSource::Unset;
         }
         self.swapped
     }
 
+    /// The slow path of `blend`, which handles rotation, scale, corners and the correction offset.
     #[inline(never)]
-    fn blend_whole(&mut self, transform: &mut Transform, fraction: f32, easing: f32) {
+    fn blend_whole(&mut self, transform: &mut Transform, fraction: f32, decay: f32) {
         let (end, blends) =
             (*transform, [Part::Translation, Part::Rotation, Part::Scale].map(|it| self.blends(it)));
-        let rare = self.rare.get_or_insert_default();
-        if std::mem::replace(&mut self.origin, Origin::Tick) == Origin::Nowhere {
+        let extra = self.extra.get_or_insert_default();
+        if std::mem::replace(&mut self.start_source, StartSource::Tick) == StartSource::Unset {
             self.start =
-                end.with_translation(rare.corners.first().map_or(end.translation, |&(_, corner)| corner));
+                end.with_translation(extra.corners.first().map_or(end.translation, |&(_, corner)| corner));
         }
         let start = self.start;
         if blends[Part::Translation as usize] {
-            rare.offset *= if rare.offset.abs().max_element() < EASED { 0.0 } else { easing };
-            let passed = rare.corners.partition_point(|&(at, _)| at <= fraction);
-            let (from_at, from) = *rare.corners[..passed].last().unwrap_or(&(0.0, start.translation));
-            let (to_at, to) = *rare.corners.get(passed).unwrap_or(&(1.0, end.translation));
+            extra.offset *= if extra.offset.abs().max_element() < MIN_CORRECTION { 0.0 } else { decay };
+            let passed = extra.corners.partition_point(|&(at, _)| at <= fraction);
+            let (from_at, from) = *extra.corners[..passed].last().unwrap_or(&(0.0, start.translation));
+            let (to_at, to) = *extra.corners.get(passed).unwrap_or(&(1.0, end.translation));
             let along = (fraction - from_at) / (to_at - from_at).max(f32::EPSILON);
-            transform.translation = from + (to - from) * along + rare.offset;
+            transform.translation = from + (to - from) * along + extra.offset;
         }
         if blends[Part::Rotation as usize] && start.rotation != end.rotation {
             transform.rotation = start.rotation.slerp(end.rotation, fraction);
@@ -312,11 +328,11 @@ impl Interpolated {
             transform.scale =
                 Vec3::select(flips, end.scale, start.scale + (end.scale - start.scale) * fraction);
         }
-        self.keep_poses([end, *transform]);
+        self.store_poses([end, *transform]);
     }
 }
 
-fn leave_true_pose(mut world: DeferredWorld, context: HookContext) {
+fn restore_on_removal(mut world: DeferredWorld, context: HookContext) {
     let mut entity = world.entity_mut(context.entity);
     if let Ok((mut path, mut pose)) = entity.get_components_mut::<(&mut Interpolated, &mut Transform)>() {
         path.restore(&mut pose);

@@ -6,9 +6,9 @@ use std::time::Duration;
 use bevy::prelude::{Deref, DerefMut, default};
 use rand::prelude::*;
 
-use crate::frame_end::{Orders, Report};
+use crate::frame_end::{FrameEndOptions, FrameReport};
 use crate::pacer::{Answer, Pacer, Presented, SwapChain};
-use crate::time::Steadier;
+use crate::time::ClockState;
 use crate::{FrameTiming, Pacing};
 
 /// Times are in milliseconds.
@@ -113,9 +113,9 @@ pub(super) struct Run {
     pub(super) display: Display,
     pub(super) pacing: Pacing,
     pub(super) pacer: Pacer,
-    pub(super) steadier: Steadier,
+    pub(super) steadier: ClockState,
     pub(super) timing: FrameTiming,
-    pub(super) report: Option<Report>,
+    pub(super) report: Option<FrameReport>,
 }
 
 #[derive(Debug)]
@@ -151,7 +151,7 @@ impl Run {
         let Self { display, pacing, pacer, steadier, timing, report } = self;
         let (started, number) = (display.now, display.frames.len() as u64);
         let measured = started - display.frames.last().map_or(started, |last| last.started);
-        steadier.time(Duration::from_secs_f64(measured / 1e3), report.take(), true, timing);
+        steadier.time_frame(Duration::from_secs_f64(measured / 1e3), report.take(), true, timing);
 
         let work = display.machine.cpu * display.random.random_range(1.0..1.25);
         display.now += 0.6 * work;
@@ -167,8 +167,8 @@ impl Run {
             ..default()
         });
 
-        let next = pacer.end_frame(frame, Orders::new(pacing, timing).leave, display);
-        *report = Some(Report { next, ..default() });
+        let next = pacer.end_frame(frame, FrameEndOptions::new(pacing, timing).pacer_options, display);
+        *report = Some(FrameReport { next, ..default() });
         // The real sleep spins to its end, so it is not late.
         display.now = display.now.max(next.start * 1e3);
     }

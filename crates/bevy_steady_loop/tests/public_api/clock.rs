@@ -1,4 +1,4 @@
-//! The steadied clock.
+//! Tests `SteadyClock` against simulated displays.
 
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use proptest::test_runner::{Config, RngSeed};
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
 
-use crate::displays::{Display, displays, refreshes, wake_up};
+use crate::displays::{Display, displays, refreshes, wake_up_delay};
 
 fn display(name: &str) -> Display {
     displays(1).into_iter().find(|display| display.name == name).unwrap()
@@ -38,7 +38,7 @@ fn advance(clock: &mut SteadyClock, measured: f64) -> f64 {
 }
 
 #[test]
-fn it_finds_the_refresh_rate_soon_and_keeps_it() {
+fn the_clock_finds_the_refresh_rate_soon_and_keeps_it() {
     for (name, frames) in [("24 Hz", 48), ("60 Hz", 80), ("144 Hz, busy", 80), ("240 Hz, busy", 100)] {
         let (display, mut clock) = (display(name), SteadyClock::default());
         for (frame, measured) in display.measured.iter().enumerate() {
@@ -64,7 +64,7 @@ fn missed_refreshes_are_counted_and_made_up() {
         let misses: Vec<_> =
             (BETWEEN_MISSES..waits.len()).step_by(BETWEEN_MISSES).zip([1, 1, 2, 1]).collect();
         misses.iter().for_each(|&(frame, missed)| waits[frame + QUEUED] += f64::from(missed) * period);
-        let display = Display::new("", 0.0, waits, || wake_up(random, late_share, 0.8 * period));
+        let display = Display::new("", 0.0, waits, || wake_up_delay(random, late_share, 0.8 * period));
 
         let mut clock = SteadyClock::default();
         let step = |measured: &f64| (advance(&mut clock, *measured), clock.missed_refreshes());
@@ -101,7 +101,7 @@ fn where_misses_are_common_one_late_wake_up_does_not_delay_them_all() {
         (0..4000).map(|frame| period * (1.0 + if frame > 200 { skipped(frame) } else { 0.0 })).collect();
     let mut frames = 0..;
     let display = Display::new("", 0.0, shown, || {
-        if frames.next() == Some(150) { period } else { wake_up(random, 0.0, 1.0) }
+        if frames.next() == Some(150) { period } else { wake_up_delay(random, 0.0, 1.0) }
     });
     let steadied = display.steadied();
     let errors = steadied.iter().zip(&display.shown).skip(400).map(|(moved, shown)| (moved - shown).abs());
@@ -113,7 +113,7 @@ fn a_busy_machine_keeps_its_grid_through_stalls() {
     let (display, mut clock) = (display("144 Hz, busy"), SteadyClock::default());
     for (frame, measured) in display.measured.iter().enumerate() {
         if frame % 500 == 499 {
-            // This stands in for the frame, so those after it fall at another phase.
+            // The stall replaces this frame, so later frames have a different phase.
             assert_eq!(advance(&mut clock, 125.0), 125.0);
             continue;
         }
@@ -122,7 +122,7 @@ fn a_busy_machine_keeps_its_grid_through_stalls() {
     }
 }
 
-/// Stretches of frames in microseconds, each on a grid of its own with some jitter, or on none.
+/// Frame times in microseconds, in runs that each have their own period and jitter.
 fn frame_times() -> impl Strategy<Value = Vec<u64>> {
     let stretch = (0..120_000_u64, prop_oneof![0..50_u64, 0..3000_u64, 0..200_000_u64], 1..300_usize);
     let frames = |(period, jitter, count): (u64, u64, usize)| {
@@ -136,9 +136,9 @@ fn frame_times() -> impl Strategy<Value = Vec<u64>> {
 proptest! {
     #![proptest_config(Config { cases: 300, rng_seed: RngSeed::Fixed(1972), failure_persistence: None, ..Config::default() })]
 
-    /// A `Duration` is finite and never negative, so the clock could only fail at that by panicking.
+    /// A `Duration` cannot be negative or infinite, so such a step would show up here as a panic.
     #[test]
-    fn for_any_frame_times_it_stays_near_real_time(frames in frame_times()) {
+    fn the_clock_stays_near_real_time_for_any_frame_times(frames in frame_times()) {
         let (mut clock, mut real, mut game) = (SteadyClock::default(), Duration::ZERO, Duration::ZERO);
         for measured in frames.into_iter().map(Duration::from_micros) {
             real += measured;

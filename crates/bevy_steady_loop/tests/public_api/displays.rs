@@ -7,20 +7,22 @@ use rand::prelude::*;
 
 const SECONDS: f64 = 60.0;
 
-/// The clock has this long to find the grid before its error counts.
+/// The clock has this long to find the refresh rate before its error counts.
 const WARM_UP_MS: f64 = 2000.0;
 
-/// All times are in milliseconds.
+/// A simulated run on one display. All times are in milliseconds.
 pub struct Display {
     pub name: String,
+    /// How long each frame was on screen.
     pub shown: Vec<f64>,
+    /// The frame times that the CPU measured.
     pub measured: Vec<f64>,
-    /// The most error that the steadied clock may leave.
+    /// The maximum allowed [`Display::error`] for the steadied clock.
     pub limit: f64,
 }
 
 impl Display {
-    /// The CPU reads its clock `late` after each frame begins.
+    /// `late` returns how long after each frame begins the CPU reads its clock.
     pub fn new(name: &str, limit: f64, shown: Vec<f64>, mut late: impl FnMut() -> f64) -> Self {
         let mut before = 0.0;
         let measure = |shown: &f64| {
@@ -38,7 +40,7 @@ impl Display {
         self.measured.iter().map(advance).collect()
     }
 
-    /// The root mean square of the time that each frame moved by, less the time it was shown for.
+    /// The RMS difference between the time that each frame advanced by and the time that it was shown for.
     pub fn error(&self, advanced: &[f64]) -> f64 {
         let first = (WARM_UP_MS / self.shown[0]) as usize;
         let errors = advanced.iter().zip(&self.shown).skip(first).map(|(moved, shown)| moved - shown);
@@ -46,16 +48,18 @@ impl Display {
     }
 }
 
+/// The frame times of a display that shows a new frame at every refresh.
 pub fn refreshes(hertz: f64, seconds: f64) -> Vec<f64> {
     vec![1e3 / hertz; (hertz * seconds) as usize]
 }
 
-fn bell(random: &mut SmallRng, spread: f64) -> f64 {
+/// An approximately normal random number with mean 0 and standard deviation `spread`.
+fn gaussian(random: &mut SmallRng, spread: f64) -> f64 {
     ((0..12).map(|_| random.random::<f64>()).sum::<f64>() - 6.0) * spread
 }
 
-/// The lateness of a busy machine, on which a `share` of wake-ups are up to `latest` late.
-pub fn wake_up(random: &mut SmallRng, share: f64, latest: f64) -> f64 {
+/// A random wake-up delay on a busy machine, where a fraction `share` of wake-ups are up to `latest` late.
+pub fn wake_up_delay(random: &mut SmallRng, share: f64, latest: f64) -> f64 {
     random.random_range(0.0..0.2)
         + if random.random_bool(share) { random.random_range(0.0..latest) } else { 0.0 }
 }
@@ -67,35 +71,36 @@ pub fn displays(seed: u64) -> Vec<Display> {
     for (hertz, spread) in [(50.0, 0.8), (59.94, 0.7), (60.0, 0.7), (120.0, 0.4), (165.0, 0.3), (360.0, 0.15)]
     {
         let shown = refreshes(hertz, SECONDS);
-        all.push(Display::new(&format!("{hertz} Hz"), 0.02, shown, || bell(random, spread)));
+        all.push(Display::new(&format!("{hertz} Hz"), 0.02, shown, || gaussian(random, spread)));
     }
     all.push(Display::new("60 Hz, flat jitter", 0.02, sixty(), || random.random_range(0.0..2.5)));
     all.push(Display::new("60 Hz, one-sided jitter", 0.02, sixty(), || {
         -0.7 * (1.0 - random.random::<f64>()).ln()
     }));
-    // This grid can take longer than the warm-up to prove, since it looks like a random walk at first.
+    // Correlated jitter looks like a random walk at first, so finding the refresh rate can outlast the
+    // warm-up.
     let mut late = 0.0;
     all.push(Display::new("60 Hz, lingering jitter", 0.15, sixty(), || {
-        late = 0.4 * late + bell(random, 0.6);
+        late = 0.4 * late + gaussian(random, 0.6);
         late
     }));
     all.push(Display::new("60 Hz, late wake-ups", 0.05, sixty(), || {
-        bell(random, 0.3) + if random.random_bool(0.03) { random.random_range(2.0..6.0) } else { 0.0 }
+        gaussian(random, 0.3) + if random.random_bool(0.03) { random.random_range(2.0..6.0) } else { 0.0 }
     }));
 
-    all.push(Display::new("24 Hz", 0.05, refreshes(24.0, SECONDS), || bell(random, 0.9)));
+    all.push(Display::new("24 Hz", 0.05, refreshes(24.0, SECONDS), || gaussian(random, 0.9)));
     for (hertz, share, latest) in [(60.0, 0.15, 0.8), (144.0, 0.4, 0.97), (240.0, 0.2, 1.7)] {
-        let late = || wake_up(random, share, latest * 1e3 / hertz);
+        let late = || wake_up_delay(random, share, latest * 1e3 / hertz);
         all.push(Display::new(&format!("{hertz} Hz, busy"), 0.02, refreshes(hertz, SECONDS), late));
     }
     let mut is_bursting = false;
     all.push(Display::new("120 Hz, bursts of late frames", 0.02, refreshes(120.0, SECONDS), || {
         is_bursting = random.random_bool(if is_bursting { 0.8 } else { 0.04 });
-        wake_up(random, f64::from(is_bursting), 7.5)
+        wake_up_delay(random, f64::from(is_bursting), 7.5)
     }));
 
     let moved = [refreshes(144.0, SECONDS), sixty()].concat();
-    all.push(Display::new("144 Hz, then 60 Hz", 0.25, moved, || bell(random, 0.35)));
+    all.push(Display::new("144 Hz, then 60 Hz", 0.25, moved, || gaussian(random, 0.35)));
 
     let wandering =
         |frame: u16| 10.0 + 2.5 * (f64::from(frame) / 55.0).cos() + random.random_range(-1.0..1.0);

@@ -1,4 +1,4 @@
-//! Catches what Bevy's log is told.
+//! Captures Bevy's log output for tests.
 
 use std::sync::{Arc, Mutex};
 

@@ -2,6 +2,6 @@
 
 mod clock;
 mod displays;
-mod guest;
 mod log;
 mod platformer;
+mod plugin;

@@ -1,10 +1,10 @@
-//! What a game with parents, bullets and sprites that turn round asks of interpolation.
+//! Tests interpolation with hierarchies, newly spawned bullets and mirrored sprites.
 
 use bevy::prelude::*;
 use bevy_steady_loop::{Interpolated, PacingPlugin, Part};
 
-use crate::guest::{SPEED, frame, pose, walking};
 use crate::log::logged;
+use crate::plugin::{SPEED, frame, pose, walking_app};
 
 /// An app at 10 ticks a second, whose transforms propagate.
 fn game() -> App {
@@ -18,15 +18,16 @@ fn drawn(app: &App, entity: Entity) -> Vec3 {
     app.world().get::<GlobalTransform>(entity).unwrap().translation()
 }
 
+/// The distance moved along x in each tick.
 #[derive(Component)]
-struct Runs(f32);
+struct Speed(f32);
 
-fn run(mut runners: Query<(&Runs, &mut Transform)>) {
+fn move_right(mut runners: Query<(&Speed, &mut Transform)>) {
     runners.iter_mut().for_each(|(speed, mut pose)| pose.translation.x += speed.0);
 }
 
 #[derive(Resource, Default)]
-struct Read(Vec<Vec<GlobalTransform>>);
+struct Recorded(Vec<Vec<GlobalTransform>>);
 
 #[test]
 fn a_tick_reads_the_global_transforms_that_stock_bevy_gives() {
@@ -34,20 +35,20 @@ fn a_tick_reads_the_global_transforms_that_stock_bevy_gives() {
         let mut app = game();
         let world = app.world_mut();
         let turned = Transform::from_rotation(Quat::from_rotation_z(0.7));
-        let lone = world.spawn((Runs(10.0), turned)).id();
+        let lone = world.spawn((Speed(10.0), turned)).id();
         let root = world.spawn(turned).id();
-        let lift = world.spawn((Runs(10.0), turned, ChildOf(root))).id();
+        let lift = world.spawn((Speed(10.0), turned, ChildOf(root))).id();
         let seat = world.spawn((Transform::from_xyz(3.0, 4.0, 0.0), ChildOf(lift))).id();
-        let rider = world.spawn((Runs(1.0), turned, ChildOf(seat))).id();
+        let rider = world.spawn((Speed(1.0), turned, ChildOf(seat))).id();
         for mover in [lone, lift, rider].into_iter().filter(|_| interpolated) {
             world.entity_mut(mover).insert(Interpolated::default());
         }
-        let note = move |globals: Query<&GlobalTransform>, mut read: ResMut<Read>| {
+        let record = move |globals: Query<&GlobalTransform>, mut read: ResMut<Recorded>| {
             read.0.push(globals.iter_many([lone, lift, seat, rider]).copied().collect());
         };
-        app.init_resource::<Read>().add_systems(FixedUpdate, (run, note).chain());
+        app.init_resource::<Recorded>().add_systems(FixedUpdate, (move_right, record).chain());
         (0..100).for_each(|_| frame(&mut app, 1.0 / rate));
-        app.world_mut().remove_resource::<Read>().unwrap().0
+        app.world_mut().remove_resource::<Recorded>().unwrap().0
     };
     for rate in [4.5, 60.0, 144.0] {
         assert_eq!(read(true, rate), read(false, rate), "{rate} Hz");
@@ -57,14 +58,14 @@ fn a_tick_reads_the_global_transforms_that_stock_bevy_gives() {
 #[test]
 fn a_camera_that_follows_a_global_transform_in_update_moves_evenly() {
     let mut app = game();
-    let hero = app.world_mut().spawn((Runs(10.0), Interpolated::default())).id();
+    let hero = app.world_mut().spawn((Speed(10.0), Interpolated::default())).id();
     let hat = app.world_mut().spawn((Transform::default(), ChildOf(hero))).id();
-    let note = move |globals: Query<&GlobalTransform>, mut read: ResMut<Read>| {
+    let record = move |globals: Query<&GlobalTransform>, mut read: ResMut<Recorded>| {
         read.0.push(vec![*globals.get(hat).unwrap()])
     };
-    app.init_resource::<Read>().add_systems(FixedUpdate, run).add_systems(Update, note);
+    app.init_resource::<Recorded>().add_systems(FixedUpdate, move_right).add_systems(Update, record);
     (0..40).for_each(|_| frame(&mut app, 0.03));
-    for pair in app.world().resource::<Read>().0[5..].windows(2) {
+    for pair in app.world().resource::<Recorded>().0[5..].windows(2) {
         assert!((pair[1][0].translation().x - pair[0][0].translation().x - 3.0).abs() < 0.01);
     }
 }
@@ -81,15 +82,15 @@ fn a_bullet_starts_from_the_muzzle() {
         let mut app = game();
         let level = app.world_mut().spawn(Transform::from_xyz(0.0, 500.0, 0.0)).id();
         let fire = move |mut commands: Commands| {
-            let bullet = (Runs(100.0), path(), Transform::from_xyz(120.0, 0.0, 0.0));
+            let bullet = (Speed(100.0), path(), Transform::from_xyz(120.0, 0.0, 0.0));
             commands.spawn(bullet).insert_if(ChildOf(level), || has_parent);
         };
-        app.add_systems(FixedUpdate, (run, fire.run_if(run_once)).chain());
+        app.add_systems(FixedUpdate, (move_right, fire.run_if(run_once)).chain());
         frame(&mut app, 0.1);
         for number in 1..20_u8 {
             frame(&mut app, 0.02);
             let bullet =
-                app.world_mut().query_filtered::<&Transform, With<Runs>>().single(app.world()).unwrap();
+                app.world_mut().query_filtered::<&Transform, With<Speed>>().single(app.world()).unwrap();
             assert!(
                 bullet.translation.abs_diff_eq(Vec3::X * (20.0 + 20.0 * f32::from(number)), 0.01),
                 "{bullet:?}"
@@ -102,8 +103,8 @@ fn a_bullet_starts_from_the_muzzle() {
 fn stepping_on_to_a_platform_and_off_makes_no_jump() {
     let mut app = game();
     let platform = Transform::from_xyz(780.0, 50.0, 0.0).with_scale(Vec3::splat(2.0));
-    let platform = app.world_mut().spawn((Runs(4.0), platform, Interpolated::default())).id();
-    let hero = app.world_mut().spawn((Runs(3.0), Interpolated::default())).id();
+    let platform = app.world_mut().spawn((Speed(4.0), platform, Interpolated::default())).id();
+    let hero = app.world_mut().spawn((Speed(3.0), Interpolated::default())).id();
     let step = move |mut commands: Commands, mut ticks: Local<u32>| {
         *ticks += 1;
         match *ticks {
@@ -112,7 +113,7 @@ fn stepping_on_to_a_platform_and_off_makes_no_jump() {
             _ => {}
         }
     };
-    app.add_systems(FixedUpdate, (step, run).chain());
+    app.add_systems(FixedUpdate, (step, move_right).chain());
     let mut before = Vec3::ZERO;
     for number in 0..60 {
         frame(&mut app, 0.02);
@@ -123,15 +124,15 @@ fn stepping_on_to_a_platform_and_off_makes_no_jump() {
     assert!(before.x > 55.0, "it rode for four ticks");
 }
 
-/// The pose that is drawn halfway through a tick that moves, turns and grows it.
+/// The drawn pose halfway through a tick that moves, rotates and scales an entity, and then calls `also`.
 fn halfway(
     path: Interpolated,
     scale: Vec3,
     also: impl Fn(&mut Interpolated) + Send + Sync + 'static,
 ) -> Transform {
     let mut app = game();
-    app.add_systems(FixedUpdate, move |it: Single<(&mut Transform, &mut Interpolated)>| {
-        let (mut pose, mut path) = it.into_inner();
+    app.add_systems(FixedUpdate, move |query: Single<(&mut Transform, &mut Interpolated)>| {
+        let (mut pose, mut path) = query.into_inner();
         *pose = Transform { translation: Vec3::X * 10.0, rotation: Quat::from_rotation_z(1.0), scale };
         also(&mut path);
     });
@@ -164,8 +165,8 @@ fn a_sprite_that_turns_round_flips_and_its_other_axes_blend() {
 fn a_change_of_timestep_never_reverses_motion_or_halts_it() {
     let set = |app: &mut App, rate| app.world_mut().resource_mut::<Time<Fixed>>().set_timestep_hz(rate);
     let replace = |app: &mut App, rate| _ = app.insert_resource(Time::<Fixed>::from_hz(rate));
-    for (change, least) in [(set as fn(&mut App, f64), 0.01), (replace, 0.0)] {
-        let ((mut app, walker), mut before) = (walking(), 0.0);
+    for (change, min_step) in [(set as fn(&mut App, f64), 0.01), (replace, 0.0)] {
+        let ((mut app, walker), mut before) = (walking_app(), 0.0);
         frame(&mut app, 0.03);
         for number in 0..600 {
             if number % 37 == 0 {
@@ -173,7 +174,7 @@ fn a_change_of_timestep_never_reverses_motion_or_halts_it() {
             }
             frame(&mut app, 1.0 / 144.0);
             let x = pose(&app, walker).translation.x;
-            assert!(x - std::mem::replace(&mut before, x) >= least, "frame {number}");
+            assert!(x - std::mem::replace(&mut before, x) >= min_step, "frame {number}");
         }
     }
 }
@@ -181,9 +182,9 @@ fn a_change_of_timestep_never_reverses_motion_or_halts_it() {
 #[test]
 fn a_nudge_adds_to_the_ticks_motion_at_any_frame_rate() {
     for rate in [30_u16, 60, 144] {
-        let (mut app, walker) = walking();
-        app.add_systems(Update, |time: Res<Time>, it: Single<(&mut Transform, &mut Interpolated)>| {
-            let (mut pose, mut path) = it.into_inner();
+        let (mut app, walker) = walking_app();
+        app.add_systems(Update, |time: Res<Time>, query: Single<(&mut Transform, &mut Interpolated)>| {
+            let (mut pose, mut path) = query.into_inner();
             path.nudge(&mut pose, Vec3::X * 10.0 * time.delta_secs());
         });
         assert_eq!(logged(|| (0..rate).for_each(|_| frame(&mut app, 1.0 / f32::from(rate)))), "");
@@ -194,7 +195,7 @@ fn a_nudge_adds_to_the_ticks_motion_at_any_frame_rate() {
 #[test]
 fn ticks_and_frames_that_keep_moving_one_axis_get_one_warning() {
     for (axis, warnings) in [(Vec3::X, 1), (Vec3::Y, 0)] {
-        let (mut app, _) = walking();
+        let (mut app, _) = walking_app();
         app.add_systems(Update, move |mut pose: Single<&mut Transform>| pose.translation += axis);
         let log = logged(|| (0..600).for_each(|_| frame(&mut app, 1.0 / 144.0)));
         assert_eq!(log.matches("Interpolated::nudge").count(), warnings, "{log}");

@@ -1,4 +1,4 @@
-//! `PacingPlugin` in a game that is not Pong: it changes only what it is asked to.
+//! Tests that `PacingPlugin` works in any game, and changes only what it is asked to.
 
 use std::num::NonZero;
 use std::time::Duration;
@@ -15,7 +15,7 @@ pub const SPEED: f32 = 100.0;
 struct Walker;
 
 /// A top-down game, whose walker goes right at [`SPEED`].
-pub fn walking() -> (App, Entity) {
+pub fn walking_app() -> (App, Entity) {
     let mut app = App::new();
     app.add_plugins((MinimalPlugins, PacingPlugin))
         .insert_resource(Time::<Fixed>::from_hz(50.0))
@@ -26,6 +26,7 @@ pub fn walking() -> (App, Entity) {
     (app, walker)
 }
 
+/// Runs one frame that lasts `seconds`.
 pub fn frame(app: &mut App, seconds: f32) {
     app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f32(seconds))).update();
 }
@@ -39,7 +40,7 @@ fn pacing(app: &mut App) -> Mut<'_, Pacing> {
 }
 
 #[test]
-fn a_part_that_is_written_in_update_stands_and_the_others_go_on() {
+fn a_part_written_in_update_is_kept_and_the_others_keep_blending() {
     let writes: [fn(&mut Transform, f32); 4] = [
         |pose, value| pose.rotation = Quat::from_rotation_z(value),
         |pose, value| pose.translation.z = value,
@@ -47,7 +48,7 @@ fn a_part_that_is_written_in_update_stands_and_the_others_go_on() {
         |pose, value| pose.scale = Vec3::splat(value),
     ];
     for (write, rate) in writes.into_iter().flat_map(|write| [(write, 60.0), (write, 144.0)]) {
-        let (mut app, walker) = walking();
+        let (mut app, walker) = walking_app();
         for number in 1..300_u16 {
             frame(&mut app, 1.0 / rate);
             let (mut expected, seconds) = (Transform::default(), f32::from(number) / rate);
@@ -64,7 +65,7 @@ fn a_part_that_is_written_in_update_stands_and_the_others_go_on() {
 
 #[test]
 fn writing_the_axis_that_moves_teleports_along_it() {
-    let (mut app, walker) = walking();
+    let (mut app, walker) = walking_app();
     frame(&mut app, 0.025);
     app.world_mut().get_mut::<Transform>(walker).unwrap().translation.x = 500.0;
     frame(&mut app, 0.005);
@@ -73,7 +74,7 @@ fn writing_the_axis_that_moves_teleports_along_it() {
 
 #[test]
 fn the_true_pose_can_be_read_and_is_left_when_interpolation_is_removed() {
-    let (mut app, walker) = walking();
+    let (mut app, walker) = walking_app();
     frame(&mut app, 0.05);
     let drawn = pose(&app, walker);
     let truth = app.world().get::<Interpolated>(walker).unwrap().true_pose(&drawn);
@@ -83,43 +84,45 @@ fn the_true_pose_can_be_read_and_is_left_when_interpolation_is_removed() {
 }
 
 #[derive(Resource, Default)]
-struct Noted(Vec<f32>);
+struct Recorded(Vec<f32>);
 
 #[test]
 fn a_still_entity_is_not_marked_as_changed() {
-    let (mut app, _) = walking();
+    let (mut app, _) = walking_app();
     app.world_mut()
         .spawn((Interpolated::default(), Transform::from_xyz(-7.0, 0.3, 0.0).looking_at(Vec3::ONE, Vec3::Y)));
     frame(&mut app, 0.03);
     let changed = |poses: Query<&Transform, Or<(Changed<Transform>, Changed<Interpolated>)>>,
-                   mut noted: ResMut<Noted>| {
-        noted.0 = poses.iter().map(|pose| pose.translation.x.signum()).collect();
+                   mut recorded: ResMut<Recorded>| {
+        recorded.0 = poses.iter().map(|pose| pose.translation.x.signum()).collect();
     };
-    app.init_resource::<Noted>().add_systems(Last, changed);
+    app.init_resource::<Recorded>().add_systems(Last, changed);
     (0..3).for_each(|_| frame(&mut app, 0.03));
-    assert_eq!(app.world().resource::<Noted>().0, [1.0], "only the walker changes");
+    assert_eq!(app.world().resource::<Recorded>().0, [1.0], "only the walker changes");
 }
 
 #[test]
 fn a_system_can_be_ordered_against_the_public_sets() {
-    let (mut app, _) = walking();
-    let note = |pose: Single<&Transform>, mut noted: ResMut<Noted>| noted.0.push(pose.translation.x.round());
+    let (mut app, _) = walking_app();
+    let record = |pose: Single<&Transform>, mut recorded: ResMut<Recorded>| {
+        recorded.0.push(pose.translation.x.round())
+    };
     frame(&mut app, 0.05);
-    app.init_resource::<Noted>().add_systems(
+    app.init_resource::<Recorded>().add_systems(
         RunFixedMainLoop,
         (
-            note.before(PacingSystems::Restore),
-            note.after(PacingSystems::Restore).before(PacingSystems::Blend),
-            note.after(PacingSystems::Blend),
+            record.before(PacingSystems::Restore),
+            record.after(PacingSystems::Restore).before(PacingSystems::Blend),
+            record.after(PacingSystems::Blend),
         ),
     );
     frame(&mut app, 0.0);
-    assert_eq!(app.world().resource::<Noted>().0, [3.0, 4.0, 3.0]);
+    assert_eq!(app.world().resource::<Recorded>().0, [3.0, 4.0, 3.0]);
 }
 
 #[test]
-fn its_types_are_registered_for_reflection() {
-    let (app, _) = walking();
+fn public_types_are_registered_for_reflection() {
+    let (app, _) = walking_app();
     let registry = app.world().resource::<AppTypeRegistry>().read();
     assert!(registry.get_type_data::<ReflectComponent>(std::any::TypeId::of::<Interpolated>()).is_some());
     for resource in [std::any::TypeId::of::<Pacing>(), std::any::TypeId::of::<FrameTiming>()] {
@@ -129,7 +132,7 @@ fn its_types_are_registered_for_reflection() {
 
 #[test]
 fn winit_settings_are_left_alone_unless_idling_is_asked_for() {
-    let (mut app, _) = walking();
+    let (mut app, _) = walking_app();
     app.insert_resource(WinitSettings::game());
     for idle in [false, true, false] {
         pacing(&mut app).idle = idle;
@@ -140,7 +143,7 @@ fn winit_settings_are_left_alone_unless_idling_is_asked_for() {
 }
 
 #[test]
-fn the_apps_own_frame_limit_stands() {
+fn the_apps_own_max_delta_is_kept() {
     let mut app = App::new();
     app.add_plugins(MinimalPlugins)
         .insert_resource(Time::<Virtual>::from_max_delta(Duration::from_secs(2)))
@@ -150,8 +153,8 @@ fn the_apps_own_frame_limit_stands() {
 }
 
 #[test]
-fn the_apps_own_present_mode_and_queue_stand() {
-    let (mut app, _) = walking();
+fn the_apps_own_present_mode_and_queue_are_kept() {
+    let (mut app, _) = walking_app();
     let queue = NonZero::new(3);
     let window =
         Window { present_mode: PresentMode::AutoNoVsync, desired_maximum_frame_latency: queue, ..default() };
@@ -172,7 +175,7 @@ fn the_apps_own_present_mode_and_queue_stand() {
 #[test]
 fn low_lag_deepens_the_queue_and_off_does_not() {
     for (low_lag, queue) in [(LowLag::Automatic, 2), (LowLag::Off, 1)] {
-        let (mut app, _) = walking();
+        let (mut app, _) = walking_app();
         pacing(&mut app).low_lag = low_lag;
         let window = app.world_mut().spawn(Window::default()).id();
         frame(&mut app, 0.01);
@@ -185,7 +188,7 @@ fn low_lag_deepens_the_queue_and_off_does_not() {
 
 #[test]
 #[should_panic(expected = "after DefaultPlugins or MinimalPlugins")]
-fn adding_it_too_early_says_what_to_do() {
+fn adding_the_plugin_too_early_says_what_to_do() {
     App::new().add_plugins((PacingPlugin, MinimalPlugins));
 }
 
@@ -231,7 +234,7 @@ fn busy_threads_lower_the_frame_cap_on_a_software_renderer_only_if_that_is_asked
         while start.elapsed() < Duration::from_millis(60) {}
     };
     for is_asked_for in [false, true] {
-        let (mut app, _) = walking();
+        let (mut app, _) = walking_app();
         app.insert_resource(RenderAdapterInfo(WgpuWrapper::new(adapter.clone())));
         if is_asked_for {
             pacing(&mut app).limit_software_rendering = true;

@@ -1,4 +1,4 @@
-//! What an app can ask of the loop, and order its systems against.
+//! The loop's public settings and system sets.
 
 use bevy::prelude::*;
 
@@ -8,25 +8,26 @@ use crate::{Bounded, FrameTiming, Wait};
 #[derive(SystemSet, Reflect, Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum PacingSystems {
-    /// In `First`. After it, `Time` and [`FrameTiming`] are this frame's.
+    /// Runs in `First`. Afterwards, `Time` and [`FrameTiming`] describe the current frame.
     Clock,
-    /// In `RunFixedMainLoop`, before the ticks. After it, each `Transform` is the true pose.
+    /// Runs in `RunFixedMainLoop`, before the ticks. Afterwards, each `Transform` holds the true (simulated)
+    /// pose.
     Restore,
-    /// In `FixedFirst`. A move after it is part of the tick, and is blended.
+    /// Runs in `FixedFirst`. Movement after this set is part of the tick, and is interpolated.
     BeginTick,
-    /// In `RunFixedMainLoop`, after the ticks. After it, each `Transform` is the pose to draw.
+    /// Runs in `RunFixedMainLoop`, after the ticks. Afterwards, each `Transform` holds the pose to draw.
     Blend,
-    /// In `PostUpdate`. A write to [`Pacing`] before it counts in that frame.
+    /// Runs in `PostUpdate`. A change to [`Pacing`] before this set takes effect in the same frame.
     Apply,
 }
 
-/// Ticks a second.
+/// A fixed-timestep rate, in ticks per second.
 pub type TickRate = Bounded<10, 1000>;
 
-/// Frames a second, at most.
+/// A frame rate limit, in frames per second.
 pub type FrameCap = Bounded<15, 1000>;
 
-/// Frames that may wait in the swap chain.
+/// The number of frames that may wait in the swap chain.
 pub type FrameQueue = Bounded<1, 3>;
 
 /// How frames are paced.
@@ -34,35 +35,35 @@ pub type FrameQueue = Bounded<1, 3>;
 #[reflect(Resource, Default, Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Pacing {
-    /// How a finished frame reaches the screen. It follows a write to `Window::present_mode`.
+    /// How a finished frame reaches the screen. Writing `Window::present_mode` also updates this field.
     pub present_mode: Present,
-    /// The most frames a second, or `None` for no cap.
+    /// The maximum frame rate, or `None` for no cap.
     pub frame_cap: Option<FrameCap>,
-    /// Whether frame times are snapped to the display's refresh grid.
+    /// Whether frame times are snapped to whole display refreshes.
     pub steady_clock: bool,
     /// Whether frames start as late as is safe.
     pub low_lag: LowLag,
-    /// The length of the swap chain's queue, which [`LowLag::Automatic`] makes 2 at least. Bevy
-    /// reads it once, when it makes the window's surface.
+    /// The length of the swap chain's queue. [`LowLag::Automatic`] raises the length to at least 2. Bevy
+    /// reads it only once, when creating the window's surface.
     pub frame_queue: FrameQueue,
-    /// Whether an unfocused or hidden window drops to two frames a second, which slows its game.
-    /// It is off by default, and `WinitSettings` is then left alone.
+    /// Whether an unfocused or hidden window drops to two frames a second, which also slows the game. Off by
+    /// default, in which case `WinitSettings` is left alone.
     pub idle: bool,
     /// Whether a software renderer under vsync is capped so that the whole process uses at most 80% of
     /// one core. It is off by default, because it would slow an app whose other threads are busy.
     pub limit_software_rendering: bool,
-    /// How the frame cap waits.
+    /// How the frame cap waits for the end of each frame.
     #[reflect(ignore)]
     pub wait: Wait,
-    /// Whether frames must keep running while the window is out of sight, as in an online game. Under
-    /// Wayland a present would block then, so those frames are not drawn. It is off by default.
+    /// Whether frames must keep running while the window is hidden, as in an online game. Under Wayland,
+    /// presenting to a hidden window would block, so those frames are not drawn. Off by default.
     pub never_block: bool,
 }
 
 impl Pacing {
-    /// Whether presenting waits for the display now. It does not while the window is out of sight.
+    /// Whether presenting currently waits for vsync. Always false while the compositor hides the window.
     pub(crate) fn waits_for_refresh(&self, timing: &FrameTiming) -> bool {
-        self.present_mode.waits_for_refresh() && !timing.out_of_sight
+        self.present_mode.waits_for_refresh() && !timing.window_hidden
     }
 }
 
@@ -86,14 +87,15 @@ impl Default for Pacing {
 #[derive(Reflect, Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LowLag {
-    /// As late as is safe, so that its input is fresh when it is seen. It sleeps only with
-    /// [`Present::Vsync`] and the steady clock.
+    /// As late as is safe, so that the input is fresh when the frame is shown. The loop sleeps only with
+    /// [`Present::Vsync`] and [`Pacing::steady_clock`].
     Automatic,
-    /// As soon as the last one is presented, as in stock Bevy.
+    /// As soon as the previous frame is presented, as in stock Bevy.
     Off,
 }
 
-/// A present mode. One that the driver lacks falls back quietly, and no app can ask which it got.
+/// A present mode. If the driver lacks the mode, Bevy silently falls back to another, and the app cannot find
+/// out which.
 #[derive(Reflect, Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Present {
@@ -103,7 +105,8 @@ pub enum Present {
     Adaptive,
     /// Draw without waiting, and show the newest frame at each refresh.
     Mailbox,
-    /// Show each frame at once. Tears. Where the driver lacks it, as on Wayland, it is `Mailbox`.
+    /// Show each frame at once, with tearing. Falls back to `Mailbox` where the driver lacks this mode, as on
+    /// Wayland.
     Immediate,
 }
 
