@@ -1,4 +1,4 @@
-//! A program that steers the left paddle, headless, for 100 matches against `hard`.
+//! A bot that plays 100 headless matches with the left paddle, against the `hard` computer player.
 
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
@@ -26,7 +26,8 @@ fn main() {
     println!("won {wins} of 100 against hard");
 }
 
-/// Goes to where the ball will arrive, and takes it near the paddle's end for a steep return.
+/// Moves the paddle to where the ball will arrive, and hits the ball near the paddle's end for a steep
+/// return.
 fn steer(
     ball: Single<(&Ball, &Transform)>,
     paddles: Query<(&Paddle, &Transform)>,
@@ -37,9 +38,10 @@ fn steer(
     for (paddle, pose) in paddles.iter().filter(|(paddle, _)| paddle.side() == Side::Left) {
         let (size, mut target) = (rules.paddle_size(paddle.side()), 0.0);
         if velocity.x < 0.0 {
-            let face = pose.translation.x + size.x / 2.0 + rules.ball_radius();
+            let paddle_face = pose.translation.x + size.x / 2.0 + rules.ball_radius();
             let top = rules.court().y / 2.0 - rules.ball_radius();
-            target = from.y + velocity.y * (face - from.x) / velocity.x;
+            target = from.y + velocity.y * (paddle_face - from.x) / velocity.x;
+            // Reflect the straight-line target off the top and bottom walls.
             while target.abs() > top {
                 target = 2.0 * top.copysign(target) - target;
             }

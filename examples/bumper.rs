@@ -1,14 +1,16 @@
-//! The real game, with a bumper in it that breaks at its third hit and is back for the next point.
+//! The full game with a custom bumper, which breaks on its third hit and returns for the next point.
 //!
-//! All that it remembers is in one match resource, so replays, seeks and online play keep it right.
+//! All of the bumper's state is in one match resource, so it stays correct in replays, when seeking and
+//! online.
 
 use bevy::prelude::*;
 use pong::bevy_rapier2d::prelude::{Collider, ColliderDisabled};
 use pong::{DesktopPlugins, Happened, MatchResources, Player, TickEvents, TickSystems, start_match};
 
+/// The number of hits that break the bumper.
 const STRENGTH: u8 = 3;
 
-/// The hits that it can still take.
+/// The number of hits left before the bumper breaks.
 #[derive(Resource, Debug, Clone, PartialEq)]
 pub(crate) struct Strength(pub(crate) u8);
 
@@ -24,8 +26,11 @@ fn main() -> AppExit {
 
 pub(crate) fn plugin(app: &mut App) {
     app.match_resource(Strength(STRENGTH))
-        .add_systems(FixedUpdate, (stand.in_set(TickSystems::Obstacles), wear.in_set(TickSystems::React)))
-        .add_systems(Update, paint);
+        .add_systems(
+            FixedUpdate,
+            (sync_collider.in_set(TickSystems::Obstacles), count_hits.in_set(TickSystems::React)),
+        )
+        .add_systems(Update, fade_sprite);
     app.world_mut().spawn((
         Bumper,
         Collider::cuboid(110.0, 110.0),
@@ -34,8 +39,9 @@ pub(crate) fn plugin(app: &mut App) {
     ));
 }
 
-/// The collider follows the resource in every tick, so it is right after a jump to any other.
-fn stand(
+/// Enables or disables the collider from [`Strength`] on every tick, so that the collider is still correct
+/// after a seek or a rollback.
+fn sync_collider(
     strength: Res<Strength>,
     bumper: Single<(Entity, Has<ColliderDisabled>), With<Bumper>>,
     mut commands: Commands,
@@ -47,7 +53,7 @@ fn stand(
     }
 }
 
-fn wear(events: Res<TickEvents>, bumper: Single<Entity, With<Bumper>>, mut strength: ResMut<Strength>) {
+fn count_hits(events: Res<TickEvents>, bumper: Single<Entity, With<Bumper>>, mut strength: ResMut<Strength>) {
     for event in events.iter() {
         match event.happened {
             Happened::Bounce(entity) if entity == *bumper => strength.0 = strength.0.saturating_sub(1),
@@ -57,6 +63,6 @@ fn wear(events: Res<TickEvents>, bumper: Single<Entity, With<Bumper>>, mut stren
     }
 }
 
-fn paint(strength: Res<Strength>, mut sprite: Single<&mut Sprite, With<Bumper>>) {
+fn fade_sprite(strength: Res<Strength>, mut sprite: Single<&mut Sprite, With<Bumper>>) {
     sprite.color = Color::srgba(0.6, 0.45, 1.0, f32::from(strength.0) / f32::from(STRENGTH));
 }

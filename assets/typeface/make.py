@@ -1,8 +1,8 @@
 """Makes pong.ttf from glyphs.txt. It needs `pip install fonttools skia-pathops`.
 
-A line of glyphs.txt is a character and its strokes, which `|` parts. A stroke is a list of points x,y, on
-a grid where capitals are 7 high. Each corner is rounded unless its point ends in `*`, `z` closes the
-stroke, and a lone point is a dot.
+Each line of glyphs.txt is a character followed by its strokes, separated by `|`. A stroke is a list of x,y
+points on a grid where capitals are 7 high. Each corner is rounded unless its point ends in `*`. A final `z`
+closes the stroke, and a single point is a dot.
 """
 
 import unicodedata
@@ -13,14 +13,14 @@ from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 
 HERE = Path(__file__).parent
-# Font units to a step of the grid. The rest are in steps.
+# Font units per grid step. The other lengths are in grid steps.
 UNIT = 90
 WEIGHT, ROUNDING, GAP, SPACE = 1.0, 1.7, 1.05, 3.2
-# Each x of the grid is stretched by this.
-WIDE = 1.1
+# The horizontal stretch applied to grid coordinates.
+X_STRETCH = 1.1
 
-# What the marks on Latin letters are drawn as, about the letter's middle and above its top.
-MARKS = {
+# The strokes of each combining accent, relative to the top centre of the letter.
+MARKS_ABOVE = {
     "\u0300": "-0.6,2.4 0.5,1.5",
     "\u0301": "-0.5,1.5 0.6,2.4",
     "\u0302": "-1,1.5 0,2.4* 1,1.5",
@@ -33,25 +33,27 @@ MARKS = {
     "\u030b": "-1.1,1.5 -0.4,2.4 | 0.6,1.5 1.3,2.4",
     "\u030c": "-1,2.4 0,1.5* 1,2.4",
 }
-# And about its middle, under its foot.
-TAILS = {"\u0327": "0.2,0 0.6,-1.7 -0.5,-1.7", "\u0328": "1.2,0 0.4,-1.7 1.5,-1.7"}
+# The strokes of the cedilla and the ogonek, relative to the bottom centre of the letter.
+MARKS_BELOW = {"\u0327": "0.2,0 0.6,-1.7 -0.5,-1.7", "\u0328": "1.2,0 0.4,-1.7 1.5,-1.7"}
 
 
 def outline(strokes: str, offset: complex) -> pathops.Path:
+    """Converts strokes to a filled outline in font units. Points are complex numbers: x + yj."""
+
     def xy(point: complex) -> tuple[float, float]:
         point += offset
-        point = (complex(point.real * WIDE, point.imag) + complex(GAP + WEIGHT, WEIGHT) / 2) * UNIT
+        point = (complex(point.real * X_STRETCH, point.imag) + complex(GAP + WEIGHT, WEIGHT) / 2) * UNIT
         return point.real, point.imag
 
     whole = pathops.Path()
     for stroke in strokes.split(" | "):
-        words = stroke.removesuffix(" z").split()
-        points = [complex(*map(float, word.rstrip("*").split(","))) for word in words]
+        tokens = stroke.removesuffix(" z").split()
+        points = [complex(*map(float, token.rstrip("*").split(","))) for token in tokens]
         closed, path = stroke.endswith("z"), pathops.Path()
         path.moveTo(*xy((points[-1] + points[0]) / 2 if closed else points[0]))
         for index, point in enumerate(points):
             before, after = points[index - 1] - point, points[(index + 1) % len(points)] - point
-            if words[index].endswith("*") or (not closed and index in (0, len(points) - 1)):
+            if tokens[index].endswith("*") or (not closed and index in (0, len(points) - 1)):
                 path.lineTo(*xy(point + (0.01 if len(points) == 1 else 0)))
             else:
                 reach = min(ROUNDING, abs(before) / 2, abs(after) / 2)
@@ -68,7 +70,7 @@ def outline(strokes: str, offset: complex) -> pathops.Path:
 
 
 def width(strokes: str) -> float:
-    return max(float(word.split(",")[0]) for word in strokes.split() if "," in word)
+    return max(float(token.split(",")[0]) for token in strokes.split() if "," in token)
 
 
 def main() -> None:
@@ -77,13 +79,13 @@ def main() -> None:
     for code in range(33, 0x180):
         letter, *marks = list(unicodedata.normalize("NFD", chr(code)))
         if strokes := drawn.get(letter):
-            loses_dot = letter in "ij" and any(mark in MARKS for mark in marks)
+            loses_dot = letter in "ij" and any(mark in MARKS_ABOVE for mark in marks)
             shape = outline(strokes.split(" | ")[0] if loses_dot else strokes, 0)
             top = 7 if letter.isupper() or letter in "dhlt" else 5
-            for table, height in (MARKS, top), (TAILS, 0):
+            for table, height in (MARKS_ABOVE, top), (MARKS_BELOW, 0):
                 for mark in filter(None, map(table.get, marks)):
                     shape = pathops.op(shape, outline(mark, complex(width(strokes) / 2, height)), pathops.PathOp.UNION)
-            shapes[chr(code)] = shape, width(strokes) * WIDE + WEIGHT + GAP
+            shapes[chr(code)] = shape, width(strokes) * X_STRETCH + WEIGHT + GAP
 
     names = {letter: ".notdef" if letter == "\0" else f"uni{ord(letter):04X}" for letter in sorted(shapes)}
     glyphs, metrics = {}, {}

@@ -1,4 +1,5 @@
-//! The usual set-up: a dynamic Rapier ball with CCD in a box, one tick an update, and no rules.
+//! The baseline to compare against: a dynamic Rapier ball with continuous collision detection in a box, with
+//! one tick per update and no game rules.
 
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;

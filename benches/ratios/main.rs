@@ -1,7 +1,7 @@
-//! Prints each cost beside the one that it is judged against, from the same run.
+//! Benchmarks that print each cost as a ratio to a reference cost measured in the same run.
 
 mod baseline;
-mod costly;
+mod worst_courts;
 
 use std::hint::black_box;
 use std::time::Instant;
@@ -30,25 +30,27 @@ fn main() {
     let built_in = |name| Court::built_in().find(|it| it.name() == name).expect("it is built in");
     rollback(Style::Modern, built_in("open"), 0.1);
     rollback(Style::Arcade, built_in("pinball"), 0.25);
-    for court in costly::courts(folder.path()) {
-        costly_ticks(court);
+    for court in worst_courts::courts(folder.path()) {
+        worst_case_ticks(court);
         rollback(Style::Arcade, court, 1.0);
     }
 }
 
-fn report(what: &str, [a, b]: [f64; 2], most: f64) {
-    let verdict = if a / b <= most { "" } else { " MISSED" };
-    println!("{what:<62}{a:>11.2}{b:>11.2}{:>8.3}  <= {most}{verdict}", a / b);
+/// Prints one row of the table, marked MISSED if `a / b` exceeds `max_ratio`.
+fn report(what: &str, [a, b]: [f64; 2], max_ratio: f64) {
+    let verdict = if a / b <= max_ratio { "" } else { " MISSED" };
+    println!("{what:<62}{a:>11.2}{b:>11.2}{:>8.3}  <= {max_ratio}{verdict}", a / b);
 }
 
 /// The mean microseconds of one call.
-fn time(calls: u32, mut work: impl FnMut()) -> f64 {
+fn mean_microseconds(calls: u32, mut work: impl FnMut()) -> f64 {
     let start = Instant::now();
     (0..calls).for_each(|_| work());
     start.elapsed().as_secs_f64() * 1e6 / f64::from(calls)
 }
 
-/// The median of each figure over rounds that take turns, so that the machine's mood is shared.
+/// The median of each of two measurements over several rounds. The two alternate, so that a change in the
+/// machine's speed affects both.
 fn medians(rounds: usize, mut round: impl FnMut() -> [f64; 2]) -> [f64; 2] {
     let mut figures: Vec<_> = (0..rounds).map(|_| round()).collect();
     [0, 1].map(|which| {
@@ -56,7 +58,7 @@ fn medians(rounds: usize, mut round: impl FnMut() -> [f64; 2]) -> [f64; 2] {
     })
 }
 
-fn game(tick_rate: u16) -> App {
+fn new_match(tick_rate: u16) -> App {
     let mut app = App::new();
     app.add_plugins((MinimalPlugins, TransformPlugin, PongPlugin))
         .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
@@ -68,30 +70,31 @@ fn game(tick_rate: u16) -> App {
 
 /// A match two and a half seconds in, with the ball just served.
 fn rally(tick_rate: u16) -> App {
-    let mut app = game(tick_rate);
+    let mut app = new_match(tick_rate);
     (0..tick_rate * 5 / 2).for_each(|_| app.update());
     app
 }
 
 fn ticks() {
-    let (mut ours, mut usual) = (game(120), baseline::app());
+    let (mut ours, mut reference) = (new_match(120), baseline::app());
     let figures = medians(81, || {
-        baseline::serve(&mut usual);
-        [time(1000, || ours.update()), time(1000, || usual.update())]
+        baseline::serve(&mut reference);
+        [mean_microseconds(1000, || ours.update()), mean_microseconds(1000, || reference.update())]
     });
     assert!(ours.world().resource::<Match>().winner().is_none());
     report("our update with one tick / a dynamic Rapier ball's", figures, 1.15);
 }
 
-/// The last 10,000 of 100,000 ticks take turns with the first 10,000 of another match, 500 at a time.
+/// Checks that a long match gets no slower and uses no more memory. The last 10,000 of 100,000 ticks
+/// alternate with the first 10,000 of another match, 500 at a time.
 fn scaling() {
-    let run = |app: &mut App, ticks: u32| time(ticks, || app.update());
+    let run = |app: &mut App, ticks: u32| mean_microseconds(ticks, || app.update());
     let peaks = [100_000, 10_000].map(|ticks| {
         HEAP.reset_peak_usage();
-        run(&mut game(120), ticks);
+        run(&mut new_match(120), ticks);
         HEAP.peak_usage() as f64 / 1e3
     });
-    let mut apps = [game(120), game(120)];
+    let mut apps = [new_match(120), new_match(120)];
     run(&mut apps[0], 90_000);
     let figures = medians(20, || apps.each_mut().map(|app| run(app, 500)));
     assert_eq!(apps.each_ref().map(|app| app.world().resource::<Match>().tick()), [100_000, 10_000]);
@@ -105,21 +108,26 @@ fn snapshots() {
     let start = Snapshot::take(world);
     let figures = medians(201, || {
         start.restore(world);
-        [time(100, || Snapshot::take(world).restore(world)), time(100, || run_tick(world, default()))]
+        [
+            mean_microseconds(100, || Snapshot::take(world).restore(world)),
+            mean_microseconds(100, || run_tick(world, default())),
+        ]
     });
     report("a snapshot and a restore / a bare tick", figures, 2.0);
 }
 
 fn recording(folder: &std::path::Path) {
-    let [mut recorded, mut plain] = [(); 2].map(|()| game(120));
+    let [mut recorded, mut plain] = [(); 2].map(|()| new_match(120));
     record(recorded.world_mut(), folder.join("cost")).expect("a writable folder");
-    let figures = medians(101, || [time(1000, || recorded.update()), time(1000, || plain.update())]);
+    let figures = medians(101, || {
+        [mean_microseconds(1000, || recorded.update()), mean_microseconds(1000, || plain.update())]
+    });
     report("an update with one tick, recorded / not", figures, 1.05);
 }
 
 fn seeking(folder: &std::path::Path) {
     let mut apps = [150_000, 15_000].map(|ticks| {
-        let (mut app, path) = (game(120), folder.join("seek"));
+        let (mut app, path) = (new_match(120), folder.join("seek"));
         record(app.world_mut(), &path).expect("a writable folder");
         (0..ticks).for_each(|_| app.update());
         finish_recording(app.world_mut()).expect("a writable folder");
@@ -131,16 +139,17 @@ fn seeking(folder: &std::path::Path) {
     let figures = medians(5, || {
         apps.each_mut().map(|(app, ticks)| {
             let mut targets = (0..200).map(|share| *ticks * share / 200);
-            time(200, || seek(app.world_mut(), targets.next().unwrap_or_default()))
+            mean_microseconds(200, || seek(app.world_mut(), targets.next().unwrap_or_default()))
         })
     });
     report("a seek in 150,000 ticks / in 15,000", figures, 1.5);
 }
 
-/// Each round is a new shot through the middle, where the pieces are.
-fn costly_ticks(court: Court) {
+/// Compares a tick on `court` with a tick on the empty court. Each round is a new shot through the middle,
+/// where the pieces are.
+fn worst_case_ticks(court: Court) {
     let mut apps = [court, Court::default()].map(|court| {
-        let mut app = game(120);
+        let mut app = new_match(120);
         let mut settings = app.world_mut().resource_mut::<Settings>();
         (settings.style, settings.court) = (Style::Arcade, court);
         app
@@ -155,15 +164,15 @@ fn costly_ticks(court: Court) {
                 Vec2::new(900.0, 300.0),
                 [Player::External; 2],
             );
-            time(60, || run_tick(app.world_mut(), default()))
+            mean_microseconds(60, || run_tick(app.world_mut(), default()))
         })
     });
     report(&format!("a bare tick on {} / on open", court.name()), figures, 20.0);
 }
 
-/// What the game does for ggrs when a quarter of a second at 240 ticks a second was guessed wrong.
-fn rollback(style: Style, court: Court, most: f64) {
-    let mut app = game(240);
+/// Times the work that ggrs requests after a misprediction of a quarter of a second, at 240 ticks a second.
+fn rollback(style: Style, court: Court, max_ratio: f64) {
+    let mut app = new_match(240);
     let mut settings = app.world_mut().resource_mut::<Settings>();
     (settings.style, settings.court) = (style, court);
     start_rally(app.world_mut(), Vec2::new(-400.0, 100.0), Vec2::new(2600.0, 500.0), [Player::External; 2]);
@@ -178,7 +187,7 @@ fn rollback(style: Style, court: Court, most: f64) {
     };
     report(
         &format!("the deepest rollback on {}, 60 ticks / a 60 Hz frame", court.name()),
-        medians(21, || [time(5, &mut deepest), 1e6 / 60.0]),
-        most,
+        medians(21, || [mean_microseconds(5, &mut deepest), 1e6 / 60.0]),
+        max_ratio,
     );
 }

@@ -1,4 +1,4 @@
-"""The desktops that a program can run on, each with a keyboard."""
+"""The headless desktops that the rig runs programs on, each with simulated key presses."""
 
 import ctypes
 import os
@@ -10,21 +10,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-# Linux's own codes.
+# Linux evdev key codes.
 KEY_W, KEY_S = 17, 31
 
 
 @dataclass
 class Desktop:
     env: dict[str, str]
-    # Returns once the program's window has the keyboard.
+    # Blocks until the program's window has keyboard focus.
     focus: Callable[[], object]
-    # Takes a key's code, and whether it goes down.
+    # Presses (True) or releases (False) the key with the given code.
     key: Callable[[int, bool], object]
 
 
 @contextmanager
 def running(command: list[str], env: dict[str, str] | None = None) -> Iterator[IO[str]]:
+    """Runs `command` for the duration of the block, and yields its standard output."""
     with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
         try:
             assert process.stdout
@@ -38,12 +39,12 @@ def x_server(hz: float, _: Path) -> Iterator[Desktop]:
     """An X server whose monitor reports `hz` rounded, as real ones do."""
     with running("Xvfb -displayfd 1 -screen 0 800x600x24 -nolisten tcp -noreset".split()) as output:
         name = ":" + output.readline().strip()
-        for words in (
+        for arguments in (
             f"--newmode rig {round(hz)} 800 810 820 1000 600 610 620 1000",
             "--addmode screen rig",
             "--output screen --mode rig",
         ):
-            subprocess.run(["xrandr", "--display", name, *words.split()], check=True)
+            subprocess.run(["xrandr", "--display", name, *arguments.split()], check=True)
         x11, test = ctypes.CDLL("libX11.so.6"), ctypes.CDLL("libXtst.so.6")
         x11.XOpenDisplay.restype = ctypes.c_void_p
         server = ctypes.c_void_p(x11.XOpenDisplay(name.encode()))
@@ -58,7 +59,7 @@ def x_server(hz: float, _: Path) -> Iterator[Desktop]:
 
 @contextmanager
 def mutter(hz: float, folder: Path) -> Iterator[Desktop]:
-    """GNOME's compositor, on a bus of its own. Keys go through its remote desktop service."""
+    """GNOME's compositor, on a private D-Bus. Keys go through its remote desktop service."""
     from jeepney import DBusAddress, message_bus, new_method_call
     from jeepney.io.blocking import open_dbus_connection
 
@@ -69,9 +70,9 @@ def mutter(hz: float, folder: Path) -> Iterator[Desktop]:
         command = f"mutter --headless --wayland --no-x11 --wayland-display rig --virtual-monitor 720x450@{hz}"
         with running(command.split(), env):
             service, call = "org.gnome.Mutter.RemoteDesktop", open_dbus_connection(bus).send_and_get_reply
-            patience = time.monotonic() + 20
+            deadline = time.monotonic() + 20
             while not call(message_bus.NameHasOwner(service)).body[0]:
-                if time.monotonic() > patience:
+                if time.monotonic() > deadline:
                     raise SystemExit("Mutter did not start.")
                 time.sleep(0.1)
             root = DBusAddress("/" + service.replace(".", "/"), service, service)
@@ -82,7 +83,7 @@ def mutter(hz: float, folder: Path) -> Iterator[Desktop]:
             def key(code: int, down: bool) -> None:
                 call(new_method_call(session, "NotifyKeyboardKeycode", "ub", (code, down)))
 
-            # The first key makes the keyboard.
+            # Mutter creates its virtual keyboard at the first key event.
             for down in True, False:
                 key(KEY_W, down)
             yield Desktop({"WAYLAND_DISPLAY": "rig"}, lambda: time.sleep(1), key)

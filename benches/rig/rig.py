@@ -12,8 +12,8 @@ import sys
 from pathlib import Path
 
 from plot import draw
-from score import Seen
-from stage import Display, play
+from score import RunResult
+from stage import Display, measure
 
 DISPLAYS: dict[str, Display] = {
     "60-deadline": {"HZ": 60, "IMAGES": 3, "DEADLINE_MS": 7},
@@ -34,7 +34,7 @@ DISPLAYS: dict[str, Display] = {
     "variable-144": {"HZ": 144, "VARIABLE": 1, "GPU_MS": 6, "SPREAD_MS": 3},
 }
 
-# Each loop's program, under the build folder, and its variables.
+# For each loop: its executable, relative to the build folder, and its environment variables.
 LOOPS = {
     "ours": ("examples/peer", {"PEER": "pacing"}),
     "bevy_framepace": ("examples/peer", {"PEER": "framepace"}),
@@ -42,7 +42,7 @@ LOOPS = {
     "game": ("pong", {}),
 }
 
-# Each column's heading, its figure, and its decimals.
+# For each column: its heading, its RunResult attribute, and its number of decimals.
 COLUMNS = [
     ("key to screen, refreshes", "lag", 2),
     ("missed in 1,000", "missed_in_1000", 1),
@@ -51,13 +51,13 @@ COLUMNS = [
     ("CPU a frame, ms", "cpu", 1),
 ]
 
-# A run from which a virtual machine's host took this share of a core is made again, whatever it showed.
-MOST_STOLEN = 0.1
-TRIES = 2
+# A run is repeated, whatever its result, if CPU steal time reached this fraction of a core.
+MAX_STEAL = 0.1
+MAX_ATTEMPTS = 2
 
 
 def stolen_seconds() -> float:
-    """The time for which a virtual machine's host has run something else."""
+    """CPU steal time since boot: how long this virtual machine has waited while its host ran other work."""
     return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
 
 
@@ -74,32 +74,32 @@ def main() -> None:
     add("--plot", type=Path, metavar="FILE", help="draw each loop's median run on the first display, as SVG")
     args = parser.parse_args()
 
-    def run(loop: str, display: str) -> Seen:
+    def run(loop: str, display: str) -> RunResult:
         program, variables = LOOPS[loop]
         variables = variables | ({"PIPELINED": "1"} if args.pipelined else {})
-        for _ in range(TRIES):
+        for _ in range(MAX_ATTEMPTS):
             before = stolen_seconds()
-            seen = play(args.built.resolve() / program, variables, DISPLAYS[display], args.seconds, args.set)
-            if (stolen := (stolen_seconds() - before) / args.seconds) < MOST_STOLEN:
+            result = measure(args.built.resolve() / program, variables, DISPLAYS[display], args.seconds, args.set)
+            if (stolen := (stolen_seconds() - before) / args.seconds) < MAX_STEAL:
                 break
             print(f"{loop} on {display}: the host took {stolen:.0%} of a core", file=sys.stderr)
-        return seen
+        return result
 
     print(f"Each cell is {' / '.join(args.loops)}.\n")
     print(f"| display | {' | '.join(heading for heading, _, _ in COLUMNS)} |")
     print("| --- " * (len(COLUMNS) + 1) + "|", flush=True)
     for name in args.only:
         rounds = [{loop: run(loop, name) for loop in args.loops} for _ in range(args.runs)]
-        seen = {loop: sorted((each[loop] for each in rounds), key=lambda it: it.lag) for loop in args.loops}
+        results = {loop: sorted((each[loop] for each in rounds), key=lambda it: it.lag) for loop in args.loops}
         cells = (
             " / ".join(
-                f"{statistics.median(getattr(it, figure) for it in runs):.{decimals}f}" for runs in seen.values()
+                f"{statistics.median(getattr(it, figure) for it in runs):.{decimals}f}" for runs in results.values()
             )
             for _, figure, decimals in COLUMNS
         )
         print(f"| `{name}` | {' | '.join(cells)} |", flush=True)
         if args.plot and name == args.only[0]:
-            args.plot.write_text(draw(name, {loop: runs[len(runs) // 2] for loop, runs in seen.items()}))
+            args.plot.write_text(draw(name, {loop: runs[len(runs) // 2] for loop, runs in results.items()}))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Works out what a player saw, from a run's trace and the display's log."""
+"""Computes input lag, missed refreshes and motion error from a run's trace and the display's log."""
 
 import csv
 import math
@@ -8,8 +8,8 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 
 WARM_UP_MS = 4000
-# A press that moved nothing for this long met a paddle that was already at the wall.
-LONGEST_LAG_MS = 200
+# A key press with no movement within this time is ignored: the paddle was already at the wall.
+MAX_LAG_MS = 200
 
 
 @dataclass
@@ -19,21 +19,22 @@ class Frame:
 
 
 @dataclass
-class Seen:
-    """Times are in milliseconds."""
+class RunResult:
+    """The measurements of one run. Times are in milliseconds."""
 
     fps: float
-    # The time that the ball moved by in each frame, less the time that the screen took, for the
-    # frames with no missed refresh within three frames.
+    # Motion error per frame: the game time that the ball advanced by, minus the time between the frames on
+    # screen. Frames within three frames of a missed refresh are left out.
     calm_errors: list[float]
     missed_in_1000: float
     # From each key press to the refresh that shows the paddle moving, in refreshes.
     lags: list[float]
-    # The program's time on the CPU for each frame, start-up included.
+    # The program's CPU time per frame, including start-up.
     cpu: float
 
     @property
     def calm(self) -> float:
+        """The root mean square of `calm_errors`."""
         return math.sqrt(statistics.fmean(e * e for e in self.calm_errors)) if self.calm_errors else math.nan
 
     @property
@@ -42,7 +43,7 @@ class Seen:
 
 
 def read_frames(folder: Path) -> list[Frame]:
-    """Pairs each presented frame with the last row that the trace had by then."""
+    """Pairs each presented frame with the last trace row written before it was presented."""
     lines = (folder / "trace.csv").read_text().splitlines(keepends=True)
     ends = list(accumulate(map(len, lines)))[1:]
     rows = dict(zip(ends, csv.DictReader(lines), strict=True))
@@ -50,11 +51,11 @@ def read_frames(folder: Path) -> list[Frame]:
     return [Frame(float(shown), rows[int(size)]) for _, shown, size in log if int(size) in rows]
 
 
-def score(frames: list[Frame], presses: list[float], period: float, gridded: bool, cpu: float) -> Seen:
+def score(frames: list[Frame], presses: list[float], period: float, fixed_refresh: bool, cpu: float) -> RunResult:
     cpu /= len(frames)
     frames = [f for f in frames if f.shown > frames[0].shown + WARM_UP_MS]
     gaps = [b.shown - a.shown for a, b in pairwise(frames)]
-    misses = [max(round(gap / period) - 1, 0) if gridded else 0 for gap in gaps]
+    misses = [max(round(gap / period) - 1, 0) if fixed_refresh else 0 for gap in gaps]
     calm = []
     for i in range(3, len(gaps) - 3):
         speeds = {f.row["ball_vx"] for f in frames[i - 3 : i + 2]}
@@ -63,10 +64,10 @@ def score(frames: list[Frame], presses: list[float], period: float, gridded: boo
             calm.append(1000 * moved / speed - gaps[i])
     moves = [b.shown for a, b in pairwise(frames) if a.row["left_y"] != b.row["left_y"]]
     lags = [min((m for m in moves if m > at), default=math.inf) - at for at in presses if at > frames[0].shown]
-    return Seen(
+    return RunResult(
         1000 / statistics.fmean(gaps),
         calm,
         1000 * sum(misses) / (len(gaps) + sum(misses)),
-        [lag / period for lag in lags if lag < LONGEST_LAG_MS],
+        [lag / period for lag in lags if lag < MAX_LAG_MS],
         cpu,
     )

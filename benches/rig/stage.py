@@ -13,13 +13,13 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from desktops import KEY_S, KEY_W, Desktop, mutter, running, x_server
-from score import Seen, read_frames, score
+from score import RunResult, read_frames, score
 
-# The variables of display.c, without their prefix. MUTTER and BUSY are for this file.
+# The DISPLAY_* variables of display.c, without the prefix. MUTTER and BUSY are read by this file instead.
 Display = dict[str, float | str]
 
-# Takes a core for 5 to 50 ms, and then leaves it for as long.
-NEIGHBOUR = """
+# A background load that alternates between spinning and sleeping, for 5 to 50 ms each.
+BACKGROUND_LOAD = """
 import random, time
 while True:
     until = time.monotonic() + random.uniform(0.005, 0.05)
@@ -29,6 +29,7 @@ while True:
 
 
 def build_layer(folder: Path) -> None:
+    """Compiles display.c into `folder` as a Vulkan layer, and writes its manifest."""
     source, library = Path(__file__).resolve().with_name("display.c"), folder / "display.so"
     protocol = "/usr/share/wayland-protocols/stable/presentation-time/presentation-time.xml"
     for kind, name in ("client-header", "presentation-time.h"), ("private-code", "protocol.c"):
@@ -52,7 +53,7 @@ def stage(display: Display) -> Iterator[tuple[Path, Desktop, dict[str, str]]]:
     with (
         tempfile.TemporaryDirectory() as name,
         (mutter if "MUTTER" in display else x_server)(float(display["HZ"]), Path(name)) as desktop,
-        running([sys.executable, "-c", NEIGHBOUR]) if "BUSY" in display else nullcontext(),
+        running([sys.executable, "-c", BACKGROUND_LOAD]) if "BUSY" in display else nullcontext(),
     ):
         folder = Path(name)
         build_layer(folder)
@@ -64,7 +65,7 @@ def stage(display: Display) -> Iterator[tuple[Path, Desktop, dict[str, str]]]:
 
 
 def press_keys(desktop: Desktop, until: float) -> list[float]:
-    """Taps W and S in turn at random moments, and returns when each went down."""
+    """Taps W and S in turn at random moments, and returns the time of each press in milliseconds."""
     presses: list[float] = []
     while time.monotonic() < until:
         key = (KEY_W, KEY_S)[len(presses) % 2]
@@ -76,24 +77,25 @@ def press_keys(desktop: Desktop, until: float) -> list[float]:
 
 
 def cpu_ms() -> float:
-    """Of the child processes that have ended."""
+    """The total CPU time of the child processes that have exited."""
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return 1000 * (usage.ru_utime + usage.ru_stime)
 
 
-def play(program: Path, variables: dict[str, str], display: Display, seconds: float, settings: list[str]) -> Seen:
+def measure(program: Path, variables: dict[str, str], display: Display, seconds: float, settings: list[str]) -> RunResult:
+    """Runs `program` on `display` while pressing keys, and scores the run."""
     with stage(display) as (folder, desktop, env):
         (folder / "settings.toml").write_text("\n".join(["video.width=640", "video.height=360", *settings]))
         flags = f"play --config settings.toml --trace trace.csv --seed 1 --points 99 --quit-after {seconds + 5}"
-        start, said = time.monotonic(), folder / "errors"
+        start, error_log = time.monotonic(), folder / "errors"
         with (
-            said.open("w") as errors,
+            error_log.open("w") as errors,
             subprocess.Popen([program, *flags.split()], cwd=folder, env=env | variables, stderr=errors) as game,
         ):
             desktop.focus()
             before = cpu_ms()
             presses = press_keys(desktop, start + seconds + 4.5)
         if game.returncode:
-            sys.exit(f"{program.name} exited with {game.returncode}:\n{said.read_text()}")
+            sys.exit(f"{program.name} exited with {game.returncode}:\n{error_log.read_text()}")
         period = 1000 / float(display["HZ"])
         return score(read_frames(folder), presses, period, "VARIABLE" not in display, cpu_ms() - before)

@@ -1,11 +1,11 @@
-//! All that the game can ask to be heard.
+//! The sound effects and music parameters that the game can request.
 
 /// A request to play one effect.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Sound {
     /// Which effect to play.
     pub effect: Effect,
-    /// From -1, all left, to 1, all right.
+    /// Stereo position, from -1 (left) to 1 (right).
     pub pan: f32,
     /// Amplitude, from 0 to 1.
     pub gain: f32,
@@ -18,12 +18,13 @@ impl Sound {
     }
 }
 
-/// What the music should move towards.
+/// The parameters that the music fades towards.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 pub struct Music {
     /// Amplitude, from 0 to 1. At 0 the music is not computed.
     pub gain: f32,
-    /// From 0, for menus and serves, to 1, for a long rally.
+    /// The music's intensity, from 0 (menus and serves) to 1 (a long rally). More instruments play as it
+    /// rises.
     pub heat: f32,
     /// Whether the next point can win the match.
     pub match_point: bool,
@@ -32,44 +33,44 @@ pub struct Music {
 /// A sound effect.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Effect {
-    /// Climbs with the rally, in the music's scale.
+    /// A paddle hits the ball. The pitch rises with each hit of the rally, in the music's key.
     Hit {
         /// The number of hits in the rally so far.
         rally: u32,
     },
-    /// A smash meets the ball.
+    /// A paddle hits the ball with a smash: a well-timed power shot.
     Smash,
-    /// The smash button is pressed.
+    /// A player presses the smash button.
     Swing,
-    /// A mistimed smash meets the ball.
+    /// A paddle hits the ball weakly, because the smash was mistimed.
     Fumble,
     /// The ball bounces off a wall.
     Wall,
-    /// The ball bounces off a piece of the court.
+    /// The ball bounces off an obstacle.
     Bumper,
     /// A brick breaks.
     Brick,
-    /// The ball enters a booster.
+    /// The ball enters a booster: a zone that speeds it up.
     Boost,
     /// The ball passes through a portal.
     Portal,
     /// The ball enters a gravity well.
     Well,
-    /// One number of the countdown.
+    /// One beep of the countdown before a serve.
     Count,
     /// The ball is served.
     Serve,
-    /// A point for the listener, or one in which the listener has no side.
+    /// The local player scores. Also used for any point when the listener is on neither side.
     Goal,
-    /// The listener loses a point.
+    /// The local player's opponent scores.
     Conceded,
     /// The next point can win the match.
     MatchPoint,
     /// The match is won.
     Win,
-    /// The listener loses the match.
+    /// The local player loses the match.
     Lose,
-    /// A guest has arrived.
+    /// Another player has joined the local player's online game.
     Call,
     /// A menu's focus or value changes.
     MenuMove,
@@ -77,7 +78,7 @@ pub enum Effect {
     MenuConfirm,
     /// The player leaves a menu.
     MenuBack,
-    /// A paddle hit, under the classic rules.
+    /// A paddle hit under the classic rules, which imitate the 1972 arcade machine.
     ClassicHit,
     /// A wall bounce, under the classic rules.
     ClassicWall,

@@ -1,12 +1,14 @@
-//! What each effect is made of: mostly a tick of noise for attack, and pitched layers for body.
+//! Defines each sound effect as layers: usually a short noise burst for the attack, and tones for the body.
 
 use crate::voice::Wave::{Bell, Mellow, Noise, Saw, Sine, Square};
 use crate::voice::{Layer, Voices, hertz};
 use crate::{Effect, Sound};
 
-/// The notes of a rally's hits. A minor pentatonic, which suits every chord of the tune.
-const CLIMB: [u8; 13] = [60, 62, 64, 67, 69, 72, 74, 76, 79, 81, 84, 86, 88];
+/// The MIDI notes for successive hits in a rally. They form the A minor pentatonic scale, which fits every
+/// chord of the music.
+const HIT_NOTES: [u8; 13] = [60, 62, 64, 67, 69, 72, 74, 76, 79, 81, 84, 86, 88];
 
+/// Starts a voice for each layer of the sound's effect.
 pub(crate) fn start(sound: Sound, voices: &mut Voices) {
     let mut play = |layers: &[Layer]| {
         for &layer in layers {
@@ -15,7 +17,7 @@ pub(crate) fn start(sound: Sound, voices: &mut Voices) {
     };
     match sound.effect {
         Effect::Hit { rally } => {
-            let pitch = hertz(CLIMB[(rally as usize).min(CLIMB.len() - 1)]);
+            let pitch = hertz(HIT_NOTES[(rally as usize).min(HIT_NOTES.len() - 1)]);
             play(&[
                 Layer::new(Noise, 3200.0, 0.012, 0.4),
                 Layer::new(Mellow, pitch, 0.2, 0.45),
@@ -53,7 +55,7 @@ pub(crate) fn start(sound: Sound, voices: &mut Voices) {
             Layer::new(Sine, 1320.0, 0.09, 0.3).sliding_to(220.0),
             Layer::new(Bell, 440.0, 0.24, 0.32).sliding_to(1760.0).after(0.07),
         ]),
-        // Two notes that are nearly the same beat against each other.
+        // Two nearly equal pitches produce a beating sound.
         Effect::Well => play(&[
             Layer::new(Mellow, 165.0, 0.5, 0.2).sliding_to(110.0).held(0.03, 0.3),
             Layer::new(Mellow, 175.0, 0.5, 0.2).sliding_to(117.0).held(0.03, 0.3),

@@ -1,4 +1,4 @@
-//! Carries sounds and the music's settings to the audio thread, with no wait on either side.
+//! Passes sounds and music parameters to the audio thread without blocking either thread.
 
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
@@ -7,12 +7,14 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
 use crate::{Music, Sound};
 
-/// More sounds than anyone could tell apart within one buffer.
+/// The maximum number of queued sounds, which is more than anyone could tell apart within one buffer.
 const CAPACITY: usize = 32;
 
+/// The queue of sounds to start, and the latest [`Music`] fields, with floats stored as their bits.
 pub(crate) struct Inbox {
     sender: SyncSender<Sound>,
-    /// Behind a lock so that each new stream's mixer can take over. Only mixers try it, and none waits.
+    /// In a mutex so that the mixer of each new stream can take over. Mixers only use `try_lock`, so they
+    /// never block.
     receiver: Mutex<Receiver<Sound>>,
     gain: AtomicU32,
     heat: AtomicU32,
@@ -32,7 +34,7 @@ impl Inbox {
     }
 
     pub(crate) fn post(&self, sound: Sound) {
-        let sound = Sound { pan: within(sound.pan, -1.0), gain: within(sound.gain, 0.0), ..sound };
+        let sound = Sound { pan: sanitize(sound.pan, -1.0), gain: sanitize(sound.gain, 0.0), ..sound };
         // A full inbox means that no device is reading it.
         let _ = self.sender.try_send(sound);
     }
@@ -44,8 +46,8 @@ impl Inbox {
     }
 
     pub(crate) fn set_music(&self, music: Music) {
-        self.gain.store(within(music.gain, 0.0).to_bits(), Relaxed);
-        self.heat.store(within(music.heat, 0.0).to_bits(), Relaxed);
+        self.gain.store(sanitize(music.gain, 0.0).to_bits(), Relaxed);
+        self.heat.store(sanitize(music.heat, 0.0).to_bits(), Relaxed);
         self.match_point.store(music.match_point, Relaxed);
     }
 
@@ -58,7 +60,7 @@ impl Inbox {
     }
 }
 
-/// Clamps to `least..=1`. One NaN would stay in the echo for good.
-fn within(value: f32, least: f32) -> f32 {
-    if value.is_nan() { 0.0 } else { value.clamp(least, 1.0) }
+/// Clamps `value` to `min..=1`, and turns NaN into 0. A single NaN would stay in the echo buffer forever.
+fn sanitize(value: f32, min: f32) -> f32 {
+    if value.is_nan() { 0.0 } else { value.clamp(min, 1.0) }
 }

@@ -1,7 +1,7 @@
-//! Effects and music, synthesised and mixed into one stream on the default device.
+//! Pong's sound effects and music, synthesised and mixed into one stream on the default output device.
 //!
-//! Nothing here knows of Bevy. A [`Speaker`] posts to an inbox, and the mixer reads that inbox on the
-//! audio thread, so neither waits for the other.
+//! This crate does not depend on Bevy. A [`Speaker`] queues requests, and the [`Mixer`] reads them on the
+//! audio thread, so neither blocks the other.
 
 mod cues;
 mod device;
@@ -9,47 +9,50 @@ mod effects;
 mod inbox;
 mod mixer;
 mod music;
+mod score;
 mod stream;
 #[cfg(test)]
 mod tests;
-mod tune;
 mod voice;
 
 use std::sync::Arc;
 
 pub use cues::{Effect, Music, Sound};
-use device::Keeper;
+use device::DeviceSupervisor;
 use inbox::Inbox;
 pub use mixer::Mixer;
 
-/// Where the game sends all that is to be heard.
+/// The handle through which the game plays effects and controls the music.
 pub struct Speaker {
     inbox: Arc<Inbox>,
-    _keeper: Option<Keeper>,
+    _supervisor: Option<DeviceSupervisor>,
 }
 
 impl Speaker {
-    /// Plays on the default device, from a thread of its own, whenever there is such a device.
-    /// `complain` is given one line for each spell without one.
-    pub fn open(complain: fn(&str)) -> Self {
+    /// Plays on the default output device, from a background thread that reconnects when the device changes.
+    /// `print_warning` is called with one line each time sound becomes unavailable.
+    pub fn open(print_warning: fn(&str)) -> Self {
         let inbox = Arc::new(Inbox::new());
-        let keeper = Keeper::spawn(Arc::clone(&inbox), complain);
-        Self { inbox, _keeper: keeper.inspect_err(|error| complain(&format!("No sound: {error}"))).ok() }
+        let supervisor = DeviceSupervisor::spawn(Arc::clone(&inbox), print_warning);
+        Self {
+            inbox,
+            _supervisor: supervisor.inspect_err(|error| print_warning(&format!("No sound: {error}"))).ok(),
+        }
     }
 
-    /// A speaker with no device, and the mixer that gives its samples.
+    /// Returns a speaker with no device, and the mixer from which to read its samples.
     pub fn offline(sample_rate: u32) -> (Self, Mixer) {
         let inbox = Arc::new(Inbox::new());
         let mixer = Mixer::new(Arc::clone(&inbox), sample_rate);
-        (Self { inbox, _keeper: None }, mixer)
+        (Self { inbox, _supervisor: None }, mixer)
     }
 
-    /// Starts a sound now. With no device it is dropped.
+    /// Starts a sound now. The sound is dropped if there is no device.
     pub fn play(&self, sound: Sound) {
         self.inbox.post(sound);
     }
 
-    /// Says what the music should move towards. Cheap enough for every frame.
+    /// Sets the parameters that the music fades towards. Cheap enough to call every frame.
     pub fn set_music(&self, music: Music) {
         self.inbox.set_music(music);
     }

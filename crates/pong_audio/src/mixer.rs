@@ -7,20 +7,21 @@ use crate::inbox::Inbox;
 use crate::music::Sequencer;
 use crate::voice::{BLOCK_FRAMES, Block, SILENCE, Voices};
 
-const MOST_VOICES: usize = 48;
+const MAX_VOICES: usize = 48;
 
-/// Samples up to this size pass unchanged, and larger ones bend towards the ceiling.
+/// Samples up to this amplitude pass unchanged. Louder samples are compressed towards `CEILING`.
 const KNEE: f32 = 0.7;
-/// Short of 1, because a resampler further on can overshoot.
+/// The maximum output amplitude. It is below 1 because a later resampler can overshoot.
 const CEILING: f32 = 0.97;
 
-/// Runs on the audio thread, so once made it neither waits nor allocates.
+/// Produces the output samples. The mixer runs on the audio thread, so after creation it never blocks or
+/// allocates.
 pub struct Mixer {
     inbox: Arc<Inbox>,
     effects: Voices,
     music: Sequencer,
     block: Block,
-    frames_given: usize,
+    next_frame_index: usize,
 }
 
 impl Mixer {
@@ -28,37 +29,37 @@ impl Mixer {
         let sample_rate = sample_rate.max(1) as f32;
         Self {
             inbox,
-            effects: Voices::new(MOST_VOICES, sample_rate),
+            effects: Voices::new(MAX_VOICES, sample_rate),
             music: Sequencer::new(sample_rate),
             block: SILENCE,
-            frames_given: BLOCK_FRAMES,
+            next_frame_index: BLOCK_FRAMES,
         }
     }
 
-    /// Left and right.
+    /// Returns the next left and right samples.
     pub fn next_frame(&mut self) -> [f32; 2] {
-        if self.frames_given == BLOCK_FRAMES {
+        if self.next_frame_index == BLOCK_FRAMES {
             self.mix_block();
         }
-        let [left, right] = self.block[self.frames_given];
-        self.frames_given += 1;
-        [limit(left), limit(right)]
+        let [left, right] = self.block[self.next_frame_index];
+        self.next_frame_index += 1;
+        [soft_clip(left), soft_clip(right)]
     }
 
-    /// Forgets the sounds that were asked for while there was no device.
+    /// Discards the sounds that were queued while there was no device.
     pub(crate) fn skip_backlog(&mut self) {
         self.inbox.take_sounds(|_| {});
     }
 
     fn mix_block(&mut self) {
         self.inbox.take_sounds(|sound| effects::start(sound, &mut self.effects));
-        (self.block, self.frames_given) = (SILENCE, 0);
+        (self.block, self.next_frame_index) = (SILENCE, 0);
         self.effects.add_to(&mut self.block);
         self.music.add_to(&mut self.block, self.inbox.music());
     }
 }
 
-fn limit(sample: f32) -> f32 {
+fn soft_clip(sample: f32) -> f32 {
     let (over, room) = (sample.abs() - KNEE, CEILING - KNEE);
     if over <= 0.0 { sample } else { (KNEE + room * over / (over + room)).copysign(sample) }
 }

@@ -1,3 +1,5 @@
+//! Renders effects and music offline, and checks the samples.
+
 use std::f32::consts::TAU;
 
 use crate::Effect::*;
@@ -5,7 +7,7 @@ use crate::*;
 
 const RATE: u32 = 48_000;
 
-/// Enough for the music's notes, and quicker.
+/// A sample rate that is high enough for the music's notes, and faster to render.
 const LOW_RATE: u32 = 16_000;
 
 #[rustfmt::skip]
@@ -19,27 +21,27 @@ fn centred(effect: Effect) -> Sound {
     Sound { effect, pan: 0.0, gain: 1.0 }
 }
 
-/// The left channel.
-fn listen(mixer: &mut Mixer, rate: u32, seconds: f32) -> Vec<f32> {
+/// Renders `seconds` of audio, and returns the left channel.
+fn render(mixer: &mut Mixer, rate: u32, seconds: f32) -> Vec<f32> {
     (0..(seconds * rate as f32) as usize).map(|_| mixer.next_frame()[0]).collect()
 }
 
 fn record(sound: Sound, rate: u32, seconds: f32) -> Vec<f32> {
     let (speaker, mut mixer) = Speaker::offline(rate);
     speaker.play(sound);
-    listen(&mut mixer, rate, seconds)
+    render(&mut mixer, rate, seconds)
 }
 
-/// Four seconds of music, once it has settled.
+/// Renders four seconds of music, after skipping the first second while the parameters fade in.
 fn record_music(heat: f32, match_point: bool) -> Vec<f32> {
     let (speaker, mut mixer) = Speaker::offline(LOW_RATE);
     speaker.set_music(Music { gain: 1.0, heat, match_point });
-    listen(&mut mixer, LOW_RATE, 5.0).split_off(LOW_RATE as usize)
+    render(&mut mixer, LOW_RATE, 5.0).split_off(LOW_RATE as usize)
 }
 
 fn peak(samples: &[f32]) -> f32 {
     assert!(samples.iter().all(|sample| sample.is_finite()));
-    samples.iter().fold(0.0, |most, sample| sample.abs().max(most))
+    samples.iter().fold(0.0, |max, sample| sample.abs().max(max))
 }
 
 fn rms(samples: &[f32]) -> f32 {
@@ -51,7 +53,7 @@ fn slopes(samples: &[f32]) -> Vec<f32> {
 }
 
 /// The amplitude at one frequency.
-fn strength(samples: &[f32], rate: u32, hertz: f32) -> f32 {
+fn amplitude_at(samples: &[f32], rate: u32, hertz: f32) -> f32 {
     let (sine, cosine) = samples.iter().enumerate().fold((0.0, 0.0), |(sine, cosine), (index, sample)| {
         let angle = TAU * hertz * index as f32 / rate as f32;
         (sine + sample * angle.sin(), cosine + sample * angle.cos())
@@ -61,7 +63,7 @@ fn strength(samples: &[f32], rate: u32, hertz: f32) -> f32 {
 
 /// The strongest MIDI note from 196 Hz up.
 fn note(samples: &[f32], rate: u32) -> u8 {
-    let strengths = (55..100).map(|note| (strength(samples, rate, voice::hertz(note)), note));
+    let strengths = (55..100).map(|note| (amplitude_at(samples, rate, voice::hertz(note)), note));
     strengths.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap().1
 }
 
@@ -103,7 +105,7 @@ fn the_hit_climbs_a_pentatonic_scale_and_stays_at_the_top() {
 }
 
 #[test]
-fn good_news_rises_and_bad_news_falls() {
+fn winning_sounds_rise_in_pitch_and_losing_sounds_fall() {
     let rise = |effect, seconds| {
         let samples = record(centred(effect), LOW_RATE, seconds);
         i32::from(note(&samples[samples.len() - 1600..], LOW_RATE))
@@ -141,13 +143,14 @@ fn classic_sounds_are_square_waves() {
         let mut samples = record(centred(effect), RATE, 0.3);
         samples.truncate(samples.iter().rposition(|&sample| sample != 0.0).unwrap());
         assert!((samples.len() as f32 / RATE as f32 - seconds).abs() < 0.001, "{effect:?}");
-        let [first, second, third] = [1.0, 2.0, 3.0].map(|number| strength(&samples, RATE, number * hertz));
+        let [first, second, third] =
+            [1.0, 2.0, 3.0].map(|number| amplitude_at(&samples, RATE, number * hertz));
         assert!(first > 0.15 && second < 0.05 * first && (third / first - 0.33).abs() < 0.04, "{effect:?}");
     }
 }
 
 #[test]
-fn everything_at_once_does_not_clip() {
+fn all_effects_at_once_do_not_clip() {
     for rate in [8_000, RATE] {
         let (speaker, mut mixer) = Speaker::offline(rate);
         speaker.set_music(Music { gain: 9.0, heat: f32::NAN, match_point: true });
@@ -155,19 +158,19 @@ fn everything_at_once_does_not_clip() {
             for effect in EFFECTS.repeat(3) {
                 speaker.play(Sound { effect, pan: -1.0, gain: 9.0 });
             }
-            assert!((0.8..0.97).contains(&peak(&listen(&mut mixer, rate, 0.1))));
+            assert!((0.8..0.97).contains(&peak(&render(&mut mixer, rate, 0.1))));
         }
     }
 }
 
 #[test]
-fn sounds_from_before_the_device_are_not_played() {
+fn sounds_queued_before_the_device_opened_are_not_played() {
     let (speaker, mut mixer) = Speaker::offline(RATE);
     (0..1000).for_each(|_| speaker.play(centred(Goal)));
     mixer.skip_backlog();
-    assert_eq!(peak(&listen(&mut mixer, RATE, 0.1)), 0.0);
+    assert_eq!(peak(&render(&mut mixer, RATE, 0.1)), 0.0);
     speaker.play(centred(Goal));
-    assert!(peak(&listen(&mut mixer, RATE, 0.1)) > 0.1);
+    assert!(peak(&render(&mut mixer, RATE, 0.1)) > 0.1);
 }
 
 #[test]
@@ -196,7 +199,7 @@ fn music_builds_with_heat() {
 fn match_point_adds_its_alarm() {
     let alarm = |match_point| {
         let samples = record_music(0.0, match_point);
-        samples.chunks(1600).map(|chunk| strength(chunk, LOW_RATE, voice::hertz(77))).sum::<f32>()
+        samples.chunks(1600).map(|chunk| amplitude_at(chunk, LOW_RATE, voice::hertz(77))).sum::<f32>()
     };
     assert!(alarm(true) > 2.0 * alarm(false));
 }
@@ -204,29 +207,29 @@ fn match_point_adds_its_alarm() {
 #[test]
 fn music_fades_without_a_click_and_is_silent_at_no_gain() {
     let (speaker, mut mixer) = Speaker::offline(RATE);
-    assert_eq!(peak(&listen(&mut mixer, RATE, 0.1)), 0.0);
+    assert_eq!(peak(&render(&mut mixer, RATE, 0.1)), 0.0);
     let mut samples = Vec::new();
     for (gain, seconds) in [(1.0, 0.5), (0.1, 0.13), (1.0, 0.17), (0.2, 0.11), (1.0, 0.19), (0.0, 0.11)] {
         speaker.set_music(Music { gain, ..Music::default() });
-        samples.extend(listen(&mut mixer, RATE, seconds));
+        samples.extend(render(&mut mixer, RATE, seconds));
     }
     assert!(peak(&samples) > 0.05 && peak(&slopes(&samples)) < 0.01);
-    assert_eq!(peak(&listen(&mut mixer, RATE, 0.5)), 0.0);
+    assert_eq!(peak(&render(&mut mixer, RATE, 0.5)), 0.0);
 }
 
 #[test]
 fn only_a_device_that_never_waits_is_slowed() {
     use std::time::{Duration, Instant};
     let buffer = Duration::from_millis(5);
-    for (between, least_share) in [(Duration::ZERO, 0.85), (buffer.mul_f64(0.99), 0.0)] {
-        let (mut brake, mut now, mut waited) =
-            (super::stream::Brake::default(), Instant::now(), Duration::ZERO);
+    for (between, min_share) in [(Duration::ZERO, 0.85), (buffer.mul_f64(0.99), 0.0)] {
+        let (mut limiter, mut now, mut waited) =
+            (super::stream::RateLimiter::default(), Instant::now(), Duration::ZERO);
         for _ in 0..100_000 {
-            let wait = brake.note(buffer, now);
+            let wait = limiter.record_buffer(buffer, now);
             (now, waited) = (now + between + wait, waited + wait);
         }
         assert!(
-            waited.div_duration_f64(buffer * 100_000) >= least_share && waited.is_zero() != between.is_zero()
+            waited.div_duration_f64(buffer * 100_000) >= min_share && waited.is_zero() != between.is_zero()
         );
     }
 }

@@ -1,11 +1,11 @@
-//! The score: sixteen bars in A minor, and which instrument plays what on each sixteenth.
+//! The musical score: sixteen bars in A minor, and what each instrument plays on each sixteenth note.
 
 use crate::voice::Wave::{Bell, Mellow, Noise, Saw, Sine};
 use crate::voice::{Layer, Voices, hertz};
 
 const STEPS_PER_BAR: usize = 16;
 
-/// MIDI notes: the bass, and the three of the pad.
+/// A chord as MIDI notes: the bass note, and the three notes that the pad plays.
 type Chord = (u8, [u8; 3]);
 
 const AM: Chord = (45, [57, 60, 64]);
@@ -16,11 +16,11 @@ const EM: Chord = (40, [55, 59, 64]);
 const F: Chord = (41, [57, 60, 65]);
 const G: Chord = (43, [55, 59, 62]);
 
-/// In a melody, the note before goes on.
+/// In a melody, holds the previous note.
 const TIE: u8 = 1;
 const REST: u8 = 0;
 
-/// Each bar's chord, and its melody in eighths.
+/// Each bar's chord, and its melody in eighth notes.
 const BARS: [(Chord, [u8; 8]); 16] = [
     (AM, [76, TIE, TIE, 74, 72, TIE, 69, TIE]),
     (F, [69, TIE, 72, TIE, 77, TIE, 76, TIE]),
@@ -40,35 +40,36 @@ const BARS: [(Chord, [u8; 8]); 16] = [
     (EM, [71, TIE, TIE, TIE, TIE, TIE, REST, REST]),
 ];
 
-/// Match point circles the dominant and never comes home.
+/// The chords at match point. They stay around the dominant (E) and never resolve to A minor.
 const TENSE_CHORDS: [Chord; 4] = [E, F, E, DM];
 
-/// Places in the chord, from 3 an octave up. Three figures against the lead's two voices make six
-/// different passes through the tune.
+/// Arpeggio patterns, as indices into the chord's notes. Indices from 3 are an octave higher. With the lead's
+/// two timbres, these three patterns give six different repeats of the score.
 const ARPEGGIOS: [[usize; 8]; 3] =
     [[0, 1, 2, 3, 4, 3, 2, 1], [0, 2, 1, 3, 2, 4, 3, 2], [3, 2, 0, 4, 2, 0, 3, 1]];
 
-/// One sixteenth of the music.
+/// One sixteenth note of the music, with the parameters to play it with.
 pub(crate) struct Step {
-    /// Counted from the start of the music.
+    /// The step's index since the music started.
     pub(crate) number: usize,
     pub(crate) seconds: f32,
+    /// The intensity, from 0 to 1.
     pub(crate) heat: f32,
-    /// From 0 to 1, at match point.
+    /// 0 in normal play, rising to 1 at match point.
     pub(crate) tension: f32,
 }
 
 impl Step {
     pub(crate) fn play(&self, voices: &mut Voices) {
-        self.pad(voices);
-        self.bass(voices);
-        self.drums(voices);
-        self.arpeggio(voices);
-        self.lead(voices);
-        self.alarm(voices);
+        self.play_pad(voices);
+        self.play_bass(voices);
+        self.play_drums(voices);
+        self.play_arpeggio(voices);
+        self.play_lead(voices);
+        self.play_alarm(voices);
     }
 
-    fn in_bar(&self) -> usize {
+    fn step_in_bar(&self) -> usize {
         self.number % STEPS_PER_BAR
     }
 
@@ -76,7 +77,8 @@ impl Step {
         self.number / STEPS_PER_BAR
     }
 
-    fn pass(&self) -> usize {
+    /// How many times the whole score has been played.
+    fn repeat_count(&self) -> usize {
         self.bar() / BARS.len()
     }
 
@@ -87,25 +89,25 @@ impl Step {
         }
     }
 
-    /// The gain of a part that starts to come in at this heat.
-    fn entering_at(&self, heat: f32) -> f32 {
+    /// The gain of an instrument that starts to fade in at the intensity `heat`.
+    fn fade_in_gain(&self, heat: f32) -> f32 {
         ((self.heat - heat) / 0.3).clamp(0.0, 1.0)
     }
 
-    fn pad(&self, voices: &mut Voices) {
-        if self.in_bar() == 0 {
+    fn play_pad(&self, voices: &mut Voices) {
+        if self.step_in_bar() == 0 {
             for note in self.chord().1 {
                 let layer = Layer::new(Mellow, hertz(note), 19.0 * self.seconds, 0.035).held(0.35, 0.6);
-                // Two copies, slightly out of tune, make the chord wide and slowly moving.
+                // Two slightly detuned copies, panned apart, give a wide chorus effect.
                 voices.start(layer.transposed(0.998), 1.0, -0.7);
                 voices.start(layer.transposed(1.002), 1.0, 0.7);
             }
         }
     }
 
-    fn bass(&self, voices: &mut Voices) {
-        let (root, drive) = (self.chord().0, self.entering_at(0.25).max(self.tension));
-        let steps = match self.in_bar() {
+    fn play_bass(&self, voices: &mut Voices) {
+        let (root, drive) = (self.chord().0, self.fade_in_gain(0.25).max(self.tension));
+        let steps = match self.step_in_bar() {
             0 | 8 => 6.0,
             6 | 14 => 2.0,
             _ => 0.0,
@@ -114,7 +116,7 @@ impl Step {
             let layer = Layer::new(Mellow, hertz(root), steps * self.seconds, 0.12);
             voices.start(layer.held(0.012, 0.08).decaying(1.2), 1.0, 0.0);
         }
-        if self.in_bar() % 4 == 2 {
+        if self.step_in_bar() % 4 == 2 {
             voices.start(
                 Layer::new(Saw, hertz(root + 12), 2.0 * self.seconds, 0.13).decaying(2.5),
                 drive,
@@ -123,58 +125,58 @@ impl Step {
         }
     }
 
-    fn drums(&self, voices: &mut Voices) {
+    fn play_drums(&self, voices: &mut Voices) {
         let kick = Layer::new(Sine, 125.0, 0.17, 0.3).sliding_to(42.0);
-        let fill = self.bar() % 8 == 7 && self.in_bar() > 12;
-        match self.in_bar() {
-            0 | 8 => voices.start(kick, self.entering_at(0.05).max(self.tension), 0.0),
-            4 | 12 => voices.start(kick, self.entering_at(0.6), 0.0),
-            // The second half of a heartbeat.
+        let fill = self.bar() % 8 == 7 && self.step_in_bar() > 12;
+        match self.step_in_bar() {
+            0 | 8 => voices.start(kick, self.fade_in_gain(0.05).max(self.tension), 0.0),
+            4 | 12 => voices.start(kick, self.fade_in_gain(0.6), 0.0),
+            // At match point, an extra kick turns the beat into a heartbeat.
             2 | 10 => voices.start(kick, 0.7 * self.tension, 0.0),
             _ => {}
         }
-        if self.in_bar() % 8 == 4 || fill {
-            let gain = self.entering_at(0.35) * if fill { 0.6 } else { 1.0 };
+        if self.step_in_bar() % 8 == 4 || fill {
+            let gain = self.fade_in_gain(0.35) * if fill { 0.6 } else { 1.0 };
             voices.start(Layer::new(Noise, 2200.0, 0.15, 0.22), gain, -0.1);
             voices.start(Layer::new(Sine, 196.0, 0.08, 0.08), gain, -0.1);
         }
-        let hat = match self.in_bar() % 4 {
-            2 => self.entering_at(0.05),
-            _ => 0.45 * self.entering_at(0.65),
+        let hat = match self.step_in_bar() % 4 {
+            2 => self.fade_in_gain(0.05),
+            _ => 0.45 * self.fade_in_gain(0.65),
         };
         voices.start(Layer::new(Noise, 7500.0, 0.05, 0.07), hat, 0.35);
     }
 
-    fn arpeggio(&self, voices: &mut Voices) {
-        let place = ARPEGGIOS[self.pass() % ARPEGGIOS.len()][self.in_bar() % 8];
-        let note = self.chord().1[place % 3] + if place < 3 { 0 } else { 12 };
-        let (gain, pan) = match self.in_bar() % 2 {
-            0 => (self.entering_at(0.15), -0.5),
-            _ => (0.8 * self.entering_at(0.4), 0.5),
+    fn play_arpeggio(&self, voices: &mut Voices) {
+        let chord_tone = ARPEGGIOS[self.repeat_count() % ARPEGGIOS.len()][self.step_in_bar() % 8];
+        let note = self.chord().1[chord_tone % 3] + if chord_tone < 3 { 0 } else { 12 };
+        let (gain, pan) = match self.step_in_bar() % 2 {
+            0 => (self.fade_in_gain(0.15), -0.5),
+            _ => (0.8 * self.fade_in_gain(0.4), 0.5),
         };
         voices.start(Layer::new(Saw, hertz(note), 2.0 * self.seconds, 0.08), gain, pan);
     }
 
-    fn lead(&self, voices: &mut Voices) {
-        let melody = &BARS[self.bar() % BARS.len()].1[self.in_bar() / 2..];
-        if self.in_bar() % 2 == 1 || melody[0] <= TIE {
+    fn play_lead(&self, voices: &mut Voices) {
+        let melody = &BARS[self.bar() % BARS.len()].1[self.step_in_bar() / 2..];
+        if self.step_in_bar() % 2 == 1 || melody[0] <= TIE {
             return;
         }
         let eighths = 1 + melody[1..].iter().take_while(|&&note| note == TIE).count();
         let (pitch, seconds) = (hertz(melody[0]), 2.0 * eighths as f32 * self.seconds);
-        let (full, calm) = (self.entering_at(0.55), 1.0 - self.tension);
-        let even_pass = self.pass().is_multiple_of(2);
-        let layer = Layer::new(if even_pass { Mellow } else { Bell }, pitch, seconds, 0.12);
+        let (full, calm) = (self.fade_in_gain(0.55), 1.0 - self.tension);
+        let is_even_repeat = self.repeat_count().is_multiple_of(2);
+        let layer = Layer::new(if is_even_repeat { Mellow } else { Bell }, pitch, seconds, 0.12);
         voices.start(layer.held(0.012, 0.07).decaying(0.8), full * calm, 0.0);
-        // A quiet outline of the melody, every other pass, keeps a menu from droning.
-        if !even_pass && eighths > 1 {
+        // On every other repeat, play the melody's long notes quietly, so that menu music is not monotonous.
+        if !is_even_repeat && eighths > 1 {
             voices.start(Layer::new(Bell, pitch, 1.0, 0.045), (1.0 - full) * calm, 0.2);
         }
     }
 
-    /// A semitone, rocking over the chords of match point.
-    fn alarm(&self, voices: &mut Voices) {
-        let (note, pan) = if self.in_bar() % 4 < 2 { (76, -0.3) } else { (77, 0.3) };
+    /// At match point, alternates between two notes a semitone apart.
+    fn play_alarm(&self, voices: &mut Voices) {
+        let (note, pan) = if self.step_in_bar() % 4 < 2 { (76, -0.3) } else { (77, 0.3) };
         voices.start(Layer::new(Saw, hertz(note), self.seconds, 0.09).decaying(2.0), self.tension, pan);
     }
 }

@@ -1,10 +1,11 @@
-//! The legal courts that cost the most: twelve pieces, as large and as fast as they may be, all overlapping.
+//! The most expensive valid courts: twelve overlapping pieces, each as large and as fast as allowed.
 
 use std::path::Path;
 
 use pong::Court;
 
-fn sail(shape: &str, index: i32) -> String {
+/// The TOML for one long, spinning piece.
+fn spinning_piece(shape: &str, index: i32) -> String {
     let (x, y, spin) = (3 * index + 4, 7 * index - 40, [56, -56, 1][index as usize % 3]);
     format!(
         "[[piece]]\nshape = '{shape}'\nat = [{x}, {y}]\nsize = [1000, 20]\nangle = {}\nspin = {spin}\n",
@@ -13,12 +14,12 @@ fn sail(shape: &str, index: i32) -> String {
 }
 
 pub fn courts(folder: &Path) -> [Court; 3] {
-    // A well cuts the flight into short legs, each with its own casts.
+    // A gravity well splits the ball's path into short segments, each of which needs its own shape casts.
     let well = "[[piece]]\nshape = 'well'\nat = [150, 0]\nsize = 700\n";
     [("bars", "bar", 12, ""), ("bricks", "bricks", 12, ""), ("well+bricks", "bricks", 11, well)].map(
         |(name, shape, count, more)| {
             let path = folder.join(format!("{name}.toml"));
-            let pieces = String::from_iter((0..count).map(|index| sail(shape, index)));
+            let pieces = String::from_iter((0..count).map(|index| spinning_piece(shape, index)));
             std::fs::write(&path, format!("twins = 'turned'\n{pieces}{more}")).expect("a writable folder");
             Court::from_file(path).expect("it is legal")
         },
