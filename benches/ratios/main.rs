@@ -1,7 +1,7 @@
 //! Benchmarks that print each cost as a ratio to a reference cost measured in the same run.
 
 mod baseline;
-mod worst_courts;
+mod costly;
 
 use std::hint::black_box;
 use std::time::Instant;
@@ -30,7 +30,7 @@ fn main() {
     let built_in = |name| Court::built_in().find(|it| it.name() == name).expect("it is built in");
     rollback(Style::Modern, built_in("open"), 0.1);
     rollback(Style::Arcade, built_in("pinball"), 0.25);
-    for court in worst_courts::courts(folder.path()) {
+    for court in costly::courts(folder.path()) {
         worst_case_ticks(court);
         rollback(Style::Arcade, court, 1.0);
     }

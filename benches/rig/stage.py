@@ -82,7 +82,9 @@ def cpu_ms() -> float:
     return 1000 * (usage.ru_utime + usage.ru_stime)
 
 
-def measure(program: Path, variables: dict[str, str], display: Display, seconds: float, settings: list[str]) -> RunResult:
+def measure(
+    program: Path, variables: dict[str, str], display: Display, seconds: float, settings: list[str]
+) -> RunResult:
     """Runs `program` on `display` while pressing keys, and scores the run."""
     with stage(display) as (folder, desktop, env):
         (folder / "settings.toml").write_text("\n".join(["video.width=640", "video.height=360", *settings]))

@@ -42,7 +42,7 @@ pub enum Effect {
     Smash,
     /// A player presses the smash button.
     Swing,
-    /// A paddle hits the ball weakly, because the smash was mistimed.
+    /// A paddle hits the ball weakly, because a smash was mistimed or not charged.
     Fumble,
     /// The ball bounces off a wall.
     Wall,
@@ -70,7 +70,7 @@ pub enum Effect {
     Win,
     /// The local player loses the match.
     Lose,
-    /// Another player has joined the local player's online game.
+    /// An alert that calls the player back to the game, such as when an online match begins.
     Call,
     /// A menu's focus or value changes.
     MenuMove,

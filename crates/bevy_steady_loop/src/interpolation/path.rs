@@ -22,6 +22,8 @@ const MIN_CORRECTION: f32 = 1e-3;
 /// | bounce inside a tick | [`pass_through`](Self::pass_through) |
 /// | place the entity from `Update` | a write to `Transform` |
 /// | add to the entity's motion from `Update` | [`nudge`](Self::nudge) |
+/// | hide a correction, such as after a rollback | [`glide`](Self::glide) |
+/// | run a tick manually | [`begin_extra_tick`](Self::begin_extra_tick) before the tick |
 ///
 /// A write to `Transform` outside a tick takes effect at once for the rotation, or the axis of translation or
 /// scale, that it changes. Everything else keeps interpolating. A scale that changes sign flips at once, and
