@@ -1,4 +1,4 @@
-//! Every court that can be chosen by name: the built-in ones, and those in the user's folder.
+//! Every court that can be chosen by name: the built-in courts, and the files in the user's courts folder.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use crate::game::line::{self, LineError};
 use crate::game::{Court, NAME_BYTES};
 use crate::storage::{folders, plain, quoted};
 
-/// As a resource, it is what the folder held when the game last looked. The default has no folder.
+/// The built-in courts plus the result of the last scan of the courts folder. The default has no folder.
 #[derive(Resource)]
 pub(crate) struct Catalogue {
     pub(crate) folder: Option<PathBuf>,
@@ -19,14 +19,16 @@ pub(crate) struct Catalogue {
 }
 
 pub(super) struct Entry {
-    /// All of it. A court may hold only a short form.
+    /// The full name. The `Court` itself holds a shortened form of a long name.
     pub(super) name: String,
-    /// A built-in court has none.
+    /// `None` for a built-in court.
     pub(super) path: Option<PathBuf>,
+    /// The court, or the reason that its file could not be read.
     court: Result<Court, String>,
 }
 
 impl Entry {
+    /// Whether `name` is this entry's full name or its shortened form.
     pub(super) fn is_named(&self, name: &str) -> bool {
         self.name == name || Court::default().named(&self.name).name() == name
     }
@@ -39,11 +41,12 @@ impl Default for Catalogue {
 }
 
 impl Catalogue {
-    /// With the user's own folder.
+    /// Scans the user's courts folder.
     pub(crate) fn read() -> Self {
         Self::of(folders::courts())
     }
 
+    /// Scans `folder`. With `None`, the catalogue has only the built-in courts.
     pub(crate) fn of(folder: Option<PathBuf>) -> Self {
         let paths = folder.as_deref().map(court_files).unwrap_or_default();
         let mut names = HashSet::new();
@@ -51,7 +54,7 @@ impl Catalogue {
         let mut problems = Vec::new();
         for path in paths {
             let name = path.file_stem().unwrap_or_default().to_string_lossy().replace(char::is_control, " ");
-            if is_kept(&name) || !names.insert(name.clone()) {
+            if is_protected_name(&name) || !names.insert(name.clone()) {
                 problems.push(format!("{}: another court has its name", path.display()));
             } else {
                 let court = read(&path);
@@ -67,6 +70,7 @@ impl Catalogue {
         Self { folder, entries: built_in.chain(own).collect(), problems }
     }
 
+    /// Each valid court, with its full name.
     pub(crate) fn courts(&self) -> impl Iterator<Item = (&str, Court)> {
         self.entries.iter().filter_map(|entry| Some((entry.name.as_str(), *entry.court.as_ref().ok()?)))
     }
@@ -75,14 +79,17 @@ impl Catalogue {
         self.courts().map(|(name, _)| name)
     }
 
-    /// The court with just this name, or else the only one that it fits loosely. `None` if none does.
+    /// Looks up a court by exact name, or else ignoring case and separators. Returns `None` if nothing
+    /// matches, and an error if several courts match or the court's file is invalid.
     pub(crate) fn find(&self, text: &str) -> Option<Result<Court, String>> {
-        // Settings from an older release hold the start of a long name.
-        let fits = |Entry { name, .. }: &&Entry| {
+        // An older release truncated long names in the settings file, so match that prefix too.
+        let matches_loosely = |Entry { name, .. }: &&Entry| {
             [name, &name[..name.floor_char_boundary(NAME_BYTES)]].map(plain).contains(&plain(text))
         };
         let exact = self.entries.iter().find(|entry| entry.is_named(text));
-        match exact.map_or_else(|| self.entries.iter().filter(fits).collect(), |exact| vec![exact])[..] {
+        match exact.map_or_else(|| self.entries.iter().filter(matches_loosely).collect(), |exact| vec![exact])
+            [..]
+        {
             [] => None,
             [only] => Some(only.court.clone()),
             [Entry { name: one, .. }, Entry { name: other, .. }, ..] => {
@@ -91,29 +98,30 @@ impl Catalogue {
         }
     }
 
-    /// The file of the court with this name, if it is one of the user's.
+    /// The file of the court with this name. `None` for a built-in or unknown court.
     pub(crate) fn path_of(&self, name: &str) -> Option<&Path> {
         self.entries.iter().find(|entry| entry.is_named(name))?.path.as_deref()
     }
 
-    /// The court that plays and looks as `court` does, by any name. A replay from before
-    /// courts had looks holds a built-in one without its own.
+    /// Finds a court with the same pieces and look as `court`, under any name. Also matches a `court` of the
+    /// same name with no look, because replays from before looks existed store built-in courts that way.
     pub(crate) fn same_as(&self, court: &Court) -> Option<Court> {
         self.courts()
             .map(|(_, own)| own)
             .find(|own| own.named(court.name()) == *court || own.undressed() == *court)
     }
 
-    pub(super) fn read_again(&mut self) {
+    pub(super) fn rescan(&mut self) {
         self.take_courts(Self::of(self.folder.clone()));
     }
 
-    /// Takes the courts of a `newer` scan. Its problems are left for [`Self::refresh`] to report.
+    /// Adopts the courts of a `newer` scan, leaving its problems for [`Self::refresh`] to report.
     pub(crate) fn take_courts(&mut self, newer: Self) {
         self.entries = newer.entries;
     }
 
-    /// Takes a `newer` scan. Returns the new problems, and what has become of `chosen` if it is from the folder.
+    /// Replaces the catalogue with a `newer` scan. Returns the problems that are new, and the current version
+    /// of `chosen` if that court was listed before and is still valid.
     pub(crate) fn refresh(&mut self, newer: Self, chosen: Court) -> (Vec<String>, Option<Court>) {
         let old = std::mem::replace(self, newer);
         let is_listed = old.entries.iter().any(|entry| match &entry.court {
@@ -129,8 +137,9 @@ impl Catalogue {
     }
 }
 
-/// Whether no file can take this built-in court's name. Users may have had files by the later names first.
-fn is_kept(name: &str) -> bool {
+/// Whether `name` belongs to one of the first eight built-in courts, which a file cannot override. Later
+/// built-in courts can be overridden, because users may already have had files with those names.
+fn is_protected_name(name: &str) -> bool {
     Court::built_in().take(8).any(|court| court.name() == name)
 }
 
@@ -138,15 +147,15 @@ fn read(path: &Path) -> Result<Court, String> {
     Court::from_file(path).map_err(|error| format!("cannot use {}: {error}", path.display()))
 }
 
-/// The court files in `folder`, by name. An empty file is not a court yet.
+/// The court files in `folder`, sorted by name. Hidden and empty files are skipped.
 pub(crate) fn court_files(folder: &Path) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    // Editors and macOS leave hidden files beside the real ones.
-    let shown = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
+    // Text editors and macOS leave hidden files beside the real files.
+    let visible = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
     let is_court = |path: &PathBuf| {
         path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")) && has_contents(path)
     };
-    let mut paths: Vec<_> = shown.map(|entry| entry.path()).filter(is_court).collect();
+    let mut paths: Vec<_> = visible.map(|entry| entry.path()).filter(is_court).collect();
     paths.sort();
     paths
 }
@@ -162,10 +171,11 @@ pub(crate) struct FoundCourt {
     pub(crate) file: Option<PathBuf>,
 }
 
-/// The court that a flag names: a built-in one, one in the user's folder, any file, or a shared line.
+/// Resolves a command-line argument to a court: a built-in name, a name in the user's folder, a file path or
+/// a share code.
 pub(crate) fn find_court(text: &str) -> Result<FoundCourt, String> {
     let without_file = |court| FoundCourt { court, file: None };
-    if let Some(court) = Court::built_in().find(|court| court.name() == text && is_kept(text)) {
+    if let Some(court) = Court::built_in().find(|court| court.name() == text && is_protected_name(text)) {
         return Ok(without_file(court));
     }
     let catalogue = Catalogue::read();

@@ -1,4 +1,4 @@
-//! Court files, and the built-in ones. `docs/courts.md` has the format.
+//! Parses court files, and embeds the built-in courts. `docs/courts.md` describes the format.
 
 use std::fmt::Display;
 use std::ops::Range;
@@ -23,9 +23,10 @@ const BUILT_IN: [(&str, &str); 14] = built_in!(
     "speedway", "wormhole", "breakout", "whirlpool", "glacier", "volcano"
 );
 
-pub(super) const KEYS: [&str; 7] = ["shape", "at", "size", "angle", "spin", "slide", "period"];
+/// The keys of a `[[piece]]` table.
+pub(super) const PIECE_KEYS: [&str; 7] = ["shape", "at", "size", "angle", "spin", "slide", "period"];
 
-/// Why a court cannot be read. It names the line, where there is one.
+/// Why a court file cannot be read. The message includes the line number, if known.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct CourtError(String);
@@ -62,7 +63,7 @@ fn parse(name: &str, bytes: Vec<u8>) -> Result<Court, CourtError> {
 }
 
 pub(super) fn read_court(name: &str, root: &Table) -> Result<Court, Flaw> {
-    known_keys(root, &["version", "twins", "palette", "floor", "finish", "piece"])?;
+    reject_unknown_keys(root, &["version", "twins", "palette", "floor", "finish", "piece"])?;
     let twins = choice(root, "twins")?.unwrap_or(Twins::Mirrored);
     let look = Look {
         palette: choice(root, "palette")?.unwrap_or_default(),
@@ -88,36 +89,38 @@ pub(super) fn read_court(name: &str, root: &Table) -> Result<Court, Flaw> {
     }
     let pieces = tables.into_iter().map(|(table, span)| {
         let piece = read_piece(table, span.clone())?;
-        let blame = |key| table.get(key).and_then(Item::span).or(span);
-        piece.check(twins).map(|()| piece).map_err(|limit| (blame(limit.key()), limit.to_string()))
+        let span_of = |key| table.get(key).and_then(Item::span).or(span);
+        piece.check(twins).map(|()| piece).map_err(|limit| (span_of(limit.key()), limit.to_string()))
     });
     Ok(Court::new(name, twins, look, &pieces.collect::<Result<Vec<_>, _>>()?))
 }
 
 pub(super) fn read_piece(table: &dyn TableLike, span: Option<Range<usize>>) -> Result<Piece, Flaw> {
-    known_keys(table, &KEYS)?;
+    reject_unknown_keys(table, &PIECE_KEYS)?;
     let missing = |key: &str| (span.clone(), format!("this piece needs its {key}"));
-    // A number past an `i16` saturates, and is then refused by its limit.
-    let whole = |number: f64| number.round() as i16;
+    // A number too large for an `i16` saturates, and the piece's limit check then rejects it.
+    let to_i16 = |number: f64| number.round() as i16;
     let one = |key| Ok::<_, Flaw>(numbers(table, key, 1..=1)?.map(|[only, _]| only));
     Ok(Piece {
         shape: choice(table, "shape")?.ok_or_else(|| missing("shape"))?,
-        at: numbers(table, "at", 2..=2)?.ok_or_else(|| missing("at"))?.map(whole),
-        size: numbers(table, "size", 1..=2)?.ok_or_else(|| missing("size"))?.map(whole),
-        angle: one("angle")?.map_or(0, whole),
-        spin: one("spin")?.map_or(0, whole),
-        slide: numbers(table, "slide", 2..=2)?.unwrap_or_default().map(whole),
+        at: numbers(table, "at", 2..=2)?.ok_or_else(|| missing("at"))?.map(to_i16),
+        size: numbers(table, "size", 1..=2)?.ok_or_else(|| missing("size"))?.map(to_i16),
+        angle: one("angle")?.map_or(0, to_i16),
+        spin: one("spin")?.map_or(0, to_i16),
+        slide: numbers(table, "slide", 2..=2)?.unwrap_or_default().map(to_i16),
         period: (one("period")?.unwrap_or(4.0) * 1e3).round() as u16,
     })
 }
 
-fn known_keys(table: &dyn TableLike, known: &[&str]) -> Result<(), Flaw> {
+/// Fails on the first key of `table` that is not in `known`.
+fn reject_unknown_keys(table: &dyn TableLike, known: &[&str]) -> Result<(), Flaw> {
     table.iter().find(|(key, _)| !known.contains(key)).map_or(Ok(()), |(key, item)| {
         let span = table.key(key).and_then(toml_edit::Key::span).or(item.span());
         Err((span, format!("there is no key {} here; there are {}", quoted(key), known.join(", "))))
     })
 }
 
+/// Reads an enum variant by name. `None` if the key is absent.
 fn choice<T: Copy + Display + VariantArray>(table: &dyn TableLike, key: &str) -> Result<Option<T>, Flaw> {
     let Some(item) = table.get(key) else { return Ok(None) };
     let given = item.as_value().and_then(spelling).unwrap_or_default();
@@ -129,7 +132,8 @@ fn choice<T: Copy + Display + VariantArray>(table: &dyn TableLike, key: &str) ->
     })
 }
 
-/// One number, which stands for both, or a list of two.
+/// Reads a number or a list of numbers as a pair. A single number fills both elements. `count` is how many
+/// numbers are allowed. `None` if the key is absent.
 fn numbers(
     table: &dyn TableLike,
     key: &str,

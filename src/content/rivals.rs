@@ -16,31 +16,36 @@ pub(crate) struct Rival {
     court: String,
     #[serde(deserialize_with = "crate::ui::hex_color")]
     pub(crate) color: Color,
+    /// A one-line description of the rival.
     pub(crate) about: String,
-    /// What it always does, and how to punish that.
+    /// A hint shown after a loss: the rival's weakness.
     pub(crate) habit: String,
+    /// A hint shown after a loss: how to exploit `habit`.
     pub(crate) answer: String,
+    /// The shot that the match against this rival teaches.
     pub(crate) lesson: Option<Lesson>,
-    /// The hits that earn a medal, in a match that is won.
+    /// The rally length, in hits, that earns a medal. The match must also be won.
     pub(crate) rally: u32,
     pub(crate) feat: Feat,
+    /// Pixel art of one face for each [`Mood`], side by side and separated by spaces.
     faces: String,
-    pub(crate) says: Sayings,
+    pub(crate) says: Dialogue,
     skill: Skill,
 }
 
+/// A rival's lines of dialogue, by occasion.
 #[derive(Deserialize)]
-pub(crate) struct Sayings {
+pub(crate) struct Dialogue {
     pub(crate) enters: String,
     pub(crate) scores: Vec<String>,
     pub(crate) concedes: Vec<String>,
     pub(crate) wins: String,
     pub(crate) beaten: String,
-    /// In the ending.
+    /// Spoken on the ending screen, after the ladder is complete.
     pub(crate) bows: String,
 }
 
-/// In the order of a rival's faces.
+/// A rival's facial expression. The variants are in the order of the faces in `assets/rivals.toml`.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Mood {
     #[default]
@@ -50,19 +55,23 @@ pub(crate) enum Mood {
     Beaten,
 }
 
-/// A way to win that is one rival's own medal.
+/// The condition for a rival's special medal. The match must also be won.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Feat {
+    /// Concede no points.
     Shutout,
+    /// Hit this many curves.
     Curves(u32),
-    /// Points that a smash wins.
+    /// Win this many points with a smash.
     Winners(u32),
+    /// Never swing.
     NoSwing,
-    /// Smashes that are returned.
+    /// Return this many smashes.
     Blocks(u32),
+    /// Win after trailing by this many points.
     Comeback(u32),
-    /// Seconds.
+    /// Win within this many seconds.
     Within(u32),
     NeverBehind,
 }
@@ -78,7 +87,7 @@ pub(crate) enum Lesson {
 }
 
 impl Rival {
-    /// The one on a rung of the ladder, counted from 0.
+    /// The rival on a rung of the ladder, counted from 0.
     pub(crate) fn on(rung: usize) -> &'static Self {
         Self::of(Player::RIVALS[rung]).expect("each rung has a rival")
     }
@@ -87,16 +96,17 @@ impl Rival {
         Court::built_in().find(|court| court.name() == self.court).unwrap_or_default()
     }
 
-    /// Rows of `#` and `.`.
+    /// The pixel art for `mood`, as rows of `#` and `.`.
     pub(crate) fn face(&self, mood: Mood) -> String {
         Vec::from_iter(self.faces.lines().filter_map(|row| row.split(' ').nth(mood as usize))).join("\n")
     }
 
-    /// Its face and its words once the match is over.
+    /// The rival's expression and line of dialogue after a match. `has_won` is true if the rival won.
     pub(crate) fn at_the_end(&self, has_won: bool) -> (Mood, &str) {
         if has_won { (Mood::Glad, &self.says.wins) } else { (Mood::Beaten, &self.says.beaten) }
     }
 
+    /// `None` if `player` is not a ladder rival.
     pub(crate) fn of(player: Player) -> Option<&'static Self> {
         Self::named(player.name())
     }
@@ -114,7 +124,7 @@ impl Rival {
     }
 }
 
-/// One level of `assets/levels.toml`, which explains the fields.
+/// How a computer player plays. `assets/levels.toml` explains the fields.
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Skill {
@@ -137,6 +147,7 @@ pub(crate) struct Skill {
 }
 
 impl Skill {
+    /// The skill of a difficulty level or a rival. `None` for any other player.
     pub(crate) fn of(player: Player) -> Option<Self> {
         static LEVELS: LazyLock<HashMap<String, Skill>> = LazyLock::new(|| {
             toml_edit::de::from_str(include_str!("../../assets/levels.toml"))

@@ -1,4 +1,4 @@
-//! Writes a court into its file. What did not change keeps its spelling, and every comment stays.
+//! Writes a court to its TOML file, preserving all comments and the formatting of unchanged values.
 
 use std::io;
 use std::path::Path;
@@ -7,27 +7,29 @@ use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, Value};
 use toml_parser::Source;
 use toml_parser::lexer::TokenKind;
 
-use super::courts::{FORMAT, KEYS, read_court, read_piece};
+use super::courts::{FORMAT, PIECE_KEYS, read_court, read_piece};
 use crate::game::{Court, Look, Piece, Shape, Twins};
 use crate::storage::{FileError, TomlFile, plain, spelling};
 
-/// `may_write` is asked while no other game can write to the file. If it says no, the error is `AlreadyExists`.
+/// Writes `court` to `path`. `may_write` is called while other games are locked out of the file. If it
+/// returns false, the save fails with `AlreadyExists`.
 pub(super) fn save(path: &Path, court: &Court, may_write: impl FnOnce() -> bool) -> Result<(), FileError> {
     TomlFile::edit(path, FORMAT, |document| {
         if !may_write() {
             return Err(io::ErrorKind::AlreadyExists.into());
         }
         let before = document.to_string();
-        write_heading(document, court);
+        write_top_level_keys(document, court);
         write_pieces(document, court);
         keep_comments(document, &before);
-        // Someone may have added a mistake to the file since it was read.
+        // Validate the result, because someone may have broken the file by hand since it was read.
         read_court(court.name(), document.as_table()).map(drop).map_err(|(_, cause)| io::Error::other(cause))
     })
 }
 
-fn write_heading(document: &mut DocumentMut, court: &Court) {
-    let words = |twins: Twins, look: Look| {
+/// Writes the top-level keys: the version, and each of the twin and look settings that changed.
+fn write_top_level_keys(document: &mut DocumentMut, court: &Court) {
+    let top_level_values = |twins: Twins, look: Look| {
         [
             ("twins", twins.to_string()),
             ("palette", look.palette.to_string()),
@@ -36,8 +38,8 @@ fn write_heading(document: &mut DocumentMut, court: &Court) {
         ]
     };
     TomlFile::set_key(document.as_table_mut(), "version", FORMAT.newest.into());
-    let defaults = words(Twins::Mirrored, Look::default());
-    for ((key, new), (_, default)) in words(court.twins, court.look).into_iter().zip(defaults) {
+    let defaults = top_level_values(Twins::Mirrored, Look::default());
+    for ((key, new), (_, default)) in top_level_values(court.twins, court.look).into_iter().zip(defaults) {
         if document.get(key).and_then(Item::as_value).and_then(spelling).map_or(default, |old| plain(&old))
             != new
         {
@@ -46,8 +48,8 @@ fn write_heading(document: &mut DocumentMut, court: &Court) {
     }
 }
 
-/// In the order of [`KEYS`].
-fn values(piece: &Piece) -> [Value; KEYS.len()] {
+/// The TOML values of a piece, in the order of [`PIECE_KEYS`].
+fn values(piece: &Piece) -> [Value; PIECE_KEYS.len()] {
     let one = |number: i16| Value::from(i64::from(number));
     let pair = |pair: [i16; 2]| Value::from(Array::from_iter(pair.map(one)));
     let size = if piece.shape.is_round() { one(piece.size[0]) } else { pair(piece.size) };
@@ -63,8 +65,8 @@ fn values(piece: &Piece) -> [Value; KEYS.len()] {
     ]
 }
 
-/// Which of [`KEYS`] two pieces differ in.
-fn differences(a: &Piece, b: &Piece) -> [bool; KEYS.len()] {
+/// For each of [`PIECE_KEYS`], whether the two pieces have different values.
+fn differences(a: &Piece, b: &Piece) -> [bool; PIECE_KEYS.len()] {
     let (a, b) = (values(a), values(b));
     std::array::from_fn(|key| a[key].to_string() != b[key].to_string())
 }
@@ -78,7 +80,7 @@ fn write_pieces(document: &mut DocumentMut, court: &Court) {
         Vec::from_iter(old.into_iter().filter_map(|table| Some((read_piece(&table, None).ok()?, table))));
     let new = Vec::from_iter(court.originals());
 
-    // Each piece takes the table of the one of its shape that it is most like, the likest first.
+    // Each piece reuses the most similar old table of the same shape. The closest pairs are matched first.
     let mut pairs = Vec::from_iter((0..new.len()).flat_map(|new| (0..old.len()).map(move |old| (new, old))));
     pairs.retain(|&(to, from)| new[to].shape == old[from].0.shape);
     pairs.sort_by_cached_key(|&(to, from)| {
@@ -93,11 +95,14 @@ fn write_pieces(document: &mut DocumentMut, court: &Court) {
 
     let mut tables = ArrayOfTables::new();
     for (position, (piece, source)) in new.iter().zip(sources).enumerate() {
-        // Its shape, place and size are like no real piece's, so those three are always written.
+        // A new table is compared with a placeholder whose shape, position and size differ from the piece's,
+        // so those three keys are always written.
         let shape = if piece.shape == Shape::Box { Shape::Bar } else { Shape::Box };
         let blank = (Piece::new(shape, [i16::MAX; 2], [0; 2]), Table::new());
-        let (was, mut table) = source.map_or(blank, |from| old[from].clone());
-        for ((key, value), differs) in KEYS.into_iter().zip(values(piece)).zip(differences(piece, &was)) {
+        let (previous, mut table) = source.map_or(blank, |from| old[from].clone());
+        for ((key, value), differs) in
+            PIECE_KEYS.into_iter().zip(values(piece)).zip(differences(piece, &previous))
+        {
             if differs {
                 TomlFile::set_key(&mut table, key, value);
             }
@@ -114,7 +119,7 @@ fn comments(text: &str) -> impl Iterator<Item = &str> {
     tokens.map(|token| &text[token.span().start()..token.span().end()])
 }
 
-/// Puts at the end each comment that has lost its place, as that of a deleted piece has.
+/// Appends each comment of `before` that the edit removed, such as the comments of a deleted piece.
 fn keep_comments(document: &mut DocumentMut, before: &str) {
     let (after, mut lost) = (document.to_string(), Vec::from_iter(comments(before)));
     for kept in comments(&after) {

@@ -1,6 +1,6 @@
-//! Backs up each unsaved draft in a hidden file of its own beside the courts, so that it outlasts the window.
+//! Backs up each unsaved draft to its own hidden file in the courts folder, so it survives a quit or crash.
 //!
-//! A game holds a lock on each backup that it uses. Another game recovers only those that are not locked.
+//! Each running game locks the backups that it uses, and recovers only unlocked backups.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::fs;
@@ -20,29 +20,34 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 const FORMAT: Format = Format { newest: 1, most_bytes: 64_000 };
+/// The start of every backup's file name. The dot hides the file.
 const PREFIX: &str = ".draft";
 const LOCK_EXTENSION: &str = "lock";
 
+/// What a backup file stores.
 #[derive(Clone, Copy, PartialEq)]
 struct Contents {
     court: Court,
-    /// What the court's own file held, if it has one.
-    filed: Option<Court>,
+    /// The contents of the court's own file when it was opened or last saved, if it has a file.
+    on_disk: Option<Court>,
 }
 
 impl Contents {
+    /// `None` if the draft has no unsaved changes, and so needs no backup.
     fn of(draft: &Draft) -> Option<Self> {
-        draft.is_unsaved().then(|| Self { court: draft.court(), filed: draft.filed() })
+        draft.is_unsaved().then(|| Self { court: draft.court(), on_disk: draft.on_disk() })
     }
 }
 
+/// A request to the background writer of a backup.
 struct Update {
     /// `None` removes the backup.
     contents: Option<Contents>,
-    /// The game is exiting, so another may take the backup over.
+    /// Release the lock after writing, so that another game can recover the backup. Set on exit.
     unlock: bool,
 }
 
+/// The backup file of one draft, and its background writer.
 struct Backup {
     path: PathBuf,
     /// What was last given to the saver.
@@ -50,13 +55,14 @@ struct Backup {
     saver: Arc<Saver<Update>>,
 }
 
+/// The backups that this running game owns.
 #[derive(Resource, Default)]
 pub(crate) struct Backups {
     /// The backup of the [`Draft`] resource.
     current: Option<Backup>,
     /// The other unsaved drafts, which the player can switch to.
     others: VecDeque<(Draft, Backup)>,
-    /// The game has exited, and another may own these backups by now.
+    /// Set on exit. Nothing more may be written, because another game may now own these backups.
     is_closed: bool,
 }
 
@@ -89,7 +95,7 @@ impl Backup {
         }
     }
 
-    /// Makes the last attempt before the game exits. If that fails, the draft goes to standard error.
+    /// Writes the backup a last time before exit. On failure, prints the draft's share code to stderr.
     fn close(&self) {
         self.saver.save(vec![Update { contents: self.contents, unlock: true }]);
         if let (Err(error), Some(Contents { court, .. })) = (self.saver.finish(), self.contents) {
@@ -99,16 +105,17 @@ impl Backup {
     }
 }
 
+/// Writes or removes the backup file, and acquires or releases its lock.
 fn write(path: &Path, update: &Update, lock: &mut Option<Lock>) -> Result<(), FileError> {
-    if let Some(Contents { court, filed }) = update.contents {
+    if let Some(Contents { court, on_disk }) = update.contents {
         if lock.is_none() {
             fs::create_dir_all(path.parent().unwrap_or(path))?;
             *lock = Some(Lock::acquire(&path.with_extension(LOCK_EXTENSION))?);
         }
         TomlFile::edit(path, FORMAT, |document| {
-            let filed = filed.as_ref().map(line::write).unwrap_or_default();
+            let on_disk = on_disk.as_ref().map(line::write).unwrap_or_default();
             TomlFile::set(document, "draft", "line", line::write(&court).into())?;
-            TomlFile::set(document, "draft", "filed", filed.into())
+            TomlFile::set(document, "draft", "filed", on_disk.into())
         })?;
     } else if path.exists() {
         fs::remove_file(path)?;
@@ -119,21 +126,23 @@ fn write(path: &Path, update: &Update, lock: &mut Option<Lock>) -> Result<(), Fi
     Ok(())
 }
 
+/// `None` if the file is missing or holds no draft.
 fn read(path: &Path) -> Result<Option<Contents>, String> {
     let file = TomlFile::read(path, FORMAT).map_err(|error| error.to_string())?;
     let court = |key| file.document.get("draft")?.get(key)?.as_str().map(line::read);
-    let drawn = court("line").transpose().map_err(|error| error.to_string())?;
-    Ok(drawn.map(|drawn| Contents { court: drawn, filed: court("filed").and_then(Result::ok) }))
+    let edited = court("line").transpose().map_err(|error| error.to_string())?;
+    Ok(edited.map(|edited| Contents { court: edited, on_disk: court("filed").and_then(Result::ok) }))
 }
 
-/// A backup that no running game was using.
+/// A backup left behind by a game that is no longer running.
 struct Orphan {
     path: PathBuf,
     contents: Contents,
     lock: Option<Lock>,
 }
 
-/// The backups in `folder`, newest first. A lock file counts too, so that a leftover one is removed.
+/// The backups in `folder`, newest first. A backup with only its lock file left is included, so that the
+/// stale lock gets removed.
 fn backup_paths(folder: &Path) -> Vec<PathBuf> {
     let paths: BTreeSet<_> = (fs::read_dir(folder).into_iter().flatten().flatten())
         .filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX))
@@ -146,7 +155,7 @@ fn backup_paths(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
-/// Locks and reads a backup, unless another game is using it. A damaged file is renamed.
+/// Locks and reads a backup, unless another game is using it. A damaged file is renamed to `*.damaged`.
 fn claim(path: PathBuf) -> Result<Option<Orphan>, String> {
     let lock = match Lock::try_acquire(&path.with_extension(LOCK_EXTENSION)) {
         Ok(None) => return Ok(None),
@@ -156,8 +165,9 @@ fn claim(path: PathBuf) -> Result<Option<Orphan>, String> {
     match read(&path) {
         Ok(contents) => Ok(contents.map(|contents| Orphan { path, contents, lock })),
         Err(error) => {
-            let aside = path.with_added_extension("damaged");
-            let moved = fs::rename(&path, &aside).map(|()| format!(" It is now {}.", aside.display()));
+            let damaged_path = path.with_added_extension("damaged");
+            let moved =
+                fs::rename(&path, &damaged_path).map(|()| format!(" It is now {}.", damaged_path.display()));
             Err(format!("cannot use {}: {error}.{}", path.display(), moved.unwrap_or_default()))
         }
     }
@@ -175,7 +185,7 @@ pub(crate) fn recover_drafts(catalogue: Res<Catalogue>, backups: Res<Backups>, m
         for orphan in orphans {
             match orphan {
                 Ok(Orphan { path, contents, lock }) => {
-                    let draft = Draft::recovered(contents.court, contents.filed);
+                    let draft = Draft::recovered(contents.court, contents.on_disk);
                     let backup = Backup::new(path, Some(contents), lock, &mut world.resource_mut());
                     world.resource_mut::<Backups>().others.push_back((draft, backup));
                 }
@@ -185,7 +195,8 @@ pub(crate) fn recover_drafts(catalogue: Res<Catalogue>, backups: Res<Backups>, m
     });
 }
 
-/// Makes the next unsaved draft the current one, if there is another. An unsaved current draft goes to the back.
+/// Makes the next unsaved draft current, if there is one. The previous draft goes to the back of the queue if
+/// it is unsaved.
 pub(crate) fn switch_draft(world: &mut World) {
     let Some((next, next_backup)) = world.resource_mut::<Backups>().others.pop_front() else { return };
     let draft = world.remove_resource::<Draft>().filter(Draft::is_unsaved);
@@ -197,6 +208,7 @@ pub(crate) fn switch_draft(world: &mut World) {
     }
 }
 
+/// Keeps the current draft's backup up to date, and closes all backups on exit.
 fn back_up(
     draft: Option<Res<Draft>>,
     catalogue: Res<Catalogue>,
@@ -213,7 +225,7 @@ fn back_up(
             let name = format!("{PREFIX}-{:016x}.toml", crate::online::random());
             Backup::new(folder.join(name), None, None, &mut disk)
         });
-        // A piece that is being dragged changes in every frame.
+        // Wait until a drag ends, to avoid a write in every frame.
         if is_exiting || !draft.is_holding() {
             backup.update(Contents::of(&draft));
         }

@@ -1,9 +1,9 @@
-//! The court that is being drawn, and its backup. `screens/workshop/` has the pages that edit it.
+//! The court being edited (the draft) and its backups. The editor's pages are in `screens/workshop/`.
 
 mod backup;
-mod dials;
 mod draft;
+mod properties;
 
 pub(crate) use backup::{Backups, plugin, recover_drafts, switch_draft};
-pub(crate) use dials::Dial;
-pub(crate) use draft::{Draft, Refusal};
+pub(crate) use draft::{Draft, EditError};
+pub(crate) use properties::PieceProperty;

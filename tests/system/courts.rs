@@ -1,4 +1,4 @@
-//! Courts: their files, and the ball on each.
+//! Tests of court files, and of the ball's physics on each court.
 
 use bevy::prelude::*;
 use pong::bevy_rapier2d::prelude::Collider;
@@ -17,7 +17,7 @@ fn pieces(game: &mut Game) -> Vec<(Collider, Transform)> {
     pieces.map(|(_, shape, pose)| (shape.clone(), *pose)).collect()
 }
 
-/// From a point to the nearest piece, and zero inside one.
+/// The distance from `point` to the nearest piece, or zero inside a piece.
 fn clearance(pieces: &[(Collider, Transform)], point: Vec2) -> f32 {
     let distance = |(shape, pose): &(Collider, Transform)| {
         shape.distance_to_point(
@@ -45,7 +45,7 @@ proptest! {
                 let velocity = Vec2::from_angle(angle) * speed * mirror;
                 start_rally(game.world_mut(), Vec2::new(-680.0, y) * mirror, Vec2::X * mirror, [Player::External; 2]);
                 game.forget_events();
-                // This puts the pieces where the new match has them.
+                // One tick moves the pieces to their positions in the new match.
                 game.tick([0.0; 2]);
                 game.shoot(Vec2::new(-680.0, y) * mirror, velocity);
                 let is_over = |it: &GameEvent| matches!(it.happened, Happened::Hit(_) | Happened::Point(_) | Happened::Trapped);
@@ -57,14 +57,15 @@ proptest! {
                     let mut corners = vec![(0.0, from)];
                     corners.extend(events.iter().map(|event| (event.fraction, event.at)));
                     corners.extend((game.velocity() != Vec2::ZERO).then(|| (1.0, game.true_ball())));
-                    // A portal's jump is no flight, and a broken brick keeps its collider until the next tick.
+                    // Stop checking after a portal, which teleports the ball, or a broken brick, which keeps
+                    // its collider until the next tick.
                     let is_exempt = |it: &GameEvent| matches!(it.happened, Happened::PortalOut | Happened::Break(_));
                     if game.told().iter().any(is_exempt) {
                         break;
                     }
-                    for (fraction, at) in corners.windows(2).flat_map(|leg| along(leg[0], leg[1])) {
+                    for (fraction, at) in corners.windows(2).flat_map(|leg| sample_path(leg[0], leg[1])) {
                         prop_assert!(at.abs().cmple(Vec2::new(800.0, game.ceiling()) + 0.01).all(), "it left at {at}");
-                        let clear = clearance(&between(&before, &after, fraction), at);
+                        let clear = clearance(&interpolate_pieces(&before, &after, fraction), at);
                         prop_assert!(clear > 2.0, "{} at {rate} Hz: {clear} from a piece at {at}", court.name());
                     }
                     prop_assert!(events.iter().all(|it| it.happened != Happened::Trapped), "{} at {rate} Hz", court.name());
@@ -74,24 +75,26 @@ proptest! {
     }
 }
 
-/// Points no more than 8 units apart, each with its fraction of the tick.
-fn along(from: (f32, Vec2), to: (f32, Vec2)) -> impl Iterator<Item = (f32, Vec2)> {
+/// Samples the path between two (tick fraction, position) points, at most 8 units apart.
+fn sample_path(from: (f32, Vec2), to: (f32, Vec2)) -> impl Iterator<Item = (f32, Vec2)> {
     let steps = (from.1.distance(to.1) / 8.0).ceil();
     (1..=steps as u16)
         .map(move |step| f32::from(step) / steps)
-        .map(move |share| (from.0.lerp(to.0, share), from.1.lerp(to.1, share)))
+        .map(move |fraction| (from.0.lerp(to.0, fraction), from.1.lerp(to.1, fraction)))
 }
 
-fn between(
+/// The pieces' poses, interpolated by `fraction` from `before` (0) to `after` (1).
+fn interpolate_pieces(
     before: &[(Collider, Transform)],
     after: &[(Collider, Transform)],
-    share: f32,
+    fraction: f32,
 ) -> Vec<(Collider, Transform)> {
     let blend = |((shape, from), (_, to)): (&(Collider, Transform), &(Collider, Transform))| {
-        let rotation = from.rotation.slerp(to.rotation, share);
+        let rotation = from.rotation.slerp(to.rotation, fraction);
         (
             shape.clone(),
-            Transform::from_translation(from.translation.lerp(to.translation, share)).with_rotation(rotation),
+            Transform::from_translation(from.translation.lerp(to.translation, fraction))
+                .with_rotation(rotation),
         )
     };
     before.iter().zip(after).map(blend).collect()
@@ -103,7 +106,7 @@ fn every_court_looks_the_same_from_both_ends_at_every_instant() {
         let mut game = Game::new(1, [Player::External; 2], arcade(10, court));
         for _ in 0..12 {
             for _ in 0..3 {
-                // The ball must break nothing.
+                // Hold the ball still, so that it breaks no bricks.
                 game.shoot(Vec2::ZERO, Vec2::ZERO);
                 game.tick([0.0; 2]);
             }
@@ -160,10 +163,10 @@ fn a_version_1_file_opens_whole_however_it_was_saved() {
 }
 
 #[test]
-fn a_wrong_file_gets_the_line_and_the_cause() {
+fn an_invalid_file_is_refused_with_the_line_number_and_the_cause() {
     let home = Home::new();
     let piece = |rest: &str| format!("[[piece]]\nshape = \"bar\"\nat = [0, 200]\n{rest}\n");
-    for (text, words) in [
+    for (text, message) in [
         (piece(""), "line 1: this piece needs its size"),
         (piece("size = 50\ncolour = 1"), "line 5: there is no key \"colour\""),
         (piece("size = [1, 2, 3]"), "line 4: size must be a number, or two"),
@@ -185,7 +188,7 @@ fn a_wrong_file_gets_the_line_and_the_cause() {
         ("version = 3".into(), "newer"),
     ] {
         home.write("bad.toml", text);
-        home.run("simulate --court bad.toml").assert_refused(2, words);
+        home.run("simulate --court bad.toml").assert_refused(2, message);
     }
     home.run("simulate --court moon").assert_refused(2, "the courts are open, cushions");
 }
@@ -216,7 +219,7 @@ fn a_file_in_the_folder_is_listed_and_played_and_a_replay_holds_it() {
 }
 
 #[test]
-fn an_exact_name_wins_a_loose_one_must_fit_one_court_and_long_names_stay_apart() {
+fn exact_names_win_loose_matches_must_be_unique_and_long_names_stay_distinct() {
     let home = Home::new();
     std::fs::create_dir_all(home.path("pong/courts")).unwrap();
     let long = |end: &str| format!("a-court-with-a-really-very-long-name-{end}");
@@ -240,7 +243,7 @@ fn an_exact_name_wins_a_loose_one_must_fit_one_court_and_long_names_stay_apart()
     }
     run("--court 111").assert_refused(2, "could be 1-11 or 11-1");
 
-    // The release before cut a long name short when it saved it.
+    // An older release truncated long names when it saved the settings.
     std::fs::remove_file(home.path(&format!("pong/courts/{}.toml", names[3]))).unwrap();
     home.write("s.toml", format!("match.court = '{:.32}'", names[2]));
     assert_eq!(run("--config s.toml").result(), run(&format!("--court {}", names[2])).result());

@@ -1,4 +1,4 @@
-//! A court as one line of text, through the program.
+//! Tests of court share codes, through the command line.
 
 use pong::Court;
 
@@ -11,53 +11,53 @@ fn share(home: &Home, court: &str) -> Finished {
 }
 
 #[test]
-fn each_built_in_court_is_one_short_line_that_plays_as_the_court_does() {
+fn each_built_in_court_has_a_short_share_code_that_plays_identically() {
     let home = Home::new();
     assert!(Court::built_in().count() >= 12);
     for court in Court::built_in() {
-        let line = share(&home, court.name()).out;
-        assert!(line.lines().count() == 1 && line.len() <= 400, "{line}");
-        assert_eq!(share(&home, &line).out, line);
-        let [named, shared] = [court.name(), &line]
+        let code = share(&home, court.name()).out;
+        assert!(code.lines().count() == 1 && code.len() <= 400, "{code}");
+        assert_eq!(share(&home, &code).out, code);
+        let [named, shared] = [court.name(), &code]
             .map(|court| home.run(&format!("simulate --seed 1 --ticks 600 --court {court}")).result());
         assert_eq!(named, shared);
     }
 }
 
 #[test]
-fn a_version_1_line_opens_whole_however_a_chat_program_passed_it_on() {
-    let (home, line) = (Home::new(), FIXTURE.trim());
+fn a_version_1_share_code_survives_reformatting_by_chat_programs() {
+    let (home, code) = (Home::new(), FIXTURE.trim());
     home.write("everything.toml", include_str!("../fixtures/court-v2.toml"));
     assert_eq!(share(&home, "everything.toml").out, FIXTURE);
     let wrapped =
-        |between: &str| Vec::from_iter(line.as_bytes().chunks(7).map(String::from_utf8_lossy)).join(between);
+        |between: &str| Vec::from_iter(code.as_bytes().chunks(7).map(String::from_utf8_lossy)).join(between);
     for text in [
         wrapped("\r\n"),
         wrapped("\n> "),
         wrapped("\u{200b}"),
-        line.to_uppercase(),
-        format!("try `{line}` - fun!"),
-        line.replace('-', "\u{2013}"),
-        format!("{} oops, cut off. Again: {line}", &line[..50]),
+        code.to_uppercase(),
+        format!("try `{code}` - fun!"),
+        code.replace('-', "\u{2013}"),
+        format!("{} oops, cut off. Again: {code}", &code[..50]),
     ] {
         assert_eq!(share(&home, &text).out, FIXTURE, "{text}");
     }
 }
 
 #[test]
-fn a_cut_or_damaged_line_is_refused_by_name() {
-    let (home, line) = (Home::new(), FIXTURE.trim());
-    let other = if &line[40..41] == "a" { "b" } else { "a" };
-    for (text, words) in [
-        (line[..60].into(), "cut short: its last part"),
-        (line[20..].into(), "cut short: its start"),
-        (format!("{} have fun", &line[20..]), "cut short: its start"),
-        ([&line[..40], &line[48..]].concat(), "damaged"),
-        ([&line[..40], other, &line[41..]].concat(), "damaged"),
-        (line.replace("court1", "court2"), "newer"),
-        (line.repeat(400), "64 KB"),
+fn a_truncated_or_damaged_share_code_is_refused_with_the_cause() {
+    let (home, code) = (Home::new(), FIXTURE.trim());
+    let other = if &code[40..41] == "a" { "b" } else { "a" };
+    for (text, message) in [
+        (code[..60].into(), "cut short: its last part"),
+        (code[20..].into(), "cut short: its start"),
+        (format!("{} have fun", &code[20..]), "cut short: its start"),
+        ([&code[..40], &code[48..]].concat(), "damaged"),
+        ([&code[..40], other, &code[41..]].concat(), "damaged"),
+        (code.replace("court1", "court2"), "newer"),
+        (code.repeat(400), "64 KB"),
     ] {
-        share(&home, &text).assert_refused(2, words);
+        share(&home, &text).assert_refused(2, message);
     }
 }
 

@@ -1,4 +1,4 @@
-//! The workshop, with each device alone, and with real files.
+//! Tests of the workshop, using real files and one input device at a time.
 
 use std::path::Path;
 
@@ -12,7 +12,7 @@ use crate::ui::{DESK, Layout};
 use crate::workshop::Draft;
 
 impl Rig {
-    /// At the workshop's first page, with `folder` for the user's courts.
+    /// Opens the workshop's first page, with `folder` as the user's courts folder.
     pub(super) fn in_workshop(mut self, folder: &Path) -> Self {
         self.insert_resource(Catalogue::of(Some(folder.into())));
         self.choose("Workshop");
@@ -25,7 +25,7 @@ impl Rig {
         self.world().resource()
     }
 
-    /// Moves the focus to a row of the editor, or of any page.
+    /// Moves the focus to the row with this label, on any page.
     #[track_caller]
     fn focus(&mut self, label: &str) {
         let row = self.page().rows.iter().position(|row| row.label == label);
@@ -49,6 +49,7 @@ impl Rig {
         self.press(KeyCode::Enter, GamepadButton::South);
     }
 
+    /// Focuses and activates each labelled row in turn.
     #[track_caller]
     pub(super) fn pick(&mut self, labels: &[&str]) {
         for label in labels {
@@ -57,6 +58,7 @@ impl Rig {
         }
     }
 
+    /// Steps the list's "Court" row until it shows `name`.
     fn show_court(&mut self, name: &str) {
         self.focus("Court");
         while self.page().rows[self.page().focus].value != name {
@@ -79,6 +81,7 @@ impl Rig {
     }
 }
 
+/// The sorted names of the files in `folder`.
 pub(super) fn files(folder: &Path) -> Vec<String> {
     let names =
         std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
@@ -154,7 +157,7 @@ fn the_mouse_places_moves_resizes_and_turns_a_piece_and_stops_at_the_limit() {
 }
 
 #[test]
-fn the_thirteenth_piece_is_refused_in_words_and_esc_takes_back_one_in_hand() {
+fn a_thirteenth_piece_is_refused_with_a_message_and_esc_cancels_a_held_piece() {
     let folder = tempfile::tempdir().unwrap();
     let mut rig = Rig::new().in_workshop(folder.path());
     rig.pick(&["New court", "Well"]);
@@ -171,7 +174,7 @@ fn the_thirteenth_piece_is_refused_in_words_and_esc_takes_back_one_in_hand() {
 }
 
 #[test]
-fn a_draft_outlasts_esc_and_the_window_and_is_not_replaced_unasked() {
+fn a_draft_survives_esc_and_quitting_and_is_not_replaced_without_asking() {
     let folder = tempfile::tempdir().unwrap();
     let mut rig = Rig::new().in_workshop(folder.path());
     rig.pick(&["New court", "Bricks"]);
@@ -207,14 +210,14 @@ fn a_save_that_fails_says_why_and_keeps_the_draft_for_another_try() {
 }
 
 #[test]
-fn saving_a_file_written_by_hand_keeps_its_comments_and_its_spelling() {
+fn saving_a_hand_written_file_keeps_its_comments_and_formatting() {
     let folder = tempfile::tempdir().unwrap();
-    let (gone, path) = (
+    let (deleted_piece, path) = (
         "# the peg\n[[piece]]\nshape = 'circle' # round\nat = [-100, 0]\nsize = 40\n\n",
         folder.path().join("mine.toml"),
     );
     let text = format!(
-        "# Mine\nversion = 1\n\n{gone}# the rail\n[[piece]]\nshape = 'BAR'\nat = [0,300.0]\nsize = [200, 20] # long\n"
+        "# Mine\nversion = 1\n\n{deleted_piece}# the rail\n[[piece]]\nshape = 'BAR'\nat = [0,300.0]\nsize = [200, 20] # long\n"
     );
     std::fs::write(&path, text.replace('\n', "\r\n")).unwrap();
     let mut rig = Rig::new().in_workshop(folder.path());
@@ -223,15 +226,16 @@ fn saving_a_file_written_by_hand_keeps_its_comments_and_its_spelling() {
     rig.back();
     rig.choose("Workshop");
     rig.pick(&["Edit", "Choose a piece", "Length", "Piece", "Delete", "Save"]);
-    let saved = text.replace("version = 1", "version = 2").replace(gone, "").replace("[200,", "[220,")
-        + "\n# the peg\n# round\n";
+    let saved =
+        text.replace("version = 1", "version = 2").replace(deleted_piece, "").replace("[200,", "[220,")
+            + "\n# the peg\n# round\n";
     assert_eq!(std::fs::read_to_string(&path).unwrap(), saved.replace('\n', "\r\n"));
     let court = rig.draft().court();
     assert_eq!(rig.settings().court, court, "the chosen court follows its file");
 }
 
 #[test]
-fn a_strangers_name_is_never_a_path_and_never_takes_a_courts_place() {
+fn an_imported_name_is_never_a_path_and_never_overwrites_a_court() {
     let home = tempfile::tempdir().unwrap();
     let mut catalogue = Catalogue::of(Some(home.path().join("a/courts")));
     let pinball = Court::built_in().find(|court| court.name() == "pinball").unwrap();
@@ -284,9 +288,10 @@ fn the_court_of_a_replay_or_a_match_can_be_kept_once() {
     assert_eq!(Court::from_file(folder.path().join("everything.toml")).unwrap(), court);
 }
 
+/// A court file with one small circle.
 pub(super) const PEG: &str = "[[piece]]\nshape = 'circle'\nat = [-100, 0]\nsize = 40\n";
 
-/// Has made the peg of `mine.toml` larger, and not saved that.
+/// Writes [`PEG`] to `mine.toml`, opens it in the editor and enlarges the circle without saving.
 fn editing_mine(folder: &Path) -> Rig {
     std::fs::write(folder.join("mine.toml"), PEG).unwrap();
     let mut rig = Rig::new().in_workshop(folder);
@@ -299,9 +304,9 @@ fn editing_mine(folder: &Path) -> Rig {
 fn editing_a_court_again_opens_what_was_just_saved_into_it() {
     let folder = tempfile::tempdir().unwrap();
     let mut rig = editing_mine(folder.path());
-    let drawn = rig.draft().court();
+    let edited = rig.draft().court();
     rig.pick(&["Back", "Edit", "Save it"]);
-    assert_eq!((rig.screen(), rig.draft().court()), (Screen::Editor, drawn));
+    assert_eq!((rig.screen(), rig.draft().court()), (Screen::Editor, edited));
 }
 
 #[test]
@@ -324,17 +329,17 @@ fn a_draft_is_backed_up_after_a_damaged_backup_and_after_another_game_removed_it
     let backup = folder.path().join(".draft.toml");
     std::fs::write(&backup, "[draft").unwrap();
     let rig = editing_mine(folder.path());
-    let drawn = rig.draft().court();
+    let edited = rig.draft().court();
     let own =
         files(folder.path()).into_iter().find(|name| name.starts_with(".draft-") && name.ends_with(".toml"));
     std::fs::remove_file(folder.path().join(own.unwrap())).unwrap();
     rig.quit();
-    assert_eq!(Rig::new().in_workshop(folder.path()).draft().court(), drawn);
+    assert_eq!(Rig::new().in_workshop(folder.path()).draft().court(), edited);
     assert_eq!(std::fs::read_to_string(backup.with_added_extension("damaged")).unwrap(), "[draft");
 }
 
 #[test]
-fn the_editors_hot_keys_outrank_the_games_own() {
+fn the_editors_hot_keys_take_priority_over_global_shortcuts() {
     let folder = tempfile::tempdir().unwrap();
     let mut rig = editing_mine(folder.path());
     rig.settings().bindings.shortcuts[4].0 = KeyCode::KeyG;

@@ -1,9 +1,9 @@
-//! The editor. Its court is an ordinary match that never serves, so the ordinary tick and view show it.
+//! The court editor. The draft runs as a match that never serves, so the usual simulation and view show it.
 
 use bevy::prelude::*;
 
+use super::drag::{DragState, Mouse};
 use super::errands::{Errands, copy_share_code, title};
-use super::hand::{Hand, Mouse};
 use super::naming::{Subject, ask_for_name};
 use super::panel::{court_rows, piece_rows};
 use crate::game::{Limit, MOST_PIECES, Match, MatchMode, Player, Rules, Snapshot, Start, change_rules};
@@ -12,22 +12,23 @@ use crate::screens::screen::{Screen, Screens, Seeds};
 use crate::settings::Settings;
 use crate::ui::{Device, Layout, Menu, Theme};
 use crate::view::Guides;
-use crate::workshop::{Draft, Refusal};
+use crate::workshop::{Draft, EditError};
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Hand>()
+    app.init_resource::<DragState>()
         .add_screen(Screen::Editor, editor)
         .add_systems(Update, hold_serve.run_if(resource_equals(MatchMode::Editing)))
         .add_systems(OnExit(Screen::Editor), |mut commands: Commands| commands.remove_resource::<Guides>());
 }
 
-/// The rows along the bottom, which come first.
-const TOOLS: usize = 9;
+/// The number of toolbar buttons along the bottom. They are the first rows of the menu.
+const TOOLBAR_BUTTONS: usize = 9;
 
 fn draft_rules(world: &World) -> Rules {
     Rules { layout: world.resource::<Draft>().court(), ..world.resource::<Settings>().rules() }
 }
 
+/// Applies the draft to the editor's match, starting that match if necessary.
 fn show_draft(world: &mut World) {
     let opening = Snapshot::opening(draft_rules(world), 0);
     if *world.resource::<MatchMode>() != MatchMode::Editing {
@@ -36,12 +37,13 @@ fn show_draft(world: &mut World) {
     change_rules(world, opening.rules);
 }
 
+/// Resets the countdown in every frame, so that the ball is never served.
 fn hold_serve(rules: Res<Rules>, mut game: ResMut<Match>) {
     game.phase = Snapshot::opening(*rules, 0).game.phase;
 }
 
-/// A command that plays the draft against the computer, or lets two play it.
-fn try_draft(watching: bool) -> impl FnOnce(&mut World) {
+/// A command that starts a playtest against the computer, or between two computers if `watching` is true.
+fn start_playtest(watching: bool) -> impl FnOnce(&mut World) {
     move |world| {
         let mut opening = Snapshot::opening(draft_rules(world), Seeds::next(world));
         opening.hurry();
@@ -54,8 +56,9 @@ fn try_draft(watching: bool) -> impl FnOnce(&mut World) {
     }
 }
 
-fn explain(refusal: Refusal) -> String {
-    let Refusal::Limit(limit) = refusal else {
+/// The on-screen message for a rejected edit.
+fn explain(edit_error: EditError) -> String {
+    let EditError::Limit(limit) = edit_error else {
         return format!(
             "A court has {MOST_PIECES} pieces at most, each with its twin. Delete one to make room."
         );
@@ -77,13 +80,13 @@ fn explain(refusal: Refusal) -> String {
     }
 }
 
-/// A tool's key, and its gamepad button.
+/// A toolbar button's shortcuts: a key, a letter pressed with Ctrl, and a gamepad button with its label.
 struct Hotkey(Option<KeyCode>, Option<char>, Option<(GamepadButton, &'static str)>);
 
-/// A row along the bottom, which shows its hot key for the device in use.
-fn tool(
+/// Adds a toolbar button that shows its shortcut for the current device. Returns whether it was activated.
+fn toolbar_button(
     menu: &mut Menu,
-    is_open: bool,
+    is_enabled: bool,
     label: &str,
     Hotkey(key, letter, button): Hotkey,
     help: &str,
@@ -97,49 +100,63 @@ fn tool(
         || letter.is_some_and(|letter| menu.press.is_command(letter))
         || button.is_some_and(|(button, _)| menu.press.button == Some(button));
     let shown = shown.map(|name: String| format!("[{name}]")).unwrap_or_default();
-    if !is_open {
+    if !is_enabled {
         menu.closed(label, &shown, help);
     }
-    is_open && (menu.entry(label, &shown, help) || by_key)
+    is_enabled && (menu.entry(label, &shown, help) || by_key)
 }
 
-/// Returns whether another screen is to be shown.
-fn tools(
+/// Adds the toolbar and handles its buttons. Returns whether the player is leaving the editor.
+fn toolbar(
     menu: &mut Menu,
     draft: &mut Draft,
-    hand: &mut Hand,
+    drag: &mut DragState,
     errands: &mut Errands,
     commands: &mut Commands,
 ) -> bool {
     use GamepadButton::{LeftTrigger, North, RightTrigger, Select, Start, West};
 
     let help = "Play this draft against the computer. Pausing comes back here.";
-    let plays = tool(menu, true, "Play", Hotkey(Some(KeyCode::KeyP), None, Some((Start, "Start"))), help);
+    let plays =
+        toolbar_button(menu, true, "Play", Hotkey(Some(KeyCode::KeyP), None, Some((Start, "Start"))), help);
     let help = "Watch two computers play this draft.";
-    let watches =
-        tool(menu, true, "Watch", Hotkey(Some(KeyCode::KeyO), None, Some((Select, "Select"))), help);
-    let [has_past, has_future] = draft.history().map(|has| has && !hand.is_full());
-    if tool(
+    let watches = toolbar_button(
         menu,
-        has_past,
+        true,
+        "Watch",
+        Hotkey(Some(KeyCode::KeyO), None, Some((Select, "Select"))),
+        help,
+    );
+    let [can_undo, can_redo] = draft.history().map(|has| has && !drag.is_holding());
+    if toolbar_button(
+        menu,
+        can_undo,
         "Undo",
         Hotkey(None, Some('z'), Some((LeftTrigger, "LB"))),
         "Take back the last change.",
     ) {
         draft.undo();
     }
-    if tool(menu, has_future, "Redo", Hotkey(None, Some('y'), Some((RightTrigger, "RB"))), "Make it again.") {
+    if toolbar_button(
+        menu,
+        can_redo,
+        "Redo",
+        Hotkey(None, Some('y'), Some((RightTrigger, "RB"))),
+        "Make it again.",
+    ) {
         draft.redo();
     }
     let (label, help) = (
-        if hand.off_grid { "Grid off" } else { "Grid on" },
+        if drag.off_grid { "Grid off" } else { "Grid on" },
         "Snap places, sizes and angles to round numbers.",
     );
-    hand.off_grid ^= tool(menu, true, label, Hotkey(Some(KeyCode::KeyG), None, Some((West, "X"))), help);
+    drag.off_grid ^=
+        toolbar_button(menu, true, label, Hotkey(Some(KeyCode::KeyG), None, Some((West, "X"))), help);
     let help = "Keep this court, to play in any match.";
-    let saves = tool(menu, true, "Save", Hotkey(None, Some('s'), Some((North, "Y"))), help);
-    let names = tool(menu, true, "Name", Hotkey(Some(KeyCode::F2), None, None), "Give it another name.");
-    if tool(
+    let saves = toolbar_button(menu, true, "Save", Hotkey(None, Some('s'), Some((North, "Y"))), help);
+    let names =
+        toolbar_button(menu, true, "Name", Hotkey(Some(KeyCode::F2), None, None), "Give it another name.");
+    if toolbar_button(
         menu,
         true,
         "Share",
@@ -149,11 +166,11 @@ fn tools(
         commands.queue(copy_share_code(&draft.court()));
     }
     let help = "Back to the list. A draft that is not saved waits for you there, even after you quit.";
-    let leaves = menu.button("Back", help) || draft.chosen.is_none() && menu.backed_out();
+    let leaves = menu.button("Back", help) || draft.selected.is_none() && menu.backed_out();
 
     let names = names || saves && !draft.has_file;
     if plays || watches {
-        commands.queue(try_draft(watches));
+        commands.queue(start_playtest(watches));
     } else if names {
         commands.queue(ask_for_name(Subject::Draft));
     } else if leaves {
@@ -168,32 +185,32 @@ fn editor(
     mouse: Mouse,
     theme: Res<Theme>,
     mut draft: ResMut<Draft>,
-    mut hand: ResMut<Hand>,
+    mut drag: ResMut<DragState>,
     mut errands: Errands,
     mut menu: ResMut<Menu>,
     mut commands: Commands,
 ) {
-    let (menu, draft, hand) = (&mut *menu, &mut *draft, &mut *hand);
-    menu.open_at(Layout::Desk { tools: TOOLS }, "editor", TOOLS);
+    let (menu, draft, drag) = (&mut *menu, &mut *draft, &mut *drag);
+    menu.open_at(Layout::Desk { tools: TOOLBAR_BUTTONS }, "editor", TOOLBAR_BUTTONS);
     if menu.pressed() {
-        draft.refusal = None;
+        draft.edit_error = None;
     }
-    let had_piece = draft.chosen.is_some();
-    hand.work(draft, &mouse, menu);
-    let leaves = tools(menu, draft, hand, &mut errands, &mut commands);
+    let had_piece = draft.selected.is_some();
+    drag.handle_input(draft, &mouse, menu);
+    let leaves = toolbar(menu, draft, drag, &mut errands, &mut commands);
     menu.page.heading = draft.piece().map_or("add", |piece| piece.shape.info().label).into();
-    match draft.chosen.zip(draft.piece()) {
-        Some(chosen) => piece_rows(menu, draft, hand, chosen),
-        None => court_rows(menu, draft, hand),
+    match draft.selected.zip(draft.piece()) {
+        Some(selected) => piece_rows(menu, draft, drag, selected),
+        None => court_rows(menu, draft, drag),
     }
-    if draft.chosen.is_some() != had_piece && menu.page.focus >= TOOLS {
-        menu.page.focus = TOOLS;
+    if draft.selected.is_some() != had_piece && menu.page.focus >= TOOLBAR_BUTTONS {
+        menu.page.focus = TOOLBAR_BUTTONS;
     }
     if leaves {
-        return hand.let_go(draft);
+        return drag.release(draft);
     }
 
-    menu.listening = hand.is_full();
+    menu.listening = drag.is_holding();
     let state = if draft.is_unsaved() {
         "not saved"
     } else if draft.has_file {
@@ -203,13 +220,13 @@ fn editor(
     };
     menu.page.figure = format!("{}  ({state})", title(&draft.court()));
     menu.tile("Pieces:", format!("{} of {MOST_PIECES}", draft.count()));
-    menu.page.accent = draft.refusal.map(|_| theme.hot);
-    menu.page.lines.extend(draft.refusal.map(explain).or(hand.hint(menu.device()).map(Into::into)));
+    menu.page.accent = draft.edit_error.map(|_| theme.hot);
+    menu.page.lines.extend(draft.edit_error.map(explain).or(drag.hint(menu.device()).map(Into::into)));
     commands.queue(show_draft);
     commands.insert_resource(Guides {
         chosen: draft.piece(),
-        grid: !hand.off_grid,
-        at_the_line: matches!(draft.refusal, Some(Refusal::Limit(Limit::Across(_)))),
-        at_a_limit: draft.refusal.is_some(),
+        grid: !drag.off_grid,
+        at_the_line: matches!(draft.edit_error, Some(EditError::Limit(Limit::Across(_)))),
+        at_a_limit: draft.edit_error.is_some(),
     });
 }

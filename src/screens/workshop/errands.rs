@@ -1,4 +1,4 @@
-//! Saves, renames, deletes, copies, pastes and keeps courts, and tells the player how that went.
+//! Saves, renames, deletes, shares and imports courts, and reports each result to the player.
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
@@ -11,33 +11,37 @@ use crate::storage::Disk;
 use crate::ui::{Menu, Notice, capitalised, readable};
 use crate::workshop::Draft;
 
-/// The court that the list shows.
+/// The court selected in the workshop's list.
 #[derive(Resource, Default)]
-pub(super) struct Shown(pub(super) Court);
+pub(super) struct SelectedCourt(pub(super) Court);
 
-/// A change to the courts folder is under way. Until it ends, no other starts and the draft is not replaced.
+/// True while a background job changes the courts folder. Meanwhile no other change may start, and the draft
+/// may not be replaced.
 #[derive(Resource, Default)]
 pub(super) struct Busy(pub(super) bool);
 
-pub(super) fn still_busy() -> Notice {
+pub(super) fn busy_notice() -> Notice {
     Notice::about("workshop", "Still saving the last change. Try again in a moment.")
 }
 
+/// Starts changes to the player's court files, which run in the background.
 #[derive(SystemParam)]
 pub(super) struct Errands<'w> {
     pub(super) catalogue: Res<'w, Catalogue>,
-    pub(super) shown: ResMut<'w, Shown>,
+    pub(super) selected: ResMut<'w, SelectedCourt>,
     pub(super) settings: ResMut<'w, Settings>,
     busy: ResMut<'w, Busy>,
     disk: ResMut<'w, Disk>,
     notices: MessageWriter<'w, Notice>,
 }
 
+/// The court's name, formatted for display.
 pub(super) fn title(court: &Court) -> String {
     capitalised(&readable(court.name()))
 }
 
 impl Errands<'_> {
+    /// Shows the player why an action was rejected.
     pub(super) fn refuse(&mut self, reason: impl Into<String>) {
         self.notices.write(Notice::about("workshop", reason));
     }
@@ -49,7 +53,7 @@ impl Errands<'_> {
         then: impl FnOnce(&mut World, T) -> String + Send + 'static,
     ) {
         if std::mem::replace(&mut self.busy.0, true) {
-            self.notices.write(still_busy());
+            self.notices.write(busy_notice());
             return;
         }
         let folder = self.catalogue.folder.clone();
@@ -65,24 +69,24 @@ impl Errands<'_> {
         });
     }
 
-    /// Calls `then` once the draft is saved.
+    /// Saves the draft in the background, and calls `then` if the save succeeds.
     pub(super) fn save(&mut self, draft: &Draft, then: fn(&mut World)) {
-        let drawn = draft.court();
-        let filed = draft.filed();
+        let edited = draft.court();
+        let on_disk = draft.on_disk();
         let save = move |catalogue: &mut Catalogue| {
-            let saved = match filed {
-                Some(old) => catalogue.replace(old, drawn),
-                None => catalogue.add(drawn),
+            let saved = match on_disk {
+                Some(old) => catalogue.replace(old, edited),
+                None => catalogue.add(edited),
             };
             saved.map_err(|problem| format!("{problem}. Your draft is still here, and Share copies it."))
         };
         self.change_folder(save, move |world, court| {
             world.resource_mut::<Draft>().saved_as(court);
-            follow(world, court.name(), court);
+            update_selection(world, court.name(), court);
             then(world);
-            let old = title(&drawn);
+            let old = title(&edited);
             let new = title(&court);
-            if filed.is_some() && old != new {
+            if on_disk.is_some() && old != new {
                 format!("The file of {old} has changed since you opened it, so this is saved as {new}.")
             } else {
                 format!("{new} is saved, and is among the courts in every menu.")
@@ -90,52 +94,53 @@ impl Errands<'_> {
         });
     }
 
-    /// Renames the file of `court`, and a draft that came from it.
+    /// Renames the file of `court`, and the current draft if it was opened from that file.
     pub(super) fn rename(&mut self, court: Court, name: String) {
         let rename = move |catalogue: &mut Catalogue| catalogue.rename(court.name(), &name).map(|()| name);
         self.change_folder(rename, move |world, name| {
-            if let Some(mut draft) = draft_from(world, &court) {
+            if let Some(mut draft) = draft_opened_from(world, &court) {
                 draft.rename(&name);
             }
             let renamed = world.resource::<Catalogue>().find(&name).and_then(Result::ok).unwrap_or_default();
-            follow(world, court.name(), renamed);
+            update_selection(world, court.name(), renamed);
             format!("{} is now {}.", title(&court), title(&renamed))
         });
     }
 
-    /// A draft that came from it is saved as a new court from then on.
+    /// Deletes the file of `court`. A draft opened from that file will be saved as a new court.
     pub(super) fn delete(&mut self, court: Court) {
         let delete = move |catalogue: &mut Catalogue| catalogue.delete(court.name());
         self.change_folder(delete, move |world, ()| {
-            if let Some(mut draft) = draft_from(world, &court) {
+            if let Some(mut draft) = draft_opened_from(world, &court) {
                 draft.has_file = false;
             }
-            follow(world, court.name(), default());
+            update_selection(world, court.name(), default());
             format!("{} is deleted.", title(&court))
         });
     }
 
-    /// Adds someone else's court to the player's own, unless they have it.
+    /// Adds someone else's court to the player's folder, unless the player already has an identical court.
     fn keep(&mut self, court: Court) {
         let keep = move |catalogue: &mut Catalogue| match catalogue.same_as(&court) {
             Some(own) => Ok((own, "You have this court already, as")),
             None => catalogue.add(court).map(|kept| (kept, "The court is kept, as")),
         };
-        self.change_folder(keep, |world, (kept, words)| {
-            world.resource_mut::<Shown>().0 = kept;
-            format!("{words} {}.", title(&kept))
+        self.change_folder(keep, |world, (kept, message)| {
+            world.resource_mut::<SelectedCourt>().0 = kept;
+            format!("{message} {}.", title(&kept))
         });
     }
 }
 
 /// The current draft, if it was opened from the file of `court`.
-fn draft_from<'w>(world: &'w mut World, court: &Court) -> Option<Mut<'w, Draft>> {
+fn draft_opened_from<'w>(world: &'w mut World, court: &Court) -> Option<Mut<'w, Draft>> {
     world.get_resource_mut::<Draft>().filter(|draft| draft.has_file && draft.court().name() == court.name())
 }
 
-/// Shows `court`, which is what has become of the one named `old`. If that was chosen for matches, this is.
-fn follow(world: &mut World, old: &str, court: Court) {
-    world.resource_mut::<Shown>().0 = court;
+/// Selects `court` in the list, after it replaced the court named `old`. If the settings chose `old` for
+/// matches, they now choose `court`.
+fn update_selection(world: &mut World, old: &str, court: Court) {
+    world.resource_mut::<SelectedCourt>().0 = court;
     let mut settings = world.resource_mut::<Settings>();
     if settings.court.name() == old {
         settings.court = court;
@@ -151,7 +156,7 @@ pub(super) fn copy_share_code(court: &Court) -> impl FnOnce(&mut World) + use<> 
     clipboard::copy(line::write(court), confirmation)
 }
 
-/// A command that keeps the court whose share code is on the clipboard.
+/// A command that imports the court whose share code is on the clipboard.
 pub(super) fn paste_share_code() -> impl FnOnce(&mut World) {
     fn keep_pasted(In(text): In<String>, mut errands: Errands) {
         match line::read(&text) {
@@ -162,16 +167,18 @@ pub(super) fn paste_share_code() -> impl FnOnce(&mut World) {
     clipboard::paste(|world, text| world.commands().run_system_cached_with(keep_pasted, text))
 }
 
-/// Lets a page offer to keep the court of a replay, a host or a flag.
+/// Adds a "Keep court" button to a page, to save a court from a replay, an online host or the command line.
 #[derive(SystemParam)]
 pub(crate) struct Keeper<'w, 's> {
     catalogue: Res<'w, Catalogue>,
-    /// The court last offered. Its row stays once it is kept, so that no other moves under the focus.
+    /// The court last offered. After it is saved its row stays, disabled, so that the focus does not land on
+    /// a different row.
     offered: Local<'s, Option<Court>>,
     commands: Commands<'w, 's>,
 }
 
 impl Keeper<'_, '_> {
+    /// Adds the button, unless the player already has `court`.
     pub(crate) fn offer(&mut self, menu: &mut Menu, court: Court) {
         if self.catalogue.same_as(&court).is_none() {
             *self.offered = Some(court);

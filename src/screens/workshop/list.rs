@@ -1,8 +1,8 @@
-//! The workshop's first page, where a court is chosen, and the two pages that ask before one is lost.
+//! The workshop's court list, and the pages that confirm discarding a draft or deleting a court.
 
 use bevy::prelude::*;
 
-use super::errands::{Busy, Errands, Shown, copy_share_code, paste_share_code, still_busy, title};
+use super::errands::{Busy, Errands, SelectedCourt, busy_notice, copy_share_code, paste_share_code, title};
 use super::naming::{Subject, ask_for_name};
 use crate::content::Catalogue;
 use crate::game::{Court, Player, Rules};
@@ -12,7 +12,7 @@ use crate::ui::{Layout, Menu, cycled};
 use crate::workshop::{Backups, Draft, recover_drafts, switch_draft};
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Shown>()
+    app.init_resource::<SelectedCourt>()
         .init_resource::<Busy>()
         .add_systems(OnEnter(Screen::Workshop), recover_drafts)
         .add_screen(Screen::Workshop, list)
@@ -20,16 +20,22 @@ pub(super) fn plugin(app: &mut App) {
         .add_screen(Screen::DeleteCourt, delete);
 }
 
-/// The court to edit next, unless it is a new one, and whether in its own file, once the draft before it is dealt with.
+/// The court to open in the editor once the current draft has been saved or discarded.
 #[derive(Resource)]
-struct Waiting(Option<Court>, bool);
+struct PendingEdit {
+    /// `None` for a new, empty court.
+    court: Option<Court>,
+    /// True to edit the court's own file, false to edit a copy.
+    has_file: bool,
+}
 
-fn begin(world: &mut World) {
+/// Replaces the draft with the [`PendingEdit`] court, and opens the editor.
+fn open_pending(world: &mut World) {
     if world.resource::<Busy>().0 {
-        world.write_message(still_busy());
-    } else if let Some(Waiting(court, has_file)) = world.remove_resource() {
+        world.write_message(busy_notice());
+    } else if let Some(PendingEdit { court, has_file }) = world.remove_resource() {
         let catalogue = world.resource::<Catalogue>();
-        // The draft before may just have been saved into it.
+        // Look the court up again, because the previous draft may just have been saved to its file.
         let latest = |court: Court| catalogue.find(court.name()).and_then(Result::ok).unwrap_or(court);
         let court = court.map_or(Court::default().named("my court"), latest);
         let court = if has_file { court } else { court.named(&catalogue.free_name(court.name(), None)) };
@@ -38,10 +44,10 @@ fn begin(world: &mut World) {
     }
 }
 
-/// The player may have cancelled while the draft was being saved.
-fn begin_if_still_waiting(world: &mut World) {
+/// Opens the pending court, unless the player cancelled while the previous draft was being saved.
+fn open_pending_unless_cancelled(world: &mut World) {
     if **world.resource::<State<Screen>>() == Screen::Unsaved {
-        begin(world);
+        open_pending(world);
     }
 }
 
@@ -51,12 +57,13 @@ fn next_draft(world: &mut World) {
     }
 }
 
+/// A command that opens `court`, or a new court for `None`. It first asks about any unsaved draft.
 fn edit(court: Option<Court>, has_file: bool) -> impl FnOnce(&mut World) {
     move |world| {
-        world.insert_resource(Waiting(court, has_file));
+        world.insert_resource(PendingEdit { court, has_file });
         match world.get_resource::<Draft>().is_some_and(Draft::is_unsaved) {
             true => show(Screen::Unsaved)(world),
-            false => begin(world),
+            false => open_pending(world),
         }
     }
 }
@@ -71,8 +78,10 @@ fn list(
 ) {
     menu.open(Layout::Side, "workshop");
     let courts = || errands.catalogue.courts().map(|(_, court)| court);
-    let court =
-        courts().find(|court| court.name() == errands.shown.0.name()).or(courts().next()).unwrap_or_default();
+    let court = courts()
+        .find(|court| court.name() == errands.selected.0.name())
+        .or(courts().next())
+        .unwrap_or_default();
     let mut previewed = court;
     if let Some(draft) = draft.filter(|draft| draft.is_unsaved()) {
         previewed = if menu.next_has_focus() { draft.court() } else { court };
@@ -100,7 +109,7 @@ fn list(
         menu.choice("Court", &format!("{:.16}", title(&court)), "The court that the rows below are for.")
     {
         let courts = Vec::from_iter(errands.catalogue.courts().map(|(_, court)| court));
-        errands.shown.0 = cycled(&courts, &court, step);
+        errands.selected.0 = cycled(&courts, &court, step);
     }
     if menu.button("Play", "Set up a quick match on this court.") {
         errands.settings.court = court;
@@ -147,10 +156,10 @@ fn unsaved(draft: Res<Draft>, mut errands: Errands, mut menu: ResMut<Menu>, mut 
     menu.open(Layout::Column, "not saved");
     menu.line(format!("You have a draft, {}, with changes that are not saved.", title(&draft.court())));
     if menu.button("Save it", "Then go on.") {
-        errands.save(&draft, begin_if_still_waiting);
+        errands.save(&draft, open_pending_unless_cancelled);
     }
     if menu.button("Discard it", "Lose those changes, and go on.") {
-        commands.queue(begin);
+        commands.queue(open_pending);
     }
     if menu.back("Cancel") {
         commands.queue(show(Screen::Workshop));
@@ -158,7 +167,7 @@ fn unsaved(draft: Res<Draft>, mut errands: Errands, mut menu: ResMut<Menu>, mut 
 }
 
 fn delete(mut errands: Errands, mut menu: ResMut<Menu>, mut commands: Commands) {
-    let court = errands.shown.0;
+    let court = errands.selected.0;
     menu.open(Layout::Column, "delete");
     menu.line(title(&court));
     menu.line("This cannot be undone.");

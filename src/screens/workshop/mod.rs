@@ -1,8 +1,8 @@
-//! The workshop: the list of courts, the editor, and what is done with a court's file or its line.
+//! The workshop's pages: the court list, the editor, and actions on court files and share codes.
 
+mod drag;
 mod editor;
 mod errands;
-mod hand;
 mod list;
 mod naming;
 mod panel;

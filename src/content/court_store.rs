@@ -1,6 +1,6 @@
-//! Adds, saves, renames and deletes the courts in the user's folder. Each error is a message for the player.
+//! Adds, saves, renames and deletes the user's court files. Each error is a message for the player.
 //!
-//! These wait for the disk, so the menus call them on a catalogue of their own, in a background job.
+//! These methods block on the disk, so the menus call them in a background job, on a separate `Catalogue`.
 
 use std::collections::HashSet;
 use std::fs;
@@ -12,56 +12,65 @@ use super::writing::save;
 use crate::game::{Court, NAME_BYTES};
 use crate::storage::{FileError, LockedFolder, plain};
 
-/// What a court's name may have, so that it is a file's name on any system, and never a path.
-pub(crate) fn fits_a_name(letter: char) -> bool {
-    letter.is_alphanumeric() || " -_".contains(letter)
+/// Whether a court's name may contain this character. The set makes a valid file name on any system, and
+/// never a path.
+pub(crate) fn fits_a_name(character: char) -> bool {
+    character.is_alphanumeric() || " -_".contains(character)
 }
 
-/// `wish`, with only such letters, and no more than `bytes` of them.
-fn safe_name(wish: &str, bytes: usize) -> String {
+/// Turns `desired` into a safe file name of at most `bytes` bytes. Each run of other characters becomes a space.
+fn sanitize_name(desired: &str, bytes: usize) -> String {
     let words = Vec::from_iter(
-        wish.split(|letter| letter == ' ' || !fits_a_name(letter)).filter(|word| !word.is_empty()),
+        desired
+            .split(|character| character == ' ' || !fits_a_name(character))
+            .filter(|word| !word.is_empty()),
     );
     let name = words.join(" ");
     let name = name[..name.floor_char_boundary(bytes)].trim_start_matches(['-', '_', ' ']).trim_end();
     if name.is_empty() { "court" } else { name }.into()
 }
 
-/// Windows keeps these names for its devices.
-fn is_reserved(name: &str) -> bool {
+/// Whether Windows reserves this file name for a device.
+fn is_windows_device_name(name: &str) -> bool {
     let name = name.to_lowercase();
     let family = name.trim_end_matches(char::is_numeric);
     ["con", "prn", "aux", "nul"].contains(&name.as_str())
         || family != name && ["com", "lpt"].contains(&family)
 }
 
-fn cannot(verb: &str, path: &Path) -> impl FnOnce(FileError) -> String {
+/// Returns a function that formats a file error as a message for the player.
+fn describe_error(verb: &str, path: &Path) -> impl FnOnce(FileError) -> String {
     move |error| format!("Cannot {verb} {}: {error}", path.display())
 }
 
 impl Catalogue {
-    /// A safe name like `wish` that no court could be taken for, but the one named `own`.
-    pub(crate) fn free_name(&self, wish: &str, own: Option<&str>) -> String {
+    /// A safe name based on `desired`, numbered if needed so that it cannot be confused with another court's
+    /// name. The court named `own` is ignored, so that a court being renamed does not conflict with itself.
+    pub(crate) fn free_name(&self, desired: &str, own: Option<&str>) -> String {
         let others = self.entries.iter().filter(|entry| own.is_none_or(|own| !entry.is_named(own)));
         let taken: HashSet<_> = others.map(|entry| plain(&entry.name)).collect();
-        let is_free = |name: &String| !is_reserved(name) && !taken.contains(&plain(name));
-        let numbered = (2..).map(|number| format!("{} {number}", safe_name(wish, NAME_BYTES - 4)));
-        [safe_name(wish, NAME_BYTES)].into_iter().chain(numbered).find(is_free).expect("the numbers go on")
+        let is_free = |name: &String| !is_windows_device_name(name) && !taken.contains(&plain(name));
+        let numbered = (2..).map(|number| format!("{} {number}", sanitize_name(desired, NAME_BYTES - 4)));
+        [sanitize_name(desired, NAME_BYTES)]
+            .into_iter()
+            .chain(numbered)
+            .find(is_free)
+            .expect("the numbers go on")
     }
 
-    /// Saves `court` as a new one, never in place of another. Returns it with the name that it got.
+    /// Saves `court` in a new file, never overwriting another court. Returns the court under its final name.
     pub(crate) fn add(&mut self, court: Court) -> Result<Court, String> {
         let folder = self.folder.clone().ok_or("This game has no folder to keep courts in")?;
-        self.read_again();
+        self.rescan();
         loop {
             let name = self.free_name(court.name(), None);
             let named = court.named(&name);
             let path = folder.join(format!("{name}.toml"));
             let saved = save(&path, &named, || !has_contents(&path));
-            self.read_again();
-            // Another running game may have just taken the name.
+            self.rescan();
+            // Retry only if another running game has just taken the name.
             if saved.is_ok() || self.free_name(court.name(), None) == name {
-                return saved.map(|()| named).map_err(cannot("write", &path));
+                return saved.map(|()| named).map_err(describe_error("write", &path));
             }
         }
     }
@@ -70,23 +79,23 @@ impl Catalogue {
         self.path_of(name).map(Into::into).ok_or_else(|| format!("There is no longer a file for {name}"))
     }
 
-    /// Saves `court` into the file that has its name, or as a new one unless that still holds `old`.
+    /// Overwrites the file named after `court` if that file still holds `old`. Otherwise saves a new court.
     pub(crate) fn replace(&mut self, old: Court, court: Court) -> Result<Court, String> {
-        self.read_again();
-        let is_untouched = self.find(court.name()) == Some(Ok(old));
-        let Some(path) = self.file(court.name()).ok().filter(|_| is_untouched) else {
+        self.rescan();
+        let is_unchanged = self.find(court.name()) == Some(Ok(old));
+        let Some(path) = self.file(court.name()).ok().filter(|_| is_unchanged) else {
             return self.add(court);
         };
         match save(&path, &court, || Court::from_file(&path).is_ok_and(|current| current == old)) {
             Err(FileError::Io(error)) if error.kind() == ErrorKind::AlreadyExists => self.add(court),
             saved => {
-                self.read_again();
-                saved.map(|()| court).map_err(cannot("write", &path))
+                self.rescan();
+                saved.map(|()| court).map_err(describe_error("write", &path))
             }
         }
     }
 
-    /// `new` must be a [free name](Self::free_name).
+    /// Renames a court's file. `new` must come from [`Self::free_name`].
     pub(crate) fn rename(&mut self, old: &str, new: &str) -> Result<(), String> {
         let from = self.file(old)?;
         let to = from.with_file_name(format!("{new}.toml"));
@@ -97,14 +106,14 @@ impl Catalogue {
             }
             fs::rename(&from, &to)
         });
-        self.read_again();
-        renamed.map_err(Into::into).map_err(cannot("rename", &from))
+        self.rescan();
+        renamed.map_err(Into::into).map_err(describe_error("rename", &from))
     }
 
     pub(crate) fn delete(&mut self, name: &str) -> Result<(), String> {
         let path = self.file(name)?;
-        let deleted = fs::remove_file(&path).map_err(Into::into).map_err(cannot("delete", &path));
-        self.read_again();
+        let deleted = fs::remove_file(&path).map_err(Into::into).map_err(describe_error("delete", &path));
+        self.rescan();
         deleted
     }
 }

@@ -1,10 +1,10 @@
-//! The numbers of a piece that are stepped up and down.
+//! The numeric properties of a piece that the editor adjusts in steps.
 
 use crate::game::Piece;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Dial {
-    /// Of a round piece.
+pub(crate) enum PieceProperty {
+    /// The diameter of a round piece.
     Size,
     Length,
     Thickness,
@@ -15,15 +15,17 @@ pub(crate) enum Dial {
     Period,
 }
 
-impl Dial {
+impl PieceProperty {
+    /// The properties that apply to the shape of `piece`.
     pub(crate) fn of(piece: &Piece) -> &'static [Self] {
-        use Dial::{Angle, Length, Period, Size, SlideAcross, SlideUp, Spin, Thickness};
+        use PieceProperty::{Angle, Length, Period, Size, SlideAcross, SlideUp, Spin, Thickness};
         match piece.shape.is_round() {
             true => &[Size, SlideAcross, SlideUp, Period],
             false => &[Length, Thickness, Angle, Spin, SlideAcross, SlideUp, Period],
         }
     }
 
+    /// Lengths are in court units, angles in degrees, spin in degrees per second and the period in ms.
     pub(crate) fn get(self, piece: &Piece) -> i32 {
         match self {
             Self::Size | Self::Length => piece.size[0].into(),
@@ -51,8 +53,8 @@ impl Dial {
         piece
     }
 
-    /// One step of it, on the grid or off it.
-    fn notch(self, grid: bool) -> i32 {
+    /// The size of one step, which is larger when grid snapping is on.
+    fn step_size(self, grid: bool) -> i32 {
         let (coarse, fine) = match self {
             Self::Size | Self::Length | Self::Spin => (20, 2),
             Self::Thickness => (10, 2),
@@ -63,15 +65,16 @@ impl Dial {
         if grid { coarse } else { fine }
     }
 
-    /// `piece`, at the next notch up for 1 or down for -1.
-    pub(crate) fn turned(self, piece: Piece, step: i32, grid: bool) -> Piece {
-        let notch = self.notch(grid);
-        self.set(piece, ((self.get(&piece) * step).div_euclid(notch) + 1) * notch * step)
+    /// Returns `piece` with this property at the next multiple of its step size: up if `step` is 1, down if
+    /// it is -1.
+    pub(crate) fn stepped(self, piece: Piece, step: i32, grid: bool) -> Piece {
+        let step_size = self.step_size(grid);
+        self.set(piece, ((self.get(&piece) * step).div_euclid(step_size) + 1) * step_size * step)
     }
 
-    /// `piece`, at the notch that is nearest to `value`.
-    pub(crate) fn near(self, piece: Piece, value: f32, grid: bool) -> Piece {
-        let notch = self.notch(grid);
-        self.set(piece, (value / notch as f32).round() as i32 * notch)
+    /// Returns `piece` with this property set to `value`, rounded to a multiple of its step size.
+    pub(crate) fn snapped(self, piece: Piece, value: f32, grid: bool) -> Piece {
+        let step_size = self.step_size(grid);
+        self.set(piece, (value / step_size as f32).round() as i32 * step_size)
     }
 }

@@ -1,0 +1,207 @@
+//! Moves, resizes and rotates pieces in the editor, with the mouse, the arrow keys or a stick.
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use bevy::window::PrimaryWindow;
+
+use crate::game::{COURT, Match, Piece, Twins, vector};
+use crate::ui::{CANVAS, DESK, Device, Menu};
+use crate::view::Guides;
+use crate::workshop::{Draft, PieceProperty};
+
+/// The grid spacing, in court units.
+const GRID_SPACING: f32 = 25.0;
+/// How far an arrow key or stick moves a piece when the grid is off, in court units.
+const FINE_STEP: f32 = 5.0;
+
+/// How far from a handle, or outside the court, a click still counts, in court units.
+const HANDLE_RADIUS: f32 = 24.0;
+/// How far the pointer must move to start a drag, and how far outside a piece a click still selects the
+/// piece, in court units.
+const POINTER_TOLERANCE: f32 = 10.0;
+
+/// How the selected piece is being held, if it is, and the grid snapping option.
+#[derive(Resource, Default)]
+pub(super) struct DragState {
+    hold: Option<Hold>,
+    /// True when grid snapping is turned off.
+    pub(super) off_grid: bool,
+    /// The pointer's position in the previous frame, in court units.
+    pointer: Option<Vec2>,
+}
+
+#[derive(Clone, Copy)]
+enum Hold {
+    /// The piece follows the arrows or the pointer, with no button down.
+    Carried,
+    /// The mouse button is down. The position is where it was pressed, or `None` once the pointer has moved
+    /// far enough to start the drag.
+    Dragged(DragTarget, Option<Vec2>),
+}
+
+/// The part of a piece that the mouse is dragging.
+#[derive(Clone, Copy)]
+enum DragTarget {
+    /// Moves the piece to `pointer * flip + offset`. `flip` mirrors the motion when the twin is dragged.
+    Body { flip: Vec2, offset: Vec2 },
+    /// The square handle that resizes the piece.
+    Corner,
+    /// The round handle that rotates the piece.
+    Knob,
+}
+
+#[derive(SystemParam)]
+pub(super) struct Mouse<'w, 's> {
+    window: Single<'w, 's, &'static Window, With<PrimaryWindow>>,
+    buttons: Res<'w, ButtonInput<MouseButton>>,
+    game: Res<'w, Match>,
+}
+
+impl Mouse<'_, '_> {
+    /// The pointer's position, in court units.
+    fn pointer(&self) -> Option<Vec2> {
+        let size = self.window.size();
+        let on_canvas =
+            (self.window.cursor_position()? - size / 2.0) / (size / CANVAS).min_element() + CANVAS / 2.0;
+        Some((on_canvas - DESK.center()) * Vec2::new(1.0, -1.0) * COURT.x / DESK.width())
+    }
+}
+
+/// The `Court::slots` index of the smallest piece or twin under `pointer`. A moving piece is tested both at
+/// time `clock` and in its rest position.
+fn slot_at(draft: &Draft, pointer: Vec2, clock: f64) -> Option<usize> {
+    let is_there = |piece: &Piece, clock| {
+        let placing = piece.placing(clock, 1.0);
+        let local = Vec2::from_angle(-placing.angle).rotate(pointer - placing.at);
+        let beyond_core = (local.abs() - piece.size() / 2.0 + piece.rounding()).max(Vec2::ZERO);
+        beyond_core.length() <= piece.rounding() + POINTER_TOLERANCE
+    };
+    let court = draft.court();
+    let under = court.slots().filter(|(_, piece)| is_there(piece, clock) || is_there(piece, 0.0));
+    under.min_by_key(|(_, piece)| piece.size().element_product() as u32).map(|(slot, _)| slot)
+}
+
+/// Returns the handle or piece under `pointer`. Selects that piece, or deselects if nothing is there.
+fn select_at(draft: &mut Draft, pointer: Vec2, clock: f64) -> Option<DragTarget> {
+    let is_near = |handle: Vec2| handle.distance(pointer) <= HANDLE_RADIUS;
+    match draft.piece().as_ref().map(Guides::handles) {
+        Some((corner, _)) if is_near(corner) => return Some(DragTarget::Corner),
+        Some((_, Some(knob))) if is_near(knob) => return Some(DragTarget::Knob),
+        _ => {}
+    }
+    let slot = slot_at(draft, pointer, clock);
+    draft.selected = slot.map(|slot| slot / 2);
+    let flip = match (slot? % 2, draft.court().twins) {
+        (0, _) => Vec2::ONE,
+        (_, Twins::Mirrored) => Vec2::new(-1.0, 1.0),
+        (_, Twins::Turned) => Vec2::NEG_ONE,
+    };
+    Some(DragTarget::Body { flip, offset: vector(draft.piece()?.at) - pointer * flip })
+}
+
+impl DragState {
+    pub(super) fn carry(&mut self) {
+        self.hold = Some(Hold::Carried);
+    }
+
+    pub(super) fn release(&mut self, draft: &mut Draft) {
+        self.hold = None;
+        draft.put_down();
+    }
+
+    pub(super) fn is_holding(&self) -> bool {
+        self.hold.is_some()
+    }
+
+    /// The help text to show while a piece is held.
+    pub(super) fn hint(&self, device: Device) -> Option<&'static str> {
+        Some(match (self.hold?, device) {
+            (Hold::Dragged(..), _) => "Let go to put it down. Its twin keeps the court fair.",
+            (_, Device::Keyboard) => "[Arrows] move it, [Enter] puts it down, and [Esc] takes it back.",
+            (_, Device::Gamepad) => "[Stick] moves it, [A] puts it down, and [B] takes it back.",
+            (_, Device::Mouse) => "Click on the court to put it down. Its twin keeps the court fair.",
+        })
+    }
+
+    /// Moves the selected piece to `at`, snapped to the grid. Its centre stays on the court, so that it can
+    /// always be clicked again.
+    fn place(&self, draft: &mut Draft, at: Vec2) {
+        let spacing = if self.off_grid { 1.0 } else { GRID_SPACING };
+        draft.place(((at / spacing).round() * spacing).clamp(-COURT / 2.0, COURT / 2.0).as_i16vec2().into());
+    }
+
+    fn drag_to(&self, draft: &mut Draft, target: DragTarget, pointer: Vec2) {
+        let Some(piece) = draft.piece() else { return };
+        let (from_centre, grid) = (pointer - vector(piece.at), !self.off_grid);
+        match target {
+            DragTarget::Body { flip, offset } => self.place(draft, pointer * flip + offset),
+            DragTarget::Corner => {
+                let size = Guides::size_with_corner_at(&piece, pointer);
+                let properties = match piece.shape.is_round() {
+                    true => vec![(PieceProperty::Size, size.max_element())],
+                    false => vec![(PieceProperty::Length, size.x), (PieceProperty::Thickness, size.y)],
+                };
+                // Set each dimension separately, so that a limit on one does not block the other.
+                let mut edit_error = None;
+                for (property, value) in properties {
+                    draft.reshape(property.snapped(draft.piece().unwrap_or(piece), value, grid));
+                    edit_error = edit_error.or(draft.edit_error);
+                }
+                draft.edit_error = edit_error;
+            }
+            DragTarget::Knob => {
+                // A piece looks the same after half a turn, so the knob may be on either side.
+                let degrees = from_centre.to_angle().to_degrees().rem_euclid(180.0) - 90.0;
+                draft.reshape(PieceProperty::Angle.snapped(piece, degrees, grid));
+            }
+        }
+    }
+
+    /// Applies this frame's input: picks up, moves, puts down or reverts a piece.
+    pub(super) fn handle_input(&mut self, draft: &mut Draft, mouse: &Mouse, menu: &Menu) {
+        let (pointer, press) = (mouse.pointer(), &menu.press);
+        let moved = pointer.filter(|_| std::mem::replace(&mut self.pointer, pointer) != pointer);
+        let on_court = |at: &Vec2| at.abs().cmple(COURT / 2.0 + HANDLE_RADIUS).all();
+        if let Some(at) = pointer.filter(on_court)
+            && self.hold.is_none()
+            && mouse.buttons.just_pressed(MouseButton::Left)
+        {
+            self.hold =
+                select_at(draft, at, mouse.game.play.clock).map(|target| Hold::Dragged(target, Some(at)));
+            draft.grab();
+        }
+
+        let is_put_down = match self.hold {
+            None => true,
+            Some(_) if press.cancels() => {
+                draft.put_back();
+                true
+            }
+            Some(Hold::Dragged(target, start)) => {
+                if let Some(at) =
+                    moved.filter(|at| start.is_none_or(|start| start.distance(*at) > POINTER_TOLERANCE))
+                {
+                    self.hold = Some(Hold::Dragged(target, None));
+                    self.drag_to(draft, target, at);
+                }
+                !mouse.buttons.pressed(MouseButton::Left)
+            }
+            Some(Hold::Carried) => {
+                let is_clicked =
+                    mouse.buttons.just_released(MouseButton::Left) && pointer.is_some_and(|at| on_court(&at));
+                if let Some((direction, piece)) = press.direction().zip(draft.piece()) {
+                    let step = direction.as_vec2()
+                        * Vec2::new(1.0, -1.0)
+                        * if self.off_grid { FINE_STEP } else { GRID_SPACING };
+                    self.place(draft, vector(piece.at) + step);
+                } else if let Some(at) = moved.or(pointer.filter(|_| is_clicked)).filter(on_court) {
+                    self.place(draft, at);
+                }
+                is_clicked || press.confirms()
+            }
+        };
+        if is_put_down {
+            self.release(draft);
+        }
+    }
+}
