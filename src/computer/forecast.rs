@@ -1,5 +1,8 @@
-//! Where the computer expects the ball. It allows for walls, for the flat sides of still pieces, and for
-//! still fields as far as its level does. Like a person, it is surprised by a round bumper and by whatever moves.
+//! Predicts where the ball will reach a paddle.
+//!
+//! The forecast allows for walls, for the flat sides of stationary pieces, and for stationary fields as far
+//! as the player's skill permits. Like a person, the computer is surprised by round bumpers and moving
+//! pieces.
 
 use bevy::prelude::*;
 
@@ -7,88 +10,98 @@ use crate::game::{
     BALL_RADIUS, COURT, Fields, Flight, PADDLE_WIDTH, PADDLE_X, Piece, SPIN_KEPT, Side, Snapshot, bent,
 };
 
-/// A player who reads this share of a bend also sees what a booster or a portal will do.
-const SEES_FIELDS: f32 = 0.6;
+/// The lowest `Skill::reads` at which a player also predicts boosters and portals.
+const MIN_READS_FOR_FIELDS: f32 = 0.6;
 
 /// How far from the net the ball's centre is when it meets a paddle's face.
-const FACE: f32 = PADDLE_X - PADDLE_WIDTH / 2.0 - BALL_RADIUS;
-const TOP: f32 = COURT.y / 2.0 - BALL_RADIUS;
+const CONTACT_X: f32 = PADDLE_X - PADDLE_WIDTH / 2.0 - BALL_RADIUS;
+/// The greatest height of the ball's centre.
+const MAX_BALL_Y: f32 = COURT.y / 2.0 - BALL_RADIUS;
 
-/// A flight that is not straight is followed in this many steps of this length, at most.
-const STRIDES: usize = 120;
-const STRIDE: f32 = 28.0;
+/// A flight that is not straight is simulated in at most this many steps.
+const MAX_STEPS: usize = 120;
+/// The length of one simulation step, in court units.
+const STEP_LENGTH: f32 = 28.0;
 
 pub(super) struct Forecast {
     /// The ball's height at the paddle that it is heading for.
     pub(super) arrival: f32,
-    /// It meets a wall on the way.
+    /// The ball bounces off a wall on the way.
     pub(super) banked: bool,
 }
 
-pub(super) fn face(now: &Snapshot) -> f32 {
-    Side::toward(now.ball_velocity.x).sign() * FACE
+/// The ball's x coordinate when it meets the paddle that it is heading for.
+pub(super) fn contact_x(now: &Snapshot) -> f32 {
+    Side::toward(now.ball_velocity.x).sign() * CONTACT_X
 }
 
-/// The seconds until the ball reaches that paddle, if it flies straight on.
+/// The seconds until the ball reaches the paddle that it is heading for, if it flies straight on.
 pub(super) fn seconds_left(now: &Snapshot) -> f32 {
-    (face(now) - now.ball.x) / now.ball_velocity.x
+    (contact_x(now) - now.ball.x) / now.ball_velocity.x
 }
 
 impl Forecast {
-    /// It allows for the share of the ball's spin, and of a well's pull, that the player `reads`.
+    /// `reads` is the fraction, from 0 to 1, of the ball's spin and of a well's pull that the player allows
+    /// for.
     pub(super) fn new(now: &Snapshot, reads: f32) -> Self {
         let (play, mut banked) = (&now.game.play, false);
         let (mut at, mut velocity, mut spin, mut marks) =
             (now.ball, now.ball_velocity, play.spin * reads, play.marks);
-        let still = || now.rules.layout.slots().filter(|(_, piece)| !piece.moves() && !play.released);
-        let flats =
-            Vec::from_iter(still().flat_map(|(slot, piece)| Flat::parts(piece, play.marks.broken[slot])));
-        let fields = Fields::new(still(), 0.0, 1.0);
-        let mut stride = STRIDE / velocity.length();
-        for _ in 0..STRIDES {
-            let flight = Flight { position: at, velocity, seconds: stride };
+        let stationary = || now.rules.layout.slots().filter(|(_, piece)| !piece.moves() && !play.released);
+        let obstacles = Vec::from_iter(
+            stationary().flat_map(|(slot, piece)| Obstacle::parts(piece, play.marks.broken[slot])),
+        );
+        let fields = Fields::new(stationary(), 0.0, 1.0);
+        let mut step_seconds = STEP_LENGTH / velocity.length();
+        for _ in 0..MAX_STEPS {
+            let flight = Flight { position: at, velocity, seconds: step_seconds };
             let turned =
-                bent(&now.rules, spin, fields.pull(flight).map(|pull| pull * reads), velocity, stride);
-            let is_clear = turned.is_none() && flats.is_empty() && fields.is_empty();
-            if (face(now) - at.x) / velocity.x <= stride || is_clear {
+                bent(&now.rules, spin, fields.pull(flight).map(|pull| pull * reads), velocity, step_seconds);
+            let is_clear = turned.is_none() && obstacles.is_empty() && fields.is_empty();
+            if (contact_x(now) - at.x) / velocity.x <= step_seconds || is_clear {
                 break;
             }
             if let Some((seconds, field)) =
-                fields.first_entry(flight, &marks).filter(|_| reads >= SEES_FIELDS)
+                fields.first_entry(flight, &marks).filter(|_| reads >= MIN_READS_FOR_FIELDS)
             {
                 let mut flight = flight.after(seconds);
                 fields.enter(field, &mut flight, &mut marks, &now.rules);
-                (at, velocity, stride) =
-                    (flight.position, flight.velocity, STRIDE / flight.velocity.length());
+                (at, velocity, step_seconds) =
+                    (flight.position, flight.velocity, STEP_LENGTH / flight.velocity.length());
                 continue;
             }
             let (from, turned) = (at, turned.unwrap_or(velocity));
-            (at, velocity) = (at + velocity.midpoint(turned) * stride, turned);
-            if let Some((normal, depth)) = flats.iter().find_map(|flat| flat.struck(from, at))
+            (at, velocity) = (at + velocity.midpoint(turned) * step_seconds, turned);
+            if let Some((normal, depth)) =
+                obstacles.iter().find_map(|obstacle| obstacle.penetration(from, at))
                 && velocity.reflect(normal).x * velocity.x > 0.0
             {
                 (at, velocity, spin) = (at + 2.0 * depth * normal, velocity.reflect(normal), 0.0);
             }
-            if at.y.abs() > TOP {
-                (at.y, velocity.y) = (2.0 * TOP.copysign(at.y) - at.y, -velocity.y);
+            if at.y.abs() > MAX_BALL_Y {
+                (at.y, velocity.y) = (2.0 * MAX_BALL_Y.copysign(at.y) - at.y, -velocity.y);
                 (spin, banked) = (-spin * SPIN_KEPT, true);
             }
         }
-        let unfolded = at.y + velocity.y * (face(now) - at.x) / velocity.x;
+        let unfolded = at.y + velocity.y * (contact_x(now) - at.x) / velocity.x;
         // The walls fold a straight line into a triangle wave.
-        let arrival = ((unfolded - TOP).rem_euclid(4.0 * TOP) - 2.0 * TOP).abs() - TOP;
-        Self { arrival, banked: banked || unfolded.abs() > TOP }
+        let arrival =
+            ((unfolded - MAX_BALL_Y).rem_euclid(4.0 * MAX_BALL_Y) - 2.0 * MAX_BALL_Y).abs() - MAX_BALL_Y;
+        Self { arrival, banked: banked || unfolded.abs() > MAX_BALL_Y }
     }
 }
 
-/// A still piece, grown by the ball's radius.
-struct Flat {
+/// A stationary rectangular piece or brick, enlarged by the ball's radius.
+struct Obstacle {
     at: Vec2,
+    /// The unit vector of the rectangle's own x axis.
     along: Vec2,
     half: Vec2,
 }
 
-impl Flat {
+impl Obstacle {
+    /// The rectangles that make up `piece`: none unless it is solid and has flat sides. `broken` has a bit
+    /// set for each brick that is gone.
     fn parts(piece: Piece, broken: u8) -> impl Iterator<Item = Self> {
         let (placing, half) = (piece.placing(0.0, 1.0), piece.part_size() / 2.0 + BALL_RADIUS);
         let along = Vec2::from_angle(placing.angle);
@@ -96,8 +109,9 @@ impl Flat {
         parts.map(move |(_, offset)| Self { at: placing.at + along * offset, along, half })
     }
 
-    /// The normal of the side that a step from outside enters by, and how deep it goes.
-    fn struck(&self, from: Vec2, to: Vec2) -> Option<(Vec2, f32)> {
+    /// If the step from `from` to `to` enters the rectangle, returns the normal of the side that it crosses
+    /// and the penetration depth.
+    fn penetration(&self, from: Vec2, to: Vec2) -> Option<(Vec2, f32)> {
         let [from, to] =
             [from, to].map(|point| Vec2::new(self.along.x, -self.along.y).rotate(point - self.at));
         let axis = (0..2)
@@ -116,7 +130,7 @@ mod tests {
     use crate::{PongPlugin, Settings, start_rally};
 
     #[test]
-    fn a_better_level_is_nearer_to_where_a_field_or_a_brick_sends_the_ball() {
+    fn a_higher_level_predicts_fields_and_bricks_better() {
         for (piece, from, slope) in [
             (Piece::new(Shape::Portal, [-60, 300], [200; 2]), 300.0, 0.0),
             (Piece::new(Shape::Booster, [0, 0], [300, 800]), -300.0, 0.4),
@@ -128,7 +142,7 @@ mod tests {
             world.resource_mut::<Settings>().court = Court::new("one", Twins::Turned, default(), &[piece]);
             start_rally(world, Vec2::new(-690.0, from), Vec2::new(1.0, slope) * 700.0, [Player::External; 2]);
             let start = Snapshot::take(world);
-            while Snapshot::take(world).ball.x < FACE - 7.0 {
+            while Snapshot::take(world).ball.x < CONTACT_X - 7.0 {
                 run_tick(world, default());
             }
             let [easy, expert] = [Player::Easy, Player::Expert].map(|level| {
@@ -158,7 +172,7 @@ mod tests {
         let after_boost = Forecast::new(&Snapshot::take(world), 1.0).arrival;
 
         // The first booster begins at x = -550, and halves the ball's angle.
-        let expected = start.y + (-550.0 - start.x) * ops::tan(0.6) + (FACE + 550.0) * ops::tan(0.3);
+        let expected = start.y + (-550.0 - start.x) * ops::tan(0.6) + (CONTACT_X + 550.0) * ops::tan(0.3);
         assert!((before_boost - expected).abs() < 1.0, "{before_boost}, not {expected}");
         assert!((after_boost - expected).abs() < 1.0, "{after_boost}, not {expected}");
     }

@@ -1,45 +1,45 @@
-//! The computer's curves and smashes, made as a person's are: by moving, and by pressing in time.
+//! The computer's curves and smashes. Like a person, it moves the paddle to curve and times a press to smash.
 
 use super::forecast::seconds_left;
-use super::orders::Order;
+use super::request::Order;
 use crate::content::Skill;
 use crate::game::{Random, Side, Snapshot, Stroke};
 
-/// For a curve, it is moving for this many seconds before the contact.
-const RUN_UP: f32 = 0.06;
+/// To curve the ball, the paddle moves for this many seconds before the contact.
+const RUN_UP_SECONDS: f32 = 0.06;
 
 #[derive(Default)]
 pub(super) struct Shot {
-    /// The way to bend the ball: 1 is up.
+    /// The direction to curve the ball: 1 is up and -1 is down.
     curve: Option<f32>,
-    /// The seconds before the contact at which to swing, until it has.
+    /// How many seconds before the contact to swing. `None` after the swing, or if no smash is planned.
     swing: Option<f32>,
 }
 
 impl Shot {
-    /// `direction` is the way in which the return is aimed.
+    /// Decides whether to curve and whether to smash. `direction` is where the return is aimed: 1 is up.
     pub(super) fn choose(
         skill: &Skill,
-        order: Option<Order>,
+        request: Option<Order>,
         now: &Snapshot,
         direction: f32,
         random: &mut Random,
     ) -> Self {
         let Some(shots) = now.rules.shots else { return Self::default() };
-        // A bend against the aim sends the ball out and back, and one with it sends it wide.
-        let way = (skill.lean * 2.0 + random.signed() + 0.3 * direction).signum();
+        // A curve against the aim sends the ball out and back. A curve with the aim sends it wide.
+        let curve_direction = (skill.lean * 2.0 + random.signed() + 0.3 * direction).signum();
         let eagerness = match now.game.play.stroke {
             Stroke::Fumble => 3.0,
             _ => f32::from(now.game.rally >= skill.patience),
         };
-        let Order { curve, smash, .. } = order.unwrap_or_else(|| Order {
+        let Order { curve, smash, .. } = request.unwrap_or_else(|| Order {
             curve: random.unit() < skill.curve,
             smash: random.unit() < skill.smash * eagerness
                 && now.game.can_smash(&now.rules, Side::toward(now.ball_velocity.x)),
             ..Order::default()
         });
         Self {
-            curve: curve.then_some(way),
+            curve: curve.then_some(curve_direction),
             swing: smash.then(|| shots.window / 2.0 + random.bell() * skill.timing),
         }
     }
@@ -48,18 +48,21 @@ impl Shot {
         self.curve.unwrap_or(0.0)
     }
 
-    /// Gives up a curve unless there are seconds to `spare` for going past the ball, turning and coming back.
-    pub(super) fn fit_into(&mut self, spare: f32) {
-        self.curve.take_if(|_| spare < 3.0 * RUN_UP);
+    /// Cancels the curve unless `spare_seconds` is enough for the paddle to pass the ball, turn and come
+    /// back.
+    pub(super) fn cancel_curve_if_rushed(&mut self, spare_seconds: f32) {
+        self.curve.take_if(|_| spare_seconds < 3.0 * RUN_UP_SECONDS);
     }
 
-    /// Where the paddle should end this tick, from where it will meet the ball, and whether to swing.
+    /// Returns where the paddle should end this tick for a curve, relative to where it will meet the ball,
+    /// and whether to swing now.
     pub(super) fn play(&mut self, now: &Snapshot, side: Side) -> (Option<f32>, bool) {
-        let (left, step) = (seconds_left(now), now.rules.step());
-        let to_run = (left - step).clamp(-step, RUN_UP.max(step)) * now.rules.tuning.paddle_speed;
-        // A swing can only start with a tick, so it takes the nearest one.
-        let is_due = |&mut early: &mut f32| left - step / 2.0 <= early.max(step / 2.0);
+        let (time_left, step) = (seconds_left(now), now.rules.step());
+        let to_run =
+            (time_left - step).clamp(-step, RUN_UP_SECONDS.max(step)) * now.rules.tuning.paddle_speed;
+        // A swing can only start on a tick, so use the tick nearest to the planned time.
+        let is_due = |&mut early: &mut f32| time_left - step / 2.0 <= early.max(step / 2.0);
         let swings = now.game.play.swings[side] == 0.0 && self.swing.take_if(is_due).is_some();
-        (self.curve.map(|way| -way * to_run), swings)
+        (self.curve.map(|curve_direction| -curve_direction * to_run), swings)
     }
 }

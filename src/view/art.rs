@@ -1,36 +1,38 @@
-//! The white and grey images that everything on the court is tinted from.
+//! Generates the white and grey images that the court's sprites tint, and has helpers to update sprites.
 //!
-//! A solid shape is made at the window's own resolution, with a one-pixel soft edge. Linear filtering
-//! then places it between pixels, so it glides even in slow motion.
+//! A solid shape is rasterized at the window's resolution, with a one-pixel soft edge. Linear filtering can
+//! then place it between pixels, so it moves smoothly even in slow motion.
 
 use bevy::image::ImageSampler;
 use bevy::prelude::*;
 
 use super::ViewSystems;
-use super::surfaces::{Spot, Surface};
+use super::surfaces::{SamplePoint, Surface};
 use crate::game::WORLD;
 use crate::ui::{CANVAS, Pixels, drawn_image, white_image};
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Art>().add_systems(Update, cut_shapes.after(ViewSystems));
+    app.init_resource::<SharedImages>().add_systems(Update, rasterize_boxes.after(ViewSystems));
 }
 
-/// Clear texels around a shape, for its edge to fade into.
+/// Transparent texels around a shape, for its edge to fade into.
 const PADDING: f32 = 2.0;
 
+/// The width and height of the largest image in [`SharedImages`].
 const TEXELS: u32 = 256;
 
+/// White images that many sprites tint and scale.
 #[derive(Resource)]
-pub(super) struct Art {
+pub(super) struct SharedImages {
     pub(super) disc: Handle<Image>,
     pub(super) ring: Handle<Image>,
-    /// Brightest in the middle.
+    /// A round glow, brightest in the middle.
     pub(super) halo: Handle<Image>,
-    /// Brightest at its left edge.
-    pub(super) wash: Handle<Image>,
+    /// A horizontal fade, brightest at the left edge.
+    pub(super) gradient: Handle<Image>,
 }
 
-impl FromWorld for Art {
+impl FromWorld for SharedImages {
     fn from_world(world: &mut World) -> Self {
         let mut images = world.resource_mut::<Assets<Image>>();
         let mut add = |texels: u32, alpha: fn(Vec2) -> f32| {
@@ -41,64 +43,68 @@ impl FromWorld for Art {
             disc: add(TEXELS / 8, |at| (1.0 - at.length()) * 10.0),
             ring: add(TEXELS, |at| (0.025 - (at.length() - 0.96).abs()) * 90.0),
             halo: add(TEXELS / 2, |at| (1.0 - at.length()).max(0.0).powi(3)),
-            wash: add(TEXELS / 2, |at| ((1.0 - at.x) / 2.0).powi(3)),
+            gradient: add(TEXELS / 2, |at| ((1.0 - at.x) / 2.0).powi(3)),
         }
     }
 }
 
-/// A rounded box, which its sprite is cut to.
+/// A rounded box, in court units. The entity's sprite gets a new image whenever this changes.
 #[derive(Component, Debug, Default, Clone, Copy, PartialEq)]
 #[require(Sprite)]
-pub(super) struct Cut {
+pub(super) struct RoundedBox {
     pub(super) size: Vec2,
     pub(super) radius: f32,
     pub(super) surface: Surface,
 }
 
-/// A larger shape is cut more coarsely, so that no court holds up a frame for long.
-const MOST_TEXELS: f32 = 150_000.0;
+/// A shape that needs more texels than this gets a lower resolution, so that no court stalls a frame for
+/// long.
+const MAX_TEXELS: f32 = 150_000.0;
 
 pub(super) fn texels_per_unit(pixels: &Pixels) -> f32 {
     pixels.0 * CANVAS.x / WORLD.x
 }
 
-impl Cut {
-    /// With its size in court units.
+impl RoundedBox {
+    /// Returns the box's image, and that image's size in court units.
     fn image(&self, texels_per_unit: f32) -> (Image, Vec2) {
         let whole = self.size + 2.0 * self.surface.fringe();
-        let texel = texels_per_unit.recip().max((whole.element_product() / MOST_TEXELS).sqrt());
+        let texel = texels_per_unit.recip().max((whole.element_product() / MAX_TEXELS).sqrt());
         let texels = (whole / texel + 2.0 * PADDING).ceil();
         let image = drawn_image(texels.as_uvec2(), ImageSampler::linear(), |place| {
             let at = (place.as_vec2() + 0.5 - texels / 2.0) * texel;
             let (shade, opacity) =
-                self.surface.shade(&Spot { at, half: self.size / 2.0, radius: self.radius, texel });
+                self.surface.shade(&SamplePoint { at, half: self.size / 2.0, radius: self.radius, texel });
             [shade, shade, shade, opacity].map(|share| (share * 255.0 + 0.5) as u8)
         });
         (image, texels * texel)
     }
 }
 
-fn cut_shapes(
+fn rasterize_boxes(
     pixels: Res<Pixels>,
-    mut shapes: Query<(Ref<Cut>, &mut Sprite)>,
+    mut shapes: Query<(Ref<RoundedBox>, &mut Sprite)>,
     mut images: ResMut<Assets<Image>>,
 ) {
     // Twins, and the bricks of a row, share one image.
-    let mut made: Vec<(Cut, Handle<Image>, Vec2)> = Vec::new();
-    for (cut, mut sprite) in shapes.iter_mut().filter(|(cut, _)| cut.is_changed() || pixels.is_changed()) {
-        let index = made.iter().position(|(same, ..)| *same == *cut).unwrap_or_else(|| {
-            let (image, size) = cut.image(texels_per_unit(&pixels));
-            made.push((*cut, images.add(image), size));
-            made.len() - 1
+    let mut cache: Vec<(RoundedBox, Handle<Image>, Vec2)> = Vec::new();
+    for (rounded_box, mut sprite) in
+        shapes.iter_mut().filter(|(rounded_box, _)| rounded_box.is_changed() || pixels.is_changed())
+    {
+        let index = cache.iter().position(|(same, ..)| *same == *rounded_box).unwrap_or_else(|| {
+            let (image, size) = rounded_box.image(texels_per_unit(&pixels));
+            cache.push((*rounded_box, images.add(image), size));
+            cache.len() - 1
         });
-        (sprite.image, sprite.custom_size) = (made[index].1.clone(), Some(made[index].2));
+        (sprite.image, sprite.custom_size) = (cache[index].1.clone(), Some(cache[index].2));
     }
 }
 
 /// The parts of a sprite that the view changes from frame to frame.
-pub(super) type Painted = (&'static mut Sprite, &'static mut Transform, &'static mut Visibility);
+pub(super) type SpriteParts = (&'static mut Sprite, &'static mut Transform, &'static mut Visibility);
 
-/// Changes only what differs, since each change costs the renderer. A clear sprite is hidden.
+/// Sets a sprite's colour and transform, and hides the sprite if it is transparent. Writes only the values
+/// that differ, because each change makes work for the renderer.
 pub(super) fn paint(parts: (Mut<Sprite>, Mut<Transform>, Mut<Visibility>), color: Color, pose: Transform) {
     let (sprite, mut transform, mut visibility) = parts;
     let shown = color.alpha() > 0.002;
@@ -109,11 +115,11 @@ pub(super) fn paint(parts: (Mut<Sprite>, Mut<Transform>, Mut<Visibility>), color
     }
 }
 
-/// A sprite one unit across, for its `Transform` to size.
-pub(super) fn unit(image: &Handle<Image>) -> Sprite {
+/// A sprite that is one unit square, so that its `Transform`'s scale is its size.
+pub(super) fn unit_sprite(image: &Handle<Image>) -> Sprite {
     Sprite { image: image.clone(), ..Sprite::sized(Vec2::ONE) }
 }
 
-pub(super) fn posed(at: Vec2, z: f32, size: Vec2) -> Transform {
+pub(super) fn sprite_transform(at: Vec2, z: f32, size: Vec2) -> Transform {
     Transform::from_translation(at.extend(z)).with_scale(size.extend(1.0))
 }

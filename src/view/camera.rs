@@ -5,54 +5,54 @@ use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
 use bevy::prelude::*;
 
 use super::ViewSystems;
-use super::effects::Moments;
+use super::effects::EffectTimers;
 use crate::game::{COURT, MatchMode, WORLD};
 use crate::ui::{CANVAS, DESK, Layout, Menu, STAGE, Theme};
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<ClearColor>()
-        .add_systems(Startup, |mut commands: Commands| _ = commands.spawn((Framing, camera())))
+        .add_systems(Startup, |mut commands: Commands| _ = commands.spawn((MainCamera, camera())))
         .add_systems(Update, frame_court.in_set(ViewSystems));
 }
 
-/// The window's camera.
+/// Marks the window's camera, as opposed to the camera that captures clips.
 #[derive(Component)]
-struct Framing;
+struct MainCamera;
 
-/// One that sees the court and its margins.
+/// A camera that shows the court and its margins.
 pub(crate) fn camera() -> impl Bundle {
     let scaling_mode = ScalingMode::AutoMin { min_width: WORLD.x, min_height: WORLD.y };
     let projection = Projection::Orthographic(OrthographicProjection {
         scaling_mode,
         ..OrthographicProjection::default_2d()
     });
-    // Shapes bring their own soft edges, so nothing needs multisampling.
+    // Shapes have soft edges in their images, so nothing needs multisampling.
     (Camera2d, projection, Msaa::Off, Tonemapping::None, DebandDither::Disabled)
 }
 
-/// The zoom and lift that make room for a bar of controls under the court.
+/// The camera's scale and y position that make room for a bar of controls under the court.
 const ABOVE_BAR: (f32, f32) = (1.24, -126.0);
 
-/// The zoom and the centre that put the court into this part of the canvas.
-fn fitted(part: Rect) -> (f32, Vec2) {
-    let units = COURT.x / part.width();
-    (units * CANVAS.x / WORLD.x, (CANVAS / 2.0 - part.center()) * Vec2::new(units, -units))
+/// The camera's scale and position that fit the court into `area` of the UI canvas.
+fn fit_court_into(area: Rect) -> (f32, Vec2) {
+    let units = COURT.x / area.width();
+    (units * CANVAS.x / WORLD.x, (CANVAS / 2.0 - area.center()) * Vec2::new(units, -units))
 }
 
 fn frame_court(
     mode: Res<MatchMode>,
     menu: Res<Menu>,
     theme: Res<Theme>,
-    moments: Res<Moments>,
-    camera: Single<&mut Transform, With<Framing>>,
+    timers: Res<EffectTimers>,
+    camera: Single<&mut Transform, With<MainCamera>>,
     mut clear: ResMut<ClearColor>,
 ) {
     let (zoom, centre) = match menu.page.layout {
-        Layout::Bar if *mode != MatchMode::Hidden => (ABOVE_BAR.0, Vec2::Y * ABOVE_BAR.1 + moments.shake()),
-        Layout::Title | Layout::Side => fitted(STAGE),
-        Layout::Desk { .. } => fitted(DESK),
-        Layout::Hidden => (1.0, moments.shake()),
-        // A match behind a menu does not shake it.
+        Layout::Bar if *mode != MatchMode::Hidden => (ABOVE_BAR.0, Vec2::Y * ABOVE_BAR.1 + timers.shake()),
+        Layout::Title | Layout::Side => fit_court_into(STAGE),
+        Layout::Desk { .. } => fit_court_into(DESK),
+        Layout::Hidden => (1.0, timers.shake()),
+        // No camera shake while the match is behind a menu.
         _ => (1.0, Vec2::ZERO),
     };
     let pose = Transform::from_translation(centre.extend(0.0)).with_scale(Vec3::new(zoom, zoom, 1.0));

@@ -1,13 +1,13 @@
-//! Draws the court: its net, walls and goal lines, and how they heat up as a rally grows.
+//! Draws the court's net, walls and goal lines, which glow more as a rally grows.
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use bevy::prelude::*;
 
-use super::art::{Art, Cut, Painted, paint, posed, unit};
-use super::effects::Moments;
+use super::art::{RoundedBox, SharedImages, SpriteParts, paint, sprite_transform, unit_sprite};
+use super::effects::EffectTimers;
 use super::surfaces::Surface;
-use super::{Light, ViewSystems};
+use super::{Appearance, ViewSystems};
 use crate::game::{COURT, Rules, Side, WORLD};
 use crate::ui::Theme;
 
@@ -20,91 +20,113 @@ const WALL_WIDTH: f32 = 15.0;
 const NET_DASHES: u8 = 19;
 
 #[derive(Component, Clone, Copy)]
-enum Part {
+enum CourtPart {
+    /// One dash of the net, at this height.
     Net(f32),
-    /// With 1 for the top and -1 for the bottom.
+    /// The top wall for 1, or the bottom wall for -1.
     Wall(f32),
-    Glow(f32),
-    /// Hides what reaches past a wall.
-    Surround(f32),
+    /// The glow along the top (1) or bottom (-1) wall during a long rally.
+    WallGlow(f32),
+    /// Covers anything that sticks out past the top (1) or bottom (-1) wall.
+    WallMask(f32),
     GoalLine(Side),
-    /// The light that spreads from a goal.
-    Wash(Side),
-    /// Dims it all behind a menu.
-    Veil,
+    /// The glow at this side's goal, after a point is conceded there or at match point.
+    GoalGlow(Side),
+    /// Dims the whole court behind a menu.
+    MenuDimmer,
 }
 
-fn spawn_court(art: Res<Art>, mut commands: Commands) {
-    let (plain, pitch) = (Handle::default(), COURT.y / f32::from(NET_DASHES));
-    let net = (0..NET_DASHES).map(|dash| (f32::from(dash) + 0.5) * pitch - COURT.y / 2.0);
-    let mut parts = vec![(Part::Veil, &plain)];
-    parts.extend(net.map(|y| (Part::Net(y), &plain)));
+fn spawn_court(art: Res<SharedImages>, mut commands: Commands) {
+    let (plain, dash_spacing) = (Handle::default(), COURT.y / f32::from(NET_DASHES));
+    let net = (0..NET_DASHES).map(|dash| (f32::from(dash) + 0.5) * dash_spacing - COURT.y / 2.0);
+    let mut parts = vec![(CourtPart::MenuDimmer, &plain)];
+    parts.extend(net.map(|y| (CourtPart::Net(y), &plain)));
     for side in Side::ALL {
         let up = side.sign();
-        parts.extend([(Part::Glow(up), &art.wash), (Part::Surround(up), &plain)]);
-        commands.spawn((Part::Wall(up), Cut::default()));
-        parts.extend([(Part::GoalLine(side), &plain), (Part::Wash(side), &art.wash)]);
+        parts.extend([(CourtPart::WallGlow(up), &art.gradient), (CourtPart::WallMask(up), &plain)]);
+        commands.spawn((CourtPart::Wall(up), RoundedBox::default()));
+        parts.extend([(CourtPart::GoalLine(side), &plain), (CourtPart::GoalGlow(side), &art.gradient)]);
     }
     for (part, image) in parts {
-        commands.spawn((part, unit(image), Visibility::Hidden));
+        commands.spawn((part, unit_sprite(image), Visibility::Hidden));
     }
 }
 
 fn paint_court(
     theme: Res<Theme>,
-    light: Res<Light>,
+    appearance: Res<Appearance>,
     rules: Res<Rules>,
-    moments: Res<Moments>,
-    mut parts: Query<(&Part, Painted, Option<&mut Cut>)>,
+    timers: Res<EffectTimers>,
+    mut parts: Query<(&CourtPart, SpriteParts, Option<&mut RoundedBox>)>,
 ) {
-    let (heat, half) = (light.heat, COURT / 2.0);
-    let (floor, line) = (light.floor, light.colors.wall.mix(&theme.hot, heat));
+    let (heat, half) = (appearance.heat, COURT / 2.0);
+    let (floor, line) = (appearance.floor, appearance.colors.wall.mix(&theme.hot, heat));
     let (surface, width) = match Surface::solid(rules.layout.look.finish, &theme) {
         Surface::Outline => (Surface::Flat, LINE_WIDTH),
         finished => (finished, WALL_WIDTH),
     };
-    let wall =
-        Cut { size: Vec2::new(COURT.x + 2.0 * LINE_WIDTH, width), radius: 3.0 * theme.corner, surface };
-    for (&part, painted, cut) in &mut parts {
-        if let Some(mut cut) = cut {
-            cut.set_if_neq(wall);
+    let wall = RoundedBox {
+        size: Vec2::new(COURT.x + 2.0 * LINE_WIDTH, width),
+        radius: 3.0 * theme.corner,
+        surface,
+    };
+    for (&part, sprite_parts, rounded_box) in &mut parts {
+        if let Some(mut rounded_box) = rounded_box {
+            rounded_box.set_if_neq(wall);
         }
         let turned = |angle: f32, pose: Transform| pose.with_rotation(Quat::from_rotation_z(angle));
         let (color, pose) = match part {
-            Part::Net(y) => (floor.mix(&line, 0.45), posed(Vec2::Y * y, -7.0, Vec2::new(LINE_WIDTH, 24.0))),
-            Part::Wall(up) => (line, posed(Vec2::Y * up * (half.y + wall.size.y / 2.0), -3.0, Vec2::ONE)),
-            Part::Glow(up) => {
-                let pose = posed(Vec2::Y * up * (half.y - 110.0), -8.0, Vec2::new(220.0, COURT.x));
+            CourtPart::Net(y) => {
+                (floor.mix(&line, 0.45), sprite_transform(Vec2::Y * y, -7.0, Vec2::new(LINE_WIDTH, 24.0)))
+            }
+            CourtPart::Wall(up) => {
+                (line, sprite_transform(Vec2::Y * up * (half.y + wall.size.y / 2.0), -3.0, Vec2::ONE))
+            }
+            CourtPart::WallGlow(up) => {
+                let pose = sprite_transform(Vec2::Y * up * (half.y - 110.0), -8.0, Vec2::new(220.0, COURT.x));
                 (theme.hot.with_alpha(0.3 * heat * heat * theme.glow), turned(-up * FRAC_PI_2, pose))
             }
-            Part::Surround(up) => {
-                (theme.background, posed(Vec2::Y * up * (half.y + 400.0), -3.5, Vec2::new(COURT.x, 800.0)))
-            }
-            Part::GoalLine(side) => {
-                let width = LINE_WIDTH * if light.match_point[side.opposite()] { 3.0 } else { 1.0 };
-                let color = if light.match_point[side.opposite()] {
+            CourtPart::WallMask(up) => (
+                theme.background,
+                sprite_transform(Vec2::Y * up * (half.y + 400.0), -3.5, Vec2::new(COURT.x, 800.0)),
+            ),
+            CourtPart::GoalLine(side) => {
+                let width = LINE_WIDTH * if appearance.match_point[side.opposite()] { 3.0 } else { 1.0 };
+                let color = if appearance.match_point[side.opposite()] {
                     theme.hot
                 } else {
-                    floor.mix(&light.sides[side], 0.6)
+                    floor.mix(&appearance.sides[side], 0.6)
                 };
                 (
                     color,
-                    posed(Vec2::X * side.sign() * (half.x + width / 2.0), -3.1, Vec2::new(width, COURT.y)),
+                    sprite_transform(
+                        Vec2::X * side.sign() * (half.x + width / 2.0),
+                        -3.1,
+                        Vec2::new(width, COURT.y),
+                    ),
                 )
             }
-            Part::Wash(side) => {
-                let at_risk = if light.match_point[side.opposite()] { 0.1 } else { 0.0 };
-                let (scored, scorer) = (moments.washed(side.opposite()), light.sides[side.opposite()]);
-                let color = if scored > at_risk {
-                    scorer.with_alpha(0.5 * scored)
+            CourtPart::GoalGlow(side) => {
+                let at_risk = if appearance.match_point[side.opposite()] { 0.1 } else { 0.0 };
+                let (score_pop, scorer) =
+                    (timers.goal_glow(side.opposite()), appearance.sides[side.opposite()]);
+                let color = if score_pop > at_risk {
+                    scorer.with_alpha(0.5 * score_pop)
                 } else {
                     theme.hot.with_alpha(at_risk * theme.glow)
                 };
-                let pose = posed(Vec2::X * side.sign() * (half.x - 320.0), -7.9, Vec2::new(640.0, COURT.y));
+                let pose = sprite_transform(
+                    Vec2::X * side.sign() * (half.x - 320.0),
+                    -7.9,
+                    Vec2::new(640.0, COURT.y),
+                );
                 (color, turned([0.0, PI][side], pose))
             }
-            Part::Veil => (theme.background.with_alpha(light.veil), posed(Vec2::ZERO, 5.0, WORLD * 8.0)),
+            CourtPart::MenuDimmer => (
+                theme.background.with_alpha(appearance.menu_dimming),
+                sprite_transform(Vec2::ZERO, 5.0, WORLD * 8.0),
+            ),
         };
-        paint(painted, if light.hidden { Color::NONE } else { color }, pose);
+        paint(sprite_parts, if appearance.hidden { Color::NONE } else { color }, pose);
     }
 }

@@ -1,5 +1,7 @@
-//! Holds each event back until the drawn ball has reached it. A frame is drawn between the last two
-//! ticks, so an event is known up to a tick before it is seen.
+//! Delays each game event until the drawn ball has reached it.
+//!
+//! A frame is interpolated between the last two ticks, so an event is known up to a tick before it is
+//! visible.
 
 use bevy::prelude::*;
 
@@ -8,61 +10,67 @@ use crate::pacing::PacingSystems;
 
 pub(super) fn plugin(app: &mut App) {
     let game = **app.world().resource::<Scoreboard>();
-    app.insert_resource(Seen { game, coming: Vec::new() })
+    app.insert_resource(DrawnMatch { game, pending: Vec::new() })
         .add_message::<Cue>()
-        .add_systems(RunFixedMainLoop, give_cues.in_set(CueSystems).after(PacingSystems::Blend))
-        .add_observer(|to: On<Restored>, mut seen: ResMut<Seen>, mut glimpses: ResMut<Messages<Glimpse>>| {
-            *seen = Seen { game: to.0.game, coming: Vec::new() };
-            glimpses.clear();
-        });
+        .add_systems(RunFixedMainLoop, send_cues.in_set(CueSystems).after(PacingSystems::Blend))
+        .add_observer(
+            |to: On<Restored>,
+             mut drawn_match: ResMut<DrawnMatch>,
+             mut predicted_events: ResMut<Messages<Glimpse>>| {
+                *drawn_match = DrawnMatch { game: to.0.game, pending: Vec::new() };
+                predicted_events.clear();
+            },
+        );
 }
 
 #[derive(SystemSet, Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) struct CueSystems;
 
-/// An event that this frame shows.
+/// A game event that becomes visible in this frame. Effects, sounds and rumble react to these messages.
 #[derive(Message, Debug, Clone, Copy, Deref)]
 pub(crate) struct Cue {
     #[deref]
     pub(super) event: GameEvent,
-    /// It is being shown again, in slow motion.
+    /// The event is being repeated by the slow-motion replay of the winning point.
     pub(crate) again: bool,
 }
 
-/// The match as far as it has been drawn.
+/// The confirmed state of the match, held back until its events have been drawn.
 #[derive(Resource, Deref)]
-pub(super) struct Seen {
+pub(super) struct DrawnMatch {
     #[deref]
     game: Match,
-    coming: Vec<GameEvent>,
+    /// Events that the drawn ball has not reached yet.
+    pending: Vec<GameEvent>,
 }
 
-impl Seen {
-    pub(super) fn is_current(&self) -> bool {
-        self.coming.is_empty()
+impl DrawnMatch {
+    /// Whether every known event has been drawn.
+    pub(super) fn is_up_to_date(&self) -> bool {
+        self.pending.is_empty()
     }
 
     /// Whether a point has been scored, but the drawn ball is still on its way to the line.
-    pub(super) fn awaits_a_point(&self) -> bool {
-        self.coming.iter().any(|event| matches!(event.happened, Happened::Point(_)))
+    pub(super) fn has_pending_point(&self) -> bool {
+        self.pending.iter().any(|event| matches!(event.happened, Happened::Point(_)))
     }
 }
 
-fn give_cues(
+fn send_cues(
     game: Res<Match>,
     tick: Res<Tick>,
     fixed: Res<Time<Fixed>>,
-    certain: Res<Scoreboard>,
-    mut glimpses: MessageReader<Glimpse>,
-    mut seen: ResMut<Seen>,
+    confirmed: Res<Scoreboard>,
+    mut predicted_events: MessageReader<Glimpse>,
+    mut drawn_match: ResMut<DrawnMatch>,
     mut cues: MessageWriter<Cue>,
 ) {
-    seen.coming.extend(glimpses.read().map(|glimpse| glimpse.0));
+    drawn_match.pending.extend(predicted_events.read().map(|predicted| predicted.0));
     let is_drawn = |event: &mut GameEvent| {
         !tick.runs() || event.tick + 1 < game.tick || event.fraction <= fixed.overstep_fraction()
     };
-    cues.write_batch(seen.coming.extract_if(.., is_drawn).map(|event| Cue { event, again: false }));
-    if seen.is_current() {
-        seen.game = **certain;
+    cues.write_batch(drawn_match.pending.extract_if(.., is_drawn).map(|event| Cue { event, again: false }));
+    if drawn_match.is_up_to_date() {
+        drawn_match.game = **confirmed;
     }
 }

@@ -1,5 +1,6 @@
-//! The sight and sound of a match. It reads the game, and never writes it.
+//! Draws a match and plays its sounds. The view reads the game's state and never writes it.
 
+mod appearance;
 mod art;
 mod camera;
 mod court;
@@ -8,7 +9,6 @@ mod effects;
 mod floor;
 mod guides;
 mod hud;
-mod light;
 mod meters;
 mod palette;
 mod pieces;
@@ -32,15 +32,17 @@ pub(crate) use scene::Scene;
 pub(crate) use sound::PlaySound;
 
 use crate::ui::MenuSystems;
-pub(crate) use light::{Drilled, Stage};
-use light::{Light, ViewSystems, set_light};
+use appearance::{Appearance, ViewSystems, update_appearance};
+pub(crate) use appearance::{Drilled, Stage};
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Stage>()
-        .init_resource::<Light>()
-        .add_observer(light::set_stage)
-        .add_observer(|_: On<crate::game::Restored>, mut light: ResMut<Light>| light.heat = 0.0)
-        .add_systems(Update, set_light.after(MenuSystems).before(ViewSystems))
+        .init_resource::<Appearance>()
+        .add_observer(appearance::reset_hud)
+        .add_observer(|_: On<crate::game::Restored>, mut appearance: ResMut<Appearance>| {
+            appearance.heat = 0.0
+        })
+        .add_systems(Update, update_appearance.after(MenuSystems).before(ViewSystems))
         .add_plugins((
             art::plugin,
             camera::plugin,

@@ -1,4 +1,5 @@
-//! A court's colours: those of its palette in `assets/palettes.toml`, as far as the theme allows any.
+//! A court's colours: its palette from `assets/palettes.toml`, or the theme's colours if the theme has no
+//! glow.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -10,6 +11,8 @@ use strum::VariantArray;
 use crate::game::Palette;
 use crate::ui::{Theme, hex_color};
 
+/// One palette. `mark` is for the floor's pattern, `piece` for pieces that only deflect the ball, and
+/// `accent` for the other pieces.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Deserialize)]
 pub(super) struct Colors {
     #[serde(deserialize_with = "hex_color")]

@@ -1,151 +1,176 @@
-//! A rival's face and words. It stands on the court only before the first serve and after the last point, and
-//! else keeps to the margin. No match waits for it.
+//! Draws a rival's face and speech bubble.
+//!
+//! The face is on the court only before the first serve and after the last point. Otherwise it stays in the
+//! margin. The match never waits for this animation.
 
 use bevy::prelude::*;
 
-use super::art::{Cut, Painted, paint, posed};
-use super::cues::{Cue, Seen};
-use super::{Light, Scene, Stage, ViewSystems};
+use super::art::{RoundedBox, SpriteParts, paint, sprite_transform};
+use super::cues::{Cue, DrawnMatch};
+use super::{Appearance, Scene, Stage, ViewSystems};
 use crate::content::{Mood, Rival};
 use crate::game::{COURT, Happened, Phase, Restored, Side, Tick};
 use crate::ui::{BlockText, Theme};
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Banter>()
-        .add_systems(Startup, spawn_parts)
-        .add_systems(Update, react.after(super::set_light).before(ViewSystems))
-        .add_systems(Update, paint_parts.in_set(ViewSystems))
-        .add_observer(|_: On<Restored>, mut banter: ResMut<Banter>| *banter = default());
+    app.init_resource::<RivalReactions>()
+        .add_systems(Startup, spawn_rivals)
+        .add_systems(Update, update_reactions.after(super::update_appearance).before(ViewSystems))
+        .add_systems(Update, paint_rivals.in_set(ViewSystems))
+        .add_observer(|_: On<Restored>, mut reactions: ResMut<RivalReactions>| *reactions = default());
 }
 
-/// For how long a line stays.
+/// How long a spoken line is shown.
 const LINE_SECONDS: f32 = 2.6;
 
-/// The seconds that it takes between the margin and the court.
-const STEP_SECONDS: f32 = 0.3;
+/// How long the face takes to move between the margin and the court.
+const MOVE_SECONDS: f32 = 0.3;
 
-/// The side of a block of the face in the margin, and how many times that it is on the court.
-const BLOCK: f32 = 14.0;
-const CLOSE_UP: f32 = 2.5;
+/// The size of one block of the face while it is in the margin, in court units.
+const FACE_BLOCK: f32 = 14.0;
+/// How many times larger the face is on the court than in the margin.
+const CLOSE_UP_SCALE: f32 = 2.5;
 
-/// The middle of the top margin, and of the face in it on the right.
-const ABOVE: f32 = COURT.y / 2.0 + 52.0;
-const CORNER: Vec2 = Vec2::new(COURT.x / 2.0 + 82.0, COURT.y / 2.0 + 16.0);
+/// The y coordinate of the speech bubble's centre, in the top margin.
+const BUBBLE_Y: f32 = COURT.y / 2.0 + 52.0;
+/// The centre of the right-hand rival's face while it is in the margin. The left is mirrored.
+const FACE_IN_MARGIN: Vec2 = Vec2::new(COURT.x / 2.0 + 82.0, COURT.y / 2.0 + 16.0);
 
+/// How the rivals are reacting to the match.
 #[derive(Resource, Default)]
-pub(super) struct Banter {
+pub(super) struct RivalReactions {
     /// Who scored last, and how many seconds ago.
     point: Option<(Side, f32)>,
+    /// The mood and the spoken line of each side's rival. The line is empty while the rival is silent.
     pub(super) shown: [(Mood, &'static str); 2],
-    /// From 0 in the margin to 1 on the court.
-    forward: f32,
+    /// The face's position: from 0 in the margin to 1 on the court.
+    close_up: f32,
 }
 
 #[derive(Component, Clone, Copy)]
-enum Part {
+enum RivalPart {
     Face,
     Backing,
     Name,
-    Words,
+    Speech,
     Bubble,
 }
 
 #[derive(Component)]
-struct Of(Side);
+struct RivalSide(Side);
 
-fn spawn_parts(mut commands: Commands) {
+fn spawn_rivals(mut commands: Commands) {
     for side in Side::ALL {
-        for (part, block) in [(Part::Face, BLOCK), (Part::Name, 12.0), (Part::Words, 4.5)] {
-            commands.spawn((part, Of(side), BlockText::new("", block), Sprite::default()));
+        for (part, block) in
+            [(RivalPart::Face, FACE_BLOCK), (RivalPart::Name, 12.0), (RivalPart::Speech, 4.5)]
+        {
+            commands.spawn((part, RivalSide(side), BlockText::new("", block), Sprite::default()));
         }
-        commands.spawn_batch([Part::Backing, Part::Bubble].map(|part| (part, Of(side), Cut::default())));
+        commands.spawn_batch(
+            [RivalPart::Backing, RivalPart::Bubble]
+                .map(|part| (part, RivalSide(side), RoundedBox::default())),
+        );
     }
 }
 
-#[expect(clippy::too_many_arguments, reason = "three of them say how far the drawn match has got")]
-fn react(
+#[expect(clippy::too_many_arguments, reason = "three parameters track the progress of the drawn match")]
+fn update_reactions(
     mut cues: MessageReader<Cue>,
-    seen: Res<Seen>,
+    drawn_match: Res<DrawnMatch>,
     tick: Res<Tick>,
     fixed: Res<Time<Fixed>>,
     scene: Res<Scene>,
     stage: Res<Stage>,
-    light: Res<Light>,
-    mut banter: ResMut<Banter>,
+    appearance: Res<Appearance>,
+    mut reactions: ResMut<RivalReactions>,
 ) {
-    banter.point = banter.point.map(|(scorer, age)| (scorer, age + scene.delta));
+    reactions.point = reactions.point.map(|(scorer, age)| (scorer, age + scene.delta));
     for cue in cues.read().filter(|cue| !cue.again) {
         if let Happened::Point(scorer) = cue.happened {
-            banter.point = Some((scorer, 0.0));
+            reactions.point = Some((scorer, 0.0));
         }
     }
-    let (point, is_opening) = (banter.point, seen.points_played() == 0);
+    let (point, is_opening) = (reactions.point, drawn_match.points_played() == 0);
     let reaction = |side: Side, rival: &'static Rival| {
         let pick = |lines: &'static [String], scorer: Side| {
-            lines[(seen.seed.wrapping_add(seen.score[scorer].into()) % lines.len() as u64) as usize].as_str()
+            lines[(drawn_match.seed.wrapping_add(drawn_match.score[scorer].into()) % lines.len() as u64)
+                as usize]
+                .as_str()
         };
-        match (seen.winner(), point.filter(|&(_, age)| age < LINE_SECONDS)) {
+        match (drawn_match.winner(), point.filter(|&(_, age)| age < LINE_SECONDS)) {
             (Some(winner), _) => rival.at_the_end(winner == side),
             (_, Some((scorer, _))) if scorer == side => (Mood::Glad, pick(&rival.says.scores, scorer)),
             (_, Some((scorer, _))) => (Mood::Hurt, pick(&rival.says.concedes, scorer)),
-            _ if is_opening && seen.seconds < LINE_SECONDS.into() => (Mood::Calm, rival.says.enters.as_str()),
+            _ if is_opening && drawn_match.seconds < LINE_SECONDS.into() => {
+                (Mood::Calm, rival.says.enters.as_str())
+            }
             _ => default(),
         }
     };
-    banter.shown =
+    reactions.shown =
         Side::ALL.map(|side| stage.rivals[side].map(|rival| reaction(side, rival)).unwrap_or_default());
 
     let ahead = if tick.runs() { fixed.overstep().as_secs_f32() } else { 0.0 };
-    let seconds = match seen.phase {
-        _ if light.still || scene.is_playing_again() => 0.0,
-        // It is back in the margin a little before the serve.
-        Phase::Countdown { seconds_left, .. } if is_opening && !seen.play.released => {
-            (seconds_left - ahead - 0.1).min(seen.seconds as f32 + ahead)
+    let seconds = match drawn_match.phase {
+        _ if appearance.reduced_motion || scene.is_playing_again() => 0.0,
+        // The face is back in the margin a little before the serve.
+        Phase::Countdown { seconds_left, .. } if is_opening && !drawn_match.play.released => {
+            (seconds_left - ahead - 0.1).min(drawn_match.seconds as f32 + ahead)
         }
-        Phase::Over { .. } => point.map_or(STEP_SECONDS, |(_, age)| age),
+        Phase::Over { .. } => point.map_or(MOVE_SECONDS, |(_, age)| age),
         _ => 0.0,
     };
-    banter.forward = EaseFunction::SmoothStep.sample_clamped(seconds / STEP_SECONDS);
+    reactions.close_up = EaseFunction::SmoothStep.sample_clamped(seconds / MOVE_SECONDS);
 }
 
-fn paint_parts(
-    banter: Res<Banter>,
+fn paint_rivals(
+    reactions: Res<RivalReactions>,
     stage: Res<Stage>,
-    light: Res<Light>,
+    appearance: Res<Appearance>,
     theme: Res<Theme>,
-    mut parts: Query<(&Part, &Of, Option<&mut BlockText>, Option<&mut Cut>, Painted)>,
+    mut parts: Query<(&RivalPart, &RivalSide, Option<&mut BlockText>, Option<&mut RoundedBox>, SpriteParts)>,
 ) {
-    for (&part, &Of(side), lettering, cut, painted) in &mut parts {
-        let Some(rival) = stage.rivals[side].filter(|_| light.markings) else {
-            paint(painted, Color::NONE, default());
+    for (&part, &RivalSide(side), lettering, rounded_box, sprite_parts) in &mut parts {
+        let Some(rival) = stage.rivals[side].filter(|_| appearance.show_hud) else {
+            paint(sprite_parts, Color::NONE, default());
             continue;
         };
-        let ((mood, line), forward, own) = (banter.shown[side], banter.forward, light.sides[side]);
-        let sided = |at: Vec2| at * Vec2::new(side.sign(), 1.0);
-        let (at, scale) = (sided(CORNER.lerp(Vec2::new(430.0, -10.0), forward)), 1.0.lerp(CLOSE_UP, forward));
+        let ((mood, line), close_up, side_color) =
+            (reactions.shown[side], reactions.close_up, appearance.sides[side]);
+        let mirrored = |at: Vec2| at * Vec2::new(side.sign(), 1.0);
+        let (at, scale) = (
+            mirrored(FACE_IN_MARGIN.lerp(Vec2::new(430.0, -10.0), close_up)),
+            1.0.lerp(CLOSE_UP_SCALE, close_up),
+        );
         let bubble = || BlockText::new(line, 4.5).size() + Vec2::new(36.0, 26.0);
-        let spoken = |z| posed(sided(Vec2::new((COURT.x - bubble().x) / 2.0, ABOVE)), z, Vec2::ONE);
-        let (words, color, pose) = match part {
-            Part::Face => (rival.face(mood), own, posed(at, 2.1, Vec2::splat(scale))),
-            Part::Backing => {
-                let pose = posed(at - Vec2::Y * 45.0 * forward, 2.0, Vec2::splat(scale / CLOSE_UP));
-                (default(), theme.background.with_alpha(forward), pose)
+        let bubble_transform =
+            |z| sprite_transform(mirrored(Vec2::new((COURT.x - bubble().x) / 2.0, BUBBLE_Y)), z, Vec2::ONE);
+        let (message, color, pose) = match part {
+            RivalPart::Face => (rival.face(mood), side_color, sprite_transform(at, 2.1, Vec2::splat(scale))),
+            RivalPart::Backing => {
+                let pose = sprite_transform(
+                    at - Vec2::Y * 45.0 * close_up,
+                    2.0,
+                    Vec2::splat(scale / CLOSE_UP_SCALE),
+                );
+                (default(), theme.background.with_alpha(close_up), pose)
             }
-            Part::Name => {
-                let pose = posed(at - Vec2::Y * 88.0 * scale, 2.1, Vec2::splat(scale / CLOSE_UP));
-                (rival.name.clone(), own.with_alpha(forward), pose)
+            RivalPart::Name => {
+                let pose =
+                    sprite_transform(at - Vec2::Y * 88.0 * scale, 2.1, Vec2::splat(scale / CLOSE_UP_SCALE));
+                (rival.name.clone(), side_color.with_alpha(close_up), pose)
             }
             _ if line.is_empty() => (default(), Color::NONE, default()),
-            Part::Words => (line.into(), theme.background, spoken(-1.9)),
-            Part::Bubble => (default(), own, spoken(-2.0)),
+            RivalPart::Speech => (line.into(), theme.background, bubble_transform(-1.9)),
+            RivalPart::Bubble => (default(), side_color, bubble_transform(-2.0)),
         };
         if let Some(lettering) = lettering {
-            lettering.map_unchanged(|lettering| &mut lettering.words).set_if_neq(words);
+            lettering.map_unchanged(|lettering| &mut lettering.words).set_if_neq(message);
         }
-        if let Some(mut cut) = cut {
-            let size = if matches!(part, Part::Bubble) { bubble() } else { Vec2::new(420.0, 480.0) };
-            cut.set_if_neq(Cut { size, radius: 16.0 * theme.corner, ..default() });
+        if let Some(mut rounded_box) = rounded_box {
+            let size = if matches!(part, RivalPart::Bubble) { bubble() } else { Vec2::new(420.0, 480.0) };
+            rounded_box.set_if_neq(RoundedBox { size, radius: 16.0 * theme.corner, ..default() });
         }
-        paint(painted, color, pose);
+        paint(sprite_parts, color, pose);
     }
 }

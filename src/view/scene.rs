@@ -1,21 +1,22 @@
-//! What this frame shows: the match as it is drawn, or the winning point again in slow motion.
+//! What this frame shows: the live match, or a slow-motion replay of the winning point.
 
 use std::collections::VecDeque;
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
-use super::cues::{Cue, CueSystems, Seen};
+use super::cues::{Cue, CueSystems, DrawnMatch};
 use crate::game::{
     CourtEntities, GameEvent, Happened, Marks, Match, Paused, Phase, Restored, Rules, Side, Stroke, Tick,
 };
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Scene>().add_systems(RunFixedMainLoop, film.after(CueSystems)).add_observer(
+    app.init_resource::<Scene>().add_systems(RunFixedMainLoop, update_scene.after(CueSystems)).add_observer(
         |to: On<Restored>, mut scene: ResMut<Scene>| {
-            // A menu restores after this frame was filmed, and the frame is still to be drawn.
+            // A menu restores the game after `update_scene` has run but before the frame is drawn, so the
+            // restored positions must be filled in here.
             let ([ball, left, right], play) = (to.0.positions().map(Vec3::truncate), to.0.game.play);
-            let now = Still {
+            let now = Keyframe {
                 ball: Some(ball),
                 paddles: [left, right],
                 clock: play.clock,
@@ -27,17 +28,18 @@ pub(super) fn plugin(app: &mut App) {
     );
 }
 
-/// The seconds before the winning point that are shown again, and how fast.
-const FILMED: f64 = 1.4;
-const SLOW_MOTION: f32 = 0.4;
+/// How many seconds of history are kept, which is how much of the winning point is replayed.
+const HISTORY_SECONDS: f64 = 1.4;
+/// The slow-motion replay's speed, as a fraction of normal speed.
+const SLOW_MOTION_SPEED: f32 = 0.4;
 
-/// The seconds of film for which the last frame is held.
-const HELD: f64 = 0.2;
+/// How long the slow-motion replay holds its last frame, in seconds of scene time.
+const HOLD_SECONDS: f64 = 0.2;
 
 /// Everything that moves, at one instant.
 #[derive(Debug, Default, Clone, Copy)]
-pub(super) struct Still {
-    /// Seconds of film. They stand still in a pause.
+pub(super) struct Keyframe {
+    /// Scene time in seconds, which stops during a pause.
     pub(super) time: f64,
     /// The court's own clock, which moves its pieces.
     pub(super) clock: f64,
@@ -47,54 +49,58 @@ pub(super) struct Still {
     pub(super) spin: f32,
     pub(super) stroke: Stroke,
     pub(super) paddles: [Vec2; 2],
-    /// What each paddle's swing would make of the ball, and whether its meter can pay for a smash.
+    /// The stroke that each paddle would play if it met the ball now.
     pub(super) swings: [Stroke; 2],
+    /// Whether each side's meter can pay for a smash.
     pub(super) charged: [bool; 2],
     pub(super) marks: Marks,
     /// The ball passes through the pieces.
     pub(super) released: bool,
 }
 
+/// The state to draw in this frame, with a short history for the trail and the slow-motion replay.
 #[derive(Resource, Default)]
 pub(crate) struct Scene {
-    pub(super) now: Still,
-    /// The seconds of film in this frame.
+    pub(super) now: Keyframe,
+    /// The seconds of scene time that pass in this frame.
     pub(super) delta: f32,
-    /// Oldest first.
-    stills: VecDeque<Still>,
+    /// The recent history, oldest first.
+    keyframes: VecDeque<Keyframe>,
+    /// Recent events, each with its scene time.
     cues: VecDeque<(f64, GameEvent)>,
-    /// The match is won, so the film is kept as it is.
-    wrapped: bool,
-    /// How far the slow motion has got.
-    again: Option<f64>,
+    /// The match is won, so the history is no longer updated.
+    is_frozen: bool,
+    /// The scene time that the slow-motion replay has reached, while it is playing.
+    slow_motion_time: Option<f64>,
 }
 
 impl Scene {
-    /// Begins to show the winning point again.
+    /// Starts the slow-motion replay of the winning point. Does nothing until the match is won.
     pub(crate) fn play_again(&mut self) {
-        self.again = self.stills.front().map(|first| first.time).filter(|_| self.wrapped);
+        self.slow_motion_time = self.keyframes.front().map(|first| first.time).filter(|_| self.is_frozen);
     }
 
     pub(crate) fn stop(&mut self) {
-        self.again = None;
+        self.slow_motion_time = None;
     }
 
     pub(crate) fn is_playing_again(&self) -> bool {
-        self.again.is_some()
+        self.slow_motion_time.is_some()
     }
 
-    pub(super) fn at(&self, time: f64) -> Option<Still> {
-        let later = self.stills.partition_point(|still| still.time < time);
-        let (from, to) = (self.stills.get(later.checked_sub(1)?)?, self.stills.get(later)?);
+    /// Interpolates the history at a scene time. Returns `None` outside the history.
+    pub(super) fn at(&self, time: f64) -> Option<Keyframe> {
+        let later = self.keyframes.partition_point(|keyframe| keyframe.time < time);
+        let (from, to) = (self.keyframes.get(later.checked_sub(1)?)?, self.keyframes.get(later)?);
         let share = (time - from.time) / (to.time - from.time);
-        // A ball that stops has jumped to the centre.
+        // A ball that has stopped has jumped to the centre, so do not interpolate its position.
         let flown = to.ball.filter(|_| to.velocity != Vec2::ZERO);
-        // One that a rollback has put beyond a portal has jumped too, and no cue says when.
+        // A ball that a rollback has put beyond a portal has also jumped, and no cue says when.
         let reach = 2.0 * from.velocity.length().max(to.velocity.length()) * (to.time - from.time) as f32;
         let flown = flown.filter(|&at| {
             from.marks.entered == to.marks.entered || from.ball.is_some_and(|from| from.distance(at) < reach)
         });
-        Some(Still {
+        Some(Keyframe {
             time,
             clock: from.clock.lerp(to.clock, share),
             ball: from.ball.zip(flown).map(|(from, to)| from.lerp(to, share as f32)),
@@ -103,9 +109,10 @@ impl Scene {
         })
     }
 
-    /// Adds the instant of an event, so that the film reaches a bounce between two frames too.
-    fn add_cue(&mut self, event: GameEvent, live: &Still, speed_factor: f32) {
-        let Some(&last) = self.stills.back() else { return };
+    /// Records an event with a keyframe at its instant, so that the history includes a bounce between two
+    /// frames.
+    fn add_cue(&mut self, event: GameEvent, live: &Keyframe, speed_factor: f32) {
+        let Some(&last) = self.keyframes.back() else { return };
         let flown = last
             .ball
             .filter(|_| event.happened != Happened::PortalOut)
@@ -113,7 +120,7 @@ impl Scene {
         let time = (last.time + f64::from(flown)).min(live.time);
         if !matches!(event.happened, Happened::Swing(_) | Happened::Serve) {
             let clock = last.clock.lerp(live.clock, (time - last.time) / (live.time - last.time).max(1e-9));
-            self.stills.push_back(Still {
+            self.keyframes.push_back(Keyframe {
                 time,
                 clock,
                 ball: Some(event.at),
@@ -122,15 +129,16 @@ impl Scene {
             });
         }
         self.cues.push_back((time, event));
-        self.wrapped |= matches!(event.happened, Happened::Win(_));
+        self.is_frozen |= matches!(event.happened, Happened::Win(_));
     }
 }
 
+/// The game state that a keyframe is taken from.
 #[derive(SystemParam)]
-struct Drawn<'w, 's> {
+struct LiveMatch<'w, 's> {
     game: Res<'w, Match>,
     rules: Res<'w, Rules>,
-    seen: Res<'w, Seen>,
+    drawn_match: Res<'w, DrawnMatch>,
     tick: Res<'w, Tick>,
     fixed: Res<'w, Time<Fixed>>,
     court: Res<'w, CourtEntities>,
@@ -138,26 +146,27 @@ struct Drawn<'w, 's> {
     balls: Query<'w, 's, &'static crate::game::Ball>,
 }
 
-impl Drawn<'_, '_> {
-    /// While an event is still to be drawn, the ball keeps the look that it had in the frame `before`.
-    fn still(&self, time: f64, before: &Still) -> Result<Still> {
-        let Self { game, rules, seen, .. } = self;
+impl LiveMatch<'_, '_> {
+    /// Captures this frame. While an event is waiting to be drawn, the ball keeps the velocity, spin, stroke
+    /// and piece state of the keyframe `before`.
+    fn keyframe(&self, time: f64, before: &Keyframe) -> Result<Keyframe> {
+        let Self { game, rules, drawn_match, .. } = self;
         let [ball, left, right] =
             self.poses.get_many(self.court.moving())?.map(|pose| pose.translation.truncate());
         let behind = if self.tick.runs() { 1.0 - self.fixed.overstep_fraction() } else { 0.0 };
-        // Online, a ball back at the centre would give away a point that is not yet certain.
+        // Online, a ball back at the centre would give away a point that is not yet confirmed.
         let in_play =
-            game.points_played() == seen.points_played() && !matches!(game.phase, Phase::Over { .. });
-        let (velocity, spin, stroke, marks) = match seen.is_current() {
+            game.points_played() == drawn_match.points_played() && !matches!(game.phase, Phase::Over { .. });
+        let (velocity, spin, stroke, marks) = match drawn_match.is_up_to_date() {
             true => {
                 (self.balls.get(self.court.ball)?.velocity, game.play.spin, game.play.stroke, game.play.marks)
             }
             false => (before.velocity, before.spin, before.stroke, before.marks),
         };
-        Ok(Still {
+        Ok(Keyframe {
             time,
             clock: game.play.clock - f64::from(behind * rules.step()),
-            ball: (in_play || seen.awaits_a_point()).then_some(ball),
+            ball: (in_play || drawn_match.has_pending_point()).then_some(ball),
             velocity,
             spin,
             stroke,
@@ -170,36 +179,39 @@ impl Drawn<'_, '_> {
     }
 }
 
-fn film(
-    drawn: Drawn,
+/// Advances the slow-motion replay if it is playing. Otherwise captures the live match and records it.
+fn update_scene(
+    source: LiveMatch,
     time: Res<Time>,
     paused: Res<Paused>,
     mut cues: bevy::ecs::message::MessageMutator<Cue>,
     mut scene: ResMut<Scene>,
 ) -> Result {
-    let fresh: Vec<_> = cues.read().filter(|cue| !cue.again).map(|cue| cue.event).collect();
-    if let Some(from) = scene.again {
-        scene.delta = time.delta_secs() * SLOW_MOTION;
-        let (to, end) = (from + f64::from(scene.delta), scene.stills.back().map_or(from, |last| last.time));
+    let new_events: Vec<_> = cues.read().filter(|cue| !cue.again).map(|cue| cue.event).collect();
+    if let Some(from) = scene.slow_motion_time {
+        scene.delta = time.delta_secs() * SLOW_MOTION_SPEED;
+        let (to, end) =
+            (from + f64::from(scene.delta), scene.keyframes.back().map_or(from, |last| last.time));
         let due = scene.cues.iter().filter(|(time, _)| (from..to).contains(time));
         cues.write_batch(due.map(|&(_, event)| Cue { event, again: true }));
-        scene.now = scene.at(to).unwrap_or(Still { time: to, ball: None, ..scene.now });
-        scene.again = (to < end + HELD).then_some(to);
+        scene.now = scene.at(to).unwrap_or(Keyframe { time: to, ball: None, ..scene.now });
+        scene.slow_motion_time = (to < end + HOLD_SECONDS).then_some(to);
         return Ok(());
     }
 
-    let is_held = paused.0 && drawn.game.winner().is_none();
-    scene.delta = if is_held { 0.0 } else { time.delta_secs() };
-    let latest = scene.stills.back().map_or(0.0, |last| last.time).max(scene.now.time);
-    let live = drawn.still(latest + f64::from(scene.delta), &scene.now)?;
+    let is_paused = paused.0 && source.game.winner().is_none();
+    scene.delta = if is_paused { 0.0 } else { time.delta_secs() };
+    let latest = scene.keyframes.back().map_or(0.0, |last| last.time).max(scene.now.time);
+    let live = source.keyframe(latest + f64::from(scene.delta), &scene.now)?;
     scene.now = live;
-    if !scene.wrapped {
-        fresh.into_iter().for_each(|event| scene.add_cue(event, &live, drawn.rules.speed_factor()));
+    if !scene.is_frozen {
+        new_events.into_iter().for_each(|event| scene.add_cue(event, &live, source.rules.speed_factor()));
     }
-    if !scene.wrapped && scene.delta > 0.0 {
-        scene.stills.push_back(live);
-        while scene.stills.pop_front_if(|still| still.time < live.time - FILMED).is_some() {}
-        while scene.cues.pop_front_if(|(time, _)| *time < live.time - FILMED).is_some() {}
+    if !scene.is_frozen && scene.delta > 0.0 {
+        scene.keyframes.push_back(live);
+        while scene.keyframes.pop_front_if(|keyframe| keyframe.time < live.time - HISTORY_SECONDS).is_some() {
+        }
+        while scene.cues.pop_front_if(|(time, _)| *time < live.time - HISTORY_SECONDS).is_some() {}
     }
     Ok(())
 }

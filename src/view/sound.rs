@@ -1,10 +1,10 @@
-//! Gives each event of the game or a menu its sound, and tells the music how the rally stands.
+//! Plays a sound for each game or menu event, and sets the music's intensity from the rally.
 
 use bevy::prelude::*;
 
 use super::cues::Cue;
-use super::hud::Facts;
-use super::{Light, ViewSystems};
+use super::hud::HudData;
+use super::{Appearance, ViewSystems};
 use crate::game::{COURT, GameEvent, Happened, MatchMode, Players, Style};
 use crate::settings::Settings;
 use crate::ui::MenuSound;
@@ -12,12 +12,12 @@ use pong_audio::{Effect, Music, Sound, Speaker};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_message::<PlaySound>()
-        .add_systems(Update, (sound_match, sound_menus).in_set(ViewSystems))
+        .add_systems(Update, (queue_match_sounds, queue_menu_sounds).in_set(ViewSystems))
         .add_systems(PostUpdate, play)
         .add_systems(Startup, open_device.run_if(resource_exists::<bevy::winit::DisplayHandleWrapper>));
 }
 
-/// Of the walls and pieces that the ball meets within this many seconds, only the first is heard.
+/// When the ball meets several walls or pieces within this many seconds, only the first makes a sound.
 const RATTLE_SECONDS: f64 = 0.07;
 
 /// The sound device. Only a game with a real window opens it.
@@ -35,11 +35,11 @@ impl PlaySound {
 }
 
 fn open_device(mut commands: Commands) {
-    commands.insert_resource(Output(Speaker::open(|words| crate::storage::complain(words))));
+    commands.insert_resource(Output(Speaker::open(|message| crate::storage::complain(message))));
 }
 
 fn effect(event: &GameEvent, style: Style, players: Players) -> Option<Effect> {
-    let is_bad_news = |side| players.lone_human().is_some_and(|own| own != side);
+    let is_opponent_of_human = |side| players.lone_human().is_some_and(|own| own != side);
     Some(match (style, event.happened) {
         (Style::Classic, Happened::Hit(_)) => Effect::ClassicHit,
         (Style::Classic, Happened::Wall | Happened::Bounce(_)) => Effect::ClassicWall,
@@ -55,9 +55,9 @@ fn effect(event: &GameEvent, style: Style, players: Players) -> Option<Effect> {
         (_, Happened::Swing(_)) => Effect::Swing,
         (_, Happened::Smash(_)) => Effect::Smash,
         (_, Happened::Fumble(_) | Happened::Trapped) => Effect::Fumble,
-        (_, Happened::Point(side)) if is_bad_news(side) => Effect::Conceded,
+        (_, Happened::Point(side)) if is_opponent_of_human(side) => Effect::Conceded,
         (_, Happened::Point(_)) => Effect::Goal,
-        (_, Happened::Win(side)) if is_bad_news(side) => Effect::Lose,
+        (_, Happened::Win(side)) if is_opponent_of_human(side) => Effect::Lose,
         (_, Happened::Win(_)) => Effect::Win,
         (_, Happened::Sensed(_) | Happened::PortalIn) => return None,
     })
@@ -73,42 +73,46 @@ fn can_rattle(happened: Happened) -> bool {
     }
 }
 
-#[expect(clippy::too_many_arguments, reason = "two are its own memory")]
-fn sound_match(
+#[expect(clippy::too_many_arguments, reason = "two parameters are local state")]
+fn queue_match_sounds(
     mut cues: MessageReader<Cue>,
-    facts: Facts,
-    light: Res<Light>,
+    data: HudData,
+    appearance: Res<Appearance>,
     mode: Res<MatchMode>,
     players: Res<Players>,
     mut sounds: MessageWriter<PlaySound>,
-    mut told: Local<(Option<u32>, bool)>,
+    mut previous: Local<(Option<u32>, bool)>,
     mut rattled_at: Local<Option<f64>>,
 ) {
-    let now = (facts.count().filter(|_| light.markings), light.match_point.contains(&true));
-    let (count, match_point) = std::mem::replace(&mut *told, now);
-    let calls =
-        [(now.0.is_some() && now.0 != count, Effect::Count), (now.1 && !match_point, Effect::MatchPoint)];
-    let called = calls.into_iter().filter(|(due, _)| *due).map(|(_, effect)| Sound::centred(effect));
+    let count = data.countdown().filter(|_| appearance.show_hud);
+    let match_point = appearance.match_point.contains(&true);
+    let (previous_count, was_match_point) = std::mem::replace(&mut *previous, (count, match_point));
+    let announcements = [
+        (count.is_some() && count != previous_count, Effect::Count),
+        (match_point && !was_match_point, Effect::MatchPoint),
+    ];
+    let announced =
+        announcements.into_iter().filter(|(due, _)| *due).map(|(_, effect)| Sound::centred(effect));
 
     let is_heard_once = |cue: &&Cue| !(cue.again && matches!(cue.happened, Happened::Win(_)));
-    let stands_alone = |cue: &&Cue| {
-        let is_court = can_rattle(cue.happened);
-        let at = (cue.tick as f64 + f64::from(cue.fraction)) / f64::from(facts.rules.tick_rate.get());
-        let is_heard = !is_court || rattled_at.is_none_or(|last| (at - last).abs() > RATTLE_SECONDS);
-        if is_court && is_heard {
+    let is_not_rattle = |cue: &&Cue| {
+        let is_limited = can_rattle(cue.happened);
+        let at = (cue.tick as f64 + f64::from(cue.fraction)) / f64::from(data.rules.tick_rate.get());
+        let is_heard = !is_limited || rattled_at.is_none_or(|last| (at - last).abs() > RATTLE_SECONDS);
+        if is_limited && is_heard {
             *rattled_at = Some(at);
         }
         is_heard
     };
-    let cued = cues.read().filter(is_heard_once).filter(stands_alone).filter_map(|cue| {
-        let effect = effect(cue, facts.rules.style, *players)?;
+    let event_sounds = cues.read().filter(is_heard_once).filter(is_not_rattle).filter_map(|cue| {
+        let effect = effect(cue, data.rules.style, *players)?;
         let pan = if matches!(effect, Effect::Win | Effect::Lose) { 0.0 } else { 1.4 * cue.at.x / COURT.x };
         Some(Sound { effect, pan, gain: if cue.again { 0.5 } else { 1.0 } })
     });
-    sounds.write_batch(cued.chain(called).map(PlaySound).filter(|_| mode.info().is_foreground));
+    sounds.write_batch(event_sounds.chain(announced).map(PlaySound).filter(|_| mode.info().is_foreground));
 }
 
-fn sound_menus(mut presses: MessageReader<MenuSound>, mut sounds: MessageWriter<PlaySound>) {
+fn queue_menu_sounds(mut presses: MessageReader<MenuSound>, mut sounds: MessageWriter<PlaySound>) {
     sounds.write_batch(presses.read().map(|press| {
         PlaySound::centred(match press {
             MenuSound::Move => Effect::MenuMove,
@@ -122,11 +126,11 @@ fn play(
     mut sounds: MessageReader<PlaySound>,
     output: If<Res<Output>>,
     settings: Res<Settings>,
-    light: Res<Light>,
+    appearance: Res<Appearance>,
     mode: Res<MatchMode>,
     rules: Res<crate::game::Rules>,
 ) {
-    // Squared, because loudness is heard as a ratio.
+    // Squared, because perceived loudness is not linear in gain.
     let gain = |percent: u16| if settings.mute { 0.0 } else { (f32::from(percent) / 100.0).powi(2) };
     let (speaker, volume) = (&output.0.0, gain(settings.volume.get()));
     for PlaySound(sound) in sounds.read().filter(|_| volume > 0.0) {
@@ -136,7 +140,7 @@ fn play(
     let is_quiet = *mode == MatchMode::Hidden || rules.style == Style::Classic && mode.info().is_foreground;
     speaker.set_music(Music {
         gain: if is_quiet { 0.0 } else { volume * gain(settings.music.get()).sqrt() },
-        heat: if light.markings { light.heat } else { 0.0 },
-        match_point: light.markings && light.match_point.contains(&true),
+        heat: if appearance.show_hud { appearance.heat } else { 0.0 },
+        match_point: appearance.show_hud && appearance.match_point.contains(&true),
     });
 }

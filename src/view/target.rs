@@ -1,9 +1,9 @@
-//! Draws a drill's target on the wall: its whole height, and the bullseye that stands out of it.
+//! Draws a drill's target on the wall, with a bullseye that sticks out of it.
 
 use bevy::prelude::*;
 
-use super::art::{Art, Painted, paint, posed, unit};
-use super::{Light, Stage, ViewSystems};
+use super::art::{SharedImages, SpriteParts, paint, sprite_transform, unit_sprite};
+use super::{Appearance, Stage, ViewSystems};
 use crate::game::{PADDLE_X, Rules};
 use crate::ui::Theme;
 
@@ -12,39 +12,44 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 #[derive(Component, Clone, Copy)]
-enum Part {
+enum TargetPart {
     Glow,
     Whole,
     Bullseye,
 }
 
-fn spawn_target(art: Res<Art>, mut commands: Commands) {
-    commands.spawn((Part::Glow, unit(&art.wash)));
-    commands.spawn_batch([Part::Whole, Part::Bullseye].map(|part| (part, unit(&default()))));
+fn spawn_target(art: Res<SharedImages>, mut commands: Commands) {
+    commands.spawn((TargetPart::Glow, unit_sprite(&art.gradient)));
+    commands
+        .spawn_batch([TargetPart::Whole, TargetPart::Bullseye].map(|part| (part, unit_sprite(&default()))));
 }
 
 fn paint_target(
     stage: Res<Stage>,
     rules: Res<Rules>,
-    light: Res<Light>,
+    appearance: Res<Appearance>,
     theme: Res<Theme>,
-    mut parts: Query<(&Part, Painted)>,
+    mut parts: Query<(&TargetPart, SpriteParts)>,
 ) {
-    for (&part, painted) in &mut parts {
-        let Some((drill, wall)) = stage.drill.as_ref().zip(rules.wall).filter(|_| light.markings) else {
-            paint(painted, Color::NONE, default());
+    for (&part, sprite_parts) in &mut parts {
+        let Some((drill, wall)) = stage.drill.as_ref().zip(rules.wall).filter(|_| appearance.show_hud) else {
+            paint(sprite_parts, Color::NONE, default());
             continue;
         };
         let (color, inward, z, size) = match part {
-            Part::Glow => (
+            TargetPart::Glow => (
                 theme.hot.with_alpha(0.4 * theme.glow),
                 160.0,
                 -3.0,
                 Vec2::new(-300.0 * wall.sign(), drill.heights[0]),
             ),
-            Part::Whole => (theme.hot, -4.0, 0.1, Vec2::new(30.0, drill.heights[0])),
-            Part::Bullseye => (theme.ink, -20.0, 0.2, Vec2::new(62.0, drill.heights[1])),
+            TargetPart::Whole => (theme.hot, -4.0, 0.1, Vec2::new(30.0, drill.heights[0])),
+            TargetPart::Bullseye => (theme.ink, -20.0, 0.2, Vec2::new(62.0, drill.heights[1])),
         };
-        paint(painted, color, posed(Vec2::new(wall.sign() * (PADDLE_X - inward), drill.target), z, size));
+        paint(
+            sprite_parts,
+            color,
+            sprite_transform(Vec2::new(wall.sign() * (PADDLE_X - inward), drill.target), z, size),
+        );
     }
 }

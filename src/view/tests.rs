@@ -1,13 +1,13 @@
-//! Sounds are checked by what is asked of the speaker, and effects by their entities.
+//! Tests of the view. Sounds are checked through `PlaySound` messages, and effects through their entities.
 
-use bevy::input::gamepad::GamepadRumbleRequest as Shake;
+use bevy::input::gamepad::GamepadRumbleRequest as Rumble;
 use bevy::prelude::*;
 
-use super::cues::{Cue, Seen};
-use super::effects::Spark;
+use super::cues::{Cue, DrawnMatch};
+use super::effects::Particle;
 use super::sound::{Output, PlaySound};
-use super::trail::Ghost;
-use super::{Light, Scene};
+use super::trail::TrailCopy;
+use super::{Appearance, Scene};
 use crate::game::{GameEvent, Happened, Match, Player, Points, Side, Style};
 use crate::screens::tests::Rig;
 use pong_audio::{Effect, Sound, Speaker};
@@ -27,34 +27,34 @@ fn count<C: Component>(rig: &mut Rig) -> usize {
 }
 
 #[derive(Resource, Default)]
-struct Heard(Vec<Sound>);
+struct SoundLog(Vec<Sound>);
 
-fn listening(mut rig: Rig) -> Rig {
-    let listen = |mut sounds: MessageReader<PlaySound>, mut heard: ResMut<Heard>| {
+fn with_sound_log(mut rig: Rig) -> Rig {
+    let listen = |mut sounds: MessageReader<PlaySound>, mut heard: ResMut<SoundLog>| {
         heard.0.extend(sounds.read().map(|sound| sound.0))
     };
-    rig.init_resource::<Heard>().add_systems(Last, listen);
+    rig.init_resource::<SoundLog>().add_systems(Last, listen);
     rig
 }
 
 fn effects(rig: &Rig) -> Vec<Effect> {
-    rig.world().resource::<Heard>().0.iter().map(|sound| sound.effect).collect()
+    rig.world().resource::<SoundLog>().0.iter().map(|sound| sound.effect).collect()
 }
 
 #[test]
 fn each_event_sounds_once_at_any_frame_rate_and_never_behind_the_title() {
     let heard = |mut rig: Rig, frame: f64| {
         (0..(10.0 / frame) as u32).for_each(|_| rig.frame(frame));
-        rig.world().resource::<Heard>().0.clone()
+        rig.world().resource::<SoundLog>().0.clone()
     };
-    let playing = || listening(Rig::new()).playing([Player::Expert; 2]);
+    let playing = || with_sound_log(Rig::new()).playing([Player::Expert; 2]);
     let sounds = heard(playing(), 0.1);
     let opening: Vec<_> = sounds[..4].iter().map(|sound| sound.effect).collect();
     assert_eq!(opening, [Effect::Count, Effect::Count, Effect::Count, Effect::Serve]);
     let pans =
         sounds.iter().filter(|sound| matches!(sound.effect, Effect::Hit { .. })).map(|sound| sound.pan);
     assert!(pans.clone().count() > 2 && pans.clone().zip(pans.skip(1)).all(|(one, next)| one * next < -0.3));
-    assert_eq!((heard(playing(), 0.01), heard(listening(Rig::new()), 0.1)), (sounds, Vec::new()));
+    assert_eq!((heard(playing(), 0.01), heard(with_sound_log(Rig::new()), 0.1)), (sounds, Vec::new()));
 }
 
 #[test]
@@ -81,14 +81,14 @@ fn winning_and_losing_look_and_sound_different() {
     for (winner, point, end) in
         [(Side::Left, Effect::Goal, Effect::Win), (Side::Right, Effect::Conceded, Effect::Lose)]
     {
-        let mut rig = listening(Rig::new());
+        let mut rig = with_sound_log(Rig::new());
         rig.settings().points = Points::clamped(2);
         rig = rig.playing([Player::Human, Player::Easy]);
         rig.win_for(winner);
         (0..125).for_each(|_| rig.frame(0.05));
         let effects = effects(&rig).into_iter().filter(|&effect| effect != Effect::Count);
         assert_eq!(effects.collect::<Vec<_>>(), [point, Effect::MatchPoint, point, end, point, point]);
-        assert_eq!(count::<Spark>(&mut rig) > 100, winner == Side::Left, "confetti");
+        assert_eq!(count::<Particle>(&mut rig) > 100, winner == Side::Left, "confetti");
     }
 }
 
@@ -96,12 +96,12 @@ fn winning_and_losing_look_and_sound_different() {
 fn effects_and_the_score_wait_until_the_drawn_ball_is_there() {
     // At ten ticks a second, the contact is known up to 24 frames before it is drawn.
     for (y, contact) in [(0.0, 707.0), (300.0, 800.0)] {
-        let mut rig = listening(Rig::new());
+        let mut rig = with_sound_log(Rig::new());
         rig.settings().tick_rate = crate::pacing::TickRate::clamped(10);
         crate::start_rally(rig.world_mut(), Vec2::new(500.0, y), Vec2::X * 720.0, [Player::External; 2]);
         let mut furthest = 0.0;
-        while count::<Spark>(&mut rig) == 0 {
-            assert_eq!((effects(&rig).len(), rig.world().resource::<Seen>().score), (0, [0, 0]));
+        while count::<Particle>(&mut rig) == 0 {
+            assert_eq!((effects(&rig).len(), rig.world().resource::<DrawnMatch>().score), (0, [0, 0]));
             furthest = rig.world().resource::<Scene>().now.ball.unwrap_or_default().x;
             rig.frame(1.0 / 240.0);
         }
@@ -117,7 +117,7 @@ fn the_court_heats_up_with_the_rally_and_cools_after_it() {
         rig.world_mut().resource_mut::<Match>().rally = rally;
         rig.shoot(Vec2::ZERO, Vec2::X);
         (0..30).for_each(|_| rig.frame(0.1));
-        (rig.world().resource::<Light>().heat * 10.0).round()
+        (rig.world().resource::<Appearance>().heat * 10.0).round()
     });
     assert_eq!(heats, [1.0, 5.0, 10.0, 0.0]);
 }
@@ -129,8 +129,8 @@ fn sparks_are_in_the_same_places_at_any_frame_rate() {
         rig.world_mut().write_message(cue(HIT, -700.0));
         rig.frame(0.0);
         (0..frames).for_each(|_| rig.frame(0.2 / f64::from(frames)));
-        let mut sparks = rig.world_mut().query_filtered::<&Transform, With<Spark>>();
-        sparks.iter(rig.world()).map(|pose| pose.translation - Vec3::X * -700.0).sum::<Vec3>()
+        let mut particles = rig.world_mut().query_filtered::<&Transform, With<Particle>>();
+        particles.iter(rig.world()).map(|pose| pose.translation - Vec3::X * -700.0).sum::<Vec3>()
     });
     assert!(slow.x > 100.0 && slow.distance(fast) < 0.1);
 }
@@ -146,14 +146,14 @@ fn reduced_motion_has_no_sparks_trail_shake_or_confetti_in_a_whole_arcade_match(
         rig.run_until(|rig| {
             let world = rig.world_mut();
             moved[0] |= world
-                .query_filtered::<&Visibility, With<Ghost>>()
+                .query_filtered::<&Visibility, With<TrailCopy>>()
                 .iter(world)
                 .any(|it| it != Visibility::Hidden);
             moved[1] |= world
                 .query_filtered::<&Transform, With<Camera2d>>()
                 .iter(world)
                 .any(|it| it.translation != Vec3::ZERO);
-            moved[2] |= count::<Spark>(rig) > 0;
+            moved[2] |= count::<Particle>(rig) > 0;
             frames_after += u32::from(rig.game().winner().is_some());
             frames_after > 130
         });
@@ -162,7 +162,7 @@ fn reduced_motion_has_no_sparks_trail_shake_or_confetti_in_a_whole_arcade_match(
 }
 
 #[test]
-fn a_hit_shakes_the_players_own_pad_lightly_in_live_play_alone() {
+fn a_hit_rumbles_the_players_own_pad_lightly_only_in_live_play() {
     for (on, again) in [(true, false), (false, false), (true, true)] {
         let mut rig = Rig::with_pad().playing([Player::Human, Player::Easy]);
         rig.settings().devices.rumble = on;
@@ -170,12 +170,15 @@ fn a_hit_shakes_the_players_own_pad_lightly_in_live_play_alone() {
         rig.world_mut()
             .write_message_batch([HIT, Happened::Hit(Side::Right)].map(|hit| Cue { again, ..cue(hit, 0.0) }));
         rig.frame(0.0);
-        let shakes = rig.world().resource::<Messages<Shake>>().iter_current_update_messages();
-        let shakes = shakes.map(|shake| {
-            (shake.gamepad(), matches!(shake, Shake::Add { intensity, .. } if intensity.strong_motor < 0.3))
+        let rumbles = rig.world().resource::<Messages<Rumble>>().iter_current_update_messages();
+        let rumbles = rumbles.map(|rumble| {
+            (
+                rumble.gamepad(),
+                matches!(rumble, Rumble::Add { intensity, .. } if intensity.strong_motor < 0.3),
+            )
         });
         assert_eq!(
-            shakes.collect::<Vec<_>>(),
+            rumbles.collect::<Vec<_>>(),
             Vec::from_iter(rig.pad.filter(|_| on && !again).map(|pad| (pad, true)))
         );
 
@@ -183,14 +186,14 @@ fn a_hit_shakes_the_players_own_pad_lightly_in_live_play_alone() {
             crate::replay::Replay::decode(include_bytes!("../../tests/fixtures/replay-v1.pongreplay"));
         crate::replay::watch(rig.world_mut(), stored.unwrap());
         rig.world_mut().write_message(cue(HIT, 0.0));
-        rig.world_mut().resource_mut::<Messages<Shake>>().clear();
+        rig.world_mut().resource_mut::<Messages<Rumble>>().clear();
         rig.frame(0.0);
-        assert!(rig.world().resource::<Messages<Shake>>().is_empty(), "nor in a replay");
+        assert!(rig.world().resource::<Messages<Rumble>>().is_empty(), "nor in a replay");
     }
 }
 
 #[test]
-fn entities_and_assets_are_flat_over_100_matches() {
+fn entity_and_asset_counts_do_not_grow_over_100_matches() {
     let (mut rig, mut counts) = (Rig::new(), Vec::new());
     let courts: Vec<_> = crate::Court::built_in().collect();
     (rig.settings().arcade_points, rig.settings().style) = (Points::clamped(1), Style::Arcade);
@@ -218,8 +221,8 @@ fn no_part_of_the_trail_is_drawn_between_two_portals() {
         let mut heights = std::collections::BTreeSet::new();
         for _ in 0..(0.7 / frame) as u32 {
             rig.frame(frame);
-            let mut ghosts = rig.world_mut().query_filtered::<(&Transform, &Visibility), With<Ghost>>();
-            let shown = ghosts.iter(rig.world()).filter(|(_, shown)| **shown != Visibility::Hidden);
+            let mut copies = rig.world_mut().query_filtered::<(&Transform, &Visibility), With<TrailCopy>>();
+            let shown = copies.iter(rig.world()).filter(|(_, shown)| **shown != Visibility::Hidden);
             heights.extend(shown.map(|(pose, _)| pose.translation.y.round() as i32));
         }
         assert_eq!(heights, [-260, 260].into());
@@ -227,8 +230,8 @@ fn no_part_of_the_trail_is_drawn_between_two_portals() {
 }
 
 #[test]
-fn each_new_piece_has_its_own_sound_and_a_rattle_is_one() {
-    let mut rig = listening(Rig::new()).playing([Player::Easy; 2]);
+fn each_piece_has_its_own_sound_and_rapid_bounces_sound_once() {
+    let mut rig = with_sound_log(Rig::new()).playing([Player::Easy; 2]);
     let thing = Entity::PLACEHOLDER;
     let apart = [Happened::Boost, Happened::PortalOut, Happened::Break(thing), Happened::Well]
         .into_iter()
@@ -264,7 +267,7 @@ fn the_countdown_stands_on_a_plate_in_front_of_the_pieces() {
 
 #[test]
 fn on_every_palette_in_every_theme_the_ball_and_the_paddles_stand_out() {
-    let contrast = |light: Color, dark: Color| (light.luminance() + 0.05) / (dark.luminance() + 0.05);
+    let contrast = |lighter: Color, darker: Color| (lighter.luminance() + 0.05) / (darker.luminance() + 0.05);
     for theme in crate::ui::Theme::all() {
         for &palette in <crate::game::Palette as strum::VariantArray>::VARIANTS {
             let colors = super::palette::Colors::of(palette, theme);
