@@ -67,7 +67,7 @@ pub(crate) struct Page {
     pub(crate) focus: usize,
     pub(super) device: Device,
     /// Letters are typed into it, so they do not move the focus.
-    pub(crate) takes_text: bool,
+    pub(super) takes_text: bool,
     shortcuts: Vec<KeyCode>,
 }
 
@@ -95,7 +95,7 @@ pub(crate) struct Menu {
     /// While set, presses stay queued. It lasts one frame.
     pub(crate) defers_presses: bool,
     /// The row used in this frame, and the step.
-    used: Option<(usize, i32)>,
+    pub(super) activated: Option<(usize, i32)>,
     backed: bool,
     /// The heading of the page that [`Page::focus`] belongs to.
     focus_of: String,
@@ -117,7 +117,7 @@ impl Menu {
         if self.focus_of != heading {
             heading.clone_into(&mut self.focus_of);
             self.page.focus = self.remembered.remove(heading).unwrap_or(first);
-            (self.used, self.untouched) = (None, true);
+            (self.activated, self.untouched) = (None, true);
         }
     }
 
@@ -141,7 +141,7 @@ impl Menu {
     }
 
     fn row(&mut self, row: Row) -> Option<i32> {
-        let step = self.used.filter(|&(used, _)| used == self.page.rows.len()).map(|(_, step)| step);
+        let step = self.activated.filter(|&(used, _)| used == self.page.rows.len()).map(|(_, step)| step);
         if step.is_some() {
             self.sound = Some(if row.steps { MenuSound::Move } else { MenuSound::Confirm });
         }
@@ -194,12 +194,6 @@ impl Menu {
         })
     }
 
-    /// A line of text, which the screen edits from [`Menu::press`] while it has the focus.
-    pub(crate) fn field(&mut self, label: &str, value: &str, help: &str) -> bool {
-        self.page.takes_text = true;
-        self.entry(label, value, help)
-    }
-
     pub(crate) fn next_has_focus(&self) -> bool {
         self.page.focus == self.page.rows.len()
     }
@@ -220,7 +214,7 @@ impl Menu {
     /// Lets `key` use the next row from anywhere on the page.
     pub(crate) fn shortcut(&mut self, key: KeyCode, step: i32) -> &mut Self {
         if self.hot_key(key) {
-            self.used = Some((self.page.rows.len(), step));
+            self.activated = Some((self.page.rows.len(), step));
             self.page.focus = self.page.rows.len();
         }
         self
@@ -265,10 +259,10 @@ impl Menu {
         let mut focus = page.focus;
         match intent {
             Intent::Back => self.backed = true,
-            Intent::Confirm => self.used = Some((focus, 1)),
+            Intent::Confirm => self.activated = Some((focus, 1)),
             Intent::ClickBeside => {}
             Intent::Point(row) => focus = row,
-            Intent::Click(target) => (focus, self.used) = (target.row, Some((target.row, target.step))),
+            Intent::Click(target) => (focus, self.activated) = (target.row, Some((target.row, target.step))),
             Intent::Move(_) if self.press.typed.is_some() && page.takes_text => {}
             Intent::Move(direction) => {
                 let count = page.rows.len().max(1) as i32;
@@ -289,7 +283,7 @@ impl Menu {
                     _ => (direction.y, direction.x),
                 };
                 focus = (focus as i32 + along).rem_euclid(count) as usize;
-                self.used = focused.filter(|row| row.steps && step != 0).map(|_| (focus, step));
+                self.activated = focused.filter(|row| row.steps && step != 0).map(|_| (focus, step));
             }
         }
         if focus != page.focus {
@@ -303,7 +297,7 @@ fn take_press(mut menu: ResMut<Menu>, mut presses: ResMut<Presses>) {
     let shown = std::mem::replace(&mut menu.page, fresh);
     let listening = std::mem::take(&mut menu.listening);
     let defers_presses = std::mem::take(&mut menu.defers_presses);
-    (menu.used, menu.backed, menu.press) = default();
+    (menu.activated, menu.backed, menu.press) = default();
 
     // A screen that a press opened is listed in the frame after it, and takes presses from then on.
     if menu.sound.take().is_some_and(|sound| sound != MenuSound::Move) || defers_presses {

@@ -7,6 +7,7 @@ mod notices;
 mod presses;
 mod rows;
 mod sticks;
+mod text_field;
 mod theme;
 mod widgets;
 
@@ -22,8 +23,9 @@ pub(crate) use lettering::{BlockText, drawn_image, white_image};
 pub(crate) use menu::Page;
 pub(crate) use menu::{Layout, Menu, MenuSound, MenuSystems};
 pub(crate) use notices::Notice;
-pub(crate) use presses::{Chord, Device, Press, has_focus, is_label, label_of};
+pub(crate) use presses::{Chord, Device, has_focus, is_label, label_of};
 pub(crate) use sticks::{Stick, StickPlugin, StickSystems};
+pub(crate) use text_field::{Rejection, TextField};
 pub(crate) use theme::{Theme, hex_color};
 pub(crate) use widgets::{DESK, STAGE};
 

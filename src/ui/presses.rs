@@ -86,7 +86,7 @@ pub(crate) struct Press {
     pub(crate) key: Option<KeyCode>,
     pub(super) label: Option<char>,
     pub(crate) button: Option<GamepadButton>,
-    pub(crate) typed: Option<String>,
+    pub(super) typed: Option<String>,
     /// The letter that was pressed with Ctrl, or with the system's own key.
     command: Option<char>,
 }

@@ -1,139 +1,135 @@
-//! The lines of text on the online screens, and their carets.
+//! The text fields of the online screens: their contents, their menu rows and their on-screen keyboard.
 
 use bevy::prelude::*;
 
 use crate::online::{Code, Invitation, Name, Relay};
 use crate::platform::clipboard;
+use crate::screens::{Screen, Screens, show};
 use crate::settings::Settings;
-use crate::ui::{Notice, Press, capitalised};
+use crate::ui::{Device, Menu, Notice, TextField, capitalised};
 
-pub(crate) const ADDRESS: usize = 0;
-pub(crate) const CODE: usize = 1;
-pub(super) const NAME: usize = 2;
-pub(super) const RELAY: usize = 3;
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Form>()
+        .add_screen(Screen::Keypad, keyboard_page)
+        .add_systems(Startup, load_last_address)
+        .add_systems(OnEnter(Screen::Online), load_name_and_relay);
+}
 
-const LONGEST: [usize; 4] = [260, 6, Name::LONGEST, 200];
+/// Only this many words of pasted text are searched for an address and a code.
+const MAX_PASTED_WORDS: usize = 100;
 
-/// A paste is searched for an address and a code among this many words.
-const MOST_WORDS: usize = 100;
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Field {
+    Address,
+    Code,
+    Name,
+    Relay,
+}
 
-/// Only this much of a longer text fits its row.
-const MOST_SHOWN: usize = 30;
+impl Field {
+    /// The field's label, the placeholder that it shows while empty, and its help text.
+    fn texts(self) -> [&'static str; 3] {
+        match self {
+            Self::Address => {
+                ["Invitation or address", "", "An address has :port, unless that is 7664. Ctrl+V pastes."]
+            }
+            Self::Code => {
+                ["Code", "", "The six letters and digits on the host's screen. An invitation needs none."]
+            }
+            Self::Name => ["Your name", "Player", "What the others in a room call you."],
+            Self::Relay => [
+                "Relay",
+                "Public",
+                "It brings two homes together. Leave it empty for the public ones, or type a URL.",
+            ],
+        }
+    }
 
-/// It holds ASCII alone, so a caret is both a count of letters and of bytes.
-#[derive(Resource, Default)]
+    /// Whether the field is a saved setting on the Online page, and not part of the Join page.
+    fn is_setting(self) -> bool {
+        matches!(self, Self::Name | Self::Relay)
+    }
+}
+
+#[derive(Resource)]
 pub(crate) struct Form {
-    texts: [String; 4],
-    carets: [usize; 4],
-    /// The relay that came with this invitation.
+    /// In the order of [`Field`]'s variants.
+    editors: [TextField; 4],
+    /// The last pasted invitation, if it came with a relay of its own.
     pasted: Option<(Invitation, Relay)>,
-    /// The field that the keypad edits.
-    pub(super) editing: usize,
+    /// The field that the on-screen keyboard edits.
+    editing: Field,
+}
+
+impl Default for Form {
+    fn default() -> Self {
+        let printable = |text: &str| text.chars().filter(char::is_ascii_graphic).collect();
+        let code = |text: &str| text.to_uppercase().chars().filter(char::is_ascii_alphanumeric).collect();
+        let name =
+            |text: &str| deunicode::deunicode(text).replace(|c: char| c != ' ' && !c.is_alphanumeric(), "");
+        let editors = [
+            TextField::new(260, printable),
+            TextField::new(6, code),
+            TextField::new(Name::LONGEST, name),
+            TextField::new(200, printable),
+        ];
+        Self { editors, pasted: None, editing: Field::Address }
+    }
 }
 
 impl Form {
-    pub(crate) fn text(&self, field: usize) -> &str {
-        &self.texts[field]
+    pub(crate) fn text(&self, field: Field) -> &str {
+        self.editors[field as usize].text()
     }
 
-    pub(crate) fn set(&mut self, field: usize, text: &str) {
-        (self.texts[field], self.carets[field]) = default();
-        self.add(field, text);
+    pub(super) fn set(&mut self, field: Field, text: &str) {
+        self.editors[field as usize].set(text);
     }
 
-    pub(crate) fn add(&mut self, field: usize, text: &str) {
-        let room = LONGEST[field] - self.texts[field].len();
-        let text = match field {
-            CODE => text.replace('-', "").to_uppercase(),
-            NAME => deunicode::deunicode(text),
-            _ => text.to_owned(),
-        };
-        let fits = |&letter: &char| match field {
-            NAME => letter == ' ' || letter.is_ascii_alphanumeric(),
-            _ => letter.is_ascii_graphic(),
-        };
-        let added: String = text.chars().filter(fits).take(room).collect();
-        self.texts[field].insert_str(self.carets[field], &added);
-        self.carets[field] += added.len();
-    }
-
-    /// Removes the letter before the caret.
-    pub(crate) fn erase(&mut self, field: usize) {
-        if let Some(before) = self.carets[field].checked_sub(1) {
-            self.texts[field].remove(before);
-            self.carets[field] = before;
-        }
-    }
-
-    /// Returns whether `press` was a key that changes the text.
-    pub(crate) fn edit(&mut self, field: usize, press: &Press) -> bool {
-        match press.key {
-            Some(KeyCode::Backspace) => self.erase(field),
-            Some(KeyCode::Delete) if self.carets[field] < self.texts[field].len() => {
-                _ = self.texts[field].remove(self.carets[field])
-            }
-            _ if let Some(typed) = &press.typed => self.add(field, typed),
-            _ => return false,
-        }
-        true
-    }
-
-    pub(super) fn move_caret(&mut self, field: usize, press: &Press) {
-        let (caret, end) = (self.carets[field], self.texts[field].len());
-        self.carets[field] = match press.key {
-            Some(KeyCode::ArrowLeft) => caret.saturating_sub(1),
-            Some(KeyCode::ArrowRight) => end.min(caret + 1),
-            Some(KeyCode::Home) => 0,
-            Some(KeyCode::End) => end,
-            _ => caret,
-        };
-    }
-
-    /// Fills in the fields that are settings.
-    pub(crate) fn recall(&mut self, Settings { name, relay, .. }: &Settings) {
-        self.set(NAME, &Name::new(name).to_string());
-        self.set(RELAY, &if relay.is_public() { String::new() } else { relay.to_string() });
-    }
-
-    /// Call it when the player has changed a field.
-    pub(crate) fn keep(&self, field: usize, settings: &mut Settings) {
+    /// Copies a field that the player has changed into the settings, if it is a setting and is valid.
+    fn store(&self, field: Field, settings: &mut Settings) {
         match field {
-            NAME => self.text(NAME).trim().clone_into(&mut settings.name),
-            RELAY if let Ok(relay) = self.text(RELAY).parse() => settings.relay = relay,
+            Field::Name => self.text(field).trim().clone_into(&mut settings.name),
+            Field::Relay if let Ok(relay) = self.text(field).parse() => settings.relay = relay,
             _ => {}
         }
     }
 
+    /// The relay that was pasted with the invitation that is now in the address field.
     pub(crate) fn pasted_relay(&self) -> Option<&Relay> {
-        let pasted =
-            self.pasted.as_ref().filter(|(invitation, _)| self.text(ADDRESS).parse() == Ok(*invitation));
+        let pasted = self
+            .pasted
+            .as_ref()
+            .filter(|(invitation, _)| self.text(Field::Address).parse() == Ok(*invitation));
         pasted.map(|(_, relay)| relay)
     }
 
-    /// Takes an invitation from among other words, or an address, a code, or both.
-    /// An invitation that is cut short or mistyped is kept for editing, and what is wrong with it is returned.
-    pub(crate) fn paste(&mut self, focused: usize, text: &str) -> Result<(), &'static str> {
-        let words = text.split_whitespace().take(MOST_WORDS).filter(|&word| word != "--code");
-        let words = Vec::from_iter(words.map(|word| word.trim_matches(|it| "\"'`“”*()<>,.!?".contains(it))));
+    /// Fills in the form from pasted text: an invitation among other words, or an address, a code, or both.
+    /// An incomplete or mistyped invitation is kept for editing, and the error says what is wrong with it.
+    pub(crate) fn paste(&mut self, focused: Field, text: &str) -> Result<(), &'static str> {
+        let words = text.split_whitespace().take(MAX_PASTED_WORDS).filter(|&word| word != "--code");
+        let words = Vec::from_iter(words.map(|word| word.trim_matches(|c| "\"'`“”*()<>,.!?".contains(c))));
         let found = Invitation::extract(text);
         let invitation = found.as_deref().map(str::parse::<Invitation>);
         // Chat around a broken invitation can end in a word that reads as a code, such as "thanks".
         let is_address = |word: &str| found.is_none() || word.contains(['.', ':']) || text.contains("--code");
         match words[..] {
-            _ if [NAME, RELAY].contains(&focused) => self.set(focused, &words.join(" ")),
+            _ if focused.is_setting() => self.set(focused, &words.join(" ")),
             _ if let Some(Ok(invitation)) = invitation => {
                 self.pasted = Relay::find(text).map(|relay| (invitation, relay));
-                self.set(ADDRESS, &invitation.to_string());
-                self.set(CODE, "");
+                self.set(Field::Address, &invitation.to_string());
+                self.set(Field::Code, "");
             }
             [.., address, code] if code.parse::<Code>().is_ok() && is_address(address) => {
-                self.set(ADDRESS, address);
-                self.set(CODE, code);
+                self.set(Field::Address, address);
+                self.set(Field::Code, code);
             }
-            [code] if focused != ADDRESS && code.parse::<Code>().is_ok() => self.set(CODE, code),
+            [code] if focused != Field::Address && code.parse::<Code>().is_ok() => {
+                self.set(Field::Code, code)
+            }
             _ if let Some((fragment, Err(problem))) = found.as_deref().zip(invitation) => {
-                self.set(ADDRESS, fragment);
-                self.set(CODE, "");
+                self.set(Field::Address, fragment);
+                self.set(Field::Code, "");
                 return Err(problem);
             }
             [first, ..] => self.set(focused, first),
@@ -141,26 +137,76 @@ impl Form {
         }
         Ok(())
     }
-
-    /// The part of the text around its caret, which is drawn if the field has the focus.
-    pub(crate) fn shown(&self, field: usize, has_focus: bool) -> String {
-        let (before, after) = self.texts[field].split_at(self.carets[field]);
-        let before = &before[before.len().saturating_sub(MOST_SHOWN)..];
-        format!(
-            "{before}{}{after:.room$}",
-            if has_focus { "|" } else { "" },
-            room = MOST_SHOWN - before.len()
-        )
-    }
 }
 
-pub(super) fn paste_into(field: usize) -> impl FnOnce(&mut World) {
+/// A command that pastes the clipboard into the form, as if `field` had the focus.
+pub(super) fn paste_into(field: Field) -> impl FnOnce(&mut World) {
     clipboard::paste(move |world, text| {
         world.resource_scope(|world, mut form: Mut<Form>| {
             if let Err(problem) = form.paste(field, &text) {
                 world.write_message(Notice::about("join", capitalised(problem)));
             }
-            form.keep(field, &mut world.resource_mut());
+            form.store(field, &mut world.resource_mut());
         });
     })
+}
+
+fn load_last_address(settings: Res<Settings>, mut form: ResMut<Form>) {
+    form.set(Field::Address, &settings.last_address);
+}
+
+fn load_name_and_relay(settings: Res<Settings>, mut form: ResMut<Form>) {
+    let relay = &settings.relay;
+    form.set(Field::Name, &Name::new(&settings.name).to_string());
+    form.set(Field::Relay, &if relay.is_public() { String::new() } else { relay.to_string() });
+}
+
+/// Adds a field's row, and returns whether Enter was pressed on it. A gamepad or a mouse opens the on-screen
+/// keyboard instead.
+pub(super) fn list_field(
+    field: Field,
+    menu: &mut Menu,
+    form: &mut Form,
+    settings: &mut ResMut<Settings>,
+    commands: &mut Commands,
+) -> bool {
+    let [label, placeholder, help] = field.texts();
+    let before = form.text(field).to_owned();
+    let is_activated = form.editors[field as usize].row(menu, label, placeholder, help);
+    if form.text(field) != before {
+        form.store(field, settings);
+    }
+    if is_activated && menu.device() != Device::Keyboard {
+        form.editing = field;
+        menu.remember_focus();
+        commands.queue(show(Screen::Keypad));
+    }
+    is_activated && menu.device() == Device::Keyboard
+}
+
+fn keyboard_page(
+    mut menu: ResMut<Menu>,
+    mut form: ResMut<Form>,
+    mut settings: ResMut<Settings>,
+    mut commands: Commands,
+) {
+    let field = form.editing;
+    let [label, ..] = field.texts();
+    let editor = &mut form.editors[field as usize];
+    let before = editor.text().to_owned();
+    _ = editor.keyboard(&mut menu, label);
+    // The on-screen keyboard has no Shift key, so it starts a name with a capital.
+    if field == Field::Name && before.is_empty() && menu.press.confirms() {
+        editor.set(&capitalised(editor.text()));
+    }
+    menu.line(editor.visible(true));
+    if editor.text() != before {
+        form.store(field, &mut settings);
+    }
+    if menu.press.is_command('v') {
+        commands.queue(paste_into(field));
+    }
+    if menu.back("Done") {
+        commands.queue(show(if field.is_setting() { Screen::Online } else { Screen::Join }));
+    }
 }

@@ -1,37 +1,22 @@
-//! The join screen, and the fields that are typed, pasted or picked from a keypad.
+//! The Join page, where a guest enters an invitation or an address, or picks a game on the LAN.
 
 use bevy::prelude::*;
 
-use super::form::{ADDRESS, CODE, Form, NAME, RELAY, paste_into};
-use super::lobby::{ListenAt, entrant};
+use super::form::{Field, Form, list_field, paste_into};
+use super::lobby::{ListenAt, entrant, wait_for_others};
 use crate::online::{Code, Host, Invitation, Name, Nearby, Net, Online, with_port};
-use crate::screens::{Screen, Screens, show, wait_for_others};
+use crate::screens::{Screen, Screens, show};
 use crate::settings::Settings;
-use crate::ui::{Device, Layout, Menu, Notice, capitalised};
+use crate::ui::{Layout, Menu, Notice, capitalised};
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Form>()
-        .add_screen(Screen::Join, join)
-        .add_screen(Screen::Keypad, keypad)
-        .add_systems(Startup, |settings: Res<Settings>, mut form: ResMut<Form>| {
-            form.set(ADDRESS, &settings.last_address)
-        })
-        .add_systems(OnEnter(Screen::Online), |settings: Res<Settings>, mut form: ResMut<Form>| {
-            form.recall(&settings)
-        })
+    app.add_screen(Screen::Join, join)
         .add_systems(OnEnter(Screen::Join), search_the_lan.run_if(not(resource_exists::<ListenAt>)))
         .add_systems(OnExit(Screen::Join), |mut commands: Commands| commands.remove_resource::<Games>());
 }
 
-/// The label of each field, its help, and what it means when it is empty.
-const FIELDS: [(&str, &str, &str); 4] = [
-    ("Invitation or address", "An address has :port, unless that is 7664. Ctrl+V pastes.", ""),
-    ("Code", "The six letters and digits on the host's screen. An invitation needs none.", ""),
-    ("Your name", "What the others in a room call you.", "Player"),
-    ("Relay", "It brings two homes together. Leave it empty for the public ones, or type a URL.", "Public"),
-];
-
-const KEYS: &str = "1234567890.abcdefghij:klmnopqrst-uvwxyz[]_";
+/// The index of the code field's row on the page.
+const CODE_ROW: usize = 1;
 
 /// More would not fit the page.
 const MOST_GAMES: usize = 5;
@@ -43,36 +28,6 @@ fn search_the_lan(mut commands: Commands) {
     commands.insert_resource(Games(Nearby::new()));
 }
 
-/// Lists a field's row. Returns whether Enter has ended it.
-pub(super) fn list_field(
-    field: usize,
-    menu: &mut Menu,
-    form: &mut Form,
-    settings: &mut ResMut<Settings>,
-    commands: &mut Commands,
-) -> bool {
-    let ((label, help, blank), has_focus) = (FIELDS[field], menu.next_has_focus());
-    // Names and invitations may be typed with spaces.
-    let is_space = menu.press.key == Some(KeyCode::Space);
-    if has_focus {
-        form.move_caret(field, &menu.press);
-        if is_space {
-            form.add(field, " ");
-        }
-        if is_space || form.edit(field, &menu.press) {
-            form.keep(field, settings);
-        }
-    }
-    let shown = form.shown(field, has_focus);
-    let is_used = menu.field(label, if shown.is_empty() { blank } else { &shown }, help);
-    if is_used && menu.device() != Device::Keyboard {
-        form.editing = field;
-        menu.remember_focus();
-        commands.queue(show(Screen::Keypad));
-    }
-    is_used && menu.device() == Device::Keyboard && !is_space
-}
-
 fn join(
     mut menu: ResMut<Menu>,
     mut form: ResMut<Form>,
@@ -81,15 +36,15 @@ fn join(
     mut commands: Commands,
 ) {
     menu.open(Layout::Column, "join");
-    let [has_address, has_code] =
-        [ADDRESS, CODE].map(|field| list_field(field, &mut menu, &mut form, &mut settings, &mut commands));
-    let is_whole = Invitation::is_meant(form.text(ADDRESS));
+    let [has_address, has_code] = [Field::Address, Field::Code]
+        .map(|field| list_field(field, &mut menu, &mut form, &mut settings, &mut commands));
+    let is_whole = Invitation::is_meant(form.text(Field::Address));
     let connects = menu.button("Connect", "") || has_code || has_address && is_whole;
     if menu.button("Paste", "An invitation, an address or a code.") || menu.press.is_command('v') {
-        commands.queue(paste_into(if menu.page.focus == CODE { CODE } else { ADDRESS }));
+        commands.queue(paste_into(if menu.page.focus == CODE_ROW { Field::Code } else { Field::Address }));
     }
     if has_address && !is_whole {
-        menu.page.focus = CODE;
+        menu.page.focus = CODE_ROW;
     }
     if let Some(relay) = form.pasted_relay() {
         menu.line(format!("This invitation goes through the relay at {:.100}", relay.to_string()));
@@ -110,9 +65,9 @@ fn join(
             &address.to_string(),
             "It is on this network. Choose it, and then type its code.",
         ) {
-            form.set(ADDRESS, &address.to_string());
-            form.set(CODE, "");
-            menu.page.focus = CODE;
+            form.set(Field::Address, &address.to_string());
+            form.set(Field::Code, "");
+            menu.page.focus = CODE_ROW;
         }
     }
     if menu.back("Back") {
@@ -131,7 +86,7 @@ fn join(
 
 /// An address is remembered. An invitation is not, since it lasts only as long as its room.
 fn whom_to_call(form: &Form, settings: &mut Settings) -> Result<(Host, Code), String> {
-    let (address, code) = (form.text(ADDRESS), form.text(CODE));
+    let (address, code) = (form.text(Field::Address), form.text(Field::Code));
     match Invitation::find(address) {
         Some(Ok(Invitation { meeting, code })) => {
             Ok((Host::Internet(meeting, form.pasted_relay().unwrap_or(&settings.relay).clone()), code))
@@ -142,41 +97,5 @@ fn whom_to_call(form: &Form, settings: &mut Settings) -> Result<(Host, Code), St
             address.clone_into(&mut settings.last_address);
             Ok((Host::at(address.into()), code))
         }
-    }
-}
-
-fn keypad(
-    mut menu: ResMut<Menu>,
-    mut form: ResMut<Form>,
-    mut settings: ResMut<Settings>,
-    mut commands: Commands,
-) {
-    let (field, before) = (form.editing, form.text(form.editing).to_owned());
-    menu.open(Layout::Grid, FIELDS[field].0);
-    menu.page.takes_text = true;
-    if menu.press.is_command('v') {
-        commands.queue(paste_into(field));
-    }
-    if form.edit(field, &menu.press) || menu.press.is_command('v') {
-        // Whoever types will end with Enter, which must press Done.
-        menu.page.focus = KEYS.len() + 1;
-    }
-    menu.line(form.shown(field, true));
-    for key in KEYS.split_inclusive(|_| true) {
-        if menu.button(&key.to_uppercase(), "") {
-            form.add(
-                field,
-                &if field == NAME && before.is_empty() { key.to_uppercase() } else { key.into() },
-            );
-        }
-    }
-    if menu.button("Del", "Remove the last character.") {
-        form.erase(field);
-    }
-    if form.text(field) != before {
-        form.keep(field, &mut settings);
-    }
-    if menu.back("Done") {
-        commands.queue(show(if [NAME, RELAY].contains(&field) { Screen::Online } else { Screen::Join }));
     }
 }

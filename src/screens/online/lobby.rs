@@ -4,8 +4,7 @@ use std::net::SocketAddr;
 
 use bevy::prelude::*;
 
-use super::form::{ADDRESS, Form, NAME, RELAY, paste_into};
-use super::join::list_field;
+use super::form::{Field, Form, list_field, paste_into};
 use crate::game::Player;
 use crate::online::{Code, Directions, Entrant, Name, Net, Online, Relay, Terms, Venue, sockets};
 use crate::platform::clipboard::copy;
@@ -66,7 +65,7 @@ fn online(
 ) {
     menu.open(Layout::Column, "online");
     if menu.link("Host over the internet", "Open a room, and get one invitation for friends anywhere.") {
-        match form.text(RELAY).parse() {
+        match form.text(Field::Relay).parse() {
             Ok(relay) => commands.queue(host(Venue::Internet { relay, addresses: Vec::new() })),
             Err(problem) => _ = commands.write_message(Notice::about("relay", capitalised(problem))),
         }
@@ -80,8 +79,8 @@ fn online(
     if menu.link("Join", "Paste an invitation, or choose a game on this network.") {
         commands.queue(show(Screen::Join));
     }
-    let mut pasted_into = ADDRESS;
-    for field in [NAME, RELAY] {
+    let mut pasted_into = Field::Address;
+    for field in [Field::Name, Field::Relay] {
         if menu.next_has_focus() {
             pasted_into = field;
         }
@@ -91,7 +90,7 @@ fn online(
     }
     if menu.press.is_command('v') {
         commands.queue(paste_into(pasted_into));
-        if pasted_into == ADDRESS {
+        if pasted_into == Field::Address {
             commands.queue(show(Screen::Join));
         }
     }

@@ -10,5 +10,12 @@ pub(super) mod room;
 use bevy::prelude::*;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_plugins((alerts::plugin, join::plugin, lobby::plugin, navigation::plugin, room::plugin));
+    app.add_plugins((
+        alerts::plugin,
+        form::plugin,
+        join::plugin,
+        lobby::plugin,
+        navigation::plugin,
+        room::plugin,
+    ));
 }

@@ -7,7 +7,7 @@ use super::*;
 use crate::game::{MatchMode, Style};
 use crate::online::tests::Wires;
 use crate::online::{Code, Entrant, Name, Online, Terms};
-use crate::screens::online::form::{ADDRESS, CODE, Form};
+use crate::screens::online::form::{Field, Form};
 use crate::view::PlaySound;
 use pong_audio::Effect;
 
@@ -99,6 +99,18 @@ fn two_people_with_names_meet_through_the_menus() {
 }
 
 #[test]
+fn the_on_screen_keyboard_shows_only_keys_that_work_and_space_types_a_space() {
+    let mut rig = Rig::with_pad();
+    let has_key = |rig: &Rig, key: &str| labels(rig).iter().any(|label| label == key);
+    ["Online", "Your name", "A", "L"].into_iter().for_each(|label| rig.choose(label));
+    assert!(has_key(&rig, "Gap") && !has_key(&rig, ":"));
+    rig.type_key(KeyCode::Space, Some(" "));
+    ["B", "Done", "Relay"].into_iter().for_each(|label| rig.choose(label));
+    assert_eq!(rig.settings().name, "Al b");
+    assert!(has_key(&rig, "/") && !has_key(&rig, "Gap"));
+}
+
+#[test]
 fn the_menu_takes_another_port_if_the_usual_one_is_taken_and_cancelling_frees_it() {
     let (mut rig, taken) = (Rig::new(), UdpSocket::bind("127.0.0.1:0").unwrap());
     rig.insert_resource(ListenAt(taken.local_addr().unwrap()));
@@ -121,9 +133,12 @@ fn an_invitation_is_found_in_whatever_is_pasted_and_a_slip_in_one_is_named() {
         ("pong join localhost --code K7M2QX", "localhost", "K7M2QX", None),
     ] {
         let mut form = Form::default();
-        form.paste(ADDRESS, text).unwrap();
+        form.paste(Field::Address, text).unwrap();
         let pasted = form.pasted_relay().map(ToString::to_string);
-        assert_eq!((form.text(ADDRESS), form.text(CODE), pasted.as_deref()), (address, code, relay));
+        assert_eq!(
+            (form.text(Field::Address), form.text(Field::Code), pasted.as_deref()),
+            (address, code, relay)
+        );
     }
     let mut rig = Rig::new();
     ["Online", "Join"].into_iter().for_each(|label| rig.choose(label));
@@ -135,8 +150,8 @@ fn an_invitation_is_found_in_whatever_is_pasted_and_a_slip_in_one_is_named() {
 #[test]
 fn half_an_invitation_is_called_incomplete_whether_it_is_pasted_or_typed() {
     let mut form = Form::default();
-    assert!(form.paste(ADDRESS, "here: 4K7M2-PXC9D thanks").unwrap_err().contains("incomplete"));
-    assert_eq!((form.text(ADDRESS), form.text(CODE)), ("4K7M2-PXC9D", ""));
+    assert!(form.paste(Field::Address, "here: 4K7M2-PXC9D thanks").unwrap_err().contains("incomplete"));
+    assert_eq!((form.text(Field::Address), form.text(Field::Code)), ("4K7M2-PXC9D", ""));
 
     let mut rig = Rig::new();
     ["Online", "Join"].into_iter().for_each(|label| rig.choose(label));
