@@ -1,4 +1,4 @@
-//! The canvas that everything is laid out on, and the text that goes on it.
+//! The fixed-size canvas that the UI is laid out on, and helpers for text.
 
 use std::collections::HashSet;
 
@@ -9,35 +9,37 @@ use bevy::window::PrimaryWindow;
 /// Everything is laid out on a canvas of this size, which is scaled to fit the window.
 pub(crate) const CANVAS: Vec2 = Vec2::new(1280.0, 720.0);
 
-/// The smallest text: 10 pixels high in the smallest window.
+/// The smallest font size, in canvas units. It is 10 pixels in the smallest window.
 pub(crate) const SMALL: f32 = 20.0;
 
-/// Physical pixels to a unit of the canvas.
+/// Physical pixels per canvas unit.
 #[derive(Resource, PartialEq)]
 pub(crate) struct Pixels(pub(crate) f32);
 
-/// While it exists, [`Pixels`] does not follow the window.
+/// While this resource exists, [`PixelScale`] ignores the window's size. Exporting a clip sets its own scale.
 #[derive(Resource)]
 pub(crate) struct PixelsHeld;
 
-/// The systems in `PostUpdate` that turn this frame's state into nodes.
+/// The systems in `PostUpdate` that turn this frame's state into UI nodes.
 #[derive(SystemSet, Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) struct DrawSystems;
 
+/// Scales the UI so that the whole canvas fits in the window.
 pub(super) fn fit_canvas(
     window: Single<&Window, With<PrimaryWindow>>,
     mut pixels: ResMut<Pixels>,
     mut scale: ResMut<UiScale>,
 ) {
     let fit = (window.physical_size().as_vec2() / CANVAS).min_element();
-    // A minimised window has no size.
+    // A minimised window has a size of zero.
     if fit > 0.0 {
         pixels.set_if_neq(Pixels(fit));
         scale.reborrow().map_unchanged(|scale| &mut scale.0).set_if_neq(fit / window.scale_factor());
     }
 }
 
-/// Bevy makes a font atlas for every text size in pixels and never frees one, so each new window size would leak.
+/// Bevy makes a font atlas for every font size in pixels and never frees them, so each new window size would
+/// leak memory.
 pub(super) fn drop_unused_font_atlases(mut atlases: If<ResMut<FontAtlasSet>>, texts: Query<&TextLayoutInfo>) {
     let glyphs = texts.iter().flat_map(|text| &text.glyphs);
     let in_use: HashSet<_> = glyphs.map(|glyph| glyph.atlas_info.texture).collect();
@@ -59,14 +61,14 @@ pub(crate) fn canvas() -> Node {
     }
 }
 
-pub(crate) fn text(words: impl Into<String>, size: f32, color: Color) -> impl Bundle {
-    (Text::new(words), TextFont { font_size: FontSize::Px(size), ..default() }, TextColor(color))
+pub(crate) fn text(content: impl Into<String>, size: f32, color: Color) -> impl Bundle {
+    (Text::new(content), TextFont { font_size: FontSize::Px(size), ..default() }, TextColor(color))
 }
 
-/// Leaves unchanged text alone, since a change lays it out again.
-pub(crate) fn set_text(text: &mut Mut<Text>, words: &str) {
-    if text.0 != words {
-        words.clone_into(&mut text.0);
+/// Sets the text only if it differs, because any change makes Bevy lay it out again.
+pub(crate) fn set_text(text: &mut Mut<Text>, content: &str) {
+    if text.0 != content {
+        content.clone_into(&mut text.0);
     }
 }
 
@@ -75,7 +77,8 @@ pub(crate) fn capitalised(word: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-/// A name as words, in letters that the typeface has.
+/// Prepares a name for display: hyphens and underscores become spaces, and characters that the font lacks are
+/// transliterated.
 pub(crate) fn readable(name: &str) -> String {
     let spell = |letter: char| match letter {
         '-' | '_' => " ".into(),
@@ -85,7 +88,7 @@ pub(crate) fn readable(name: &str) -> String {
     name.chars().map(spell).collect()
 }
 
-/// The item `step` places on from `current`, round and round.
+/// The item `step` places after `current` in `all`, wrapping around at either end.
 pub(crate) fn cycled<T: PartialEq + Clone>(all: &[T], current: &T, step: i32) -> T {
     let index = all.iter().position(|item| item == current).unwrap_or(0);
     all[(index as i32 + step).rem_euclid(all.len() as i32) as usize].clone()

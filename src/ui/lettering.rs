@@ -1,7 +1,7 @@
-//! Block lettering, from `assets/lettering.txt`.
+//! Large block lettering, drawn from the bitmap font in `assets/lettering.txt`.
 //!
-//! That file holds paragraphs: a line of characters, then the five rows of each, side by side. A
-//! text becomes an image with one texel to a block, drawn unfiltered, so it is sharp at any size.
+//! Each paragraph of that file is a line of characters, followed by the five rows of their glyphs, side by
+//! side. Text becomes an image with one texel per block, drawn unfiltered, so it is sharp at any size.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -17,6 +17,7 @@ pub(super) fn plugin(app: &mut App) {
     app.add_systems(PostUpdate, draw_lettering.in_set(DrawSystems));
 }
 
+/// The height of a glyph, in blocks.
 const ROWS: usize = 5;
 
 static GLYPHS: LazyLock<HashMap<&str, [&str; ROWS]>> = LazyLock::new(|| {
@@ -32,33 +33,35 @@ static GLYPHS: LazyLock<HashMap<&str, [&str; ROWS]>> = LazyLock::new(|| {
     paragraphs.collect()
 });
 
-/// Draws into the entity's `ImageNode` or `Sprite`, whose colour tints it.
+/// Text or a picture made of square blocks. It is drawn into the entity's `ImageNode` or `Sprite`, whose
+/// colour tints it.
 #[derive(Component, Debug, Clone, PartialEq)]
 pub(crate) struct BlockText {
-    /// Words, or a picture: lines of `#` and `.`.
+    /// One line of text, or a picture: several lines of `#` (filled) and `.` (empty).
     pub(crate) words: String,
-    /// The side of one block: in canvas units on a node, and in world units on a sprite.
+    /// The side length of one block: in canvas units on a UI node, and in world units on a sprite.
     pub(crate) block: f32,
 }
 
 impl BlockText {
-    pub(crate) fn new(words: impl Into<String>, block: f32) -> Self {
-        Self { words: words.into(), block }
+    pub(crate) fn new(text: impl Into<String>, block: f32) -> Self {
+        Self { words: text.into(), block }
     }
 
-    /// In the units of [`Self::block`].
+    /// The width and height, in the same units as [`Self::block`].
     pub(crate) fn size(&self) -> Vec2 {
         let rows = self.rows();
         Vec2::new(rows[0].len() as f32, rows.len() as f32) * self.block
     }
 
+    /// The bitmap, as rows of `#` and `.`. A character with no glyph becomes a space.
     fn rows(&self) -> Vec<String> {
         if self.words.contains('\n') {
             return self.words.split_terminator('\n').map(str::to_owned).collect();
         }
-        let words = self.words.to_uppercase();
+        let upper = self.words.to_uppercase();
         let glyphs =
-            words.split_inclusive(|_| true).map(|letter| GLYPHS.get(letter).unwrap_or(&[".."; ROWS]));
+            upper.split_inclusive(|_| true).map(|letter| GLYPHS.get(letter).unwrap_or(&[".."; ROWS]));
         (0..ROWS).map(|row| glyphs.clone().map(|glyph| glyph[row]).collect::<Vec<_>>().join(".")).collect()
     }
 }
@@ -68,7 +71,7 @@ pub(crate) fn white_image(size: UVec2, sampler: ImageSampler, alpha: impl Fn(UVe
     drawn_image(size, sampler, |at| [255, 255, 255, (alpha(at) * 255.0).round() as u8])
 }
 
-/// An image whose sRGB colour and opacity at each texel are `color`.
+/// An image with the sRGB colour and alpha that `color` returns for each texel.
 pub(crate) fn drawn_image(size: UVec2, sampler: ImageSampler, color: impl Fn(UVec2) -> [u8; 4]) -> Image {
     let size = size.max(UVec2::ONE);
     let texels = (0..size.element_product()).map(|index| color(UVec2::new(index % size.x, index / size.x)));
@@ -92,7 +95,7 @@ pub(super) fn draw_lettering(
         let filled = |at: UVec2| rows[at.y as usize].as_bytes().get(at.x as usize) == Some(&b'#');
         let image = images.add(white_image(blocks, ImageSampler::nearest(), |at| f32::from(filled(at))));
         if let Some((mut picture, mut node)) = node {
-            // A whole number of pixels to a block keeps every stroke the same width.
+            // A whole number of pixels per block keeps every stroke the same width.
             let size = blocks.as_vec2() * (text.block * pixels.0).round().max(1.0) / pixels.0;
             (picture.image, picture.image_mode) = (image, NodeImageMode::Stretch);
             (node.width, node.height, node.flex_shrink) = (px(size.x), px(size.y), 0.0);
@@ -107,7 +110,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_letter_and_digit_has_a_rectangular_glyph_of_its_own() {
+    fn every_letter_and_digit_has_a_unique_rectangular_glyph() {
         let mut seen = Vec::new();
         for letter in ('A'..='Z').chain('0'..='9') {
             let rows = BlockText::new(letter, 1.0).rows();

@@ -1,5 +1,5 @@
-//! Immediate-mode menus. Each frame a screen lists its rows on [`Menu`], and each call says whether
-//! the player has just used that row. So a new option is one call.
+//! Immediate-mode menus. Each frame, a screen adds its rows to [`Menu`], and each call returns whether
+//! the player has just activated that row.
 
 use std::collections::HashMap;
 
@@ -13,7 +13,7 @@ pub(super) fn plugin(app: &mut App) {
         .add_systems(Update, (take_press.before(MenuSystems), finish_page.after(MenuSystems)));
 }
 
-/// The systems in `Update` that list a page's rows.
+/// The systems in `Update` that build the current page by adding its rows.
 #[derive(SystemSet, Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct MenuSystems;
 
@@ -31,43 +31,49 @@ pub(crate) enum Layout {
     /// No menu is shown.
     #[default]
     Hidden,
-    /// As `Side`, under the logo.
+    /// Like `Side`, with the logo as the heading.
     Title,
     /// Rows down the left, beside a small court.
     Side,
     /// Rows on a card, in front of the court.
     Column,
-    /// Rows side by side along the bottom, leaving the rest of the window in view.
+    /// Rows side by side along the bottom, leaving the rest of the window visible.
     Bar,
+    /// Small buttons in a grid on a card, for the on-screen keyboard.
     Grid,
-    /// The first `tools` rows along the bottom, and the rest down the left, around a large court.
-    Desk {
-        tools: usize,
-    },
+    /// The court editor: the first `tools` rows form a toolbar along the bottom, and the rest go down the
+    /// left of a large court.
+    Desk { tools: usize },
 }
 
+/// Everything that a menu shows in one frame.
 #[derive(Debug, Default, Clone, PartialEq)]
 pub(crate) struct Page {
     pub(crate) layout: Layout,
     pub(crate) heading: String,
-    /// The colour of the heading, if it has one.
+    /// The highlight colour, for the heading or the big text, if the theme's text colour is not to be used.
     pub(crate) accent: Option<Color>,
-    /// Pictures in blocks, each with its colour.
+    /// Block pictures (see `BlockText`), each with its colour.
     pub(crate) portraits: Vec<(String, Color)>,
-    /// Lines that each begin with a picture in blocks.
+    /// Lines that start with an icon: (block picture, text, colour).
     pub(crate) badges: Vec<(String, String, Color)>,
-    /// Figures side by side, each with its label first.
+    /// Values shown side by side: (label, value).
     pub(crate) tiles: Vec<(String, String)>,
-    /// Lines of three cells under the rows of a page at the side. The first is their heading.
+    /// A three-column table under the rows of a `Side` page, with a colour for each line. The first line is
+    /// the header.
     pub(crate) table: Vec<([String; 3], Color)>,
-    /// Block lettering under the heading.
+    /// Prominent text, such as a score or a name.
     pub(crate) figure: String,
+    /// Lines of plain text.
     pub(crate) lines: Vec<String>,
     pub(crate) rows: Vec<Row>,
+    /// The index of the focused row.
     pub(crate) focus: usize,
+    /// The device that was used last, whose controls the footer shows.
     pub(super) device: Device,
-    /// Letters are typed into it, so they do not move the focus.
+    /// The page has a text field, so letter keys type instead of moving the focus.
     pub(super) takes_text: bool,
+    /// The keys that this page has claimed with [`Menu::hot_key`].
     shortcuts: Vec<KeyCode>,
 }
 
@@ -75,143 +81,148 @@ pub(crate) struct Page {
 pub(crate) struct Row {
     pub(crate) label: String,
     pub(crate) value: String,
+    /// Shown while the row has the focus.
     pub(super) help: String,
-    /// A picture in blocks.
+    /// A block picture (see `BlockText`), or empty for none.
     pub(super) icon: String,
-    /// Its value steps back and forth.
-    pub(super) steps: bool,
-    /// It cannot be used yet.
-    pub(super) closed: bool,
+    /// The row's value is changed with arrows.
+    pub(super) is_stepper: bool,
+    /// The row is dimmed and cannot be activated.
+    pub(super) is_disabled: bool,
+}
+
+impl Row {
+    fn new(label: &str, value: &str, help: &str) -> Self {
+        Self { label: label.into(), value: value.into(), help: help.into(), ..default() }
+    }
 }
 
 #[derive(Resource, Default)]
 pub(crate) struct Menu {
-    /// The page that is being listed; after [`MenuSystems`], the one to draw.
+    /// The page that is being built. After [`MenuSystems`], it is the page to draw.
     pub(crate) page: Page,
     /// This frame's press.
     pub(crate) press: Press,
-    /// While set, presses only reach [`Menu::press`]. It lasts one frame.
+    /// While set, a press is only stored in [`Menu::press`] and does not operate the menu. Set it every
+    /// frame.
     pub(crate) listening: bool,
-    /// While set, presses stay queued. It lasts one frame.
+    /// While set, presses stay in the queue. Set it every frame.
     pub(crate) defers_presses: bool,
-    /// The row used in this frame, and the step.
+    /// The index of the row that was activated in this frame, and the step (1 or -1) for its value.
     pub(super) activated: Option<(usize, i32)>,
-    backed: bool,
+    /// Esc, B or the right mouse button was pressed in this frame.
+    is_backing_out: bool,
     /// The heading of the page that [`Page::focus`] belongs to.
-    focus_of: String,
-    /// Where the focus was on the pages that lead to this one.
-    remembered: HashMap<String, usize>,
-    /// Nothing has been pressed on this page yet, so a repeat is left over from the one before.
+    focused_heading: String,
+    /// The focus to restore when the player returns to a page, by heading.
+    saved_focus: HashMap<String, usize>,
+    /// Nothing has been pressed on this page yet, so any key repeat is left over from the previous page.
     untouched: bool,
+    /// The sound to play for this frame.
     sound: Option<MenuSound>,
 }
 
 impl Menu {
+    /// Starts this frame's page. The heading identifies the page, so a new heading resets the focus.
     pub(crate) fn open(&mut self, layout: Layout, heading: &str) {
         self.open_at(layout, heading, 0);
     }
 
-    /// Opens a page whose focus begins on the row `first`.
+    /// Like [`Self::open`], but the focus starts on the row at index `first`.
     pub(crate) fn open_at(&mut self, layout: Layout, heading: &str, first: usize) {
         (self.page.layout, self.page.heading) = (layout, heading.to_owned());
-        if self.focus_of != heading {
-            heading.clone_into(&mut self.focus_of);
-            self.page.focus = self.remembered.remove(heading).unwrap_or(first);
+        if self.focused_heading != heading {
+            heading.clone_into(&mut self.focused_heading);
+            self.page.focus = self.saved_focus.remove(heading).unwrap_or(first);
             (self.activated, self.untouched) = (None, true);
         }
     }
 
-    pub(crate) fn line(&mut self, words: impl Into<String>) {
-        self.page.lines.push(words.into());
+    pub(crate) fn line(&mut self, text: impl Into<String>) {
+        self.page.lines.push(text.into());
     }
 
     pub(crate) fn tile(&mut self, label: &str, value: impl ToString) {
         self.page.tiles.push((label.into(), value.to_string()));
     }
 
-    /// A row that can be looked at, but not used.
+    /// Adds a row that can be focused, but not activated.
     pub(crate) fn closed(&mut self, label: &str, value: &str, help: &str) {
-        self.page.rows.push(Row {
-            label: label.into(),
-            value: value.into(),
-            help: help.into(),
-            closed: true,
-            ..default()
-        });
+        self.page.rows.push(Row { is_disabled: true, ..Row::new(label, value, help) });
     }
 
-    fn row(&mut self, row: Row) -> Option<i32> {
-        let step = self.activated.filter(|&(used, _)| used == self.page.rows.len()).map(|(_, step)| step);
+    /// Adds `row`, and returns the step if it was activated in this frame.
+    fn add_row(&mut self, row: Row) -> Option<i32> {
+        let step = self.activated.filter(|&(row, _)| row == self.page.rows.len()).map(|(_, step)| step);
         if step.is_some() {
-            self.sound = Some(if row.steps { MenuSound::Move } else { MenuSound::Confirm });
+            self.sound = Some(if row.is_stepper { MenuSound::Move } else { MenuSound::Confirm });
         }
         self.page.rows.push(row);
         step
     }
 
+    /// Adds a button, and returns whether it was activated in this frame.
     pub(crate) fn button(&mut self, label: &str, help: &str) -> bool {
         self.entry(label, "", help)
     }
 
-    /// A button that is closed unless `is_open`.
-    pub(crate) fn button_if(&mut self, is_open: bool, label: &str, help: &str) -> bool {
-        if !is_open {
+    /// Adds a button that is disabled unless `is_enabled`.
+    pub(crate) fn button_if(&mut self, is_enabled: bool, label: &str, help: &str) -> bool {
+        if !is_enabled {
             self.closed(label, "", help);
         }
-        is_open && self.button(label, help)
+        is_enabled && self.button(label, help)
     }
 
+    /// Adds a button with a block picture beside its label.
     pub(crate) fn pictured(&mut self, label: &str, icon: &str, help: &str) -> bool {
-        self.row(Row { label: label.into(), icon: icon.into(), help: help.into(), ..default() }).is_some()
+        self.add_row(Row { icon: icon.into(), ..Row::new(label, "", help) }).is_some()
     }
 
-    /// A button to a page that leads back here, to this row.
+    /// Adds a button that opens another page. The focus returns to this row when the player comes back.
     pub(crate) fn link(&mut self, label: &str, help: &str) -> bool {
-        let used = self.button(label, help);
-        if used {
+        let is_activated = self.button(label, help);
+        if is_activated {
             self.remember_focus();
         }
-        used
+        is_activated
     }
 
+    /// Saves the focus, to be restored the next time that this page opens.
     pub(crate) fn remember_focus(&mut self) {
-        self.remembered.insert(self.focus_of.clone(), self.page.focus);
+        self.saved_focus.insert(self.focused_heading.clone(), self.page.focus);
     }
 
-    /// A button that shows a value.
+    /// Adds a button that shows a value.
     pub(crate) fn entry(&mut self, label: &str, value: &str, help: &str) -> bool {
-        self.row(Row { label: label.into(), value: value.into(), help: help.into(), ..default() }).is_some()
+        self.add_row(Row::new(label, value, help)).is_some()
     }
 
-    /// A value that steps. Returns the step, 1 or -1.
+    /// Adds a value that is changed with arrows. Returns the step, 1 or -1, if the player changed it.
     pub(crate) fn choice(&mut self, label: &str, value: &str, help: &str) -> Option<i32> {
-        self.row(Row {
-            label: label.into(),
-            value: value.into(),
-            help: help.into(),
-            steps: true,
-            ..default()
-        })
+        self.add_row(Row { is_stepper: true, ..Row::new(label, value, help) })
     }
 
+    /// Whether the next row to be added has the focus.
     pub(crate) fn next_has_focus(&self) -> bool {
         self.page.focus == self.page.rows.len()
     }
 
-    /// Keeps `key` for this page, and returns whether it was pressed. A letter or a sign goes by its label.
+    /// Claims `key` for this page, and returns whether it was pressed. Letters and punctuation are matched by
+    /// their label in the player's keyboard layout, not by position.
     pub(crate) fn hot_key(&mut self, key: KeyCode) -> bool {
         self.page.shortcuts.push(key);
-        let sign = match key {
+        let symbol = match key {
             KeyCode::Comma => Some(','),
             KeyCode::Period => Some('.'),
             KeyCode::Minus => Some('-'),
             KeyCode::Equal => Some('='),
             _ => letter_of(key),
         };
-        sign.zip(self.press.label).map_or(self.press.key == Some(key), |(sign, label)| sign == label)
+        symbol.zip(self.press.label).map_or(self.press.key == Some(key), |(symbol, label)| symbol == label)
     }
 
-    /// Lets `key` use the next row from anywhere on the page.
+    /// Lets `key` activate the next row to be added, with `step`, wherever the focus is.
     pub(crate) fn shortcut(&mut self, key: KeyCode, step: i32) -> &mut Self {
         if self.hot_key(key) {
             self.activated = Some((self.page.rows.len(), step));
@@ -222,20 +233,20 @@ impl Menu {
 
     /// Whether Esc, B or the right mouse button was pressed.
     pub(crate) fn backed_out(&mut self) -> bool {
-        if self.backed {
+        if self.is_backing_out {
             self.sound = Some(MenuSound::Back);
         }
-        self.backed
+        self.is_backing_out
     }
 
-    /// A button that backing out presses too.
+    /// Adds a button that Esc, B and the right mouse button also activate.
     pub(crate) fn back(&mut self, label: &str) -> bool {
         self.button(label, "") | self.backed_out()
     }
 
-    /// Whether this frame's press did anything but point.
+    /// Whether this frame's press is a menu action other than hovering over a row.
     pub(crate) fn pressed(&self) -> bool {
-        self.press.intent.is_some_and(|intent| !matches!(intent, Intent::Point(_)))
+        self.press.intent.is_some_and(|intent| !matches!(intent, Intent::Hover(_)))
     }
 
     /// Whether any key or button went down in this frame.
@@ -243,7 +254,7 @@ impl Menu {
         !self.press.repeat && (self.press.key.is_some() || self.press.button.is_some() || self.pressed())
     }
 
-    /// Whether the page on screen has a use for `key`, so that nothing else should answer it.
+    /// Whether the current page uses `key`, so that global shortcuts should ignore it.
     pub(crate) fn takes(&self, key: KeyCode) -> bool {
         let typed = self.page.takes_text && !(KeyCode::F1..=KeyCode::F12).contains(&key);
         let steers = self.page.layout != Layout::Hidden && Intent::of_key(key).is_some();
@@ -254,20 +265,22 @@ impl Menu {
         self.page.device
     }
 
-    fn follow(&mut self, intent: Intent, page: &Page) {
+    /// Moves the focus or activates a row. `page` is the previous frame's page, which the player saw.
+    fn apply(&mut self, intent: Intent, page: &Page) {
         let focused = page.rows.get(page.focus);
         let mut focus = page.focus;
         match intent {
-            Intent::Back => self.backed = true,
+            Intent::Back => self.is_backing_out = true,
             Intent::Confirm => self.activated = Some((focus, 1)),
-            Intent::ClickBeside => {}
-            Intent::Point(row) => focus = row,
+            Intent::ClickOutside => {}
+            Intent::Hover(row) => focus = row,
             Intent::Click(target) => (focus, self.activated) = (target.row, Some((target.row, target.step))),
             Intent::Move(_) if self.press.typed.is_some() && page.takes_text => {}
             Intent::Move(direction) => {
                 let count = page.rows.len().max(1) as i32;
                 let (along, step) = match page.layout {
-                    // Up and down lead out of the tools, to the last row and the first, and in at the first tool.
+                    // From the toolbar, Up goes to the last row of the list and Down to its first.
+                    // Moving past either end of the list goes to the first tool.
                     Layout::Desk { tools } => {
                         let (at, tools) = (focus as i32, tools as i32);
                         let next = match direction.y {
@@ -283,7 +296,7 @@ impl Menu {
                     _ => (direction.y, direction.x),
                 };
                 focus = (focus as i32 + along).rem_euclid(count) as usize;
-                self.activated = focused.filter(|row| row.steps && step != 0).map(|_| (focus, step));
+                self.activated = focused.filter(|row| row.is_stepper && step != 0).map(|_| (focus, step));
             }
         }
         if focus != page.focus {
@@ -292,14 +305,15 @@ impl Menu {
     }
 }
 
+/// Clears the page for this frame, and applies the next queued press.
 fn take_press(mut menu: ResMut<Menu>, mut presses: ResMut<Presses>) {
     let fresh = Page { focus: menu.page.focus, device: menu.page.device, ..default() };
     let shown = std::mem::replace(&mut menu.page, fresh);
     let listening = std::mem::take(&mut menu.listening);
     let defers_presses = std::mem::take(&mut menu.defers_presses);
-    (menu.activated, menu.backed, menu.press) = default();
+    (menu.activated, menu.is_backing_out, menu.press) = default();
 
-    // A screen that a press opened is listed in the frame after it, and takes presses from then on.
+    // After a Confirm or a Back, skip a frame, so that the page it opened is built before the next press.
     if menu.sound.take().is_some_and(|sound| sound != MenuSound::Move) || defers_presses {
         return;
     }
@@ -310,13 +324,14 @@ fn take_press(mut menu: ResMut<Menu>, mut presses: ResMut<Presses>) {
     let intent = press.intent.filter(|_| !listening);
     menu.press = press;
     if let Some(intent) = intent {
-        menu.follow(intent, &shown);
+        menu.apply(intent, &shown);
     }
 }
 
+/// Keeps the focus within the rows, and plays this frame's sound.
 fn finish_page(mut menu: ResMut<Menu>, mut sounds: MessageWriter<MenuSound>) {
     if menu.page.layout == Layout::Hidden {
-        menu.focus_of.clear();
+        menu.focused_heading.clear();
     }
     menu.page.focus = menu.page.focus.min(menu.page.rows.len().saturating_sub(1));
     sounds.write_batch(menu.sound);

@@ -1,4 +1,4 @@
-//! Themes, lettering, menus and notices. Nothing here knows of Pong.
+//! The UI toolkit: themes, block lettering, menus, text fields and notices. It has no game logic.
 
 mod layout;
 mod lettering;
@@ -39,7 +39,7 @@ pub(crate) fn plugin(app: &mut App) {
         .insert_resource(Pixels(1.0))
         .configure_sets(
             PostUpdate,
-            // A node that misses the stack is drawn under all others until the next frame.
+            // A node spawned after `UiSystems::Stack` is drawn under all others until the next frame.
             DrawSystems
                 .before(UiSystems::Prepare)
                 .before(UiSystems::Stack)

@@ -1,4 +1,4 @@
-//! Short messages that go away by themselves. One shows at a time, in the margin above the court.
+//! Notices: short messages that appear one at a time above the court, and disappear by themselves.
 
 use std::collections::VecDeque;
 
@@ -12,51 +12,54 @@ pub(super) fn plugin(app: &mut App) {
         .add_systems(PostUpdate, show_notices.in_set(DrawSystems));
 }
 
-/// The court begins 60 below the top of the canvas.
-const TALLEST: f32 = 54.0;
+/// The maximum height of a notice. The court begins 60 canvas units below the top.
+const MAX_HEIGHT: f32 = 54.0;
 
-/// What fits on the two lines that there is room for. A longer notice is shown in parts.
-const MOST_LETTERS: usize = 180;
+/// How many characters fit on a notice's two lines. A longer notice is shown in parts.
+const MAX_CHARACTERS: usize = 180;
 
-/// The letters that a slow reader gets through in a second.
+/// Characters per second, for a slow reader.
 const READING_SPEED: f32 = 16.0;
 
 #[derive(Message, Debug, Clone)]
 pub(crate) struct Notice {
-    words: String,
-    /// It answers a press, so it goes first, and replaces an earlier one on its topic.
+    message: String,
+    /// A notice with a topic responds to the player's input, so it jumps the queue and replaces any earlier
+    /// notice with the same topic.
     topic: Option<&'static str>,
 }
 
 impl Notice {
-    pub(crate) fn about(topic: &'static str, words: impl Into<String>) -> Self {
-        Self { words: words.into(), topic: Some(topic) }
+    /// A notice that is shown at once, in place of any earlier notice on `topic`.
+    pub(crate) fn about(topic: &'static str, message: impl Into<String>) -> Self {
+        Self { message: message.into(), topic: Some(topic) }
     }
 
-    /// A notice that also goes to standard error, at once.
-    pub(crate) fn problem(words: impl Into<String>) -> Self {
-        let words = words.into();
-        crate::storage::complain(&words);
-        Self { words, topic: None }
+    /// A notice that waits its turn on screen, and is printed to standard error at once.
+    pub(crate) fn problem(message: impl Into<String>) -> Self {
+        let message = message.into();
+        crate::storage::complain(&message);
+        Self { message, topic: None }
     }
 
+    /// Splits a long notice, at spaces where possible, into notices that fit.
     fn parts(&self) -> Vec<Self> {
         let mut parts = Vec::new();
-        let mut rest = self.words.as_str();
-        while let Some((limit, _)) = rest.char_indices().nth(MOST_LETTERS) {
+        let mut rest = self.message.as_str();
+        while let Some((limit, _)) = rest.char_indices().nth(MAX_CHARACTERS) {
             let (part, after) =
                 rest.split_at(rest[..limit].rfind(' ').filter(|&space| space > 0).unwrap_or(limit));
             parts.push(format!("{part}..."));
             rest = after.trim_start();
         }
-        parts.into_iter().chain([rest.to_owned()]).map(|words| Self { words, ..*self }).collect()
+        parts.into_iter().chain([rest.to_owned()]).map(|message| Self { message, ..*self }).collect()
     }
 }
 
 #[derive(Resource, Default)]
 struct Queue {
     notices: VecDeque<Notice>,
-    /// The first one's node, and the seconds for which it has been there.
+    /// The UI node of the first notice in the queue, and the seconds that it has been on screen.
     shown: Option<(Entity, f32)>,
 }
 
@@ -68,10 +71,10 @@ fn show_notices(
     mut commands: Commands,
 ) {
     let Queue { notices, shown } = &mut *queue;
-    // The first frames are long, and nobody reads during them.
+    // Limit the time step, because the frames at start-up are long and nothing can be read during them.
     *shown = shown.map(|(node, seconds)| (node, seconds + time.delta_secs().min(0.5)));
     let is_read = |notice: &mut Notice| {
-        shown.is_some_and(|(_, seconds)| seconds > 1.5 + notice.words.len() as f32 / READING_SPEED)
+        shown.is_some_and(|(_, seconds)| seconds > 1.5 + notice.message.len() as f32 / READING_SPEED)
     };
     let mut replaced = notices.pop_front_if(is_read).is_some();
     for notice in incoming.read() {
@@ -87,9 +90,9 @@ fn show_notices(
         commands.entity(node).despawn();
     }
     if let Some(notice) = notices.front().filter(|_| shown.is_none()) {
-        let plate = Node {
+        let panel = Node {
             max_width: px(1240),
-            max_height: px(TALLEST),
+            max_height: px(MAX_HEIGHT),
             min_height: px(38),
             padding: UiRect::horizontal(px(18)),
             border: px(2).all(),
@@ -98,10 +101,10 @@ fn show_notices(
             overflow: Overflow::clip(),
             ..default()
         };
-        let words =
-            (text(&notice.words, SMALL, theme.ink), TextLayout::linebreak(LineBreak::WordOrCharacter));
-        let plate = (plate, BackgroundColor(theme.panel), BorderColor::all(theme.dim), children![words]);
+        let label =
+            (text(&notice.message, SMALL, theme.ink), TextLayout::linebreak(LineBreak::WordOrCharacter));
+        let panel = (panel, BackgroundColor(theme.panel), BorderColor::all(theme.dim), children![label]);
         let margin = Node { padding: UiRect::top(px(2)), ..canvas() };
-        *shown = Some((commands.spawn((margin, GlobalZIndex(3), children![plate])).id(), 0.0));
+        *shown = Some((commands.spawn((margin, GlobalZIndex(3), children![panel])).id(), 0.0));
     }
 }

@@ -1,7 +1,7 @@
-//! Queues what the keyboard, gamepads and mouse ask of a menu.
+//! Queues menu input from the keyboard, gamepads and the mouse.
 //!
-//! A menu takes one press a frame, so quick presses keep their order and each meets the page that
-//! the one before it opened.
+//! A menu handles one press per frame, so quick presses keep their order, and each acts on the page that
+//! the previous press opened.
 
 use std::collections::VecDeque;
 
@@ -24,17 +24,20 @@ pub(super) fn plugin(app: &mut App) {
     );
 }
 
-/// Presses past this many are dropped, so that a menu never runs on by itself for long.
-const MOST_QUEUED: usize = 64;
+/// Further presses are dropped, so that a menu never keeps moving for long after the input stops.
+const MAX_QUEUED: usize = 64;
 
-/// The pixels that a trackpad scrolls for each row.
-const ROW_PIXELS: f32 = 50.0;
+/// How many pixels of trackpad scrolling move the focus by one row.
+const SCROLL_PIXELS_PER_ROW: f32 = 50.0;
 
-/// How far a stick must lean to count as a direction.
-const LEAN: f32 = 0.6;
+/// How far a stick must be pushed, from 0 to 1, to count as a direction.
+const STICK_THRESHOLD: f32 = 0.6;
 
-/// Seconds until a held direction on a gamepad first repeats, and between repeats.
-const REPEAT: (f32, f32) = (0.4, 0.1);
+/// Seconds until a direction that is held on a gamepad first repeats.
+const REPEAT_DELAY: f32 = 0.4;
+
+/// Seconds between later repeats.
+const REPEAT_INTERVAL: f32 = 0.1;
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Device {
@@ -44,15 +47,18 @@ pub(crate) enum Device {
     Mouse,
 }
 
+/// The menu action that a press stands for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Intent {
-    /// With y down the page.
+    /// A direction, in which positive y is down.
     Move(IVec2),
     Confirm,
     Back,
-    Point(usize),
-    Click(Target),
-    ClickBeside,
+    /// The pointer has moved over the row at this index.
+    Hover(usize),
+    Click(ClickTarget),
+    /// A click outside every row.
+    ClickOutside,
 }
 
 impl Intent {
@@ -69,34 +75,38 @@ impl Intent {
     }
 }
 
-/// A part of a row that the mouse can click, and the step that this makes in its value.
+/// A clickable part of a row, and the step (1 or -1) that a click applies to the row's value.
 #[derive(Component, Debug, Clone, Copy, PartialEq, Eq)]
 #[require(Interaction)]
-pub(super) struct Target {
+pub(super) struct ClickTarget {
     pub(super) row: usize,
     pub(super) step: i32,
 }
 
+/// One input event, from any device.
 #[derive(Debug, Default, Clone)]
 pub(crate) struct Press {
     pub(super) intent: Option<Intent>,
     pub(super) device: Device,
-    /// It comes from something that is being held down.
+    /// The press is an automatic repeat of a key or direction that is held down.
     pub(crate) repeat: bool,
     pub(crate) key: Option<KeyCode>,
+    /// The key's character in the player's layout, in lower case, if it is ASCII.
     pub(super) label: Option<char>,
     pub(crate) button: Option<GamepadButton>,
+    /// The text that the key types, except for spaces and control characters.
     pub(super) typed: Option<String>,
-    /// The letter that was pressed with Ctrl, or with the system's own key.
+    /// The letter that was pressed with Ctrl or Super (Cmd or the Windows key).
     command: Option<char>,
 }
 
 impl Press {
+    /// Whether the press is Ctrl or Super with `letter`.
     pub(crate) fn is_command(&self, letter: char) -> bool {
         self.command == Some(letter)
     }
 
-    /// With y down the page. A wheel's turn is none.
+    /// The direction pressed, in which positive y is down. The mouse wheel does not count.
     pub(crate) fn direction(&self) -> Option<IVec2> {
         match self.intent {
             Some(Intent::Move(direction)) if self.device != Device::Mouse => Some(direction),
@@ -104,7 +114,7 @@ impl Press {
         }
     }
 
-    /// It is Enter, A or a click on a row.
+    /// Whether the press is Enter, Space, a gamepad's A or a click on a row.
     pub(crate) fn confirms(&self) -> bool {
         matches!(self.intent, Some(Intent::Confirm | Intent::Click(_)))
     }
@@ -113,6 +123,7 @@ impl Press {
         self.intent == Some(Intent::Back)
     }
 
+    /// Whether the key could be part of Alt+Tab or Super+Tab.
     pub(crate) fn switches_window(&self) -> bool {
         use KeyCode::{AltLeft, AltRight, SuperLeft, SuperRight, Tab};
         matches!(self.key, Some(AltLeft | AltRight | SuperLeft | SuperRight | Tab))
@@ -122,17 +133,19 @@ impl Press {
 #[derive(Resource, Default)]
 pub(super) struct Presses {
     pub(super) queue: VecDeque<Press>,
-    /// The direction held on a gamepad, and the seconds until it repeats.
-    held: (IVec2, f32),
-    chord: Chord,
-    /// The part of a row that has been scrolled.
+    /// The direction that is held on a gamepad.
+    held_direction: IVec2,
+    seconds_until_repeat: f32,
+    modifiers: Chord,
+    /// Scrolling that has not yet added up to a whole row, in rows.
     scrolled: f32,
 }
 
-/// Which modifiers are down. It follows the presses in order: a quick chord is over before its frame.
+/// The modifier keys that are down. They are tracked event by event, because a quick key combination can be
+/// pressed and released within one frame.
 #[derive(Default)]
 pub(crate) struct Chord {
-    /// Ctrl, or the system's own key.
+    /// The Ctrl or Super key that is down.
     pub(crate) command: Option<KeyCode>,
     pub(crate) alt: Option<KeyCode>,
 }
@@ -149,12 +162,12 @@ impl Chord {
     }
 }
 
-/// The letter that a US keyboard has in this place, in lower case.
+/// The letter that a US keyboard has at `key`'s position, in lower case.
 pub(super) fn letter_of(key: KeyCode) -> Option<char> {
     format!("{key:?}").strip_prefix("Key")?.to_lowercase().parse().ok()
 }
 
-/// What the layout prints on the key, in lower case.
+/// The character that the player's layout gives the key, in lower case, if [`is_label`] accepts it.
 pub(crate) fn label_of(event: &KeyboardInput) -> Option<char> {
     let label = match &event.logical_key {
         Key::Character(text) => text.parse().ok()?,
@@ -164,21 +177,24 @@ pub(crate) fn label_of(event: &KeyboardInput) -> Option<char> {
     label.to_lowercase().next().filter(|&label| is_label(label))
 }
 
-/// Keyboards of other alphabets bear the US labels as well, and the typeface has only Latin.
-pub(crate) fn is_label(sign: char) -> bool {
-    sign.is_ascii_graphic()
-        || ('À'..='ž').contains(&sign) && sign.is_alphabetic()
-        || "¡§¨°²´º½".contains(sign)
+/// Whether `character` can be shown as a key's name. The font has only Latin letters, and keyboards for other
+/// alphabets also carry the US labels.
+pub(crate) fn is_label(character: char) -> bool {
+    character.is_ascii_graphic()
+        || ('À'..='ž').contains(&character) && character.is_alphabetic()
+        || "¡§¨°²´º½".contains(character)
 }
 
-/// Gamepads report whatever has the focus, so their readers must ask.
+/// Whether the game's window has the focus, or there is no window. Gamepads send input whichever window has
+/// the focus, so systems that read them must check.
 pub(crate) fn has_focus(windows: &Query<&Window>) -> bool {
     windows.is_empty() || windows.iter().any(|window| window.focused)
 }
 
 impl Presses {
+    /// Queues `press`. A repeat is dropped if other presses are waiting.
     fn push(&mut self, press: Press) {
-        if self.queue.len() < MOST_QUEUED && (!press.repeat || self.queue.is_empty()) {
+        if self.queue.len() < MAX_QUEUED && (!press.repeat || self.queue.is_empty()) {
             self.queue.push_back(press);
         }
     }
@@ -186,20 +202,19 @@ impl Presses {
 
 fn read_keyboard(mut input: MessageReader<KeyboardInput>, mut presses: ResMut<Presses>) {
     for event in input.read() {
-        presses.chord.follow(event);
+        presses.modifiers.follow(event);
         if event.state.is_pressed() {
             let (key, label, Chord { command, alt }) =
-                (event.key_code, label_of(event).filter(char::is_ascii), &presses.chord);
-            // Windows reports AltGr as both, and that types.
-            let is_chord = command.is_some() != alt.is_some();
-            let is_command = is_chord && command.is_some();
-            // A keyboard of another alphabet has its commands where a US one does.
+                (event.key_code, label_of(event).filter(char::is_ascii), &presses.modifiers);
+            // Windows reports AltGr as Ctrl+Alt, which types a character and is not a shortcut.
+            let is_shortcut = command.is_some() != alt.is_some();
+            let is_command = is_shortcut && command.is_some();
+            // On a non-Latin layout, shortcuts use the letter that a US keyboard has in that position.
             let letter = || label.or_else(|| letter_of(key));
             let intent = Intent::of_key(key)
-                .filter(|intent| !is_chord && (!event.repeat || matches!(intent, Intent::Move(_))));
-            let is_text = |text: &&str| {
-                !is_command && text.chars().all(|it| it.is_ascii_graphic() || it.is_alphabetic())
-            };
+                .filter(|intent| !is_shortcut && (!event.repeat || matches!(intent, Intent::Move(_))));
+            let is_text =
+                |text: &&str| !is_command && text.chars().all(|c| c.is_ascii_graphic() || c.is_alphabetic());
             let typed = event.text.as_deref().filter(is_text).map(str::to_owned);
             presses.push(Press {
                 intent,
@@ -241,26 +256,20 @@ fn read_gamepads(
         presses.push(press(intent, Some(event.button), false));
     }
 
-    let lean: Vec2 = pads.iter().map(|(pad, stick)| stick.position + pad.dpad()).sum();
-    let direction = match lean.abs() {
-        size if size.max_element() < LEAN => IVec2::ZERO,
-        size if size.x > size.y => IVec2::X * lean.x.signum() as i32,
-        _ => IVec2::NEG_Y * lean.y.signum() as i32,
+    let tilt: Vec2 = pads.iter().map(|(pad, stick)| stick.position + pad.dpad()).sum();
+    let direction = match tilt.abs() {
+        size if size.max_element() < STICK_THRESHOLD => IVec2::ZERO,
+        size if size.x > size.y => IVec2::X * tilt.x.signum() as i32,
+        _ => IVec2::NEG_Y * tilt.y.signum() as i32,
     };
-    let fresh = direction != presses.held.0;
-    let wait = presses.held.1 - time.delta_secs();
-    presses.held = (
-        direction,
-        if fresh {
-            REPEAT.0
-        } else if wait < 0.0 {
-            REPEAT.1
-        } else {
-            wait
-        },
-    );
-    if direction != IVec2::ZERO && !pressed_direction && (fresh || wait < 0.0) {
-        presses.push(press(Some(Intent::Move(direction)), None, !fresh));
+    let is_new = std::mem::replace(&mut presses.held_direction, direction) != direction;
+    presses.seconds_until_repeat -= time.delta_secs();
+    if !is_new && presses.seconds_until_repeat >= 0.0 {
+        return;
+    }
+    presses.seconds_until_repeat = if is_new { REPEAT_DELAY } else { REPEAT_INTERVAL };
+    if direction != IVec2::ZERO && !pressed_direction {
+        presses.push(press(Some(Intent::Move(direction)), None, !is_new));
     }
 }
 
@@ -268,20 +277,21 @@ fn read_mouse(
     mut moves: MessageReader<CursorMoved>,
     mut wheel: MessageReader<MouseWheel>,
     buttons: Res<ButtonInput<MouseButton>>,
-    targets: Query<(&Target, &Interaction)>,
+    targets: Query<(&ClickTarget, &Interaction)>,
     mut presses: ResMut<Presses>,
 ) {
-    let under = targets.iter().filter(|(_, interaction)| **interaction != Interaction::None);
-    let under = under.map(|(target, _)| *target).min_by_key(|target| target.step);
-    // A window that opens under a resting pointer reports a move with no distance.
+    let hovered = targets.iter().filter(|(_, interaction)| **interaction != Interaction::None);
+    let hovered = hovered.map(|(target, _)| *target).min_by_key(|target| target.step);
+    // A window that opens under a stationary pointer reports a move of zero distance.
     let moved = moves.read().filter(|event| event.delta.is_some_and(|delta| delta != Vec2::ZERO)).count() > 0;
-    let in_rows =
-        |event: &MouseWheel| event.y / if event.unit == MouseScrollUnit::Pixel { ROW_PIXELS } else { 1.0 };
+    let in_rows = |event: &MouseWheel| {
+        event.y / if event.unit == MouseScrollUnit::Pixel { SCROLL_PIXELS_PER_ROW } else { 1.0 }
+    };
     presses.scrolled += wheel.read().map(in_rows).sum::<f32>();
-    // The margin is for rounding, which could leave a whole row a hair short.
+    // The extra 0.1% covers rounding errors, which could leave the sum just short of a whole row.
     let rows = (presses.scrolled * 1.001).trunc();
     presses.scrolled -= rows;
-    for _ in 0..(rows.abs() as usize).min(MOST_QUEUED) {
+    for _ in 0..(rows.abs() as usize).min(MAX_QUEUED) {
         presses.push(Press {
             intent: Some(Intent::Move(IVec2::NEG_Y * rows.signum() as i32)),
             device: Device::Mouse,
@@ -289,11 +299,11 @@ fn read_mouse(
         });
     }
     let intent = if buttons.just_pressed(MouseButton::Left) {
-        Some(under.map_or(Intent::ClickBeside, Intent::Click))
+        Some(hovered.map_or(Intent::ClickOutside, Intent::Click))
     } else if buttons.just_pressed(MouseButton::Right) {
         Some(Intent::Back)
     } else {
-        under.filter(|_| moved && presses.queue.is_empty()).map(|target| Intent::Point(target.row))
+        hovered.filter(|_| moved && presses.queue.is_empty()).map(|target| Intent::Hover(target.row))
     };
     if intent.is_some() {
         presses.push(Press { intent, device: Device::Mouse, ..default() });

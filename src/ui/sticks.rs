@@ -23,7 +23,8 @@ impl Plugin for StickPlugin {
 #[derive(SystemSet, Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct StickSystems;
 
-/// An axis counts once it is this close to its centre, or this far from its first reading. Noise is less.
+/// An axis counts as working once it is this close to its centre, or this far from its first reading. Sensor
+/// noise is smaller than this.
 const MOVE_THRESHOLD: f32 = 0.2;
 
 /// What is known about one axis since its device was connected.
@@ -37,6 +38,7 @@ enum AxisState {
 }
 
 impl AxisState {
+    /// The state after the axis reports `reading`.
     fn after(self, reading: f32) -> Self {
         match self {
             _ if reading.abs() < MOVE_THRESHOLD => Self::Working,

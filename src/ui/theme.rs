@@ -10,25 +10,37 @@ pub(crate) struct Theme {
     pub(crate) name: String,
     #[serde(deserialize_with = "hex_color")]
     pub(crate) background: Color,
+    /// The background of cards and notices.
     #[serde(deserialize_with = "hex_color")]
     pub(crate) panel: Color,
+    /// The walls, the net and borders.
     #[serde(deserialize_with = "hex_color")]
     pub(crate) line: Color,
+    /// Secondary text.
     #[serde(deserialize_with = "hex_color")]
     pub(crate) dim: Color,
+    /// The ball and ordinary text.
     #[serde(deserialize_with = "hex_color")]
     pub(crate) ink: Color,
+    /// The left and right players' colours.
     #[serde(deserialize_with = "colors")]
     pub(crate) sides: [Color; 2],
+    /// The court's floor.
     #[serde(deserialize_with = "hex_color")]
     pub(crate) floor: Color,
+    /// Long rallies and smashes.
     #[serde(deserialize_with = "hex_color")]
     pub(crate) hot: Color,
+    /// Wins.
     #[serde(deserialize_with = "hex_color")]
     pub(crate) gold: Color,
+    /// 1 for soft lights and for rivals' and courts' own colours, or 0 for neither.
     pub(crate) glow: f32,
+    /// How rounded corners are, from 0 (square) to 1 (fully round).
     pub(crate) corner: f32,
+    /// How much the score stands out from the background, from 0 to 1.
     pub(crate) score: f32,
+    /// How strongly the floor's pattern shows in a theme without `glow`.
     #[serde(default)]
     pub(crate) pattern: f32,
 }
@@ -36,6 +48,7 @@ pub(crate) struct Theme {
 #[derive(Deserialize)]
 struct Hex(#[serde(deserialize_with = "hex_color")] Color);
 
+/// Deserialises a colour from an sRGB hex string.
 pub(crate) fn hex_color<'de, D: Deserializer<'de>>(from: D) -> Result<Color, D::Error> {
     Srgba::hex(String::deserialize(from)?).map(Color::from).map_err(serde::de::Error::custom)
 }
@@ -57,12 +70,12 @@ impl Theme {
         &FILE.theme
     }
 
-    /// Something's own colour, or in a theme that allows none, that of a side.
+    /// Returns `own`, such as a rival's colour, or the colour of `side` in a theme without `glow`.
     pub(crate) fn tinted(&self, own: Color, side: usize) -> Color {
         if self.glow > 0.0 { own } else { self.sides[side] }
     }
 
-    /// `color`, sunk into the background until `strength` of it is left.
+    /// Blends `color` with the background. A `strength` of 1 gives `color`, and 0 gives the background.
     pub(crate) fn faded(&self, color: Color, strength: f32) -> Color {
         self.background.mix(&color, strength)
     }

@@ -1,4 +1,4 @@
-//! Draws the menu's page, anew whenever it differs from the one on screen.
+//! Draws the menu's page, respawning its UI nodes whenever the page or the theme changes.
 
 use bevy::prelude::*;
 
@@ -11,20 +11,20 @@ pub(super) fn plugin(app: &mut App) {
     app.add_systems(PostUpdate, draw_page.in_set(DrawSystems).before(super::lettering::draw_lettering));
 }
 
-/// The part of the canvas that a page at the side leaves for the court.
+/// The part of the canvas where the court is shown beside a `Title` or `Side` page.
 pub(crate) const STAGE: Rect = Rect { min: Vec2::new(560.0, 96.0), max: Vec2::new(1216.0, 465.0) };
 
-/// The part that the editor leaves for it.
+/// The part of the canvas where the court is shown in the court editor.
 pub(crate) const DESK: Rect = Rect { min: Vec2::new(354.0, 66.0), max: Vec2::new(1250.0, 570.0) };
 
-/// The page on screen.
+/// On the menu's root node: the page that it was spawned from.
 #[derive(Component)]
-struct Drawn(Page);
+struct DrawnPage(Page);
 
 fn draw_page(
     menu: Res<Menu>,
     theme: Res<Theme>,
-    drawn: Option<Single<(Entity, &Drawn)>>,
+    drawn: Option<Single<(Entity, &DrawnPage)>>,
     mut commands: Commands,
 ) {
     let page = &menu.page;
@@ -37,33 +37,37 @@ fn draw_page(
     let justify_content =
         if page.layout == Layout::Bar { JustifyContent::End } else { JustifyContent::Center };
     let root = Node { justify_content, ..canvas() };
-    commands.spawn((Drawn(page.clone()), root, GlobalZIndex(1))).with_children(|root| match page.layout {
-        Layout::Hidden => {}
-        Layout::Bar => bar(root, page, &theme),
-        Layout::Desk { .. } => desk(root, page, &theme),
-        Layout::Title | Layout::Side => side(root, page, &theme),
-        Layout::Column | Layout::Grid => card(root, page, &theme),
+    commands.spawn((DrawnPage(page.clone()), root, GlobalZIndex(1))).with_children(|root| {
+        match page.layout {
+            Layout::Hidden => {}
+            Layout::Bar => bar_page(root, page, &theme),
+            Layout::Desk { .. } => editor_page(root, page, &theme),
+            Layout::Title | Layout::Side => side_page(root, page, &theme),
+            Layout::Column | Layout::Grid => card_page(root, page, &theme),
+        }
     });
 }
 
-fn paragraph(words: &str, color: Color, justify: Justify, node: Node) -> impl Bundle + use<> {
-    (text(words.to_owned(), SMALL, color), TextLayout::new(justify, LineBreak::WordOrCharacter), node)
+fn paragraph(content: &str, color: Color, justify: Justify, node: Node) -> impl Bundle + use<> {
+    (text(content.to_owned(), SMALL, color), TextLayout::new(justify, LineBreak::WordOrCharacter), node)
 }
 
-fn lettering(words: &str, block: f32, color: Color, margin: UiRect) -> impl Bundle {
-    (BlockText::new(words, block), ImageNode::default().with_color(color), Node { margin, ..default() })
+fn lettering(content: &str, block: f32, color: Color, margin: UiRect) -> impl Bundle {
+    (BlockText::new(content, block), ImageNode::default().with_color(color), Node { margin, ..default() })
 }
 
-fn stack(gap: f32, align_items: AlignItems) -> Node {
+fn vstack(gap: f32, align_items: AlignItems) -> Node {
     Node { flex_direction: FlexDirection::Column, row_gap: px(gap), align_items, ..default() }
 }
 
+/// Positions `node` absolutely, in canvas units.
 fn placed(left: f32, top: f32, width: f32, node: Node) -> Node {
     Node { position_type: PositionType::Absolute, left: px(left), top: px(top), width: px(width), ..node }
 }
 
-fn keys_line(page: &Page) -> String {
-    let steps = page.rows.iter().any(|row| row.steps);
+/// The footer's list of controls, for the device that was used last.
+fn controls_hint(page: &Page) -> String {
+    let has_stepper = page.rows.iter().any(|row| row.is_stepper);
     let (along, across) = match page.layout {
         Layout::Bar => ("Left/Right", "Up/Down"),
         Layout::Grid => ("Arrows", ""),
@@ -78,7 +82,7 @@ fn keys_line(page: &Page) -> String {
     let has_arrows = page.device != Device::Mouse;
     let parts = [
         (has_arrows && page.rows.len() > 1).then(|| format!("[{along}] move")),
-        (has_arrows && steps).then(|| format!("[{across}] change")),
+        (has_arrows && has_stepper).then(|| format!("[{across}] change")),
         Some(format!("[{confirm}] select")),
         (page.layout != Layout::Title).then(|| format!("[{back}] back")),
     ];
@@ -87,18 +91,20 @@ fn keys_line(page: &Page) -> String {
 
 fn footer(page: &Page, theme: &Theme) -> impl Bundle {
     let node = Node { position_type: PositionType::Absolute, bottom: px(12), ..default() };
-    paragraph(&keys_line(page), theme.dim, Justify::Center, node)
+    paragraph(&controls_hint(page), theme.dim, Justify::Center, node)
 }
 
+/// The focused row's help text.
 fn help(page: &Page) -> &str {
     page.rows.get(page.focus).map_or("", |row| &row.help)
 }
 
+/// The tiles as one line of text, for layouts with no room for boxes.
 fn tiles_line(page: &Page) -> String {
     Vec::from_iter(page.tiles.iter().map(|(label, value)| format!("{label} {value}"))).join("        ")
 }
 
-fn beside(gap: f32) -> Node {
+fn hstack(gap: f32) -> Node {
     Node { column_gap: px(gap), align_items: AlignItems::Center, ..default() }
 }
 
@@ -112,10 +118,10 @@ fn badges(parent: &mut ChildSpawnerCommands, page: &Page) {
     if page.badges.is_empty() {
         return;
     }
-    parent.spawn(stack(2.0, AlignItems::Start)).with_children(|list| {
-        for (picture, words, color) in &page.badges {
-            let words = (text(words.clone(), SMALL, *color), TextLayout::no_wrap());
-            list.spawn((beside(12.0), children![lettering(picture, 3.0, *color, default()), words]));
+    parent.spawn(vstack(2.0, AlignItems::Start)).with_children(|list| {
+        for (picture, content, color) in &page.badges {
+            let label = (text(content.clone(), SMALL, *color), TextLayout::no_wrap());
+            list.spawn((hstack(12.0), children![lettering(picture, 3.0, *color, default()), label]));
         }
     });
 }
@@ -129,12 +135,12 @@ fn table(parent: &mut ChildSpawnerCommands, page: &Page, theme: &Theme, width: f
         margin: UiRect::top(px(12)),
         padding: UiRect::axes(px(20), px(8)),
         border_radius: BorderRadius::all(px(10.0 * theme.corner)),
-        ..stack(2.0, AlignItems::Stretch)
+        ..vstack(2.0, AlignItems::Stretch)
     };
     parent.spawn((node, BackgroundColor(theme.panel))).with_children(|list| {
         for ([first, middle, last], color) in &page.table {
-            let cell = |words: &String, color, node| {
-                (text(words.clone(), SMALL, color), TextLayout::no_wrap(), node)
+            let cell = |content: &String, color, node| {
+                (text(content.clone(), SMALL, color), TextLayout::no_wrap(), node)
             };
             let cells = children![
                 cell(first, *color, Node { width: percent(55), ..default() }),
@@ -146,20 +152,18 @@ fn table(parent: &mut ChildSpawnerCommands, page: &Page, theme: &Theme, width: f
     });
 }
 
-/// Rows down the left. The court shows on the right, clear of every word.
-fn side(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
-    root.spawn(placed(64.0, STAGE.min.y, 448.0, stack(0.0, AlignItems::Start))).with_children(|column| {
+/// Draws the rows down the left. The court shows on the right, with no text over it.
+fn side_page(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
+    root.spawn(placed(64.0, STAGE.min.y, 448.0, vstack(0.0, AlignItems::Start))).with_children(|column| {
         let gap = UiRect::px(20.0, 0.0, 0.0, 30.0);
         if page.layout == Layout::Title {
             column
                 .spawn(Node { margin: gap, column_gap: px(22), align_items: AlignItems::Center, ..default() })
                 .with_children(|logo| {
-                    let paddle = |side: usize, drop: f32| {
+                    let paddle = |side: usize, offset: f32| {
                         let border_radius = BorderRadius::all(px(6.0 * theme.corner));
-                        (
-                            Node { width: px(12), height: px(56), top: px(drop), border_radius, ..default() },
-                            BackgroundColor(theme.sides[side]),
-                        )
+                        let node = Node { width: px(12), height: px(56), border_radius, ..default() };
+                        (Node { top: px(offset), ..node }, BackgroundColor(theme.sides[side]))
                     };
                     logo.spawn(paddle(0, 17.0));
                     logo.spawn(lettering(&page.heading, 17.0, theme.ink, default()));
@@ -177,17 +181,17 @@ fn side(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
         let accent = page.accent.unwrap_or(theme.ink);
         portraits(aside, page, 14.0);
         aside
-            .spawn(Node { flex_basis: px(0), flex_grow: 1.0, ..stack(6.0, AlignItems::Start) })
-            .with_children(|words| {
+            .spawn(Node { flex_basis: px(0), flex_grow: 1.0, ..vstack(6.0, AlignItems::Start) })
+            .with_children(|column| {
                 if !page.figure.is_empty() {
-                    words.spawn(lettering(&page.figure, 6.0, accent, UiRect::bottom(px(6))));
+                    column.spawn(lettering(&page.figure, 6.0, accent, UiRect::bottom(px(6))));
                 }
-                words.spawn((
+                column.spawn((
                     text(help(page), if page.badges.is_empty() { 24.0 } else { SMALL }, theme.ink),
                     TextLayout::linebreak(LineBreak::WordOrCharacter),
                 ));
-                badges(words, page);
-                words.spawn(paragraph(&page.lines.join("\n"), theme.dim, Justify::Left, default()));
+                badges(column, page);
+                column.spawn(paragraph(&page.lines.join("\n"), theme.dim, Justify::Left, default()));
             });
     });
     let above = placed(STAGE.min.x, STAGE.min.y - 44.0, STAGE.width(), default());
@@ -195,9 +199,10 @@ fn side(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
     root.spawn(footer(page, theme));
 }
 
-/// The figure and the tiles stand over the court, and under it the lines, or else the help.
-fn desk(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
-    root.spawn(placed(18.0, 22.0, 320.0, stack(0.0, AlignItems::Start))).with_children(|column| {
+/// Draws the court editor. The big text and the tiles go above the court. Below it goes the first line of
+/// text, or the help if there is none.
+fn editor_page(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
+    root.spawn(placed(18.0, 22.0, 320.0, vstack(0.0, AlignItems::Start))).with_children(|column| {
         column.spawn(lettering(&page.heading, 6.0, theme.ink, UiRect::px(12.0, 0.0, 0.0, 14.0)));
         rows(column, page, theme, 320.0);
     });
@@ -206,16 +211,16 @@ fn desk(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
         placed(DESK.min.x, 22.0, DESK.width(), apart),
         children![text(&page.figure, 22.0, theme.ink), text(tiles_line(page), 22.0, theme.dim)],
     ));
-    let words = page.lines.first().map_or(help(page), String::as_str);
+    let content = page.lines.first().map_or(help(page), String::as_str);
     let under = placed(30.0, DESK.max.y + 16.0, 1220.0, default());
-    root.spawn(paragraph(words, page.accent.unwrap_or(theme.ink), Justify::Center, under));
+    root.spawn(paragraph(content, page.accent.unwrap_or(theme.ink), Justify::Center, under));
     root.spawn(placed(30.0, DESK.max.y + 48.0, 1220.0, Node { column_gap: px(6), ..default() }))
         .with_children(|list| bar_rows(list, page, theme));
     root.spawn(footer(page, theme));
 }
 
-/// A solid card in the middle. The court passes behind it.
-fn card(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
+/// Draws an opaque card in the middle, in front of the court.
+fn card_page(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
     let accent = page.accent.unwrap_or(theme.ink);
     let is_wide = page.layout == Layout::Grid || page.rows.iter().any(|row| !row.value.is_empty());
     let width = if is_wide || !page.lines.is_empty() { 840.0 } else { 560.0 };
@@ -224,23 +229,23 @@ fn card(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
         margin: UiRect::bottom(px(28)),
         border: px(2).all(),
         border_radius: BorderRadius::all(px(18.0 * theme.corner)),
-        ..stack(if page.tiles.len() > 2 { 10.0 } else { 16.0 }, AlignItems::Center)
+        ..vstack(if page.tiles.len() > 2 { 10.0 } else { 16.0 }, AlignItems::Center)
     };
     let frame = BorderColor::all(page.accent.unwrap_or(theme.line));
     root.spawn((node, BackgroundColor(theme.panel), frame)).with_children(|card| {
-        let is_crowd = page.portraits.len() > 1;
-        card.spawn(beside(24.0)).with_children(|head| {
-            if !is_crowd {
+        let has_several_portraits = page.portraits.len() > 1;
+        card.spawn(hstack(24.0)).with_children(|head| {
+            if !has_several_portraits {
                 portraits(head, page, 6.0);
             }
             head.spawn(lettering(&page.heading, 7.0, accent, default()));
         });
-        if is_crowd {
-            card.spawn(Node { margin: UiRect::vertical(px(16)), ..beside(14.0) })
-                .with_children(|crowd| portraits(crowd, page, 10.0));
+        if has_several_portraits {
+            card.spawn(Node { margin: UiRect::vertical(px(16)), ..hstack(14.0) })
+                .with_children(|row| portraits(row, page, 10.0));
         }
         if !page.figure.is_empty() {
-            card.spawn(beside(64.0)).with_children(|middle| {
+            card.spawn(hstack(64.0)).with_children(|middle| {
                 middle.spawn(lettering(&page.figure, 12.0, theme.ink, UiRect::vertical(px(8))));
                 badges(middle, page);
             });
@@ -250,35 +255,20 @@ fn card(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
                 .with_children(|row| tiles(row, page, theme));
         }
         if !page.lines.is_empty() {
-            card.spawn(paragraph(
-                &page.lines.join("\n"),
-                theme.ink,
-                Justify::Center,
-                Node { width: px(width), ..default() },
-            ));
+            let node = Node { width: px(width), ..default() };
+            card.spawn(paragraph(&page.lines.join("\n"), theme.ink, Justify::Center, node));
         }
         rows(card, page, theme, if is_wide { width } else { 440.0 });
-        card.spawn(paragraph(
-            help(page),
-            theme.dim,
-            Justify::Center,
-            Node {
-                width: px(width),
-                height: px(if page.tiles.len() > 2 { 26 } else { 48 }),
-                top: px(-4),
-                ..default()
-            },
-        ));
+        let help_height = if page.tiles.len() > 2 { 26 } else { 48 };
+        let node = Node { width: px(width), height: px(help_height), top: px(-4), ..default() };
+        card.spawn(paragraph(help(page), theme.dim, Justify::Center, node));
     });
     root.spawn(footer(page, theme));
 }
 
 fn tiles(row: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
-    let size = if matches!(&page.tiles[..], [(_, only)] if only.len() < 8) && page.layout != Layout::Grid {
-        72.0
-    } else {
-        36.0
-    };
+    let is_one_short_value = matches!(&page.tiles[..], [(_, only)] if only.len() < 8);
+    let size = if is_one_short_value && page.layout != Layout::Grid { 72.0 } else { 36.0 };
     let border_radius = BorderRadius::all(px(10.0 * theme.corner));
     for (label, value) in &page.tiles {
         let node = Node {
@@ -286,18 +276,19 @@ fn tiles(row: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
             flex_grow: 1.0,
             padding: px(8).all(),
             border_radius,
-            ..stack(0.0, AlignItems::Center)
+            ..vstack(0.0, AlignItems::Center)
         };
         let label = paragraph(label, theme.dim, Justify::Center, default());
-        let words = children![text(value.clone(), size, theme.ink), label];
-        row.spawn((node, BackgroundColor(theme.background), words));
+        let contents = children![text(value.clone(), size, theme.ink), label];
+        row.spawn((node, BackgroundColor(theme.background), contents));
     }
 }
 
-fn bar(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
+/// Draws the rows side by side along the bottom.
+fn bar_page(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
     let gap = || Node { margin: UiRect::bottom(px(8)), ..default() };
     root.spawn(paragraph(help(page), theme.ink, Justify::Center, gap()));
     root.spawn(Node { width: px(1220), column_gap: px(6), ..gap() })
         .with_children(|list| bar_rows(list, page, theme));
-    root.spawn(paragraph(&keys_line(page), theme.dim, Justify::Center, gap()));
+    root.spawn(paragraph(&controls_hint(page), theme.dim, Justify::Center, gap()));
 }

@@ -1,4 +1,4 @@
-//! Says who comes and goes, calls a player who has looked away, and keeps a match from starting without them.
+//! Announces who joins or leaves a room, alerts a player whose turn it is, and notices when they are away.
 
 use bevy::prelude::*;
 
@@ -11,24 +11,27 @@ use crate::view::PlaySound;
 use pong_audio::Effect;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Update, (greet, notice_absence, call_when_awaited).after(MenuSystems)).add_observer(
-        |start: On<MatchBegan>, mut commands: Commands| {
+    app.add_systems(Update, (announce_members, detect_absence, alert_when_awaited).after(MenuSystems))
+        .add_observer(|start: On<MatchBegan>, mut commands: Commands| {
             if start.mode == MatchMode::Online {
-                commands.queue(call);
+                commands.queue(alert_player);
             }
-        },
-    );
+        });
 }
 
-/// A shorter look at another window, such as the other end's on the same desk, leaves a player ready.
+/// A player stops being ready once their window has been unfocused for this long. A shorter look at another
+/// window, such as a second copy of the game, leaves them ready.
 const ABSENT_SECONDS: f32 = 15.0;
 
-fn call(world: &mut World) {
+/// Plays the alert sound, and asks the desktop to draw attention to the window.
+fn alert_player(world: &mut World) {
     world.write_message(PlaySound::centred(Effect::Call));
     ask_for_attention(world);
 }
 
-fn greet(
+/// Shows a notice when a member joins or leaves. On a join, it also alerts the player and leaves the waiting
+/// page.
+fn announce_members(
     online: Option<Res<Online>>,
     screen: Res<State<Screen>>,
     mut known: Local<Vec<Member>>,
@@ -42,15 +45,15 @@ fn greet(
     }
     let is_new =
         |member: &&Member| member.seat != online.seat() && known.iter().all(|old| old.seat != member.seat);
-    let (came, went) =
+    let (joined, left) =
         (room.members.iter().find(is_new), known.iter().find(|old| room.member(old.seat).is_none()));
-    for (member, verb) in [(went, "left"), (came.filter(|_| !known.is_empty()), "joined")] {
+    for (member, verb) in [(left, "left"), (joined.filter(|_| !known.is_empty()), "joined")] {
         member.inspect(|member| {
             _ = commands.write_message(Notice::about("room", format!("{} has {verb}", member.name)))
         });
     }
-    if came.is_some() && screen.is_in_a_room() {
-        commands.queue(call);
+    if joined.is_some() && screen.is_in_a_room() {
+        commands.queue(alert_player);
         if **screen == Screen::Waiting {
             commands.queue(show(if online.is_spectating() { Screen::Playing } else { Screen::Room }));
         }
@@ -58,21 +61,24 @@ fn greet(
     known.clone_from(&room.members);
 }
 
-fn notice_absence(
+/// Marks the player as away, so that no match starts without them.
+fn detect_absence(
     online: Option<ResMut<Online>>,
     windows: Query<&Window>,
     menu: Res<Menu>,
     time: Res<Time<Real>>,
-    mut away: Local<f32>,
+    mut seconds_away: Local<f32>,
 ) {
-    // With no window manager, keys can reach a window that never had the focus.
-    *away = if has_focus(&windows) || menu.any_press() { 0.0 } else { *away + time.delta_secs() };
-    if let Some(mut online) = online.filter(|_| *away > ABSENT_SECONDS) {
+    // A key press counts as being present: with no window manager, the window never gets the focus.
+    let is_present = has_focus(&windows) || menu.any_press();
+    *seconds_away = if is_present { 0.0 } else { *seconds_away + time.delta_secs() };
+    if let Some(mut online) = online.filter(|_| *seconds_away > ABSENT_SECONDS) {
         online.step_away();
     }
 }
 
-fn call_when_awaited(
+/// Alerts a player whose window is unfocused when their opponent starts waiting for them.
+fn alert_when_awaited(
     online: Option<Res<Online>>,
     windows: Query<&Window>,
     mut was_awaited: Local<bool>,
@@ -80,6 +86,6 @@ fn call_when_awaited(
 ) {
     let is_awaited = online.is_some_and(|online| online.is_awaited());
     if !std::mem::replace(&mut *was_awaited, is_awaited) && is_awaited && !has_focus(&windows) {
-        commands.queue(call);
+        commands.queue(alert_player);
     }
 }

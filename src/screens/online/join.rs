@@ -12,45 +12,46 @@ use crate::ui::{Layout, Menu, Notice, capitalised};
 pub(super) fn plugin(app: &mut App) {
     app.add_screen(Screen::Join, join)
         .add_systems(OnEnter(Screen::Join), search_the_lan.run_if(not(resource_exists::<ListenAt>)))
-        .add_systems(OnExit(Screen::Join), |mut commands: Commands| commands.remove_resource::<Games>());
+        .add_systems(OnExit(Screen::Join), |mut commands: Commands| commands.remove_resource::<LanSearch>());
 }
 
 /// The index of the code field's row on the page.
 const CODE_ROW: usize = 1;
 
-/// More would not fit the page.
-const MOST_GAMES: usize = 5;
+/// How many LAN games fit on the page.
+const MAX_GAMES: usize = 5;
 
+/// The search for games on the LAN, which runs while the Join page is open.
 #[derive(Resource)]
-struct Games(Nearby);
+struct LanSearch(Nearby);
 
 fn search_the_lan(mut commands: Commands) {
-    commands.insert_resource(Games(Nearby::new()));
+    commands.insert_resource(LanSearch(Nearby::new()));
 }
 
 fn join(
     mut menu: ResMut<Menu>,
     mut form: ResMut<Form>,
     mut settings: ResMut<Settings>,
-    games: Option<Res<Games>>,
+    games: Option<Res<LanSearch>>,
     mut commands: Commands,
 ) {
     menu.open(Layout::Column, "join");
-    let [has_address, has_code] = [Field::Address, Field::Code]
+    let [submitted_address, submitted_code] = [Field::Address, Field::Code]
         .map(|field| list_field(field, &mut menu, &mut form, &mut settings, &mut commands));
-    let is_whole = Invitation::is_meant(form.text(Field::Address));
-    let connects = menu.button("Connect", "") || has_code || has_address && is_whole;
+    let is_invitation = Invitation::is_meant(form.text(Field::Address));
+    let connects = menu.button("Connect", "") || submitted_code || submitted_address && is_invitation;
     if menu.button("Paste", "An invitation, an address or a code.") || menu.press.is_command('v') {
         commands.queue(paste_into(if menu.page.focus == CODE_ROW { Field::Code } else { Field::Address }));
     }
-    if has_address && !is_whole {
+    if submitted_address && !is_invitation {
         menu.page.focus = CODE_ROW;
     }
     if let Some(relay) = form.pasted_relay() {
         menu.line(format!("This invitation goes through the relay at {:.100}", relay.to_string()));
     }
 
-    let games = Vec::from_iter(games.iter().flat_map(|games| games.0.games()).take(MOST_GAMES));
+    let games = Vec::from_iter(games.iter().flat_map(|games| games.0.games()).take(MAX_GAMES));
     if games.is_empty() {
         menu.closed(
             "Games on this network",
@@ -74,7 +75,7 @@ fn join(
         commands.queue(show(Screen::Online));
     }
 
-    match connects.then(|| whom_to_call(&form, &mut settings)) {
+    match connects.then(|| connection_target(&form, &mut settings)) {
         Some(Ok((host, code))) => {
             let online = Online::join(Net::join(host, code), entrant(&settings));
             commands.queue(|world: &mut World| wait_for_others(world, online, default()));
@@ -84,8 +85,9 @@ fn join(
     }
 }
 
-/// An address is remembered. An invitation is not, since it lasts only as long as its room.
-fn whom_to_call(form: &Form, settings: &mut Settings) -> Result<(Host, Code), String> {
+/// Parses the form into the host to connect to and the room's code. An address is saved in the settings. An
+/// invitation is not, because it expires with its room.
+fn connection_target(form: &Form, settings: &mut Settings) -> Result<(Host, Code), String> {
     let (address, code) = (form.text(Field::Address), form.text(Field::Code));
     match Invitation::find(address) {
         Some(Ok(Invitation { meeting, code })) => {

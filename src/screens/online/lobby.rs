@@ -1,4 +1,4 @@
-//! Opening a room, and the wait for the others.
+//! The Online page, which hosts a room, and the waiting page that follows hosting or joining.
 
 use std::net::SocketAddr;
 
@@ -15,31 +15,37 @@ use crate::ui::{Layout, Menu, Notice, capitalised};
 pub(super) fn plugin(app: &mut App) {
     app.add_screen(Screen::Online, online)
         .add_screen(Screen::Waiting, waiting)
-        .add_systems(OnEnter(Screen::Room), |mut visit: If<ResMut<Visit>>| visit.has_entered = true);
+        .add_systems(OnEnter(Screen::Room), |mut state: If<ResMut<WaitingPage>>| state.has_entered = true);
 }
 
+/// The waiting page's state for the current room.
 #[derive(Resource)]
-struct Visit {
+struct WaitingPage {
+    /// The relay that the host uses, which is copied with the invitation unless it is public.
     relay: Relay,
-    /// The room's page has been seen, so the invitation leads back to it.
+    /// The room's page has been opened, so the invitation page offers Back instead of Cancel.
     has_entered: bool,
 }
 
-/// Shows the wait for the others: a host's with its invitation, or a guest's.
+/// Starts the `online` session and opens the waiting page. A host sees the invitation there, and a guest sees
+/// that the game is connecting.
 pub(crate) fn wait_for_others(world: &mut World, online: Online, relay: Relay) {
     world.insert_resource(online);
-    world.insert_resource(Visit { relay, has_entered: false });
+    world.insert_resource(WaitingPage { relay, has_entered: false });
     show(Screen::Waiting)(world);
 }
 
-/// Where the menu's games listen, if not on every interface. Tests insert it, and then the LAN is not searched.
+/// The address that rooms hosted from the menu listen on, instead of every interface. Tests insert it, which
+/// also turns off the search for LAN games.
 #[derive(Resource)]
 pub(crate) struct ListenAt(pub(crate) SocketAddr);
 
+/// How the local player enters a room from the menus.
 pub(crate) fn entrant(settings: &Settings) -> Entrant {
     Entrant { name: Name::new(&settings.name), player: Player::Human, watches: false }
 }
 
+/// A command that opens a room with the rules from the settings.
 fn host(venue: Venue) -> impl FnOnce(&mut World) {
     move |world| {
         let (seed, code, settings) = (Seeds::next(world), Code::random(), world.resource::<Settings>());
@@ -49,8 +55,8 @@ fn host(venue: Venue) -> impl FnOnce(&mut World) {
     }
 }
 
-/// At the usual port, or at any if that is taken.
-fn on_this_network(at: Option<&ListenAt>, settings: &Settings) -> Venue {
+/// Where to host a LAN room: on the default port, or on any free port if that is taken.
+fn lan_venue(at: Option<&ListenAt>, settings: &Settings) -> Venue {
     let usual = at.map_or_else(|| sockets(None).unwrap_or_default().concat(), |at| vec![at.0]);
     let any = usual.iter().map(|socket| SocketAddr::new(socket.ip(), 0)).collect();
     Venue::At { choices: vec![usual, any], name: entrant(settings).name.among(&[]).to_string() }
@@ -74,7 +80,7 @@ fn online(
         "Host on this network",
         "Open a room for this LAN, a VPN or a forwarded port. It needs no relay.",
     ) {
-        commands.queue(host(on_this_network(at.as_deref(), &settings)));
+        commands.queue(host(lan_venue(at.as_deref(), &settings)));
     }
     if menu.link("Join", "Paste an invitation, or choose a game on this network.") {
         commands.queue(show(Screen::Join));
@@ -102,7 +108,7 @@ fn online(
 fn waiting(
     mut menu: ResMut<Menu>,
     mut online: If<ResMut<Online>>,
-    visit: Res<Visit>,
+    state: Res<WaitingPage>,
     mut commands: Commands,
 ) {
     let is_host = online.keeper().is_some();
@@ -116,24 +122,25 @@ fn waiting(
         return;
     };
     menu.open(Layout::Column, "hosting");
-    if let Some(text) = list_directions(&mut menu, directions, &visit.relay) {
+    if let Some(text) = list_directions(&mut menu, directions, &state.relay) {
         commands.queue(copy(text, "Copied".into()));
     }
     if met_another_version {
         menu.line("A guest runs another version of Pong. Both of you need the same one.");
     }
-    let enters = match visit.has_entered {
+    let enters = match state.has_entered {
         true => menu.back("Back"),
         false => menu.button("Go to the room", "Choose the rules and the court while you wait."),
     };
     if enters {
         commands.queue(show(Screen::Room));
-    } else if !visit.has_entered && menu.back("Cancel") {
+    } else if !state.has_entered && menu.back("Cancel") {
         commands.queue(leave_for(Screen::Online));
     }
 }
 
-/// Returns the text to copy, if that is asked for.
+/// Adds the invitation, or the address and the code, to the page. Returns the text to copy if the player
+/// asked for it.
 fn list_directions(menu: &mut Menu, directions: Directions, relay: &Relay) -> Option<String> {
     let copies = menu.button("Copy invitation", "For your friends to paste under Online > Join.")
         || menu.press.is_command('c');
@@ -150,11 +157,11 @@ fn list_directions(menu: &mut Menu, directions: Directions, relay: &Relay) -> Op
             let address = addresses[0];
             menu.tile("Code", code);
             menu.line("Friends on this network see your game under Join. Give them the code.");
-            let reach = match address.ip().is_loopback() {
+            let help = match address.ip().is_loopback() {
                 true => "This address works on this machine only.",
                 false => "Choose another address if your friend is on another network, such as a VPN.",
             };
-            match menu.choice("Address", &address.to_string(), reach) {
+            match menu.choice("Address", &address.to_string(), help) {
                 Some(1) => addresses.rotate_left(1),
                 Some(_) => addresses.rotate_right(1),
                 None => {}

@@ -1,4 +1,4 @@
-//! Follows a room from screen to screen: back to its page after a match, and out of it on a failure.
+//! Changes screen with the room's state: back to the room after a match, or to an error page on a failure.
 
 use bevy::prelude::*;
 
@@ -10,15 +10,16 @@ use crate::storage::complain;
 use crate::ui::{Layout, Menu, MenuSystems};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_screen(Screen::Failed, failed)
+    app.add_screen(Screen::Failed, failure_page)
         .add_systems(Update, follow_room.run_if(resource_exists::<Online>).after(MenuSystems));
 }
 
+/// What the error page shows.
 #[derive(Resource)]
-struct Trouble {
+struct FailurePage {
     heading: &'static str,
-    words: String,
-    /// Where the match stood, if there was one.
+    message: String,
+    /// The score of the match that was interrupted, if any.
     score: Option<[u32; 2]>,
     /// The screen to try again from.
     retry: Screen,
@@ -26,11 +27,11 @@ struct Trouble {
 
 fn follow_room(world: &mut World) {
     let (online, screen) = (world.resource::<Online>(), **world.resource::<State<Screen>>());
-    // Whoever is looking at a result, or at its replay, is left to it.
+    // Do not interrupt a player who is looking at a result or watching its replay.
     if online.result().is_some() && !screen.is_in_a_room() {
         return;
     } else if let Some(failure) = online.failure().cloned() {
-        return fail(world, &failure);
+        return show_failure(world, &failure);
     }
     let preview = online.room().map(|room| (room.rules(), Player::Hard));
     let has_a_match = online.game().is_some() || online.is_spectating();
@@ -43,7 +44,8 @@ fn follow_room(world: &mut World) {
     world.resource_mut::<Preview>().0 = preview;
 }
 
-fn fail(world: &mut World, failure: &Failure) {
+/// Leaves the room and opens the error page.
+fn show_failure(world: &mut World, failure: &Failure) {
     let score = Some(world.resource::<Scoreboard>().score);
     let mut online = world.resource_mut::<Online>();
     let (heading, retry) = match failure {
@@ -55,15 +57,15 @@ fn fail(world: &mut World, failure: &Failure) {
     };
     let score = score.filter(|_| online.game().is_some() || online.is_spectating());
     complain(failure);
-    world.insert_resource(Trouble { heading, words: failure.to_string(), score, retry });
+    world.insert_resource(FailurePage { heading, message: failure.to_string(), score, retry });
     leave_for(Screen::Failed)(world);
 }
 
-fn failed(mut menu: ResMut<Menu>, trouble: Res<Trouble>, mut commands: Commands) {
-    menu.open(Layout::Column, trouble.heading);
-    menu.page.figure = trouble.score.map(|[left, right]| format!("{left} - {right}")).unwrap_or_default();
-    menu.line(&trouble.words);
+fn failure_page(mut menu: ResMut<Menu>, failure: Res<FailurePage>, mut commands: Commands) {
+    menu.open(Layout::Column, failure.heading);
+    menu.page.figure = failure.score.map(|[left, right]| format!("{left} - {right}")).unwrap_or_default();
+    menu.line(&failure.message);
     if menu.back("Back") {
-        commands.queue(show(trouble.retry));
+        commands.queue(show(failure.retry));
     }
 }

@@ -1,4 +1,4 @@
-//! The room's pages: who is here and who plays next, the host's rules, and removing someone.
+//! The room's pages: who is here and who plays next, the host's rules, and removing a guest.
 
 use bevy::prelude::*;
 
@@ -13,8 +13,8 @@ use crate::ui::{Layout, Menu, Notice, Theme, readable};
 pub(super) fn plugin(app: &mut App) {
     app.add_screen(Screen::Room, room)
         .add_screen(Screen::RoomRules, choose_rules)
-        .add_screen(Screen::Remove, remove)
-        .add_observer(tell_terms);
+        .add_screen(Screen::Remove, remove_guest)
+        .add_observer(announce_rules);
 }
 
 fn room(
@@ -25,7 +25,7 @@ fn room(
     mut commands: Commands,
 ) {
     menu.open(Layout::Side, "room");
-    describe(&mut menu, &online, &score, &theme);
+    describe_room(&mut menu, &online, &score, &theme);
 
     let was_ready = online.wishes().ready;
     let (value, help) = match was_ready {
@@ -33,8 +33,9 @@ fn room(
         false if online.is_awaited() => ("No", "It is your turn! Say that you are ready, and it starts."),
         false => ("No", "Say that you are ready for your next match."),
     };
-    let is_stray = menu.any_press() && !menu.pressed() && !menu.press.switches_window();
-    if menu.entry("Ready", value, help) || is_stray && online.is_awaited() {
+    // When the opponent is waiting, any key that the menu does not use also means ready.
+    let is_other_key = menu.any_press() && !menu.pressed() && !menu.press.switches_window();
+    if menu.entry("Ready", value, help) || is_other_key && online.is_awaited() {
         online.get_ready();
     }
     if menu.button_if(online.is_spectating(), "Watch", "Fill the window with the match, when there is one.") {
@@ -50,12 +51,12 @@ fn room(
     }
     if online.seat() == Seat::HOST {
         let has_guests = online.room().is_some_and(|room| room.members.len() > 1);
-        for (label, help, screen, is_open) in [
+        for (label, help, screen, is_enabled) in [
             ("Rules", "Change the rules and the court for the next match.", Screen::RoomRules, true),
             ("Invite", "Show the invitation again.", Screen::Waiting, true),
             ("Remove someone", "Send a guest out of the room.", Screen::Remove, has_guests),
         ] {
-            if menu.button_if(is_open, label, help) {
+            if menu.button_if(is_enabled, label, help) {
                 menu.remember_focus();
                 commands.queue(show(screen));
             }
@@ -64,7 +65,7 @@ fn room(
     if menu.button("Leave", leaving(&online)) {
         commands.queue(leave_for(Screen::Online));
     }
-    // One slip of a finger must not end the evening.
+    // Esc only cancels Ready or moves the focus to Leave, so that one wrong press cannot close the room.
     match (menu.backed_out(), was_ready) {
         (true, true) => online.wishes_mut().ready = false,
         (true, false) => menu.page.focus = menu.page.rows.len() - 1,
@@ -72,24 +73,27 @@ fn room(
     }
 }
 
+/// The help text of a button that leaves the room.
 pub(crate) fn leaving(online: &Online) -> &'static str {
     if online.seat() == Seat::HOST { "Close the room, for everyone." } else { "Leave the room." }
 }
 
-fn describe(menu: &mut Menu, online: &Online, score: &Scoreboard, theme: &Theme) {
+/// Adds the score or the rules, the table of members, and the status and connection lines to the page.
+fn describe_room(menu: &mut Menu, online: &Online, score: &Scoreboard, theme: &Theme) {
     let Some(room) = online.room() else { return };
     match room.bout.as_ref().filter(|_| online.is_spectating()) {
         Some(Bout { names: [left, right], .. }) => {
             menu.tile("", format!("{left}  {} - {}  {right}", score.score[0], score.score[1]));
         }
-        None => menu.tile("", terms(&room.rules())),
+        None => menu.tile("", rules_summary(&room.rules())),
     }
     let count = format!("{} of {MOST_MEMBERS} here", room.members.len());
     menu.page.table.push(([count, String::new(), "Wins".into()], theme.dim));
     for member in &room.members {
         let (you, color) =
             if member.seat == online.seat() { (" (you)", theme.sides[0]) } else { ("", theme.ink) };
-        let cells = [format!("{}{you}", member.name), doing(room, member).into(), member.wins.to_string()];
+        let cells =
+            [format!("{}{you}", member.name), member_status(room, member).into(), member.wins.to_string()];
         menu.page.table.push((cells, color));
     }
 
@@ -108,7 +112,8 @@ fn describe(menu: &mut Menu, online: &Online, score: &Scoreboard, theme: &Theme)
     }
 }
 
-fn doing(room: &Room, member: &Member) -> &'static str {
+/// What a member is doing, for the room's table.
+fn member_status(room: &Room, member: &Member) -> &'static str {
     match () {
         () if member.route == Route::Silent => "reconnecting",
         () if room.bout_going_on().is_some_and(|bout| bout.side_of(member.seat).is_some()) => "playing",
@@ -119,7 +124,7 @@ fn doing(room: &Room, member: &Member) -> &'static str {
     }
 }
 
-/// What the room is waiting for.
+/// One sentence on what the room is doing or waiting for, or on why the connection failed.
 pub(crate) fn status(online: &Online) -> String {
     let Some(room) = online.room().filter(|_| online.failure().is_none()) else {
         return online.failure().map(ToString::to_string).unwrap_or_default();
@@ -140,7 +145,7 @@ pub(crate) fn status(online: &Online) -> String {
     }
 }
 
-/// Edits the room's own options, in a copy of the settings that is never saved.
+/// The host's Rules page. It edits the room's own options through a copy of the settings that is never saved.
 fn choose_rules(
     mut menu: ResMut<Menu>,
     mut online: If<ResMut<Online>>,
@@ -169,14 +174,14 @@ fn choose_rules(
     }
 }
 
-fn remove(
+fn remove_guest(
     mut menu: ResMut<Menu>,
     mut online: If<ResMut<Online>>,
     mut listed: Local<Vec<Member>>,
     screen: Res<State<Screen>>,
     mut commands: Commands,
 ) {
-    // The list is as it was when the page opened, so that nobody's row moves under the focus.
+    // The list is fixed when the page opens, so that a guest leaving cannot move another under the focus.
     if screen.is_changed() {
         let members = online.room().into_iter().flat_map(|room| room.members.clone());
         *listed = members.filter(|member| member.seat != Seat::HOST).collect();
@@ -195,23 +200,24 @@ fn remove(
     }
 }
 
-/// They may have changed since this player last looked.
-fn tell_terms(start: On<MatchBegan>, mut commands: Commands) {
+/// Shows the rules when an online match starts, because the host may have changed them since this player last
+/// looked.
+fn announce_rules(start: On<MatchBegan>, mut commands: Commands) {
     if start.mode == MatchMode::Online {
-        commands.write_message(Notice::about("room", terms(&start.opening.rules)));
+        commands.write_message(Notice::about("room", rules_summary(&start.opening.rules)));
     }
 }
 
-fn terms(rules: &Rules) -> String {
+fn rules_summary(rules: &Rules) -> String {
     let (points, court) = (rules.winning_score(0), readable(rules.layout.name()));
-    let mut words = format!("{} rules, first to {points}, {court:.16} court", rules.style.label());
+    let mut summary = format!("{} rules, first to {points}, {court:.16} court", rules.style.label());
     let [left, right] = rules.paddle_size;
     for (name, percent) in
         [("speed", rules.speed.get()), ("left paddle", left.get()), ("right paddle", right.get())]
     {
         if percent != 100 {
-            words += &format!(", {name} {percent}%");
+            summary += &format!(", {name} {percent}%");
         }
     }
-    words
+    summary
 }

@@ -8,7 +8,7 @@ use bevy::clipboard::ClipboardError;
 use super::*;
 use crate::platform::clipboard::{ClipboardAccess, ClipboardBackend};
 
-/// A clipboard on which every call blocks until the test sends its answer.
+/// A clipboard on which every call blocks until the test sends a reply.
 struct Blocking(Mutex<Receiver<String>>);
 
 impl ClipboardBackend for Blocking {

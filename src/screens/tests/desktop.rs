@@ -1,4 +1,4 @@
-//! Keyboards of other layouts, text fields, wheels and a window without the focus.
+//! Desktop input and UI: keyboard layouts, text fields, the mouse wheel, window focus and notices.
 
 use bevy::input::mouse::{MouseScrollUnit, MouseWheel};
 use bevy::window::{CursorGrabMode, CursorOptions};
@@ -7,7 +7,8 @@ use super::*;
 use crate::ui::Notice;
 
 impl Rig {
-    fn stroke(&mut self, key_code: KeyCode, logical_key: Key, state: ButtonState) {
+    /// Queues a key event without running a frame.
+    fn queue_key(&mut self, key_code: KeyCode, logical_key: Key, state: ButtonState) {
         let window = Entity::PLACEHOLDER;
         self.world_mut().write_message(KeyboardInput {
             key_code,
@@ -21,8 +22,8 @@ impl Rig {
 
     /// Taps the key at `position`, which this layout labels `label`.
     fn tap(&mut self, position: KeyCode, label: Key) {
-        self.stroke(position, label.clone(), ButtonState::Pressed);
-        self.stroke(position, label, ButtonState::Released);
+        self.queue_key(position, label.clone(), ButtonState::Pressed);
+        self.queue_key(position, label, ButtonState::Released);
         (0..3).for_each(|_| self.frame(0.05));
     }
 }
@@ -37,9 +38,9 @@ fn on_azerty_hot_keys_and_hints_follow_the_labels() {
     rig.tap(KeyCode::Semicolon, letter("m"));
     assert!(rig.settings().mute);
     rig.tap(KeyCode::KeyM, letter(","));
-    assert!(rig.settings().mute, "the comma is no hot key");
+    assert!(rig.settings().mute, "the comma is not a hot key");
 
-    // The hint says W until the layout is known, so that key works too.
+    // The hint says W until the layout is known, so the key labelled W must work too.
     for (position, label, hint) in [(KeyCode::KeyZ, "w", "[W/S]"), (KeyCode::KeyW, "z", "[Z/S]")] {
         let before = crate::Snapshot::take(rig.world()).paddle_y[0];
         rig.tap(position, letter(label));
@@ -79,7 +80,7 @@ fn a_bound_key_shows_its_label_in_any_latin_layout_and_at_the_next_start() {
         open(&mut next);
         assert_eq!([value(&rig), value(&next)], [shown; 2]);
 
-        // The layout has changed.
+        // A press that shows that the layout has changed removes the saved label.
         next.tap(KeyCode::KeyQ, letter("q"));
         assert!(!next.settings().key_labels.contains("Q:"));
     }
@@ -114,16 +115,16 @@ fn an_escape_that_is_swapped_with_caps_lock_pauses_and_goes_back() {
 }
 
 #[test]
-fn a_chord_is_not_its_letter_however_quick() {
+fn ctrl_with_a_letter_is_not_read_as_the_letter_even_within_one_frame() {
     let mut rig = Rig::new();
     rig.choose("Online");
     for (position, label, screen) in
         [(KeyCode::KeyS, "s", Screen::Online), (KeyCode::KeyV, "v", Screen::Join)]
     {
-        rig.stroke(KeyCode::ControlLeft, Key::Control, ButtonState::Pressed);
-        rig.stroke(position, letter(label), ButtonState::Pressed);
-        rig.stroke(KeyCode::ControlLeft, Key::Control, ButtonState::Released);
-        rig.stroke(position, letter(label), ButtonState::Released);
+        rig.queue_key(KeyCode::ControlLeft, Key::Control, ButtonState::Pressed);
+        rig.queue_key(position, letter(label), ButtonState::Pressed);
+        rig.queue_key(KeyCode::ControlLeft, Key::Control, ButtonState::Released);
+        rig.queue_key(position, letter(label), ButtonState::Released);
         (0..5).for_each(|_| rig.frame(0.01));
         assert_eq!(
             (rig.screen(), rig.page().focus, rig.settings().present_mode),
@@ -155,7 +156,7 @@ fn the_caret_moves_and_edits_where_it_is() {
 }
 
 #[test]
-fn rows_follow_the_distance_scrolled() {
+fn the_focus_moves_by_the_distance_scrolled() {
     for (unit, y, messages) in [
         (MouseScrollUnit::Pixel, -5.0, 30),
         (MouseScrollUnit::Line, -0.125, 24),
@@ -227,12 +228,12 @@ fn a_stuck_axis_does_not_move_the_focus_until_it_has_moved() {
 }
 
 #[test]
-fn a_persons_match_comes_back_paused_from_a_suspension_with_no_tick_lost() {
+fn a_match_with_a_human_player_is_paused_after_a_suspension_with_no_tick_lost() {
     for (left, pauses) in [(Player::Human, true), (Player::Easy, false)] {
         let mut rig = Rig::new().playing([left, Player::Easy]);
         rig.run_until(|rig| rig.game().tick > 60);
         rig.frame(0.5);
-        assert_eq!(rig.screen(), Screen::Playing, "a slow frame is no suspension");
+        assert_eq!(rig.screen(), Screen::Playing, "a slow frame is not a suspension");
         let tick = rig.game().tick;
         rig.frame(30.0);
         rig.frame(0.05);

@@ -1,4 +1,4 @@
-//! Hosting, joining and an evening in a room, between desktops.
+//! Hosting, joining and playing in a room, with several copies of the game driven through their menus.
 
 use std::net::{SocketAddr, UdpSocket};
 
@@ -11,12 +11,12 @@ use crate::screens::online::form::{Field, Form};
 use crate::view::PlaySound;
 use pong_audio::Effect;
 
-/// Runs the desktops, a frame each in turn.
+/// Runs one frame of each game in turn until `done` returns true.
 #[track_caller]
 fn run_until(rigs: &mut [Rig], mut done: impl FnMut(&mut [Rig]) -> bool) {
     let reached = (0..20_000).any(|_| {
         rigs.iter_mut().for_each(|rig| rig.frame(0.02));
-        // A real connection is made on a real thread.
+        // Give the network thread real time to connect.
         if rigs.iter().any(|rig| rig.screen() == Screen::Waiting) {
             std::thread::sleep(Duration::from_millis(3));
         }
@@ -38,8 +38,9 @@ fn labels(rig: &Rig) -> Vec<String> {
     rig.page().rows.iter().map(|row| row.label.clone()).collect()
 }
 
-/// People in a room in memory, for the shortest match of the modern rules. The first is the host.
-fn met<const N: usize>(names: [&str; N]) -> [Rig; N] {
+/// One game for each name, all in the same room on an in-memory network. The first is the host. Matches are
+/// to one point, with the modern rules.
+fn in_one_room<const N: usize>(names: [&str; N]) -> [Rig; N] {
     let wires = Wires::new(1);
     let mut rigs = names.map(|name| {
         let (mut rig, entrant) =
@@ -57,8 +58,8 @@ fn met<const N: usize>(names: [&str; N]) -> [Rig; N] {
     rigs
 }
 
-/// The first two play a match, which the host loses by running from the ball.
-fn play(rigs: &mut [Rig]) {
+/// The first two games play a match, which the host loses by holding its paddle at the top.
+fn play_match(rigs: &mut [Rig]) {
     rigs[..2].iter_mut().for_each(|rig| rig.key(KeyCode::Enter));
     run_until(rigs, all_at(Screen::Playing));
     rigs[0].hold(KeyCode::KeyW);
@@ -92,8 +93,8 @@ fn two_people_with_names_meet_through_the_menus() {
         guest.key(KeyCode::Enter);
     }
     run_until(&mut rigs, all_at(Screen::Room));
-    for (rig, words) in [(0, "Zoe B is connected directly"), (1, "Zoe B (you)"), (1, "Player 1")] {
-        assert!(rigs[rig].shows(words), "no {words} on {:?}", rigs[rig].page());
+    for (rig, text) in [(0, "Zoe B is connected directly"), (1, "Zoe B (you)"), (1, "Player 1")] {
+        assert!(rigs[rig].shows(text), "no {text} on {:?}", rigs[rig].page());
     }
     assert_eq!(rigs[1].settings().name, "Zoe B");
 }
@@ -122,7 +123,7 @@ fn the_menu_takes_another_port_if_the_usual_one_is_taken_and_cancelling_frees_it
 }
 
 #[test]
-fn an_invitation_is_found_in_whatever_is_pasted_and_a_slip_in_one_is_named() {
+fn an_invitation_is_found_in_pasted_text_and_a_typo_is_reported() {
     const INVITATION: &str = "22222-22222-22222-22222";
     for (text, address, code, relay) in [
         ("come and play: `22222-22222-22222-zzzzz`!", INVITATION, "", None),
@@ -161,8 +162,8 @@ fn half_an_invitation_is_called_incomplete_whether_it_is_pasted_or_typed() {
 }
 
 #[test]
-fn nothing_starts_until_both_are_ready_and_a_guest_sees_the_hosts_court_before() {
-    let pair = &mut met(["Ann", "Bob"]);
+fn a_match_waits_until_both_are_ready_and_the_guest_previews_the_hosts_court() {
+    let pair = &mut in_one_room(["Ann", "Bob"]);
     ["Rules", "Court"].into_iter().for_each(|label| pair[0].choose(label));
     wait(pair, 1);
     let court = pair[0].world_mut().resource_mut::<Online>().keeper().unwrap().terms.rules.layout;
@@ -178,9 +179,9 @@ fn nothing_starts_until_both_are_ready_and_a_guest_sees_the_hosts_court_before()
 }
 
 #[test]
-fn the_room_and_the_results_rows_last_through_a_replay_and_a_goodbye() {
-    let pair = &mut met(["Ann", "Bob"]);
-    play(pair);
+fn the_result_page_keeps_its_rows_while_the_opponent_watches_a_replay_or_leaves() {
+    let pair = &mut in_one_room(["Ann", "Bob"]);
+    play_match(pair);
     assert_eq!(pair.each_ref().map(|rig| rig.page().heading.as_str()), ["Bob wins", "you win!"]);
     assert!(pair[1].shows("Go for the corners"), "a guest cannot choose other rules");
     let rows = labels(&pair[0]);
@@ -205,12 +206,12 @@ fn the_room_and_the_results_rows_last_through_a_replay_and_a_goodbye() {
 
 #[test]
 fn a_third_person_watches_then_plays_the_winner_and_can_be_removed() {
-    let rigs = &mut met(["Ann", "Bob", "Cy"]);
-    play(rigs);
+    let rigs = &mut in_one_room(["Ann", "Bob", "Cy"]);
+    play_match(rigs);
     run_until(rigs, |rigs| rigs[2].screen() == Screen::Room);
     let [ann, bob] = rigs[0].game().score;
-    for words in [&format!("Bob beat Ann, {bob} - {ann}"), "You play Bob next"] {
-        assert!(rigs[2].shows(words), "no {words} in {:?}", rigs[2].page().lines);
+    for text in [&format!("Bob beat Ann, {bob} - {ann}"), "You play Bob next"] {
+        assert!(rigs[2].shows(text), "no {text} in {:?}", rigs[2].page().lines);
     }
     rigs[1..].iter_mut().for_each(|rig| rig.key(KeyCode::Enter));
     run_until(rigs, all_at(Screen::Playing));
@@ -223,8 +224,8 @@ fn a_third_person_watches_then_plays_the_winner_and_can_be_removed() {
 }
 
 #[test]
-fn giving_up_leads_back_to_the_room_and_a_host_who_quits_leaves_the_score() {
-    let pair = &mut met(["Ann", "Bob"]);
+fn giving_up_returns_to_the_room_and_the_guest_sees_the_score_if_the_host_quits() {
+    let pair = &mut in_one_room(["Ann", "Bob"]);
     for (label, screens) in [("Give up", [Screen::Room; 2]), ("Quit", [Screen::Title, Screen::Failed])] {
         pair.iter_mut().for_each(|rig| rig.key(KeyCode::Enter));
         wait(pair, 1);
@@ -236,31 +237,32 @@ fn giving_up_leads_back_to_the_room_and_a_host_who_quits_leaves_the_score() {
     assert_eq!((pair[1].page().heading.as_str(), pair[1].page().figure.as_str()), ("friend left", "0 - 0"));
 }
 
+/// How many times the alert sound has played.
 #[derive(Resource, Default)]
-struct Calls(usize);
+struct AlertCount(usize);
 
 #[test]
-fn no_match_starts_without_a_player_who_was_ready_and_has_long_looked_away() {
-    let pair = &mut met(["Ann", "Bob"]);
-    let count = |mut sounds: MessageReader<PlaySound>, mut calls: ResMut<Calls>| {
-        calls.0 += sounds.read().filter(|sound| sound.effect == Effect::Call).count();
+fn no_match_starts_for_a_ready_player_whose_window_has_long_been_unfocused() {
+    let pair = &mut in_one_room(["Ann", "Bob"]);
+    let count = |mut sounds: MessageReader<PlaySound>, mut alerts: ResMut<AlertCount>| {
+        alerts.0 += sounds.read().filter(|sound| sound.effect == Effect::Call).count();
     };
-    pair[0].init_resource::<Calls>().add_systems(Last, count);
+    pair[0].init_resource::<AlertCount>().add_systems(Last, count);
     // Enter says "ready" in the room, and "play again" after a match.
     for screen in [Screen::Room, Screen::Result] {
         pair[0].key(KeyCode::Enter);
         pair[0].window().focused = false;
         wait(pair, 16);
-        pair[0].insert_resource(Calls(0));
+        pair[0].insert_resource(AlertCount(0));
         pair[1].key(KeyCode::Enter);
         wait(pair, 3);
         assert!(all_at(screen)(pair) && pair[0].shows("waiting for you"));
-        assert!(pair[0].world().resource::<Calls>().0 > 0);
+        assert!(pair[0].world().resource::<AlertCount>().0 > 0);
 
         pair[0].key(KeyCode::Space);
         run_until(pair, all_at(Screen::Playing));
         pair[0].hold(KeyCode::KeyW);
-        // Looking away in a match does not stop it.
+        // Losing the focus during a match does not stop the match.
         wait(pair, 16);
         run_until(pair, all_at(Screen::Result));
         pair[0].set_key(KeyCode::KeyW, ButtonState::Released);

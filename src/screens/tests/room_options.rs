@@ -1,9 +1,10 @@
-//! A room's options belong to the room, and not to its host's settings.
+//! A room's match options are separate from its host's saved settings.
 
 use super::*;
 use crate::game::Style;
 use crate::online::Online;
 
+/// A game that is hosting a room on loopback, at the room's page.
 fn hosting() -> Rig {
     let mut rig = Rig::new();
     rig.choose("Online");

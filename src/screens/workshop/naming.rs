@@ -1,4 +1,4 @@
-//! The page on which a court's name is typed, or picked from a keypad.
+//! The page that names or renames a court, with a real or an on-screen keyboard.
 
 use bevy::prelude::*;
 
@@ -13,21 +13,26 @@ pub(super) fn plugin(app: &mut App) {
     app.add_screen(Screen::Naming, naming);
 }
 
+/// What is being named.
 #[derive(Clone, Copy)]
-#[expect(clippy::large_enum_variant, reason = "there is only ever one")]
+#[expect(clippy::large_enum_variant, reason = "only one value exists at a time")]
 pub(super) enum Subject {
-    /// A draft with no file is saved under the name.
+    /// The editor's draft. If it has no file yet, it is saved under the new name.
     Draft,
+    /// A saved court from the workshop's list.
     Court(Court),
 }
 
+/// The naming page's state.
 #[derive(Resource)]
 struct Naming {
     subject: Subject,
+    /// The court that is being named, still under its old name.
     court: Court,
     name: TextField,
 }
 
+/// A command that opens the naming page.
 pub(super) fn ask_for_name(subject: Subject) -> impl FnOnce(&mut World) {
     move |world| {
         let court =
@@ -40,9 +45,11 @@ pub(super) fn ask_for_name(subject: Subject) -> impl FnOnce(&mut World) {
 }
 
 impl Naming {
-    /// Returns whether the name is accepted.
+    /// Saves or renames the court, or shows why the name cannot be used. Returns whether the name was
+    /// accepted.
     fn finish(&self, errands: &mut Errands, draft: Option<&mut Draft>) -> bool {
-        let (name, old) = (Vec::from_iter(self.name.text().split_whitespace()).join(" "), self.court.name());
+        let name = Vec::from_iter(self.name.text().split_whitespace()).join(" ");
+        let old = self.court.name();
         let is_new =
             matches!(self.subject, Subject::Draft) && draft.as_ref().is_some_and(|draft| !draft.has_file);
         let free = errands.catalogue.free_name(&name, Some(old).filter(|_| !is_new));
