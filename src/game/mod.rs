@@ -1,7 +1,7 @@
 //! The simulation: court, paddles, ball and score. It has no window, wall clock or devices.
 //!
-//! [`TickSystems`] is the order of a tick. A tick reads its two commands and the [`Rules`], and nothing else
-//! from outside, so the same commands give the same bits.
+//! [`TickSystems`] gives the order of a tick's steps. A tick's only inputs are the two paddle commands and
+//! the [`Rules`], so the same inputs always give a bit-identical result.
 
 mod format;
 mod sim;
@@ -18,9 +18,9 @@ pub use sim::entities::{Ball, Paddle};
 pub use sim::events::{GameEvent, Happened, TickEvents};
 pub(crate) use sim::fields::Fields;
 pub(crate) use sim::look::{Finish, Floor, Look, Palette};
-pub(crate) use sim::marks::Marks;
 pub(crate) use sim::meter::{MOST_CELLS, Meter};
 pub(crate) use sim::piece::{FURTHEST_X, Limit, Piece, Twins, vector};
+pub(crate) use sim::piece_state::Marks;
 pub use sim::pieces::PiecePose;
 pub(crate) use sim::random::Random;
 pub(crate) use sim::returns::Contact;
@@ -33,16 +33,18 @@ pub use sim::side::Side;
 pub(crate) use sim::state::Phase;
 pub use sim::state::{Match, PaddleCommand, Snapshot};
 pub(crate) use sim::trajectory::bent;
-pub(crate) use tick::ledger::{Glimpse, Ledger, Scoreboard};
+pub(crate) use tick::history::{Glimpse, Ledger, Scoreboard};
 pub(crate) use tick::mode::{Driver, MatchMode, PauseRule};
 pub use tick::mods::MatchResources;
 pub(crate) use tick::mods::ModState;
 pub(crate) use tick::rollback::{rerun, rewind};
+pub(crate) use tick::schedule::{DriverSystems, Tick};
+pub use tick::schedule::{
+    PaddleCommands, Paused, TickSystems, run_tick, tick_is_new, tick_is_rerun, tick_runs,
+};
 pub(crate) use tick::snapshot::{GameState, Restored, change_rules};
 pub use tick::start::Player;
 pub(crate) use tick::start::{MatchBegan, Players, Start};
-pub(crate) use tick::turn::{DriverSystems, Tick};
-pub use tick::turn::{PaddleCommands, Paused, TickSystems, run_tick, tick_is_new, tick_is_rerun, tick_runs};
 
 use crate::pacing::PacingPlugin;
 

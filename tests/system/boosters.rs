@@ -1,4 +1,4 @@
-//! One booster acts in a shot, and matches that were stored when boosts stacked still play as they did.
+//! Tests that only one booster acts in a shot, and that matches stored when boosts stacked play as before.
 
 use std::path::{Path, PathBuf};
 
@@ -86,8 +86,8 @@ fn only_a_match_with_several_boosters_is_recorded_as_version_4() {
     }
 }
 
-/// Runs this many ticks, and returns the most boosts that one of them had.
-fn most_boosts_in_a_tick(game: &mut Game, ticks: u64) -> usize {
+/// Runs `ticks` ticks, and returns the largest number of boosts in any one tick.
+fn max_boosts_per_tick(game: &mut Game, ticks: u64) -> usize {
     let mut most = 0;
     for _ in 0..ticks {
         game.forget_events();
@@ -106,13 +106,14 @@ fn boosts_stack_in_a_version_3_replay_and_not_in_a_version_4_replay() {
         let ticks = replay.ticks();
         let mut game = Game::new(0, [Player::External; 2], |_| {}).listening();
         watch(game.world_mut(), replay);
-        assert_eq!(most_boosts_in_a_tick(&mut game, ticks), boosts, "{name}");
+        assert_eq!(max_boosts_per_tick(&mut game, ticks), boosts, "{name}");
     }
 }
 
-/// The build that first wrote each form stored it just before four overlapping boosters, and gave the checksums.
+/// Each fixture was saved just before the ball reached four overlapping boosters. The fixture and its
+/// checksums come from the build that introduced that format version.
 #[test]
-fn snapshots_of_versions_3_and_4_load_are_stored_the_same_and_play_on_to_the_same_bits() {
+fn snapshots_of_versions_3_and_4_load_are_stored_the_same_and_play_on_identically() {
     let cases = [
         ("snapshot-v3", 4, ["53b5b70edc53664d", "fa79d67ad4c744f6"]),
         ("snapshot-v4", 1, ["edcd348850d52847", "62f612fdfaaf644d"]),
@@ -127,14 +128,14 @@ fn snapshots_of_versions_3_and_4_load_are_stored_the_same_and_play_on_to_the_sam
 
         let mut game = Game::new(0, [Player::External; 2], |_| {}).listening();
         loaded.restore(game.world_mut());
-        assert_eq!(most_boosts_in_a_tick(&mut game, 600), boosts, "{name}");
+        assert_eq!(max_boosts_per_tick(&mut game, 600), boosts, "{name}");
         assert_eq!(format!("{:016x}", game.checksum()), later_checksum);
 
         // Without its `float_roundtrip` feature, serde_json can misread the last bit of the `f64` clock.
         let rules = game.rules();
         serde_json::from_str::<Snapshot>(&json).unwrap().restore(game.world_mut());
         assert_eq!(game.rules(), rules);
-        assert_eq!(most_boosts_in_a_tick(&mut game, 1), boosts, "{name}");
+        assert_eq!(max_boosts_per_tick(&mut game, 1), boosts, "{name}");
     }
 }
 

@@ -1,4 +1,4 @@
-//! The same commands give the same bits, and any commands give a legal game.
+//! Tests that the same commands give bit-identical games, and that any commands give a legal game.
 
 use bevy::ecs::schedule::{LogLevel, ScheduleBuildSettings, ScheduleLabel};
 use bevy::prelude::*;
@@ -25,7 +25,8 @@ fn scripted_commands_give_the_golden_checksum() {
     assert_eq!(checksums, ["5615b550740c545b", "7962d0b0bd6b7197"]);
 }
 
-/// The release that first had courts gave these. Its rules are loaded as it stored them, with a free smash and a slower rally.
+/// These checksums come from the first release with courts. The test loads the rules as that release stored
+/// them, with a free smash and a slower rally.
 #[test]
 fn scripted_arcade_commands_give_the_golden_checksum_under_the_first_arcade_rules() {
     let names = ["open", "cushions", "lanes", "bumpers", "keyhole", "windmills", "pinball", "shuttles"];
@@ -113,7 +114,7 @@ fn checksums_of_ticks(mut frame_time: impl FnMut() -> f64) -> Vec<u64> {
 }
 
 #[test]
-fn the_same_commands_give_the_same_bits_at_any_frame_rate() {
+fn the_same_commands_give_the_same_checksums_at_any_frame_rate() {
     let mut random = SmallRng::seed_from_u64(2);
     let uneven = checksums_of_ticks(|| random.random_range(0.0..0.15));
     for rate in [30.0, 60.0, 144.0, 1000.0] {
@@ -182,9 +183,9 @@ proptest! {
         }
     }
 
-    /// It restores before every tick in turn, so mid-bounce and mid-serve are among them.
+    /// Restores from every tick in turn, which covers snapshots taken during a bounce or a serve.
     #[test]
-    fn a_restored_snapshot_runs_on_to_the_same_bits(seed: u64, rate in 10..60_u16, ahead in 1..6_usize, (style, layout) in any_rules()) {
+    fn a_restored_snapshot_runs_on_identically(seed: u64, rate in 10..60_u16, ahead in 1..6_usize, (style, layout) in any_rules()) {
         let mut whole = Game::new(seed, [Player::External; 2], |settings| {
             arcade(rate, layout)(settings);
             settings.style = style;
@@ -206,7 +207,7 @@ proptest! {
 }
 
 #[test]
-fn a_tick_run_by_hand_starts_from_the_true_pose_and_not_the_drawn_one() {
+fn run_tick_starts_from_the_simulated_pose_and_not_the_interpolated_pose() {
     let [mut drawn, mut plain] = [(); 2].map(|()| Game::served(at_rate(100)));
     drawn.frame(0.015);
     plain.tick([0.0; 2]);

@@ -1,10 +1,12 @@
-//! A court as replays, the online protocol, shared lines and serde lay it out. It is frozen but for
-//! further variants at the end of an enum: version 2 of a replay has no `Dressed`, and only three shapes.
+//! The frozen layout of a court in replays, the online protocol, share codes and serde.
+//!
+//! The only change allowed is a new variant at the end of an enum. For example, replay version 2 has no
+//! `Dressed`, and only three shapes.
 
 use serde::{Deserialize, Serialize};
 
-use super::v1::converts;
-use crate::game::{self as live, Look, Shape};
+use super::v1::impl_conversions;
+use crate::game::sim::{court, look::Look, piece, shape::Shape};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) struct Court {
@@ -13,6 +15,7 @@ pub(super) struct Court {
     pieces: [Option<Piece>; 12],
 }
 
+/// The court's symmetry. `Dressed` also carries a non-default look, because [`Court`] cannot gain a field.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) enum Twins {
     Mirrored,
@@ -31,28 +34,28 @@ pub(super) struct Piece {
     period: u16,
 }
 
-converts!(Piece, live::Piece, struct { shape, at, size, angle, spin, slide, period });
+impl_conversions!(Piece, piece::Piece, struct { shape, at, size, angle, spin, slide, period });
 
 impl Twins {
-    pub(super) fn of(&live::Court { twins, look, .. }: &live::Court) -> Self {
+    pub(super) fn of(&court::Court { twins, look, .. }: &court::Court) -> Self {
         match twins {
-            _ if look != Look::default() => Self::Dressed { turned: twins == live::Twins::Turned, look },
-            live::Twins::Mirrored => Self::Mirrored,
-            live::Twins::Turned => Self::Turned,
+            _ if look != Look::default() => Self::Dressed { turned: twins == piece::Twins::Turned, look },
+            piece::Twins::Mirrored => Self::Mirrored,
+            piece::Twins::Turned => Self::Turned,
         }
     }
 
-    pub(super) fn unpack(self) -> (live::Twins, Look) {
+    pub(super) fn unpack(self) -> (piece::Twins, Look) {
         let (turned, look) = match self {
             Self::Dressed { turned, look } => (turned, look),
             _ => (self == Self::Turned, Look::default()),
         };
-        (if turned { live::Twins::Turned } else { live::Twins::Mirrored }, look)
+        (if turned { piece::Twins::Turned } else { piece::Twins::Mirrored }, look)
     }
 }
 
-impl From<live::Court> for Court {
-    fn from(court: live::Court) -> Self {
+impl From<court::Court> for Court {
+    fn from(court: court::Court) -> Self {
         Self {
             name: court.name,
             twins: Twins::of(&court),
@@ -61,7 +64,7 @@ impl From<live::Court> for Court {
     }
 }
 
-impl From<Court> for live::Court {
+impl From<Court> for court::Court {
     fn from(Court { name, twins, pieces }: Court) -> Self {
         let (twins, look) = twins.unpack();
         Self { name, twins, look, pieces: pieces.map(|piece| piece.map(Into::into)) }

@@ -1,4 +1,4 @@
-//! A court as one line of text, to send to a friend. `docs/workshop.md` has the format.
+//! Share codes: a court encoded as one line of text, to send to a friend. See `docs/workshop.md`.
 
 use data_encoding::BASE32_NOPAD;
 use serde::{Deserialize, Serialize};
@@ -10,11 +10,12 @@ const START: &str = "pongcourt";
 const VERSION: u32 = 1;
 const END: &str = "-end";
 
-/// With fewer before its end, it is some other word, such as "dead-end".
-const LEAST_LETTERS: usize = 12;
+/// With fewer characters than this before [`END`], the text is an ordinary word such as "dead-end", and not a
+/// share code that has lost its start.
+const MIN_CODE_LENGTH: usize = 12;
 
-/// Of the whole text that a line is looked for in.
-const MOST_BYTES: usize = 64_000;
+/// The size limit of the text that is searched for a share code.
+const MAX_TEXT_BYTES: usize = 64_000;
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub(crate) enum LineError {
@@ -34,8 +35,9 @@ pub(crate) enum LineError {
     Illegal(String),
 }
 
+/// The payload of a share code.
 #[derive(Serialize, Deserialize)]
-struct Shared<'a> {
+struct Payload<'a> {
     name: &'a str,
     twins: Twins,
     pieces: Vec<Piece>,
@@ -43,26 +45,28 @@ struct Shared<'a> {
 
 pub(crate) fn write(court: &Court) -> String {
     let pieces = court.originals().map(Into::into).collect();
-    let shared = Shared { name: court.name(), twins: Twins::of(court), pieces };
+    let shared = Payload { name: court.name(), twins: Twins::of(court), pieces };
     let mut bytes = postcard::to_stdvec(&shared).expect("a court is plain data");
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
     format!("{START}{VERSION}-{}{END}", BASE32_NOPAD.encode(&bytes).to_lowercase())
 }
 
-/// Reads the first whole line in `text`, in any case, and through whatever a chat program wraps or quotes it with.
+/// Reads the first valid share code in `text`. Ignores letter case, and any line breaks, quoting or
+/// typographic dashes that a chat program has added.
 pub(crate) fn read(text: &str) -> Result<Court, LineError> {
-    if text.len() > MOST_BYTES {
+    if text.len() > MAX_TEXT_BYTES {
         return Err(LineError::TooLong);
     }
     let text = text.replace(|letter| matches!(letter, '\u{2010}'..='\u{2015}' | '\u{2212}'), "-");
     let text =
         text.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-', "").to_lowercase();
-    let missing = if text.find(END) >= Some(LEAST_LETTERS) { LineError::NoStart } else { LineError::Absent };
-    // A mere mention of the first word has an error too, so the longest try is the one to tell of.
-    let mut tries =
+    let missing =
+        if text.find(END) >= Some(MIN_CODE_LENGTH) { LineError::NoStart } else { LineError::Absent };
+    // Text that only mentions "pongcourt" also fails to parse, so report the error of the longest candidate.
+    let mut candidates =
         Vec::from_iter(text.split(START).skip(1).map(|rest| (rest.len(), read_after_start(rest))));
-    tries.sort_by_key(|(length, read)| read.is_err().then_some(std::cmp::Reverse(*length)));
-    tries.into_iter().next().map_or(Err(missing), |(_, read)| read)
+    candidates.sort_by_key(|(length, read)| read.is_err().then_some(std::cmp::Reverse(*length)));
+    candidates.into_iter().next().map_or(Err(missing), |(_, read)| read)
 }
 
 fn read_after_start(text: &str) -> Result<Court, LineError> {
@@ -79,9 +83,9 @@ fn read_after_start(text: &str) -> Result<Court, LineError> {
     unpack(bytes.split_last_chunk().filter(is_intact).ok_or(LineError::Damaged)?.0)
 }
 
-/// Makes a court of a line's bytes, which anyone can have written.
+/// Decodes and validates a share code's payload, which is untrusted.
 pub(crate) fn unpack(payload: &[u8]) -> Result<Court, LineError> {
-    let Shared { name, twins, pieces } = postcard::from_bytes(payload)
+    let Payload { name, twins, pieces } = postcard::from_bytes(payload)
         .map_err(|_| LineError::Illegal("a piece or a look that this Pong does not know".into()))?;
     let ((twins, look), pieces) = (twins.unpack(), Vec::from_iter(pieces.into_iter().map(Into::into)));
     let court = Court::new(name, twins, look, &pieces);

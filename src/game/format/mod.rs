@@ -1,5 +1,7 @@
-//! What is stored. Every layout here is frozen, and converts to and from the game's own types, which
-//! know nothing of it.
+//! The serialized forms of the game's types, and the checksum.
+//!
+//! Every layout here is frozen: it must never change, because stored data depends on it. Each converts to and
+//! from the simulation's own types, which are free to change.
 
 mod court;
 pub(crate) mod line;
@@ -12,24 +14,25 @@ pub(crate) mod v4;
 use super::{Court, Rules, Snapshot};
 
 impl Rules {
-    /// Whether version 1 of a format holds all of them.
+    /// Whether format version 1 can store these rules without loss.
     pub(crate) fn fit_version_1(&self) -> bool {
         self.shots.is_none() && self.layout == Court::OPEN
     }
 
-    /// Whether the match plays the same in version 3 of a format, where boosts stack.
+    /// Whether a match under these rules plays the same when stored in format version 3, where boosts stack.
     pub(crate) fn fit_version_3(&self) -> bool {
         self.stacked_boosts || !self.layout.has_several_boosters()
     }
 }
 
 impl Snapshot {
-    /// A hash of the game, without the court's look: 64-bit FNV-1a over its stored form, so it is the same
-    /// in every build.
+    /// A hash of the game, ignoring the court's look. It is 64-bit FNV-1a over the stored form, so every
+    /// build gives the same value.
     pub fn checksum(&self) -> u64 {
         let mut buffer = [0; 1024];
         let now = Self { rules: Rules { layout: self.rules.layout.undressed(), ..self.rules }, ..*self };
-        // Pieces that only deflect leave no marks but the guards', and a guard that acts shows in the ball.
+        // Use the oldest layout that covers the game. With pieces that only deflect, `PieceState` holds only
+        // anti-stall counters, and any effect of those shows in the ball's state.
         let bytes = match now.rules.layout.only_deflects() && now.rules.meter.is_none() {
             _ if now.rules.is_plain() => postcard::to_slice(&v1::Snapshot::from(now), &mut buffer),
             true => postcard::to_slice(&v2::Snapshot::from(now), &mut buffer),

@@ -1,18 +1,19 @@
 //! The serde forms of the public types, which programs may have stored.
 //!
-//! A format such as postcard names no fields, so it cannot tell that one is missing. These structs
-//! therefore never gain a field: what is new travels in a further variant of one that they have.
+//! A format such as postcard does not store field names, so it cannot detect a missing field. These structs
+//! therefore never gain a field: new data goes in a new variant of an enum that they already contain. Field
+//! and variant names are JSON keys, and must not change.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::court::Court;
-use super::v1::{self, converts};
+use super::v1::{self, impl_conversions};
 use super::{v2, v3};
-use crate::game::sim::state::Play;
+use crate::game::sim::state::PlayState;
 use crate::game::{self as live, Side};
 use crate::pacing::Bounded;
 
-/// Stores a public type in its frozen form, and refuses to load one that fails `check`.
+/// Implements serde for a public type through its frozen form. Loading fails if the value fails `check`.
 macro_rules! stored_as {
     ($live:ty, $frozen:ty, $check:expr, $refusal:literal) => {
         impl Serialize for $live {
@@ -47,11 +48,13 @@ stored_as!(
 stored_as!(
     live::Snapshot,
     Snapshot,
-    |it: &Self| [it.ball, it.ball_velocity, it.paddle_y.into()].iter().all(|pair| pair.is_finite()),
+    |state: &Self| [state.ball, state.ball_velocity, state.paddle_y.into()]
+        .iter()
+        .all(|pair| pair.is_finite()),
     "the snapshot holds a place or a speed that is not finite"
 );
 
-/// Its rules and its match are stored as they are alone.
+/// The rules and the match inside a snapshot have the same forms as when they are stored on their own.
 #[derive(Serialize, Deserialize)]
 struct Snapshot {
     rules: live::Rules,
@@ -72,6 +75,8 @@ struct Rules {
     tuning: v1::Tuning,
 }
 
+/// The rule style, and everything that rules have gained since version 1. `Extended` has no anti-stall rules,
+/// `Guarded` has them, and `SingleBoost` also allows only one boost per shot.
 #[derive(Serialize, Deserialize)]
 enum Style {
     Modern,
@@ -95,6 +100,8 @@ struct Match {
     random: live::Random,
 }
 
+/// The match phase, and the state added since version 1. `Extended` adds arcade state, and `Marked` also adds
+/// the piece state and the meters.
 #[derive(Serialize, Deserialize)]
 enum Phase {
     Countdown { seconds_left: f32, toward: Side },
@@ -104,7 +111,7 @@ enum Phase {
     Marked { phase: v1::Phase, play: v2::Play, marks: v3::Marks, spent: [u8; 2] },
 }
 
-converts!(Snapshot, live::Snapshot, struct { rules, game, ball, ball_velocity, paddle_y });
+impl_conversions!(Snapshot, live::Snapshot, struct { rules, game, ball, ball_velocity, paddle_y });
 
 impl From<live::Rules> for Rules {
     fn from(rules: live::Rules) -> Self {
@@ -175,12 +182,12 @@ impl From<live::Match> for Match {
         let live::Match {
             seed, tick, score, rally, longest_rally, hits, fastest_ball, seconds, random, ..
         } = game;
-        let Play { marks, spent, .. } = game.play;
+        let PlayState { marks, spent, .. } = game.play;
         let phase = match game.phase {
             phase if (marks, spent) != Default::default() => {
                 Phase::Marked { phase: phase.into(), play: game.play.into(), marks: marks.into(), spent }
             }
-            phase if game.play != Play::default() => {
+            phase if game.play != PlayState::default() => {
                 Phase::Extended { phase: phase.into(), play: game.play.into() }
             }
             live::Phase::Countdown { seconds_left, toward } => Phase::Countdown { seconds_left, toward },
@@ -202,7 +209,7 @@ impl From<Match> for live::Match {
             Phase::Over { winner } => (live::Phase::Over { winner }, None),
             Phase::Extended { phase, play } => (phase.into(), Some(play.into())),
             Phase::Marked { phase, play, marks, spent } => {
-                (phase.into(), Some(Play { marks: marks.into(), spent, ..play.into() }))
+                (phase.into(), Some(PlayState { marks: marks.into(), spent, ..play.into() }))
             }
         };
         let play = play.unwrap_or_default();

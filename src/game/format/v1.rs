@@ -1,7 +1,7 @@
-//! The game as version 1 of the replay format and of the online protocol lay it out.
+//! The layout of the game in version 1 of the replay format and the online protocol.
 //!
-//! These types are frozen: stored files, and the checksums in them, depend on every field and its
-//! place. The game's own types are free to grow, and are converted here.
+//! These types are frozen: stored files and their checksums depend on every field and on the field order. The
+//! simulation's own types are free to grow, and are converted here.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +10,7 @@ use crate::game::sim::rules::{self, Style};
 use crate::game::sim::{side::Side, state};
 use crate::pacing::Bounded;
 
-/// A percentage of the paddle's top speed, upward.
+/// A paddle command: a percentage of the paddle's top speed. Positive is up.
 pub(crate) type Command = i8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -33,6 +33,7 @@ pub(crate) struct Rules {
     tuning: Tuning,
 }
 
+/// The rule styles that existed in version 1.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 enum Family {
     Modern,
@@ -81,16 +82,17 @@ pub(super) enum Phase {
     Over { winner: Side },
 }
 
-/// Converts both ways between a frozen type and the game's, by the fields or variants they share.
-/// Fields that the game's has gained since are given after `with`.
-macro_rules! converts {
+/// Implements `From` in both directions between a frozen type and the simulation's type, using the fields or
+/// variants that they share. Fields listed after `with` exist only in the simulation's type, and get their
+/// default values.
+macro_rules! impl_conversions {
     ($frozen:ty, $live:ty, struct $fields:tt $(with $($new:ident),+)?) => {
-        converts!(@struct $frozen, $live, $fields $($(, $new)+)?);
-        converts!(@struct $live, $frozen, $fields);
+        impl_conversions!(@struct $frozen, $live, $fields $($(, $new)+)?);
+        impl_conversions!(@struct $live, $frozen, $fields);
     };
     ($frozen:ty, $live:ty, enum $variants:tt) => {
-        converts!(@enum $frozen, $live, $variants);
-        converts!(@enum $live, $frozen, $variants);
+        impl_conversions!(@enum $frozen, $live, $variants);
+        impl_conversions!(@enum $live, $frozen, $variants);
     };
     (@struct $from:ty, $to:ty, { $($field:ident),* } $(, $new:ident)*) => {
         impl From<$from> for $to {
@@ -111,22 +113,22 @@ macro_rules! converts {
     };
 }
 
-pub(super) use converts;
+pub(super) use impl_conversions;
 
-converts!(Snapshot, state::Snapshot, struct { rules, game, ball, ball_velocity, paddle_y });
-converts!(Rules, rules::Rules, struct { style, points, tick_rate, speed, paddle_size, wall, tuning } with shots, meter, layout, unguarded, stacked_boosts);
-converts!(@enum Family, Style, { Modern, Classic });
-converts!(Tuning, rules::Tuning, struct {
+impl_conversions!(Snapshot, state::Snapshot, struct { rules, game, ball, ball_velocity, paddle_y });
+impl_conversions!(Rules, rules::Rules, struct { style, points, tick_rate, speed, paddle_size, wall, tuning } with shots, meter, layout, unguarded, stacked_boosts);
+impl_conversions!(@enum Family, Style, { Modern, Classic });
+impl_conversions!(Tuning, rules::Tuning, struct {
     paddle_length, paddle_speed, top_gap, serve_speed, serve_angle, top_speed, first_countdown, countdown,
     win_by, returns
 });
-converts!(Returns, rules::Returns, enum {
+impl_conversions!(Returns, rules::Returns, enum {
     Aimed { edge_angle, slice_angle, speed_up }, Segments { vertical, faster }
 });
-converts!(Match, state::Match, struct {
+impl_conversions!(Match, state::Match, struct {
     seed, tick, phase, score, rally, longest_rally, hits, fastest_ball, seconds, random
 } with play);
-converts!(Phase, state::Phase, enum { Countdown { seconds_left, toward }, Rally, Over { winner } });
+impl_conversions!(Phase, state::Phase, enum { Countdown { seconds_left, toward }, Rally, Over { winner } });
 
 impl From<Style> for Family {
     fn from(style: Style) -> Self {

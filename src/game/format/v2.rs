@@ -1,13 +1,14 @@
-//! The game as version 2 of the replay format and of the online protocol lay it out: version 1, and
-//! after it what arcade rules and courts add. These types are frozen too.
+//! The frozen layout of the game in version 2 of the replay format and the online protocol: version 1,
+//! followed by the state of arcade rules and courts.
 
 use serde::{Deserialize, Serialize};
 
 use super::court::Court;
-use super::v1::{self, converts};
+use super::v1::{self, impl_conversions};
 use crate::game::sim::{rules, shots, state};
 
-/// As in version 1 from -100 to 100. From 101 to 126 either way it also swings, and each step is 4%.
+/// A paddle command. From -100 to 100 it is the same as in version 1. A magnitude of 101 to 126 also starts a
+/// swing, and gives the speed in steps of 4%.
 pub(crate) type Command = i8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -54,11 +55,11 @@ enum Stroke {
     Fumble,
 }
 
-converts!(Shots, shots::Shots, struct {
+impl_conversions!(Shots, shots::Shots, struct {
     curve, window, swing, smash_speed, fumble_speed, recovering_speed, calm_hits, scatter
 });
-converts!(Play, state::Play, struct { clock, spin, stroke, swings, untouched, released } with marks, spent);
-converts!(Stroke, shots::Stroke, enum { Plain, Smash, Fumble });
+impl_conversions!(Play, state::PlayState, struct { clock, spin, stroke, swings, untouched, released } with marks, spent);
+impl_conversions!(Stroke, shots::Stroke, enum { Plain, Smash, Fumble });
 
 impl From<rules::Rules> for Rules {
     fn from(rules: rules::Rules) -> Self {

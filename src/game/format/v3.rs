@@ -1,11 +1,11 @@
-//! The game as version 3 of the replay format and of the online protocol lay it out: version 2, and after
-//! it whether the guards apply, the smash's meter, and what the ball and the pieces have done to each other.
+//! The frozen layout of the game in version 3 of the replay format and the online protocol: version 2,
+//! followed by whether the anti-stall rules are off, the smash meter and the piece state.
 
 use serde::{Deserialize, Serialize};
 
-use super::v1::converts;
+use super::v1::impl_conversions;
 use super::v2;
-use crate::game::{self as live, Side};
+use crate::game::sim::{meter, piece_state, rules, side::Side, state};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Snapshot {
@@ -32,6 +32,7 @@ pub(super) struct Meter {
     blocked: u8,
 }
 
+/// The stored form of `PieceState`.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) struct Marks {
     broken: [u8; 24],
@@ -44,29 +45,29 @@ pub(super) struct Marks {
     traps: u8,
 }
 
-converts!(Marks, live::Marks, struct { broken, entered, boost, shove, rattle, slipping, hitter, traps });
-converts!(Meter, live::Meter, struct { cells, price, returned, blocked });
+impl_conversions!(Marks, piece_state::Marks, struct { broken, entered, boost, shove, rattle, slipping, hitter, traps });
+impl_conversions!(Meter, meter::Meter, struct { cells, price, returned, blocked });
 
-impl From<live::Rules> for Rules {
-    fn from(rules: live::Rules) -> Self {
+impl From<rules::Rules> for Rules {
+    fn from(rules: rules::Rules) -> Self {
         Self { older: rules.into(), unguarded: rules.unguarded, meter: rules.meter.map(Into::into) }
     }
 }
 
-impl From<Rules> for live::Rules {
+impl From<Rules> for rules::Rules {
     fn from(Rules { older, unguarded, meter }: Rules) -> Self {
         Self { unguarded, meter: meter.map(Into::into), ..older.into() }
     }
 }
 
-impl From<live::Snapshot> for Snapshot {
-    fn from(now: live::Snapshot) -> Self {
+impl From<state::Snapshot> for Snapshot {
+    fn from(now: state::Snapshot) -> Self {
         let (Rules { unguarded, meter, .. }, play) = (now.rules.into(), now.game.play);
         Self { older: now.into(), unguarded, meter, marks: play.marks.into(), spent: play.spent }
     }
 }
 
-impl From<Snapshot> for live::Snapshot {
+impl From<Snapshot> for state::Snapshot {
     fn from(Snapshot { older, unguarded, meter, marks, spent }: Snapshot) -> Self {
         let mut now = Self::from(older);
         (now.rules.unguarded, now.rules.meter) = (unguarded, meter.map(Into::into));

@@ -3,18 +3,18 @@
 use serde::{Deserialize, Serialize};
 
 use super::v3;
-use crate::game as live;
+use crate::game::sim::state;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Snapshot(v3::Snapshot);
 
-impl From<live::Snapshot> for Snapshot {
-    fn from(snapshot: live::Snapshot) -> Self {
+impl From<state::Snapshot> for Snapshot {
+    fn from(snapshot: state::Snapshot) -> Self {
         Self(snapshot.into())
     }
 }
 
-impl From<Snapshot> for live::Snapshot {
+impl From<Snapshot> for state::Snapshot {
     fn from(Snapshot(older): Snapshot) -> Self {
         let mut snapshot = Self::from(older);
         snapshot.rules.stacked_boosts = false;

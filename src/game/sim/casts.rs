@@ -11,22 +11,25 @@ use bevy_rapier2d::prelude::{
 use bevy_rapier2d::rapier::geometry::Collider;
 use bevy_rapier2d::rapier::math::{Pose, Rotation};
 
-use super::pieces::Placed;
-use super::state::Play;
+use super::pieces::PlacedPiece;
+use super::state::PlayState;
 use crate::game::{BALL_RADIUS, Ball, COURT, CourtEntities};
 
-/// A turning obstacle is cast against in slices of time, in which no part of it moves further.
+/// Shape casts ignore rotation, so a cast against a rotating obstacle is split into time slices. No point of
+/// the obstacle rotates further than this in one slice, in court units.
 const SLICE_DISTANCE: f32 = 2.0;
-const MOST_SLICES: f32 = 256.0;
+const MAX_SLICES: f32 = 256.0;
 
-/// A cast can stop the ball this far short of a turning obstacle.
-const TOUCHING: f32 = BALL_RADIUS + SLICE_DISTANCE + 1.0;
+/// The ball touches an obstacle when its centre is within this distance. The margin is needed because a cast
+/// can stop the ball short of a rotating obstacle.
+const TOUCH_DISTANCE: f32 = BALL_RADIUS + SLICE_DISTANCE + 1.0;
 
 /// The ball's motion over the rest of a tick.
 #[derive(Clone, Copy)]
 pub(crate) struct Flight {
     pub(crate) position: Vec2,
     pub(crate) velocity: Vec2,
+    /// The time left in the tick.
     pub(crate) seconds: f32,
 }
 
@@ -50,7 +53,8 @@ impl Flight {
         cast_shapes(&from, self.velocity, &ball, &pose, velocity, shape, options).ok()?
     }
 
-    /// Stored replays depend on every bit of this, so it reads nothing that Rapier has computed.
+    /// The seconds until the ball touches a shape that ends the tick at `end`. Stored replays depend on every
+    /// bit of the result, so this uses nothing that Rapier's step has computed.
     fn first_touch(self, shape: &dyn Shape, end: Vec2, velocity: Vec2) -> Option<f32> {
         let pose = Pose::from_translation(end - velocity * self.seconds);
         let hit =
@@ -58,7 +62,7 @@ impl Flight {
         Some(hit.time_of_impact.clamp(0.0, self.seconds))
     }
 
-    /// The seconds until it meets the wall that it is heading for. That is a half-space here,
+    /// The seconds until the ball meets the wall that it is heading for. The wall is a half-space here,
     /// because a cast against a cuboid bends the path slightly.
     pub(crate) fn to_wall(self) -> Option<f32> {
         let (inward, y) = if self.velocity.y > 0.0 { (Vec2::NEG_Y, COURT.y) } else { (Vec2::Y, -COURT.y) };
@@ -66,8 +70,8 @@ impl Flight {
         touch.filter(|_| self.velocity.y != 0.0)
     }
 
-    /// The seconds until it meets a paddle that ends the tick at `end`. The paddle is cast from where
-    /// its speed says it was, so one that moves onto the ball is a contact like any other.
+    /// The seconds until the ball meets a paddle that ends the tick at `end`. The paddle's motion is part of
+    /// the cast, so a paddle that moves onto the ball also counts as a contact.
     pub(crate) fn to_paddle(self, size: Vec2, end: Vec2, speed: f32) -> Option<f32> {
         self.first_touch(&Cuboid::new(size / 2.0), end, Vec2::Y * speed)
     }
@@ -77,44 +81,44 @@ impl Flight {
 #[derive(Clone, Copy)]
 pub(crate) struct Impact {
     pub(crate) entity: Entity,
-    pub(crate) part: Part,
+    pub(crate) kind: ObstacleKind,
     pub(crate) seconds: f32,
-    /// Out of the obstacle.
+    /// Points out of the obstacle.
     pub(crate) normal: Vec2,
     pub(crate) surface_velocity: Vec2,
 }
 
-/// Whose an obstacle is.
+/// The kind of obstacle that the ball hit.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Part {
-    /// With its row's slot, and its number in the row.
+pub(crate) enum ObstacleKind {
+    /// A brick: the slot of its row, and its index in the row.
     Brick(usize, u8),
     Piece,
-    /// A mod spawned it.
-    Foreign,
+    /// A collider that a mod spawned.
+    FromMod,
 }
 
-/// A shape where it ends the tick, and how it moves.
+/// A shape, its pose at the end of the tick, and its motion during the tick.
 #[derive(Clone, Copy)]
 struct Obstacle<'a> {
     entity: Entity,
-    part: Part,
+    kind: ObstacleKind,
     shape: &'a dyn Shape,
     end: Pose,
     pivot: Vec2,
     velocity: Vec2,
-    /// Radians a second.
+    /// The angular velocity, in radians per second.
     spin: f32,
 }
 
-/// Rapier's own sine is the system's, which differs between machines.
+/// Builds a rotation deterministically. Rapier uses the platform's sine, which differs between machines.
 fn rotation(angle: f32) -> Rotation {
     let (sin, cos) = ops::sin_cos(angle);
     Rotation::from_cos_sin_unchecked(cos, sin)
 }
 
 impl Obstacle<'_> {
-    /// Its pose when `seconds` of the tick are left.
+    /// The obstacle's pose when `seconds` of the tick are left.
     fn pose(&self, seconds: f32) -> Pose {
         let (end, back) = (self.end, rotation(-self.spin * seconds));
         let from_pivot = back * (end.translation - self.pivot);
@@ -129,15 +133,16 @@ impl Obstacle<'_> {
         self.shape.project_point(&self.pose(flight.seconds), flight.position, true)
     }
 
-    /// From its nearest point to the ball's centre. It is about zero if the centre is inside.
-    fn away(&self, flight: Flight) -> Vec2 {
+    /// The vector from the obstacle's nearest point to the ball's centre. About zero if the centre is inside.
+    fn offset_to_ball(&self, flight: Flight) -> Vec2 {
         flight.position - self.nearest(flight).point
     }
 
     fn touches(&self, flight: Flight) -> bool {
-        self.away(flight).length() <= TOUCHING
+        self.offset_to_ball(flight).length() <= TOUCH_DISTANCE
     }
 
+    /// The ball's first contact with this obstacle within `limit` seconds.
     fn impact(&self, flight: Flight, limit: f32) -> Option<Impact> {
         let sphere = self.shape.compute_local_bounding_sphere();
         let radius = sphere.radius + sphere.center.length() + self.pivot.distance(self.end.translation);
@@ -145,15 +150,15 @@ impl Obstacle<'_> {
         if flight.position.distance(self.pivot) > radius + BALL_RADIUS + travel {
             return None;
         }
-        // Most casts that would find nothing are spared.
+        // Skip the cast if the ball cannot reach the obstacle in time.
         let closing = flight.velocity.length() + self.velocity.length() + self.spin.abs() * radius;
-        if self.away(flight).length() > TOUCHING + closing * limit {
+        if self.offset_to_ball(flight).length() > TOUCH_DISTANCE + closing * limit {
             return None;
         }
         let slices = (self.spin.abs() * limit * radius.min(COURT.x) / SLICE_DISTANCE).ceil();
-        let slices = slices.clamp(1.0, MOST_SLICES);
+        let slices = slices.clamp(1.0, MAX_SLICES);
         let slice = limit / slices;
-        // A ball that is leaving what it touches is not stopped.
+        // Do not stop a ball that is moving away from an obstacle that it touches.
         let options = ShapeCastOptions {
             stop_at_penetration: false,
             ..ShapeCastOptions::with_max_time_of_impact(slice)
@@ -164,14 +169,15 @@ impl Obstacle<'_> {
             let hit = from.cast(self.shape, self.pose(from.seconds), velocity, options)?;
             let seconds = (start + hit.time_of_impact).clamp(0.0, limit);
             let at = flight.after(seconds);
-            let nearest = self.away(at).try_normalize()?;
-            // The nearest point is the more exact, but in a hollow it may be on another face.
+            let nearest = self.offset_to_ball(at).try_normalize()?;
+            // The normal from the nearest point is more accurate, but in a concave corner it may belong to
+            // another face.
             let normal = if nearest.dot(-hit.normal1) > 0.99 { nearest } else { -hit.normal1 };
             let surface_velocity = self.velocity_at(at.position, at.seconds);
             let closing = (at.velocity - surface_velocity).dot(normal) < 0.0;
             closing.then_some(Impact {
                 entity: self.entity,
-                part: self.part,
+                kind: self.kind,
                 seconds,
                 normal,
                 surface_velocity,
@@ -180,7 +186,7 @@ impl Obstacle<'_> {
     }
 }
 
-/// Every collider in Rapier's world but the game's own.
+/// Everything that the ball can hit besides walls and paddles: solid pieces, and the colliders of mods.
 #[derive(SystemParam)]
 pub(crate) struct Obstacles<'w, 's> {
     court: Res<'w, CourtEntities>,
@@ -191,13 +197,13 @@ pub(crate) struct Obstacles<'w, 's> {
         With<DefaultRapierContext>,
     >,
     balls: Query<'w, 's, (), With<Ball>>,
-    pieces: Query<'w, 's, (Entity, &'static Placed, &'static PieceCollider)>,
+    pieces: Query<'w, 's, (Entity, &'static PlacedPiece, &'static PieceCollider)>,
 }
 
 impl Obstacles<'_, '_> {
-    /// The sensors or the solids that mods have spawned. The broad phase knows only where each ends the
-    /// tick, so it cannot narrow these down.
-    fn foreign(&self, sensors: bool) -> impl Iterator<Item = Obstacle<'_>> {
+    /// The sensors, or else the solid colliders, that mods have spawned. Rapier's broad phase knows only
+    /// end-of-tick poses, so it cannot be used to filter them.
+    fn from_mods(&self, sensors: bool) -> impl Iterator<Item = Obstacle<'_>> {
         let (colliders, bodies) = *self.context;
         let CourtEntities { ball, paddles, walls } = *self.court;
         colliders.colliders.iter_enabled().filter_map(move |(_, collider)| {
@@ -215,60 +221,62 @@ impl Obstacles<'_, '_> {
                             None => (collider.translation(), Vec2::ZERO, 0.0),
                         };
                     let (shape, end) = (collider.shape(), *collider.position());
-                    Obstacle { entity, part: Part::Foreign, shape, end, pivot, velocity, spin }
+                    Obstacle { entity, kind: ObstacleKind::FromMod, shape, end, pivot, velocity, spin }
                 },
             )
         })
     }
 
-    /// The court's solid pieces, and each brick that stands.
-    fn pieces(&self, play: &Play) -> impl Iterator<Item = Obstacle<'_>> {
+    /// The court's solid pieces, with each unbroken brick as its own obstacle.
+    fn pieces(&self, play: &PlayState) -> impl Iterator<Item = Obstacle<'_>> {
         let broken = play.marks.broken;
         self.pieces.iter().flat_map(move |(entity, placed, collider)| {
-            let Placed { slot, piece, placing, brick, .. } = placed;
+            let PlacedPiece { slot, piece, placing, brick, .. } = placed;
             let (pivot, velocity, spin, turn) =
                 (placing.at, placing.velocity, placing.spin, rotation(placing.angle));
             piece.parts(broken[*slot]).map(move |(number, along)| {
-                let (part, shape, at): (_, &dyn Shape, _) = match brick {
-                    Some(brick) => (Part::Brick(*slot, number), brick, pivot + turn * (Vec2::X * along)),
-                    None => (Part::Piece, &*collider.raw, pivot),
+                let (kind, shape, at): (_, &dyn Shape, _) = match brick {
+                    Some(brick) => {
+                        (ObstacleKind::Brick(*slot, number), brick, pivot + turn * (Vec2::X * along))
+                    }
+                    None => (ObstacleKind::Piece, &*collider.raw, pivot),
                 };
-                Obstacle { entity, part, shape, end: Pose::from_parts(at, turn), pivot, velocity, spin }
+                Obstacle { entity, kind, shape, end: Pose::from_parts(at, turn), pivot, velocity, spin }
             })
         })
     }
 
-    pub(crate) fn touches_a_piece(&self, flight: Flight, play: &Play) -> bool {
+    pub(crate) fn touches_a_piece(&self, flight: Flight, play: &PlayState) -> bool {
         self.pieces(play).any(|piece| piece.touches(flight))
     }
 
-    /// The first solid one that `flight` meets within `limit` seconds. Equal times are settled by the
-    /// normal, which is the same on every machine, as the order of the colliders is not.
+    /// The first solid obstacle that `flight` meets within `limit` seconds. Ties are broken by the normal,
+    /// because the order of the colliders can differ between machines.
     pub(crate) fn first_impact(
         &self,
         flight: Flight,
         limit: f32,
-        play: &Play,
+        play: &PlayState,
         through_pieces: bool,
     ) -> Option<Impact> {
         let pieces = (!through_pieces).then(|| self.pieces(play)).into_iter().flatten();
         let pieces = pieces.filter(|piece| !(play.marks.slipping && piece.touches(flight)));
         // A ball that starts inside, as when an obstacle appears on it, flies out.
-        let foreign = self.foreign(false).filter(|obstacle| !obstacle.nearest(flight).is_inside);
-        pieces.chain(foreign).filter_map(|obstacle| obstacle.impact(flight, limit)).min_by(|a, b| {
+        let from_mods = self.from_mods(false).filter(|obstacle| !obstacle.nearest(flight).is_inside);
+        pieces.chain(from_mods).filter_map(|obstacle| obstacle.impact(flight, limit)).min_by(|a, b| {
             let by_normal = || a.normal.x.total_cmp(&b.normal.x).then(a.normal.y.total_cmp(&b.normal.y));
-            a.seconds.total_cmp(&b.seconds).then_with(by_normal).then(a.part.cmp(&b.part))
+            a.seconds.total_cmp(&b.seconds).then_with(by_normal).then(a.kind.cmp(&b.kind))
         })
     }
 
     /// Each sensor that `flight` enters in its first `seconds`, and when, in order.
     pub(crate) fn sensors_entered(&self, flight: Flight, seconds: f32) -> Vec<(f32, Entity)> {
         // A touch at the very end is left to the next flight, or rounding could count it twice.
-        let surely = seconds - 0.01 / flight.velocity.length().max(1.0);
-        let entries = self.foreign(true).filter_map(|sensor| {
-            let inside = |flight: Flight| sensor.away(flight).length() <= BALL_RADIUS;
+        let cutoff = seconds - 0.01 / flight.velocity.length().max(1.0);
+        let entries = self.from_mods(true).filter_map(|sensor| {
+            let inside = |flight: Flight| sensor.offset_to_ball(flight).length() <= BALL_RADIUS;
             let touch = sensor.impact(flight, seconds).map_or(seconds, |impact| impact.seconds.min(seconds));
-            (!inside(flight) && (touch < surely || inside(flight.after(seconds))))
+            (!inside(flight) && (touch < cutoff || inside(flight.after(seconds))))
                 .then_some((touch, sensor.entity))
         });
         let mut entries: Vec<_> = entries.collect();

@@ -5,11 +5,12 @@ use super::piece::{Limit, Piece, Twins};
 use super::shape::{Collision, Shape};
 
 pub(crate) const MOST_PIECES: usize = 12;
-/// Each piece has a slot, and its twin has the next.
+/// The number of slots. A slot indexes pieces and twins together: piece `n` is in slot `2n`, and its twin is
+/// in slot `2n + 1`.
 pub(crate) const SLOTS: usize = 2 * MOST_PIECES;
 pub(crate) const NAME_BYTES: usize = 32;
 
-/// What stands between the walls, and how it all looks. The default is the open court, with nothing.
+/// A court: the pieces between the walls, and its appearance. The default is the open court, with no pieces.
 ///
 /// Every piece has a twin on the other side, so every court is fair.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,7 +35,7 @@ impl Court {
         Self { name, twins: Twins::Mirrored, pieces: [None; MOST_PIECES], look: Look::PLAIN }
     };
 
-    /// Keeps as many of the pieces as fit. A name that does not ends in a hash of all of it.
+    /// Drops any pieces over the limit. A name that is too long is cut, and ends in a hash of the full name.
     pub(crate) fn new(name: &str, twins: Twins, look: Look, pieces: &[Piece]) -> Self {
         let mut name = name.replace(char::is_control, " ");
         if name.len() > NAME_BYTES {
@@ -50,7 +51,7 @@ impl Court {
         }
     }
 
-    /// Its name: that of its file, without the extension. One of over 32 bytes is shortened.
+    /// The court's name, which is its file name without the extension. A name over 32 bytes is shortened.
     pub fn name(&self) -> &str {
         str::from_utf8(&self.name).unwrap_or_default().trim_end_matches('\0')
     }
@@ -59,17 +60,17 @@ impl Court {
         Self { name: Self::new(name, self.twins, self.look, &[]).name, ..self }
     }
 
-    /// All of it that decides how a match goes.
+    /// This court with the default look, for comparisons that ignore appearance.
     pub(crate) fn undressed(self) -> Self {
         Self { look: Look::PLAIN, ..self }
     }
 
-    /// The pieces that a file lists.
+    /// The pieces as a court file lists them, without their twins.
     pub(crate) fn originals(&self) -> impl Iterator<Item = Piece> {
         self.pieces.iter().flatten().copied()
     }
 
-    /// Each piece and then its twin, unless the two would be one, with their slots.
+    /// Each piece followed by its twin, with their slots. A twin that coincides with its piece is left out.
     pub(crate) fn slots(&self) -> impl Iterator<Item = (usize, Piece)> {
         self.originals().enumerate().flat_map(|(index, piece)| {
             let twin = Some(piece.twin(self.twins)).filter(|twin| !twin.coincides_with(&piece));
@@ -87,6 +88,7 @@ impl Court {
         self.booster_slots().count_ones() > 1
     }
 
+    /// Whether every piece is a plain solid, with no bricks, boosters, portals or wells.
     pub(crate) fn only_deflects(&self) -> bool {
         self.originals().all(|piece| piece.shape.info().collision == Collision::Deflects)
     }
@@ -95,7 +97,7 @@ impl Court {
         self.originals().try_for_each(|piece| piece.check(self.twins))
     }
 
-    /// Whether a court from a replay or a peer is one that a file could have held.
+    /// Whether a court from a replay or a peer is within the limits that apply to court files.
     pub(crate) fn is_playable(&self) -> bool {
         !self.name().is_empty() && !self.name().contains(char::is_control) && self.check().is_ok()
     }

@@ -1,25 +1,25 @@
-//! The ball, the paddles, and where to find them.
+//! The ball and paddle components, and the IDs of the game's entities.
 
 use bevy::prelude::*;
 
-use super::events::Moment;
+use super::events::BallSample;
 use super::side::Side;
 
-/// The ball. Its position is its `Transform`. The game has one, and ignores any other.
+/// The ball. Its position is its `Transform`. The game spawns one ball, and ignores any other.
 #[derive(Component, Debug, Default)]
 #[non_exhaustive]
 pub struct Ball {
     /// In court units a second at 100% game speed, and zero while the ball waits for a serve.
     pub velocity: Vec2,
-    /// It has reached a goal line. The same tick scores that, so it is no part of a snapshot.
-    pub(crate) out: Option<Moment>,
+    /// Set when the ball reaches a goal line. The same tick scores the goal, so snapshots leave this out.
+    pub(crate) out: Option<BallSample>,
 }
 
 /// A paddle. Its position is its `Transform`.
 #[derive(Component, Debug)]
 pub struct Paddle {
     side: Side,
-    /// Upward, in this tick. Each tick sets it before it is read, so it is no part of a snapshot.
+    /// The upward speed in this tick. Each tick sets it before reading it, so snapshots leave this out.
     pub(crate) speed: f32,
 }
 
@@ -28,7 +28,7 @@ impl Paddle {
         Self { side, speed: 0.0 }
     }
 
-    /// The end that it defends.
+    /// The end of the court that this paddle defends.
     pub fn side(&self) -> Side {
         self.side
     }

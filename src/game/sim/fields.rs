@@ -1,32 +1,34 @@
-//! The pieces that the ball flies over: boosters, portals and wells. None of them turns it back.
+//! Fields, the pieces that the ball passes over without bouncing: boosters, portals and wells.
 
 use bevy::math::bounding::{Aabb2d, BoundingCircle, RayCast2d};
 use bevy::prelude::*;
 
 use super::casts::Flight;
 use super::events::Happened;
-use super::marks::Marks;
-use super::piece::{Piece, Placing};
+use super::piece::{Piece, Placement};
+use super::piece_state::Marks;
 use super::rules::{BALL_RADIUS, COURT, Rules};
 use super::shape::Shape;
 use super::side::Side;
-use super::trajectory::{STEEPEST, climb, heading};
+use super::trajectory::{MAX_SHOT_ANGLE, climb, heading};
 
-/// What a booster multiplies the speed by, and the share of the way that it turns the ball along itself.
-const BOOST: f32 = 1.45;
-const GUIDE: f32 = 0.5;
+/// The factor by which a booster multiplies the ball's speed.
+const BOOST_FACTOR: f32 = 1.45;
+/// How far a booster turns the ball toward the booster's own axis, from 0 to 1.
+const BOOST_STEERING: f32 = 0.5;
 
-/// The radians that a ball would turn by in a well's radius, if it were all as steep as its middle.
-const DEPTH: f32 = 1.7;
+/// The strength of a well: the radians that the ball would turn over one well radius, at the pull of the
+/// well's centre.
+const WELL_STRENGTH: f32 = 1.7;
 
-/// The degrees in a court unit that any number of wells can turn it by.
-const MOST_PULL: f32 = 1.0;
+/// The limit on the combined pull of all wells, in degrees per court unit travelled.
+const MAX_PULL: f32 = 1.0;
 
 struct Field {
     slot: usize,
     piece: Piece,
-    /// Where it is when no seconds of the flight are left.
-    placing: Placing,
+    /// The field's pose at the end of the tick.
+    placing: Placement,
 }
 
 /// The fields of a court, in the order of their slots.
@@ -41,7 +43,7 @@ impl Field {
         self.piece.size().x / 2.0
     }
 
-    /// The seconds until the ball's centre is inside, which are none if it is already.
+    /// The seconds until the ball's centre enters the field, or zero if it is already inside.
     fn entry(&self, flight: Flight) -> Option<f32> {
         let back = Vec2::from_angle(-self.placing.angle);
         let from = back.rotate(flight.position - self.centre(flight));
@@ -58,7 +60,8 @@ impl Field {
 }
 
 impl Fields {
-    /// Those among `pieces`, as the `step` seconds up to `clock` leave them.
+    /// Collects the fields among `pieces`, posed at the end of a tick that lasts `step` seconds and ends at
+    /// `clock`.
     pub(crate) fn new(pieces: impl Iterator<Item = (usize, Piece)>, clock: f64, step: f32) -> Self {
         let fields = pieces.filter(|(_, piece)| !piece.shape.is_solid());
         Self(fields.map(|(slot, piece)| Field { slot, piece, placing: piece.placing(clock, step) }).collect())
@@ -68,7 +71,7 @@ impl Fields {
         self.0.is_empty()
     }
 
-    /// The degrees in a court unit by which wells bend `flight` upward, or `None` if it comes near none.
+    /// How much wells bend `flight` upward, in degrees per court unit, or `None` if no well is in reach.
     pub(crate) fn pull(&self, flight: Flight) -> Option<f32> {
         let (direction, speed) = flight.velocity.normalize_and_length();
         let wells = self.0.iter().filter(|field| field.piece.shape == Shape::Well);
@@ -76,13 +79,13 @@ impl Fields {
             let (inward, distance) = (well.centre(flight) - flight.position).normalize_and_length();
             let steepness = (1.0 - distance / well.radius()).max(0.0);
             (distance < well.radius() + (speed + well.placing.velocity.length()) * flight.seconds)
-                .then(|| direction.perp_dot(inward) * steepness * DEPTH / well.radius())
+                .then(|| direction.perp_dot(inward) * steepness * WELL_STRENGTH / well.radius())
         });
         let anticlockwise = turns.reduce(|sum, turn| sum + turn)?.to_degrees();
-        Some(anticlockwise.clamp(-MOST_PULL, MOST_PULL) * Side::toward(flight.velocity.x).sign())
+        Some(anticlockwise.clamp(-MAX_PULL, MAX_PULL) * Side::toward(flight.velocity.x).sign())
     }
 
-    /// The seconds until `flight` is in a field that this shot has not entered yet, and which that is.
+    /// The seconds until `flight` enters a field that this shot has not used yet, and that field's index.
     pub(crate) fn first_entry(&self, flight: Flight, marks: &Marks) -> Option<(f32, usize)> {
         let fresh = self.0.iter().enumerate().filter(|(_, field)| !marks.has_entered(field.slot));
         fresh
@@ -90,7 +93,7 @@ impl Fields {
             .min_by(|a, b| a.0.total_cmp(&b.0))
     }
 
-    /// Does to the ball what the field that [`Self::first_entry`] found does.
+    /// Applies a field's effect to the ball. `index` comes from [`Self::first_entry`].
     pub(crate) fn enter(
         &self,
         index: usize,
@@ -106,10 +109,11 @@ impl Fields {
                 let toward = Side::toward(flight.velocity.x);
                 let along = Vec2::from_angle(field.placing.angle);
                 let along = along * Side::toward(along.dot(flight.velocity)).sign();
-                let guided = own.lerp(ops::atan2(along.y, along.x * toward.sign()).to_degrees(), GUIDE);
+                let guided =
+                    own.lerp(ops::atan2(along.y, along.x * toward.sign()).to_degrees(), BOOST_STEERING);
                 let top_speed = rules.top_speed();
-                let faster = (speed * BOOST).min(top_speed).max(speed);
-                flight.velocity = heading(toward, guided.clamp(-STEEPEST, STEEPEST)) * faster;
+                let faster = (speed * BOOST_FACTOR).min(top_speed).max(speed);
+                flight.velocity = heading(toward, guided.clamp(-MAX_SHOT_ANGLE, MAX_SHOT_ANGLE)) * faster;
                 marks.boost = (marks.boost + faster - speed).min(top_speed);
                 if !rules.stacked_boosts {
                     // A boost lasts until the next hit, and no other booster acts before then.
@@ -118,7 +122,7 @@ impl Fields {
                 Happened::Boost
             }
             Shape::Portal => {
-                // A portal is never its own twin, and the two are side by side in the list.
+                // A portal always has a separate twin, and the two are adjacent in the list.
                 let exit = &self.0[if field.slot.is_multiple_of(2) { index + 1 } else { index - 1 }];
                 let inside = COURT / 2.0 - BALL_RADIUS;
                 let at = flight.position + exit.centre(*flight) - field.centre(*flight);

@@ -1,4 +1,4 @@
-//! How a court is dressed. Only the view reads it, and no checksum holds it.
+//! A court's appearance. It does not affect the simulation, and checksums leave it out.
 //!
 //! Each choice is stored by its position in its enum, so add a new one at the end.
 
@@ -13,11 +13,11 @@ pub(crate) struct Look {
 }
 
 impl Look {
-    /// The default, which is that of the open court.
+    /// The default look, which the open court has.
     pub(super) const PLAIN: Self = Self { palette: Palette::Navy, floor: Floor::Plain, finish: Finish::Neon };
 }
 
-/// One of `assets/palettes.toml`.
+/// A colour palette from `assets/palettes.toml`.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display, VariantArray)]
 #[strum(serialize_all = "lowercase")]
 pub(crate) enum Palette {

@@ -1,10 +1,10 @@
-//! The price of a smash: a meter that each side spends on it, and fills again by returning the ball.
+//! The smash meter: each side spends charge to smash, and recharges by returning the ball.
 
 use serde::Deserialize;
 
 use super::shots::Stroke;
 
-/// No meter holds more.
+/// The largest meter that rules may have.
 pub(crate) const MOST_CELLS: u8 = 12;
 
 /// The numbers under `[meter]` in `assets/rules/arcade.toml`, which explains them.
@@ -17,14 +17,14 @@ pub(crate) struct Meter {
 }
 
 impl Meter {
-    /// The cells that are full.
+    /// The number of full cells, given the number of empty cells.
     pub(crate) fn charge(self, spent: u8) -> u8 {
         self.cells.saturating_sub(spent)
     }
 
-    /// What is spent once a ball that came as `met` has gone back as `made`.
-    pub(super) fn after_hit(self, spent: u8, met: Stroke, made: Stroke) -> u8 {
-        match (met, made) {
+    /// The number of empty cells after a side returns an `incoming` stroke with an `outgoing` stroke.
+    pub(super) fn after_hit(self, spent: u8, incoming: Stroke, outgoing: Stroke) -> u8 {
+        match (incoming, outgoing) {
             (_, Stroke::Smash) => spent + self.price,
             (_, Stroke::Fumble) => spent,
             (Stroke::Smash, Stroke::Plain) => spent.saturating_sub(self.blocked),

@@ -1,5 +1,7 @@
-//! What moves, and the plain values that say where it all is. A piece's bounce is found in
-//! [`casts`] and turned in [`returns`], and [`fields`] has the pieces that are not solid.
+//! The ball, paddles, court pieces and score, and the plain values that hold their state.
+//!
+//! [`casts`] finds collisions, [`returns`] computes the velocity after each, and [`fields`] handles the
+//! pieces that are not solid.
 
 mod ball;
 pub(super) mod casts;
@@ -8,11 +10,11 @@ pub(super) mod entities;
 pub(super) mod events;
 pub(super) mod fields;
 pub(super) mod look;
-pub(super) mod marks;
 pub(super) mod meter;
 mod paddle;
 pub(super) mod physics;
 pub(super) mod piece;
+pub(super) mod piece_state;
 pub(super) mod pieces;
 pub(super) mod random;
 pub(super) mod returns;

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::events::{Happened, Moment, TickEvents};
+use super::events::{BallSample, Happened, TickEvents};
 use crate::game::{Match, Paddle, PaddleCommands, Phase, Rules, Stroke, Tick, TickSystems};
 
 pub(super) fn plugin(app: &mut App) {
@@ -11,22 +11,22 @@ pub(super) fn plugin(app: &mut App) {
 
 fn move_paddles(
     rules: Res<Rules>,
-    asked: Res<PaddleCommands>,
+    requested: Res<PaddleCommands>,
     mut tick: ResMut<Tick>,
     mut game: ResMut<Match>,
     mut events: ResMut<TickEvents>,
     mut paddles: Query<(&mut Paddle, &mut Transform)>,
 ) {
     events.0.clear();
-    let commands = *tick.commands.get_or_insert(asked.0);
+    let commands = *tick.commands.get_or_insert(requested.0);
     for (mut paddle, mut transform) in &mut paddles {
         let (side, mut share) = (paddle.side(), commands[paddle.side()].share());
         if let Some(shots) = rules.shots {
             if commands[side].smashes() && game.play.swings[side] == 0.0 && game.phase == Phase::Rally {
                 game.play.swings[side] = shots.swing;
-                let moment =
-                    Moment { fraction: 0.0, at: transform.translation.truncate(), velocity: Vec2::ZERO };
-                events.push(&game, Happened::Swing(side), moment);
+                let sample =
+                    BallSample { fraction: 0.0, at: transform.translation.truncate(), velocity: Vec2::ZERO };
+                events.push(&game, Happened::Swing(side), sample);
             }
             if game.stroke(&rules, side, 0.0) == Stroke::Fumble {
                 share *= shots.recovering_speed;

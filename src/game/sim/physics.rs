@@ -1,4 +1,4 @@
-//! Rapier's set-up. It steps inside the tick, and holds the walls, the paddles and the ball.
+//! Sets up Rapier, which steps inside the tick and holds colliders for the walls, paddles and ball.
 
 use bevy::prelude::*;
 use bevy::transform::systems::{StaticTransformOptimizations, mark_dirty_trees};
@@ -12,7 +12,7 @@ pub(super) fn plugin(app: &mut App) {
     let rapier = RapierPhysicsPlugin::<NoUserData>::default()
         .in_fixed_schedule()
         .with_custom_initialization(RapierContextInitialization::NoAutomaticRapierContext);
-    // The plugin makes these queues without registering them, so they would never be cleared.
+    // Rapier's plugin creates these message queues without registering them, so they would never be cleared.
     app.add_message::<CollisionEvent>()
         .add_message::<ContactForceEvent>()
         .add_message::<MassModifiedEvent>()
@@ -31,21 +31,21 @@ pub(super) fn plugin(app: &mut App) {
         )
         .add_systems(
             FixedUpdate,
-            follow_rules
+            sync_with_rules
                 .run_if(resource_changed::<Rules>)
                 .after(TickSystems::Rules)
                 .before(TickSystems::Paddles),
         )
-        .add_systems(FixedUpdate, place_ball.in_set(TickSystems::Score).after(keep_score));
+        .add_systems(FixedUpdate, sync_ball_collider.in_set(TickSystems::Score).after(keep_score));
 
-    // Now, not at startup, so that a tick can run before the first frame.
+    // Spawn the context now and not in `Startup`, so that a tick can run before the first frame.
     let mut simulation = RapierContextSimulation::default();
-    simulation.integration_parameters = IntegrationParameters { length_unit: UNITS_A_METRE, ..default() };
-    app.world_mut().spawn((simulation, RapierConfiguration::new(UNITS_A_METRE), DefaultRapierContext));
+    simulation.integration_parameters = IntegrationParameters { length_unit: UNITS_PER_METRE, ..default() };
+    app.world_mut().spawn((simulation, RapierConfiguration::new(UNITS_PER_METRE), DefaultRapierContext));
 }
 
 /// Rapier scales its tolerances, its speed limit and its gravity by this.
-const UNITS_A_METRE: f32 = 100.0;
+const UNITS_PER_METRE: f32 = 100.0;
 
 /// Thick enough that no dynamic body passes through in one tick.
 pub(crate) const WALL_THICKNESS: f32 = 400.0;
@@ -55,7 +55,8 @@ fn timestep_mode(rules: &Rules) -> TimestepMode {
 }
 
 pub(crate) fn add_bodies(world: &mut World, court: &CourtEntities) {
-    // With every type on, a sensor that asks for Rapier's own events gets the ball's too.
+    // With all collision types active, a sensor that asks for Rapier's own events also gets them for the
+    // ball.
     world.entity_mut(court.ball).insert((Collider::ball(BALL_RADIUS), ActiveCollisionTypes::all()));
     for side in Side::ALL {
         world.entity_mut(court.paddles[side]).insert(RigidBody::KinematicPositionBased);
@@ -65,18 +66,18 @@ pub(crate) fn add_bodies(world: &mut World, court: &CourtEntities) {
     }
 }
 
-/// The rules that Rapier's world was last made for.
+/// The rules that were last applied to Rapier's world.
 #[derive(Resource)]
-struct Followed(Rules);
+struct AppliedRules(Rules);
 
-/// Gives Rapier the step, the paddles' sizes and the pieces that the rules ask for.
-pub(crate) fn follow_rules(world: &mut World) {
+/// Updates Rapier's timestep, the paddle colliders and the pieces to match the current rules.
+pub(crate) fn sync_with_rules(world: &mut World) {
     let (court, rules) = (*world.resource::<CourtEntities>(), *world.resource::<Rules>());
-    let old = world.get_resource::<Followed>().map(|followed| followed.0);
+    let old = world.get_resource::<AppliedRules>().map(|applied| applied.0);
     if old == Some(rules) {
         return;
     }
-    world.insert_resource(Followed(rules));
+    world.insert_resource(AppliedRules(rules));
     world.insert_resource(timestep_mode(&rules));
     if old.is_some_and(|old| old.layout.undressed() != rules.layout.undressed()) {
         super::pieces::build(world);
@@ -87,8 +88,9 @@ pub(crate) fn follow_rules(world: &mut World) {
     }
 }
 
-/// The ball moves after Rapier's step, so a query would otherwise find it a tick behind.
-fn place_ball(
+/// Moves the ball's collider to the ball. The ball moves after Rapier's step, so a spatial query would
+/// otherwise find it one tick behind.
+fn sync_ball_collider(
     court: Res<CourtEntities>,
     balls: Query<(&Transform, &RapierColliderHandle)>,
     context: Single<(&mut RapierContextSimulation, &mut RapierContextColliders), With<DefaultRapierContext>>,

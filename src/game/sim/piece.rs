@@ -1,4 +1,4 @@
-//! One of a court's pieces: what it is, where it is at any instant, and its limits.
+//! A court piece: its data, its pose at any time, and the limits that it must stay within.
 
 use std::f64::consts::TAU;
 use std::fmt;
@@ -9,57 +9,65 @@ use strum::{Display, VariantArray};
 
 use super::shape::{Collision, Outline, Shape, ShapeInfo};
 
-/// No piece comes nearer to a goal line, so the paddles stay clear.
+/// No part of a piece may be further than this from the net, which keeps pieces clear of the paddles.
 pub(crate) const FURTHEST_X: f32 = 640.0;
-const FURTHEST_Y: f32 = 600.0;
+/// No piece's centre may be further than this above or below the middle of the court.
+const MAX_PIECE_Y: f32 = 600.0;
+/// The allowed slide periods, in milliseconds.
 const PERIODS: RangeInclusive<u16> = 500..=60_000;
-/// No part of a piece moves faster, in court units a second, so any ball can get away from it.
-const FASTEST: f32 = 500.0;
+/// No part of a piece may move faster than this, in court units per second, so the ball can always escape.
+const MAX_PIECE_SPEED: f32 = 500.0;
 
-/// A row of bricks has as many as fit at about this length, and one byte says which are gone.
+/// A row is divided into bricks of about this length, in court units.
 const BRICK_LENGTH: f32 = 75.0;
-const MOST_BRICKS: f32 = 8.0;
+/// The most bricks in a row, so that one byte can record which are broken.
+const MAX_BRICKS: f32 = 8.0;
 
-/// Where a piece's twin is.
+/// The court's symmetry, which decides where each piece's twin is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, VariantArray)]
 #[strum(serialize_all = "lowercase")]
 pub(crate) enum Twins {
-    /// In a mirror along the net.
+    /// Reflected across the net.
     Mirrored,
-    /// Half a turn about the centre.
+    /// Rotated by 180 degrees about the centre of the court.
     Turned,
 }
 
-/// All whole numbers, so that it is the same to the bit in a file, a replay and a packet.
+/// One piece of a court. All values are integers, so a piece is identical in a file, a replay and a packet.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Piece {
     pub(crate) shape: Shape,
     pub(crate) at: [i16; 2],
     pub(crate) size: [i16; 2],
-    /// Degrees anticlockwise, and degrees a second.
+    /// The starting rotation, in degrees anticlockwise.
     pub(crate) angle: i16,
+    /// The angular velocity, in degrees per second.
     pub(crate) spin: i16,
-    /// It swings this far either side of `at`, there and back in `period` milliseconds.
+    /// The piece slides this far to either side of `at`.
     pub(crate) slide: [i16; 2],
+    /// The duration of one full slide, there and back, in milliseconds.
     pub(crate) period: u16,
 }
 
-/// The limit that a piece is past.
+/// A limit that a piece exceeds.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Limit {
     Size(Shape),
     Angle,
     Period,
-    /// Each with how far it reaches, or how fast it goes.
+    /// The piece comes too close to a goal line. Holds its furthest distance from the net.
     Across(f32),
+    /// The piece's centre goes too far up or down. Holds its furthest distance from the middle.
     Up(f32),
+    /// The piece is too fast, mostly from sliding. Holds its top speed.
     Slide(f32),
+    /// The piece is too fast, mostly from spinning. Holds its top speed.
     Spin(f32),
     PortalsOverlap,
 }
 
 impl Limit {
-    /// The key of a court file that is to blame.
+    /// The court file key whose value breaks the limit.
     pub(crate) fn key(self) -> &'static str {
         match self {
             Self::Size(_) => "size",
@@ -87,10 +95,10 @@ impl fmt::Display for Limit {
                 write!(out, "keep the piece within {FURTHEST_X} of the net, and it reaches {x:.0}")
             }
             Self::Up(y) => {
-                write!(out, "keep the piece's centre within {FURTHEST_Y} of the middle, and it reaches {y}")
+                write!(out, "keep the piece's centre within {MAX_PIECE_Y} of the middle, and it reaches {y}")
             }
             Self::Slide(speed) | Self::Spin(speed) => {
-                write!(out, "move the piece at {FASTEST} units a second at most, not {speed:.0}")
+                write!(out, "move the piece at {MAX_PIECE_SPEED} units a second at most, not {speed:.0}")
             }
             Self::PortalsOverlap => write!(out, "keep a portal clear of its twin, which is its other end"),
         }
@@ -99,20 +107,22 @@ impl fmt::Display for Limit {
 
 /// Where a piece is at one instant, and how it is moving.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Placing {
+pub(crate) struct Placement {
     pub(crate) at: Vec2,
-    /// Radians, and radians a second.
+    /// In radians anticlockwise.
     pub(crate) angle: f32,
+    /// In radians per second.
     pub(crate) spin: f32,
     pub(crate) velocity: Vec2,
 }
 
+/// Converts a piece's integer coordinates to a `Vec2`.
 pub(crate) fn vector(pair: [i16; 2]) -> Vec2 {
     Vec2::from(pair.map(f32::from))
 }
 
 impl Piece {
-    /// One that stands still, and level.
+    /// Creates a piece that is stationary and unrotated.
     pub(crate) fn new(shape: Shape, at: [i16; 2], size: [i16; 2]) -> Self {
         Self { shape, at, size, angle: 0, spin: 0, slide: [0; 2], period: 4000 }
     }
@@ -121,7 +131,7 @@ impl Piece {
         vector(self.size)
     }
 
-    /// The radius of its corners.
+    /// The piece's corner radius.
     pub(crate) fn rounding(&self) -> f32 {
         match self.shape.info().outline {
             Outline::Circle | Outline::Capsule => self.size().min_element() / 2.0,
@@ -135,7 +145,7 @@ impl Piece {
 
     fn part_count(&self) -> f32 {
         match self.shape.info().collision {
-            Collision::Breaks => (self.size().x / BRICK_LENGTH).round().clamp(1.0, MOST_BRICKS),
+            Collision::Breaks => (self.size().x / BRICK_LENGTH).round().clamp(1.0, MAX_BRICKS),
             Collision::Deflects | Collision::Field | Collision::Teleports => 1.0,
         }
     }
@@ -145,21 +155,23 @@ impl Piece {
         self.size() / Vec2::new(self.part_count(), 1.0)
     }
 
-    /// The number of each part that is not `broken`, and how far along the piece its centre is.
+    /// The index of each unbroken part, and the offset of its centre along the piece. A part is one brick of
+    /// a row, or the whole of any other piece. `broken` is a bit mask of part indices.
     pub(crate) fn parts(&self, broken: u8) -> impl Iterator<Item = (u8, f32)> + use<> {
         let (count, length) = (self.part_count(), self.part_size().x);
         let standing = (0..count as u8).filter(move |part| broken >> part & 1 == 0);
         standing.map(move |part| (part, (f32::from(part) - (count - 1.0) / 2.0) * length))
     }
 
-    /// Its place at the end of the `step` seconds that lead up to `seconds` on the court's clock.
-    pub(crate) fn placing(&self, seconds: f64, step: f32) -> Placing {
+    /// The piece's pose at `seconds` on the court's clock. The velocity is averaged over the preceding `step`
+    /// seconds.
+    pub(crate) fn placing(&self, seconds: f64, step: f32) -> Placement {
         let at = |seconds: f64| {
             let turns = (seconds * 1e3 / f64::from(self.period)).fract();
             vector(self.at) + vector(self.slide) * ops::sin((turns * TAU) as f32)
         };
         let degrees = (f64::from(self.angle) + f64::from(self.spin) * seconds) % 360.0;
-        Placing {
+        Placement {
             at: at(seconds),
             angle: (degrees as f32).to_radians(),
             spin: f32::from(self.spin).to_radians(),
@@ -182,13 +194,14 @@ impl Piece {
     }
 
     pub(super) fn coincides_with(&self, other: &Self) -> bool {
-        // Decoding asks this before a court is checked, so the angles can be any numbers.
+        // Decoding calls this before the court is validated, so the subtraction must not overflow for any
+        // angles.
         let turn = i32::from(self.angle) - i32::from(other.angle);
         let same_way = self.shape.is_round() || turn % 180 == 0 && self.spin == other.spin;
         (self.at, self.slide) == (other.at, other.slide) && same_way
     }
 
-    /// The one check of a piece, whether it is from a file, a shared line, a peer or the editor.
+    /// Checks the piece against every limit. Court files, share codes, peers and the editor all use this.
     pub(crate) fn check(&self, twins: Twins) -> Result<(), Limit> {
         let core = self.size() / 2.0 - self.rounding();
         let radius = core.length() + self.rounding();
@@ -202,20 +215,22 @@ impl Piece {
         let speed = sliding + f32::from(self.spin).to_radians().abs() * radius;
 
         let ShapeInfo { sizes, collision, .. } = self.shape.info();
-        let is_even = !self.shape.is_round() || self.size[0] == self.size[1];
+        let has_valid_proportions = !self.shape.is_round() || self.size[0] == self.size[1];
         let twin = self.twin(twins);
         let (gap, closing) = (vector(self.at) - vector(twin.at), vector(self.slide) - vector(twin.slide));
-        // The least, over the whole slide.
+        // The smallest distance between the piece and its twin over the whole slide.
         let apart = (gap - closing * (gap.dot(closing) / closing.length_squared().max(1.0)).clamp(-1.0, 1.0))
             .length();
         Err(match () {
-            () if !(is_even && self.size.iter().all(|size| sizes.contains(size))) => Limit::Size(self.shape),
+            () if !(has_valid_proportions && self.size.iter().all(|size| sizes.contains(size))) => {
+                Limit::Size(self.shape)
+            }
             () if !(-360..=360).contains(&self.angle) => Limit::Angle,
             () if !PERIODS.contains(&self.period) => Limit::Period,
             () if reach.x > FURTHEST_X + 0.5 => Limit::Across(reach.x),
-            () if reach.y > FURTHEST_Y => Limit::Up(reach.y),
-            () if speed > FASTEST && sliding > speed / 2.0 => Limit::Slide(speed),
-            () if speed > FASTEST => Limit::Spin(speed),
+            () if reach.y > MAX_PIECE_Y => Limit::Up(reach.y),
+            () if speed > MAX_PIECE_SPEED && sliding > speed / 2.0 => Limit::Slide(speed),
+            () if speed > MAX_PIECE_SPEED => Limit::Spin(speed),
             () if *collision == Collision::Teleports && apart < self.size().x => Limit::PortalsOverlap,
             () => return Ok(()),
         })

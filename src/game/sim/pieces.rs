@@ -1,11 +1,12 @@
-//! The court's solid pieces as Rapier colliders. Their poses are a function of the match's clock, so a
-//! snapshot has all that is needed to rebuild them.
+//! Keeps the court's solid pieces as Rapier colliders.
+//!
+//! Their poses are a function of the match's clock, so they can be rebuilt from a snapshot.
 
 use bevy::prelude::*;
 use bevy_rapier2d::parry::shape::Cuboid;
 use bevy_rapier2d::prelude::{Collider, ColliderDisabled};
 
-use super::piece::{Piece, Placing};
+use super::piece::{Piece, Placement};
 use super::shape::{Collision, Outline, PieceKind};
 use crate::game::{Match, Rules, TickSystems};
 
@@ -13,15 +14,16 @@ pub(super) fn plugin(app: &mut App) {
     app.add_systems(FixedUpdate, move_pieces.in_set(TickSystems::Obstacles));
 }
 
-/// A piece, and where it ends the latest tick. Casts read this, as a `Transform` would round it.
+/// A solid piece and its pose at the end of the latest tick. Casts read this and not the `Transform`, which
+/// would round the angle.
 #[derive(Component)]
-pub(crate) struct Placed {
+pub(crate) struct PlacedPiece {
     pub(super) slot: usize,
     pub(super) piece: Piece,
-    pub(super) placing: Placing,
-    /// The shape of each brick, if it is a row of them.
+    pub(super) placing: Placement,
+    /// The shape of one brick, if the piece is a row of bricks.
     pub(super) brick: Option<Cuboid>,
-    /// The bricks that its collider lacks.
+    /// A bit mask of the bricks that have been removed from the collider.
     broken: u8,
 }
 
@@ -29,28 +31,29 @@ pub(crate) struct Placed {
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct PiecePose {
-    /// What it does.
+    /// What the piece does to the ball.
     pub kind: PieceKind,
-    /// Its centre.
+    /// The position of the piece's centre.
     pub at: Vec2,
-    /// Its length and thickness.
+    /// The piece's length and thickness.
     pub size: Vec2,
-    /// The radius of its corners: 0 for a box, and half its thickness for a circle or a bar.
+    /// The corner radius: 0 for a box, and half the thickness for a circle or a bar.
     pub rounding: f32,
-    /// Radians anticlockwise.
+    /// The rotation, in radians anticlockwise.
     pub angle: f32,
-    /// In court units a second at 100% game speed.
+    /// The velocity, in court units per second at 100% game speed.
     pub velocity: Vec2,
-    /// In radians a second at 100% game speed.
+    /// The angular velocity, in radians per second at 100% game speed.
     pub spin: f32,
 }
 
 impl Rules {
-    /// The court's pieces, with their twins and each brick that stands, where `game`'s latest tick left them.
+    /// The poses of the court's pieces and their twins after `game`'s latest tick. Each unbroken brick has
+    /// its own entry.
     pub fn pieces(&self, game: &Match) -> impl Iterator<Item = PiecePose> {
         let (play, step) = (game.play, self.step());
         self.layout.slots().flat_map(move |(slot, piece)| {
-            let Placing { at, angle, spin, velocity } = piece.placing(play.clock, step);
+            let Placement { at, angle, spin, velocity } = piece.placing(play.clock, step);
             let kind = piece.shape.info().kind;
             piece.parts(play.marks.broken[slot]).map(move |(_, along)| {
                 let (arm, size, rounding) =
@@ -69,13 +72,13 @@ impl Rules {
     }
 }
 
-impl Placing {
+impl Placement {
     pub(crate) fn transform(&self) -> Transform {
         Transform::from_translation(self.at.extend(0.0)).with_rotation(Quat::from_rotation_z(self.angle))
     }
 }
 
-/// `None` for a row with no bricks left.
+/// Builds a piece's collider without its `broken` bricks. Returns `None` for a row with no bricks left.
 fn collider(piece: &Piece, broken: u8) -> Option<Collider> {
     let (half, radius) = (piece.part_size() / 2.0, piece.rounding());
     let part = || match piece.shape.info().outline {
@@ -90,9 +93,9 @@ fn collider(piece: &Piece, broken: u8) -> Option<Collider> {
     (!bricks.is_empty()).then(|| Collider::compound(bricks))
 }
 
-/// Replaces the pieces with those of the court in the rules.
+/// Replaces the piece entities with those of the court in the current [`Rules`].
 pub(crate) fn build(world: &mut World) {
-    let old: Vec<_> = world.query_filtered::<Entity, With<Placed>>().iter(world).collect();
+    let old: Vec<_> = world.query_filtered::<Entity, With<PlacedPiece>>().iter(world).collect();
     old.into_iter().for_each(|entity| _ = world.despawn(entity));
     let rules = *world.resource::<Rules>();
     for (slot, piece) in rules.layout.slots().filter(|(_, piece)| piece.shape.is_solid()) {
@@ -100,7 +103,7 @@ pub(crate) fn build(world: &mut World) {
         let brick =
             (piece.shape.info().collision == Collision::Breaks).then(|| Cuboid::new(piece.part_size() / 2.0));
         let (shape, placed) =
-            (collider(&piece, 0).unwrap_or_default(), Placed { slot, piece, placing, brick, broken: 0 });
+            (collider(&piece, 0).unwrap_or_default(), PlacedPiece { slot, piece, placing, brick, broken: 0 });
         world.spawn((Name::new("piece"), shape, placing.transform(), placed));
     }
 }
@@ -108,7 +111,7 @@ pub(crate) fn build(world: &mut World) {
 fn move_pieces(
     rules: Res<Rules>,
     game: Res<Match>,
-    mut pieces: Query<(Entity, &mut Placed, &mut Transform)>,
+    mut pieces: Query<(Entity, &mut PlacedPiece, &mut Transform)>,
     mut commands: Commands,
 ) {
     for (entity, mut placed, mut transform) in &mut pieces {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// `SplitMix64`: its whole state is one number, so a snapshot copies it.
+/// A `SplitMix64` generator. Its whole state is one number, so a snapshot can copy it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Random(u64);
 
@@ -18,18 +18,18 @@ impl Random {
         mixed ^ (mixed >> 31)
     }
 
-    /// From 0 up to 1.
+    /// A uniform random number in `0.0..1.0`.
     pub(crate) fn unit(&mut self) -> f32 {
         const STEPS: u32 = 1 << f32::MANTISSA_DIGITS;
         (self.next_u64() >> (u64::BITS - f32::MANTISSA_DIGITS)) as f32 / STEPS as f32
     }
 
-    /// On a bell curve with a spread of one, which three uniform numbers add up to.
+    /// A roughly normal random number with mean 0 and standard deviation 1: the sum of three uniform numbers.
     pub(crate) fn bell(&mut self) -> f32 {
         self.signed() + self.signed() + self.signed()
     }
 
-    /// From -1 up to 1.
+    /// A uniform random number in `-1.0..1.0`.
     pub(crate) fn signed(&mut self) -> f32 {
         self.unit() * 2.0 - 1.0
     }

@@ -1,19 +1,19 @@
-//! The velocity that the ball leaves a serve, a paddle or an obstacle with.
+//! Computes the ball's velocity after a serve, a paddle hit or a bounce off an obstacle.
 
 use bevy::prelude::*;
 
 use super::casts::Impact;
 use super::rules::Returns;
-use super::shots::{LEAST_SPIN, Shots, Stroke};
-use super::state::Play;
-use super::trajectory::{STEEPEST, climb, heading};
+use super::shots::{MIN_SPIN, Shots, Stroke};
+use super::state::PlayState;
+use super::trajectory::{MAX_SHOT_ANGLE, climb, heading};
 use crate::game::{BALL_RADIUS, Match, Rules, Side, Snapshot};
 
 /// Where and how the ball met a paddle.
 #[derive(Clone, Copy)]
 pub(crate) struct Contact {
     pub(crate) side: Side,
-    /// From the paddle's centre up to the ball's.
+    /// The height of the ball's centre above the paddle's centre.
     pub(crate) above: f32,
     pub(crate) paddle_speed: f32,
     pub(crate) stroke: Stroke,
@@ -29,24 +29,27 @@ pub(crate) fn served_velocity(rules: &Rules, game: &mut Match, toward: Side) -> 
     velocity
 }
 
-/// Mirrors the ball about the normal, as the moving surface sees it.
+/// Reflects the ball's velocity about the normal, in the moving surface's frame of reference.
 pub(crate) fn bounced_velocity(rules: &Rules, impact: &Impact, incoming: Vec2) -> Vec2 {
     let mirrored = (incoming - impact.surface_velocity).reflect(impact.normal) + impact.surface_velocity;
-    // A surface that gives way must not leave the ball crawling.
-    let least = incoming.length().min(rules.tuning.serve_speed);
+    // A surface that is moving away must not slow the ball to a crawl.
+    let min_speed = incoming.length().min(rules.tuning.serve_speed);
     mirrored.try_normalize().unwrap_or(impact.normal)
-        * mirrored.length().clamp(least, incoming.length().max(rules.top_speed()))
+        * mirrored.length().clamp(min_speed, incoming.length().max(rules.top_speed()))
 }
 
-/// Counts the hit, and sends the ball back. The angle is bounded, so it always crosses the court.
+/// Counts a paddle hit, and returns the ball's new velocity. The angle is limited, so the ball always crosses
+/// the court.
 pub(crate) fn returned_velocity(rules: &Rules, game: &mut Match, contact: Contact, incoming: Vec2) -> Vec2 {
     let (tuning, away) = (&rules.tuning, contact.side.opposite());
     let half_length = rules.paddle_size(contact.side).y / 2.0;
-    let Play { swings, marks: before, stroke: met, .. } = game.play;
-    let marks = if rules.is_guarded() { before.after_hit(contact.side) } else { default() };
-    game.play = Play { swings, marks, released: marks.has_given_up_on_pieces(), ..game.play.lasting() };
+    let PlayState { swings, marks: before, stroke: incoming_stroke, .. } = game.play;
+    let marks = if rules.has_anti_stall() { before.after_hit(contact.side) } else { default() };
+    game.play =
+        PlayState { swings, marks, released: marks.has_reached_trap_limit(), ..game.play.carried_over() };
     if let Some(meter) = rules.meter {
-        game.play.spent[contact.side] = meter.after_hit(game.play.spent[contact.side], met, contact.stroke);
+        game.play.spent[contact.side] =
+            meter.after_hit(game.play.spent[contact.side], incoming_stroke, contact.stroke);
     }
     // A boost lasts for one shot.
     let speed = match before.boost {
@@ -54,7 +57,8 @@ pub(crate) fn returned_velocity(rules: &Rules, game: &mut Match, contact: Contac
         boost => (incoming.length() - boost).max(tuning.serve_speed),
     };
     let velocity = if rules.wall == Some(contact.side) {
-        // A plain mirror would let a level ball bounce off a still paddle for ever.
+        // With a plain reflection, a horizontal ball would bounce between the wall and a still paddle
+        // forever.
         heading(away, game.random.signed() * tuning.serve_angle * 1.5) * speed
     } else {
         game.rally += 1;
@@ -69,7 +73,7 @@ pub(crate) fn returned_velocity(rules: &Rules, game: &mut Match, contact: Contac
                     None => (degrees, speed * speed_up),
                     Some(shots) => {
                         let pace = tuning.serve_speed * ops::powf(speed_up, game.rally as f32);
-                        shot(shots, game, contact, slice, (degrees, pace))
+                        arcade_shot(shots, game, contact, slice, (degrees, pace))
                     }
                 };
                 heading(away, degrees) * speed.min(tuning.top_speed)
@@ -85,11 +89,12 @@ pub(crate) fn returned_velocity(rules: &Rules, game: &mut Match, contact: Contac
         }
     };
     game.fastest_ball = game.fastest_ball.max(velocity.length());
-    // Pieces can keep a ball on one path for ever. Arcade shots stray by a rule of their own.
-    let wildness = marks.wildness(game.rally).min(STEEPEST);
-    if wildness > 0.0 && rules.is_guarded() && rules.shots.is_none() {
-        let degrees = climb(velocity) + game.random.signed() * wildness;
-        return heading(away, degrees.clamp(-STEEPEST, STEEPEST)) * velocity.length();
+    // Anti-stall: pieces can keep the ball on one path forever, so long rallies get a random angle. Arcade
+    // rules add their own in `arcade_shot`.
+    let scatter = marks.scatter(game.rally).min(MAX_SHOT_ANGLE);
+    if scatter > 0.0 && rules.has_anti_stall() && rules.shots.is_none() {
+        let degrees = climb(velocity) + game.random.signed() * scatter;
+        return heading(away, degrees.clamp(-MAX_SHOT_ANGLE, MAX_SHOT_ANGLE)) * velocity.length();
     }
     velocity
 }
@@ -102,15 +107,23 @@ impl Snapshot {
     }
 }
 
-/// Makes an arcade shot of a plain return, given as its degrees and its speed.
-fn shot(shots: &Shots, game: &mut Match, contact: Contact, slice: f32, plain: (f32, f32)) -> (f32, f32) {
-    let wildness = game.rally.saturating_sub(shots.calm_hits) as f32 * shots.scatter;
-    let degrees = (plain.0 + game.random.signed() * wildness.min(STEEPEST)).clamp(-STEEPEST, STEEPEST);
+/// Applies arcade scatter, spin, smash and fumble to a plain return. Both `plain` and the result are an angle
+/// in degrees and a speed.
+fn arcade_shot(
+    shots: &Shots,
+    game: &mut Match,
+    contact: Contact,
+    slice: f32,
+    plain: (f32, f32),
+) -> (f32, f32) {
+    let scatter = game.rally.saturating_sub(shots.calm_hits) as f32 * shots.scatter;
+    let degrees =
+        (plain.0 + game.random.signed() * scatter.min(MAX_SHOT_ANGLE)).clamp(-MAX_SHOT_ANGLE, MAX_SHOT_ANGLE);
     game.play.stroke = contact.stroke;
     if contact.stroke == Stroke::Fumble {
         return (degrees / 3.0, plain.1 * shots.fumble_speed);
     }
-    game.play.spin = if slice.abs() < LEAST_SPIN { 0.0 } else { slice.clamp(-1.0, 1.0) };
+    game.play.spin = if slice.abs() < MIN_SPIN { 0.0 } else { slice.clamp(-1.0, 1.0) };
     game.play.swings[contact.side] = 0.0;
     (degrees, plain.1 * if contact.stroke == Stroke::Smash { shots.smash_speed } else { 1.0 })
 }

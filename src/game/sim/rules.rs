@@ -14,13 +14,13 @@ use crate::game::Side;
 use crate::pacing::Bounded;
 use crate::pacing::TickRate;
 
-/// From goal line to goal line, and from wall to wall, in court units.
+/// The court's size, from goal line to goal line and from wall to wall, in court units.
 pub(crate) const COURT: Vec2 = Vec2::new(1600.0, 900.0);
 /// The part of the world that is always in view: the court and its margins.
 pub(crate) const WORLD: Vec2 = Vec2::new(1920.0, 1080.0);
 pub(crate) const BALL_RADIUS: f32 = 12.0;
 pub(crate) const PADDLE_WIDTH: f32 = 22.0;
-/// From the net to the middle of a paddle.
+/// The distance from the net to the centre of a paddle.
 pub(crate) const PADDLE_X: f32 = 730.0;
 
 /// The points that win a match.
@@ -51,8 +51,8 @@ impl Style {
 
 /// Everything but the commands and the seed that decides how a match goes.
 ///
-/// A local match takes them from [`Settings`](crate::Settings), and then follows only a setting that
-/// changes. A replay or a host imposes its own.
+/// A local match takes its rules from [`Settings`](crate::Settings) at the start. After that, a rule is
+/// overwritten only when its setting changes. A replay or an online host supplies its own rules.
 #[derive(Resource, Debug, Clone, Copy, PartialEq)]
 pub struct Rules {
     pub(crate) style: Style,
@@ -60,15 +60,16 @@ pub struct Rules {
     pub(crate) tick_rate: TickRate,
     pub(crate) speed: GameSpeed,
     pub(crate) paddle_size: [PaddleSize; 2],
-    /// In practice, the side that is a wall. Nobody wins then.
+    /// In practice mode, the side whose paddle is a full-height wall. Such a match has no winner.
     pub(crate) wall: Option<Side>,
     pub(crate) tuning: Tuning,
-    /// Only arcade rules have them.
+    /// The tuning of the curve and the smash. `None` except under arcade rules.
     pub(crate) shots: Option<Shots>,
-    /// With none, a smash is free, as it is in a match that was stored before there was one.
+    /// The smash meter. `None` makes smashes free, as in matches stored before the meter existed.
     pub(crate) meter: Option<Meter>,
     pub(crate) layout: Court,
-    /// The match was stored before there were the guards of [`Marks`](super::marks::Marks), and keeps its bits.
+    /// True for a match stored before the anti-stall rules of [`PieceState`](super::piece_state::PieceState)
+    /// existed, so that it still plays back identically.
     pub(crate) unguarded: bool,
     /// Every booster that a shot crosses acts on the ball, and not only the first. This is true only for a match
     /// that was stored in version 3 of a format, on a court with several boosters.
@@ -83,11 +84,14 @@ pub(crate) struct Tuning {
     /// The part of the court, under the top wall, that a paddle cannot reach.
     pub(crate) top_gap: f32,
     pub(crate) serve_speed: f32,
-    /// The steepest serve.
+    /// The largest angle of a serve from horizontal.
     pub(crate) serve_angle: f32,
     pub(crate) top_speed: f32,
+    /// The wait before the first serve of a match.
     pub(crate) first_countdown: f32,
+    /// The wait before each later serve.
     pub(crate) countdown: f32,
+    /// The lead needed to win.
     pub(crate) win_by: u8,
     pub(crate) returns: Returns,
 }
@@ -96,6 +100,7 @@ pub(crate) struct Tuning {
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Returns {
+    /// The angle depends on where the ball meets the paddle, and on the paddle's speed.
     Aimed {
         /// The angle off the very end of a still paddle.
         edge_angle: f32,
@@ -104,21 +109,26 @@ pub(crate) enum Returns {
         /// What each hit multiplies the speed by.
         speed_up: f32,
     },
+    /// The paddle is divided into segments with fixed vertical speeds, as in the 1972 machine.
     Segments {
+        /// The ball's vertical speed for each segment, from the paddle's centre outward.
         vertical: [f32; 4],
+        /// Pairs of a rally length and the horizontal speed that applies from then on.
         faster: [(u32, f32); 2],
     },
 }
 
+/// The contents of one file in `assets/rules/`.
 #[derive(Deserialize)]
-struct File {
+struct RulesFile {
     #[serde(flatten)]
     tuning: Tuning,
     shots: Option<Shots>,
     meter: Option<Meter>,
 }
 
-static FILES: LazyLock<[File; 3]> = LazyLock::new(|| {
+/// The built-in rules, in the order of [`Style`]'s variants.
+static FILES: LazyLock<[RulesFile; 3]> = LazyLock::new(|| {
     [
         include_str!("../../../assets/rules/modern.toml"),
         include_str!("../../../assets/rules/classic.toml"),
@@ -151,13 +161,13 @@ impl Rules {
         }
     }
 
-    /// Modern or classic on the open court, in any look.
+    /// Whether these are modern or classic rules on the open court, with any look.
     pub(crate) fn is_plain(&self) -> bool {
         self.shots.is_none() && self.layout.undressed() == Court::OPEN
     }
 
-    /// Whether there are pieces, and guards against what they can do.
-    pub(crate) fn is_guarded(&self) -> bool {
+    /// Whether the anti-stall rules apply, which they do only on a court with pieces.
+    pub(crate) fn has_anti_stall(&self) -> bool {
         !self.unguarded && self.layout.originals().next().is_some()
     }
 
@@ -197,12 +207,12 @@ impl Rules {
         self.tuning.paddle_speed * self.step()
     }
 
-    /// The speed that a rally never passes, in court units a second.
+    /// The ball's speed limit, in court units per second.
     pub fn top_speed(&self) -> f32 {
         self.tuning.top_speed
     }
 
-    /// The score that wins against one of `other`.
+    /// The score needed to win when the opponent has `other` points.
     pub(crate) fn winning_score(&self, other: u32) -> u32 {
         u32::from(self.points.get()).max(other + u32::from(self.tuning.win_by))
     }
@@ -217,7 +227,7 @@ impl Rules {
         Duration::from_secs(1) / u32::from(self.tick_rate.get())
     }
 
-    /// The seconds of motion in one tick, which the game speed stretches.
+    /// The simulated seconds in one tick, scaled by the game speed.
     pub(crate) fn step(&self) -> f32 {
         self.speed_factor() / f32::from(self.tick_rate.get())
     }
@@ -257,7 +267,7 @@ impl Rules {
     }
 }
 
-/// No playable rules make a ball faster than this.
+/// No playable rules make the ball faster than this, in court units per second.
 pub(crate) const MAX_SPEED: f32 = 10_000.0;
-/// Nor a countdown longer than this.
+/// The longest countdown that playable rules may have, in seconds.
 pub(crate) const MAX_COUNTDOWN: f32 = 10.0;

@@ -2,9 +2,9 @@
 
 use bevy::prelude::*;
 
-use super::events::{Happened, Moment, TickEvents};
+use super::events::{BallSample, Happened, TickEvents};
 use super::returns::served_velocity;
-use super::state::Play;
+use super::state::PlayState;
 use crate::game::{Ball, CourtEntities, Match, Phase, Rules, Side, TickSystems};
 use crate::pacing::Interpolated;
 
@@ -12,7 +12,8 @@ pub(super) fn plugin(app: &mut App) {
     app.add_systems(FixedUpdate, keep_score.in_set(TickSystems::Score));
 }
 
-/// A ball that no paddle has touched for this long is served again. The slowest crossing is shorter.
+/// A ball that no paddle has touched for this long is served again. Even the slowest shot crosses the court
+/// in less time.
 const TRAPPED_SECONDS: f32 = 6.0;
 
 pub(crate) fn keep_score(
@@ -23,28 +24,29 @@ pub(crate) fn keep_score(
     mut events: ResMut<TickEvents>,
 ) -> Result {
     let (mut ball, mut transform, mut path) = balls.get_mut(court.ball)?;
-    // The countdown is for people to get ready, so the game speed leaves it alone.
+    // The countdown gives people time to get ready, so the game speed does not scale it.
     let seconds = f64::from(rules.tick_rate.get()).recip();
     if let Phase::Countdown { seconds_left, toward } = game.phase {
         let seconds_left = seconds_left - seconds as f32;
         game.phase = Phase::Countdown { seconds_left, toward };
         if seconds_left <= 0.0 {
             game.phase = Phase::Rally;
-            // It may be served from inside a piece.
-            game.play.marks.slipping = rules.is_guarded();
+            // The serve may start inside a piece.
+            game.play.marks.slipping = rules.has_anti_stall();
             ball.velocity = served_velocity(&rules, &mut game, toward);
             let at = transform.translation.truncate();
-            events.push(&game, Happened::Serve, Moment { fraction: 1.0, at, velocity: ball.velocity });
+            events.push(&game, Happened::Serve, BallSample { fraction: 1.0, at, velocity: ball.velocity });
         }
     } else if let Some(goal) = ball.out.take() {
-        // A second corner at one instant: the ball is drawn up to the line, then at the centre.
+        // Add a second waypoint at the same instant, so the ball is drawn up to the goal line and then at the
+        // centre.
         path.pass_through(goal.fraction, Vec3::ZERO);
         (transform.translation, ball.velocity) = default();
 
         let scorer = Side::toward(goal.velocity.x).opposite();
         events.push(&game, Happened::Point(scorer), goal);
         game.score[scorer] += 1;
-        (game.rally, game.play) = (0, game.play.lasting());
+        (game.rally, game.play) = (0, game.play.carried_over());
         game.phase = if game.wins_with(0, scorer, &rules) {
             events.push(&game, Happened::Win(scorer), goal);
             Phase::Over { winner: scorer }
@@ -52,12 +54,13 @@ pub(crate) fn keep_score(
             Phase::Countdown { seconds_left: rules.tuning.countdown, toward: scorer.opposite() }
         };
     } else if game.play.untouched > TRAPPED_SECONDS {
-        let moment = Moment { fraction: 1.0, at: transform.translation.truncate(), velocity: ball.velocity };
+        let sample =
+            BallSample { fraction: 1.0, at: transform.translation.truncate(), velocity: ball.velocity };
         path.pass_through(1.0, transform.translation);
         (transform.translation, ball.velocity) = default();
-        events.push(&game, Happened::Trapped, moment);
-        let marks = if rules.is_guarded() { game.play.marks.after_trap() } else { default() };
-        (game.rally, game.play) = (0, Play { released: true, marks, ..game.play.lasting() });
+        events.push(&game, Happened::Trapped, sample);
+        let marks = if rules.has_anti_stall() { game.play.marks.after_trap() } else { default() };
+        (game.rally, game.play) = (0, PlayState { released: true, marks, ..game.play.carried_over() });
         let toward = rules.wall.map_or(Side::toward(game.random.signed()), Side::opposite);
         game.phase = Phase::Countdown { seconds_left: rules.tuning.countdown, toward };
     }

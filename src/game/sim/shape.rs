@@ -23,15 +23,17 @@ pub(crate) enum Shape {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PieceKind {
-    /// The ball bounces off it.
+    /// The ball bounces off the piece.
     Solid,
-    /// It bounces off, and the brick is gone until the next point.
+    /// The ball bounces off, and the brick is gone until the next point.
     Brick,
-    /// It speeds up, and turns halfway along the booster's length. Only the first booster in a shot acts.
+    /// The ball speeds up, and turns halfway toward the booster's axis. Only the first booster in a shot
+    /// acts.
     Booster,
-    /// It comes out of the portal's twin, which is beside it in the list.
+    /// The ball comes out of the portal's twin, which is next to the portal in
+    /// [`Rules::pieces`](crate::Rules::pieces).
     Portal,
-    /// It bends toward the centre.
+    /// The ball curves toward the well's centre.
     Well,
 }
 

@@ -1,4 +1,4 @@
-//! The arcade's two shots: the curve and the smash.
+//! The two special shots of arcade rules: the curve and the smash.
 
 use serde::Deserialize;
 
@@ -15,7 +15,7 @@ pub(crate) struct Shots {
     pub(crate) scatter: f32,
 }
 
-/// How the ball was last struck.
+/// The kind of a paddle hit. A fumble is a weak return, from a swing that was mistimed or had no charge.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Stroke {
     #[default]
@@ -24,14 +24,14 @@ pub(crate) enum Stroke {
     Fumble,
 }
 
-/// A paddle slower than this share of its top speed puts no spin on the ball.
-pub(crate) const LEAST_SPIN: f32 = 0.3;
+/// A paddle moving slower than this fraction of its top speed puts no spin on the ball.
+pub(crate) const MIN_SPIN: f32 = 0.3;
 
-/// The share of its spin that a ball keeps at a wall.
+/// The fraction of its spin that the ball keeps when it bounces off a wall.
 pub(crate) const SPIN_KEPT: f32 = 0.5;
 
 impl Shots {
-    /// What a swing with this many seconds left would make of the ball.
+    /// The stroke that results if the ball is hit while the swing has `left` seconds to go.
     pub(crate) fn stroke(&self, left: f32) -> Stroke {
         match left {
             ..=0.0 => Stroke::Plain,

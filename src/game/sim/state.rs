@@ -1,9 +1,9 @@
-//! The plain values that make up a game, and their checksum.
+//! The plain values that make up a game's state.
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::marks::Marks;
+use super::piece_state::Marks;
 use super::random::Random;
 use super::rules::{COURT, MAX_COUNTDOWN, MAX_SPEED, Rules};
 use super::shots::Stroke;
@@ -14,15 +14,15 @@ use super::side::Side;
 pub struct PaddleCommand(pub(crate) i8);
 
 impl PaddleCommand {
-    /// Moves at a share of the paddle's top speed: 1 is up and -1 is down. More counts as 1.
+    /// Moves at `share` of the paddle's top speed, from -1 (down) to 1 (up). Larger values are clamped.
     pub fn new(share: f32) -> Self {
         Self((share.clamp(-1.0, 1.0) * 100.0).round() as i8)
     }
 
-    /// Also swings, as the smash button does under arcade rules. Give it for one tick.
+    /// Also starts a swing, as the smash button does under arcade rules. Send this for one tick only.
     #[must_use]
     pub fn with_smash(self) -> Self {
-        // The bytes past 100 are free, and are enough for the speed in steps of 4%.
+        // Magnitudes above 100 are otherwise unused, and can encode the speed in steps of 4%.
         let percent = self.percent();
         Self((101 + percent.abs() / 4) * if percent < 0 { -1 } else { 1 })
     }
@@ -31,7 +31,8 @@ impl PaddleCommand {
         self.0.unsigned_abs() > 100
     }
 
-    /// Of the paddle's top speed, upward. A file or a peer can send any byte.
+    /// The speed as a percentage of the top speed, positive up. Every byte is valid, since a file or a peer
+    /// can send any.
     pub(crate) fn percent(self) -> i8 {
         match self.smashes() {
             true => (self.0.unsigned_abs() - 101).min(25) as i8 * 4 * self.0.signum(),
@@ -39,6 +40,7 @@ impl PaddleCommand {
         }
     }
 
+    /// The speed as a fraction of the top speed, from -1 to 1.
     pub(crate) fn share(self) -> f32 {
         f32::from(self.percent()) / 100.0
     }
@@ -51,28 +53,29 @@ pub(crate) enum Phase {
     Over { winner: Side },
 }
 
-/// What arcade rules and a court's pieces add to the state of a match. In any other it stays as it is.
+/// The match state that arcade rules and court pieces add. A match with neither keeps the default values.
 #[derive(Debug, Default, Clone, Copy, PartialEq)]
-pub(crate) struct Play {
-    /// The seconds of motion so far, which the game speed stretches.
+pub(crate) struct PlayState {
+    /// The simulated seconds so far, scaled by the game speed. Piece poses are a function of this.
     pub(crate) clock: f64,
     /// How hard the ball is bending upward, from -1 to 1.
     pub(crate) spin: f32,
+    /// The kind of the latest paddle hit.
     pub(crate) stroke: Stroke,
     /// The seconds left of each paddle's swing, as the tick begins.
     pub(crate) swings: [f32; 2],
     /// The seconds since the serve, or the last hit.
     pub(crate) untouched: f32,
-    /// The ball was trapped, so it passes through the pieces until it is next hit.
+    /// The ball passes through all pieces until the next paddle hit, because it was trapped.
     pub(crate) released: bool,
     pub(crate) marks: Marks,
-    /// The empty cells of each side's meter.
+    /// The number of empty cells in each side's smash meter.
     pub(crate) spent: [u8; 2],
 }
 
-impl Play {
-    /// What lasts from one serve to the next.
-    pub(super) fn lasting(&self) -> Self {
+impl PlayState {
+    /// A fresh state that keeps only the clock and the meters, which carry over between shots and points.
+    pub(super) fn carried_over(&self) -> Self {
         Self { clock: self.clock, spent: self.spent, ..default() }
     }
 
@@ -99,7 +102,7 @@ pub struct Match {
     pub(crate) fastest_ball: f32,
     pub(crate) seconds: f64,
     pub(crate) random: Random,
-    pub(crate) play: Play,
+    pub(crate) play: PlayState,
 }
 
 impl Match {
@@ -108,8 +111,8 @@ impl Match {
         self.tick
     }
 
-    /// The seconds that those ticks add up to. A pose that is a function of it survives a seek and a
-    /// rollback.
+    /// The total duration of the ticks run so far, in seconds. A pose computed from this value stays correct
+    /// after a seek or a rollback.
     pub fn seconds(&self) -> f64 {
         self.seconds
     }
@@ -129,7 +132,7 @@ impl Match {
         self.play.spin
     }
 
-    /// The side that has won, once one has.
+    /// The winner, or `None` while the match is in progress.
     pub fn winner(&self) -> Option<Side> {
         match self.phase {
             Phase::Over { winner } => Some(winner),
@@ -137,7 +140,7 @@ impl Match {
         }
     }
 
-    /// Whether it can be played on from with no overflow or panic.
+    /// Whether play can continue from this state without an overflow or a panic.
     pub(crate) fn is_playable(&self) -> bool {
         let counts = [self.score[0], self.score[1], self.rally, self.longest_rally, self.hits];
         let countdown = match self.phase {
@@ -152,7 +155,7 @@ impl Match {
             && (0.0..f64::from(u32::MAX)).contains(&self.seconds)
     }
 
-    /// What a side's swing would make of the ball, `seconds` into this tick.
+    /// The stroke that results if `side` hits the ball `seconds` into this tick.
     pub(crate) fn stroke(&self, rules: &Rules, side: Side, seconds: f32) -> Stroke {
         match rules.shots.map_or(Stroke::Plain, |shots| shots.stroke(self.play.swings[side] - seconds)) {
             Stroke::Smash if !self.can_smash(rules, side) => Stroke::Fumble,
@@ -160,7 +163,8 @@ impl Match {
         }
     }
 
-    /// Whether the rules have a smash, and this side's meter can pay for one. If it cannot, a swing fumbles.
+    /// Whether the rules allow smashes and this side's meter has enough charge. Without the charge, a swing
+    /// fumbles.
     pub fn can_smash(&self, rules: &Rules, side: Side) -> bool {
         rules.shots.is_some()
             && rules.meter.is_none_or(|meter| meter.charge(self.play.spent[side]) >= meter.price)
@@ -170,13 +174,13 @@ impl Match {
         self.score[0] + self.score[1]
     }
 
-    /// Whether `side` wins with this many more points.
+    /// Whether `side` would win with `more` additional points.
     pub(crate) fn wins_with(&self, more: u32, side: Side, rules: &Rules) -> bool {
         rules.wall.is_none() && self.score[side] + more >= rules.winning_score(self.score[side.opposite()])
     }
 }
 
-/// A copy of the whole game. Running on from it with the same commands gives the same bits.
+/// A copy of the whole game. Running on from a snapshot with the same commands gives bit-identical results.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Snapshot {
     pub(crate) rules: Rules,
@@ -202,12 +206,12 @@ impl Snapshot {
             fastest_ball: 0.0,
             seconds: 0.0,
             random,
-            play: Play::default(),
+            play: PlayState::default(),
         };
         Self { rules, game, ball: Vec2::ZERO, ball_velocity: Vec2::ZERO, paddle_y: [0.0; 2] }
     }
 
-    /// Cuts a countdown to the short one between two points.
+    /// Shortens the current countdown to at most the length used between points.
     pub(crate) fn hurry(&mut self) {
         if let Phase::Countdown { seconds_left, .. } = &mut self.game.phase {
             *seconds_left = seconds_left.min(self.rules.tuning.countdown);

@@ -1,13 +1,13 @@
-//! How a tick runs: its order, who drives it, and how it is announced, copied and taken back.
+//! How a tick runs: its schedule, the source of its commands, its events, snapshots and rollback.
 
-pub(super) mod ledger;
+pub(super) mod history;
 pub(super) mod mode;
 pub(super) mod mods;
 pub(super) mod rollback;
+pub(super) mod schedule;
 pub(super) mod snapshot;
 pub(super) mod start;
-pub(super) mod turn;
 
 pub(super) fn plugin(app: &mut bevy::app::App) {
-    app.add_plugins((turn::plugin, start::plugin, mods::plugin, ledger::plugin, rollback::plugin));
+    app.add_plugins((schedule::plugin, start::plugin, mods::plugin, history::plugin, rollback::plugin));
 }

@@ -40,7 +40,7 @@ pub(crate) enum Driver {
     Replay,
     /// An online room: one or both players are at other machines.
     Peer,
-    /// Nowhere, so no tick runs.
+    /// There is no source of commands, so no tick runs.
     Nobody,
 }
 

@@ -1,4 +1,4 @@
-//! The resources of mods that belong to the match, and so go back with it.
+//! Resources that mods add to the match state, so that seeking and rollback restore them.
 
 use std::sync::Arc;
 
@@ -10,27 +10,27 @@ pub(super) fn plugin(app: &mut App) {
 
 /// Adds [`match_resource`](Self::match_resource) to Bevy's `App`.
 pub trait MatchResources {
-    /// Inserts a resource that is part of the match. Each match begins with a clone of `opening`, and a
-    /// seek or a rollback puts back what it was at that tick.
+    /// Inserts a resource that is part of the match. Each match begins with a clone of `opening`, and a seek
+    /// or a rollback restores the value that the resource had at that tick.
     ///
-    /// Change it only inside a tick, in reruns too, and keep anything that the ball can meet in step
-    /// with it from [`TickSystems::Obstacles`](crate::TickSystems::Obstacles).
+    /// Change the resource only inside a tick, including reruns. Update any collider that depends on it in
+    /// [`TickSystems::Obstacles`](crate::TickSystems::Obstacles).
     fn match_resource<R: Resource + Clone>(&mut self, opening: R) -> &mut Self;
 }
 
 impl MatchResources for App {
     fn match_resource<R: Resource + Clone>(&mut self, opening: R) -> &mut Self {
         let world = self.insert_resource(opening).world_mut();
-        let opening = copy::<R>(world);
-        world.get_resource_or_init::<Registry>().0.push((copy::<R>, opening));
+        let opening = save::<R>(world);
+        world.get_resource_or_init::<Registry>().0.push((save::<R>, opening));
         self
     }
 }
 
-/// Puts one resource back as it was.
-type Copied = Arc<dyn Fn(&mut World) + Send + Sync>;
+/// A saved resource, as a closure that writes the saved value back into the world.
+type SavedResource = Arc<dyn Fn(&mut World) + Send + Sync>;
 
-fn copy<R: Resource + Clone>(world: &World) -> Copied {
+fn save<R: Resource + Clone>(world: &World) -> SavedResource {
     let value = world.get_resource::<R>().cloned();
     Arc::new(move |world| match value.clone() {
         Some(value) => world.insert_resource(value),
@@ -38,21 +38,23 @@ fn copy<R: Resource + Clone>(world: &World) -> Copied {
     })
 }
 
-/// For each resource: how to copy it, and its copy from before any match.
+/// For each registered resource: the function that saves it, and its value at the start of a match.
 #[derive(Resource, Default)]
-struct Registry(Vec<(fn(&World) -> Copied, Copied)>);
+struct Registry(Vec<(fn(&World) -> SavedResource, SavedResource)>);
 
-/// A copy of all of them, which a [`Snapshot`](crate::Snapshot) has no room for.
+/// A saved copy of every registered resource. It is separate from [`Snapshot`](crate::Snapshot), which has a
+/// fixed size.
 #[derive(Clone, Default)]
-pub(crate) struct ModState(Vec<Copied>);
+pub(crate) struct ModState(Vec<SavedResource>);
 
 impl ModState {
+    /// The values that every match starts with.
     pub(crate) fn opening(world: &World) -> Self {
         Self(world.resource::<Registry>().0.iter().map(|(_, opening)| opening.clone()).collect())
     }
 
     pub(crate) fn take(world: &World) -> Self {
-        Self(world.resource::<Registry>().0.iter().map(|(copy, _)| copy(world)).collect())
+        Self(world.resource::<Registry>().0.iter().map(|(save, _)| save(world)).collect())
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -60,6 +62,6 @@ impl ModState {
     }
 
     pub(crate) fn restore(&self, world: &mut World) {
-        self.0.iter().for_each(|put_back| put_back(world));
+        self.0.iter().for_each(|restore| restore(world));
     }
 }

@@ -1,4 +1,4 @@
-//! Copies the game out of the world, and back in.
+//! Takes snapshots of the game from the ECS world, and restores them.
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
@@ -33,10 +33,11 @@ impl Snapshot {
         }
     }
 
-    /// Puts the game back as it was, rules included. Nothing is drawn on the way there.
+    /// Restores the game to this snapshot, rules included. The ball and paddles jump there with no
+    /// interpolation.
     ///
     /// # Panics
-    /// As [`Snapshot::take`] does.
+    /// In the same cases as [`Snapshot::take`].
     pub fn restore(&self, world: &mut World) {
         self.write(world);
         for entity in world.resource::<CourtEntities>().moving() {
@@ -45,7 +46,7 @@ impl Snapshot {
         world.trigger(Restored(*self));
     }
 
-    /// Sets the game's state and tells nobody, as a rollback needs.
+    /// Sets the game's state without triggering [`Restored`] or resetting interpolation, as a rollback needs.
     pub(crate) fn write(&self, world: &mut World) {
         change_rules(world, self.rules);
         *world.get_resource_or_insert_with(|| self.game) = self.game;
@@ -58,23 +59,23 @@ impl Snapshot {
         }
     }
 
-    /// Of the ball and the two paddles, in the order of [`CourtEntities::moving`].
+    /// The positions of the ball and the two paddles, in the order of [`CourtEntities::moving`].
     pub(crate) fn positions(&self) -> [Vec3; 3] {
         let [left, right] = Side::ALL.map(|side| Vec3::new(side.sign() * PADDLE_X, self.paddle_y[side], 0.0));
         [self.ball.extend(0.0), left, right]
     }
 }
 
-/// Changes the rules between two ticks. Bevy's fixed loop takes the new step at once.
+/// Changes the rules between two ticks. Bevy's fixed loop uses the new timestep immediately.
 pub(crate) fn change_rules(world: &mut World, rules: Rules) {
     world.resource_mut::<Time<Fixed>>().set_timestep(rules.timestep());
     if world.get_resource() != Some(&rules) {
         world.insert_resource(rules);
     }
-    physics::follow_rules(world);
+    physics::sync_with_rules(world);
 }
 
-/// Reads the game from a system in the fixed loop, where every `Transform` is the true one.
+/// Reads the game from a system in the fixed loop, where each `Transform` is simulated and not interpolated.
 #[derive(SystemParam)]
 pub(crate) struct GameState<'w, 's> {
     pub(crate) rules: Res<'w, Rules>,

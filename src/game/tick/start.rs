@@ -1,4 +1,4 @@
-//! The one way in which a match starts, and who takes part in it.
+//! Starts a match of any mode, and defines who controls each paddle.
 
 use bevy::prelude::*;
 
@@ -11,46 +11,47 @@ pub(super) fn plugin(app: &mut App) {
         .insert_resource(Players([Player::External; 2]));
 }
 
-/// Who steers a paddle.
+/// Who controls a paddle.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Player {
     /// A person, through [`ControlsPlugin`](crate::ControlsPlugin).
     Human,
-    /// The computer that a beginner can beat.
+    /// A computer player that a beginner can beat.
     Easy,
-    /// The computer that plays a fair game.
+    /// A computer player of average skill.
     Normal,
-    /// The computer that aims.
+    /// A computer player that aims its shots.
     Hard,
-    /// The computer that seldom misses.
+    /// A computer player that seldom misses.
     Expert,
     /// Your own system, which writes [`PaddleCommands`].
     #[strum(serialize = "program")]
     External,
     /// The ladder's first rival, who never moves back after a hit.
     Pip,
-    /// The second, who expects every ball to fly straight.
+    /// The second rival, who expects every ball to fly straight.
     Moth,
-    /// The third, who flinches at a smash.
+    /// The third rival, who flinches at a smash.
     Tuck,
-    /// The fourth, who waits high up the court.
+    /// The fourth rival, who waits high up the court.
     Juno,
-    /// The fifth, who smashes whenever the meter allows.
+    /// The fifth rival, who smashes whenever the meter allows.
     Brick,
-    /// The sixth, who curves every shot downward.
+    /// The sixth rival, who curves every shot downward.
     Vex,
-    /// The seventh, who misjudges a ball off a wall.
+    /// The seventh rival, who misjudges a ball off a wall.
     Echo,
-    /// The last, who tires in a long rally.
+    /// The last rival, who tires in a long rally.
     Zenith,
 }
 
 impl Player {
+    /// The computer's difficulty levels, easiest first.
     pub(crate) const LEVELS: [Self; 4] = [Self::Easy, Self::Normal, Self::Hard, Self::Expert];
 
-    /// The ladder, weakest first.
+    /// The ladder's rivals, weakest first.
     pub(crate) const RIVALS: [Self; 8] =
         [Self::Pip, Self::Moth, Self::Tuck, Self::Juno, Self::Brick, Self::Vex, Self::Echo, Self::Zenith];
 
@@ -59,7 +60,7 @@ impl Player {
     }
 }
 
-/// Who steers the left and the right paddle from this machine.
+/// Who controls the left and the right paddle on this machine.
 #[derive(Resource, Debug, Clone, Copy, PartialEq, Eq, Deref)]
 pub(crate) struct Players(pub(crate) [Player; 2]);
 
@@ -68,15 +69,16 @@ impl Players {
         Side::ALL.into_iter().filter(move |&side| self.0[side] == Player::Human)
     }
 
-    /// The side of the person who plays, if there is just one.
+    /// The human player's side, if exactly one player is human.
     pub(crate) fn lone_human(self) -> Option<Side> {
         self.humans().next().filter(|_| self.humans().count() == 1)
     }
 }
 
-/// A request for a match, in place of whatever is going on.
+/// A request to start a match, replacing the current match.
 #[derive(Debug)]
 pub(crate) struct Start {
+    /// The game before its first tick.
     pub(crate) opening: Snapshot,
     pub(crate) mode: MatchMode,
     pub(crate) players: [Player; 2],
@@ -84,12 +86,13 @@ pub(crate) struct Start {
     pub(crate) names: [String; 2],
 }
 
-/// Triggered once a match has been set up. Other modules end the last one's business and begin its.
+/// Triggered after a match has been set up, so that other modules can clean up after the previous match and
+/// prepare for this one.
 #[derive(Event, Deref)]
 pub(crate) struct MatchBegan(Start);
 
 impl Start {
-    /// Names each side after its player.
+    /// Creates a request with default names. Practice and drills label the two scores instead of the players.
     pub(crate) fn new(opening: Snapshot, mode: MatchMode, players: [Player; 2]) -> Self {
         let names = Side::ALL.map(|side| match (mode, players[side]) {
             (MatchMode::Practice, Player::Human) => "rally",
@@ -102,11 +105,12 @@ impl Start {
         Self { opening, mode, players, names: names.map(Into::into) }
     }
 
-    /// A match in which nobody at this machine steers.
+    /// A match in which no human or computer player on this machine controls a paddle.
     pub(crate) fn unattended(opening: Snapshot, mode: MatchMode) -> Self {
         Self::new(opening, mode, [Player::External; 2])
     }
 
+    /// Starts the match, and triggers [`MatchBegan`].
     pub(crate) fn apply(self, world: &mut World) {
         world.insert_resource(self.mode);
         world.insert_resource(self.mode.info().driver);
