@@ -71,8 +71,8 @@ pub struct Rules {
     /// True for a match stored before the anti-stall rules of [`PieceState`](super::piece_state::PieceState)
     /// existed, so that it still plays back identically.
     pub(crate) unguarded: bool,
-    /// Every booster that a shot crosses acts on the ball, and not only the first. This is true only for a match
-    /// that was stored in version 3 of a format, on a court with several boosters.
+    /// Every booster that a shot crosses acts on the ball, and not only the first. This is true only for a
+    /// match that was stored in format version 3, on a court with several boosters.
     pub(crate) stacked_boosts: bool,
 }
 
@@ -192,12 +192,14 @@ impl Rules {
         Vec2::new(PADDLE_WIDTH, length)
     }
 
-    /// Changes a paddle's length for this match alone. Call it in [`TickSystems::Rules`](crate::TickSystems::Rules).
+    /// Changes a paddle's length for this match only. Call this in
+    /// [`TickSystems::Rules`](crate::TickSystems::Rules).
     pub fn set_paddle_size(&mut self, side: Side, size: PaddleSize) {
         self.paddle_size[side] = size;
     }
 
-    /// Changes the game's speed for this match alone. Call it in [`TickSystems::Rules`](crate::TickSystems::Rules).
+    /// Changes the game's speed for this match only. Call this in
+    /// [`TickSystems::Rules`](crate::TickSystems::Rules).
     pub fn set_speed(&mut self, speed: GameSpeed) {
         self.speed = speed;
     }

@@ -50,7 +50,8 @@ pub(crate) enum Collision {
     Teleports,
 }
 
-/// A piece's geometry, which also decides its fields in the editor: a circle has one size and no angle or spin.
+/// A piece's geometry, which also decides its fields in the editor: a circle has one size and no angle or
+/// spin.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Outline {
     Circle,

@@ -51,7 +51,8 @@ pub enum TickSystems {
     /// In `FixedUpdate`, before `Paddles`: a mod may change this match's [`Rules`](crate::Rules). The change
     /// then applies to the whole tick, as it will in a replay.
     Rules,
-    /// In `FixedUpdate`, after `Score`: a mod reads [`TickEvents`](crate::TickEvents), and changes its own state.
+    /// In `FixedUpdate`, after `Score`: a mod reads [`TickEvents`](crate::TickEvents), and changes its own
+    /// state.
     React,
 }
 
