@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use crate::input::ControlsPlugin;
 use crate::{
     Player, clip, computer, game, input, lab, online, platform, replay, screens, session, settings,
-    start_match, ui, view, workshop,
+    start_match, storage, ui, view, workshop,
 };
 
 /// The whole game without its sights and sounds: pacing, rules, Rapier, computer players, settings
@@ -18,7 +18,7 @@ pub struct PongPlugin;
 
 impl Plugin for PongPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins((game::plugin, computer::plugin, replay::plugin, settings::plugin));
+        app.add_plugins((game::plugin, computer::plugin, replay::plugin, settings::plugin, storage::plugin));
         start_match(app.world_mut(), 0, [Player::Normal; 2]);
     }
 }

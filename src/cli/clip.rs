@@ -7,11 +7,10 @@ use bevy::gilrs::GilrsPlugin;
 use bevy::prelude::*;
 use bevy::window::ExitCondition;
 use bevy::winit::WinitPlugin;
-use indicatif::{ProgressBar, ProgressStyle};
 
 use super::flags::MatchFlags;
 use super::window::quiet_log;
-use super::{Outcome, Stop, cannot, update};
+use super::{Outcome, Stop, cannot, progress_bar, update};
 use crate::clip::{self, Clipped, Filming};
 use crate::platform::process::end_on_signals;
 use crate::replay::{self, Replay};
@@ -29,12 +28,10 @@ pub(super) fn run(
 ) -> Outcome {
     let points = replay.points();
     let index = wanted.map(|number| number as usize - 1).or_else(|| replay::best(&points)).unwrap_or(0);
+    let number = index + 1;
+    let count = points.len();
     let Some(point) = points.get(index).cloned() else {
-        return Err(cannot("make a clip of", file)(format!(
-            "it has no point {}; it has {}",
-            index + 1,
-            points.len()
-        )));
+        return Err(cannot("make a clip of", file)(format!("it has no point {number}; it has {count}")));
     };
     // Drawing takes a while, so find out first whether the file can be written.
     replaceable(&path).and_then(|file| LockedFolder::containing(&file)).map_err(cannot("write", &path))?;
@@ -56,10 +53,7 @@ pub(super) fn run(
     replay::watch(app.world_mut(), replay);
     clip::begin(app.world_mut(), point, path);
 
-    // It draws only on a terminal.
-    let style =
-        ProgressStyle::with_template("{bar:30} {pos}%, {eta} left; Ctrl+C cancels").expect("it is valid");
-    let progress = ProgressBar::new(100).with_style(style);
+    let progress = progress_bar(100, "{bar:30} {pos}%, {eta} left; Ctrl+C cancels");
     while !app.world().contains_resource::<Clipped>() {
         if let Some(filming) = app.world().get_resource::<Filming>() {
             progress.set_position(filming.percent().into());
@@ -68,12 +62,7 @@ pub(super) fn run(
     }
     progress.finish_and_clear();
     let (path, bytes) = app.world().resource::<Clipped>().0.clone().map_err(Stop::Failed)?;
-    complain(format_args!(
-        "point {} of {} is in {}, {:.1} MB",
-        index + 1,
-        points.len(),
-        path.display(),
-        bytes as f32 / 1e6
-    ));
+    let megabytes = bytes as f32 / 1e6;
+    complain(format_args!("point {number} of {count} is in {}, {megabytes:.1} MB", path.display()));
     Ok(())
 }

@@ -10,9 +10,9 @@ use crate::content::FoundCourt;
 use crate::game::{Player, Points, Style};
 use crate::lab::{Stepping, Throttle};
 use crate::online::{Code, Invitation, Relay, with_port};
-use crate::pacing::Bounded;
-use crate::pacing::{Present, TickRate};
+use crate::pacing::{Bounded, Present, TickRate};
 use crate::settings::{self, Named, Settings, Value, named};
+use crate::storage::complain;
 
 /// The smoothest Pong there is. With no subcommand, it opens the title screen.
 #[derive(Parser)]
@@ -262,12 +262,9 @@ impl MatchFlags {
     /// The settings of a run with no window, which reads no file unless it is told to.
     pub(super) fn headless_settings(&self) -> Settings {
         let in_force = self.over(self.config.as_deref());
-        in_force.problems.iter().for_each(crate::storage::complain);
+        in_force.problems.iter().for_each(complain);
         if let Some(path) = self.config.as_ref().filter(|path| !path.exists()) {
-            crate::storage::complain(format_args!(
-                "{} does not exist, so the defaults apply",
-                path.display()
-            ));
+            complain(format_args!("{} does not exist, so the defaults apply", path.display()));
         }
         in_force.settings
     }

@@ -1,7 +1,7 @@
 //! Reads a frames file: one frame time in milliseconds a line. It is streamed, so its size costs no memory.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek};
+use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::Path;
 use std::time::Duration;
 
@@ -11,9 +11,6 @@ use super::{Outcome, cannot};
 use crate::storage::{over_limit, quoted};
 
 const MOST_BYTES: u64 = 64_000_000;
-
-/// Only a comment can be longer, and the rest of it is passed over.
-const LONGEST_LINE: usize = 200;
 
 /// A day. The game counts 100 ms of any frame at most.
 const LONGEST_MILLISECONDS: f64 = 86_400_000.0;
@@ -32,65 +29,57 @@ impl Frames {
         };
         let frames = copied().map_err(cannot("read", path))?;
         let count = frames.times().try_fold(0, |count, time| time.map(|_| count + 1));
-        match count.map_err(cannot("use", path))? {
-            0 => {
-                Err(cannot("use", path)("it is empty; it needs one frame time in milliseconds on each line"))
-            }
-            _ => Ok(frames),
+        if count.map_err(cannot("use", path))? == 0 {
+            return Err(cannot("use", path)(
+                "it is empty; it needs one frame time in milliseconds on each line",
+            ));
         }
+        Ok(frames)
     }
 
     /// From the start, each time.
     pub(super) fn times(&self) -> impl Iterator<Item = Result<Duration, String>> {
-        let mut is_first = true;
-        lines(&self.0).zip(1..).filter_map(move |(line, number): (io::Result<String>, u64)| {
-            let line = match line {
-                Ok(line) => line,
-                Err(error) => return Some(Err(error.to_string())),
-            };
-            let entry = entry(&line)?;
-            let may_be_header = std::mem::take(&mut is_first) && entry.starts_with(char::is_alphabetic);
-            match entry.replacen(',', ".", 1).parse::<f64>() {
-                Ok(time) if (0.0..=LONGEST_MILLISECONDS).contains(&time) => {
-                    Some(Ok(Duration::from_secs_f64(time.abs() / 1e3)))
-                }
-                Err(_) if may_be_header => None,
-                _ => Some(Err(format!(
-                    "line {number}: {} is not a frame time, in milliseconds from 0 to {LONGEST_MILLISECONDS}",
-                    quoted(entry)
-                ))),
-            }
+        let mut file = &self.0;
+        let rewind_error = file.rewind().err().map(Err);
+        let lines = rewind_error.into_iter().chain(BufReader::new(DecodeReaderBytes::new(file)).split(b'\n'));
+        let mut is_first_entry = true;
+        lines.zip(1..).filter_map(move |(line, number): (io::Result<Vec<u8>>, u64)| {
+            let time = line
+                .map_err(|error| error.to_string())
+                .and_then(|line| parse_line(String::from_utf8_lossy(&line).trim(), &mut is_first_entry));
+            time.map_err(|problem| format!("line {number}: {problem}")).transpose()
         })
     }
 }
 
-fn lines(mut file: &File) -> impl Iterator<Item = io::Result<String>> {
-    let rewound = file.rewind().err().map(Err);
-    let mut bytes = BufReader::new(DecodeReaderBytes::new(file)).bytes().peekable();
-    rewound.into_iter().chain(std::iter::from_fn(move || {
-        bytes.peek()?;
-        let mut line = Vec::new();
-        while let Some(byte) = bytes.next() {
-            match byte {
-                Ok(b'\r') if matches!(bytes.peek(), Some(Ok(b'\n'))) => {}
-                Ok(b'\r' | b'\n') => break,
-                Ok(byte) => line.extend((line.len() < LONGEST_LINE).then_some(byte)),
-                Err(error) => return Some(Err(error)),
-            }
-        }
-        Some(Ok(String::from_utf8_lossy(&line).into_owned()))
-    }))
-}
-
-/// A line without its comment, its quotes and a spreadsheet's empty cells, unless nothing is left.
-fn entry(line: &str) -> Option<&str> {
-    let is_padding = |letter: char| letter.is_whitespace() || ",;\"\u{feff}".contains(letter);
-    let cell =
-        line.trim_end_matches(is_padding).trim_start_matches(|letter| letter != ',' && is_padding(letter));
-    // Such as #N/A and #DIV/0!, which stand where a time is missing.
+/// Returns `None` for a blank line, a comment or the header row, which only the first entry can be.
+fn parse_line(line: &str, is_first_entry: &mut bool) -> Result<Option<Duration>, String> {
+    if line.contains('\r') {
+        return Err("a carriage return alone does not end a line; save the file with LF or CRLF".into());
+    }
+    // A spreadsheet error, such as #N/A or #DIV/0!, stands for a missing time, so it is not a comment.
+    let cell = trim_cell(line);
     let is_error = cell.starts_with('#')
         && cell.contains(['/', '!', '?'])
         && !cell.contains(|letter: char| letter.is_lowercase() || letter.is_whitespace());
-    let entry = if is_error { cell } else { cell.split('#').next()?.trim_end_matches(is_padding) };
-    Some(entry).filter(|entry| !entry.is_empty())
+    let entry = if is_error { cell } else { trim_cell(cell.split('#').next().unwrap_or_default()) };
+    if entry.is_empty() {
+        return Ok(None);
+    }
+    let may_be_header = std::mem::take(is_first_entry) && entry.starts_with(char::is_alphabetic);
+    match entry.replacen(',', ".", 1).parse::<f64>() {
+        Ok(time) if (0.0..=LONGEST_MILLISECONDS).contains(&time) => {
+            Ok(Some(Duration::from_secs_f64(time.abs() / 1e3)))
+        }
+        Err(_) if may_be_header => Ok(None),
+        _ => Err(format!(
+            "{} is not a frame time, in milliseconds from 0 to {LONGEST_MILLISECONDS}",
+            quoted(entry)
+        )),
+    }
+}
+
+/// Removes trailing commas, and the quotes that CSV puts around a cell such as `16,7`.
+fn trim_cell(cell: &str) -> &str {
+    cell.trim_end_matches([',', ' ', '\t']).trim_matches('"')
 }

@@ -5,10 +5,9 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use bevy::prelude::*;
-use indicatif::{ProgressBar, ProgressStyle};
 
 use super::window::Desktop;
-use super::{Outcome, Stop, print};
+use super::{Outcome, Stop, print, progress_bar};
 use crate::lab::check::{Check, Finding, provenance};
 use crate::lab::measure::{self, Figures, SLEEP};
 use crate::lab::{Lab, Stepping, Throttle};
@@ -30,8 +29,7 @@ pub(super) fn throttles(length: Duration, json: bool) -> Outcome {
         print(format_args!("{oversleep}\n\nthrottle   frames/s   error p50 ms   error p99 ms    CPU %"))?;
     }
 
-    let progress = ProgressBar::new(THROTTLES.len() as u64);
-    progress.set_style(ProgressStyle::with_template("{spinner} {bar:20} {msg}").expect("it is valid"));
+    let progress = progress_bar(THROTTLES.len() as u64, "{spinner} {bar:20} {msg}");
     progress.enable_steady_tick(Duration::from_millis(200));
     for throttle in THROTTLES {
         let name = throttle.name();
@@ -84,12 +82,12 @@ pub(super) fn display(length: Duration, json: bool) -> Outcome {
         ];
         let [rate, missed, age] =
             figures.map(|figure| figure.unwrap_or(if json { "null" } else { "unknown" }.into()));
-        let (name, source) = (turn.name(), if reported { "reported" } else { "estimated" });
+        let source = if reported { "reported" } else { "estimated" };
         print(match json {
             true => format!(
-                r#"{{"timing":"{name}","refresh_hz":{rate},"fps":{fps:.2},"missed":{missed},"age_ms":{age},"source":"{source}"}}"#
+                r#"{{"timing":"{turn}","refresh_hz":{rate},"fps":{fps:.2},"missed":{missed},"age_ms":{age},"source":"{source}"}}"#
             ),
-            false => format!("{name:<8} {rate:>10} {fps:>10.2} {missed:>9} {age:>9}   {source}"),
+            false => format!("{turn:<8} {rate:>10} {fps:>10.2} {missed:>9} {age:>9}   {source}"),
         })?;
     }
     let notes =

@@ -29,9 +29,9 @@ use crate::storage::{complain, folders};
 use crate::{screens, start_match};
 use flags::{Cli, Command, Listed, MatchFlags};
 use outcome::{
-    Outcome, Stop, cannot, cannot_write, close_recording, headless, print, print_result, recordings, update,
+    Outcome, Stop, cannot, cannot_write, close_recording, headless, print, print_result, progress_bar,
+    recordings, update,
 };
-use overlap::distinct_files;
 use window::Desktop;
 
 /// Runs the `pong` program with this process's arguments.
@@ -76,11 +76,10 @@ fn dispatch(cli: Cli) -> Outcome {
             Desktop { quit_after, ..Desktop::new(&settings.into()) }.run(|world| replay::watch(world, replay))
         }
         Some(Command::Lab { throttle, stepping, quit_after, settings }) => {
-            let lab = Lab::default();
             let lab = Lab {
-                throttle: throttle.unwrap_or(lab.throttle),
-                stepping: stepping.unwrap_or(lab.stepping),
-                ..lab
+                throttle: throttle.unwrap_or_default(),
+                stepping: stepping.unwrap_or_default(),
+                ..default()
             };
             Desktop { quit_after, ..Desktop::new(&settings.into()) }
                 .run(|world| screens::open_lab(world, lab))

@@ -7,9 +7,7 @@ use bevy::prelude::*;
 
 use super::flags::{EndFlags, MatchFlags};
 use super::window::Desktop;
-use super::{
-    Outcome, Stop, close_recording, distinct_files, headless, print, print_result, recordings, update,
-};
+use super::{Outcome, Stop, close_recording, headless, print, print_result, recordings, update};
 use crate::game::{Player, Side};
 use crate::online::{
     self, Code, Directions, Entrant, Host, Invitation, Name, Nearby, Net, Online, Relay, Route, TICK_RATES,
@@ -141,7 +139,6 @@ fn run(
     tells_route: bool,
     connect: impl FnOnce(&mut Settings, Entrant) -> Outcome<Online>,
 ) -> Outcome {
-    distinct_files(&[&end.record, &game.config])?;
     let tell_route = tell_route.run_if(move || tells_route);
     if !end.headless {
         let mut desktop = Desktop { record: end.record.clone(), ..Desktop::new(game) };

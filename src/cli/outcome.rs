@@ -1,13 +1,16 @@
 //! What the subcommands share: how they fail, run with no window, record and print.
 
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::Path;
+
+use bevy::prelude::*;
+use indicatif::{ProgressBar, ProgressStyle};
+
 use crate::PongPlugin;
 use crate::game::Snapshot;
 use crate::replay::{self, Recordings};
 use crate::settings::Settings;
-use bevy::prelude::*;
-use std::fmt::Display;
-use std::io::{self, Write};
-use std::path::Path;
 
 /// Why a subcommand stops early.
 pub(super) enum Stop {
@@ -57,6 +60,12 @@ pub(super) fn recordings(named: Option<&Path>) -> Outcome<Recordings> {
 /// Ends the recording, if there is one, and fails if any of it was lost.
 pub(super) fn close_recording(world: &mut World) -> Outcome {
     replay::finish_recording(world).map_err(|problem| Stop::Failed(problem.to_string()))
+}
+
+/// A progress bar, which is drawn only on a terminal.
+pub(super) fn progress_bar(length: u64, template: &str) -> ProgressBar {
+    ProgressBar::new(length)
+        .with_style(ProgressStyle::with_template(template).expect("the template is valid"))
 }
 
 pub(super) fn print(text: impl Display) -> Outcome {

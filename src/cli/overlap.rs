@@ -37,11 +37,13 @@ fn check_files(
     config: &Option<PathBuf>,
     inputs: &[Option<PathBuf>],
 ) -> Outcome {
-    let mut named = outputs.to_vec();
-    named.push(config);
-    named.extend(inputs);
-    distinct_files(&named)?;
-
+    let named: Vec<_> = outputs.iter().copied().chain([config]).chain(inputs).flatten().collect();
+    for (index, path) in named.iter().enumerate() {
+        if named[..index].iter().any(|earlier| is_same_file(earlier, path)) {
+            let path = path.display();
+            return Err(Stop::Usage(format!("{path} is named by two flags; each needs a file of its own")));
+        }
+    }
     for output in outputs.iter().copied().flatten() {
         if player_files().any(|file| is_same_file(output, &file)) {
             return Err(Stop::Usage(format!(
@@ -57,20 +59,6 @@ fn check_files(
 fn player_files() -> impl Iterator<Item = PathBuf> {
     let courts = folders::courts().map(|folder| court_files(&folder)).unwrap_or_default();
     [folders::settings(), folders::ladder(), folders::records()].into_iter().flatten().chain(courts)
-}
-
-/// Refuses one file for two purposes, which would destroy what it holds.
-pub(super) fn distinct_files(paths: &[&Option<PathBuf>]) -> Outcome {
-    let paths: Vec<_> = paths.iter().copied().flatten().collect();
-    for (index, path) in paths.iter().enumerate() {
-        if paths[..index].iter().any(|earlier| is_same_file(earlier, path)) {
-            return Err(Stop::Usage(format!(
-                "{} is named by two flags; each needs a file of its own",
-                path.display()
-            )));
-        }
-    }
-    Ok(())
 }
 
 /// Whether two paths lead to one ordinary file, which need not exist yet. A device or a pipe may be shared.

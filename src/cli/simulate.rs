@@ -2,12 +2,12 @@
 
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 
 use super::flags::SimulateFlags;
 use super::frames::Frames;
-use super::trace::Trace;
-use super::{Outcome, Stop, close_recording, headless, print_result, recordings, update};
+use super::trace::{Trace, row};
+use super::{Outcome, Stop, close_recording, headless, print_result, progress_bar, recordings, update};
 use crate::game::{Match, Player, Snapshot, Style, Tick};
 use crate::online::random;
 use crate::platform::process::end_on_signals;
@@ -29,11 +29,9 @@ pub(super) fn run(flags: &SimulateFlags) -> Outcome {
     let mut trace = flags.trace.as_deref().map(Trace::create).transpose()?;
     let first_seed = flags.game.seed.unwrap_or_else(random);
 
-    // It draws only on a terminal.
-    let progress = if flags.matches > 1 { ProgressBar::new(flags.matches) } else { ProgressBar::hidden() };
-    progress.set_style(
-        ProgressStyle::with_template("{bar:30} {pos}/{len} matches, {eta} left").expect("it is valid"),
-    );
+    let template = "{bar:30} {pos}/{len} matches, {eta} left";
+    let progress =
+        if flags.matches > 1 { progress_bar(flags.matches, template) } else { ProgressBar::hidden() };
     for index in 0..flags.matches {
         // A new app, so that a match cannot depend on the clock that the one before it left.
         let mut app = headless(settings.clone());
@@ -73,7 +71,7 @@ fn play(
         *app.world_mut().resource_mut() = strategy;
         update(app)?;
         if let Some(trace) = &mut trace {
-            trace.add(app.world())?;
+            trace.write_row(&row(app.world()))?;
         }
     }
     trace.map_or(Ok(()), Trace::flush)

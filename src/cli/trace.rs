@@ -27,16 +27,11 @@ impl Trace {
         Ok(Self { path: path.into(), file, frame: 0 })
     }
 
-    /// Adds the frame that `world` has just finished.
-    pub(super) fn add(&mut self, world: &World) -> Outcome {
-        self.write(&row(world))
-    }
-
     pub(super) fn flush(&mut self) -> Outcome {
         self.file.flush().map_err(cannot_write(&self.path))
     }
 
-    fn write(&mut self, row: &str) -> Outcome {
+    pub(super) fn write_row(&mut self, row: &str) -> Outcome {
         writeln!(self.file, "{},{row}", self.frame).map_err(cannot_write(&self.path))?;
         self.frame += 1;
         Ok(())
@@ -47,7 +42,9 @@ impl Trace {
         let (stop, stops) = mpsc::channel();
         let saver = Saver::new(move |rows: &mut Vec<String>| {
             // Flushing lets the trace be followed live, and survive a kill.
-            if let Err(cause) = rows.iter().try_for_each(|row| self.write(row)).and_then(|()| self.flush()) {
+            if let Err(cause) =
+                rows.iter().try_for_each(|row| self.write_row(row)).and_then(|()| self.flush())
+            {
                 _ = stop.send(cause);
             }
             Ok(())
@@ -73,7 +70,7 @@ impl Trace {
 }
 
 /// The columns after `frame`, for the frame that `world` has just finished.
-fn row(world: &World) -> String {
+pub(super) fn row(world: &World) -> String {
     let court = world.resource::<CourtEntities>();
     let drawn = |entity| world.get::<Transform>(entity).map_or(Vec3::NAN, |pose| pose.translation);
     let [Vec3 { x, y, .. }, Vec3 { y: left, .. }, Vec3 { y: right, .. }] = court.moving().map(drawn);

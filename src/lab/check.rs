@@ -11,20 +11,14 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 /// Whose timing is in force. Ours goes first, since it finds the queue's depth, which both ages need.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Turn {
     Ours,
     Stock,
 }
 
 impl Turn {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Ours => "ours",
-            Self::Stock => "stock",
-        }
-    }
-
     /// The time that it takes to find the deadline, or to fill the queue.
     fn settling(self) -> Duration {
         Duration::from_secs(if self == Self::Ours { 5 } else { 2 })
@@ -45,20 +39,13 @@ pub(crate) struct Finding {
     pub(crate) reported: bool,
 }
 
-struct Sample {
-    seconds: f64,
-    period: Option<Duration>,
-    age: Option<Duration>,
-    reported: bool,
-}
-
 /// The check runs while this resource and the lab exist, until it has both findings.
 #[derive(Resource)]
 pub(crate) struct Check {
     length: Duration,
     /// Since the turn began.
     elapsed: Duration,
-    samples: Vec<Sample>,
+    samples: Vec<FrameTiming>,
     missed_before: u64,
     findings: Vec<Finding>,
 }
@@ -90,23 +77,22 @@ impl Check {
             self.missed_before = timing.missed_refreshes;
             return;
         }
-        let &FrameTiming { shown, refresh_period: period, age, reported, .. } = timing;
-        self.samples.push(Sample { seconds: shown.as_secs_f64(), period, age, reported });
+        self.samples.push(timing.clone());
         if self.elapsed < self.time_for(turn) {
             return;
         }
 
         let samples = std::mem::take(&mut self.samples);
-        let mean_seconds = |figure: fn(&Sample) -> Option<Duration>| {
+        let mean_seconds = |figure: fn(&FrameTiming) -> Option<Duration>| {
             let known = Vec::from_iter(samples.iter().filter_map(figure));
             (2 * known.len() > samples.len())
                 .then(|| known.iter().sum::<Duration>().as_secs_f64() / known.len() as f64)
         };
-        let refresh_hz = mean_seconds(|sample| sample.period).map(f64::recip);
+        let refresh_hz = mean_seconds(|sample| sample.refresh_period).map(f64::recip);
         self.elapsed = Duration::ZERO;
         self.findings.push(Finding {
             turn,
-            fps: samples.len() as f64 / samples.iter().map(|sample| sample.seconds).sum::<f64>(),
+            fps: samples.len() as f64 / samples.iter().map(|sample| sample.shown.as_secs_f64()).sum::<f64>(),
             refresh_hz,
             missed: refresh_hz.map(|_| timing.missed_refreshes - self.missed_before),
             age_ms: mean_seconds(|sample| sample.age).map(|age| age * 1e3),

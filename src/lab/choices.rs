@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
+use strum::{EnumMessage, IntoStaticStr, VariantArray};
 
 use crate::pacing::{TickRate, Wait};
 
@@ -24,68 +25,91 @@ impl Default for Lab {
     fn default() -> Self {
         // 50 does not divide into 60, so plain fixed stepping shows its judder.
         Self {
-            throttle: Throttle::Vsync,
-            stepping: Stepping::Split,
+            throttle: default(),
+            stepping: default(),
             tick_rate: TickRate::clamped(50),
             speed: 180,
-            load: Load::None,
+            load: default(),
         }
     }
 }
 
-/// Declares a choice: its variants, and for each its name and what to look for.
-macro_rules! choice {
-    ($(#[$doc:meta])* $kind:ident { $($variant:ident $name:literal $hint:literal,)+ }) => {
-        $(#[$doc])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-        pub(crate) enum $kind { $($variant),+ }
+/// What ends a frame.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, EnumMessage, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Throttle {
+    #[strum(message = "No wait: frames race and may tear, and per-frame stepping runs away.")]
+    None,
+    #[strum(message = "Sleeps for the rest of each frame. Every oversleep is kept, so it falls short of 60.")]
+    Sleep,
+    #[strum(message = "Spins until each deadline. Exact, but it takes a whole core.")]
+    Spin,
+    #[strum(
+        message = "Sleeps most of the way and spins the rest. As exact as spin, and nearly as cheap as sleep."
+    )]
+    Hybrid,
+    #[strum(message = "Waits for the display. The only throttle that keeps in step with the screen.")]
+    #[default]
+    Vsync,
+}
 
+/// How the board's motion is worked out.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, EnumMessage, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Stepping {
+    #[strum(message = "The same distance each frame. Even, but its speed follows the frame rate.")]
+    PerFrame,
+    #[strum(
+        message = "Speed times the measured frame time. Look for a fine shiver: the measurement is noisy."
+    )]
+    Variable,
+    #[strum(message = "Whole ticks only. Look for a judder whenever a frame has one tick more or less.")]
+    Fixed,
+    #[strum(message = "Blends the last two ticks. The judder is gone, but the measurement's shiver is back.")]
+    Interpolated,
+    #[strum(
+        message = "Blends ticks on the steadied clock, as the game does. Under vsync, look for nothing at all."
+    )]
+    Steadied,
+    #[strum(message = "All five at once. Follow one edge with your eyes in each band, and compare.")]
+    #[default]
+    Split,
+}
+
+/// Work that is added to each frame.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, EnumMessage, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Load {
+    #[strum(message = "No extra work in a frame.")]
+    #[default]
+    None,
+    #[strum(message = "8 ms of extra work in every frame. A good throttle hides it.")]
+    Steady,
+    #[strum(message = "From 0 to 12 ms of extra work. Watch the measured frame time wander.")]
+    Uneven,
+    #[strum(message = "A 40 ms spike each 90 frames. Per-frame stepping loses ground; the others catch up.")]
+    Spikes,
+}
+
+/// Gives each enum short names for what strum derives.
+macro_rules! menu_option {
+    ($($kind:ty),+) => {$(
         impl $kind {
-            pub(crate) const ALL: &[Self] = &[$(Self::$variant),+];
+            pub(crate) const ALL: &[Self] = Self::VARIANTS;
 
             pub(crate) fn name(self) -> &'static str {
-                match self { $(Self::$variant => $name),+ }
+                self.into()
             }
 
+            /// The help text that the lab's menu shows for this value.
             pub(crate) fn hint(self) -> &'static str {
-                match self { $(Self::$variant => $hint),+ }
+                self.get_message().unwrap_or_default()
             }
         }
-    };
+    )+};
 }
 
-choice! {
-    /// What ends a frame.
-    Throttle {
-        None "none" "No wait: frames race and may tear, and per-frame stepping runs away.",
-        Sleep "sleep" "Sleeps for the rest of each frame. Every oversleep is kept, so it falls short of 60.",
-        Spin "spin" "Spins until each deadline. Exact, but it takes a whole core.",
-        Hybrid "hybrid" "Sleeps most of the way and spins the rest. As exact as spin, and nearly as cheap as sleep.",
-        Vsync "vsync" "Waits for the display. The only throttle that keeps in step with the screen.",
-    }
-}
-
-choice! {
-    /// How the board's motion is worked out.
-    Stepping {
-        PerFrame "per-frame" "The same distance each frame. Even, but its speed follows the frame rate.",
-        Variable "variable" "Speed times the measured frame time. Look for a fine shiver: the measurement is noisy.",
-        Fixed "fixed" "Whole ticks only. Look for a judder whenever a frame has one tick more or less.",
-        Interpolated "interpolated" "Blends the last two ticks. The judder is gone, but the measurement's shiver is back.",
-        Steadied "steadied" "Blends ticks on the steadied clock, as the game does. Under vsync, look for nothing at all.",
-        Split "split" "All five at once. Follow one edge with your eyes in each band, and compare.",
-    }
-}
-
-choice! {
-    /// Work that is added to each frame.
-    Load {
-        None "none" "No extra work in a frame.",
-        Steady "steady" "8 ms of extra work in every frame. A good throttle hides it.",
-        Uneven "uneven" "From 0 to 12 ms of extra work. Watch the measured frame time wander.",
-        Spikes "spikes" "A 40 ms spike each 90 frames. Per-frame stepping loses ground; the others catch up.",
-    }
-}
+menu_option!(Throttle, Stepping, Load);
 
 impl Throttle {
     pub(super) fn wait(self) -> Option<Wait> {

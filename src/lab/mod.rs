@@ -75,12 +75,7 @@ fn burn_time(lab: Res<Lab>, mut frame: Local<u64>) {
         Load::None => 0,
         Load::Steady => 8,
         Load::Uneven => *frame * 7 % 13,
-        Load::Spikes => {
-            if frame.is_multiple_of(90) {
-                40
-            } else {
-                2
-            }
-        }
+        Load::Spikes if frame.is_multiple_of(90) => 40,
+        Load::Spikes => 2,
     }));
 }

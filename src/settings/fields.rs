@@ -4,7 +4,8 @@ use super::{Settings, Value};
 use crate::input::{Binding, Bindings, Control};
 
 /// A table of the settings file.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Table {
     Match,
     Video,
@@ -16,12 +17,6 @@ pub(crate) enum Table {
     Gamepad,
     Online,
     Remembered,
-}
-
-impl Table {
-    pub(super) fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
-    }
 }
 
 pub(crate) struct Field {
@@ -128,8 +123,7 @@ impl Table {
 impl Field {
     /// Its value as the file spells it, without quotes.
     pub(crate) fn spelled(&self, settings: &Settings) -> String {
-        let value = (self.get)(settings).to_toml();
-        value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+        (self.get)(settings).to_text()
     }
 
     /// The action that it gives a key to, if it is one of those.

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::Path;
 
+use strum::VariantNames;
 use toml_edit::{DocumentMut, TableLike};
 
 use super::{FIELDS, Field, Settings, Table};
@@ -21,17 +22,15 @@ pub(crate) struct Loaded {
 pub(crate) fn load(path: &Path) -> Result<Loaded, FileError> {
     let file = TomlFile::read(path, FORMAT)?;
     let (document, mut settings, mut found) = (&file.document, Settings::default(), file.flaws());
-    let mut tables: Vec<_> = FIELDS.iter().map(|field| field.table.name()).collect();
-    tables.dedup();
 
     for (name, item) in document.iter().filter(|&(name, _)| name != "version") {
         let span = document.key(name).and_then(toml_edit::Key::span).or(item.span());
-        if let Some(table) = item.as_table_like().filter(|_| tables.iter().any(|known| known == name)) {
-            read_table(name, table, &mut settings, &mut found);
+        if let (Ok(table), Some(entries)) = (name.parse(), item.as_table_like()) {
+            read_table(table, entries, &mut settings, &mut found);
         } else if let Some(field) = FIELDS.iter().find(|field| field.key == name) {
-            found.push((span, format!("{name} belongs under [{}]", field.table.name())));
+            found.push((span, format!("{name} belongs under [{}]", field.table)));
         } else {
-            let known = tables.join("], [");
+            let known = Table::VARIANTS.join("], [");
             found.push((span, format!("{} is not a table of settings; there are [{known}]", quoted(name))));
         }
     }
@@ -52,7 +51,7 @@ pub(crate) fn load(path: &Path) -> Result<Loaded, FileError> {
         .filter(|field| field.differs(&settings, &defaults))
         .find_map(|field| Some((field, field.taken_by(&settings)?)))
     {
-        let span = document.get(&field.table.name()).and_then(|table| table.get(field.key)?.span());
+        let span = document.get(&field.table.to_string()).and_then(|table| table.get(field.key)?.span());
         let (key, taken) = (field.key, field.spelled(&settings));
         found.push((span, format!("{key} cannot be {taken}, which {owner} has; each needs its own")));
         field.copy(&defaults, &mut settings);
@@ -63,13 +62,12 @@ pub(crate) fn load(path: &Path) -> Result<Loaded, FileError> {
     Ok(Loaded { settings, problems: file.describe(path, &found), has_rules })
 }
 
-fn read_table(name: &str, table: &dyn TableLike, settings: &mut Settings, found: &mut Vec<Flaw>) {
-    let fields: Vec<_> = FIELDS.iter().filter(|field| field.table.name() == name).collect();
-    for (key, item) in table.iter() {
-        let span = table.key(key).and_then(toml_edit::Key::span).or(item.span());
-        let Some(field) = fields.iter().find(|field| field.key == key) else {
-            let known: Vec<_> = fields.iter().map(|field| field.key).collect();
-            found.push((span, format!("[{name}] has no key {}; it has {}", quoted(key), known.join(", "))));
+fn read_table(table: Table, entries: &dyn TableLike, settings: &mut Settings, found: &mut Vec<Flaw>) {
+    for (key, item) in entries.iter() {
+        let span = entries.key(key).and_then(toml_edit::Key::span).or(item.span());
+        let Some(field) = table.fields().find(|field| field.key == key) else {
+            let known: Vec<_> = table.fields().map(|field| field.key).collect();
+            found.push((span, format!("[{table}] has no key {}; it has {}", quoted(key), known.join(", "))));
             continue;
         };
         let (value, text) = ((field.get_mut)(settings), item.as_value().and_then(spelling));
@@ -92,7 +90,7 @@ impl Change {
     }
 
     fn apply(&self, document: &mut DocumentMut) -> io::Result<()> {
-        TomlFile::set(document, &self.field.table.name(), self.field.key, self.value.clone())
+        TomlFile::set(document, &self.field.table.to_string(), self.field.key, self.value.clone())
     }
 }
 

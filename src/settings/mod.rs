@@ -23,5 +23,5 @@ pub(crate) use value::{Named, Value, named};
 pub use resource::Settings;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Settings>().add_plugins((requests::plugin, crate::storage::plugin));
+    app.init_resource::<Settings>().add_plugins(requests::plugin);
 }

@@ -1,12 +1,12 @@
 //! The [`Settings`] resource and its defaults.
 
+use bevy::prelude::*;
+
 use crate::game::{Court, GameSpeed, PaddleSize, Player, Points, Rules, Side, Style};
 use crate::input::{Bindings, Devices};
 use crate::online::Relay;
-use crate::pacing::Bounded;
-use crate::pacing::{FrameCap, FrameQueue, LowLag, Pacing, Present, TickRate};
+use crate::pacing::{Bounded, FrameCap, FrameQueue, LowLag, Pacing, Present, TickRate};
 use crate::ui::Theme;
-use bevy::prelude::*;
 
 pub(crate) type Volume = Bounded<0, 100>;
 pub(crate) type WindowWidth = Bounded<640, 7680>;

@@ -4,8 +4,7 @@ use crate::content::Catalogue;
 use crate::game::{Court, Player, Side, Style};
 use crate::input::{Button, Control, Key, MouseKey};
 use crate::online::Relay;
-use crate::pacing::Bounded;
-use crate::pacing::{FrameCap, LowLag, Present};
+use crate::pacing::{Bounded, FrameCap, LowLag, Present};
 use crate::storage::plain;
 use crate::ui::{Theme, capitalised, cycled, readable};
 
@@ -16,7 +15,14 @@ pub(crate) trait Value {
     /// Completes "it must be ...".
     fn allowed(&self) -> String;
     fn to_toml(&self) -> toml_edit::Value;
-    fn label(&self) -> String;
+    /// The value as the file has it, without quotes.
+    fn to_text(&self) -> String {
+        let value = self.to_toml();
+        value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+    }
+    fn label(&self) -> String {
+        self.to_text()
+    }
     /// Moves to the next or the previous value. A number moves between `stops`.
     fn step(&mut self, _step: i32, _stops: &[u16]) {}
 }
@@ -192,10 +198,6 @@ impl<const MIN: u16, const MAX: u16> Value for Bounded<MIN, MAX> {
         i64::from(self.get()).into()
     }
 
-    fn label(&self) -> String {
-        self.to_string()
-    }
-
     fn step(&mut self, step: i32, stops: &[u16]) {
         *self = Self::clamped(next_stop(self.get(), step, stops));
     }
@@ -241,10 +243,6 @@ impl Value for Relay {
     fn to_toml(&self) -> toml_edit::Value {
         self.to_string().into()
     }
-
-    fn label(&self) -> String {
-        self.to_string()
-    }
 }
 
 /// Room for the longest host name and a port.
@@ -265,9 +263,5 @@ impl Value for String {
 
     fn to_toml(&self) -> toml_edit::Value {
         self.as_str().into()
-    }
-
-    fn label(&self) -> String {
-        self.clone()
     }
 }

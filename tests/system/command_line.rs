@@ -40,7 +40,8 @@ fn a_frames_file_from_a_spreadsheet_reads_like_the_clean_one() {
     for bytes in [
         format!("Frame time (ms)\n{clean}").into(),
         clean.replace('\n', ",,\r\n").into(),
-        clean.replace('.', ",").replace('\n', ";\r").into(),
+        clean.replace('.', ",").into(),
+        clean.replace("16.5", "\"16,5\"").into(),
         format!("\u{feff}ms\n{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
     ] {
         assert!(trace(bytes) == expected);
@@ -108,6 +109,8 @@ fn a_bad_file_is_named_with_its_cause() {
         ("", "empty"),
         ("1\n#N/A", "line 2"),
         ("1\n2\n#DIV/0!,", "line 3"),
+        ("1\n16,7;", "line 2"),
+        ("16 # a note\r8\r", "carriage return"),
     ] {
         home.write("frames", frames);
         home.run("simulate --frames frames").assert_refused(1, words);

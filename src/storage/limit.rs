@@ -1,0 +1,19 @@
+//! Reads a file with a limit on its size.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+/// Reads a whole file, or fails once it proves to be over the limit, in bytes.
+pub(crate) fn read_limited(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if File::open(path)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+        return Err(over_limit(limit));
+    }
+    Ok(bytes)
+}
+
+pub(crate) fn over_limit(bytes: u64) -> io::Error {
+    let (amount, unit) = if bytes < 1_000_000 { (bytes / 1000, "KB") } else { (bytes / 1_000_000, "MB") };
+    io::Error::other(format!("it is over the limit of {amount} {unit}"))
+}
