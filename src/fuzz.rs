@@ -1,4 +1,4 @@
-//! What the fuzzers run, on bytes that a user or a peer could supply. `scripts/fuzz` builds them.
+//! Fuzz targets for the bytes that a user or a peer could supply. `scripts/fuzz` builds them.
 
 use std::path::Path;
 
@@ -11,35 +11,36 @@ use crate::{Court, Snapshot, settings};
 pub use crate::online::fuzz::fuzz as datagram;
 pub use crate::replay::fuzz as replay;
 
-/// Reads the bytes as a shared line, as a court, as settings, as records and as a ladder, and adds a win to that.
+/// Parses `bytes` as a share code, a court, settings, records and ladder progress. Checks that courts and
+/// settings survive being written and read again, and that saving a ladder win loses no progress.
 pub fn files(bytes: &[u8]) {
     let folder = tempfile::tempdir().expect("a temporary folder");
-    let written = |name: &str, bytes: &[u8]| {
+    let write_file = |name: &str, bytes: &[u8]| {
         let path = folder.path().join(name);
         std::fs::write(&path, bytes).expect("a writable folder");
         path
     };
-    let path = written("file.toml", bytes);
+    let path = write_file("file.toml", bytes);
     let shared = [line::read(&String::from_utf8_lossy(bytes)), line::unpack(bytes)];
     for layout in shared.into_iter().flatten().chain(Court::from_file(&path)) {
         assert_eq!(line::read(&line::write(&layout)), Ok(layout));
         assert!(Snapshot::opening(crate::Rules { layout, ..Default::default() }, 0).is_playable());
     }
     if let Ok(court) = Court::from_file(&path) {
-        let fewer =
+        let with_fewer_pieces =
             Court::new(court.name(), court.twins, court.look, &Vec::from_iter(court.originals().skip(1)));
         let mut catalogue = Catalogue::of(Some(folder.path().into()));
-        for (old, changed) in [(court, fewer), (fewer, court)] {
+        for (old, changed) in [(court, with_fewer_pieces), (with_fewer_pieces, court)] {
             if catalogue.replace(old, changed).is_ok_and(|saved| saved == changed) {
                 assert_eq!(Court::from_file(&path).ok(), Some(changed), "saving changed the court");
             }
         }
-        written("file.toml", bytes);
+        write_file("file.toml", bytes);
     }
     if let Ok(loaded) = settings::load(&path) {
         let printed = settings::to_toml(&loaded.settings);
         let again =
-            settings::load(&written("again.toml", printed.as_bytes())).expect("what it prints is valid");
+            settings::load(&write_file("again.toml", printed.as_bytes())).expect("what it prints is valid");
         assert_eq!((again.settings, again.problems), (loaded.settings, Vec::new()));
     }
     Records::load(&path).0.streaks(jiff::civil::date(2027, 1, 1));

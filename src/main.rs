@@ -1,4 +1,4 @@
-//! The `pong` program. All of it is in the library.
+//! The `pong` program's entry point. All of the code is in the library.
 
 fn main() -> std::process::ExitCode {
     pong::run()

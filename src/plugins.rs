@@ -9,8 +9,8 @@ use crate::{
     start_match, storage, ui, view, workshop,
 };
 
-/// The whole game without its sights and sounds: pacing, rules, Rapier, computer players, settings
-/// and replays. Add it after `MinimalPlugins` or `DefaultPlugins`; it adds what else it needs.
+/// The whole game without graphics or sound: pacing, rules, Rapier, computer players, settings and replays.
+/// Add it after `MinimalPlugins` or `DefaultPlugins`; it adds any other plugins that it needs.
 ///
 /// It begins with a match between two computers. [`start_match`] begins another.
 #[derive(Debug, Default)]
@@ -24,22 +24,22 @@ impl Plugin for PongPlugin {
 }
 
 /// The whole windowed game, as the `pong` program runs it: [`PongPlugin`], [`ControlsPlugin`], the
-/// mouse, sights, sounds, menus and online play. Add it after `DefaultPlugins`, or after
+/// mouse, graphics, sound, menus and online play. Add it after `DefaultPlugins`, or after
 /// `MinimalPlugins` to test it with no window.
 ///
-/// It begins on the title screen, and shows any match or replay that you start. It reads and writes
-/// none of the user's files: insert [`Settings`](crate::Settings) first to choose others than the
-/// defaults.
+/// It begins on the title screen, and shows any match or replay that you start. It reads and writes none of
+/// the user's files. To override the default settings, insert [`Settings`](crate::Settings) first.
 #[derive(Debug, Default)]
 pub struct DesktopPlugins;
 
 impl PluginGroup for DesktopPlugins {
     fn build(self) -> PluginGroupBuilder {
-        PluginGroupBuilder::start::<Self>().add(PongPlugin).add(ControlsPlugin).add(interface)
+        PluginGroupBuilder::start::<Self>().add(PongPlugin).add(ControlsPlugin).add(interface_plugin)
     }
 }
 
-fn interface(app: &mut App) {
+/// Adds everything that the player sees and hears, and the Bevy plugins for it that `MinimalPlugins` lacks.
+fn interface_plugin(app: &mut App) {
     if !app.is_plugin_added::<AssetPlugin>() {
         app.add_plugins(AssetPlugin::default()).init_asset::<Image>();
     }

@@ -1,4 +1,4 @@
-//! `pong replay FILE --clip OUT`: the real view, drawn with no window.
+//! `pong replay FILE --clip OUT`: renders one point of a replay to a GIF, without opening a window.
 
 use std::path::{Path, PathBuf};
 
@@ -10,33 +10,34 @@ use bevy::winit::WinitPlugin;
 
 use super::flags::MatchFlags;
 use super::window::quiet_log;
-use super::{Outcome, Stop, cannot, progress_bar, update};
+use super::{CommandResult, EarlyExit, cannot, progress_bar, update};
 use crate::clip::{self, Clipped, Filming};
-use crate::platform::process::end_on_signals;
+use crate::platform::process::exit_on_signals;
 use crate::replay::{self, Replay};
 use crate::settings::Settings;
 use crate::storage::{LockedFolder, complain, folders, replaceable};
 use crate::{PongPlugin, ui, view};
 
-/// `wanted` counts from 1.
+/// Saves a point of `replay`, which was read from `file`, as a GIF at `path`. `point_number` counts from 1,
+/// and `None` selects the best point.
 pub(super) fn run(
     file: &Path,
     replay: Replay,
-    wanted: Option<u64>,
+    point_number: Option<u64>,
     path: PathBuf,
     flags: &MatchFlags,
-) -> Outcome {
+) -> CommandResult {
     let points = replay.points();
-    let index = wanted.map(|number| number as usize - 1).or_else(|| replay::best(&points)).unwrap_or(0);
+    let index = point_number.map(|number| number as usize - 1).or_else(|| replay::best(&points)).unwrap_or(0);
     let number = index + 1;
     let count = points.len();
     let Some(point) = points.get(index).cloned() else {
         return Err(cannot("make a clip of", file)(format!("it has no point {number}; it has {count}")));
     };
-    // Drawing takes a while, so find out first whether the file can be written.
+    // Rendering is slow, so check first that the output can be written.
     replaceable(&path).and_then(|file| LockedFolder::containing(&file)).map_err(cannot("write", &path))?;
-    let in_force = flags.over(flags.config.clone().or_else(folders::settings).as_deref());
-    in_force.problems.iter().for_each(complain);
+    let effective = flags.load_settings(flags.config.clone().or_else(folders::settings).as_deref());
+    effective.problems.iter().for_each(complain);
     super::failure::explain_panics();
 
     let no_window =
@@ -44,9 +45,9 @@ pub(super) fn run(
     let engine =
         DefaultPlugins.set(no_window).set(quiet_log()).disable::<WinitPlugin>().disable::<GilrsPlugin>();
     let mut app = App::new();
-    app.insert_resource(Settings { frame_cap: None, ..in_force.settings })
+    app.insert_resource(Settings { frame_cap: None, ..effective.settings })
         .add_plugins((engine.disable::<TerminalCtrlCHandlerPlugin>(), PongPlugin))
-        .add_plugins((ui::plugin, view::plugin, clip::plugin, end_on_signals));
+        .add_plugins((ui::plugin, view::plugin, clip::plugin, exit_on_signals));
     app.finish();
     app.cleanup();
     update(&mut app)?;
@@ -61,7 +62,7 @@ pub(super) fn run(
         update(&mut app)?;
     }
     progress.finish_and_clear();
-    let (path, bytes) = app.world().resource::<Clipped>().0.clone().map_err(Stop::Failed)?;
+    let (path, bytes) = app.world().resource::<Clipped>().0.clone().map_err(EarlyExit::Failed)?;
     let megabytes = bytes as f32 / 1e6;
     complain(format_args!("point {number} of {count} is in {}, {megabytes:.1} MB", path.display()));
     Ok(())

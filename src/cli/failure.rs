@@ -1,4 +1,4 @@
-//! Tells why the game could not start, in words for this system, where its player will see them.
+//! Explains why the game could not start, with advice for the current operating system.
 
 use std::io::IsTerminal;
 
@@ -15,7 +15,8 @@ const DRIVER_ADVICE: &str = if cfg!(windows) {
 const DISPLAY_ADVICE: &str =
     if cfg!(target_os = "linux") { "Check DISPLAY or WAYLAND_DISPLAY" } else { "Start it from a desktop" };
 
-/// Writes to standard error. A game that was started from its icon has none, so it shows a box too.
+/// Prints `cause` to standard error. A game that was started from its icon has no terminal, so it shows a
+/// message box as well.
 pub(super) fn report(cause: &str) {
     complain(cause);
     if std::env::args_os().len() == 1 && !std::io::stderr().is_terminal() {
@@ -24,11 +25,12 @@ pub(super) fn report(cause: &str) {
     }
 }
 
-/// Bevy and winit report these only by panicking.
+/// Translates the panic message of a known start-up failure (a missing library, display or GPU) into advice.
+/// Bevy and winit report these failures only by panicking.
 fn explain(panic: &str) -> Option<String> {
-    let is_part_of_a_name = |letter: char| letter.is_ascii_alphanumeric() || "-_.".contains(letter);
+    let is_file_name_char = |letter: char| letter.is_ascii_alphanumeric() || "-_.".contains(letter);
     let library = panic
-        .split(|letter| !is_part_of_a_name(letter))
+        .split(|letter| !is_file_name_char(letter))
         .find(|word| word.starts_with("lib") && word.contains(".so"));
     Some(if let Some(library) = library {
         format!(
@@ -50,17 +52,18 @@ fn explain(panic: &str) -> Option<String> {
     })
 }
 
+/// Installs a panic hook that prints advice for known start-up failures, and exits with status 1.
 pub(super) fn explain_panics() {
-    let usual = std::panic::take_hook();
+    let default_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        let words = panic.payload_as_str().unwrap_or_default();
-        if let Some(ours) = explain(words) {
-            report(&ours);
+        let message = panic.payload_as_str().unwrap_or_default();
+        if let Some(advice) = explain(message) {
+            report(&advice);
             std::process::exit(1);
         }
-        usual(panic);
+        default_hook(panic);
         if std::thread::current().name() == Some("main") {
-            report(&format!("the game stopped on an error: {words}"));
+            report(&format!("the game stopped on an error: {message}"));
         }
     }));
 }

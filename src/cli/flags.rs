@@ -1,4 +1,4 @@
-//! The subcommands and their flags. The doc comments here are the program's help.
+//! The subcommands and their flags. Doc comments on clap's fields and variants are the `--help` text.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -50,7 +50,7 @@ pub(super) enum Command {
         #[arg(long, value_name = "FILE")]
         record: Option<PathBuf>,
         /// Close the window after this long
-        #[arg(long, value_name = "SECONDS", value_parser = seconds(0.0, A_YEAR), allow_negative_numbers = true)]
+        #[arg(long, value_name = "SECONDS", value_parser = seconds(0.0, SECONDS_PER_YEAR), allow_negative_numbers = true)]
         quit_after: Option<Duration>,
     },
     /// Play matches with no window, and print each result as a line of JSON
@@ -66,10 +66,10 @@ pub(super) enum Command {
         #[arg(long, value_name = "OUT.gif", conflicts_with_all = ["verify", "quit_after"])]
         clip: Option<PathBuf>,
         /// The point for --clip, counted from 1 [default: the best]
-        #[arg(long, value_name = "N", value_parser = whole_from(1), requires = "clip")]
+        #[arg(long, value_name = "N", value_parser = whole_number_from(1), requires = "clip")]
         point: Option<u64>,
         /// Close the window after this long
-        #[arg(long, value_name = "SECONDS", value_parser = seconds(0.0, A_YEAR), conflicts_with = "verify")]
+        #[arg(long, value_name = "SECONDS", value_parser = seconds(0.0, SECONDS_PER_YEAR), conflicts_with = "verify")]
         quit_after: Option<Duration>,
         #[command(flatten)]
         settings: ConfigFlag,
@@ -77,13 +77,13 @@ pub(super) enum Command {
     /// Compare game loops on a scrolling checkerboard
     Lab {
         /// What ends a frame [default: vsync]
-        #[arg(long, value_parser = ByName::<Throttle>::new())]
+        #[arg(long, value_parser = NameParser::<Throttle>::new())]
         throttle: Option<Throttle>,
         /// How the board moves [default: split]
-        #[arg(long, value_parser = ByName::<Stepping>::new())]
+        #[arg(long, value_parser = NameParser::<Stepping>::new())]
         stepping: Option<Stepping>,
         /// Close the window after this long
-        #[arg(long, value_name = "SECONDS", value_parser = seconds(0.0, A_YEAR), allow_negative_numbers = true)]
+        #[arg(long, value_name = "SECONDS", value_parser = seconds(0.0, SECONDS_PER_YEAR), allow_negative_numbers = true)]
         quit_after: Option<Duration>,
         #[command(flatten)]
         settings: ConfigFlag,
@@ -108,7 +108,7 @@ pub(super) enum Command {
     /// Print the courts, the rivals from the weakest, or the open games on this network, one a line
     List {
         #[arg(value_enum, ignore_case = true)]
-        what: Listed,
+        what: ListKind,
     },
     /// Print a court as one line of text, which --court and the Workshop take
     Share {
@@ -130,7 +130,7 @@ pub(super) enum Command {
         #[arg(long)]
         internet: bool,
         #[command(flatten)]
-        end: EndFlags,
+        online_flags: OnlineFlags,
     },
     /// Join a friend who is hosting
     Join {
@@ -143,12 +143,12 @@ pub(super) enum Command {
         #[command(flatten)]
         settings: ConfigFlag,
         #[command(flatten)]
-        end: EndFlags,
+        online_flags: OnlineFlags,
     },
 }
 
 #[derive(ValueEnum, Clone, Copy)]
-pub(super) enum Listed {
+pub(super) enum ListKind {
     Courts,
     Rivals,
     Games,
@@ -158,19 +158,19 @@ pub(super) enum Listed {
 #[command(allow_negative_numbers = true)]
 pub(super) struct MatchFlags {
     /// Who plays on the left [default: human; in simulate, normal]
-    #[arg(long, value_name = "PLAYER", value_parser = ByName::<Player>::new())]
+    #[arg(long, value_name = "PLAYER", value_parser = NameParser::<Player>::new())]
     pub(super) left: Option<Player>,
     /// Who plays on the right [default: normal]
-    #[arg(long, value_name = "PLAYER", value_parser = ByName::<Player>::new())]
+    #[arg(long, value_name = "PLAYER", value_parser = NameParser::<Player>::new())]
     pub(super) right: Option<Player>,
     /// Decides the serves and the computer's errors [default: random]
-    #[arg(long, value_parser = whole_from(0))]
+    #[arg(long, value_parser = whole_number_from(0))]
     pub(super) seed: Option<u64>,
     /// The points that win, 1 to 99 [default: 11; in arcade, 5]
     #[arg(long, value_parser = bounded::<1, 99>)]
     pub(super) points: Option<Points>,
     /// The family of rules [default: modern]
-    #[arg(long, value_parser = ByName::<Style>::new())]
+    #[arg(long, value_parser = NameParser::<Style>::new())]
     pub(super) rules: Option<Style>,
     /// A name from `pong list courts`, a court file, or a line from `pong share` [default: open]
     #[arg(long, value_name = "NAME|FILE|LINE", value_parser = crate::content::find_court)]
@@ -179,14 +179,14 @@ pub(super) struct MatchFlags {
     #[arg(long, value_name = "RATE", value_parser = bounded::<10, 1000>)]
     pub(super) tick_rate: Option<TickRate>,
     /// How frames reach the screen [default: vsync]
-    #[arg(long, value_name = "MODE", value_parser = ByName::<Present>::new())]
+    #[arg(long, value_name = "MODE", value_parser = NameParser::<Present>::new())]
     pub(super) present_mode: Option<Present>,
     /// The settings file [default: the user's; with no window, none]
     #[arg(long, value_name = "FILE")]
     pub(super) config: Option<PathBuf>,
-    /// The rules if the file has chosen none.
+    /// The rules to use if neither `--rules` nor the settings file chooses any. This is not a flag.
     #[arg(skip)]
-    pub(super) first_rules: Option<Style>,
+    pub(super) default_rules: Option<Style>,
 }
 
 #[derive(Args)]
@@ -200,21 +200,21 @@ pub(super) struct SimulateFlags {
     #[arg(long, value_name = "FILE")]
     pub(super) record: Option<PathBuf>,
     /// Stop on exactly this tick
-    #[arg(long, value_name = "N", value_parser = whole_from(0))]
+    #[arg(long, value_name = "N", value_parser = whole_number_from(0))]
     pub(super) ticks: Option<u64>,
     /// Play this many matches, on seeds S, S+1 and so on
-    #[arg(long, value_name = "N", default_value = "1", value_parser = whole_from(1))]
+    #[arg(long, value_name = "N", default_value = "1", value_parser = whole_number_from(1))]
     pub(super) matches: u64,
     /// Frame times in milliseconds, one a line [default: one tick a frame]
     #[arg(long, value_name = "FILE")]
     pub(super) frames: Option<PathBuf>,
 }
 
-/// The flags of either end of an online game.
+/// The flags that `pong host` and `pong join` share.
 #[derive(Args)]
-pub(super) struct EndFlags {
+pub(super) struct OnlineFlags {
     /// Who plays at this end [default: human; with --headless, normal]
-    #[arg(long = "as", value_name = "PLAYER", value_parser = ByName::<Player>::new())]
+    #[arg(long = "as", value_name = "PLAYER", value_parser = NameParser::<Player>::new())]
     pub(super) player: Option<Player>,
     /// Open no window, and print the result
     #[arg(long)]
@@ -230,15 +230,16 @@ pub(super) struct EndFlags {
     pub(super) relay: Option<Relay>,
 }
 
-/// The settings for this run.
-pub(super) struct InForce {
+/// The settings for this run, after flags have overridden the file.
+pub(super) struct EffectiveSettings {
     pub(super) settings: Settings,
+    /// A message for each problem in the settings file.
     pub(super) problems: Vec<String>,
 }
 
 impl MatchFlags {
-    /// The file's settings, with these flags over them.
-    pub(super) fn over(&self, path: Option<&Path>) -> InForce {
+    /// Loads the settings from `path`, or the defaults if it is `None`, and overrides them with these flags.
+    pub(super) fn load_settings(&self, path: Option<&Path>) -> EffectiveSettings {
         let loaded = path.map(|path| (path.display(), settings::load(path)));
         let has_rules = matches!(&loaded, Some((_, Ok(loaded))) if loaded.has_rules);
         let (mut settings, problems) = match loaded {
@@ -253,28 +254,30 @@ impl MatchFlags {
         settings.points = self.points.unwrap_or(settings.points);
         settings.arcade_points = self.points.unwrap_or(settings.arcade_points);
         settings.court = self.court.as_ref().map_or(settings.court, |found| found.court);
-        settings.style = self.rules.or(self.first_rules.filter(|_| !has_rules)).unwrap_or(settings.style);
+        settings.style = self.rules.or(self.default_rules.filter(|_| !has_rules)).unwrap_or(settings.style);
         settings.tick_rate = self.tick_rate.unwrap_or(settings.tick_rate);
         settings.present_mode = self.present_mode.unwrap_or(settings.present_mode);
-        InForce { settings, problems }
+        EffectiveSettings { settings, problems }
     }
 
-    /// The settings of a run with no window, which reads no file unless it is told to.
+    /// The settings for a run with no window, which reads a settings file only if `--config` names one.
+    /// Problems with the file go to standard error.
     pub(super) fn headless_settings(&self) -> Settings {
-        let in_force = self.over(self.config.as_deref());
-        in_force.problems.iter().for_each(complain);
+        let effective = self.load_settings(self.config.as_deref());
+        effective.problems.iter().for_each(complain);
         if let Some(path) = self.config.as_ref().filter(|path| !path.exists()) {
             complain(format_args!("{} does not exist, so the defaults apply", path.display()));
         }
-        in_force.settings
+        effective.settings
     }
 
-    /// With either side named, a person's usual side no longer applies: they are on the left.
-    pub(super) fn players(&self, mut usual: [Player; 2]) -> [Player; 2] {
-        if self.left.or(self.right).is_some() && usual[1] == Player::Human {
-            usual.reverse();
+    /// The left and right players: `defaults`, overridden by `--left` and `--right`. If either flag is given,
+    /// the default human moves to the left, whichever side the settings prefer.
+    pub(super) fn players(&self, mut defaults: [Player; 2]) -> [Player; 2] {
+        if self.left.or(self.right).is_some() && defaults[1] == Player::Human {
+            defaults.reverse();
         }
-        [self.left.unwrap_or(usual[0]), self.right.unwrap_or(usual[1])]
+        [self.left.unwrap_or(defaults[0]), self.right.unwrap_or(defaults[1])]
     }
 }
 
@@ -283,17 +286,17 @@ named! {
     Stepping: Stepping::ALL.iter().copied();
 }
 
-/// Reads a name as the settings file does, and lists the names in the help.
+/// A clap parser that accepts the same names as the settings file, and lists them in `--help`.
 #[derive(Clone)]
-struct ByName<T>(std::marker::PhantomData<T>);
+struct NameParser<T>(std::marker::PhantomData<T>);
 
-impl<T> ByName<T> {
+impl<T> NameParser<T> {
     fn new() -> Self {
         Self(std::marker::PhantomData)
     }
 }
 
-impl<T: Named + Send + Sync + 'static> TypedValueParser for ByName<T> {
+impl<T: Named + Send + Sync + 'static> TypedValueParser for NameParser<T> {
     type Value = T;
 
     fn parse_ref(
@@ -307,34 +310,38 @@ impl<T: Named + Send + Sync + 'static> TypedValueParser for ByName<T> {
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
-        // clap wants names that live for ever, and asks only while it prints help.
+        // clap needs `'static` names. Leaking them is harmless, because it asks only when printing help.
         Some(Box::new(T::choices().into_iter().map(|(name, _)| PossibleValue::new(&*name.leak()))))
     }
 }
 
-const A_YEAR: f64 = 31_536_000.0;
+const SECONDS_PER_YEAR: f64 = 31_536_000.0;
 
+/// Parses a whole number from `MIN` to `MAX`.
 fn bounded<const MIN: u16, const MAX: u16>(text: &str) -> Result<Bounded<MIN, MAX>, String> {
     let mut number = Bounded::clamped(MIN);
     number.read(text).then_some(number).ok_or_else(|| format!("it must be {}", number.allowed()))
 }
 
-fn whole_from(least: u64) -> impl Fn(&str) -> Result<u64, String> + Clone {
+/// Returns a parser for a whole number of at least `min`.
+fn whole_number_from(min: u64) -> impl Fn(&str) -> Result<u64, String> + Clone {
     move |text| {
-        let number = text.trim().parse().ok().filter(|&number| number >= least);
-        number.ok_or_else(|| format!("it must be a whole number from {least} to {}", u64::MAX))
+        let number = text.trim().parse().ok().filter(|&number| number >= min);
+        number.ok_or_else(|| format!("it must be a whole number from {min} to {}", u64::MAX))
     }
 }
 
-fn seconds(least: f64, most: f64) -> impl Fn(&str) -> Result<Duration, String> + Clone {
+/// Returns a parser for a duration of `min` to `max` seconds.
+fn seconds(min: f64, max: f64) -> impl Fn(&str) -> Result<Duration, String> + Clone {
     move |text| {
-        let seconds = text.trim().parse().ok().filter(|seconds| (least..=most).contains(seconds));
+        let seconds = text.trim().parse().ok().filter(|seconds| (min..=max).contains(seconds));
         seconds
             .map(Duration::from_secs_f64)
-            .ok_or_else(|| format!("it must be a number of seconds from {least} to {most}"))
+            .ok_or_else(|| format!("it must be a number of seconds from {min} to {max}"))
     }
 }
 
+/// Checks that `text` is a host name or an address, with an optional port, and returns it trimmed.
 fn address(text: &str) -> Result<String, String> {
     with_port(text).map(|_| text.trim().to_owned())
 }

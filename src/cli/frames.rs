@@ -1,4 +1,5 @@
-//! Reads a frames file: one frame time in milliseconds a line. It is streamed, so its size costs no memory.
+//! Reads the file for `simulate --frames`, which has one frame time in milliseconds on each line.
+//! The file is streamed, so only one line is in memory at a time.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek};
@@ -7,24 +8,24 @@ use std::time::Duration;
 
 use encoding_rs_io::DecodeReaderBytes;
 
-use super::{Outcome, cannot};
+use super::{CommandResult, cannot};
 use crate::storage::{over_limit, quoted};
 
-const MOST_BYTES: u64 = 64_000_000;
+const MAX_BYTES: u64 = 64_000_000;
 
-/// A day. The game counts 100 ms of any frame at most.
-const LONGEST_MILLISECONDS: f64 = 86_400_000.0;
+/// One day. The game clamps each frame to 100 ms anyway.
+const MAX_FRAME_MILLISECONDS: f64 = 86_400_000.0;
 
-/// A checked copy of the file, which may have been a pipe.
+/// A validated temporary copy of a frames file. The original may be a pipe, which can be read only once.
 pub(super) struct Frames(File);
 
 impl Frames {
-    pub(super) fn open(path: &Path) -> Outcome<Self> {
+    pub(super) fn open(path: &Path) -> CommandResult<Self> {
         let copied = || {
             let mut copy = tempfile::tempfile()?;
-            match io::copy(&mut File::open(path)?.take(MOST_BYTES + 1), &mut copy)? {
-                ..=MOST_BYTES => Ok(Self(copy)),
-                _ => Err(over_limit(MOST_BYTES)),
+            match io::copy(&mut File::open(path)?.take(MAX_BYTES + 1), &mut copy)? {
+                ..=MAX_BYTES => Ok(Self(copy)),
+                _ => Err(over_limit(MAX_BYTES)),
             }
         };
         let frames = copied().map_err(cannot("read", path))?;
@@ -37,7 +38,7 @@ impl Frames {
         Ok(frames)
     }
 
-    /// From the start, each time.
+    /// Iterates over the frame times. Each call starts again from the top of the file.
     pub(super) fn times(&self) -> impl Iterator<Item = Result<Duration, String>> {
         let mut file = &self.0;
         let rewind_error = file.rewind().err().map(Err);
@@ -68,12 +69,12 @@ fn parse_line(line: &str, is_first_entry: &mut bool) -> Result<Option<Duration>,
     }
     let may_be_header = std::mem::take(is_first_entry) && entry.starts_with(char::is_alphabetic);
     match entry.replacen(',', ".", 1).parse::<f64>() {
-        Ok(time) if (0.0..=LONGEST_MILLISECONDS).contains(&time) => {
+        Ok(time) if (0.0..=MAX_FRAME_MILLISECONDS).contains(&time) => {
             Ok(Some(Duration::from_secs_f64(time.abs() / 1e3)))
         }
         Err(_) if may_be_header => Ok(None),
         _ => Err(format!(
-            "{} is not a frame time, in milliseconds from 0 to {LONGEST_MILLISECONDS}",
+            "{} is not a frame time, in milliseconds from 0 to {MAX_FRAME_MILLISECONDS}",
             quoted(entry)
         )),
     }

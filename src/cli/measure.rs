@@ -1,15 +1,15 @@
-//! `pong measure`: prints how well each throttle holds 60 frames a second on this machine, or
-//! how old a frame is when its display shows it.
+//! `pong measure`: prints how well each throttle holds 60 frames per second on this machine. With `--window`,
+//! it prints the display's latency and missed refreshes instead.
 
 use std::sync::mpsc;
 use std::time::Duration;
 
 use bevy::prelude::*;
 
-use super::window::Desktop;
-use super::{Outcome, Stop, print, progress_bar};
+use super::window::WindowedGame;
+use super::{CommandResult, EarlyExit, print, progress_bar};
 use crate::lab::check::{Check, Finding, provenance};
-use crate::lab::measure::{self, Figures, SLEEP};
+use crate::lab::measure::{self, SLEEP, ThrottleStats};
 use crate::lab::{Lab, Stepping, Throttle};
 use crate::pacing::LowLag;
 use crate::screens::open_lab;
@@ -17,7 +17,8 @@ use crate::storage::complain;
 
 const THROTTLES: [Throttle; 4] = [Throttle::None, Throttle::Sleep, Throttle::Spin, Throttle::Hybrid];
 
-pub(super) fn throttles(length: Duration, json: bool) -> Outcome {
+/// Measures each throttle for `length`, and prints a table or lines of JSON.
+pub(super) fn throttles(length: Duration, json: bool) -> CommandResult {
     let [median, worst] = measure::oversleep();
     let oversleep = format!(
         "A sleep of {} ms oversleeps by {median:.3} ms (median), and {worst:.3} ms at worst.",
@@ -34,12 +35,12 @@ pub(super) fn throttles(length: Duration, json: bool) -> Outcome {
     for throttle in THROTTLES {
         let name = throttle.name();
         let message = format!("measuring {name} for {} s", length.as_secs_f32());
-        // With no terminal to draw a bar on, a line still shows that it is alive.
+        // The progress bar needs a terminal. Without one, print a line to show progress.
         if progress.is_hidden() {
             complain(&message);
         }
         progress.set_message(message);
-        let Figures { fps, error_p50, error_p99, cpu_percent } = measure::run(throttle, length);
+        let ThrottleStats { fps, error_p50, error_p99, cpu_percent } = measure::run(throttle, length);
         progress.suspend(|| match json {
             true => print(format_args!(
                 r#"{{"throttle":"{name}","fps":{fps:.3},"error_ms_p50":{error_p50:.5},"error_ms_p99":{error_p99:.5},"cpu_percent":{cpu_percent:.2}}}"#
@@ -52,36 +53,38 @@ pub(super) fn throttles(length: Duration, json: bool) -> Outcome {
     Ok(())
 }
 
-pub(super) fn display(length: Duration, json: bool) -> Outcome {
-    let (sender, found) = mpsc::channel();
+/// Opens a window, measures our frame timing and stock Bevy's for `length` each, and prints both results.
+pub(super) fn display(length: Duration, json: bool) -> CommandResult {
+    let (sender, receiver) = mpsc::channel();
     let finish = move |check: Option<Res<Check>>, mut exit: MessageWriter<AppExit>| {
-        // With no check, the player has stopped it.
+        // The resource is missing if the player has cancelled the measurement.
         if check.is_none_or(|check| check.findings().map(|findings| _ = sender.send(findings)).is_some()) {
             exit.write(AppExit::Success);
         }
     };
-    let mut desktop = Desktop::new(&default());
-    // It decides the swap chain's queue, which is made once.
-    desktop.settings.low_lag = LowLag::Automatic;
-    desktop.run(|world| {
+    let mut windowed = WindowedGame::new(&default());
+    // Low lag sets the swap chain's queue depth, which cannot change once the window exists.
+    windowed.settings.low_lag = LowLag::Automatic;
+    windowed.run(|world| {
         open_lab(world, Lab { stepping: Stepping::Steadied, ..default() });
         world.insert_resource(Check::new(length));
         world.resource_mut::<Schedules>().add_systems(Update, finish);
     })?;
-    let findings =
-        found.try_recv().map_err(|_| Stop::Failed("the measurement was stopped before its end".into()))?;
+    let findings = receiver
+        .try_recv()
+        .map_err(|_| EarlyExit::Failed("the measurement was stopped before its end".into()))?;
 
     if !json {
         print("timing   refresh Hz   frames/s    missed    age ms   source")?;
     }
     for Finding { turn, fps, refresh_hz, missed, age_ms, reported } in findings {
-        let figures = [
-            refresh_hz.map(|it| format!("{it:.2}")),
-            missed.map(|it| it.to_string()),
-            age_ms.map(|it| format!("{it:.1}")),
+        let cells = [
+            refresh_hz.map(|rate| format!("{rate:.2}")),
+            missed.map(|count| count.to_string()),
+            age_ms.map(|age| format!("{age:.1}")),
         ];
         let [rate, missed, age] =
-            figures.map(|figure| figure.unwrap_or(if json { "null" } else { "unknown" }.into()));
+            cells.map(|cell| cell.unwrap_or(if json { "null" } else { "unknown" }.into()));
         let source = if reported { "reported" } else { "estimated" };
         print(match json {
             true => format!(

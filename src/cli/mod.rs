@@ -1,12 +1,12 @@
 //! The command line, and the `App` that each subcommand runs. `docs/command-line.md` is its manual.
 
 mod clip;
+mod common;
 mod failure;
 mod flags;
 mod frames;
 mod measure;
 mod network;
-mod outcome;
 mod overlap;
 mod simulate;
 mod trace;
@@ -27,42 +27,43 @@ use crate::replay::{self, Replay};
 use crate::settings;
 use crate::storage::{complain, folders};
 use crate::{screens, start_match};
-use flags::{Cli, Command, Listed, MatchFlags};
-use outcome::{
-    Outcome, Stop, cannot, cannot_write, close_recording, headless, print, print_result, progress_bar,
-    recordings, update,
+use common::{
+    CommandResult, EarlyExit, cannot, cannot_write, close_recording, headless, print, print_result,
+    progress_bar, recordings, update,
 };
-use window::Desktop;
+use flags::{Cli, Command, ListKind, MatchFlags};
+use window::WindowedGame;
 
 /// Runs the `pong` program with this process's arguments.
 pub fn run() -> ExitCode {
     close_own_console();
     match dispatch(Cli::parse()) {
-        Ok(()) | Err(Stop::PipeClosed) => ExitCode::SUCCESS,
-        Err(Stop::Interrupted) => INTERRUPTED.into(),
-        Err(Stop::Failed(cause)) => {
+        Ok(()) | Err(EarlyExit::PipeClosed) => ExitCode::SUCCESS,
+        Err(EarlyExit::Interrupted) => INTERRUPTED.into(),
+        Err(EarlyExit::Failed(cause)) => {
             failure::report(&cause);
             ExitCode::FAILURE
         }
-        Err(Stop::Usage(cause)) => {
+        Err(EarlyExit::Usage(cause)) => {
             Cli::command().error(clap::error::ErrorKind::ArgumentConflict, cause).exit()
         }
     }
 }
 
-fn dispatch(cli: Cli) -> Outcome {
+fn dispatch(cli: Cli) -> CommandResult {
     if let Some(command) = &cli.command {
         overlap::check(command)?;
     }
     match cli.command {
-        None => {
-            Desktop::new(&MatchFlags { first_rules: Some(Style::Arcade), ..cli.settings.into() }).run(|_| {})
-        }
+        None => WindowedGame::new(&MatchFlags { default_rules: Some(Style::Arcade), ..cli.settings.into() })
+            .run(|_| {}),
         Some(Command::Play { game, trace, record, quit_after }) => {
-            let mut desktop = Desktop::new(&game);
-            let players = game.players(desktop.settings.players());
-            (desktop.trace, desktop.record, desktop.quit_after) = (trace, record, quit_after);
-            desktop.run(|world| start_match(world, game.seed.unwrap_or_else(random), players))
+            let mut windowed = WindowedGame::new(&game);
+            let players = game.players(windowed.settings.players());
+            windowed.trace = trace;
+            windowed.record = record;
+            windowed.quit_after = quit_after;
+            windowed.run(|world| start_match(world, game.seed.unwrap_or_else(random), players))
         }
         Some(Command::Simulate(flags)) => simulate::run(&flags),
         Some(Command::Replay { file, verify, clip, point, quit_after, settings }) => {
@@ -73,7 +74,8 @@ fn dispatch(cli: Cli) -> Outcome {
             if let Some(path) = clip {
                 return clip::run(&file, replay, point, path, &settings.into());
             }
-            Desktop { quit_after, ..Desktop::new(&settings.into()) }.run(|world| replay::watch(world, replay))
+            WindowedGame { quit_after, ..WindowedGame::new(&settings.into()) }
+                .run(|world| replay::watch(world, replay))
         }
         Some(Command::Lab { throttle, stepping, quit_after, settings }) => {
             let lab = Lab {
@@ -81,7 +83,7 @@ fn dispatch(cli: Cli) -> Outcome {
                 stepping: stepping.unwrap_or_default(),
                 ..default()
             };
-            Desktop { quit_after, ..Desktop::new(&settings.into()) }
+            WindowedGame { quit_after, ..WindowedGame::new(&settings.into()) }
                 .run(|world| screens::open_lab(world, lab))
         }
         Some(Command::Measure { window: false, seconds, json }) => measure::throttles(seconds, json),
@@ -89,24 +91,27 @@ fn dispatch(cli: Cli) -> Outcome {
         Some(Command::Config { settings }) => {
             print_config(settings.config.or_else(folders::settings).as_deref())
         }
-        Some(Command::List { what: Listed::Rivals }) => {
+        Some(Command::List { what: ListKind::Rivals }) => {
             Player::RIVALS.iter().try_for_each(|rival| print(rival.name()))
         }
-        Some(Command::List { what: Listed::Courts }) => {
+        Some(Command::List { what: ListKind::Courts }) => {
             let catalogue = Catalogue::read();
             catalogue.problems.iter().for_each(complain);
             catalogue.names().try_for_each(print)
         }
-        Some(Command::List { what: Listed::Games }) => network::list_games(),
+        Some(Command::List { what: ListKind::Games }) => network::list_games(),
         Some(Command::Share { court }) => print(line::write(&court.court)),
-        Some(Command::Host { address, game, code, internet, end }) => {
-            network::host(address.as_deref(), &game, code, internet, end)
+        Some(Command::Host { address, game, code, internet, online_flags }) => {
+            network::host(address.as_deref(), &game, code, internet, online_flags)
         }
-        Some(Command::Join { host, code, settings, end }) => network::join(host, code, &settings.into(), end),
+        Some(Command::Join { host, code, settings, online_flags }) => {
+            network::join(host, code, &settings.into(), online_flags)
+        }
     }
 }
 
-fn verify_replay(file: &Path, replay: &Replay) -> Outcome {
+/// `pong replay --verify`: simulates the replay with no window, checks each point, and prints the result.
+fn verify_replay(file: &Path, replay: &Replay) -> CommandResult {
     let last = replay::verify(headless(default()).world_mut(), replay).map_err(cannot("verify", file))?;
     if !replay.is_complete() {
         let (points, [left, right]) = (last.game.points_played(), last.game.score);
@@ -117,9 +122,10 @@ fn verify_replay(file: &Path, replay: &Replay) -> Outcome {
     print_result(&last)
 }
 
-fn print_config(path: Option<&Path>) -> Outcome {
+/// `pong config`: prints the effective settings as a settings file.
+fn print_config(path: Option<&Path>) -> CommandResult {
     let path = path.ok_or_else(|| {
-        Stop::Failed("this system has no folder for settings; name a file with --config".into())
+        EarlyExit::Failed("this system has no folder for settings; name a file with --config".into())
     })?;
     let loaded = settings::load(path).map_err(cannot("use", path))?;
     loaded.problems.iter().for_each(complain);

@@ -5,55 +5,56 @@ use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
 
-use super::flags::{EndFlags, MatchFlags};
-use super::window::Desktop;
-use super::{Outcome, Stop, close_recording, headless, print, print_result, recordings, update};
+use super::flags::{MatchFlags, OnlineFlags};
+use super::window::WindowedGame;
+use super::{CommandResult, EarlyExit, close_recording, headless, print, print_result, recordings, update};
 use crate::game::{Player, Side};
 use crate::online::{
     self, Code, Directions, Entrant, Host, Invitation, Name, Nearby, Net, Online, Relay, Route, TICK_RATES,
     Terms, Venue, random, sockets, with_port,
 };
 use crate::pacing::FrameCap;
-use crate::platform::process::end_on_signals;
+use crate::platform::process::exit_on_signals;
 use crate::screens::wait_for_others;
 use crate::settings::Settings;
 use crate::storage::complain;
 use crate::ui::capitalised;
 
-/// How often an end with no window reads what has come.
-const HEADLESS_FRAMES_A_SECOND: u16 = 120;
+/// The frame rate with `--headless`, which sets how often the network is polled.
+const HEADLESS_FRAME_RATE: u16 = 120;
 
-/// A host that has the result waits this long, at most, to hear that the others have it too.
-const LINGER: Duration = Duration::from_secs(5);
+/// The longest that a host waits, after a match, for the other peers to confirm the result.
+const RESULT_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// Hosts have had two chances to answer by then.
-const LISTENING: Duration = Duration::from_secs(2);
+/// How long `pong list games` listens. It gives each host two chances to answer.
+const DISCOVERY_TIME: Duration = Duration::from_secs(2);
 
-pub(super) fn list_games() -> Outcome {
+pub(super) fn list_games() -> CommandResult {
     let nearby = Nearby::new();
-    std::thread::sleep(LISTENING);
+    std::thread::sleep(DISCOVERY_TIME);
     nearby.games().try_for_each(|(address, name)| print(format_args!("{address}  {}", Name::new(&name))))
 }
 
+/// `pong host`: opens a room on the local network, or through a relay if `internet` is set.
 pub(super) fn host(
     address: Option<&str>,
     game: &MatchFlags,
     code: Option<Code>,
     internet: bool,
-    mut end: EndFlags,
-) -> Outcome {
+    mut online_flags: OnlineFlags,
+) -> CommandResult {
     if game.tick_rate.is_some_and(|rate| !TICK_RATES.contains(&rate.get())) {
-        let (least, most) = TICK_RATES.into_inner();
-        return Err(Stop::Usage(format!("online, --tick-rate must be from {least} to {most}")));
+        let (min, max) = TICK_RATES.into_inner();
+        return Err(EarlyExit::Usage(format!("online, --tick-rate must be from {min} to {max}")));
     }
-    if end.relay.is_some() && !internet {
-        return Err(Stop::Usage("--relay needs --internet; by address there is no relay".into()));
+    if online_flags.relay.is_some() && !internet {
+        return Err(EarlyExit::Usage("--relay needs --internet; by address there is no relay".into()));
     }
-    // A side that is named is the host's. The guest chooses who plays the other.
-    let named = Side::ALL.into_iter().zip([game.left, game.right]).find(|(_, player)| player.is_some());
-    end.player = end.player.or(named.and_then(|(_, player)| player));
-    run(game, &end, false, |settings, entrant| {
-        let (choices, relay) = (sockets(address).map_err(Stop::Failed)?, end.relay(settings));
+    // `--left` or `--right` sets the host's side and player. The guest chooses who plays the other side.
+    let chosen_side = Side::ALL.into_iter().zip([game.left, game.right]).find(|(_, player)| player.is_some());
+    online_flags.player = online_flags.player.or(chosen_side.and_then(|(_, player)| player));
+    run(game, &online_flags, false, |settings, entrant| {
+        let (choices, relay) = (sockets(address).map_err(EarlyExit::Failed)?, online_flags.relay(settings));
         let venue = match internet {
             true => {
                 let addresses = choices.into_iter().next().filter(|_| address.is_some()).unwrap_or_default();
@@ -61,20 +62,22 @@ pub(super) fn host(
             }
             false => Venue::At { choices, name: entrant.name.among(&[]).to_string() },
         };
-        let (code, side) = (code.unwrap_or_else(Code::random), named.map_or(settings.side, |(side, _)| side));
+        let (code, side) =
+            (code.unwrap_or_else(Code::random), chosen_side.map_or(settings.side, |(side, _)| side));
         let terms = Terms { rules: settings.rules(), seed: game.seed.unwrap_or_else(random), side };
         let mut online = Online::host(Net::host(venue, code), code, terms, entrant);
-        online.wait_until_open().map_err(|failure| Stop::Failed(failure.to_string()))?;
+        online.wait_until_open().map_err(|failure| EarlyExit::Failed(failure.to_string()))?;
         online
             .keeper()
             .and_then(|keeper| keeper.directions())
             .into_iter()
-            .for_each(|it| announce(it, &relay));
+            .for_each(|join_info| print_join_instructions(join_info, &relay));
         Ok(online)
     })
 }
 
-fn announce(directions: Directions, relay: &Relay) {
+/// Prints what guests need in order to join: addresses and a code, or an invitation.
+fn print_join_instructions(directions: Directions, relay: &Relay) {
     match directions {
         Directions::Addresses(addresses, code) => {
             let listed: Vec<_> = addresses.iter().map(ToString::to_string).collect();
@@ -89,27 +92,37 @@ fn announce(directions: Directions, relay: &Relay) {
     }
 }
 
-pub(super) fn join(host: String, code: Option<Code>, game: &MatchFlags, mut end: EndFlags) -> Outcome {
+/// `pong join`: `host` is an invitation, or an address that needs `code`.
+pub(super) fn join(
+    host: String,
+    code: Option<Code>,
+    game: &MatchFlags,
+    mut online_flags: OnlineFlags,
+) -> CommandResult {
     let (invitation, code) = match (Invitation::find(&host), code) {
-        // With another code, it is a machine whose name only looks like one.
-        (Some(Ok(Invitation { meeting, code: own })), _) if code.is_none_or(|code| code == own) => {
-            (Some(meeting), own)
+        // If `--code` gives a different code, `host` is a host name that only looks like an invitation.
+        (Some(Ok(Invitation { meeting, code: invitation_code })), _)
+            if code.is_none_or(|code| code == invitation_code) =>
+        {
+            (Some(meeting), invitation_code)
         }
         (Some(Err(problem)), _) if code.is_none() || with_port(&host).is_err() => {
-            return Err(Stop::Usage(problem.into()));
+            return Err(EarlyExit::Usage(problem.into()));
         }
-        (_, Some(code)) if end.relay.is_none() => (None, code),
+        (_, Some(code)) if online_flags.relay.is_none() => (None, code),
         (_, None) => {
-            return Err(Stop::Usage(
+            return Err(EarlyExit::Usage(
                 "joining by address needs --code, with the code on the host's screen".into(),
             ));
         }
-        _ => return Err(Stop::Usage("--relay needs an invitation; by address there is no relay".into())),
+        _ => {
+            return Err(EarlyExit::Usage("--relay needs an invitation; by address there is no relay".into()));
+        }
     };
-    end.relay = end.relay.or_else(|| Relay::find(&host));
-    run(game, &end, invitation.is_some(), |settings, entrant| {
+    online_flags.relay = online_flags.relay.or_else(|| Relay::find(&host));
+    run(game, &online_flags, invitation.is_some(), |settings, entrant| {
         let host = match invitation {
-            Some(meeting) => Host::Internet(meeting, end.relay(settings)),
+            Some(meeting) => Host::Internet(meeting, online_flags.relay(settings)),
             None => {
                 settings.last_address.clone_from(&host);
                 Host::at(host)
@@ -119,89 +132,102 @@ pub(super) fn join(host: String, code: Option<Code>, game: &MatchFlags, mut end:
     })
 }
 
-impl EndFlags {
+impl OnlineFlags {
+    /// The relay from `--relay`, or else from the settings.
     fn relay(&self, settings: &Settings) -> Relay {
         self.relay.as_ref().unwrap_or(&settings.relay).clone()
     }
 
-    /// A computer with no name goes by its level's.
-    fn entrant(&self, settings: &Settings, usual: Player) -> Entrant {
-        let player = self.player.unwrap_or(usual);
+    /// Describes the local player to the room. If the settings have no name, a computer player is named after
+    /// its level.
+    fn entrant(&self, settings: &Settings, default_player: Player) -> Entrant {
+        let player = self.player.unwrap_or(default_player);
         let is_nameless = settings.name.is_empty() && player != Player::Human && !self.watch;
         let name = if is_nameless { &capitalised(player.name()) } else { &settings.name };
         Entrant { name: Name::new(name), player, watches: self.watch }
     }
 }
 
+/// Calls `connect` to host or join a room, and then runs the game with or without a window. `connect` may
+/// change settings that should be saved, such as the last address.
 fn run(
     game: &MatchFlags,
-    end: &EndFlags,
-    tells_route: bool,
-    connect: impl FnOnce(&mut Settings, Entrant) -> Outcome<Online>,
-) -> Outcome {
-    let tell_route = tell_route.run_if(move || tells_route);
-    if !end.headless {
-        let mut desktop = Desktop { record: end.record.clone(), ..Desktop::new(game) };
-        let (mut settings, watches) = (desktop.settings.clone(), end.watch);
-        let (entrant, relay) = (end.entrant(&settings, Player::Human), end.relay(&settings));
+    online_flags: &OnlineFlags,
+    prints_route: bool,
+    connect: impl FnOnce(&mut Settings, Entrant) -> CommandResult<Online>,
+) -> CommandResult {
+    let print_route = print_route.run_if(move || prints_route);
+    if !online_flags.headless {
+        let mut windowed = WindowedGame { record: online_flags.record.clone(), ..WindowedGame::new(game) };
+        let (mut settings, watches) = (windowed.settings.clone(), online_flags.watch);
+        let (entrant, relay) =
+            (online_flags.entrant(&settings, Player::Human), online_flags.relay(&settings));
         let online = connect(&mut settings, entrant)?;
-        desktop.changed = Some(settings);
-        return desktop.run(|world| {
+        windowed.changed_settings = Some(settings);
+        return windowed.run(|world| {
             world
                 .resource_mut::<Schedules>()
-                .add_systems(Last, (tell_route, print_results.run_if(move || watches)));
+                .add_systems(Last, (print_route, print_results.run_if(move || watches)));
             wait_for_others(world, online, relay);
         });
     }
     let mut settings =
-        Settings { frame_cap: Some(FrameCap::clamped(HEADLESS_FRAMES_A_SECOND)), ..game.headless_settings() };
-    let (recordings, entrant) = (recordings(end.record.as_deref())?, end.entrant(&settings, Player::Normal));
+        Settings { frame_cap: Some(FrameCap::clamped(HEADLESS_FRAME_RATE)), ..game.headless_settings() };
+    let (recordings, entrant) =
+        (recordings(online_flags.record.as_deref())?, online_flags.entrant(&settings, Player::Normal));
     let online = connect(&mut settings, entrant)?;
     let mut app = headless(settings);
-    app.add_plugins((online::plugin, end_on_signals)).add_systems(Last, tell_route);
+    app.add_plugins((online::plugin, exit_on_signals)).add_systems(Last, print_route);
     app.insert_resource(recordings).insert_resource(online);
-    let played = play_headless(&mut app, end.watch);
+    let played = play_headless(&mut app, online_flags.watch);
     app.world_mut().remove_resource::<Online>();
     close_recording(app.world_mut()).and(played)
 }
 
-fn tell_route(online: If<Res<Online>>, mut told: Local<Option<Route>>) {
-    if let Some(route) = online.room().and(online.route()).filter(|&route| *told != Some(route)) {
-        complain(format_args!("{}{route}", if told.replace(route).is_none() { "in the room, " } else { "" }));
+/// Prints how the connection is routed on entering the room, and whenever the route changes.
+fn print_route(online: If<Res<Online>>, mut printed_route: Local<Option<Route>>) {
+    if let Some(route) = online.room().and(online.route()).filter(|&route| *printed_route != Some(route)) {
+        complain(format_args!(
+            "{}{route}",
+            if printed_route.replace(route).is_none() { "in the room, " } else { "" }
+        ));
     }
 }
 
+/// Prints the result of each finished match once, for `--watch` in a window.
 fn print_results(online: If<Res<Online>>, mut printed: Local<u32>) {
     if let Some((ending, result)) = online.ending().zip(online.result())
         && std::mem::replace(&mut *printed, ending.bout.number) != ending.bout.number
     {
-        // Whoever is at the window watches on, even if nobody reads this.
+        // Ignore a closed standard output, so that the spectator can keep watching.
         _ = print_result(result);
     }
 }
 
-/// Runs until the end of the first match that this end plays, or that it came to watch.
-fn play_headless(app: &mut App, watches: bool) -> Outcome {
-    let (mut ended, mut has_complained) = (None, false);
+/// Runs until the end of the first match that this peer plays (or watches, with `--watch`), and prints the
+/// result.
+fn play_headless(app: &mut App, watches: bool) -> CommandResult {
+    let (mut ended, mut warned_of_version) = (None, false);
     let ending = loop {
         update(app)?;
         let mut online = app.world_mut().resource_mut::<Online>();
         if online.keeper().is_some_and(|keeper| keeper.met_another_version)
-            && !std::mem::replace(&mut has_complained, true)
+            && !std::mem::replace(&mut warned_of_version, true)
         {
             complain("a guest runs another version of Pong. Both of you need the same one.");
         }
         if let Some(ending) = online.ending().filter(|ending| watches || ending.figures.is_some()) {
             ended.get_or_insert_with(|| (ending.clone(), Instant::now()));
         }
-        let is_awaited = online.keeper().is_some_and(|keeper| !keeper.all_are_done());
-        match (ended.take_if(|(_, at)| !is_awaited || at.elapsed() > LINGER), online.failure()) {
+        let waits_for_guests = online.keeper().is_some_and(|keeper| !keeper.all_are_done());
+        match (ended.take_if(|(_, at)| !waits_for_guests || at.elapsed() > RESULT_TIMEOUT), online.failure())
+        {
             (Some((ending, _)), _) => break ending,
-            (None, Some(failure)) => return Err(Stop::Failed(failure.to_string())),
+            (None, Some(failure)) => return Err(EarlyExit::Failed(failure.to_string())),
             (None, None) => {}
         }
     };
-    let result = ending.result.ok_or_else(|| Stop::Failed(ending.excuse()))?;
+    let result = ending.result.ok_or_else(|| EarlyExit::Failed(ending.excuse()))?;
     if let Some(figures) = ending.figures {
         let (ping, stalls) = (figures.ping.unwrap_or_default().as_millis(), figures.stalls);
         complain(format_args!("ping {ping} ms; {stalls} of {} ticks stalled", figures.ticks + stalls));

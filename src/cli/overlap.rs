@@ -3,12 +3,12 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::flags::{Command, MatchFlags};
-use super::{Outcome, Stop};
+use super::{CommandResult, EarlyExit};
 use crate::content::court_files;
-use crate::storage::{behind_links, folders};
+use crate::storage::{folders, resolve_links};
 
-/// Runs before the command does, so that nothing has been written when it is refused.
-pub(super) fn check(command: &Command) -> Outcome {
+/// Checks the files that `command` names. Call it first, so that a refused command has written nothing.
+pub(super) fn check(command: &Command) -> CommandResult {
     let court = |game: &MatchFlags| game.court.as_ref().and_then(|court| court.file.clone());
     match command {
         Command::Play { game, trace, record, .. } => {
@@ -21,8 +21,12 @@ pub(super) fn check(command: &Command) -> Outcome {
         Command::Replay { file, clip, settings, .. } => {
             check_files(&[clip], &settings.config, &[Some(file.clone())])
         }
-        Command::Host { game, end, .. } => check_files(&[&end.record], &game.config, &[court(game)]),
-        Command::Join { settings, end, .. } => check_files(&[&end.record], &settings.config, &[]),
+        Command::Host { game, online_flags, .. } => {
+            check_files(&[&online_flags.record], &game.config, &[court(game)])
+        }
+        Command::Join { settings, online_flags, .. } => {
+            check_files(&[&online_flags.record], &settings.config, &[])
+        }
         Command::Lab { .. }
         | Command::Measure { .. }
         | Command::Config { .. }
@@ -31,22 +35,25 @@ pub(super) fn check(command: &Command) -> Outcome {
     }
 }
 
-/// `config` is both an input and an output, because a window saves the settings to it.
+/// Fails if two flags name the same file, or if an output is one of the player's own files. `config` is both
+/// an input and an output, because the windowed game saves the settings to it.
 fn check_files(
     outputs: &[&Option<PathBuf>],
     config: &Option<PathBuf>,
     inputs: &[Option<PathBuf>],
-) -> Outcome {
+) -> CommandResult {
     let named: Vec<_> = outputs.iter().copied().chain([config]).chain(inputs).flatten().collect();
     for (index, path) in named.iter().enumerate() {
         if named[..index].iter().any(|earlier| is_same_file(earlier, path)) {
             let path = path.display();
-            return Err(Stop::Usage(format!("{path} is named by two flags; each needs a file of its own")));
+            return Err(EarlyExit::Usage(format!(
+                "{path} is named by two flags; each needs a file of its own"
+            )));
         }
     }
     for output in outputs.iter().copied().flatten() {
         if player_files().any(|file| is_same_file(output, &file)) {
-            return Err(Stop::Usage(format!(
+            return Err(EarlyExit::Usage(format!(
                 "{} holds your settings, progress or a court; an output needs a file of its own",
                 output.display()
             )));
@@ -72,9 +79,9 @@ fn is_same_file(a: &Path, b: &Path) -> bool {
     })
 }
 
-/// As [`Path::canonicalize`], for a path whose last parts may not exist.
+/// Like [`Path::canonicalize`], but the last components of `path` need not exist.
 fn resolve(path: &Path) -> PathBuf {
-    let path = behind_links(path).unwrap_or_else(|_| path.into());
+    let path = resolve_links(path).unwrap_or_else(|_| path.into());
     let mut resolved = PathBuf::new();
     for component in path.components() {
         match component {

@@ -1,4 +1,4 @@
-//! Writes what each frame draws, as CSV.
+//! `--trace`: writes the drawn positions of the ball and paddles in each frame, as CSV.
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
@@ -8,58 +8,62 @@ use std::sync::mpsc;
 use bevy::prelude::*;
 use bevy::window::ExitSystems;
 
-use super::{Outcome, Stop, cannot_write};
+use super::{CommandResult, EarlyExit, cannot_write};
 use crate::game::{Ball, CourtEntities, Match, Rules};
 use crate::pacing::Pacing;
 use crate::storage::{Disk, Saver, complain};
 
+/// An open trace file.
 pub(super) struct Trace {
     path: PathBuf,
     file: BufWriter<File>,
+    /// The number of the next row, counted from 0.
     frame: u64,
 }
 
 impl Trace {
-    pub(super) fn create(path: &Path) -> Outcome<Self> {
+    pub(super) fn create(path: &Path) -> CommandResult<Self> {
         let mut file = BufWriter::new(File::create(path).map_err(cannot_write(path))?);
         writeln!(file, "frame,tick,ball_x,ball_y,ball_vx,ball_vy,left_y,right_y,present_mode")
             .map_err(cannot_write(path))?;
         Ok(Self { path: path.into(), file, frame: 0 })
     }
 
-    pub(super) fn flush(&mut self) -> Outcome {
+    pub(super) fn flush(&mut self) -> CommandResult {
         self.file.flush().map_err(cannot_write(&self.path))
     }
 
-    pub(super) fn write_row(&mut self, row: &str) -> Outcome {
+    /// Writes the frame number, and then `row`, which comes from [`format_row`].
+    pub(super) fn write_row(&mut self, row: &str) -> CommandResult {
         writeln!(self.file, "{},{row}", self.frame).map_err(cannot_write(&self.path))?;
         self.frame += 1;
         Ok(())
     }
 
-    /// Traces each frame of `app` from a background thread, and exits if the file cannot be written.
-    pub(super) fn follow(mut self, app: &mut App) {
-        let (stop, stops) = mpsc::channel();
+    /// Adds a system that traces every frame of `app`. A background thread does the writing, and the app
+    /// exits if a write fails.
+    pub(super) fn attach_to(mut self, app: &mut App) {
+        let (error_sender, errors) = mpsc::channel();
         let saver = Saver::new(move |rows: &mut Vec<String>| {
-            // Flushing lets the trace be followed live, and survive a kill.
+            // Flush each batch, so that the trace can be read live and survives if the game is killed.
             if let Err(cause) =
                 rows.iter().try_for_each(|row| self.write_row(row)).and_then(|()| self.flush())
             {
-                _ = stop.send(cause);
+                _ = error_sender.send(cause);
             }
             Ok(())
         });
         app.world_mut().resource_mut::<Disk>().watch(&saver);
-        let stops = std::sync::Mutex::new(stops);
+        let errors = std::sync::Mutex::new(errors);
         let trace_frame = move |world: &mut World| {
-            saver.save(vec![row(world)]);
+            saver.save(vec![format_row(world)]);
             if !world.resource::<Messages<AppExit>>().is_empty() {
                 _ = saver.finish();
             }
-            match stops.lock().ok().and_then(|stops| stops.try_recv().ok()) {
-                None | Some(Stop::Interrupted) => {}
-                Some(Stop::PipeClosed) => _ = world.write_message(AppExit::Success),
-                Some(Stop::Failed(cause) | Stop::Usage(cause)) => {
+            match errors.lock().ok().and_then(|errors| errors.try_recv().ok()) {
+                None | Some(EarlyExit::Interrupted) => {}
+                Some(EarlyExit::PipeClosed) => _ = world.write_message(AppExit::Success),
+                Some(EarlyExit::Failed(cause) | EarlyExit::Usage(cause)) => {
                     complain(cause);
                     world.write_message(AppExit::error());
                 }
@@ -69,8 +73,8 @@ impl Trace {
     }
 }
 
-/// The columns after `frame`, for the frame that `world` has just finished.
-pub(super) fn row(world: &World) -> String {
+/// Formats the columns after `frame`, for the frame that `world` has just finished.
+pub(super) fn format_row(world: &World) -> String {
     let court = world.resource::<CourtEntities>();
     let drawn = |entity| world.get::<Transform>(entity).map_or(Vec3::NAN, |pose| pose.translation);
     let [Vec3 { x, y, .. }, Vec3 { y: left, .. }, Vec3 { y: right, .. }] = court.moving().map(drawn);

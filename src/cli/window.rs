@@ -1,4 +1,4 @@
-//! Puts the windowed game together, and runs it.
+//! Builds and runs the windowed game.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -8,13 +8,13 @@ use bevy::log::{DEFAULT_FILTER, Level, LogPlugin};
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
 
-use super::flags::{InForce, MatchFlags};
+use super::flags::{EffectiveSettings, MatchFlags};
 use super::trace::Trace;
-use super::{Outcome, Stop, recordings};
+use super::{CommandResult, EarlyExit, recordings};
 use crate::DesktopPlugins;
 use crate::clip::ClipFolder;
 use crate::content::Catalogue;
-use crate::platform::process::{INTERRUPTED, end_on_signals};
+use crate::platform::process::{INTERRUPTED, exit_on_signals};
 use crate::platform::{opengl, primary_window};
 use crate::replay::Library;
 use crate::session::ladder::Ladder;
@@ -23,34 +23,50 @@ use crate::settings::{Settings, SettingsFile};
 use crate::storage::{Disk, folders, remove_leftovers, set_aside_if_zeroed};
 use crate::ui::Notice;
 
-pub(super) struct Desktop {
+/// The options for one run of the windowed game.
+pub(super) struct WindowedGame {
+    /// The settings from the file and the flags. Only later differences from these are saved.
     pub(super) settings: Settings,
-    /// The settings to start with, if the command changed one that is to be remembered.
-    pub(super) changed: Option<Settings>,
-    pub(super) file: Option<PathBuf>,
+    /// Replaces `settings` at start-up if the command made a change that should be saved, such as the last
+    /// address joined.
+    pub(super) changed_settings: Option<Settings>,
+    /// The settings file, or `None` if the system has no folder for it.
+    pub(super) settings_path: Option<PathBuf>,
+    /// Problems with the settings file, which are shown as notices.
     pub(super) problems: Vec<String>,
+    /// The file from `--trace`.
     pub(super) trace: Option<PathBuf>,
+    /// The file from `--record`.
     pub(super) record: Option<PathBuf>,
     pub(super) quit_after: Option<Duration>,
 }
 
-impl Desktop {
+impl WindowedGame {
     pub(super) fn new(flags: &MatchFlags) -> Self {
         let path = flags.config.clone().or_else(folders::settings);
         let zeroed = path.as_deref().and_then(set_aside_if_zeroed);
-        let InForce { settings, mut problems } = flags.over(path.as_deref());
+        let EffectiveSettings { settings, mut problems } = flags.load_settings(path.as_deref());
         problems.extend(zeroed);
-        Self { settings, changed: None, file: path, problems, trace: None, record: None, quit_after: None }
+        Self {
+            settings,
+            changed_settings: None,
+            settings_path: path,
+            problems,
+            trace: None,
+            record: None,
+            quit_after: None,
+        }
     }
 
     /// Opens the window, lets `begin` choose the first screen, and returns when the window closes.
-    pub(super) fn run(self, begin: impl FnOnce(&mut World)) -> Outcome {
+    pub(super) fn run(self, begin: impl FnOnce(&mut World)) -> CommandResult {
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
         crate::platform::allocator::release_large_blocks();
-        let (ladder, flaws) = folders::ladder().map(|path| Ladder::load(&path)).unwrap_or_default();
-        let (records, more_flaws) = folders::records().map(|path| Records::load(&path)).unwrap_or_default();
+        let (ladder, ladder_problems) = folders::ladder().map(|path| Ladder::load(&path)).unwrap_or_default();
+        let (records, record_problems) =
+            folders::records().map(|path| Records::load(&path)).unwrap_or_default();
         let catalogue = Catalogue::read();
-        let problems = [self.problems, flaws, more_flaws, catalogue.problems.clone()];
+        let problems = [self.problems, ladder_problems, record_problems, catalogue.problems.clone()];
         let notices: Vec<_> = problems.into_iter().flatten().map(Notice::problem).collect();
         super::failure::explain_panics();
 
@@ -62,13 +78,14 @@ impl Desktop {
             .disable::<RenderPlugin>()
             .add_before::<RenderPlugin>(opengl::render_plugin);
         let mut app = App::new();
-        app.insert_resource(self.changed.unwrap_or_else(|| self.settings.clone())).add_plugins((
+        app.insert_resource(self.changed_settings.unwrap_or_else(|| self.settings.clone())).add_plugins((
             engine,
             DesktopPlugins,
-            end_on_signals,
+            exit_on_signals,
         ));
 
-        // After the window is known to work, so that a failure leaves the user's files alone.
+        // Open output files only after the window plugins have started, so that a failure to start leaves the
+        // user's files untouched.
         let mut recordings = recordings(self.record.as_deref())?;
         recordings.library = folders::replays().map(Library);
         app.insert_resource(recordings)
@@ -77,19 +94,20 @@ impl Desktop {
             .insert_resource(catalogue)
             .world_mut()
             .write_message_batch(notices);
-        // The folders of courts and replays are cleared whenever they are listed.
-        let files = self.file.clone().into_iter().chain(folders::ladder());
+        // Remove lock and temporary files left by a killed game. The court and replay folders are cleaned
+        // whenever they are listed, so they are not included here.
+        let files = self.settings_path.clone().into_iter().chain(folders::ladder());
         let written = files.filter_map(|file| Some(file.parent()?.to_owned())).chain(folders::clips());
         let clear = move || written.for_each(|folder| remove_leftovers(&folder));
         app.world_mut().resource_mut::<Disk>().run(clear, |_, ()| {});
         if let Some(folder) = folders::clips() {
             app.insert_resource(ClipFolder(folder));
         }
-        if let Some(path) = self.file {
+        if let Some(path) = self.settings_path {
             app.insert_resource(SettingsFile::new(path, self.settings));
         }
         if let Some(trace) = self.trace.as_deref().map(Trace::create).transpose()? {
-            trace.follow(&mut app);
+            trace.attach_to(&mut app);
         }
         if let Some(limit) = self.quit_after {
             app.add_systems(Update, move |time: Res<Time<Real>>, mut exit: MessageWriter<AppExit>| {
@@ -101,15 +119,16 @@ impl Desktop {
         match app.run() {
             AppExit::Success => Ok(()),
             AppExit::Error(code) if code.get() == INTERRUPTED => Ok(()),
-            AppExit::Error(_) => Err(Stop::Failed("the game stopped on the error above".into())),
+            AppExit::Error(_) => Err(EarlyExit::Failed("the game stopped on the error above".into())),
         }
     }
 }
 
+/// Logs only warnings and errors, and silences crates whose warnings would not help a player.
 pub(super) fn quiet_log() -> LogPlugin {
-    // These speak of what a desktop merely lacks, such as a settings portal, at every start.
+    // These crates warn at every start about optional desktop features, such as a settings portal.
     let desktop = "winit=error,arboard=error,sctk_adwaita=off";
-    // These speak of each failed try, where the game says what came of them all.
+    // These crates log every failed attempt. The game reports the overall outcome itself.
     let network = "iroh=off,noq=off,netwatch=off,rustls=off,hickory=off";
     let filter = format!("{DEFAULT_FILTER},{desktop},{network}");
     LogPlugin { level: Level::WARN, filter, ..default() }

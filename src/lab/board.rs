@@ -1,4 +1,4 @@
-//! The checkerboard, and the five ways of moving it.
+//! The lab's scrolling checkerboard, which has one horizontal band for each stepping method on show.
 
 use std::collections::VecDeque;
 
@@ -13,58 +13,67 @@ pub(super) fn plugin(app: &mut App) {
     let running = resource_exists::<Lab>;
     app.add_systems(FixedUpdate, move_marker.run_if(running).ambiguous_with_all()).add_systems(
         PostUpdate,
-        (build_bands.run_if(resource_changed_or_removed::<Lab>), (move_bands, write_figures).run_if(running))
+        (build_bands.run_if(resource_changed_or_removed::<Lab>), (move_bands, update_labels).run_if(running))
             .chain()
             .before(TransformSystems::Propagate)
             .before(bevy::ui::UiSystems::Prepare),
     );
 }
 
-/// World units to a unit of the canvas.
-const UNITS: f32 = 1.5;
-/// The height of the canvas that the bands fill. The controls have the rest.
-const HEIGHT: f32 = 580.0;
-/// The strip above each band that holds its name and figures.
-const CAPTION: f32 = 32.0;
+/// World units per unit of the UI canvas.
+const WORLD_PER_CANVAS: f32 = 1.5;
+/// The total height of the bands, in canvas units. The lab's controls fill the rest.
+const BOARD_HEIGHT: f32 = 580.0;
+/// The height of the strip above each band that shows its name and statistics, in canvas units.
+const CAPTION_HEIGHT: f32 = 32.0;
 /// The side of a square, in world units.
-const SQUARE: f32 = 63.0;
-const TEXELS: u32 = 128;
+const SQUARE_SIZE: f32 = 63.0;
+/// The side of a square in the texture, in pixels.
+const SQUARE_TEXELS: u32 = 128;
 /// Enough squares to cross the widest window.
 const COLUMNS: f32 = 88.0;
 
-/// Positions wrap after this distance, a whole number of patterns, so they never lose precision.
-const WRAP: f32 = SQUARE * 2.0 * 16.0;
+/// Positions wrap after this distance, so that they never lose precision. It is a whole number of
+/// checkerboard repeats, so the wrap is invisible.
+const WRAP_DISTANCE: f32 = SQUARE_SIZE * 2.0 * 16.0;
 
-/// The figures are worked out over this many seconds.
-const FIGURE_SECONDS: f32 = 1.0;
+/// Each band's speed and error are averaged over this many seconds.
+const AVERAGING_SECONDS: f32 = 1.0;
 
+/// Marks the entities that are despawned when the board is rebuilt.
 #[derive(Component)]
-struct Part;
+struct BoardEntity;
 
-/// Moved in `FixedUpdate` and drawn by the game's own interpolation, on the game's own clock.
+/// An invisible entity that moves in `FixedUpdate`, with the game's own interpolation and clock. The steadied
+/// band copies its position.
 #[derive(Component)]
-struct Marker;
+struct SteadiedMarker;
 
+/// A strip of checkerboard that scrolls by one stepping method.
 #[derive(Component)]
 pub(super) struct Band {
     stepping: Stepping,
+    /// The text that shows the band's name and statistics.
     label: Entity,
+    /// The scroll position that was last drawn, in world units.
     x: f32,
-    /// The fixed steppings run an accumulator of their own, on the measured time.
+    /// Measured seconds that no tick has consumed yet. The fixed and interpolated bands use this accumulator
+    /// instead of the game's steadied clock.
     accumulator: f32,
+    /// The scroll position after the latest whole tick.
     ticked_x: f32,
-    /// Each frame's distance, and the seconds that it was shown for.
+    /// For each frame since the label was updated: the distance moved, and the seconds it was on screen.
     steps: VecDeque<(f32, f32)>,
 }
 
 fn build_bands(
     lab: Option<Res<Lab>>,
     theme: Res<Theme>,
-    parts: Query<Entity, With<Part>>,
+    old_entities: Query<Entity, With<BoardEntity>>,
     mut images: ResMut<Assets<Image>>,
     mut commands: Commands,
 ) {
-    parts.iter().for_each(|part| commands.entity(part).despawn());
+    old_entities.iter().for_each(|entity| commands.entity(entity).despawn());
     let Some(lab) = lab else { return };
     let shown = match lab.stepping {
         Stepping::Split => &Stepping::ALL[..Stepping::ALL.len() - 1],
@@ -72,12 +81,13 @@ fn build_bands(
     };
     let mut sampler = ImageSamplerDescriptor::linear();
     sampler.set_address_mode(ImageAddressMode::Repeat);
-    let filled = |at: UVec2| f32::from((at / TEXELS).element_sum() == 1);
-    let image = images.add(white_image(UVec2::splat(2 * TEXELS), ImageSampler::Descriptor(sampler), filled));
+    let filled = |at: UVec2| f32::from((at / SQUARE_TEXELS).element_sum() == 1);
+    let image =
+        images.add(white_image(UVec2::splat(2 * SQUARE_TEXELS), ImageSampler::Descriptor(sampler), filled));
 
-    commands.spawn((Part, Marker, Interpolated::default()));
-    let labels = commands.spawn((Part, canvas())).id();
-    let pitch = HEIGHT / shown.len() as f32;
+    commands.spawn((BoardEntity, SteadiedMarker, Interpolated::default()));
+    let labels = commands.spawn((BoardEntity, canvas())).id();
+    let pitch = BOARD_HEIGHT / shown.len() as f32;
     for (index, &stepping) in shown.iter().enumerate() {
         let top = pitch * index as f32;
         let node = Node {
@@ -88,13 +98,17 @@ fn build_bands(
         };
         let label = commands.spawn((ChildOf(labels), node, text(stepping.name(), SMALL, theme.ink))).id();
 
-        let size = Vec2::new(COLUMNS * SQUARE, (pitch - CAPTION) * UNITS);
-        let rect = Some(Rect::from_corners(Vec2::ZERO, size / SQUARE * TEXELS as f32));
+        let size = Vec2::new(COLUMNS * SQUARE_SIZE, (pitch - CAPTION_HEIGHT) * WORLD_PER_CANVAS);
+        let rect = Some(Rect::from_corners(Vec2::ZERO, size / SQUARE_SIZE * SQUARE_TEXELS as f32));
         commands.spawn((
-            Part,
+            BoardEntity,
             Band { stepping, label, x: 0.0, accumulator: 0.0, ticked_x: 0.0, steps: default() },
             Sprite { image: image.clone(), rect, color: theme.faded(theme.dim, 0.3), ..Sprite::sized(size) },
-            Transform::from_xyz(0.0, (CANVAS.y / 2.0 - top - (pitch + CAPTION) / 2.0) * UNITS, 0.0),
+            Transform::from_xyz(
+                0.0,
+                (CANVAS.y / 2.0 - top - (pitch + CAPTION_HEIGHT) / 2.0) * WORLD_PER_CANVAS,
+                0.0,
+            ),
         ));
     }
 }
@@ -102,11 +116,11 @@ fn build_bands(
 fn move_marker(
     lab: Res<Lab>,
     time: Res<Time>,
-    marker: Single<(&mut Transform, &mut Interpolated), With<Marker>>,
+    marker: Single<(&mut Transform, &mut Interpolated), With<SteadiedMarker>>,
 ) {
     let (mut transform, mut path) = marker.into_inner();
-    if transform.translation.x > WRAP {
-        transform.translation.x -= WRAP;
+    if transform.translation.x > WRAP_DISTANCE {
+        transform.translation.x -= WRAP_DISTANCE;
         path.pass_through(0.0, transform.translation);
     }
     transform.translation.x += f32::from(lab.speed) * time.delta_secs();
@@ -115,15 +129,15 @@ fn move_marker(
 fn move_bands(
     lab: Res<Lab>,
     timing: Res<FrameTiming>,
-    marker: Single<&Transform, With<Marker>>,
-    mut bands: Query<(&mut Band, &mut Transform), Without<Marker>>,
+    marker: Single<&Transform, With<SteadiedMarker>>,
+    mut bands: Query<(&mut Band, &mut Transform), Without<SteadiedMarker>>,
 ) {
     let (speed, step) = (f32::from(lab.speed), f32::from(lab.tick_rate.get()).recip());
     let measured = timing.measured.as_secs_f32().min(0.1);
     for (mut band, mut transform) in &mut bands {
         let ticks = ((band.accumulator + measured) / step).floor();
         band.accumulator += measured - ticks * step;
-        band.ticked_x = (band.ticked_x + ticks * step * speed) % WRAP;
+        band.ticked_x = (band.ticked_x + ticks * step * speed) % WRAP_DISTANCE;
         let x = match band.stepping {
             Stepping::PerFrame => band.x + speed / f32::from(TARGET_HZ),
             Stepping::Variable => band.x + speed * measured,
@@ -131,26 +145,27 @@ fn move_bands(
             Stepping::Interpolated => band.ticked_x + speed * (band.accumulator - step),
             Stepping::Steadied | Stepping::Split => marker.translation.x,
         };
-        let moved = (x - band.x + WRAP / 2.0).rem_euclid(WRAP) - WRAP / 2.0;
+        let moved = (x - band.x + WRAP_DISTANCE / 2.0).rem_euclid(WRAP_DISTANCE) - WRAP_DISTANCE / 2.0;
         band.steps.push_back((moved, timing.shown.as_secs_f32().min(0.1)));
-        band.x = x % WRAP;
-        transform.translation.x = x.rem_euclid(2.0 * SQUARE) - SQUARE;
+        band.x = x % WRAP_DISTANCE;
+        transform.translation.x = x.rem_euclid(2.0 * SQUARE_SIZE) - SQUARE_SIZE;
     }
 }
 
-/// The error is the root mean square of how far each frame's step is from the right one for the
-/// time shown, as a share of the mean right step.
-fn write_figures(lab: Res<Lab>, mut bands: Query<&mut Band>, mut labels: Query<&mut Text>) {
-    let wanted = f32::from(lab.speed);
+/// Writes each band's speed and error into its label. The error is the root mean square difference between a
+/// frame's actual and ideal movement, as a percentage of the mean ideal movement.
+fn update_labels(lab: Res<Lab>, mut bands: Query<&mut Band>, mut labels: Query<&mut Text>) {
+    let ideal_speed = f32::from(lab.speed);
     for mut band in &mut bands {
         let (distance, seconds) =
             band.steps.iter().fold((0.0, 0.0), |sum, step| (sum.0 + step.0, sum.1 + step.1));
-        if seconds < FIGURE_SECONDS {
+        if seconds < AVERAGING_SECONDS {
             continue;
         }
         let frames = band.steps.len() as f32;
-        let squares: f32 = band.steps.drain(..).map(|(moved, shown)| (moved - wanted * shown).powi(2)).sum();
-        let error = 100.0 * (squares / frames).sqrt() / (wanted * seconds / frames);
+        let squares: f32 =
+            band.steps.drain(..).map(|(moved, shown)| (moved - ideal_speed * shown).powi(2)).sum();
+        let error = 100.0 * (squares / frames).sqrt() / (ideal_speed * seconds / frames);
         let (name, speed) = (band.stepping.name(), distance / seconds);
         if let Ok(mut label) = labels.get_mut(band.label) {
             set_text(&mut label, &format!("{name}:  speed {speed:.0},  error {error:.1}%"));

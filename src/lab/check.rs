@@ -1,4 +1,5 @@
-//! Runs our timing and stock Bevy's in turn on the player's own display, and sums up each.
+//! Measures latency and missed refreshes on the player's display, with our frame timing and then with stock
+//! Bevy's.
 
 use std::time::Duration;
 
@@ -7,10 +8,13 @@ use bevy::prelude::*;
 use crate::pacing::FrameTiming;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(PreUpdate, |timing: Res<FrameTiming>, mut check: If<ResMut<Check>>| check.note(&timing));
+    app.add_systems(PreUpdate, |timing: Res<FrameTiming>, mut check: If<ResMut<Check>>| {
+        check.record_frame(&timing)
+    });
 }
 
-/// Whose timing is in force. Ours goes first, since it finds the queue's depth, which both ages need.
+/// The frame timing being measured. Ours runs first, because it finds the depth of the swap chain's queue,
+/// which is needed to estimate frame age in both modes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub(crate) enum Turn {
@@ -19,61 +23,68 @@ pub(crate) enum Turn {
 }
 
 impl Turn {
-    /// The time that it takes to find the deadline, or to fill the queue.
-    fn settling(self) -> Duration {
+    /// The time to wait before measuring: our pacer must find its deadline, and stock timing must fill the
+    /// queue.
+    fn warm_up(self) -> Duration {
         Duration::from_secs(if self == Self::Ours { 5 } else { 2 })
     }
 }
 
-/// What one turn showed.
+/// The measurements for one [`TimingMode`].
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Finding {
     pub(crate) turn: Turn,
     pub(crate) fps: f64,
-    /// With no grid, there is no rate and nothing to miss.
+    /// `None` if frames follow no regular refresh rate.
     pub(crate) refresh_hz: Option<f64>,
+    /// The number of missed refreshes, or `None` if the refresh rate is unknown.
     pub(crate) missed: Option<u64>,
     /// The mean time from a frame's start until it is shown.
     pub(crate) age_ms: Option<f64>,
-    /// The compositor reported the last three. If not, they are estimates.
+    /// Whether `refresh_hz`, `missed` and `age_ms` came from the compositor. Otherwise they are estimates.
     pub(crate) reported: bool,
 }
 
-/// The check runs while this resource and the lab exist, until it has both findings.
+/// A display measurement. Insert this resource while the lab is open, and it measures each timing mode in
+/// turn.
 #[derive(Resource)]
 pub(crate) struct Check {
+    /// How long each mode is measured, not counting its warm-up.
     length: Duration,
-    /// Since the turn began.
+    /// The time since the current mode began.
     elapsed: Duration,
     samples: Vec<FrameTiming>,
+    /// The running count of missed refreshes at the end of the current mode's warm-up.
     missed_before: u64,
     findings: Vec<Finding>,
 }
 
 impl Check {
-    /// Each turn is measured for `length`, once it has settled.
+    /// Each mode will be measured for `length`, after its warm-up.
     pub(crate) fn new(length: Duration) -> Self {
         Self { length, elapsed: Duration::ZERO, samples: Vec::new(), missed_before: 0, findings: Vec::new() }
     }
 
+    /// The mode being measured, or `None` once both are done.
     pub(crate) fn turn(&self) -> Option<Turn> {
         [Turn::Ours, Turn::Stock].get(self.findings.len()).copied()
     }
 
-    /// How long `turn` takes in all.
+    /// How long `mode` runs, including its warm-up.
     pub(crate) fn time_for(&self, turn: Turn) -> Duration {
-        turn.settling() + self.length
+        turn.warm_up() + self.length
     }
 
-    /// Stock Bevy's and ours, once both are there.
+    /// The results as `[stock, ours]`, once both modes have been measured.
     pub(crate) fn findings(&self) -> Option<[Finding; 2]> {
         self.findings.as_array().map(|&[ours, stock]| [stock, ours])
     }
 
-    fn note(&mut self, timing: &FrameTiming) {
+    /// Records one frame, and computes the current mode's result when its time is up.
+    fn record_frame(&mut self, timing: &FrameTiming) {
         let Some(turn) = self.turn() else { return };
         self.elapsed += timing.measured;
-        if self.elapsed < turn.settling() {
+        if self.elapsed < turn.warm_up() {
             self.missed_before = timing.missed_refreshes;
             return;
         }
@@ -83,8 +94,9 @@ impl Check {
         }
 
         let samples = std::mem::take(&mut self.samples);
-        let mean_seconds = |figure: fn(&FrameTiming) -> Option<Duration>| {
-            let known = Vec::from_iter(samples.iter().filter_map(figure));
+        // A mean is given only if more than half of the frames have a value.
+        let mean_seconds = |value_of: fn(&FrameTiming) -> Option<Duration>| {
+            let known = Vec::from_iter(samples.iter().filter_map(value_of));
             (2 * known.len() > samples.len())
                 .then(|| known.iter().sum::<Duration>().as_secs_f64() / known.len() as f64)
         };
@@ -102,7 +114,7 @@ impl Check {
     }
 }
 
-/// Says where the figures came from.
+/// A sentence for the player that says whether the results were reported or estimated.
 pub(crate) fn provenance(findings: &[Finding; 2]) -> &'static str {
     if findings.iter().all(|finding| finding.reported) {
         "The compositor reported the refresh rate, the misses and the ages."

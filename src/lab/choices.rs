@@ -1,4 +1,4 @@
-//! What the lab can be set to, and the sums that its instruments share.
+//! The lab's options, and two helpers that its measurements share.
 
 use std::time::{Duration, Instant};
 
@@ -7,23 +7,23 @@ use strum::{EnumMessage, IntoStaticStr, VariantArray};
 
 use crate::pacing::{TickRate, Wait};
 
-/// The frames a second that the throttles aim for.
+/// The frame rate that the throttles aim for.
 pub(super) const TARGET_HZ: u16 = 60;
 
-/// The lab runs for as long as this resource exists.
+/// The lab's current options. The lab runs for as long as this resource exists.
 #[derive(Resource, Debug, Clone, PartialEq)]
 pub(crate) struct Lab {
     pub(crate) throttle: Throttle,
     pub(crate) stepping: Stepping,
     pub(crate) tick_rate: TickRate,
-    /// World units a second.
+    /// The board's scroll speed, in world units per second.
     pub(crate) speed: u16,
     pub(crate) load: Load,
 }
 
 impl Default for Lab {
     fn default() -> Self {
-        // 50 does not divide into 60, so plain fixed stepping shows its judder.
+        // 50 ticks per second do not fit evenly into 60 frames, so fixed stepping visibly judders.
         Self {
             throttle: default(),
             stepping: default(),
@@ -34,7 +34,7 @@ impl Default for Lab {
     }
 }
 
-/// What ends a frame.
+/// How the loop waits between frames.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, EnumMessage, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "kebab-case")]
 pub(crate) enum Throttle {
@@ -53,7 +53,7 @@ pub(crate) enum Throttle {
     Vsync,
 }
 
-/// How the board's motion is worked out.
+/// How the board's position is advanced in each frame.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, EnumMessage, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "kebab-case")]
 pub(crate) enum Stepping {
@@ -76,7 +76,7 @@ pub(crate) enum Stepping {
     Split,
 }
 
-/// Work that is added to each frame.
+/// Artificial CPU work that is added to each frame.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, EnumMessage, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "kebab-case")]
 pub(crate) enum Load {
@@ -112,6 +112,7 @@ macro_rules! menu_option {
 menu_option!(Throttle, Stepping, Load);
 
 impl Throttle {
+    /// How the frame limiter waits, or `None` if this throttle does not use the limiter.
     pub(super) fn wait(self) -> Option<Wait> {
         match self {
             Self::Sleep => Some(Wait::Sleep),
@@ -122,15 +123,16 @@ impl Throttle {
     }
 }
 
-pub(super) fn work_for(time: Duration) {
+/// Keeps the CPU busy for `time`.
+pub(super) fn busy_wait(time: Duration) {
     let start = Instant::now();
     while start.elapsed() < time {
         std::hint::spin_loop();
     }
 }
 
-/// The value that `share` of the sorted values are at or below.
-pub(super) fn percentile(sorted: &[f32], share: f32) -> f32 {
-    let rank = (sorted.len() as f32 * share).ceil() as usize;
+/// The nearest-rank percentile of `sorted`, for a `fraction` from 0 to 1. Returns 0 for an empty slice.
+pub(super) fn percentile(sorted: &[f32], fraction: f32) -> f32 {
+    let rank = (sorted.len() as f32 * fraction).ceil() as usize;
     sorted.get(rank.saturating_sub(1)).copied().unwrap_or_default()
 }

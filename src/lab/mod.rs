@@ -1,4 +1,4 @@
-//! Instruments for the loop: the scrolling checkerboard, the statistics overlay and `pong measure`.
+//! Tools for studying the game loop: the scrolling checkerboard, the statistics overlay and `pong measure`.
 
 mod board;
 pub(crate) mod check;
@@ -16,62 +16,64 @@ pub(crate) use statistics::Statistics;
 use crate::game::{MatchMode, Rules, Snapshot, Start};
 use crate::pacing::{FrameCap, LowLag, Pacing, PacingSystems, Present, Wait};
 pub(crate) use choices::{Lab, Load, Stepping, Throttle};
-use choices::{TARGET_HZ, percentile, work_for};
+use choices::{TARGET_HZ, busy_wait, percentile};
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_plugins((board::plugin, check::plugin, statistics::plugin))
-        .add_systems(Update, burn_time.run_if(resource_exists::<Lab>))
-        .add_systems(PostUpdate, impose.in_set(LabSystems).before(PacingSystems::Apply));
+        .add_systems(Update, simulate_load.run_if(resource_exists::<Lab>))
+        .add_systems(PostUpdate, override_pacing.in_set(LabSystems).before(PacingSystems::Apply));
 }
 
 impl Lab {
-    /// A match in which no tick runs. It stands behind the lab, and its rules hold the lab's tick rate.
+    /// A hidden match in which no tick is simulated. It exists while the lab is open, because the fixed
+    /// timestep comes from the current match's rules.
     pub(crate) fn unseen_match(&self) -> Start {
         let rules = Rules { tick_rate: self.tick_rate, ..default() };
         Start::unattended(Snapshot::opening(rules, 0), MatchMode::Hidden)
     }
 }
 
-/// Where, in `PostUpdate`, the lab overrides the pacing.
+/// The system set, in `PostUpdate`, in which the lab overrides [`Pacing`].
 #[derive(SystemSet, Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct LabSystems;
 
-/// Overrides the player's own pacing while the lab runs, and then gives it back.
-fn impose(
+/// Overrides the player's pacing and tick rate while the lab is open, and restores the pacing afterwards.
+fn override_pacing(
     lab: Option<Res<Lab>>,
     check: Option<Res<Check>>,
     rules: Res<Rules>,
     mut pacing: ResMut<Pacing>,
-    mut own: Local<Option<Pacing>>,
+    mut saved_pacing: Local<Option<Pacing>>,
     mut commands: Commands,
 ) {
     let Some(lab) = lab else {
-        if let Some(own) = own.take() {
-            *pacing = own;
+        if let Some(saved_pacing) = saved_pacing.take() {
+            *pacing = saved_pacing;
         }
         return;
     };
-    own.get_or_insert_with(|| pacing.clone());
+    saved_pacing.get_or_insert_with(|| pacing.clone());
     let turn = check.and_then(|check| check.turn());
     let throttle = if turn.is_some() { Throttle::Vsync } else { lab.throttle };
     let wait = throttle.wait();
-    let mut imposed = pacing.clone();
-    imposed.present_mode = if throttle == Throttle::Vsync { Present::Vsync } else { Present::Immediate };
-    imposed.frame_cap = wait.map(|_| FrameCap::clamped(TARGET_HZ));
-    imposed.wait = wait.unwrap_or(Wait::Hybrid);
-    imposed.steady_clock = turn != Some(Turn::Stock);
-    // The other loops would show each change of the lead, which is no fault of theirs.
-    imposed.low_lag = if turn == Some(Turn::Ours) { LowLag::Automatic } else { LowLag::Off };
-    pacing.set_if_neq(imposed);
+    let mut overridden = pacing.clone();
+    overridden.present_mode = if throttle == Throttle::Vsync { Present::Vsync } else { Present::Immediate };
+    overridden.frame_cap = wait.map(|_| FrameCap::clamped(TARGET_HZ));
+    overridden.wait = wait.unwrap_or(Wait::Hybrid);
+    overridden.steady_clock = turn != Some(Turn::Stock);
+    // Low lag varies when a frame starts, which would unfairly show as jitter in the unsteadied bands.
+    overridden.low_lag = if turn == Some(Turn::Ours) { LowLag::Automatic } else { LowLag::Off };
+    pacing.set_if_neq(overridden);
     if rules.tick_rate != lab.tick_rate {
         let start = lab.unseen_match();
         commands.queue(|world: &mut World| start.apply(world));
     }
 }
 
-fn burn_time(lab: Res<Lab>, mut frame: Local<u64>) {
+/// Spends CPU time in each frame, as the lab's [`Load`] option asks.
+fn simulate_load(lab: Res<Lab>, mut frame: Local<u64>) {
     *frame += 1;
-    work_for(Duration::from_millis(match lab.load {
+    busy_wait(Duration::from_millis(match lab.load {
         Load::None => 0,
         Load::Steady => 8,
         Load::Uneven => *frame * 7 % 13,

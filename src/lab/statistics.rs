@@ -15,44 +15,55 @@ pub(super) fn plugin(app: &mut App) {
         (
             spawn_overlay.run_if(resource_added::<Statistics>),
             despawn_overlay.run_if(resource_removed::<Statistics>),
-            (note_frame, draw_graph).chain().run_if(shown),
+            (record_frame, draw_graph).chain().run_if(shown),
         )
             .chain(),
     );
 }
 
-/// The figures cover this many frames, and the graph the latest [`BARS`] of them.
-const FRAMES: usize = 600;
-const BARS: usize = 140;
+/// The percentiles cover this many frames.
+const HISTORY_FRAMES: usize = 600;
+/// The graph has a bar for each of this many recent frames.
+const GRAPH_BARS: usize = 140;
 const GRAPH_HEIGHT: f32 = 60.0;
 
 const LABELS: &str = "Frames a second\nSteps a second\nMedian\n99th\nWorst\nDropped\nAsked\nRefresh\nLead";
 
-/// The figures are rewritten this often, in seconds: any faster could not be read.
-const REFRESH_SECONDS: f32 = 0.5;
+/// The seconds between updates of the numbers. Faster updates would be unreadable.
+const UPDATE_SECONDS: f32 = 0.5;
 
-/// The overlay is shown for as long as this resource exists.
+/// The overlay's data. The overlay is shown for as long as this resource exists.
 #[derive(Resource, Default)]
 pub(crate) struct Statistics {
-    milliseconds: VecDeque<f32>,
-    /// The frames, ticks and seconds since the figures were last written.
-    since: (u32, u32, f32),
-    /// The frame time that fills the graph's height.
-    ceiling: f32,
+    /// Recent frame times in milliseconds, newest first.
+    frame_times: VecDeque<f32>,
+    since_update: Totals,
+    /// The frame time that fills the graph's height, in milliseconds.
+    graph_max: f32,
+    /// The running count of missed refreshes when the overlay was opened.
     missed_before: Option<u64>,
+}
+
+/// What has been counted since the numbers were last updated.
+#[derive(Default)]
+struct Totals {
+    frames: u32,
+    ticks: u32,
+    seconds: f32,
 }
 
 #[derive(Component)]
 struct Overlay;
 
+/// Marks the text that shows the numbers.
 #[derive(Component)]
-struct Figures;
+struct ValuesText;
 
-/// How many frames ago.
+/// A bar of the graph. It shows the frame time from this many frames ago.
 #[derive(Component)]
 struct Bar(usize);
 
-/// It stands clear of the paddles and the score, and the ball shows through it.
+/// The overlay is placed clear of the paddles and the score, and is translucent so that the ball shows.
 fn spawn_overlay(theme: Res<Theme>, mut commands: Commands) {
     let panel = Node {
         position_type: PositionType::Absolute,
@@ -68,11 +79,13 @@ fn spawn_overlay(theme: Res<Theme>, mut commands: Commands) {
     commands
         .spawn((Overlay, panel, BackgroundColor(theme.panel.with_alpha(0.9)), GlobalZIndex(2)))
         .with_children(|panel| {
-            let columns =
-                children![text(LABELS, SMALL, theme.dim), (Figures, text("measuring...", SMALL, theme.ink))];
+            let columns = children![
+                text(LABELS, SMALL, theme.dim),
+                (ValuesText, text("measuring...", SMALL, theme.ink))
+            ];
             panel.spawn((Node { column_gap: px(20), ..default() }, columns));
             panel.spawn((graph, BackgroundColor(theme.background))).with_children(|graph| {
-                for age in (0..BARS).rev() {
+                for age in (0..GRAPH_BARS).rev() {
                     graph.spawn((
                         Bar(age),
                         Node { width: px(3), ..default() },
@@ -88,31 +101,31 @@ fn despawn_overlay(overlay: Single<Entity, With<Overlay>>, mut commands: Command
 }
 
 fn count_tick(mut statistics: ResMut<Statistics>) {
-    statistics.since.1 += 1;
+    statistics.since_update.ticks += 1;
 }
 
-fn note_frame(
+fn record_frame(
     timing: Res<FrameTiming>,
     pacing: Res<Pacing>,
     mut statistics: ResMut<Statistics>,
-    mut figures: Single<&mut Text, With<Figures>>,
+    mut values_text: Single<&mut Text, With<ValuesText>>,
 ) {
-    statistics.milliseconds.truncate(FRAMES - 1);
-    // With a lead, frames start unevenly on purpose.
+    statistics.frame_times.truncate(HISTORY_FRAMES - 1);
+    // In low-lag mode, frames start at uneven times on purpose, so use the time on screen instead.
     let frame = if timing.lead.is_some() { timing.shown } else { timing.measured };
-    statistics.milliseconds.push_front(frame.as_secs_f32() * 1e3);
-    statistics.since.0 += 1;
-    statistics.since.2 += frame.as_secs_f32();
+    statistics.frame_times.push_front(frame.as_secs_f32() * 1e3);
+    statistics.since_update.frames += 1;
+    statistics.since_update.seconds += frame.as_secs_f32();
     let missed = timing.missed_refreshes - *statistics.missed_before.get_or_insert(timing.missed_refreshes);
-    if statistics.since.2 < REFRESH_SECONDS {
+    if statistics.since_update.seconds < UPDATE_SECONDS {
         return;
     }
 
-    let (frames, ticks, seconds) = std::mem::take(&mut statistics.since);
-    let mut sorted = Vec::from(statistics.milliseconds.clone());
+    let Totals { frames, ticks, seconds } = std::mem::take(&mut statistics.since_update);
+    let mut sorted = Vec::from(statistics.frame_times.clone());
     sorted.sort_by(f32::total_cmp);
-    let [median, p99, worst] = [0.5, 0.99, 1.0].map(|share| percentile(&sorted, share));
-    statistics.ceiling = 2.5 * median;
+    let [median, p99, worst] = [0.5, 0.99, 1.0].map(|fraction| percentile(&sorted, fraction));
+    statistics.graph_max = 2.5 * median;
     let (refresh, dropped) = match timing.refresh_period {
         Some(period) => (format!("{:.2} Hz", period.as_secs_f64().recip()), missed.to_string()),
         None => ("no grid".into(), "unknown".into()),
@@ -130,12 +143,12 @@ fn note_frame(
         refresh,
         lead,
     ];
-    set_text(&mut figures, &lines.join("\n"));
+    set_text(&mut values_text, &lines.join("\n"));
 }
 
 fn draw_graph(statistics: Res<Statistics>, mut bars: Query<(&Bar, &mut Node)>) {
-    for (bar, mut node) in bars.iter_mut().filter(|_| statistics.ceiling > 0.0) {
-        let share = statistics.milliseconds.get(bar.0).map_or(0.0, |frame| frame / statistics.ceiling);
-        node.height = px(share.min(1.0) * GRAPH_HEIGHT);
+    for (bar, mut node) in bars.iter_mut().filter(|_| statistics.graph_max > 0.0) {
+        let fraction = statistics.frame_times.get(bar.0).map_or(0.0, |frame| frame / statistics.graph_max);
+        node.height = px(fraction.min(1.0) * GRAPH_HEIGHT);
     }
 }

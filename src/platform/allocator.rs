@@ -1,6 +1,6 @@
 //! Makes glibc's allocator return large blocks to the system as soon as they are freed.
 //!
-//! By default it raises its threshold for doing so whenever such a block is freed. Resizing the window
+//! By default, glibc raises its threshold for doing so whenever a large block is freed. Resizing the window
 //! frees many font atlases and textures, and the heap would keep tens of megabytes of them.
 
 #![allow(unsafe_code, reason = "it declares one system function")]
@@ -21,7 +21,7 @@ unsafe extern "C" {
     safe fn mallopt(parameter: c_int, value: c_int) -> c_int;
 }
 
-/// Call it before other threads start.
+/// Sets glibc's thresholds. Call this before other threads start.
 pub(crate) fn release_large_blocks() {
     mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK_BYTES);
     mallopt(M_TRIM_THRESHOLD, SPARE_HEAP_BYTES);

@@ -1,4 +1,5 @@
-//! Holds the screen saver off while something plays. Another thread asks, since a desktop can be slow.
+//! Keeps the screen saver off during play. A separate thread does this, because the desktop can be slow to
+//! reply.
 
 use std::sync::mpsc::{self, Receiver, Sender};
 
@@ -10,19 +11,20 @@ pub(super) fn plugin(app: &mut App) {
     app.add_systems(Update, keep_awake.run_if(resource_exists::<bevy::winit::DisplayHandleWrapper>));
 }
 
-/// The thread lasts for as long as its sender does.
-fn keep_awake(pacing: Res<Pacing>, mut held: Local<Option<Sender<()>>>) {
+/// Runs an inhibitor thread while the game is not idle. Dropping the sender ends the thread.
+fn keep_awake(pacing: Res<Pacing>, mut inhibitor: Local<Option<Sender<()>>>) {
     if pacing.idle {
-        *held = None;
-    } else if held.is_none() {
+        *inhibitor = None;
+    } else if inhibitor.is_none() {
         let (sender, ended) = mpsc::channel();
-        std::thread::spawn(move || hold(&ended));
-        *held = Some(sender);
+        std::thread::spawn(move || inhibit_screen_saver(&ended));
+        *inhibitor = Some(sender);
     }
 }
 
+/// Keeps the screen saver off until the sender of `ended` is dropped.
 #[cfg(not(target_os = "linux"))]
-fn hold(ended: &Receiver<()>) {
+fn inhibit_screen_saver(ended: &Receiver<()>) {
     let _inhibitor = keepawake::Builder::default()
         .display(true)
         .app_name("Pong")
@@ -32,8 +34,9 @@ fn hold(ended: &Receiver<()>) {
     _ = ended.recv();
 }
 
+/// Keeps the screen saver off until the sender of `ended` is dropped.
 #[cfg(target_os = "linux")]
-fn hold(ended: &Receiver<()>) {
+fn inhibit_screen_saver(ended: &Receiver<()>) {
     use std::sync::mpsc::RecvTimeoutError;
     use std::time::Duration;
     use x11rb::protocol::xproto::{ConnectionExt, ScreenSaver};
@@ -41,7 +44,8 @@ fn hold(ended: &Receiver<()>) {
     /// How often the X server's idle timer is reset. The timer counts in seconds.
     const RESET_INTERVAL: Duration = Duration::from_millis(500);
 
-    // This fails where the desktop has no such service. A bare X server has a screen saver of its own.
+    // The D-Bus request fails on a desktop with no screen saver service. A bare X server has its own screen
+    // saver, so reset that as well.
     let _inhibitor = inhibit_over_dbus();
     let server = x11rb::connect(None).ok();
     while ended.recv_timeout(RESET_INTERVAL) == Err(RecvTimeoutError::Timeout) {

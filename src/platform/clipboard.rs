@@ -29,7 +29,8 @@ pub(crate) trait ClipboardBackend: Send + Sync {
     fn write(&self, text: &str) -> Result<(), ClipboardError>;
 }
 
-/// The desktop's clipboard. Under X11, Bevy's own [`Clipboard`] resource keeps copied text on offer.
+/// The desktop's clipboard. Under X11, copied text stays available because Bevy's [`Clipboard`] resource
+/// outlives the temporary ones that are created here.
 struct SystemClipboard;
 
 impl ClipboardBackend for SystemClipboard {
@@ -56,18 +57,18 @@ struct Request {
     worker: JoinHandle<Completion>,
     /// The real time at which the request was made.
     started: Duration,
-    /// How a notice of failure begins.
+    /// The start of a failure notice, such as "Cannot paste".
     failure: &'static str,
 }
 
 /// A command that copies `text`, and then shows the notice `confirmation`.
 pub(crate) fn copy(text: String, confirmation: String) -> impl FnOnce(&mut World) {
     request("Cannot copy", move |clipboard| {
-        let words = match clipboard.write(&text) {
+        let message = match clipboard.write(&text) {
             Ok(()) => confirmation,
             Err(_) => "Cannot copy: the clipboard is not available.".into(),
         };
-        Box::new(move |world| notify(world, words))
+        Box::new(move |world| notify(world, message))
     })
 }
 
@@ -82,6 +83,7 @@ pub(crate) fn paste(receive: impl FnOnce(&mut World, String) + Send + 'static) -
     })
 }
 
+/// A command that runs `work` on a new thread. `failure` is the start of any failure notice.
 fn request(
     failure: &'static str,
     work: impl FnOnce(&dyn ClipboardBackend) -> Completion + Send + 'static,
@@ -100,6 +102,7 @@ fn request(
     }
 }
 
+/// Completes the pending request if its thread has finished, or reports a timeout.
 fn finish_request(world: &mut World) {
     let Some(request) = world.remove_resource::<Request>() else { return };
     let waited = world.resource::<Time<Real>>().elapsed() - request.started;
@@ -116,6 +119,6 @@ fn finish_request(world: &mut World) {
     }
 }
 
-fn notify(world: &mut World, words: impl Into<String>) {
-    world.write_message(Notice::about("clipboard", words));
+fn notify(world: &mut World, message: impl Into<String>) {
+    world.write_message(Notice::about("clipboard", message));
 }

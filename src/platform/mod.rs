@@ -1,4 +1,4 @@
-//! What the operating system and its desktop are asked for.
+//! Integration with the operating system: the window, graphics API, clipboard, signals and gamepad rumble.
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 pub(crate) mod allocator;

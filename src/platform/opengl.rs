@@ -19,7 +19,7 @@ use crate::pacing::Pacing;
 /// With the default blocks of 128 MB, the textures of earlier window sizes are never given back.
 const BLOCK_BYTES: u64 = 4 << 20;
 
-/// Takes the place of `RenderPlugin`.
+/// Adds Bevy's `RenderPlugin` with the best graphics API. Use this instead of adding that plugin directly.
 pub(crate) fn render_plugin(app: &mut App) {
     let allowed = Backends::from_env().unwrap_or(Backends::all());
     let settings = WgpuSettings {

@@ -1,4 +1,4 @@
-//! Shakes a player's gamepad in live play: lightly at a hit, and heavily at a smash or a lost point.
+//! Rumbles a player's gamepad in live play: lightly on a hit, and strongly on a smash or a lost point.
 
 use std::time::Duration;
 
@@ -32,7 +32,7 @@ fn rumble(
             GamepadRumbleRequest::Add {
                 gamepad,
                 duration: Duration::from_millis(milliseconds),
-                // Bevy sends both of its motors to the heavy one, so only the strength can differ.
+                // Bevy maps both of its motors to the strong motor, so only the strength can vary.
                 intensity: GamepadRumbleIntensity::strong_motor(strength),
             }
         }));

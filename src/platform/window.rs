@@ -1,4 +1,4 @@
-//! The window: its size and fullscreen follow the settings, and the settings follow a resize.
+//! Applies the size and fullscreen settings to the window, and saves the player's resizes in the settings.
 
 use bevy::ecs::system::NonSendMarker;
 use bevy::prelude::*;
@@ -9,58 +9,62 @@ use crate::pacing::Bounded;
 use crate::settings::{Settings, SettingsSystems};
 
 pub(super) fn plugin(app: &mut App) {
-    let resize = (follow_settings.run_if(resource_changed::<Settings>), finish_once_on_screen).chain();
+    let resize = (apply_window_settings.run_if(resource_changed::<Settings>), fit_once_on_screen).chain();
     app.add_message::<WindowCreated>()
         .add_message::<WindowResized>()
-        .init_resource::<Asked>()
-        .add_systems(Update, (set_icon.run_if(on_message::<WindowCreated>), remember_size))
+        .init_resource::<AppliedSize>()
+        .add_systems(Update, (set_icon.run_if(on_message::<WindowCreated>), save_window_state))
         .add_systems(PostUpdate, resize.in_set(SettingsSystems));
 }
 
-/// A size is remembered once it has lasted this many seconds, so a drag is saved once, and the
-/// sizes on the way into and out of fullscreen not at all.
+/// A size is saved only after it has lasted this many seconds. So a drag is saved once, and the temporary
+/// sizes while entering or leaving fullscreen are not saved.
 const SETTLE_SECONDS: f32 = 0.3;
 
-/// The logical pixels of a monitor's height that a title bar takes, and a panel at the least.
-const TITLE_BAR: f32 = 35.0;
-const PANEL: f32 = 25.0;
+/// The assumed height of a title bar, in logical pixels.
+const TITLE_BAR_HEIGHT: f32 = 35.0;
+/// The smallest height that a task bar or desktop panel takes, in logical pixels.
+const PANEL_HEIGHT: f32 = 25.0;
 
-/// The share of its monitor for a window that did not fit. It leaves room for taller bars.
-const MOST_OF_MONITOR: f32 = 0.88;
+/// A window that does not fit is shrunk to this fraction of its monitor, which leaves room for taller bars.
+const MAX_MONITOR_FRACTION: f32 = 0.88;
 
-/// The size in the settings that the window was last given, or was dragged to.
+/// The size setting that was last applied to the window, or last saved from a resize.
 #[derive(Resource, Default)]
-struct Asked(UVec2);
+struct AppliedSize(UVec2);
 
-fn size(settings: &Settings) -> UVec2 {
+fn size_setting(settings: &Settings) -> UVec2 {
     UVec2::new(settings.width.get().into(), settings.height.get().into())
 }
 
-/// It opens as a plain window even for fullscreen, so that it has a size to come back to.
+/// Describes the main window. It opens windowed even if the settings say fullscreen, so that it has a size to
+/// return to.
 pub(crate) fn primary_window(settings: &Settings) -> Window {
     Window {
         title: "Pong".into(),
         name: Some("pong".into()),
-        resolution: size(settings).into(),
+        resolution: size_setting(settings).into(),
         resize_constraints: WindowResizeConstraints { min_width: 640.0, min_height: 360.0, ..default() },
         ..default()
     }
 }
 
-/// Asks winit for what Bevy's `Window` does not say.
-fn ask<T>(window: Entity, question: impl FnOnce(&winit::window::Window) -> T) -> Option<T> {
-    WINIT_WINDOWS.with_borrow(|windows| windows.get_window(window).map(|window| question(window)))
+/// Calls `query` on the winit window, for what Bevy's `Window` does not expose. Returns `None` if the window
+/// has not been created.
+fn with_winit_window<T>(window: Entity, query: impl FnOnce(&winit::window::Window) -> T) -> Option<T> {
+    WINIT_WINDOWS.with_borrow(|windows| windows.get_window(window).map(|window| query(window)))
 }
 
 /// The logical size of the window's monitor.
-fn room(window: Entity) -> Option<Vec2> {
+fn monitor_size(window: Entity) -> Option<Vec2> {
     // Under Wayland the monitor's own scale is rounded up to a whole number.
-    let room =
-        ask(window, |window| Some(window.current_monitor()?.size().to_logical(window.scale_factor())))??;
-    Some(Vec2::new(room.width, room.height)).filter(|room| room.min_element() > 0.0)
+    let monitor = with_winit_window(window, |window| {
+        Some(window.current_monitor()?.size().to_logical(window.scale_factor()))
+    })??;
+    Some(Vec2::new(monitor.width, monitor.height)).filter(|monitor| monitor.min_element() > 0.0)
 }
 
-/// Whether the window is fullscreen, whoever made it so.
+/// Whether the window is fullscreen, whether the game or the window manager made it so.
 fn is_fullscreen(window: &winit::window::Window) -> bool {
     #[cfg(target_os = "linux")]
     if let Some(answer) = ask_x11_if_fullscreen(window) {
@@ -69,7 +73,7 @@ fn is_fullscreen(window: &winit::window::Window) -> bool {
     window.fullscreen().is_some()
 }
 
-/// On X11, winit knows only what it has asked for itself.
+/// Asks the X server directly, because winit knows only about the fullscreen changes that it requested.
 #[cfg(target_os = "linux")]
 fn ask_x11_if_fullscreen(window: &winit::window::Window) -> Option<bool> {
     use raw_window_handle::{HasWindowHandle, RawWindowHandle};
@@ -84,37 +88,40 @@ fn ask_x11_if_fullscreen(window: &winit::window::Window) -> Option<bool> {
     Some(states.value32()?.any(|state| state == fullscreen))
 }
 
-/// `size`, or less if it would not fit.
-fn fitted(size: Vec2, room: Option<Vec2>) -> Vec2 {
-    let tight = room.filter(|&room| (size + Vec2::Y * (TITLE_BAR + PANEL)).cmpgt(room).any());
-    (size * tight.map_or(1.0, |room| ((room / size).min_element() * MOST_OF_MONITOR).min(1.0))).round()
+/// Returns `size`, scaled down if the window would not fit on the monitor with a title bar and a panel.
+fn fit_to_monitor(size: Vec2, monitor: Option<Vec2>) -> Vec2 {
+    let too_small =
+        monitor.filter(|&monitor| (size + Vec2::Y * (TITLE_BAR_HEIGHT + PANEL_HEIGHT)).cmpgt(monitor).any());
+    (size * too_small.map_or(1.0, |monitor| ((monitor / size).min_element() * MAX_MONITOR_FRACTION).min(1.0)))
+        .round()
 }
 
-fn follow_settings(
+/// Applies the size, maximised and fullscreen settings to the window.
+fn apply_window_settings(
     settings: Res<Settings>,
     window: Single<(Entity, &mut Window), With<PrimaryWindow>>,
-    mut asked: ResMut<Asked>,
+    mut applied: ResMut<AppliedSize>,
     _main_thread: NonSendMarker,
 ) {
     let (entity, mut window) = window.into_inner();
-    // Only a new choice resizes: the window may be in the middle of a drag.
-    if std::mem::replace(&mut asked.0, size(&settings)) != asked.0 {
-        let wanted = fitted(asked.0.as_vec2(), room(entity));
+    // Resize only when the size setting has changed, because the player may be dragging the window.
+    if std::mem::replace(&mut applied.0, size_setting(&settings)) != applied.0 {
+        let wanted = fit_to_monitor(applied.0.as_vec2(), monitor_size(entity));
         if window.size().round() != wanted && window.mode == WindowMode::Windowed {
             window.resolution.set(wanted.x, wanted.y);
-            if wanted != asked.0.as_vec2() {
+            if wanted != applied.0.as_vec2() {
                 window.position = WindowPosition::Centered(MonitorSelection::Current);
             }
         }
         window.set_maximized(settings.maximised);
     }
     // Weston disconnects a window that goes fullscreen before it is on screen.
-    if ask(entity, |window| window.current_monitor().is_none()) != Some(true) {
-        follow_fullscreen(&settings, &mut window);
+    if with_winit_window(entity, |window| window.current_monitor().is_none()) != Some(true) {
+        apply_fullscreen(&settings, &mut window);
     }
 }
 
-fn follow_fullscreen(settings: &Settings, window: &mut Mut<Window>) {
+fn apply_fullscreen(settings: &Settings, window: &mut Mut<Window>) {
     if settings.fullscreen == (window.mode == WindowMode::Windowed) {
         window.mode = match settings.fullscreen {
             true => WindowMode::BorderlessFullscreen(MonitorSelection::Current),
@@ -123,77 +130,88 @@ fn follow_fullscreen(settings: &Settings, window: &mut Mut<Window>) {
     }
 }
 
-/// Under Wayland a window has no monitor until it is on screen. Newer compositors have fitted it by then.
-fn finish_once_on_screen(
+/// Fits the window to its monitor and applies fullscreen, as soon as the monitor is known. Under Wayland,
+/// that is only once the window is on screen. Newer compositors have already fitted it by then.
+fn fit_once_on_screen(
     settings: Res<Settings>,
     window: Single<(Entity, &mut Window), With<PrimaryWindow>>,
-    mut has_looked: Local<bool>,
-    mut is_stripped: Local<bool>,
+    mut has_fitted: Local<bool>,
+    mut decorations_hidden: Local<bool>,
     _main_thread: NonSendMarker,
 ) {
     let (entity, mut window) = window.into_inner();
-    if std::mem::take(&mut *is_stripped) {
+    if std::mem::take(&mut *decorations_hidden) {
         window.decorations = true;
-    } else if !*has_looked && let Some(room) = room(entity) {
-        *has_looked = true;
-        if (window.size() + Vec2::Y * TITLE_BAR).cmpgt(room).any() && !settings.maximised {
-            let wanted = fitted(window.size(), Some(room));
+    } else if !*has_fitted && let Some(monitor) = monitor_size(entity) {
+        *has_fitted = true;
+        if (window.size() + Vec2::Y * TITLE_BAR_HEIGHT).cmpgt(monitor).any() && !settings.maximised {
+            let wanted = fit_to_monitor(window.size(), Some(monitor));
             window.resolution.set(wanted.x, wanted.y);
-            // Weston 10's software renderer crashes if the title bar is redrawn at another size.
-            *is_stripped = std::mem::take(&mut window.decorations);
+            // Hide the title bar for one frame: Weston 10's software renderer crashes if it is redrawn at
+            // another size.
+            *decorations_hidden = std::mem::take(&mut window.decorations);
         }
-        follow_fullscreen(&settings, &mut window);
+        apply_fullscreen(&settings, &mut window);
     }
 }
 
+/// The state that [`save_window_state`] keeps between frames.
 #[derive(Default)]
 struct LastResize {
-    /// Until it has settled.
-    at: Option<f32>,
+    /// The time of the latest resize, in seconds, or `None` once the size has settled.
+    resized_at: Option<f32>,
+    /// Whether the window was fullscreen when its size last settled.
     was_fullscreen: bool,
-    /// The fullscreen setting a frame ago.
-    setting: bool,
+    /// The fullscreen setting in the previous frame.
+    fullscreen_setting: bool,
 }
 
-fn remember_size(
+/// Copies the window's size, maximised and fullscreen state into the settings once a resize has settled.
+fn save_window_state(
     time: Res<Time<Real>>,
     window: Single<(Entity, &Window), With<PrimaryWindow>>,
     mut resizes: MessageReader<WindowResized>,
     mut last: Local<LastResize>,
     mut settings: ResMut<Settings>,
-    mut asked: ResMut<Asked>,
+    mut applied: ResMut<AppliedSize>,
     _main_thread: NonSendMarker,
 ) {
-    let was_asked = std::mem::replace(&mut last.setting, settings.fullscreen) != settings.fullscreen;
-    if resizes.read().count() > 0 || was_asked && last.at.is_some() {
-        last.at = Some(time.elapsed_secs());
+    let setting_changed =
+        std::mem::replace(&mut last.fullscreen_setting, settings.fullscreen) != settings.fullscreen;
+    if resizes.read().count() > 0 || setting_changed && last.resized_at.is_some() {
+        last.resized_at = Some(time.elapsed_secs());
     }
-    let (entity, now) = (window.0, window.1.size().round().as_uvec2());
-    let settled = last.at.take_if(|at| time.elapsed_secs() > *at + SETTLE_SECONDS).is_some();
-    if let Some(is) = settled.then(|| ask(entity, is_fullscreen)).flatten() {
-        // A window that is to be fullscreen starts as a plain one, which must not count.
-        let was = std::mem::replace(&mut last.was_fullscreen, is);
-        if (is || was) && settings.fullscreen != is {
-            settings.fullscreen = is;
+    let (entity, current_size) = (window.0, window.1.size().round().as_uvec2());
+    let settled =
+        last.resized_at.take_if(|resized_at| time.elapsed_secs() > *resized_at + SETTLE_SECONDS).is_some();
+    if let Some(fullscreen_now) = settled.then(|| with_winit_window(entity, is_fullscreen)).flatten() {
+        // A fullscreen game starts windowed, which must not be mistaken for leaving fullscreen.
+        let was_fullscreen = std::mem::replace(&mut last.was_fullscreen, fullscreen_now);
+        if (fullscreen_now || was_fullscreen) && settings.fullscreen != fullscreen_now {
+            settings.fullscreen = fullscreen_now;
         }
     }
-    if settled && !settings.fullscreen && now.min_element() > 0 {
-        settings.maximised = ask(entity, winit::window::Window::is_maximized) == Some(true);
+    if settled && !settings.fullscreen && current_size.min_element() > 0 {
+        settings.maximised = with_winit_window(entity, winit::window::Window::is_maximized) == Some(true);
         if !settings.maximised
-            && !now.as_vec2().abs_diff_eq(fitted(size(&settings).as_vec2(), room(entity)), 1.0)
+            && !current_size
+                .as_vec2()
+                .abs_diff_eq(fit_to_monitor(size_setting(&settings).as_vec2(), monitor_size(entity)), 1.0)
         {
-            let now = now.min(UVec2::splat(u16::MAX.into()));
-            (settings.width, settings.height) =
-                (Bounded::clamped(now.x as u16), Bounded::clamped(now.y as u16));
-            asked.0 = size(&settings);
+            let current_size = current_size.min(UVec2::splat(u16::MAX.into()));
+            settings.width = Bounded::clamped(current_size.x as u16);
+            settings.height = Bounded::clamped(current_size.y as u16);
+            applied.0 = size_setting(&settings);
         }
     }
 }
 
-/// A command that flags the window in the task bar, unless it has the focus.
+/// A command that highlights the window in the task bar, unless the window has focus.
 pub(crate) fn ask_for_attention(world: &mut World) {
     for (entity, _) in world.query::<(Entity, &Window)>().iter(world).filter(|(_, window)| !window.focused) {
-        ask(entity, |window| window.request_user_attention(Some(winit::window::UserAttentionType::Critical)));
+        with_winit_window(entity, |window| {
+            window.request_user_attention(Some(winit::window::UserAttentionType::Critical))
+        });
     }
 }
 

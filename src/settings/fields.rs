@@ -1,4 +1,4 @@
-//! The list of settings. The file and the options screens are both made from it.
+//! The list of all settings, from which both the settings file and the options screens are built.
 
 use super::{Settings, Value};
 use crate::input::{Binding, Bindings, Control};
@@ -19,19 +19,23 @@ pub(crate) enum Table {
     Remembered,
 }
 
+/// Describes one setting: its place in the file, its menu text, and how to reach it in [`Settings`].
 pub(crate) struct Field {
     pub(crate) table: Table,
     pub(crate) key: &'static str,
-    /// Its name in a menu. A field with none is in no menu.
+    /// The setting's name in menus. It is empty if no menu shows the setting.
     pub(crate) label: &'static str,
     pub(crate) help: &'static str,
-    /// The values that a menu offers for a number. The file takes any that is in range.
+    /// The values that a menu offers for a numeric setting. The file accepts any value in range.
     pub(crate) stops: &'static [u16],
+    /// The suffix that menus show after the value, such as "%".
     pub(crate) unit: &'static str,
     pub(crate) get: fn(&Settings) -> &dyn Value,
     pub(crate) get_mut: fn(&mut Settings) -> &mut dyn Value,
 }
 
+/// Builds a [`Field`] from: table and key, `[path in Settings]`, label, help, and optionally the menu values
+/// and unit.
 macro_rules! field {
     ($table:ident $key:literal, [$($place:tt)+], $label:literal, $help:literal) => {
         field!($table $key, [$($place)+], $label, $help, &[], "")
@@ -50,17 +54,17 @@ macro_rules! field {
     };
 }
 
-const POINT_STOPS: &[u16] = &[1, 3, 5, 7, 11, 15, 21];
-const VOLUME_STOPS: &[u16] = &[0, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100];
-const PADDLE_STOPS: &[u16] = &[50, 75, 100, 125, 150, 175, 200];
+const POINT_VALUES: &[u16] = &[1, 3, 5, 7, 11, 15, 21];
+const VOLUME_VALUES: &[u16] = &[0, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100];
+const PADDLE_VALUES: &[u16] = &[50, 75, 100, 125, 150, 175, 200];
 
 #[rustfmt::skip]
 pub(crate) static FIELDS: &[Field] = &[
     field!(Match "opponent", [opponent], "Opponent", "The computer at one of four levels, or a rival from the ladder."),
     field!(Match "rules", [style], "Rules", "Arcade has a curve and a smash. Modern has aim alone. Classic is the 1972 machine."),
     field!(Match "court", [court], "Court", "What stands between the walls. You can add your own."),
-    field!(Match "points", [points], "Points", "The points that win the match.", POINT_STOPS, ""),
-    field!(Match "arcade_points", [arcade_points], "Points", "The points that win the match.", POINT_STOPS, ""),
+    field!(Match "points", [points], "Points", "The points that win the match.", POINT_VALUES, ""),
+    field!(Match "arcade_points", [arcade_points], "Points", "The points that win the match.", POINT_VALUES, ""),
     field!(Match "side", [side], "Your side", "The end of the court that you defend."),
 
     field!(Video "theme", [theme], "Theme", "The colours of the court and the menus."),
@@ -69,8 +73,8 @@ pub(crate) static FIELDS: &[Field] = &[
     field!(Video "width", [width], "", ""),
     field!(Video "height", [height], "", ""),
 
-    field!(Audio "volume", [volume], "Volume", "How loud the game is.", VOLUME_STOPS, "%"),
-    field!(Audio "music", [music], "Music", "How loud the music is beside the other sounds.", VOLUME_STOPS, "%"),
+    field!(Audio "volume", [volume], "Volume", "How loud the game is.", VOLUME_VALUES, "%"),
+    field!(Audio "music", [music], "Music", "How loud the music is beside the other sounds.", VOLUME_VALUES, "%"),
     field!(Audio "mute", [mute], "Mute", "Silence the game, and keep the volume for later."),
 
     field!(Timing "present_mode", [present_mode], "Screen sync", "Vsync is the smoothest. Adaptive and Immediate can tear. Mailbox does not, but not every driver has it."),
@@ -81,8 +85,8 @@ pub(crate) static FIELDS: &[Field] = &[
     field!(Timing "frame_queue", [frame_queue], "Frames in waiting", "Low lag makes it 2 at least. Try 3 if frames are dropped. It applies from the next start.", &[1, 2, 3], ""),
 
     field!(Access "game_speed", [game_speed], "Game speed", "Slow down or speed up the ball and both paddles.", &[50, 60, 70, 80, 90, 100, 110, 120, 130, 140, 150], "%"),
-    field!(Access "left_paddle", [paddle_size[0]], "Left paddle", "A longer paddle evens out an uneven match.", PADDLE_STOPS, "%"),
-    field!(Access "right_paddle", [paddle_size[1]], "Right paddle", "A longer paddle evens out an uneven match.", PADDLE_STOPS, "%"),
+    field!(Access "left_paddle", [paddle_size[0]], "Left paddle", "A longer paddle evens out an uneven match.", PADDLE_VALUES, "%"),
+    field!(Access "right_paddle", [paddle_size[1]], "Right paddle", "A longer paddle evens out an uneven match.", PADDLE_VALUES, "%"),
     field!(Access "reduced_motion", [reduced_motion], "Reduced motion", "No shake, trail, sparks, rings or pops, and a still title screen."),
 
     field!(Controls "mouse", [devices.mouse], "Mouse steers", "Your paddle follows the mouse from when you move it until you press a key."),
@@ -121,26 +125,28 @@ impl Table {
 }
 
 impl Field {
-    /// Its value as the file spells it, without quotes.
+    /// This setting's value as the file has it, without quotes.
     pub(crate) fn spelled(&self, settings: &Settings) -> String {
         (self.get)(settings).to_text()
     }
 
-    /// The action that it gives a key to, if it is one of those.
+    /// The action that this setting binds a key to, or `None` if it is not in the `[keys]` table.
     pub(crate) fn binding(&self, settings: &Settings) -> Option<Binding> {
-        let is_its_key = |binding: &Binding| self.spelled(settings) == settings.bindings.key(*binding).name();
-        Bindings::all().find(is_its_key).filter(|_| self.table == Table::Keys)
+        let has_same_key =
+            |binding: &Binding| self.spelled(settings) == settings.bindings.key(*binding).name();
+        Bindings::all().find(has_same_key).filter(|_| self.table == Table::Keys)
     }
 
     pub(super) fn differs(&self, a: &Settings, b: &Settings) -> bool {
         self.spelled(a) != self.spelled(b)
     }
 
+    /// Copies this one setting from `from` to `to`.
     pub(crate) fn copy(&self, from: &Settings, to: &mut Settings) {
         (self.get_mut)(to).read(&self.spelled(from));
     }
 
-    /// What else has this action's key or button, so that it cannot.
+    /// Names what else uses this setting's key or button: another setting's key, or "the menu" for Esc.
     pub(crate) fn taken_by(&self, settings: &Settings) -> Option<&'static str> {
         // Esc always opens the menu, so only the pause action may have it.
         if self.table == Table::Keys && self.key != "pause" && self.spelled(settings) == "Esc" {
@@ -149,7 +155,7 @@ impl Field {
         self.clash(settings).map(|other| other.key)
     }
 
-    /// Another action that has this one's key or button.
+    /// Another setting that is bound to the same key or button as this setting.
     pub(crate) fn clash(&self, settings: &Settings) -> Option<&'static Field> {
         let mut others = self.table.fields().filter(|other| other.key != self.key);
         let binds = matches!(self.table, Table::Keys | Table::Gamepad);

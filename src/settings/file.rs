@@ -11,31 +11,34 @@ use crate::storage::{FileError, Flaw, Format, TomlFile, quoted, spelling};
 
 const FORMAT: Format = Format { newest: 1, most_bytes: 1_000_000 };
 
-/// What a file holds: the settings, and a message for each thing in it that could not be used.
+/// The contents of a settings file: the settings, and a message for each entry that could not be used.
 pub(crate) struct Loaded {
     pub(crate) settings: Settings,
     pub(crate) problems: Vec<String>,
-    /// It names the rules, or the points of those that are not arcade.
+    /// Whether the file sets `rules` or `points`. Setting `points` implies rules other than arcade.
     pub(crate) has_rules: bool,
 }
 
+/// Reads a settings file. A missing file gives the defaults, and an invalid value keeps its default.
 pub(crate) fn load(path: &Path) -> Result<Loaded, FileError> {
     let file = TomlFile::read(path, FORMAT)?;
-    let (document, mut settings, mut found) = (&file.document, Settings::default(), file.flaws());
+    let (document, mut settings, mut problems) = (&file.document, Settings::default(), file.flaws());
 
     for (name, item) in document.iter().filter(|&(name, _)| name != "version") {
         let span = document.key(name).and_then(toml_edit::Key::span).or(item.span());
         if let (Ok(table), Some(entries)) = (name.parse(), item.as_table_like()) {
-            read_table(table, entries, &mut settings, &mut found);
+            read_table(table, entries, &mut settings, &mut problems);
         } else if let Some(field) = FIELDS.iter().find(|field| field.key == name) {
-            found.push((span, format!("{name} belongs under [{}]", field.table)));
+            problems.push((span, format!("{name} belongs under [{}]", field.table)));
         } else {
             let known = Table::VARIANTS.join("], [");
-            found.push((span, format!("{} is not a table of settings; there are [{known}]", quoted(name))));
+            problems
+                .push((span, format!("{} is not a table of settings; there are [{known}]", quoted(name))));
         }
     }
 
-    // A file from before there was a smash may have given its button to something else.
+    // A file from before the smash existed may bind its default button to another action. Give the smash the
+    // next free button.
     let smash = Table::Gamepad.fields().find(|field| field.key == "smash").expect("it is listed");
     while document.get("gamepad").and_then(|table| table.get("smash")).is_none()
         && smash.clash(&settings).is_some()
@@ -43,7 +46,7 @@ pub(crate) fn load(path: &Path) -> Result<Loaded, FileError> {
         (smash.get_mut)(&mut settings).step(1, &[]);
     }
 
-    // Each turn puts one binding back to its default, and the defaults do not clash.
+    // Reset conflicting bindings to their defaults, one at a time. This ends because no defaults conflict.
     let defaults = Settings::default();
     while let Some((field, owner)) = FIELDS
         .iter()
@@ -53,27 +56,30 @@ pub(crate) fn load(path: &Path) -> Result<Loaded, FileError> {
     {
         let span = document.get(&field.table.to_string()).and_then(|table| table.get(field.key)?.span());
         let (key, taken) = (field.key, field.spelled(&settings));
-        found.push((span, format!("{key} cannot be {taken}, which {owner} has; each needs its own")));
+        problems.push((span, format!("{key} cannot be {taken}, which {owner} has; each needs its own")));
         field.copy(&defaults, &mut settings);
     }
 
-    let has_rules =
-        ["rules", "points"].iter().any(|key| document.get("match").and_then(|it| it.get(key)).is_some());
-    Ok(Loaded { settings, problems: file.describe(path, &found), has_rules })
+    let has_rules = ["rules", "points"]
+        .iter()
+        .any(|key| document.get("match").and_then(|table| table.get(key)).is_some());
+    Ok(Loaded { settings, problems: file.describe(path, &problems), has_rules })
 }
 
-fn read_table(table: Table, entries: &dyn TableLike, settings: &mut Settings, found: &mut Vec<Flaw>) {
+/// Reads the entries of one table into `settings`, and lists unknown keys and invalid values in `problems`.
+fn read_table(table: Table, entries: &dyn TableLike, settings: &mut Settings, problems: &mut Vec<Flaw>) {
     for (key, item) in entries.iter() {
         let span = entries.key(key).and_then(toml_edit::Key::span).or(item.span());
         let Some(field) = table.fields().find(|field| field.key == key) else {
             let known: Vec<_> = table.fields().map(|field| field.key).collect();
-            found.push((span, format!("[{table}] has no key {}; it has {}", quoted(key), known.join(", "))));
+            problems
+                .push((span, format!("[{table}] has no key {}; it has {}", quoted(key), known.join(", "))));
             continue;
         };
         let (value, text) = ((field.get_mut)(settings), item.as_value().and_then(spelling));
         if !text.as_ref().is_some_and(|text| value.read(text)) {
             let given = text.map_or(format!("a TOML {}", item.type_name()), |text| quoted(&text));
-            found.push((span, format!("{key} must be {}, not {given}", value.allowed())));
+            problems.push((span, format!("{key} must be {}, not {given}", value.allowed())));
         }
     }
 }
@@ -94,7 +100,7 @@ impl Change {
     }
 }
 
-/// A whole file that holds `settings`.
+/// Formats `settings` as a complete settings file.
 pub(crate) fn to_toml(settings: &Settings) -> String {
     let mut document = TomlFile::blank();
     for field in FIELDS {
@@ -103,7 +109,7 @@ pub(crate) fn to_toml(settings: &Settings) -> String {
     document.to_string()
 }
 
-/// Writes `changes` into the file as it is on disk now, and leaves all else in it alone.
+/// Applies `changes` to the file as it is on disk now, and keeps everything else in the file.
 pub(super) fn save(path: &Path, changes: &[Change]) -> Result<(), FileError> {
     TomlFile::edit(path, FORMAT, |document| changes.iter().try_for_each(|change| change.apply(document)))
 }

@@ -1,10 +1,10 @@
 //! The [`Settings`] resource, its limits and its file.
 //!
-//! Other modules own small resources of their own, and [`requests`] writes them.
+//! Other modules have small resources of their own, and [`apply`] copies the settings into them.
 
+mod apply;
 mod fields;
 mod file;
-mod requests;
 mod resource;
 mod saving;
 mod value;
@@ -14,14 +14,14 @@ mod tests;
 
 use bevy::prelude::*;
 
+pub(crate) use apply::{SettingsSystems, adopt_timestep};
 pub(crate) use fields::{FIELDS, Field, Table};
 pub(crate) use file::{load, to_toml};
-pub(crate) use requests::{SettingsSystems, adopt_timestep};
 pub(crate) use saving::{SettingsFile, plugin as saving_plugin};
 pub(crate) use value::{Named, Value, named};
 
 pub use resource::Settings;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Settings>().add_plugins(requests::plugin);
+    app.init_resource::<Settings>().add_plugins(apply::plugin);
 }

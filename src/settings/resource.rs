@@ -17,19 +17,19 @@ pub(crate) type WindowHeight = Bounded<360, 4320>;
 #[derive(Resource, Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
-    /// Ticks a second. The game keeps its speed when this changes. It follows a write to `Time<Fixed>`.
+    /// Ticks per second. The game keeps its speed when this changes. Writing to `Time<Fixed>` updates it.
     pub tick_rate: TickRate,
     /// How a finished frame reaches the screen.
     pub present_mode: Present,
-    /// The most frames a second, or `None` for no cap.
+    /// The maximum frames per second, or `None` for no cap.
     pub frame_cap: Option<FrameCap>,
-    /// Whether frame times are snapped to the display's refresh grid.
+    /// Whether frame times are snapped to whole refreshes of the display.
     pub steady_clock: bool,
-    /// Whether frames start as late as is safe.
+    /// Whether each frame starts as late as is safe, to reduce input lag.
     pub low_lag: LowLag,
-    /// The family of rules.
+    /// The rule set: modern, classic or arcade.
     pub style: Style,
-    /// What stands between the walls.
+    /// The court, with its obstacles and other pieces.
     pub court: Court,
     /// The points that win a modern or a classic match.
     pub points: Points,
@@ -41,6 +41,7 @@ pub struct Settings {
     pub paddle_size: [PaddleSize; 2],
     pub(crate) frame_queue: FrameQueue,
     pub(crate) opponent: Player,
+    /// The side that the human plays against a computer.
     pub(crate) side: Side,
     pub(crate) fullscreen: bool,
     pub(crate) maximised: bool,
@@ -48,15 +49,20 @@ pub struct Settings {
     pub(crate) height: WindowHeight,
     pub(crate) theme: Theme,
     pub(crate) volume: Volume,
+    /// The music's volume, relative to the other sounds.
     pub(crate) music: Volume,
     pub(crate) mute: bool,
     pub(crate) reduced_motion: bool,
     pub(crate) devices: Devices,
     pub(crate) bindings: Bindings,
+    /// The player's name in online rooms.
     pub(crate) name: String,
     pub(crate) relay: Relay,
+    /// The longest rally against the practice wall.
     pub(crate) best_rally: Bounded<0, { u16::MAX }>,
+    /// The address that the player last joined.
     pub(crate) last_address: String,
+    /// What the player's keyboard layout prints on each key, as in `Q:a Quote:ù`. The game writes this.
     pub(crate) key_labels: String,
 }
 
@@ -122,7 +128,7 @@ impl Settings {
         settings
     }
 
-    /// `rules`, with the settings that apply in the middle of a match.
+    /// Returns `rules` with the settings that can change during a match: tick rate, speed and paddle sizes.
     pub(crate) fn adjusted(&self, rules: Rules) -> Rules {
         Rules { tick_rate: self.tick_rate, speed: self.game_speed, paddle_size: self.paddle_size, ..rules }
     }
@@ -132,7 +138,7 @@ impl Settings {
         self.game_speed.get() != 100 || self.paddle_size.map(PaddleSize::get) != [100; 2]
     }
 
-    /// A person on their chosen side, against their chosen opponent.
+    /// The left and right players: a human on the chosen side, and the chosen opponent on the other.
     pub(crate) fn players(&self) -> [Player; 2] {
         let mut players = [self.opponent; 2];
         players[self.side] = Player::Human;

@@ -1,4 +1,4 @@
-//! Saves each change of the settings.
+//! Saves the settings whenever they change.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -15,21 +15,22 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(Last, save_changes.run_if(resource_exists::<SettingsFile>).in_set(SaveSystems));
 }
 
+/// The file that settings are saved to. Without this resource, nothing is saved.
 #[derive(Resource)]
 pub(crate) struct SettingsFile {
-    /// The settings as the run began, or as last given to the saver. Only what differs from them is
-    /// written, so a flag for one run never is.
+    /// The settings at start-up, or at the latest save. Only differences from these are written, so a
+    /// command-line flag is never saved.
     previous: Settings,
     saver: Arc<Saver<Change>>,
 }
 
 impl SettingsFile {
-    pub(crate) fn new(path: PathBuf, in_force: Settings) -> Self {
+    pub(crate) fn new(path: PathBuf, initial: Settings) -> Self {
         let saver = Saver::new(move |changes: &mut Vec<Change>| {
             file::save(&path, changes)
                 .map_err(|error| format!("Settings are not saved to {}: {error}", path.display()))
         });
-        Self { previous: in_force, saver }
+        Self { previous: initial, saver }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Saving, through the real plugin. `tests/` covers reading, through `pong config`.
+//! Tests of saving the settings, through the real plugin. `tests/system/settings_file.rs` covers reading.
 
 use std::fs;
 use std::path::Path;
@@ -10,7 +10,7 @@ use super::{FIELDS, Settings, SettingsFile, load, saving_plugin};
 use crate::pacing::TickRate;
 use crate::ui::Notice;
 
-/// Runs the game with a tick rate from a flag, makes a change and quits. Returns the notices.
+/// Runs the game as if with `--tick-rate 77`, applies `change` and quits. Returns the number of notices.
 fn change_and_quit(path: &Path, change: impl FnOnce(&mut Settings)) -> usize {
     let from_file = load(path).map(|loaded| loaded.settings).unwrap_or_default();
     let settings = Settings { tick_rate: TickRate::clamped(77), ..from_file };
@@ -28,15 +28,15 @@ fn change_and_quit(path: &Path, change: impl FnOnce(&mut Settings)) -> usize {
 fn saving_keeps_comments_unknown_keys_and_line_ends_and_writes_no_flag() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("settings.toml");
-    let mine = "version = 1\r\n# mine\r\n[audio]\r\nmute = false # for now\r\nbass = 11\r\n\r\n[mods]\r\nhats = 1\r\n";
-    fs::write(&path, mine).unwrap();
+    let original = "version = 1\r\n# mine\r\n[audio]\r\nmute = false # for now\r\nbass = 11\r\n\r\n[mods]\r\nhats = 1\r\n";
+    fs::write(&path, original).unwrap();
     assert_eq!(change_and_quit(&path, |settings| settings.mute = true), 0);
-    assert_eq!(fs::read_to_string(&path).unwrap(), mine.replace("false", "true"));
+    assert_eq!(fs::read_to_string(&path).unwrap(), original.replace("false", "true"));
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
 }
 
 #[test]
-fn saving_a_file_with_a_stray_byte_loses_none() {
+fn saving_keeps_bytes_that_are_not_utf8() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let with = |mute: &str| {
         [b"version = 1\n# Zo\xc3\xab, caf\xe9 \xff\xfe\n[audio]\nmute = ", mute.as_bytes(), b" # \xe9\n"]
@@ -80,7 +80,7 @@ fn every_setting_is_remembered() {
     let path = folder.path().join("new/settings.toml");
     let changed = load(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/settings-v1.toml").as_ref());
     let mut changed = changed.unwrap().settings;
-    // Those that the file was written without.
+    // The fixture is older than these settings.
     changed.key_labels = "Q:a Quote:ù".into();
     (changed.name, changed.relay) = ("Zoë".into(), "relay.example.org".parse().unwrap());
     for field in FIELDS {
@@ -111,7 +111,7 @@ fn a_broken_newer_huge_or_read_only_file_gets_a_notice_and_is_left_alone() {
 }
 
 #[test]
-fn a_menu_steps_every_setting_round_to_where_it_began() {
+fn stepping_a_setting_in_a_menu_cycles_back_to_its_first_value() {
     for field in FIELDS.iter().filter(|field| !field.help.is_empty()) {
         let mut settings = Settings::default();
         let steps = (0..20).position(|_| {
@@ -123,7 +123,7 @@ fn a_menu_steps_every_setting_round_to_where_it_began() {
 }
 
 #[test]
-fn a_courts_name_is_shown_in_words_that_the_typeface_has() {
+fn a_court_name_is_shown_with_letters_that_the_font_has() {
     for (name, label) in [("арена", "Arena"), ("my_pegs", "My pegs"), ("für-zoë", "Für zoë")] {
         assert_eq!(
             super::Value::label(&crate::Court::new(

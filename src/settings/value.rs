@@ -8,11 +8,12 @@ use crate::pacing::{Bounded, FrameCap, LowLag, Present};
 use crate::storage::plain;
 use crate::ui::{Theme, capitalised, cycled, readable};
 
-/// A setting's value. Flags, the file and the menus all go through this, so they agree.
+/// A setting's value. Flags, the file and the menus all use this trait, so they accept the same values.
 pub(crate) trait Value {
-    /// Takes the value that `text` spells, in any case. Returns whether it spells one.
+    /// Parses `text`, ignoring case, and stores the value. Returns `false` and changes nothing if it is
+    /// invalid.
     fn read(&mut self, text: &str) -> bool;
-    /// Completes "it must be ...".
+    /// Describes the valid values, to complete the sentence "it must be ...".
     fn allowed(&self) -> String;
     fn to_toml(&self) -> toml_edit::Value;
     /// The value as the file has it, without quotes.
@@ -20,18 +21,21 @@ pub(crate) trait Value {
         let value = self.to_toml();
         value.as_str().map_or_else(|| value.to_string(), str::to_owned)
     }
+    /// The value as a menu shows it.
     fn label(&self) -> String {
         self.to_text()
     }
-    /// Moves to the next or the previous value. A number moves between `stops`.
-    fn step(&mut self, _step: i32, _stops: &[u16]) {}
+    /// Moves to the next value if `step` is positive, or else the previous. A number cycles through
+    /// `menu_values`.
+    fn step(&mut self, _step: i32, _menu_values: &[u16]) {}
 }
 
 /// A value that is one of a list of names.
 pub(crate) trait Named: Clone + PartialEq {
+    /// Every value, with its name.
     fn choices() -> Vec<(String, Self)>;
 
-    /// Ignores case, and the spaces, hyphens and underscores between words.
+    /// Finds a value by name, ignoring case, spaces, hyphens and underscores.
     fn from_name(text: &str) -> Option<Self> {
         let text = plain(text);
         Self::choices().into_iter().find(|(name, _)| plain(name) == text).map(|(_, value)| value)
@@ -42,12 +46,14 @@ pub(crate) trait Named: Clone + PartialEq {
         found.map(|(name, _)| name).unwrap_or_default()
     }
 
+    /// Describes the valid names, for an error message.
     fn names() -> String {
         let names: Vec<_> = Self::choices().into_iter().map(|(name, _)| name).collect();
         format!("one of {}", names.join(", "))
     }
 }
 
+/// Implements [`Named`] for types that have a `name` method, given a list of all their values.
 macro_rules! named {
     ($($kind:ty: $all:expr;)*) => {$(
         impl Named for $kind {
@@ -91,7 +97,7 @@ impl Named for LowLag {
         vec![("automatic".into(), Self::Automatic), ("off".into(), Self::Off)]
     }
 
-    /// It is a switch too, so whatever spells one will do.
+    /// Also accepts "auto" and any boolean, such as "on" or "false".
     fn from_name(text: &str) -> Option<Self> {
         let mut on = true;
         let known = on.read(text) || ["auto", "automatic"].contains(&text.trim().to_lowercase().as_str());
@@ -108,7 +114,7 @@ impl Named for Court {
         Catalogue::read().find(text)?.ok()
     }
 
-    /// Menus ask in every frame, so this must not read the folder.
+    /// Menus call this in every frame, so it must not read the courts folder as `choices` does.
     fn to_name(&self) -> String {
         self.name().into()
     }
@@ -170,16 +176,17 @@ impl Value for bool {
     }
 }
 
-/// Reads `120`, `120.0` and `80%`.
+/// Parses a whole number, written as `120`, `120.0` or `80%`.
 fn whole_number(text: &str) -> Option<f64> {
     text.trim().trim_end_matches('%').trim_end().parse().ok().filter(|number: &f64| number.fract() == 0.0)
 }
 
-/// The stop after or before `current`, round and round. `current` may lie between two.
-fn next_stop(current: u16, step: i32, stops: &[u16]) -> u16 {
+/// The entry of `menu_values` after or before `current`, wrapping at the ends. `current` need not be an
+/// entry.
+fn next_menu_value(current: u16, step: i32, menu_values: &[u16]) -> u16 {
     let next = match step > 0 {
-        true => stops.iter().find(|&&stop| stop > current).or(stops.first()),
-        false => stops.iter().rfind(|&&stop| stop < current).or(stops.last()),
+        true => menu_values.iter().find(|&&value| value > current).or(menu_values.first()),
+        false => menu_values.iter().rfind(|&&value| value < current).or(menu_values.last()),
     };
     next.copied().unwrap_or(current)
 }
@@ -198,8 +205,8 @@ impl<const MIN: u16, const MAX: u16> Value for Bounded<MIN, MAX> {
         i64::from(self.get()).into()
     }
 
-    fn step(&mut self, step: i32, stops: &[u16]) {
-        *self = Self::clamped(next_stop(self.get(), step, stops));
+    fn step(&mut self, step: i32, menu_values: &[u16]) {
+        *self = Self::clamped(next_menu_value(self.get(), step, menu_values));
     }
 }
 
@@ -226,8 +233,8 @@ impl Value for Option<FrameCap> {
         self.map_or("Off".into(), |cap| cap.label())
     }
 
-    fn step(&mut self, step: i32, stops: &[u16]) {
-        *self = next_stop(self.map_or(0, FrameCap::get), step, stops).try_into().ok();
+    fn step(&mut self, step: i32, menu_values: &[u16]) {
+        *self = next_menu_value(self.map_or(0, FrameCap::get), step, menu_values).try_into().ok();
     }
 }
 
@@ -245,12 +252,12 @@ impl Value for Relay {
     }
 }
 
-/// Room for the longest host name and a port.
-const LONGEST_TEXT: usize = 260;
+/// The limit for a text setting, which is enough for the longest host name and a port.
+const MAX_TEXT_BYTES: usize = 260;
 
 impl Value for String {
     fn read(&mut self, text: &str) -> bool {
-        let fits = text.len() <= LONGEST_TEXT && !text.contains(char::is_control);
+        let fits = text.len() <= MAX_TEXT_BYTES && !text.contains(char::is_control);
         if fits {
             text.trim().clone_into(self);
         }
@@ -258,7 +265,7 @@ impl Value for String {
     }
 
     fn allowed(&self) -> String {
-        format!("one line of at most {LONGEST_TEXT} characters")
+        format!("one line of at most {MAX_TEXT_BYTES} characters")
     }
 
     fn to_toml(&self) -> toml_edit::Value {

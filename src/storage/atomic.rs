@@ -1,4 +1,4 @@
-//! Writes a whole file, or leaves the old one as it was.
+//! Replaces files atomically: a write either completes, or leaves the old file unchanged.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -11,7 +11,7 @@ const LOCK_NAME: &str = ".pong.lock";
 /// The name is fixed, so the next write in a folder clears what a killed game left there.
 const TEMPORARY_NAME: &str = ".pong.tmp";
 
-/// The sole right, among running games, to write in a folder.
+/// An exclusive lock, among running games, on writing in one folder.
 pub(crate) struct LockedFolder {
     temporary: PathBuf,
     _lock: Lock,
@@ -24,7 +24,7 @@ impl LockedFolder {
         Ok(Self { temporary: file.with_file_name(TEMPORARY_NAME), _lock: lock })
     }
 
-    /// Creates or replaces `path` in one step. Returns the file, to append to.
+    /// Creates or replaces `path` atomically. Returns the open file, so that the caller can append to it.
     pub(crate) fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<File> {
         _ = fs::remove_file(&self.temporary);
         let mut file = File::create_new(&self.temporary)?;
@@ -55,17 +55,19 @@ pub(crate) fn remove_leftovers(folder: &Path) {
     }
 }
 
-/// The file to write in order to replace `path`. Fails if it must not be replaced.
+/// Resolves symbolic links in order to replace `path`. Fails if the target is read-only or not a regular
+/// file.
 pub(crate) fn replaceable(path: &Path) -> io::Result<PathBuf> {
-    let path = behind_links(path)?;
+    let path = resolve_links(path)?;
     if fs::metadata(&path).is_ok_and(|old| !old.is_file() || old.permissions().readonly()) {
         return Err(io::Error::other("it is read-only, or not an ordinary file"));
     }
     Ok(path)
 }
 
-/// The file that `path` stands for, which need not exist yet. A rename would replace a link itself.
-pub(crate) fn behind_links(path: &Path) -> io::Result<PathBuf> {
+/// Follows symbolic links to the target of `path`, which need not exist yet. Renaming onto a link would
+/// replace the link instead of its target.
+pub(crate) fn resolve_links(path: &Path) -> io::Result<PathBuf> {
     let mut path = std::path::absolute(path)?;
     for _ in 0..40 {
         let Ok(target) = fs::read_link(&path) else { return Ok(path) };

@@ -1,4 +1,4 @@
-//! Keeps file access off the frame's thread. After start-up, systems reach the disk only through [`Disk`].
+//! Keeps file access off the main thread. After start-up, systems use the disk only through [`Disk`].
 
 use std::sync::{Arc, Mutex};
 
@@ -22,11 +22,13 @@ pub(crate) struct SaveSystems;
 type Job = Box<dyn FnOnce() + Send>;
 type Completion = Box<dyn FnOnce(&mut World) + Send>;
 
+/// Runs file jobs in the background, and supervises every [`Saver`].
 #[derive(Resource, Default)]
 pub(crate) struct Disk {
     savers: Vec<Arc<dyn AnySaver + Send + Sync>>,
     /// The thread for [`Disk::run`], which starts with the first job.
     jobs: Option<Arc<Saver<Job>>>,
+    /// The callbacks of finished jobs, which wait to run on the main thread.
     completions: Arc<Mutex<Vec<Completion>>>,
 }
 
@@ -65,11 +67,13 @@ impl Disk {
         self.drop_finished_savers();
     }
 
+    /// Drops the savers that have no other owner and nothing left to write.
     fn drop_finished_savers(&mut self) {
         self.savers.retain(|saver| Arc::strong_count(saver) > 1 || !saver.is_idle());
     }
 }
 
+/// Runs the callbacks of finished jobs. At exit, it first waits for the remaining jobs.
 fn complete_jobs(world: &mut World) {
     let disk = world.resource::<Disk>();
     if let Some(jobs) = &disk.jobs
@@ -83,6 +87,7 @@ fn complete_jobs(world: &mut World) {
     }
 }
 
+/// Shows save failures as notices, and flushes all savers at exit.
 fn check_savers(
     mut disk: ResMut<Disk>,
     exits: MessageReader<AppExit>,
@@ -91,7 +96,7 @@ fn check_savers(
     if !exits.is_empty() {
         disk.flush();
     }
-    // A game with no menus reports a failure when it finishes or drops the saver.
+    // A headless game has no notices. It reports a failure when it finishes or drops the saver.
     if let Some(mut notices) = notices {
         notices.write_batch(disk.savers.iter().filter_map(|saver| saver.take_error()).map(Notice::problem));
     }

@@ -1,5 +1,5 @@
-//! A versioned TOML file that people edit: read as they really save it, and changed without losing
-//! anything that they wrote. Settings, courts and ladder progress are all of this kind.
+//! Reads and edits versioned TOML files that people also edit by hand, such as settings, courts and ladder
+//! progress. Reading is tolerant, and editing keeps comments and unknown keys.
 
 use std::fs;
 use std::io;
@@ -11,20 +11,21 @@ use toml_edit::{Document, DocumentMut, Item, TableLike};
 use super::lenient::{self, line_at};
 use super::{LockedFolder, plain, read_limited, replaceable};
 
-/// That of a file which names none.
+/// The version of a file that has no `version` key.
 const FIRST_VERSION: i64 = 1;
 
-/// One kind of such a file.
+/// The limits for one kind of TOML file.
 #[derive(Clone, Copy)]
 pub(crate) struct Format {
+    /// The newest format version that this game can read.
     pub(crate) newest: i64,
     pub(crate) most_bytes: u64,
 }
 
-/// Past this many, the flaws in one file are only counted.
-const MOST_FLAWS: usize = 20;
+/// At most this many problems in a file are described. The rest are only counted.
+const MAX_PROBLEMS: usize = 20;
 
-/// Where in a file something is wrong, and what.
+/// A problem in a file: its byte range, if known, and a message.
 pub(crate) type Flaw = (Option<Range<usize>>, String);
 
 /// Why a file cannot be used at all. Such a file is never overwritten.
@@ -40,15 +41,18 @@ pub(crate) enum FileError {
     Lossy,
 }
 
+/// A parsed TOML file, with what is needed to write it back faithfully.
 pub(crate) struct TomlFile {
     pub(crate) document: Document<String>,
+    /// The original contents, from which invalid bytes are restored on saving.
     bytes: Vec<u8>,
+    /// Whether the file uses Windows line endings.
     crlf: bool,
-    /// Some bytes were not text.
-    garbled: bool,
+    /// Whether decoding replaced any invalid bytes with U+FFFD.
+    has_invalid_bytes: bool,
 }
 
-/// A plain value as text, so that `120`, `120.0` and `"120"` are all read alike.
+/// Converts a string, number or boolean to text, so that `120`, `120.0` and `"120"` are all read alike.
 pub(crate) fn spelling(value: &toml_edit::Value) -> Option<String> {
     Some(match value {
         toml_edit::Value::String(text) => text.value().clone(),
@@ -59,19 +63,25 @@ pub(crate) fn spelling(value: &toml_edit::Value) -> Option<String> {
     })
 }
 
-/// `key`, as `table` spells it if it has it.
+/// The key in `table` that matches `key`, ignoring case and separators, or `key` itself if there is none.
 pub(crate) fn spelled(table: &dyn TableLike, key: &str) -> String {
-    table.iter().map(|(own, _)| own).find(|own| plain(own) == plain(key)).unwrap_or(key).into()
+    table
+        .iter()
+        .map(|(existing, _)| existing)
+        .find(|existing| plain(existing) == plain(key))
+        .unwrap_or(key)
+        .into()
 }
 
+/// Reads a finite number, which may be written as a string.
 pub(crate) fn number(value: &toml_edit::Value) -> Option<f64> {
     spelling(value)?.trim().parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-/// A power cut can leave a file as nothing but zero bytes. This moves such a file out of the way, so
-/// that saving goes on, and says so.
+/// A power cut can leave a file full of zero bytes. Renames such a file to `*.damaged`, so that saving can
+/// continue, and returns a message for the player.
 pub(crate) fn set_aside_if_zeroed(path: &Path) -> Option<String> {
-    // Reading a pipe would use it up.
+    // Skip anything but a regular file, because reading a pipe would consume its contents.
     let real = path.canonicalize().ok().filter(|real| real.is_file())?;
     read_limited(&real, 1_000_000).ok().filter(|bytes| bytes.iter().max() == Some(&0))?;
     let aside = real.with_added_extension("damaged");
@@ -83,20 +93,21 @@ pub(crate) fn set_aside_if_zeroed(path: &Path) -> Option<String> {
 }
 
 impl TomlFile {
+    /// Parses UTF-8, or UTF-16 with a byte-order mark. Fails if the version is newer than `format` allows.
     pub(crate) fn decode(bytes: Vec<u8>, format: Format) -> Result<Self, FileError> {
-        let (text, _, garbled) = encoding_rs::UTF_8.decode(&bytes);
+        let (text, _, has_invalid_bytes) = encoding_rs::UTF_8.decode(&bytes);
         let parsed = lenient::parse(&text.replace("\r\n", "\n").replace('\r', "\n"));
         let (crlf, document) =
             (text.contains("\r\n"), parsed.map_err(|(line, cause)| FileError::Syntax { line, cause })?);
-        // A later release might spell its version 2, 1.5 or "2.0.1".
+        // A later release might write its version as 2, 1.5 or "2.0.1".
         let version = document.get("version").and_then(Item::as_value).and_then(spelling).unwrap_or_default();
         match version.trim().split('.').take(2).collect::<Vec<_>>().join(".").parse() {
             Ok(version) if version > format.newest as f64 => Err(FileError::Newer(version, format.newest)),
-            _ => Ok(Self { document, bytes, crlf, garbled }),
+            _ => Ok(Self { document, bytes, crlf, has_invalid_bytes }),
         }
     }
 
-    /// A missing file reads as an empty one.
+    /// Reads and parses `path`. A missing file is treated as empty.
     pub(crate) fn read(path: &Path, format: Format) -> Result<Self, FileError> {
         let bytes = match read_limited(path, format.most_bytes) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
@@ -105,30 +116,34 @@ impl TomlFile {
         Self::decode(bytes, format)
     }
 
+    /// The number of the line on which `span` starts, counted from 1.
     pub(crate) fn line(&self, span: Option<Range<usize>>) -> usize {
         line_at(self.document.raw(), span.map_or(0, |span| span.start))
     }
 
-    /// What is wrong with the file as a whole, though it can be used, and where.
+    /// Problems that do not stop the file from being used: invalid bytes, or an unexpected version.
     pub(crate) fn flaws(&self) -> Vec<Flaw> {
-        let stray = self.document.raw().find(char::REPLACEMENT_CHARACTER).filter(|_| self.garbled);
+        let stray = self.document.raw().find(char::REPLACEMENT_CHARACTER).filter(|_| self.has_invalid_bytes);
         let stray = stray.map(|at| (Some(at..at), "a byte here is not UTF-8; save the file as UTF-8".into()));
         let version = self
             .document
             .get("version")
-            .filter(|it| it.as_value().and_then(number) != Some(FIRST_VERSION as f64));
+            .filter(|item| item.as_value().and_then(number) != Some(FIRST_VERSION as f64));
         stray
             .into_iter()
-            .chain(version.map(|it| (it.span(), format!("version must be {FIRST_VERSION}"))))
+            .chain(version.map(|item| (item.span(), format!("version must be {FIRST_VERSION}"))))
             .collect()
     }
 
-    /// A message for each of `flaws`, which names the file and the line.
-    pub(crate) fn describe(&self, path: &Path, flaws: &[Flaw]) -> Vec<String> {
-        let (name, (told, more)) = (path.display(), flaws.split_at(flaws.len().min(MOST_FLAWS)));
-        let told =
-            told.iter().map(|(span, flaw)| format!("{name}, line {}: {flaw}", self.line(span.clone())));
-        told.chain((!more.is_empty()).then(|| format!("{name}: and {} more problems", more.len()))).collect()
+    /// Formats a message for each of `problems`, with the file name and the line number.
+    pub(crate) fn describe(&self, path: &Path, problems: &[Flaw]) -> Vec<String> {
+        let (name, (described, more)) = (path.display(), problems.split_at(problems.len().min(MAX_PROBLEMS)));
+        let described = described
+            .iter()
+            .map(|(span, problem)| format!("{name}, line {}: {problem}", self.line(span.clone())));
+        described
+            .chain((!more.is_empty()).then(|| format!("{name}: and {} more problems", more.len())))
+            .collect()
     }
 
     /// A document that has only its version.
@@ -136,7 +151,7 @@ impl TomlFile {
         toml_edit::Table::from_iter([("version", toml_edit::value(FIRST_VERSION))]).into()
     }
 
-    /// Sets a key of the table `name`.
+    /// Sets `key` in the table `name`, and creates the table if it is missing.
     pub(crate) fn set(
         document: &mut DocumentMut,
         name: &str,
@@ -149,7 +164,7 @@ impl TomlFile {
         Ok(())
     }
 
-    /// The comment after its old value stays.
+    /// Sets `key` in `table`, and keeps any comment after the old value.
     pub(crate) fn set_key(table: &mut dyn TableLike, key: &str, mut value: toml_edit::Value) {
         match table.get_mut(key) {
             Some(item) => {
@@ -162,7 +177,8 @@ impl TomlFile {
         }
     }
 
-    /// Changes the file as it is on disk now, atomically, and leaves all else in it alone.
+    /// Locks and rereads the file, applies `change`, and replaces the file atomically. Everything else in the
+    /// file is kept.
     pub(crate) fn edit(
         path: &Path,
         format: Format,
@@ -172,22 +188,27 @@ impl TomlFile {
         fs::create_dir_all(path.parent().unwrap_or(&path))?;
         let folder = LockedFolder::containing(&path)?;
 
-        let Self { document, bytes, crlf, garbled } = Self::read(&path, format)?;
+        let Self { document, bytes, crlf, has_invalid_bytes } = Self::read(&path, format)?;
         let mut document = document.into_mut();
         document.entry("version").or_insert(toml_edit::value(FIRST_VERSION));
         change(&mut document)?;
         let text = document.to_string().replace('\n', if crlf { "\r\n" } else { "\n" });
-        let new =
-            if garbled { with_stray_bytes(&text, &bytes).ok_or(FileError::Lossy)? } else { text.into() };
+        let new = if has_invalid_bytes {
+            restore_invalid_bytes(&text, &bytes).ok_or(FileError::Lossy)?
+        } else {
+            text.into()
+        };
 
         folder.write(&path, &new)?;
         Ok(())
     }
 }
 
-/// `text`, with each replacement character turned back into the bytes of `old` that it stood for.
-fn with_stray_bytes(text: &str, old: &[u8]) -> Option<Vec<u8>> {
-    let strays: Vec<_> = old.utf8_chunks().map(|chunk| chunk.invalid()).filter(|it| !it.is_empty()).collect();
+/// Encodes `text`, restoring each U+FFFD to the invalid bytes of `old` that it replaced. Returns `None` if
+/// their counts differ.
+fn restore_invalid_bytes(text: &str, old: &[u8]) -> Option<Vec<u8>> {
+    let strays: Vec<_> =
+        old.utf8_chunks().map(|chunk| chunk.invalid()).filter(|bytes| !bytes.is_empty()).collect();
     let parts: Vec<_> = text.split(char::REPLACEMENT_CHARACTER).map(str::as_bytes).collect();
     let joined =
         parts.iter().zip(strays.iter().copied().chain([&[][..]])).flat_map(|(part, stray)| [*part, stray]);

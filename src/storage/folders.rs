@@ -1,4 +1,4 @@
-//! Where the user's files are. A system with no home has none.
+//! The paths of the user's files. Each is `None` on a system with no home folder.
 
 use std::path::PathBuf;
 

@@ -6,7 +6,8 @@ use toml_edit::{Document, TomlError};
 use toml_parser::Source;
 use toml_parser::lexer::TokenKind::{Atom, Dot, Equals, Whitespace};
 
-/// Returns the line that is wrong, counted from 1, and why.
+/// Parses `text`, and tries again with quotes added if that fails. An error has the line number, counted from
+/// 1, and the reason.
 pub(super) fn parse(text: &str) -> Result<Document<String>, (usize, String)> {
     Document::parse(text.to_owned()).or_else(|_| {
         let text = with_quotes(text);
@@ -14,10 +15,12 @@ pub(super) fn parse(text: &str) -> Result<Document<String>, (usize, String)> {
     })
 }
 
+/// The number of the line that contains the byte at `offset`, counted from 1.
 pub(super) fn line_at(text: &str, offset: usize) -> usize {
     text.as_bytes()[..offset.min(text.len())].split(|&byte| byte == b'\n').count()
 }
 
+/// Returns `text` with quotes around each unquoted string value.
 fn with_quotes(text: &str) -> String {
     let (mut quoted, mut copied) = (String::new(), 0);
     for bare in bare_words(text) {
@@ -27,7 +30,7 @@ fn with_quotes(text: &str) -> String {
     quoted + &text[copied..]
 }
 
-/// Each run of words after an `=` that is no value as it stands.
+/// The byte range of each unquoted run of words that follows an `=` and is not a valid TOML value.
 fn bare_words(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut tokens = Source::new(text).lex().peekable();
     let runs = std::iter::from_fn(move || {
@@ -46,6 +49,7 @@ fn bare_words(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
+/// The line number and reason of a syntax error. Names look-alike characters, such as curly quotes.
 fn explain(text: &str, error: &TomlError) -> (usize, String) {
     let line = line_at(text, error.span().unwrap_or_default().start);
     let before_comment = text.lines().nth(line - 1).unwrap_or_default().split('#').next().unwrap_or_default();

@@ -1,4 +1,4 @@
-//! The user's folders, reading and saving what is in them, and telling what is wrong with it.
+//! Finds, reads and safely saves the user's files, and reports problems with them.
 
 mod atomic;
 mod disk;
@@ -13,7 +13,7 @@ mod text;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use atomic::{LockedFolder, behind_links, remove_leftovers, replaceable};
+pub(crate) use atomic::{LockedFolder, remove_leftovers, replaceable, resolve_links};
 pub(crate) use disk::{Disk, SaveSystems, plugin};
 pub(crate) use document::{
     FileError, Flaw, Format, TomlFile, number, set_aside_if_zeroed, spelled, spelling,

@@ -17,7 +17,7 @@ pub(crate) struct Saver<T> {
 
 enum Request<T> {
     Save(Vec<T>),
-    /// Try now, and then drop this sender to wake the caller.
+    /// Write now, and then drop this sender to wake the caller.
     Flush(Sender<()>),
 }
 
@@ -36,17 +36,19 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl<T: Send + 'static> Saver<T> {
-    /// `write` gets all unsaved changes, oldest first. If it fails, it gets those that it left in the list again.
+    /// Starts the thread. `write` receives all unsaved changes, oldest first. If it fails, the changes that
+    /// it left in the list are passed to it again on the next attempt.
     pub(crate) fn new(write: impl FnMut(&mut Vec<T>) -> Result<(), String> + Send + 'static) -> Arc<Self> {
         let (requests, receiver) = mpsc::channel();
         let status = Arc::new(Mutex::default());
         let shared = status.clone();
-        std::thread::spawn(move || work(&receiver, &shared, write));
+        std::thread::spawn(move || run_worker(&receiver, &shared, write));
         Arc::new(Self { requests, status })
     }
 }
 
 impl<T> Saver<T> {
+    /// Queues `changes` to be written, without waiting.
     pub(crate) fn save(&self, changes: Vec<T>) {
         lock(&self.status).unsaved += 1;
         self.send(Request::Save(changes));
@@ -74,6 +76,7 @@ impl<T> Saver<T> {
 
 /// A [`Saver`] of any type of change.
 pub(super) trait AnySaver {
+    /// Whether every change has been written.
     fn is_idle(&self) -> bool;
     /// Waits for an attempt to write all unsaved changes.
     fn flush(&self);
@@ -113,7 +116,8 @@ impl<T> Drop for Saver<T> {
     }
 }
 
-fn work<T>(
+/// The loop of the background thread, which runs until the [`Saver`] is dropped.
+fn run_worker<T>(
     requests: &Receiver<Request<T>>,
     status: &Mutex<Status>,
     mut write: impl FnMut(&mut Vec<T>) -> Result<(), String>,

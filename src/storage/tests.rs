@@ -1,4 +1,4 @@
-//! The saver and the locks, with real files.
+//! Tests of the saver and the folder lock, with real files.
 
 use std::fs;
 use std::sync::mpsc;

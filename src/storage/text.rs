@@ -3,17 +3,17 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-/// A name without its case, and without the spaces, hyphens and underscores between its words.
+/// Lowercases `name` and removes spaces, hyphens and underscores, so that names can be compared loosely.
 pub(crate) fn plain(name: &str) -> String {
     name.trim().replace([' ', '-', '_'], "").to_lowercase()
 }
 
-/// A user's text, made short and safe to print.
+/// Quotes and escapes up to 40 characters of a user's text, so that it is safe to print in a message.
 pub(crate) fn quoted(text: &str) -> String {
     format!("{:?}", text.chars().take(40).collect::<String>())
 }
 
-/// Writes to standard error. Unlike `eprintln!`, it does not panic when that is closed.
+/// Prints "pong: MESSAGE" to standard error. Unlike `eprintln!`, it does not panic if the stream is closed.
 pub(crate) fn complain(message: impl Display) {
     _ = writeln!(io::stderr(), "pong: {message}");
 }

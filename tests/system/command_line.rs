@@ -1,4 +1,4 @@
-//! `pong simulate` and `pong measure`, and what the program says to bad input.
+//! Tests of `pong simulate` and `pong measure`, and of the errors for bad input.
 
 use std::io::{BufRead, BufReader};
 
@@ -50,10 +50,10 @@ fn a_frames_file_from_a_spreadsheet_reads_like_the_clean_one() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn a_frames_file_costs_no_memory() {
+fn a_frames_file_is_not_held_in_memory() {
     let home = Home::new();
     home.write("frames", "0\n".repeat(8_000_000));
-    // Its times alone would take 128 MB.
+    // Holding all of these frame times in memory would take 128 MB, which is over the limit set here.
     let line =
         format!("ulimit -d 100000; exec '{}' simulate --ticks 0 --frames frames", env!("CARGO_BIN_EXE_pong"));
     let output = std::process::Command::new("sh").args(["-c", &line]).current_dir(home.path("")).output();
@@ -74,9 +74,9 @@ fn the_trace_has_a_row_for_each_frame_the_first_included() {
 }
 
 #[test]
-fn a_bad_flag_is_told_what_is_allowed() {
+fn the_error_for_a_bad_flag_says_what_is_allowed() {
     let home = Home::new();
-    for (arguments, words) in [
+    for (arguments, message) in [
         ("simulate --left wizard", "human, easy, normal, hard, expert"),
         ("simulate --points 100", "1 to 99"),
         ("play --tick-rate -5", "10 to 1000"),
@@ -95,14 +95,14 @@ fn a_bad_flag_is_told_what_is_allowed() {
         ("join 127.0.0.1:99999 --code ABCDEF", "not an address"),
         ("simulate --frames same --trace same", "two flags"),
     ] {
-        home.run(arguments).assert_refused(2, words);
+        home.run(arguments).assert_refused(2, message);
     }
 }
 
 #[test]
-fn a_bad_file_is_named_with_its_cause() {
+fn the_error_for_a_bad_file_gives_the_cause() {
     let home = Home::new();
-    for (frames, words) in [
+    for (frames, message) in [
         ("16\n\nsoon\n", "line 3"),
         ("-1", "line 1"),
         ("1\nNaN", "line 2"),
@@ -113,7 +113,7 @@ fn a_bad_file_is_named_with_its_cause() {
         ("16 # a note\r8\r", "carriage return"),
     ] {
         home.write("frames", frames);
-        home.run("simulate --frames frames").assert_refused(1, words);
+        home.run("simulate --frames frames").assert_refused(1, message);
     }
     for flag in ["frames", "trace", "record"] {
         home.run(&format!("simulate --{flag} no/folder")).assert_refused(1, "no/folder");
@@ -134,7 +134,7 @@ fn measure_reports_each_throttle() {
     let results = Home::new().run("measure --seconds 0.2 --json").results();
     let names: Vec<_> = results.iter().map(|result| result["throttle"].as_str().unwrap()).collect();
     assert_eq!(names, ["none", "sleep", "spin", "hybrid"]);
-    // A busy machine can only slow each of these down, and leaves a sleep as cheap as it was.
+    // These bounds hold on a busy machine, where load can only lower frame rates and sleeping stays cheap.
     let [none, sleep, spin, hybrid] = [0, 1, 2, 3].map(|row| {
         let result = &results[row];
         move |key: &str| result[key].as_f64().unwrap()

@@ -1,4 +1,4 @@
-//! Interpolation, the present mode, the frame cap, and faults that other games' loops have had.
+//! Tests of interpolation, the present mode, the frame cap, and bugs that other games' loops have had.
 
 use std::time::{Duration, Instant};
 
@@ -9,8 +9,13 @@ use pong::{Player, Settings};
 
 use crate::harness::{Game, at_rate};
 
-/// The ball as drawn in each frame, once a shot is under way.
-fn drawn(tick_rate: u16, frame_rate: u32, (from, velocity): (Vec2, Vec2), seconds: f32) -> Vec<Vec2> {
+/// Shoots the ball, and returns its drawn position in each frame for `seconds`.
+fn drawn_positions(
+    tick_rate: u16,
+    frame_rate: u32,
+    (from, velocity): (Vec2, Vec2),
+    seconds: f32,
+) -> Vec<Vec2> {
     let mut game = Game::served(at_rate(tick_rate));
     game.shoot(from, velocity);
     game.frame_of(1);
@@ -21,6 +26,7 @@ fn drawn(tick_rate: u16, frame_rate: u32, (from, velocity): (Vec2, Vec2), second
     (0..(seconds * frame_rate as f32) as u32).map(frame).collect()
 }
 
+/// A headless game with a `Window` entity, which is also returned.
 fn windowed() -> (Game, Entity) {
     let mut game = Game::new(1, [Player::Easy; 2], |_| {});
     let window = game.world_mut().spawn(Window::default()).id();
@@ -31,7 +37,7 @@ fn windowed() -> (Game, Entity) {
 fn the_drawn_ball_stays_on_its_exact_line_at_any_ratio_of_frames_to_ticks() {
     let (from, velocity) = (Vec2::new(-400.0, -200.0), Vec2::new(800.0, 330.0));
     for (ticks, frames) in [(120, 60), (120, 144), (10, 240), (1000, 30), (64, 60), (60, 60)] {
-        for (frame, ball) in drawn(ticks, frames, (from, velocity), 1.0).into_iter().enumerate() {
+        for (frame, ball) in drawn_positions(ticks, frames, (from, velocity), 1.0).into_iter().enumerate() {
             let exact = from + velocity * (frame + 1) as f32 / frames as f32;
             assert!(ball.distance(exact) < 0.05, "{ticks} ticks, {frames} frames: {ball} is not {exact}");
         }
@@ -47,7 +53,7 @@ fn the_drawn_ball_reaches_a_wall_or_a_paddle_at_an_even_speed() {
         (Vec2::new(200.0, 0.0), Vec2::X * fast, Vec2::X, game.face()),
     ] {
         let step = velocity.dot(axis) / 240.0;
-        for (frame, ball) in drawn(10, 240, (from, velocity), 0.6).into_iter().enumerate() {
+        for (frame, ball) in drawn_positions(10, 240, (from, velocity), 0.6).into_iter().enumerate() {
             let folded = limit - (from.dot(axis) + step * (frame + 1) as f32 - limit).abs();
             assert!((ball.dot(axis) - folded).abs() < 0.05, "frame {frame}: {ball} is not at {folded}");
         }
@@ -56,7 +62,7 @@ fn the_drawn_ball_reaches_a_wall_or_a_paddle_at_an_even_speed() {
 
 #[test]
 fn a_served_ball_never_streaks_from_the_goal() {
-    let balls = drawn(10, 240, (Vec2::new(610.0, 300.0), Vec2::X * 700.0), 0.9);
+    let balls = drawn_positions(10, 240, (Vec2::new(610.0, 300.0), Vec2::X * 700.0), 0.9);
     let goal = balls.iter().position(|&ball| ball.y != 300.0).unwrap();
     assert!(balls[goal - 1].x > 795.0, "it is drawn up to the line");
     assert!(balls[goal..].iter().all(|&ball| ball == Vec2::ZERO));
@@ -94,7 +100,7 @@ fn slow_ticks_do_not_snowball_and_quitting_works() {
         game.update();
         game.state().tick() - before
     });
-    // Each tick takes twice its own time, so once one has run the frames lengthen to the limit.
+    // Each tick takes twice as long as it simulates, so frames grow until they reach the 100 ms limit.
     assert!(ticks.iter().all(|&ticks| ticks <= 10) && ticks[7] == 10, "{ticks:?}");
     game.add_systems(Update, |mut exit: MessageWriter<AppExit>| _ = exit.write(AppExit::Success));
     assert_eq!(game.run(), AppExit::Success);
@@ -114,8 +120,8 @@ fn with_the_cap_on_game_time_agrees_with_an_independent_clock() {
         (before, game.world().resource::<After>().0, game.world().resource::<Time<Virtual>>().delta())
     });
     for pair in frames.windows(2) {
-        let least = (pair[1].0 - pair[0].1).min(Duration::from_millis(100));
-        assert!((least..=pair[1].1 - pair[0].0).contains(&pair[1].2), "{pair:?}");
+        let min_time = (pair[1].0 - pair[0].1).min(Duration::from_millis(100));
+        assert!((min_time..=pair[1].1 - pair[0].0).contains(&pair[1].2), "{pair:?}");
     }
     assert!(frames[29].0 - frames[0].0 >= Duration::from_secs(28) / 60, "the cap waits");
 }
@@ -146,16 +152,16 @@ fn a_vsync_that_does_not_block_is_capped_and_one_that_does_is_not() {
 }
 
 #[test]
-fn the_stand_in_cap_does_not_latch_on_a_faster_monitor_that_reports_no_rate() {
+fn the_fallback_cap_is_lifted_on_a_faster_monitor_that_reports_no_rate() {
     let (mut game, _) = windowed();
     let mut random = <rand::rngs::SmallRng as rand::SeedableRng>::seed_from_u64(1);
-    // The cap is obeyed here, as the limiter would.
+    // Runs frames for `seconds`, lengthened by the cap as the limiter would. Returns each cap that applied.
     let mut caps_over = |seconds: f64, frame_time: std::ops::Range<f64>| {
         let (mut caps, mut elapsed) = (Vec::new(), 0.0);
         while elapsed < seconds {
             let cap = game.world().resource::<FrameTiming>().cap;
-            let least = cap.map_or(0.0, f64::recip);
-            let frame = least + rand::RngExt::random_range(&mut random, frame_time.clone());
+            let min_time = cap.map_or(0.0, f64::recip);
+            let frame = min_time + rand::RngExt::random_range(&mut random, frame_time.clone());
             game.frame(frame);
             elapsed += frame;
             caps.push(cap);
@@ -225,7 +231,7 @@ fn a_write_to_the_window_outlasts_a_change_of_another_setting() {
 }
 
 #[test]
-fn the_setting_and_vsync_off_both_let_measured_times_through() {
+fn frame_times_are_not_steadied_if_steady_clock_or_vsync_is_off() {
     for (steady_clock, present_mode) in
         [(true, Present::Vsync), (false, Present::Vsync), (true, Present::Mailbox)]
     {

@@ -1,7 +1,8 @@
-//! Reading the settings file, through `pong config`.
+//! Tests of reading the settings file, through `pong config`.
 
 use crate::program::{Finished, Home};
 
+/// Runs `pong config` on a settings file that contains `bytes`.
 fn config(bytes: impl AsRef<[u8]>) -> Finished {
     let home = Home::new();
     home.write("s.toml", bytes);
@@ -9,7 +10,7 @@ fn config(bytes: impl AsRef<[u8]>) -> Finished {
 }
 
 #[test]
-fn a_version_1_file_opens_whole() {
+fn a_version_1_file_loads_without_losing_a_setting() {
     let fixture = include_str!("../fixtures/settings-v1.toml");
     let printed = config(fixture);
     assert_eq!(printed.err, "");
@@ -21,7 +22,7 @@ fn a_version_1_file_opens_whole() {
 }
 
 #[test]
-fn a_file_as_people_save_it_reads_like_a_clean_one() {
+fn encoding_case_and_quoting_do_not_change_the_values() {
     let clean = "# caf\u{e9}\nversion = 1\n[timing]\ntick_rate = 60\npresent_mode = \"mailbox\"\n";
     let expected = config(clean).out;
     assert!(expected.contains("tick_rate = 60\n") && expected.contains("\"mailbox\""));
@@ -46,7 +47,9 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
 fn true_is_read_in_any_case() {
     let printed = config("[audio]\nmute = True\n[video]\nfullscreen = TRUE\n[controls]\nmouse=False");
     assert_eq!(printed.err, "");
-    assert!(["mute = true", "fullscreen = true", "mouse = false"].iter().all(|it| printed.out.contains(it)));
+    assert!(
+        ["mute = true", "fullscreen = true", "mouse = false"].iter().all(|line| printed.out.contains(line))
+    );
 }
 
 #[test]
@@ -61,7 +64,7 @@ fn any_number_of_values_may_lack_their_quotes() {
 }
 
 #[test]
-fn a_character_that_only_looks_right_is_named() {
+fn the_error_for_a_look_alike_character_names_it() {
     config("[audio]\nmute =\u{a0}true")
         .assert_refused(1, "line 2 is not valid TOML: it has a no-break space");
     config("[video]\ntheme = \u{201c}classic\u{201d}").assert_refused(1, "curly quote");
@@ -78,17 +81,19 @@ fn a_stray_byte_is_named_by_its_line_and_the_values_apply() {
 #[test]
 fn a_wrong_value_or_key_is_reported_and_the_rest_applies() {
     let printed = config("[timing]\ntick_rate = 5\nvsnyc = true\nframe_cap = 90\n[keys]\nleft_up = \"Up\"\n");
-    for words in [
+    for message in [
         "s.toml, line 2: tick_rate must be a whole number from 10 to 1000",
         "line 3: [timing] has no key \"vsnyc\"; it has present_mode",
         "line 6: left_up cannot be Up, which right_up has",
     ] {
-        assert!(printed.err.contains(words), "{}", printed.err);
+        assert!(printed.err.contains(message), "{}", printed.err);
     }
     assert!(config("[keys]\npause = 'P'\nleft_up = 'Esc'").err.contains("line 3: left_up cannot be Esc"));
     assert_eq!(printed.code, Some(0));
     assert!(
-        ["tick_rate = 120", "frame_cap = 90", "left_up = \"W\""].iter().all(|it| printed.out.contains(it))
+        ["tick_rate = 120", "frame_cap = 90", "left_up = \"W\""]
+            .iter()
+            .all(|line| printed.out.contains(line))
     );
 }
 
@@ -112,7 +117,7 @@ fn a_file_that_cannot_be_used_is_refused() {
 }
 
 #[test]
-fn a_flag_outranks_the_file() {
+fn a_flag_overrides_the_file() {
     let home = Home::new();
     home.write("s.toml", "[timing]\ntick_rate = 30\n[match]\npoints = 1");
     let run = |flags: &str| home.run(&format!("simulate --seed 1 --ticks 50 {flags}")).result();
