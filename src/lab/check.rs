@@ -45,6 +45,14 @@ pub(crate) struct Finding {
     pub(crate) reported: bool,
 }
 
+/// The timing of one measured frame.
+struct Sample {
+    shown: Duration,
+    refresh_period: Option<Duration>,
+    age: Option<Duration>,
+    reported: bool,
+}
+
 /// A display measurement. Insert this resource while the lab is open, and it measures each timing mode in
 /// turn.
 #[derive(Resource)]
@@ -53,7 +61,7 @@ pub(crate) struct Check {
     length: Duration,
     /// The time since the current mode began.
     elapsed: Duration,
-    samples: Vec<FrameTiming>,
+    samples: Vec<Sample>,
     /// The running count of missed refreshes at the end of the current mode's warm-up.
     missed_before: u64,
     findings: Vec<Finding>,
@@ -88,14 +96,15 @@ impl Check {
             self.missed_before = timing.missed_refreshes;
             return;
         }
-        self.samples.push(timing.clone());
+        let &FrameTiming { shown, refresh_period, age, reported, .. } = timing;
+        self.samples.push(Sample { shown, refresh_period, age, reported });
         if self.elapsed < self.time_for(turn) {
             return;
         }
 
         let samples = std::mem::take(&mut self.samples);
         // A mean is given only if more than half of the frames have a value.
-        let mean_seconds = |value_of: fn(&FrameTiming) -> Option<Duration>| {
+        let mean_seconds = |value_of: fn(&Sample) -> Option<Duration>| {
             let known = Vec::from_iter(samples.iter().filter_map(value_of));
             (2 * known.len() > samples.len())
                 .then(|| known.iter().sum::<Duration>().as_secs_f64() / known.len() as f64)
