@@ -1,4 +1,4 @@
-//! The addresses that people type.
+//! Parses and resolves the network addresses that people type.
 
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
 use std::sync::Arc;
@@ -6,13 +6,14 @@ use std::sync::Arc;
 use super::Host;
 use crate::storage::quoted;
 
-/// PONG on a telephone's keys.
+/// PONG on a telephone keypad.
 const DEFAULT_PORT: u16 = 7664;
 
-/// A name may have many addresses. A guest tries this many.
-const MOST_ADDRESSES: usize = 4;
+/// A host name may resolve to many addresses. Only this many are tried.
+const MAX_ADDRESSES: usize = 4;
 
-/// Where a host may listen: at `address`, or on every interface. Each choice is a set of sockets.
+/// The addresses at which a host may listen: `address`, or by default every interface. Each item is one
+/// alternative, and lists the sockets to bind together.
 pub(crate) fn sockets(address: Option<&str>) -> Result<Vec<Vec<SocketAddr>>, String> {
     let everywhere = SocketAddr::new(Ipv6Addr::UNSPECIFIED.into(), DEFAULT_PORT);
     let with_ipv4 = |address: SocketAddr| match address.ip() == everywhere.ip() {
@@ -23,13 +24,13 @@ pub(crate) fn sockets(address: Option<&str>) -> Result<Vec<Vec<SocketAddr>>, Str
 }
 
 impl Host {
-    /// The host at an address or a name that someone has typed.
+    /// The host at a typed IP address or host name, which is resolved later.
     pub(crate) fn at(address: String) -> Self {
         Self::At(Arc::new(move || resolve(&address)))
     }
 }
 
-/// Splits `host`, `host:port`, `[v6]:port` or a bare IPv6 address.
+/// Splits `host`, `host:port`, `[v6]:port` or a bare IPv6 address into a host and a port.
 pub(crate) fn with_port(address: &str) -> Result<(&str, u16), String> {
     let address = address.trim();
     let bare = address.parse::<Ipv6Addr>().is_ok() || address.ends_with(']');
@@ -38,9 +39,9 @@ pub(crate) fn with_port(address: &str) -> Result<(&str, u16), String> {
         None => (address, Some(DEFAULT_PORT)),
     };
     let host = host.trim_start_matches('[').trim_end_matches(']');
-    let plain = !host.is_empty()
+    let is_valid_host = !host.is_empty()
         && host.chars().all(|letter| letter.is_ascii_alphanumeric() || ".-_:%".contains(letter));
-    port.filter(|_| plain).map(|port| (host, port)).ok_or_else(|| {
+    port.filter(|_| is_valid_host).map(|port| (host, port)).ok_or_else(|| {
         format!(
             "{} is not an address, such as 192.168.1.20:7664, [fd00::2]:7664 or a name and port",
             quoted(address)
@@ -48,12 +49,12 @@ pub(crate) fn with_port(address: &str) -> Result<(&str, u16), String> {
     })
 }
 
-/// Looking a name up can take seconds.
+/// Resolves an address, with IPv4 first. A DNS lookup can block for seconds.
 fn resolve(address: &str) -> Result<Vec<SocketAddr>, String> {
     let (host, port) = with_port(address)?;
     let found =
         (host, port).to_socket_addrs().map_err(|error| format!("Cannot find {}: {error}", quoted(host)))?;
-    let mut found: Vec<_> = found.take(MOST_ADDRESSES).collect();
+    let mut found: Vec<_> = found.take(MAX_ADDRESSES).collect();
     found.sort_by_key(SocketAddr::is_ipv6);
     Ok(found)
 }

@@ -1,26 +1,31 @@
-//! Checks a peer's message before ggrs sees it.
+//! Validates a peer's message before ggrs sees it.
 //!
-//! ggrs trusts its peer: a cut-off number, a huge run length or a far-off frame can panic or abort
-//! it. Its messages have private fields, so this file mirrors their serialised form.
+//! ggrs trusts its peer: a truncated number, a huge run length or a distant frame can make it panic or abort.
+//! Its messages have private fields, so this file mirrors their serialised form.
 
 use serde::{Deserialize, Serialize};
 
-/// ggrs keeps this many inputs, and asserts that it needs no more.
-const QUEUE: usize = 128;
+/// The length of ggrs's input queue. ggrs panics if the queue overflows.
+const INPUT_QUEUE_LENGTH: usize = 128;
 
 /// An input is a two-byte length, always 1, and one byte of command.
 const INPUT_BYTES: usize = 3;
 
-/// How many frames old a checksum may be. Older ones would pile up in ggrs, never compared.
-const OLDEST_CHECKSUM: i32 = 1000;
+/// The maximum age of a checksum, in frames. Older checksums would pile up in ggrs, never compared.
+const MAX_CHECKSUM_AGE: i32 = 1000;
 
+/// Mirrors `ggrs::Message`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Message {
+    /// A random number that identifies the sender's session.
     pub(super) magic: u16,
     pub(super) body: Body,
 }
 
+/// Mirrors ggrs's private `MessageBody`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(strum::EnumDiscriminants))]
+#[cfg_attr(test, strum_discriminants(name(BodyKind), derive(strum::VariantArray)))]
 pub(super) enum Body {
     SyncRequest(u32),
     SyncReply(u32),
@@ -40,24 +45,25 @@ pub(super) enum Body {
 }
 
 impl Body {
-    /// The pulse measures ping and silence itself, so ggrs's reports on them are not exchanged.
+    /// Whether this kind of message is exchanged at all. The heartbeat measures ping and silence, so ggrs's
+    /// own messages for those are dropped.
     pub(super) fn is_needed(&self) -> bool {
         !matches!(self, Self::QualityReport(..) | Self::QualityReply(_) | Self::KeepAlive)
     }
 }
 
-/// Where our own session stands.
+/// The progress of the local ggrs session. A ggrs frame is one tick.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Frames {
+pub(super) struct SessionFrames {
     pub(super) current: i32,
-    /// The last frame with both inputs, or -1.
+    /// The last frame for which both players' inputs are known, or -1.
     pub(super) confirmed: i32,
-    /// How far either end may run past its confirmed frame.
+    /// How many frames either player may run past their confirmed frame.
     pub(super) window: i32,
 }
 
 /// Whether `bytes` is a message that an honest peer could have sent just now.
-pub(super) fn admits(bytes: &[u8], frames: Frames) -> bool {
+pub(super) fn is_acceptable(bytes: &[u8], frames: SessionFrames) -> bool {
     let Ok((Message { body, .. }, [])) = postcard::take_from_bytes(bytes) else { return false };
     let newest = frames.current + frames.window + 1;
     let acknowledges = |frame: i32| (-1..=frames.current).contains(&frame);
@@ -67,34 +73,36 @@ pub(super) fn admits(bytes: &[u8], frames: Frames) -> bool {
             let latest_start = if frames.confirmed < 0 { 0 } else { newest };
             !disconnect
                 && players.len() == 2
-                && players.iter().all(|&(gone, frame)| !gone && (-1..=newest).contains(&frame))
+                && players
+                    .iter()
+                    .all(|&(disconnected, frame)| !disconnected && (-1..=newest).contains(&frame))
                 && acknowledges(ack_frame)
                 && (0..=latest_start).contains(&start_frame)
                 && count_inputs(&inputs).is_some_and(|count| start_frame + count as i32 - 1 <= newest)
         }
         Body::InputAck(frame) => acknowledges(frame),
-        Body::Checksum(_, frame) => (frames.current - OLDEST_CHECKSUM..=newest).contains(&frame),
+        Body::Checksum(_, frame) => (frames.current - MAX_CHECKSUM_AGE..=newest).contains(&frame),
         other => other.is_needed(),
     }
 }
 
-/// Undoes the run-length coding, within a fixed buffer, and counts the inputs.
-fn count_inputs(mut coded: &[u8]) -> Option<usize> {
-    let (mut plain, mut length) = ([0; QUEUE * INPUT_BYTES], 0);
-    while !coded.is_empty() {
-        let (token, rest) = postcard::take_from_bytes::<u16>(coded).ok()?;
+/// Decodes ggrs's run-length encoding into a fixed buffer, and counts the inputs. `None` if it is malformed.
+fn count_inputs(mut encoded: &[u8]) -> Option<usize> {
+    let (mut decoded, mut length) = ([0; INPUT_QUEUE_LENGTH * INPUT_BYTES], 0);
+    while !encoded.is_empty() {
+        let (token, rest) = postcard::take_from_bytes::<u16>(encoded).ok()?;
         let is_run = token & 1 == 1;
         let count = usize::from(if is_run { token >> 2 } else { token >> 1 });
-        let part = plain.get_mut(length..length + count)?;
+        let run = decoded.get_mut(length..length + count)?;
         if is_run {
-            part.fill(if token & 2 == 0 { 0x00 } else { 0xff });
-            coded = rest;
+            run.fill(if token & 2 == 0 { 0x00 } else { 0xff });
+            encoded = rest;
         } else {
-            part.copy_from_slice(rest.get(..count)?);
-            coded = &rest[count..];
+            run.copy_from_slice(rest.get(..count)?);
+            encoded = &rest[count..];
         }
         length += count;
     }
-    let (inputs, []) = plain[..length].as_chunks::<INPUT_BYTES>() else { return None };
+    let (inputs, []) = decoded[..length].as_chunks::<INPUT_BYTES>() else { return None };
     (length > 0 && inputs.iter().all(|input| input[..2] == [1, 0])).then_some(inputs.len())
 }

@@ -1,23 +1,24 @@
-//! A room of people at other machines, who play each other in turns.
+//! Online play: a room of people on different machines, who take turns to play each other.
 //!
-//! [`net`] carries bytes, and [`keeper`] runs the [`room`] at the host. At every end, [`part`] follows the room's
-//! match: as a player through ggrs rollback, or as a spectator from its [`log`].
+//! The network layer carries bytes. Every machine has a [`RoomClient`], and the host's also runs the
+//! [`room_host`], which decides the state of the [`room`]. Each machine follows the room's match in
+//! [`participation`]: as a player through ggrs rollback, or as a spectator from the command [`log`].
 //!
-//! Each frame reads what has come, drives its ticks, and then sends. No socket exists without an [`Online`] resource.
+//! Each frame receives, runs its ticks, and then sends. No socket exists without a [`RoomClient`] resource.
 
 mod address;
-mod end;
 #[cfg(any(test, feature = "fuzz"))]
 pub(crate) mod fuzz;
-mod game;
 mod guard;
-mod keeper;
+mod heartbeat;
 mod log;
 mod name;
 mod net;
-mod part;
-mod pulse;
+mod participation;
+mod played_match;
 mod room;
+mod room_client;
+mod room_host;
 mod session;
 mod spectator;
 mod wire;
@@ -30,13 +31,13 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 pub(crate) use address::{sockets, with_port};
-pub(crate) use end::{Entrant, Online};
-pub(crate) use game::Game;
-pub(crate) use keeper::{Directions, Terms};
 pub(crate) use name::Name;
 use net::NetworkThread;
 pub(crate) use net::{Code, Failure, Host, Invitation, Nearby, Net, Relay, Route, Seat, Venue, random};
+pub(crate) use played_match::Game;
 pub(crate) use room::{Bout, MOST_MEMBERS, Member, Room, TICK_RATES};
+pub(crate) use room_client::{Entrant, Online};
+pub(crate) use room_host::{Directions, Terms};
 
 use crate::game::{Driver, DriverSystems, Ledger, MatchBegan, MatchMode, Tick, TickSystems};
 
@@ -46,7 +47,10 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(PreUpdate, (hold_network_threads, receive.run_if(online)).chain())
         .add_systems(
             FixedPreUpdate,
-            drive.run_if(resource_equals(Driver::Peer)).in_set(DriverSystems).ambiguous_with(DriverSystems),
+            drive_tick
+                .run_if(resource_equals(Driver::Peer))
+                .in_set(DriverSystems)
+                .ambiguous_with(DriverSystems),
         )
         .add_systems(
             FixedPostUpdate,
@@ -56,13 +60,13 @@ pub(crate) fn plugin(app: &mut App) {
         .add_observer(leave_for_another_match);
 }
 
-/// Keeps each room's network thread until it has finished, so that leaving a room never waits for the goodbye.
-/// Only dropping the whole app does.
+/// Holds each room's network thread until it has finished, so that leaving a room never blocks while its
+/// connections close. Only dropping the whole app blocks.
 #[derive(Resource, Default)]
 struct NetworkThreads(Vec<Arc<NetworkThread>>);
 
 fn hold_network_threads(online: Option<Res<Online>>, mut threads: ResMut<NetworkThreads>) {
-    if let Some(thread) = online.as_ref().and_then(|online| online.line.thread())
+    if let Some(thread) = online.as_ref().and_then(|online| online.transport.thread())
         && !threads.0.iter().any(|held| Arc::ptr_eq(held, thread))
     {
         threads.0.push(thread.clone());
@@ -70,13 +74,14 @@ fn hold_network_threads(online: Option<Res<Online>>, mut threads: ResMut<Network
     threads.0.retain(|thread| !thread.is_finished());
 }
 
-fn with_online<T>(world: &mut World, work: impl FnOnce(&mut Online, &mut World) -> T) -> Option<T> {
+/// Runs `work` on the room client and the world, unless there is no room or its connection has failed.
+fn with_room_client<T>(world: &mut World, work: impl FnOnce(&mut Online, &mut World) -> T) -> Option<T> {
     world.try_resource_scope(|world, mut online: Mut<Online>| {
         online.failure().is_none().then(|| work(&mut online, world))
     })?
 }
 
-/// A room lasts through its own matches, their replays and its preview.
+/// Leaves the room when a match starts that is not one of the room's matches, their replays or its preview.
 fn leave_for_another_match(start: On<MatchBegan>, mut commands: Commands) {
     if !start.mode.info().stays_in_room {
         commands.remove_resource::<Online>();
@@ -85,20 +90,22 @@ fn leave_for_another_match(start: On<MatchBegan>, mut commands: Commands) {
 
 fn receive(world: &mut World) {
     let now = world.resource::<Time<Real>>().elapsed();
-    with_online(world, |online, world| online.receive(world, now));
+    with_room_client(world, |online, world| online.receive(world, now));
 }
 
-fn drive(world: &mut World) {
-    let commands = with_online(world, |online, world| {
-        let is_going_on = online.room().and_then(Room::bout_going_on).is_some();
-        online.part.advance(world, is_going_on)
+/// Supplies the next tick's commands from the match being played or watched. With none, the tick is skipped.
+fn drive_tick(world: &mut World) {
+    let commands = with_room_client(world, |online, world| {
+        let is_in_progress = online.room().and_then(Room::bout_going_on).is_some();
+        online.participation.advance(world, is_in_progress)
     });
     Tick::drive(world, commands.flatten());
 }
 
+/// Appends a player's newly confirmed commands to the log that spectators receive.
 fn log_ticks(mut online: If<ResMut<Online>>, ledger: Res<Ledger>) {
     if online.game().is_some() {
-        online.part.log.extend(ledger.settled.iter().map(|played| played.commands));
+        online.participation.log.extend(ledger.settled.iter().map(|played| played.commands));
     }
 }
 

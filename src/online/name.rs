@@ -1,11 +1,11 @@
-//! What a person is called in a room.
+//! A member's display name.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// A few plain letters, digits and single spaces, whatever it was made from. So any screen, terminal or
-/// replay can hold a stranger's.
+/// A short name of ASCII letters, digits and single spaces, whatever text it was made from. So a stranger's
+/// name is safe on any screen, in a terminal and in a replay.
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "String")]
 pub(crate) struct Name(String);
@@ -14,15 +14,15 @@ impl Name {
     pub(crate) const LONGEST: usize = 12;
 
     pub(crate) fn new(text: &str) -> Self {
-        let spelled = deunicode::deunicode(&String::from_iter(text.chars().take(100)));
+        let ascii = deunicode::deunicode(&String::from_iter(text.chars().take(100)));
         let words =
-            spelled.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+            ascii.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
         Self(format!("{:.*}", Self::LONGEST, Vec::from_iter(words).join(" ")).trim_end().into())
     }
 
-    /// This name, or one made from it that is not among `taken`. With none, it is "Player 1" and so on.
+    /// This name, with a number added if it is in `taken`. An empty name becomes "Player 1", and so on.
     pub(crate) fn among(&self, taken: &[&Self]) -> Self {
-        // Each screen calls its own player "you".
+        // "you" is reserved, because each machine shows its own player under that name.
         let is_given = !self.0.is_empty() && !self.0.eq_ignore_ascii_case("you");
         let stem = if is_given { &self.0[..self.0.len().min(Self::LONGEST - 2)] } else { "Player" };
         let numbered = (1 + usize::from(is_given)..).map(|number| Self::new(&format!("{stem} {number}")));

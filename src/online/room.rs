@@ -1,5 +1,7 @@
-//! What a room is. The host tells everyone the whole [`Room`], and each tells the host their whole
-//! [`Wishes`], so a new connection needs nothing but the latest of each.
+//! The shared state of a room.
+//!
+//! The host sends everyone the whole [`Room`], and each guest sends the host their whole [`MemberState`], so
+//! a new connection needs only the latest of each.
 
 use std::ops::RangeInclusive;
 
@@ -10,72 +12,87 @@ use crate::game::{Rules, Side, Snapshot, v3};
 
 pub(crate) const MOST_MEMBERS: usize = 8;
 
-/// ggrs holds 128 ticks of input, which bounds the rate at which it can ride out a delay.
+/// The tick rates allowed online. ggrs holds 128 ticks of input, which at a higher rate covers too short a
+/// network delay.
 pub(crate) const TICK_RATES: RangeInclusive<u16> = 30..=240;
 
+/// The state of a room, as the host decides it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Room {
-    /// In the order in which they will play.
+    /// The members, in the order in which they will play.
     pub(crate) members: Vec<Member>,
-    /// Of the next match.
+    /// The rules of the next match.
     pub(super) rules: v3::Rules,
-    /// The match that is going on, or else the latest.
+    /// The match in progress, or else the last one played.
     pub(crate) bout: Option<Bout>,
 }
 
+/// A person in the room, as everyone sees them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Member {
     pub(crate) seat: Seat,
     pub(crate) name: Name,
     pub(crate) wins: u16,
     pub(crate) ready: bool,
+    /// The member only watches, and takes no turn.
     pub(crate) watches: bool,
+    /// How the member is connected to the host.
     pub(crate) route: Route,
 }
 
+/// One match between two members of the room.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Bout {
-    /// Counted from 1.
+    /// Counts the room's matches, from 1.
     pub(crate) number: u32,
     pub(super) rules: v3::Rules,
     pub(super) seed: u64,
+    /// The left and the right player.
     pub(crate) players: [Seat; 2],
-    /// They outlast the players' seats.
+    /// The players' names, copied so that they can be shown after a player has left.
     pub(crate) names: [Name; 2],
-    pub(crate) end: Option<End>,
+    /// `None` while the match is in progress.
+    pub(crate) end: Option<MatchEnd>,
 }
 
+/// How a match ended. A [`Side`] is that of the player who gave up, left or timed out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum End {
-    Won(Finish),
+#[cfg_attr(test, derive(strum::EnumDiscriminants))]
+#[cfg_attr(test, strum_discriminants(name(MatchEndKind), derive(strum::VariantArray)))]
+pub(crate) enum MatchEnd {
+    Won(FinalState),
     GaveUp(Side),
     Left(Side),
-    Silent(Side),
+    TimedOut(Side),
+    /// The machines' simulations disagreed.
     Desync,
-    /// A player went before its first tick, so it never was.
-    Void,
+    /// Cancelled: a player left or went silent before the first tick.
+    Cancelled,
 }
 
-/// The last state of a match, in brief.
+/// A summary of the last state of a match, which machines compare to confirm the result.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Finish {
+pub(crate) struct FinalState {
     pub(super) checksum: u64,
     pub(super) ticks: u64,
     pub(super) score: [u32; 2],
 }
 
+/// What a member tells the host about themselves.
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Wishes {
+pub(crate) struct MemberState {
     pub(super) name: Name,
-    /// They take no turn.
+    /// The member only watches, and takes no turn.
     pub(crate) watches: bool,
     pub(crate) ready: bool,
-    /// The latest bout whose end they have seen. Until that is the room's, they are not ready for another.
-    pub(super) done: u32,
-    /// How a player says that a bout has ended.
-    pub(super) claim: Option<(u32, End)>,
+    /// The number of the latest match that the member has seen end. The member does not count as ready for
+    /// another until this is the room's latest match.
+    pub(super) last_ended_match: u32,
+    /// A match's number, and how this player says that it ended.
+    pub(super) reported_end: Option<(u32, MatchEnd)>,
 }
 
+/// Whether an online match can use these rules.
 fn are_playable(rules: v3::Rules) -> bool {
     let rules = Rules::from(rules);
     rules.is_playable()
@@ -97,6 +114,7 @@ impl Room {
         self.bout.as_ref().filter(|bout| bout.end.is_none())
     }
 
+    /// On-screen text for how the two players of the match in progress are connected.
     pub(crate) fn way_between_players(&self) -> Option<&'static str> {
         let players = self.bout_going_on()?.players;
         let is_relayed = |&seat| self.member(seat).is_some_and(|member| member.route == Route::Relayed);
@@ -107,23 +125,23 @@ impl Room {
         })
     }
 
-    /// Those who want a turn, and can be heard.
+    /// The members who want a turn and are connected, in playing order.
     fn queue(&self) -> impl Iterator<Item = &Member> {
         self.members.iter().filter(|member| !member.watches && member.route != Route::Silent)
     }
 
-    /// The two who play as soon as both are ready.
+    /// The two members who play as soon as both are ready. `None` during a match.
     pub(crate) fn up_next(&self) -> Option<[&Member; 2]> {
         let mut queue = self.queue().filter(|_| self.bout_going_on().is_none());
         Some([queue.next()?, queue.next()?])
     }
 
-    /// Whether an honest host could have sent it.
-    pub(super) fn is_sound(&self) -> bool {
-        let is_sound = |bout: &Bout| are_playable(bout.rules) && bout.players[0] != bout.players[1];
+    /// Whether an honest host could have sent this room.
+    pub(super) fn is_valid(&self) -> bool {
+        let is_valid = |bout: &Bout| are_playable(bout.rules) && bout.players[0] != bout.players[1];
         self.members.len() <= MOST_MEMBERS
             && are_playable(self.rules)
-            && self.bout.as_ref().is_none_or(is_sound)
+            && self.bout.as_ref().is_none_or(is_valid)
     }
 }
 
@@ -136,34 +154,35 @@ impl Bout {
         Snapshot::opening(self.rules.into(), self.seed)
     }
 
-    /// The player whose ticks the spectators get.
+    /// The player whose confirmed commands the spectators receive: the host if playing, or else the left
+    /// player.
     pub(super) fn reporter(&self) -> Seat {
         self.players[self.side_of(Seat::HOST).unwrap_or(Side::Left)]
     }
 
-    /// How it ended, for anyone in the room.
+    /// A sentence on how the match ended. `None` if it is in progress or was cancelled.
     pub(crate) fn summary(&self) -> Option<String> {
         let names = &self.names;
         Some(match self.end? {
-            End::Won(finish) => {
+            MatchEnd::Won(finish) => {
                 let (winner, loser) = (finish.winner(), finish.winner().opposite());
                 format!(
                     "{} beat {}, {} - {}.",
                     names[winner], names[loser], finish.score[winner], finish.score[loser]
                 )
             }
-            End::GaveUp(side) => format!("{} gave up, so {} wins.", names[side], names[side.opposite()]),
-            End::Left(side) => format!("{} has left, so the match was stopped.", names[side]),
-            End::Silent(side) => {
+            MatchEnd::GaveUp(side) => format!("{} gave up, so {} wins.", names[side], names[side.opposite()]),
+            MatchEnd::Left(side) => format!("{} has left, so the match was stopped.", names[side]),
+            MatchEnd::TimedOut(side) => {
                 format!("The connection to {} was lost, so the match was stopped.", names[side])
             }
-            End::Desync => Failure::Desync.to_string(),
-            End::Void => return None,
+            MatchEnd::Desync => Failure::Desync.to_string(),
+            MatchEnd::Cancelled => return None,
         })
     }
 }
 
-impl Finish {
+impl FinalState {
     pub(super) fn of(last: &Snapshot) -> Self {
         Self { checksum: last.checksum(), ticks: last.game.tick, score: last.game.score }
     }

@@ -1,4 +1,4 @@
-//! One match's ggrs session: it gives the tick its commands, after rolling back if it must.
+//! One match's ggrs session. It supplies each tick's commands, and rolls back when a prediction was wrong.
 
 use std::mem::{discriminant, take};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -8,77 +8,92 @@ use bevy::prelude::*;
 use ggrs::{DesyncDetection, GgrsError, GgrsEvent, GgrsRequest, P2PSession, PlayerType, SessionBuilder};
 
 use super::Failure;
-use super::guard::{self, Body, Frames};
+use super::guard::{self, Body, SessionFrames};
 use crate::game::{Ledger, ModState, PaddleCommand, PaddleCommands, Side, Snapshot, rerun, rewind, v2};
 
-/// An end guesses at the other's commands for up to half a second, and then waits. That is long enough for TCP to
-/// resend a packet that was lost on the way to a relay.
-const WINDOWS_A_SECOND: u16 = 2;
+/// The prediction window is one second divided by this: a player predicts the other's commands for up to half
+/// a second, and then waits. That is long enough for TCP to resend a packet lost on the way to a relay.
+const WINDOWS_PER_SECOND: u16 = 2;
 
-/// Two windows of this many ticks just fit the 128 inputs that ggrs holds.
+/// The longest prediction window, in ticks. Two such windows just fit the 128 inputs that ggrs holds.
 const MAX_WINDOW: u16 = 60;
 
 const CHECKSUMS_PER_SECOND: u16 = 4;
 
-/// The end that is ahead slows by this share for each second of its lead, up to the limit.
-const SLOWING: (f32, f32) = (1.5, 0.05);
+/// The machine that is ahead slows its clock by this fraction for each second that it is ahead.
+const SLOWDOWN_PER_SECOND_AHEAD: f32 = 1.5;
 
-/// The lead is averaged over about this many seconds, so that jitter does not move the clock.
-const LEAD_SECONDS: f32 = 0.5;
+/// The largest fraction by which the clock slows.
+const MAX_SLOWDOWN: f32 = 0.05;
 
-struct Config;
+/// The lead is averaged over about this many seconds, so that jitter does not change the clock's speed.
+const LEAD_SMOOTHING_SECONDS: f32 = 0.5;
 
-impl ggrs::Config for Config {
+struct GgrsConfig;
+
+impl ggrs::Config for GgrsConfig {
     type Input = v2::Command;
     type InputPredictor = ggrs::PredictRepeatLast;
     type State = (Snapshot, ModState);
     type Address = ();
 }
 
-/// The socket that ggrs sees: two trays, which the pulse fills and empties.
-#[derive(Clone, Default)]
-struct Trays(Arc<Mutex<(Vec<((), ggrs::Message)>, Vec<ggrs::Message>)>>);
+#[derive(Default)]
+struct Queues {
+    incoming: Vec<((), ggrs::Message)>,
+    outgoing: Vec<ggrs::Message>,
+}
 
-impl Trays {
-    fn lock(&self) -> MutexGuard<'_, (Vec<((), ggrs::Message)>, Vec<ggrs::Message>)> {
+/// The socket that ggrs sees: two queues in memory. The heartbeat carries their messages over the network.
+#[derive(Clone, Default)]
+struct QueueSocket(Arc<Mutex<Queues>>);
+
+impl QueueSocket {
+    fn lock(&self) -> MutexGuard<'_, Queues> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl ggrs::NonBlockingSocket<()> for Trays {
+impl ggrs::NonBlockingSocket<()> for QueueSocket {
     fn send_to(&mut self, message: &ggrs::Message, (): &()) {
-        self.lock().1.push(message.clone());
+        self.lock().outgoing.push(message.clone());
     }
 
     fn receive_all_messages(&mut self) -> Vec<((), ggrs::Message)> {
-        take(&mut self.lock().0)
+        take(&mut self.lock().incoming)
     }
 }
 
+/// An encoded ggrs message for the peer.
 pub(super) struct Outgoing {
     pub(super) bytes: Vec<u8>,
+    /// The peer should answer this message, so it is resent with each heartbeat.
     pub(super) needs_answer: bool,
 }
 
-pub(super) struct Session {
-    ggrs: P2PSession<Config>,
-    trays: Trays,
+/// A ggrs session between this machine and the other player.
+pub(super) struct RollbackSession {
+    ggrs: P2PSession<GgrsConfig>,
+    socket: QueueSocket,
     side: Side,
+    /// The length of a tick.
     step: Duration,
-    /// The last state, once the match is certainly over.
+    /// The last state, once the end of the match is confirmed.
     pub(super) outcome: Option<Snapshot>,
-    /// The seconds by which this end runs ahead of the other.
+    /// How far this machine runs ahead of the other, in seconds, smoothed.
     ahead: f32,
+    /// How many new ticks have run.
     pub(super) ticks: u64,
+    /// How many ticks were skipped to wait for the peer.
     pub(super) stalls: u64,
 }
 
-impl Session {
+impl RollbackSession {
     pub(super) fn new(opening: Snapshot, side: Side) -> Self {
-        let trays = Trays::default();
+        let socket = QueueSocket::default();
         let tick_rate = opening.rules.tick_rate.get();
-        let window = (tick_rate / WINDOWS_A_SECOND).min(MAX_WINDOW);
-        // The pulse decides when a peer is gone.
+        let window = (tick_rate / WINDOWS_PER_SECOND).min(MAX_WINDOW);
+        // The heartbeat detects timeouts, so ggrs must not.
         let never = Duration::from_secs(u32::MAX.into());
         let ggrs = SessionBuilder::new()
             .with_max_prediction_window(window.into())
@@ -89,11 +104,11 @@ impl Session {
             .with_disconnect_notify_delay(never)
             .add_player(PlayerType::Local, side as usize)
             .and_then(|builder| builder.add_player(PlayerType::Remote(()), side.opposite() as usize))
-            .and_then(|builder| builder.start_p2p_session(trays.clone()))
+            .and_then(|builder| builder.start_p2p_session(socket.clone()))
             .expect("one local and one remote player make a session");
         Self {
             ggrs,
-            trays,
+            socket,
             side,
             step: opening.rules.timestep(),
             outcome: None,
@@ -103,39 +118,44 @@ impl Session {
         }
     }
 
-    /// Whether the peer has answered.
+    /// Whether the ggrs handshake with the peer has finished.
     pub(super) fn is_running(&self) -> bool {
         self.ggrs.current_state() == ggrs::SessionState::Running
     }
 
-    /// The ticks that have run on a guess.
+    /// How many ticks have run on predicted input.
     pub(super) fn lead(&self) -> u8 {
         (self.ggrs.current_frame() - 1 - self.ggrs.confirmed_frame()).max(0) as u8
     }
 
-    /// The speed for this end's clock. Delay adds to both leads alike, so their difference is drift.
-    pub(super) fn speed(&mut self, peer_lead: u8, frame_seconds: f32) -> f32 {
+    /// The relative speed for this machine's clock, which is below 1 while it is ahead. Network delay adds to
+    /// both players' leads equally, so the difference between the leads is clock drift.
+    pub(super) fn clock_speed(&mut self, peer_lead: u8, frame_seconds: f32) -> f32 {
         let step = self.step.as_secs_f32();
         let ahead = (f32::from(self.lead()) - f32::from(peer_lead)) / 2.0 * step;
-        self.ahead = self.ahead.lerp(ahead, (frame_seconds / LEAD_SECONDS).min(1.0));
-        1.0 - ((self.ahead - step) * SLOWING.0).clamp(0.0, SLOWING.1)
+        self.ahead = self.ahead.lerp(ahead, (frame_seconds / LEAD_SMOOTHING_SECONDS).min(1.0));
+        1.0 - ((self.ahead - step) * SLOWDOWN_PER_SECOND_AHEAD).clamp(0.0, MAX_SLOWDOWN)
     }
 
+    /// Queues a peer's message for ggrs, unless the guard rejects it.
     pub(super) fn deliver(&mut self, bytes: &[u8]) {
         let window = self.ggrs.max_prediction() as i32;
-        let frames =
-            Frames { current: self.ggrs.current_frame(), confirmed: self.ggrs.confirmed_frame(), window };
-        if guard::admits(bytes, frames)
+        let frames = SessionFrames {
+            current: self.ggrs.current_frame(),
+            confirmed: self.ggrs.confirmed_frame(),
+            window,
+        };
+        if guard::is_acceptable(bytes, frames)
             && let Ok(message) = postcard::from_bytes(bytes)
         {
-            self.trays.lock().0.push(((), message));
+            self.socket.lock().incoming.push(((), message));
         }
     }
 
-    /// The newest message of each kind: it says all that the older ones did.
+    /// Takes the newest outgoing message of each kind, since it supersedes the older ones.
     pub(super) fn take_outgoing(&mut self) -> Vec<Outgoing> {
         let mut kinds = Vec::new();
-        let newest_first = take(&mut self.trays.lock().1).into_iter().rev();
+        let newest_first = take(&mut self.socket.lock().outgoing).into_iter().rev();
         let outgoing = newest_first.filter_map(|message| {
             let bytes = postcard::to_stdvec(&message).ok()?;
             let body = postcard::from_bytes::<guard::Message>(&bytes).ok()?.body;
@@ -158,8 +178,8 @@ impl Session {
         })
     }
 
-    /// One turn of the fixed loop: a rollback if a guess proved wrong. Returns the commands of the new
-    /// tick, unless it has to wait for the peer.
+    /// Runs once per fixed update, and rolls back if a prediction was wrong. Returns the commands for the new
+    /// tick, or `None` while waiting for the peer.
     pub(super) fn advance(&mut self, world: &mut World) -> Result<Option<[PaddleCommand; 2]>, Failure> {
         // ggrs can panic if it advances past a disconnection, so its events are read first.
         self.poll()?;

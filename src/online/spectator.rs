@@ -1,52 +1,52 @@
-//! A match that this end watches. It plays the log a little late, and nobody waits for it.
+//! Watching a match: plays the command log with a short delay. The players never wait for a spectator.
 
 use bevy::prelude::*;
 
-use super::log::Log;
+use super::log::CommandLog;
 use super::room::Bout;
 use crate::game::{MatchMode, PaddleCommand, Snapshot, Start, run_tick};
 
-/// It stays this share of a second behind the log, which grows in bursts.
-const BUFFERS_A_SECOND: usize = 4;
+/// The log grows in bursts, so a spectator buffers one second of ticks divided by this.
+const BUFFERS_PER_SECOND: usize = 4;
 
-/// One that is over a second behind runs this many ticks in a frame, unseen and unheard.
-const CATCHING_UP: usize = 200;
+/// A spectator who is over a second behind runs up to this many ticks a frame, with no effects or sound.
+const MAX_CATCH_UP_TICKS: usize = 200;
 
 pub(super) struct Spectator {
-    /// The ticks that it has run.
+    /// How many ticks have run.
     tick: usize,
-    second: usize,
-    /// The log ran out, so the buffer is filling.
-    is_starved: bool,
+    tick_rate: usize,
+    /// Playback reached the end of the log, and is paused until the buffer has refilled.
+    is_buffering: bool,
 }
 
 impl Spectator {
     pub(super) fn begin(world: &mut World, bout: &Bout) -> Self {
         let (opening, names) = (bout.opening(), bout.names.each_ref().map(ToString::to_string));
         Start { names, ..Start::unattended(opening, MatchMode::Spectating) }.apply(world);
-        Self { tick: 0, second: opening.rules.tick_rate.get().into(), is_starved: true }
+        Self { tick: 0, tick_rate: opening.rules.tick_rate.get().into(), is_buffering: true }
     }
 
-    pub(super) fn ticks_behind(&self, log: &Log) -> usize {
+    pub(super) fn ticks_behind(&self, log: &CommandLog) -> usize {
         log.commands.len() - self.tick
     }
 
-    /// Call it each frame, before the ticks.
-    pub(super) fn catch_up(&mut self, world: &mut World, log: &Log) {
+    /// Fast-forwards if playback is over a second behind the log. Call it each frame, before the ticks.
+    pub(super) fn catch_up(&mut self, world: &mut World, log: &CommandLog) {
         let behind = self.ticks_behind(log);
-        if behind > self.second {
-            let skipped = (behind - self.second / BUFFERS_A_SECOND).min(CATCHING_UP);
+        if behind > self.tick_rate {
+            let skipped = (behind - self.tick_rate / BUFFERS_PER_SECOND).min(MAX_CATCH_UP_TICKS);
             log.commands[self.tick..][..skipped].iter().for_each(|&commands| run_tick(world, commands));
             self.tick += skipped;
             Snapshot::take(world).restore(world);
         }
     }
 
-    /// The commands of this turn's tick, if one runs.
-    pub(super) fn advance(&mut self, log: &Log, is_growing: bool) -> Option<[PaddleCommand; 2]> {
-        let wanted = if self.is_starved && is_growing { self.second / BUFFERS_A_SECOND } else { 1 };
-        self.is_starved = self.ticks_behind(log) < wanted;
-        let commands = *log.commands.get(self.tick).filter(|_| !self.is_starved)?;
+    /// The commands for the next tick, or `None` while buffering.
+    pub(super) fn advance(&mut self, log: &CommandLog, is_growing: bool) -> Option<[PaddleCommand; 2]> {
+        let wanted = if self.is_buffering && is_growing { self.tick_rate / BUFFERS_PER_SECOND } else { 1 };
+        self.is_buffering = self.ticks_behind(log) < wanted;
+        let commands = *log.commands.get(self.tick).filter(|_| !self.is_buffering)?;
         self.tick += 1;
         Some(commands)
     }

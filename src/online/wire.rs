@@ -1,43 +1,64 @@
-//! What the ends say to each other. `docs/online.md` describes it.
+//! The messages of the online protocol and their encoding. `docs/online.md` describes the protocol.
 
 use serde::{Deserialize, Serialize};
 
 use super::Seat;
-use super::log::Ticks;
-use super::room::{Room, Wishes};
+use super::room::{MemberState, Room};
+use crate::game::PaddleCommand;
 
-/// Between a guest and the host, on their stream.
+/// A message on the reliable stream between a guest and the host.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(strum::EnumDiscriminants))]
+#[cfg_attr(test, strum_discriminants(name(MessageKind), derive(strum::VariantArray)))]
 pub(super) enum Message {
-    /// With the seat of the guest who is told.
+    /// Host to guest: the recipient's own ID, and the whole room.
     Room(Seat, Box<Room>),
-    Wishes(Wishes),
-    Ticks(Ticks),
+    /// Guest to host: the guest's whole state.
+    MemberState(MemberState),
+    /// Commands for spectators: from the reporting player to the host, and from the host to each spectator.
+    TickBatch(TickBatch),
 }
 
-/// Between the two players, in a datagram.
+/// Both players' commands for consecutive ticks of a match, starting at `from`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct TickBatch {
+    pub(super) from: LogCursor,
+    pub(super) commands: Vec<[PaddleCommand; 2]>,
+}
+
+/// A tick of a particular match.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) struct LogCursor {
+    pub(super) match_number: u32,
+    pub(super) tick: usize,
+}
+
+/// An unreliable datagram between the two players.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Packet<'a> {
-    pub(super) bout: u32,
+    pub(super) match_number: u32,
     #[serde(borrow)]
-    pub(super) part: Part<'a>,
+    pub(super) payload: Payload<'a>,
 }
 
+/// What a [`Packet`] carries.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub(super) enum Part<'a> {
-    Status(Status),
-    /// A message of ggrs, still encoded.
+#[cfg_attr(test, derive(strum::EnumDiscriminants))]
+#[cfg_attr(test, strum_discriminants(name(PayloadKind), derive(strum::VariantArray)))]
+pub(super) enum Payload<'a> {
+    Heartbeat(HeartbeatStatus),
+    /// A ggrs message, still encoded.
     Rollback(&'a [u8]),
 }
 
-/// What each player says of itself, twenty times a second. Each one is whole, so none is resent.
+/// The heartbeat that each player sends 20 times a second. Each replaces the last, so none is resent.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(super) struct Status {
-    /// The sender's clock in milliseconds, which also puts statuses in order.
+pub(super) struct HeartbeatStatus {
+    /// The sender's clock in milliseconds. The receiver also uses it to drop out-of-order heartbeats.
     pub(super) clock: u64,
-    /// The latest `clock` from the other end, plus the time for which it has been held.
+    /// The latest `clock` that the sender received, plus the milliseconds since then. It measures the ping.
     pub(super) echo: Option<u64>,
-    /// How many ticks the sender has run past the last input that it has from the other end.
+    /// How many ticks the sender has run past the last input that it has from the other player.
     pub(super) lead: u8,
 }
 

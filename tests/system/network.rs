@@ -1,4 +1,4 @@
-//! Two real processes, on loopback.
+//! Online matches between real processes, on loopback.
 
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read, Write};
@@ -11,7 +11,7 @@ use rand::prelude::*;
 
 use crate::program::{Home, Running};
 
-/// Reads the address that a host says it listens at.
+/// Reads the host's listening address from its standard error.
 pub fn address_of(host: &mut Running) -> SocketAddr {
     let (pipe, mut line, mut byte) = (host.0.stderr.as_mut().unwrap(), String::new(), [0]);
     while !(line.contains("hosting") && line.ends_with('\n')) {
@@ -21,61 +21,71 @@ pub fn address_of(host: &mut Running) -> SocketAddr {
     line.split_whitespace().last().unwrap().parse().unwrap()
 }
 
-/// Carries datagrams with 150 ms of round trip, 30 ms of jitter, 10% loss, duplicates and
-/// reordering, and none at all during `outage`, in seconds from the first. Returns all that it was sent.
+/// Forwards datagrams with 150 ms of round trip, 30 ms of jitter, 10% loss, duplicates and reordering, for as
+/// long as `keep_running` has an owner. It drops everything during `outage`, which is in seconds from the
+/// first datagram. Returns all the bytes that it received.
 ///
-/// The host sees each of the guest's sockets as one of the proxy's.
-fn proxy(front: &UdpSocket, host: SocketAddr, outage: &Range<f32>, wanted: &Weak<()>) -> Vec<u8> {
-    front.set_nonblocking(true).unwrap();
+/// The proxy opens one socket towards the host for each of the guest's sockets.
+fn proxy(
+    guest_socket: &UdpSocket,
+    host: SocketAddr,
+    outage: &Range<f32>,
+    keep_running: &Weak<()>,
+) -> Vec<u8> {
+    guest_socket.set_nonblocking(true).unwrap();
     let (mut random, mut buffer, mut start) = (SmallRng::seed_from_u64(6), [0; 2000], None);
-    let (mut backs, mut flying, mut recording) = (HashMap::new(), Vec::new(), Vec::new());
-    while wanted.strong_count() > 0 {
-        let mut heard = Vec::new();
-        while let Ok((length, guest)) = front.recv_from(&mut buffer) {
-            backs
+    let (mut host_sockets, mut in_flight, mut recording) = (HashMap::new(), Vec::new(), Vec::new());
+    while keep_running.strong_count() > 0 {
+        let mut received = Vec::new();
+        while let Ok((length, guest)) = guest_socket.recv_from(&mut buffer) {
+            host_sockets
                 .entry(guest)
                 .or_insert_with(|| UdpSocket::bind((host.ip(), 0)).unwrap())
                 .set_nonblocking(true)
                 .unwrap();
-            heard.push((guest, true, buffer[..length].to_vec()));
+            received.push((guest, true, buffer[..length].to_vec()));
         }
-        for (&guest, back) in &backs {
-            while let Ok(length) = back.recv(&mut buffer) {
-                heard.push((guest, false, buffer[..length].to_vec()));
+        for (&guest, host_socket) in &host_sockets {
+            while let Ok(length) = host_socket.recv(&mut buffer) {
+                received.push((guest, false, buffer[..length].to_vec()));
             }
         }
-        for datagram in heard {
+        for datagram in received {
             recording.extend(&datagram.2);
             let seconds = start.get_or_insert_with(Instant::now).elapsed().as_secs_f32();
             let lost = random.random_bool(0.1) || outage.contains(&seconds);
             for _ in 0..u8::from(!lost) * (1 + u8::from(random.random_bool(0.05))) {
-                flying.push((
+                in_flight.push((
                     Instant::now() + Duration::from_millis(random.random_range(60..=90)),
                     datagram.clone(),
                 ));
             }
         }
-        for (_, (guest, is_inward, bytes)) in flying.extract_if(.., |(due, _)| *due <= Instant::now()) {
-            _ = if is_inward { backs[&guest].send_to(&bytes, host) } else { front.send_to(&bytes, guest) };
+        for (_, (guest, is_to_host, bytes)) in in_flight.extract_if(.., |(due, _)| *due <= Instant::now()) {
+            _ = if is_to_host {
+                host_sockets[&guest].send_to(&bytes, host)
+            } else {
+                guest_socket.send_to(&bytes, guest)
+            };
         }
         std::thread::sleep(Duration::from_millis(1));
     }
     recording
 }
 
-/// Returns the guest's ticks that waited for the host, and those that ran.
+/// Plays a match through the proxy. Returns how many of the guest's ticks stalled, and how many ran.
 fn play_through_proxy(outage: Range<f32>) -> (u64, u64) {
     let home = Home::new();
-    // An address that the guest will not try, so that it cannot go round the proxy.
-    let apart = if cfg!(target_os = "macos") { "[::1]" } else { "127.1.0.1" };
+    // The guest will not try this address by itself, so it cannot bypass the proxy.
+    let host_ip = if cfg!(target_os = "macos") { "[::1]" } else { "127.1.0.1" };
     let mut host = home.start(&format!(
-        "host {apart}:0 --code abcdef --seed 2 --points 2 --as expert --headless --record h"
+        "host {host_ip}:0 --code abcdef --seed 2 --points 2 --as expert --headless --record h"
     ));
     let (address, socket) = (address_of(&mut host), UdpSocket::bind("127.0.0.1:0").unwrap());
     let port = socket.local_addr().unwrap().port();
     let running = Arc::new(());
-    let wanted = Arc::downgrade(&running);
-    let proxy = std::thread::spawn(move || proxy(&socket, address, &outage, &wanted));
+    let keep_running = Arc::downgrade(&running);
+    let proxy = std::thread::spawn(move || proxy(&socket, address, &outage, &keep_running));
 
     let guest =
         home.start(&format!("join localhost:{port} --code ABCDEF --as easy --headless --record g")).finish();
@@ -101,14 +111,14 @@ fn play_through_proxy(outage: Range<f32>) -> (u64, u64) {
 }
 
 #[test]
-fn two_processes_agree_on_a_match_through_a_bad_line() {
+fn two_processes_agree_on_a_match_over_a_bad_connection() {
     let (stalled, ran) = play_through_proxy(0.0..0.0);
     assert!(stalled < ran / 4, "{stalled} stalled and {ran} ran");
 }
 
 #[test]
 fn a_match_survives_three_seconds_of_outage() {
-    // All but the half second that is guessed has to wait, at 120 ticks a second.
+    // Every tick of the outage stalls, at 120 a second, except for the half second that is predicted.
     let (stalled, ran) = play_through_proxy(4.0..7.0);
     assert!(stalled > 240 && ran > 840, "{stalled} stalled and {ran} ran");
 }
@@ -138,7 +148,8 @@ fn a_port_in_use_and_a_wrong_code_each_get_their_message() {
 #[test]
 fn an_invitation_is_found_in_a_chat_message_and_half_of_one_is_called_incomplete() {
     let home = Home::new();
-    // It has no space, since the command line is split at each. The relay is this test's, and refuses the version.
+    // The message has no spaces, because the test splits the command line at each. The relay is a local mock
+    // that rejects the game's version.
     let relay = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}", relay.local_addr().unwrap());
     let mut guest =

@@ -1,9 +1,9 @@
-//! Whole apps on a network in memory, whose time the tests step by hand.
+//! Runs whole apps on an in-memory network, with a clock that the tests advance.
 
+mod bad_messages;
 mod matches;
-mod parsing;
 mod rooms;
-mod typing;
+mod typed_text;
 mod wires;
 
 use std::sync::MutexGuard;
@@ -28,15 +28,18 @@ fn entrant(player: Player) -> Entrant {
     Entrant { name: Name::new(player.name()), player, watches: false }
 }
 
+/// One app in the room.
 #[derive(Deref, DerefMut)]
-struct End {
+struct Machine {
     #[deref]
     app: App,
+    /// The time between this machine's frames.
     frame: Duration,
+    /// When this machine's next frame runs, on the network's clock.
     due: Duration,
 }
 
-impl End {
+impl Machine {
     fn online(&self) -> &Online {
         self.world().resource()
     }
@@ -61,22 +64,22 @@ impl End {
         self.online().result().copied()
     }
 
-    /// How its last match ended.
-    fn end(&self) -> Option<room::End> {
+    /// How this machine's last match ended.
+    fn match_end(&self) -> Option<room::MatchEnd> {
         self.online().ending()?.bout.end
     }
 }
 
-/// The host is the first end, and each guest's seat is its place here.
+/// A room of machines. The host is first, and each guest's ID is its index.
 struct Network {
     wires: Wires,
-    ends: Vec<End>,
+    machines: Vec<Machine>,
 }
 
 impl Network {
     fn hosting(seed: u64, rules: Rules, entrant: Entrant) -> Self {
-        let mut network = Self { wires: Wires::new(seed), ends: Vec::new() };
-        network.line().tick = rules.timestep();
+        let mut network = Self { wires: Wires::new(seed), machines: Vec::new() };
+        network.link().tick = rules.timestep();
         let terms = Terms { rules, seed, side: Side::Left };
         network.add(Online::host(network.wires.plug(), Code::random(), terms, entrant));
         network
@@ -88,7 +91,8 @@ impl Network {
         network
     }
 
-    fn line(&self) -> MutexGuard<'_, Air> {
+    /// The state of the simulated network: its clock, delay, loss and packets in flight.
+    fn link(&self) -> MutexGuard<'_, Air> {
         self.wires.air()
     }
 
@@ -97,8 +101,8 @@ impl Network {
         app.add_plugins((MinimalPlugins, crate::PongPlugin, super::plugin))
             .init_resource::<Recordings>()
             .insert_resource(online);
-        let due = self.line().now;
-        self.ends.push(End { app, frame: Duration::from_secs(1) / 60, due });
+        let due = self.link().now;
+        self.machines.push(Machine { app, frame: Duration::from_secs(1) / 60, due });
     }
 
     fn join(&mut self, entrant: Entrant) {
@@ -107,31 +111,31 @@ impl Network {
 
     /// Runs the frame that is due next.
     fn step(&mut self) {
-        let end = self.ends.iter_mut().min_by_key(|end| end.due).unwrap();
-        self.wires.air().now = end.due;
-        end.due += end.frame;
-        end.app.insert_resource(TimeUpdateStrategy::ManualDuration(end.frame)).update();
+        let machine = self.machines.iter_mut().min_by_key(|machine| machine.due).unwrap();
+        self.wires.air().now = machine.due;
+        machine.due += machine.frame;
+        machine.app.insert_resource(TimeUpdateStrategy::ManualDuration(machine.frame)).update();
     }
 
     fn run_for(&mut self, seconds: f32) {
-        let end = self.line().now + Duration::from_secs_f32(seconds);
-        while self.line().now < end {
+        let deadline = self.link().now + Duration::from_secs_f32(seconds);
+        while self.link().now < deadline {
             self.step();
         }
     }
 
-    /// Plays until these ends have a result, and checks that it is one and the same.
+    /// Plays until the given machines have a result, and checks that they all have the same one.
     #[track_caller]
-    fn finish_at(&mut self, ends: &[usize]) -> Snapshot {
-        let limit = self.line().now + Duration::from_secs(1200);
-        while !ends.iter().all(|&end| self.ends[end].online().ending().is_some()) {
+    fn finish_at(&mut self, machines: &[usize]) -> Snapshot {
+        let limit = self.link().now + Duration::from_secs(1200);
+        while !machines.iter().all(|&machine| self.machines[machine].online().ending().is_some()) {
             self.step();
-            assert_eq!(ends.iter().find_map(|&end| self.ends[end].failure()), None);
-            assert!(self.line().now < limit, "the match never ends");
+            assert_eq!(machines.iter().find_map(|&machine| self.machines[machine].failure()), None);
+            assert!(self.link().now < limit, "the match never ends");
         }
-        let result = self.ends[ends[0]].result();
-        assert!(ends.iter().all(|&end| self.ends[end].result() == result));
-        result.unwrap_or_else(|| panic!("it ended as {:?}", self.ends[ends[0]].end()))
+        let result = self.machines[machines[0]].result();
+        assert!(machines.iter().all(|&machine| self.machines[machine].result() == result));
+        result.unwrap_or_else(|| panic!("it ended as {:?}", self.machines[machines[0]].match_end()))
     }
 
     #[track_caller]

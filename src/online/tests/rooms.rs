@@ -1,4 +1,4 @@
-//! Who is in a room, who plays next, and what the others see.
+//! Room membership, the order of play, and spectators.
 
 use super::super::net::{Event, Line};
 use super::super::{Directions, MOST_MEMBERS, Net, Route, Venue};
@@ -10,17 +10,24 @@ fn watcher() -> Entrant {
 }
 
 impl Network {
+    /// Each member's name and win count, in playing order.
     fn tally(&self) -> Vec<String> {
-        self.ends[0].room().members.iter().map(|member| format!("{} {}", member.name, member.wins)).collect()
+        self.machines[0]
+            .room()
+            .members
+            .iter()
+            .map(|member| format!("{} {}", member.name, member.wins))
+            .collect()
     }
 
-    fn get_ready(&mut self, ends: &[usize]) {
-        ends.iter().for_each(|&end| self.ends[end].online_mut().get_ready());
+    fn get_ready(&mut self, machines: &[usize]) {
+        machines.iter().for_each(|&machine| self.machines[machine].online_mut().get_ready());
         self.run_for(1.0);
     }
 
-    fn bout(&self) -> (u32, [u32; 2]) {
-        let bout = self.ends[0].room().bout.as_ref().unwrap();
+    /// The number of the latest match, and its players' IDs.
+    fn match_and_players(&self) -> (u32, [u32; 2]) {
+        let bout = self.machines[0].room().bout.as_ref().unwrap();
         (bout.number, bout.players.map(|seat| seat.0))
     }
 }
@@ -34,13 +41,13 @@ fn the_winner_stays_on_and_the_room_keeps_a_tally() {
     assert_eq!(network.tally(), ["expert 1", "program 2 0", "program 0"]);
 
     network.get_ready(&[0]);
-    assert_eq!(network.bout(), (1, [0, 1]), "it is not the loser's turn");
+    assert_eq!(network.match_and_players(), (1, [0, 1]), "it is not the loser's turn");
     network.get_ready(&[1]);
-    assert_eq!(network.bout(), (2, [2, 1]), "the winner keeps their side");
+    assert_eq!(network.match_and_players(), (2, [2, 1]), "the winner keeps their side");
     assert_eq!(network.finish_at(&[0, 1, 2]).game.seed, 2);
     assert_eq!(network.tally(), ["expert 2", "program 0", "program 2 0"]);
     network.run_for(0.5);
-    assert!(network.ends.iter().all(|end| end.room() == network.ends[0].room()));
+    assert!(network.machines.iter().all(|machine| machine.room() == network.machines[0].room()));
 }
 
 #[test]
@@ -48,11 +55,11 @@ fn the_hosts_new_rules_reach_everyone_and_apply_from_the_next_match() {
     let mut network = Network::pair(1, rules(30, 1), [Player::Expert, Player::External]);
     let new = Rules { layout: Court::built_in().last().unwrap(), ..Rules::of(Style::Arcade) };
     network.run_for(1.0);
-    network.ends[0].online_mut().keeper().unwrap().terms.rules = new;
+    network.machines[0].online_mut().keeper().unwrap().terms.rules = new;
     assert_eq!(network.finish().rules, rules(30, 1));
-    assert_eq!(network.ends[1].room().rules(), new);
+    assert_eq!(network.machines[1].room().rules(), new);
     network.get_ready(&[0, 1]);
-    assert!(network.ends.iter().all(|end| *end.world().resource::<Rules>() == new));
+    assert!(network.machines.iter().all(|machine| *machine.world().resource::<Rules>() == new));
 }
 
 #[test]
@@ -63,30 +70,34 @@ fn spectators_catch_up_at_any_time_and_a_frozen_or_lost_one_changes_nothing() {
         if spectators {
             (0..3).for_each(|_| network.join(watcher()));
             network.run_for(1.0);
-            let tick = |end: usize| network.ends[end].world().resource::<Match>().tick;
+            let tick = |machine: usize| network.machines[machine].world().resource::<Match>().tick;
             assert!((1..90).contains(&(tick(0) - tick(2))), "{} and {}", tick(0), tick(2));
-            network.ends[3].due += Duration::from_secs(8);
-            network.ends[4].due = Duration::MAX;
-            network.line().tell(Seat::HOST, Event::Lost(Seat(4)));
+            network.machines[3].due += Duration::from_secs(8);
+            network.machines[4].due = Duration::MAX;
+            network.link().tell(Seat::HOST, Event::Lost(Seat(4)));
         }
         let result = network.finish_at(if spectators { &[0, 1, 2, 3] } else { &[0, 1] });
-        (result, [0, 1].map(|end| network.ends[end].online().ending().unwrap().figures.unwrap().stalls))
+        (
+            result,
+            [0, 1]
+                .map(|machine| network.machines[machine].online().ending().unwrap().figures.unwrap().stalls),
+        )
     };
     assert_eq!(play(true), play(false));
 }
 
 #[test]
-fn what_was_lost_with_a_connection_is_said_again_on_the_next() {
+fn messages_lost_with_a_connection_are_resent_after_reconnecting() {
     let mut network = Network::hosting(1, rules(60, 1), watcher());
     [entrant(Player::Hard), entrant(Player::Normal), watcher()].into_iter().for_each(|it| network.join(it));
     network.run_for(3.0);
-    network.line().loss = 1.0;
+    network.link().loss = 1.0;
     network.run_for(2.0);
-    network.line().flying.clear();
-    network.line().loss = 0.0;
+    network.link().flying.clear();
+    network.link().loss = 0.0;
     for seat in (1..4).map(Seat) {
-        network.line().tell(Seat::HOST, Event::Connected(seat));
-        network.line().tell(seat, Event::Connected(Seat::HOST));
+        network.link().tell(Seat::HOST, Event::Connected(seat));
+        network.link().tell(seat, Event::Connected(Seat::HOST));
     }
     network.finish_at(&[0, 1, 2, 3]);
 }
@@ -96,23 +107,23 @@ fn a_ninth_person_is_turned_away_unless_someone_has_gone_silent() {
     let mut network = Network::hosting(1, rules(30, 1), watcher());
     (0..MOST_MEMBERS).for_each(|_| network.join(watcher()));
     network.run_for(0.5);
-    assert_eq!([7, 8].map(|end| network.ends[end].failure()), [None, Some(Failure::Full)]);
+    assert_eq!([7, 8].map(|machine| network.machines[machine].failure()), [None, Some(Failure::Full)]);
 
-    network.line().tell(Seat::HOST, Event::Route(Seat(3), Route::Silent));
+    network.link().tell(Seat::HOST, Event::Route(Seat(3), Route::Silent));
     network.join(watcher());
     network.run_for(0.5);
-    let room = network.ends[9].room();
+    let room = network.machines[9].room();
     assert!(room.members.len() == MOST_MEMBERS && room.member(Seat(3)).is_none());
 }
 
 #[test]
-fn a_guest_who_dies_before_the_first_tick_leaves_the_seat_free() {
+fn a_guest_who_goes_silent_before_the_first_tick_is_replaced() {
     let mut network = Network::pair(1, rules(30, 1), [Player::Expert, Player::External]);
-    while network.ends[0].online().room().is_none_or(|room| room.bout.is_none()) {
+    while network.machines[0].online().room().is_none_or(|room| room.bout.is_none()) {
         network.step();
     }
-    network.ends[1].due = Duration::MAX;
-    network.line().tell(Seat::HOST, Event::Route(Seat(1), Route::Silent));
+    network.machines[1].due = Duration::MAX;
+    network.link().tell(Seat::HOST, Event::Route(Seat(1), Route::Silent));
     network.join(entrant(Player::External));
     assert_eq!(network.finish_at(&[0, 2]).game.seed, 1);
 }
@@ -121,14 +132,17 @@ fn a_guest_who_dies_before_the_first_tick_leaves_the_seat_free() {
 fn someone_who_is_removed_is_told_so_and_the_code_changes() {
     let mut network = Network::pair(1, rules(30, 11), [Player::Easy; 2]);
     network.run_for(2.0);
-    let code = |network: &mut Network| match network.ends[0].online_mut().keeper().unwrap().directions() {
+    let code = |network: &mut Network| match network.machines[0].online_mut().keeper().unwrap().directions() {
         Some(Directions::Addresses(_, code)) => code,
         _ => panic!("the room is not open"),
     };
     let before = code(&mut network);
-    network.ends[0].online_mut().remove(Seat(1));
+    network.machines[0].online_mut().remove(Seat(1));
     network.run_for(0.5);
-    assert_eq!((network.ends[1].failure(), network.tally()), (Some(Failure::Removed), vec!["easy 0".into()]));
+    assert_eq!(
+        (network.machines[1].failure(), network.tally()),
+        (Some(Failure::Removed), vec!["easy 0".into()])
+    );
     assert_ne!(code(&mut network), before);
 }
 
@@ -137,7 +151,7 @@ fn a_removal_also_ends_a_connection_that_has_kept_itself_off_the_list() {
     let mut network = Network::pair(1, rules(30, 11), [Player::Easy; 2]);
     let mut hidden = network.wires.plug();
     network.run_for(0.5);
-    network.ends[0].online_mut().remove(Seat(1));
+    network.machines[0].online_mut().remove(Seat(1));
     network.run_for(0.5);
     assert_eq!(std::iter::from_fn(|| hidden.next_event()).last(), Some(Event::Failed(Failure::Removed)));
 }
@@ -149,12 +163,12 @@ fn leaving_a_room_does_not_wait_for_its_network_thread() {
     let net = Net::host(venue, code);
     let thread = std::sync::Arc::downgrade(net.thread().unwrap());
     let terms = Terms { rules: default(), seed: 1, side: Side::Left };
-    let mut network = Network { wires: Wires::new(1), ends: Vec::new() };
+    let mut network = Network { wires: Wires::new(1), machines: Vec::new() };
     network.add(Online::host(net, code, terms, watcher()));
     network.step();
 
-    // Whoever drops the thread's last handle waits for it.
-    network.ends[0].world_mut().remove_resource::<Online>();
+    // Dropping the thread's last handle blocks, so the app must still hold one.
+    network.machines[0].world_mut().remove_resource::<Online>();
     assert_eq!(thread.strong_count(), 1);
     let is_released = (0..60_000).any(|_| {
         std::thread::sleep(Duration::from_millis(1));
@@ -168,33 +182,40 @@ fn leaving_a_room_does_not_wait_for_its_network_thread() {
 fn giving_up_loses_the_match_and_leaving_only_stops_it() {
     let mut network = Network::pair(1, rules(30, 11), [Player::Easy, Player::Hard]);
     network.run_for(2.0);
-    network.ends[0].online_mut().give_up();
+    network.machines[0].online_mut().give_up();
     network.run_for(0.5);
-    assert!(network.ends.iter().all(|end| end.end() == Some(room::End::GaveUp(Side::Left))));
+    assert!(
+        network
+            .machines
+            .iter()
+            .all(|machine| machine.match_end() == Some(room::MatchEnd::GaveUp(Side::Left)))
+    );
     assert_eq!(network.tally(), ["hard 1", "easy 0"]);
 
     network.get_ready(&[0, 1]);
-    network.ends.pop();
+    network.machines.pop();
     network.run_for(0.5);
     assert_eq!(
-        (network.ends[0].end(), network.ends[0].failure()),
-        (Some(room::End::Left(Side::Right)), None)
+        (network.machines[0].match_end(), network.machines[0].failure()),
+        (Some(room::MatchEnd::Left(Side::Right)), None)
     );
     assert_eq!(network.tally(), ["easy 0"]);
 }
 
 #[test]
-fn one_players_word_cannot_win_a_match() {
-    use super::super::room::{Finish, Wishes};
+fn one_players_report_cannot_win_a_match() {
+    use super::super::room::{FinalState, MemberState};
     use super::super::wire::{Message, encode};
 
     let mut network = Network::pair(1, rules(30, 11), [Player::Easy; 2]);
     network.run_for(2.0);
-    let won = room::End::Won(Finish { checksum: 0, ticks: 1, score: [0, 11] });
-    for (claim, end) in [(won, None), (room::End::GaveUp(Side::Left), Some(room::End::GaveUp(Side::Right)))] {
-        let lie = encode(&Message::Wishes(Wishes { claim: Some((1, claim)), ..default() }));
-        network.line().tell(Seat::HOST, Event::Said(Seat(1), lie));
+    let won = room::MatchEnd::Won(FinalState { checksum: 0, ticks: 1, score: [0, 11] });
+    for (claim, expected) in
+        [(won, None), (room::MatchEnd::GaveUp(Side::Left), Some(room::MatchEnd::GaveUp(Side::Right)))]
+    {
+        let lie = encode(&Message::MemberState(MemberState { reported_end: Some((1, claim)), ..default() }));
+        network.link().tell(Seat::HOST, Event::Said(Seat(1), lie));
         network.run_for(0.5);
-        assert_eq!(network.ends[0].end(), end);
+        assert_eq!(network.machines[0].match_end(), expected);
     }
 }

@@ -1,12 +1,12 @@
-//! A peer that has the code, and sends what no honest one would.
+//! Malformed and dishonest messages from a peer that has the room's code.
 
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::super::guard::{Body, Frames, Message, admits};
+use super::super::guard::{Body, Message, SessionFrames, is_acceptable};
 use super::super::net::Event;
-use super::super::wire::{self, Packet, Part, Status};
+use super::super::wire::{self, HeartbeatStatus, Packet, Payload};
 use super::*;
 use crate::game::{Court, Piece, Shape, Twins};
 
@@ -20,16 +20,17 @@ fn input(start_frame: i32, ack_frame: i32, inputs: &[u8]) -> Body {
     }
 }
 
-/// `count` inputs as one literal run.
+/// Run-length encodes `count` inputs as one literal run.
 fn literal(count: u16) -> Vec<u8> {
     [postcard::to_stdvec(&(count * 6)).unwrap(), [1, 0, 50].repeat(count.into())].concat()
 }
 
 #[test]
 fn the_guard_refuses_what_would_panic_or_abort_ggrs() {
-    let frames = Frames { current: 10, confirmed: 5, window: 30 };
-    let admitted = |body| admits(&postcard::to_stdvec(&Message { magic: 1, body }).unwrap(), frames);
-    assert!(admitted(input(6, 5, &literal(3))));
+    let frames = SessionFrames { current: 10, confirmed: 5, window: 30 };
+    let is_accepted =
+        |body| is_acceptable(&postcard::to_stdvec(&Message { magic: 1, body }).unwrap(), frames);
+    assert!(is_accepted(input(6, 5, &literal(3))));
     for body in [
         input(6, 5, &[0x80]),
         input(6, 5, &[0xfd, 0xff, 0xff, 0xff, 0xff, 0xff, 0x7f]),
@@ -41,12 +42,12 @@ fn the_guard_refuses_what_would_panic_or_abort_ggrs() {
         Body::Checksum(0, i32::MAX),
         Body::QualityReply(u128::MAX),
     ] {
-        assert!(!admitted(body.clone()), "{body:?}");
+        assert!(!is_accepted(body.clone()), "{body:?}");
     }
 }
 
 #[test]
-fn a_guest_refuses_rules_that_cannot_be_played_and_a_room_that_cannot_be() {
+fn a_guest_refuses_rules_that_cannot_be_played_and_an_overfull_room() {
     let mut endless = rules(60, 1);
     endless.tuning.serve_speed = f32::NAN;
     let piece =
@@ -58,13 +59,13 @@ fn a_guest_refuses_rules_that_cannot_be_played_and_a_room_that_cannot_be() {
     let failure_at = |change: &dyn Fn(&mut Room)| {
         let mut network = Network::pair(1, rules(60, 1), [Player::Easy; 2]);
         network.run_for(0.3);
-        let mut room = network.ends[1].room().clone();
+        let mut room = network.machines[1].room().clone();
         change(&mut room);
         network
-            .line()
+            .link()
             .tell(Seat(1), Event::Said(Seat::HOST, wire::encode(&wire::Message::Room(Seat(1), room.into()))));
         network.run_for(0.1);
-        network.ends[1].failure()
+        network.machines[1].failure()
     };
     assert_eq!(failure_at(&|_| {}), None);
     for rules in [
@@ -107,28 +108,30 @@ proptest! {
         network.run_for(honest_seconds);
         let magic = loop {
             network.step();
-            let magic = network.line().flying.iter().filter(|it| it.to == Seat::HOST).find_map(|it| {
+            let magic = network.link().flying.iter().filter(|it| it.to == Seat::HOST).find_map(|it| {
                 let Event::Datagram(datagram) = &it.event else { return None };
-                let Part::Rollback(message) = wire::decode::<Packet>(datagram)?.part else { return None };
+                let packet = wire::decode::<Packet>(datagram)?;
+                let Payload::Rollback(message) = packet.payload else { return None };
                 Some(postcard::from_bytes::<Message>(message).ok()?.magic)
             });
             if let Some(magic) = magic {
                 break magic;
             }
         };
-        prop_assert!(network.ends[0].game().figures().ticks > 0, "no input would reach ggrs");
-        let guest = network.ends.pop();
+        prop_assert!(network.machines[0].game().figures().ticks > 0, "no input would reach ggrs");
+        let guest = network.machines.pop();
 
         for (body, (clock, echo, lead), noise, frames) in turns {
             let message = postcard::to_stdvec(&Message { magic, body }).unwrap();
-            for part in [Part::Rollback(&message), Part::Rollback(&noise), Part::Status(Status { clock, echo, lead })] {
-                network.line().throw(Seat::HOST, &wire::encode(&Packet { bout: 1, part }));
+            let heartbeat = Payload::Heartbeat(HeartbeatStatus { clock, echo, lead });
+            for payload in [Payload::Rollback(&message), Payload::Rollback(&noise), heartbeat] {
+                network.link().throw(Seat::HOST, &wire::encode(&Packet { match_number: 1, payload }));
             }
-            network.line().throw(Seat::HOST, &noise);
-            network.line().tell(Seat::HOST, Event::Said(Seat(1), noise.clone()));
+            network.link().throw(Seat::HOST, &noise);
+            network.link().tell(Seat::HOST, Event::Said(Seat(1), noise.clone()));
             super::super::fuzz::fuzz(&noise);
             (0..frames).for_each(|_| network.step());
-            prop_assert!(Snapshot::take(network.ends[0].world()).is_playable());
+            prop_assert!(Snapshot::take(network.machines[0].world()).is_playable());
         }
         drop(guest);
     }

@@ -1,4 +1,4 @@
-//! Addresses, names and relays, as people type them.
+//! Parsing of typed addresses, names and relays.
 
 use super::super::{Name, Relay, with_port};
 
