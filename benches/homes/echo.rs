@@ -3,15 +3,11 @@
 //! `echo host RELAY UDP_ADDRESS` prints an invitation, and `echo join RELAY UDP_ADDRESS INVITATION` prints the
 //! microseconds of each pair of trips. Both ends poll, as a frame does, so neither time holds a wait for a frame.
 
-#[allow(dead_code, unused_imports, reason = "the game uses the rest")]
-#[path = "../../src/online/net/mod.rs"]
-mod net;
-
 use std::error::Error;
 use std::net::UdpSocket;
 use std::time::{Duration, Instant};
 
-use net::{Code, Event, Host, Invitation, Line, Net, Order, Place, Route, Seat, Venue};
+use pong_net::{Code, Event, Host, Invitation, Line, Net, Order, Place, Route, Seat, Venue};
 
 /// As many as a match sends in 15 seconds, and about as large.
 const TRIPS: usize = 1800;

@@ -13,7 +13,6 @@ mod guard;
 mod heartbeat;
 mod log;
 mod name;
-mod net;
 mod participation;
 mod played_match;
 mod room;
@@ -29,6 +28,7 @@ pub(crate) mod tests;
 use std::sync::Arc;
 
 use bevy::prelude::*;
+use pong_net as net;
 
 pub(crate) use address::{sockets, with_port};
 pub(crate) use name::Name;

@@ -1,111 +1,136 @@
-//! A room's connections in memory, with a clock that the tests move.
+//! An in-memory network with delay and loss, on a clock that the tests advance. It uses the real [`Router`].
 
 use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
+use pong_net::{Action, Event, Failure, Line, Order, Place, Router, Seat};
 use rand::prelude::*;
 
-use crate::online::net::{Event, Line, Order, Place};
-use crate::online::{Failure, Seat};
-
-pub(crate) struct Flying {
+/// An event on its way to a peer.
+pub(crate) struct InFlight {
     due: Duration,
     pub(crate) to: Seat,
     pub(crate) event: Event,
 }
 
+/// The network's conditions and traffic, which a test may change at any time.
 pub(crate) struct Air {
     pub(crate) now: Duration,
+    /// The length of one tick.
     pub(crate) tick: Duration,
-    /// One way, in ticks.
+    /// The one-way delay, in ticks.
     pub(crate) delay: RangeInclusive<u32>,
-    /// Of datagrams. At 1, messages wait too.
+    /// The share of datagrams that are lost. At 1 the network is down, and all other events wait too.
     pub(crate) loss: f64,
+    pub(crate) flying: Vec<InFlight>,
     random: SmallRng,
-    pub(crate) flying: Vec<Flying>,
-    seats: u32,
-    pair: [Seat; 2],
+    router: Router,
+    /// Every peer that has ever connected, starting with the host.
+    peers: Vec<Seat>,
 }
 
 impl Air {
-    /// It arrives after all that was told before it.
+    /// Delivers `event` reliably, after everything that is already on its way to the same peer.
     pub(crate) fn tell(&mut self, to: Seat, event: Event) {
-        let last = self.flying.iter().filter(|it| it.to == to).map(|it| it.due).max().unwrap_or_default();
-        self.flying.push(Flying { due: last.max(self.now + self.tick * *self.delay.end()), to, event });
+        let earlier = self.flying.iter().filter(|item| item.to == to).map(|item| item.due);
+        let due = earlier.fold(self.now + self.tick * *self.delay.end(), Duration::max);
+        self.flying.push(InFlight { due, to, event });
     }
 
+    /// Sends a datagram that may be lost, duplicated or reordered.
     pub(crate) fn throw(&mut self, to: Seat, datagram: &[u8]) {
         for chance in [1.0 - self.loss, self.loss * (1.0 - self.loss)] {
             let due = self.now + self.tick * self.random.random_range(self.delay.clone());
             if self.random.random_bool(chance) {
-                self.flying.push(Flying { due, to, event: Event::Datagram(datagram.into()) });
+                self.flying.push(InFlight { due, to, event: Event::Datagram(datagram.into()) });
             }
         }
     }
 }
 
+/// A handle to the network, from which each peer gets its transport.
 #[derive(Clone)]
 pub(crate) struct Wires(Arc<Mutex<Air>>);
 
 impl Wires {
-    /// With no delay and no loss.
+    /// A network with a delay of one tick and no loss.
     pub(crate) fn new(seed: u64) -> Self {
-        let (now, tick, flying) = Default::default();
-        let (random, pair) = (SmallRng::seed_from_u64(seed), [Seat::HOST; 2]);
-        Self(Arc::new(Mutex::new(Air { now, tick, delay: 1..=1, loss: 0.0, random, flying, seats: 0, pair })))
+        Self(Arc::new(Mutex::new(Air {
+            now: Duration::ZERO,
+            tick: Duration::ZERO,
+            delay: 1..=1,
+            loss: 0.0,
+            flying: Vec::new(),
+            random: SmallRng::seed_from_u64(seed),
+            router: Router::default(),
+            peers: Vec::new(),
+        })))
     }
 
     pub(crate) fn air(&self) -> MutexGuard<'_, Air> {
         self.0.lock().unwrap()
     }
 
-    /// The host's line, and after that a new guest's.
-    pub(crate) fn plug(&self) -> Wire {
-        let mut air = self.air();
-        let seat = Seat(air.seats);
-        air.seats += 1;
-        if seat == Seat::HOST {
-            air.tell(seat, Event::Open(Place::At(vec![([127, 0, 0, 1], 7664).into()])));
+    /// The first call returns the host's transport, and each later call a new guest's.
+    pub(crate) fn plug(&self) -> MemoryTransport {
+        let mut state = self.air();
+        let peer = if state.peers.is_empty() { Seat::HOST } else { state.router.add_guest() };
+        state.peers.push(peer);
+        if peer == Seat::HOST {
+            state.tell(peer, Event::Open(Place::At(vec![([127, 0, 0, 1], 7664).into()])));
         } else {
-            air.tell(Seat::HOST, Event::Connected(seat));
-            air.tell(seat, Event::Connected(Seat::HOST));
+            state.tell(Seat::HOST, Event::Connected(peer));
+            state.tell(peer, Event::Connected(Seat::HOST));
         }
-        Wire(self.clone(), seat)
+        MemoryTransport { network: self.clone(), peer }
     }
 }
 
-pub(crate) struct Wire(Wires, Seat);
+pub(crate) struct MemoryTransport {
+    network: Wires,
+    peer: Seat,
+}
 
-impl Line for Wire {
-    fn order(&mut self, order: Order) {
-        let mut air = self.0.air();
-        match (order, air.pair) {
-            (Order::Say(to, message), _) => air.tell(to, Event::Said(self.1, message)),
-            (Order::Datagram(datagram), [from, to]) if from == self.1 => air.throw(to, &datagram),
-            (Order::Datagram(datagram), [to, from]) if from == self.1 => air.throw(to, &datagram),
-            (Order::Pair(pair), _) => air.pair = pair,
-            (Order::Dismiss(seat, refusal), _) => air.tell(seat, Event::Failed(refusal.into())),
-            (Order::Datagram(_) | Order::Recode(_), _) => {}
+impl Line for MemoryTransport {
+    fn order(&mut self, command: Order) {
+        let mut state = self.network.air();
+        let action = match command {
+            _ if self.peer == Seat::HOST => state.router.route_command(command),
+            Order::Datagram(datagram) => state.router.route_datagram(self.peer, datagram),
+            // A guest's only connection is to the host, so a guest's messages need no routing.
+            Order::Say(_, message) if state.router.contains(self.peer) => {
+                return state.tell(Seat::HOST, Event::Said(self.peer, message));
+            }
+            _ => None,
+        };
+        match action {
+            Some(Action::SendMessage(to, message)) => state.tell(to, Event::Said(Seat::HOST, message)),
+            Some(Action::SendDatagram(to, datagram)) => state.throw(to, &datagram),
+            Some(Action::Close(guest, reason)) => state.tell(guest, Event::Failed(reason.into())),
+            Some(Action::ChangeInvitation(_)) | None => {}
         }
     }
 
     fn next_event(&mut self) -> Option<Event> {
-        let mut air = self.0.air();
-        let index =
-            air.flying.iter().position(|it| it.to == self.1 && it.due <= air.now && air.loss < 1.0)?;
-        Some(air.flying.remove(index).event)
+        let mut state = self.network.air();
+        let has_arrived = |item: &InFlight| item.to == self.peer && item.due <= state.now && state.loss < 1.0;
+        let index = state.flying.iter().position(has_arrived)?;
+        Some(state.flying.remove(index).event)
     }
 }
 
-impl Drop for Wire {
+impl Drop for MemoryTransport {
     fn drop(&mut self) {
-        let Ok(mut air) = self.0.0.lock() else { return };
-        match self.1 {
-            Seat::HOST => {
-                (1..air.seats).for_each(|seat| air.tell(Seat(seat), Event::Failed(Failure::Closed)))
+        let Ok(mut state) = self.network.0.lock() else { return };
+        if self.peer == Seat::HOST {
+            for guest in state.peers.clone() {
+                if state.router.remove_guest(guest) {
+                    state.tell(guest, Event::Failed(Failure::Closed));
+                }
             }
-            seat => air.tell(Seat::HOST, Event::Left(seat)),
+        } else if state.router.remove_guest(self.peer) {
+            state.tell(Seat::HOST, Event::Left(self.peer));
         }
     }
 }

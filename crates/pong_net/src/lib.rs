@@ -1,0 +1,50 @@
+//! Encrypted connections between a host and its guests, on a LAN or over the internet.
+//!
+//! Each guest has one QUIC connection, to the host, which needs the room's [`Code`]. A connection that goes
+//! silent is made again, even if an address has changed. All I/O runs on a separate thread: the game gives a
+//! [`Line`] its [`Order`]s and polls it for [`Event`]s, and never blocks.
+//!
+//! Start with [`Net::host`] or [`Net::join`].
+
+mod certificates;
+mod channels;
+mod chat;
+mod client;
+mod code;
+mod dialer;
+mod endpoint;
+mod failure;
+mod handshake;
+mod identity;
+mod interfaces;
+mod invitation;
+mod lan;
+mod link;
+mod listener;
+mod port_mapping;
+mod protocol;
+mod quic;
+mod random;
+mod rate_limiter;
+mod registration;
+mod relay_check;
+mod resolver;
+mod router;
+mod server;
+mod server_state;
+mod transport;
+
+#[cfg(test)]
+mod tests;
+
+pub use code::Code;
+pub use dialer::Host;
+pub use failure::{Failure, Refusal, RelayProblem};
+pub use invitation::{Invitation, Meeting, Relay};
+pub use lan::Nearby;
+pub use protocol::{MOST_BYTES, PATIENCE, PROTOCOL_VERSION};
+pub use quic::Net;
+pub use random::random;
+pub use router::{Action, Router};
+pub use server::Venue;
+pub use transport::{Event, Line, NetworkThread, Order, Place, Route, Seat};

@@ -1,0 +1,118 @@
+//! Keeps an internet room reachable at its relay.
+//!
+//! The host has two endpoints there. New guests dial the invitation endpoint, which only hands out
+//! credentials, because anyone with the invitation can derive its key. Guests play on the room endpoint,
+//! which has the host's secret key.
+
+use std::convert::Infallible;
+use std::net::SocketAddr;
+use std::time::{Duration, Instant};
+
+use iroh::{Endpoint, RelayUrl};
+use tokio::task::{JoinSet, spawn_local};
+use tokio::time::{interval, timeout};
+
+use crate::endpoint::{self, CONNECT_TIMEOUT, RelayContext, first_success};
+use crate::failure::{Failure, RelayProblem};
+use crate::invitation::{Meeting, Relay};
+use crate::link::UPDATE_INTERVAL;
+use crate::listener::{self, Listener};
+use crate::server_state::SharedServer;
+use crate::transport::{Event, Place};
+use crate::{port_mapping, relay_check};
+
+/// The minimum time between two registrations at the relay.
+const RENEWAL_INTERVAL: Duration = Duration::from_secs(3);
+
+/// Opens the room, and then replaces its endpoints when the invitation changes or the relay seems lost.
+pub(crate) async fn register(
+    server: SharedServer,
+    context: RelayContext,
+    relay: Relay,
+    addresses: Vec<SocketAddr>,
+) -> Result<Infallible, Failure> {
+    let url = relay_check::nearest(&context, relay.urls()).await?;
+    let key = server.borrow().key.clone();
+    let mut meeting = Meeting::new(key.public(), server.borrow().salt).with_relay(&url, &relay);
+    let room = context.bind_room(key.clone(), &url, &addresses).await?;
+    let mut invitation = context.bind_invitation(meeting, &url).await?;
+    let both_online = async { tokio::join!(room.online(), invitation.online()) };
+    timeout(CONNECT_TIMEOUT, both_online).await.map_err(|_| RelayProblem::Timeout.into_failure(&url))?;
+    serve_room(&room, &server);
+    listener::start(&invitation, Listener::Invitation, &server);
+    server.borrow_mut().meeting = Some(meeting);
+    server.borrow().event_sender.send(Event::Open(Place::Internet(meeting)));
+
+    let mut rooms = vec![room];
+    let mut next_room = JoinSet::new();
+    let mut next_invitation = JoinSet::new();
+    let mut updates = interval(UPDATE_INTERVAL);
+    loop {
+        let mut renews_invitation = false;
+        tokio::select! {
+            // If the relay has worked meanwhile, drop the new endpoint, so the old one is used again.
+            Some(Ok(room)) = next_room.join_next() => if server.borrow().is_relay_stale() {
+                serve_room(&room, &server);
+                rooms.push(room);
+                server.borrow_mut().relayed_at = Instant::now() + RENEWAL_INTERVAL;
+                renews_invitation = true;
+            },
+            Some(Ok(next)) = next_invitation.join_next() => {
+                listener::start(&next, Listener::Invitation, &server);
+                spawn_local(endpoint::close(std::mem::replace(&mut invitation, next)));
+            }
+            _ = updates.tick() => {}
+        }
+        if let Some(new) = server.borrow().meeting.filter(|&new| new != meeting) {
+            meeting = new;
+            renews_invitation = true;
+        }
+        if renews_invitation {
+            // Replacing the set also discards an endpoint for the old invitation that is ready but not yet taken.
+            next_invitation = JoinSet::new();
+            next_invitation.spawn_local(come_online(&context, &url, move |context, url| async move {
+                context.bind_invitation(meeting, &url).await
+            }));
+        }
+        if !server.borrow().is_relay_stale() {
+            next_room.abort_all();
+        } else if next_room.is_empty() {
+            // iroh takes 20 seconds to notice that a router's address has changed, so register again now.
+            let key = key.clone();
+            next_room.spawn_local(come_online(&context, &url, move |context, url| {
+                let key = key.clone();
+                async move { context.bind_room(key, &url, &[]).await }
+            }));
+        }
+        let older = ..rooms.len() - 1;
+        for unused in rooms.extract_if(older, |room| !server.borrow().uses(room)) {
+            spawn_local(endpoint::close(unused));
+        }
+    }
+}
+
+fn serve_room(room: &Endpoint, server: &SharedServer) {
+    listener::start(room, Listener::Room, server);
+    port_mapping::start(room);
+}
+
+/// Makes endpoints with `bind` until one of them has reached the relay.
+fn come_online<Bind, Binding>(
+    context: &RelayContext,
+    url: &RelayUrl,
+    bind: Bind,
+) -> impl Future<Output = Endpoint> + use<Bind, Binding>
+where
+    Bind: Fn(RelayContext, RelayUrl) -> Binding,
+    Binding: Future<Output = Result<Endpoint, Failure>> + 'static,
+{
+    let context = context.clone();
+    let url = url.clone();
+    first_success(RENEWAL_INTERVAL, move |attempts| {
+        let binding = bind(context.clone(), url.clone());
+        attempts.spawn_local(async move {
+            let endpoint = binding.await.ok()?;
+            timeout(CONNECT_TIMEOUT, endpoint.online()).await.ok().map(|()| endpoint)
+        });
+    })
+}

@@ -1,0 +1,118 @@
+//! The interface between the game and the network: commands go in, and events come out.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use crate::code::Code;
+use crate::failure::{Failure, Refusal};
+use crate::invitation::Meeting;
+
+/// How long an exiting process waits for goodbyes to be sent, and for the router to remove a port mapping.
+const EXIT_TIMEOUT: Duration = Duration::from_millis(200);
+
+/// One peer's connections. No method blocks.
+pub trait Line: Send + Sync + 'static {
+    /// Queues a command.
+    fn order(&mut self, command: Order);
+
+    /// Takes the next event, if there is one.
+    fn next_event(&mut self) -> Option<Event>;
+
+    /// The transport's thread, if any. Keep a clone so that dropping the transport does not wait for it.
+    fn thread(&self) -> Option<&Arc<NetworkThread>> {
+        None
+    }
+}
+
+/// Identifies a peer in a room. A guest keeps the same ID after reconnecting.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Seat(pub u32);
+
+impl Seat {
+    /// The host's ID.
+    pub const HOST: Self = Self(0);
+}
+
+/// How a guest and the host reach each other.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+pub enum Route {
+    /// Packets go straight to the peer.
+    #[strum(to_string = "connected directly")]
+    Direct,
+    /// Packets go through a relay.
+    #[strum(to_string = "connected through a relay")]
+    Relayed,
+    /// Nothing has arrived recently, and the guest is trying to reconnect.
+    #[strum(to_string = "reconnecting")]
+    Silent,
+}
+
+/// Where guests can find an open room.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Place {
+    /// The host's addresses, starting with the address that the LAN is most likely to reach.
+    At(Vec<SocketAddr>),
+    /// The host's location at a relay.
+    Internet(Meeting),
+}
+
+/// A request from the game to its transport. A guest can only send messages and datagrams.
+#[derive(Debug, Clone)]
+pub enum Order {
+    /// Sends a message to a peer. It arrives whole and in order, unless the guest has to reconnect first.
+    Say(Seat, Vec<u8>),
+    /// Sends an unreliable datagram to the opponent.
+    Datagram(Vec<u8>),
+    /// Sets the two peers whose datagrams go to each other. Other peers' datagrams are dropped.
+    Pair([Seat; 2]),
+    /// Disconnects a guest, and revokes the guest's ticket.
+    Dismiss(Seat, Refusal),
+    /// Sets the code that new guests need. An internet room also moves, and reports [`Event::Open`] again.
+    Recode(Code),
+}
+
+/// What a transport reports to the game.
+#[derive(Debug, PartialEq)]
+pub enum Event {
+    /// The host's room has opened or moved.
+    Open(Place),
+    /// A peer has connected or reconnected. Earlier messages may have been lost.
+    Connected(Seat),
+    /// The route to a peer has been chosen or has changed.
+    Route(Seat, Route),
+    /// A message from a peer.
+    Said(Seat, Vec<u8>),
+    /// A datagram from the opponent.
+    Datagram(Vec<u8>),
+    /// A guest has left on purpose.
+    Left(Seat),
+    /// A guest has been silent for [`PATIENCE`](crate::PATIENCE).
+    Lost(Seat),
+    /// A guest with the right code was refused for having another protocol version.
+    OtherVersion,
+    /// The transport has stopped.
+    Failed(Failure),
+}
+
+/// A handle to a network thread. Dropping it waits briefly for the thread, in case the process is exiting.
+pub struct NetworkThread(pub(crate) JoinHandle<()>);
+
+impl NetworkThread {
+    /// Whether the thread has ended.
+    pub fn is_finished(&self) -> bool {
+        self.0.is_finished()
+    }
+}
+
+impl Drop for NetworkThread {
+    fn drop(&mut self) {
+        let began = Instant::now();
+        while !self.is_finished() && began.elapsed() < EXIT_TIMEOUT {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    }
+}
