@@ -29,7 +29,7 @@ pub fn files(bytes: &[u8]) {
     if let Ok(court) = Court::from_file(&path) {
         let with_fewer_pieces =
             Court::new(court.name(), court.twins, court.look, &Vec::from_iter(court.originals().skip(1)));
-        let mut catalogue = Catalogue::of(Some(folder.path().into()));
+        let mut catalogue = Catalogue::scan(Some(folder.path().into()));
         for (old, changed) in [(court, with_fewer_pieces), (with_fewer_pieces, court)] {
             if catalogue.replace(old, changed).is_ok_and(|saved| saved == changed) {
                 assert_eq!(Court::from_file(&path).ok(), Some(changed), "saving changed the court");

@@ -11,11 +11,11 @@ use bevy::winit::WinitPlugin;
 use super::flags::MatchFlags;
 use super::window::quiet_log;
 use super::{CommandResult, EarlyExit, cannot, progress_bar, update};
-use crate::clip::{self, Clipped, Filming};
+use crate::clip::{self, ClipCapture, ClipResult};
 use crate::platform::process::exit_on_signals;
 use crate::replay::{self, Replay};
 use crate::settings::Settings;
-use crate::storage::{LockedFolder, complain, folders, replaceable};
+use crate::storage::{LockedFolder, folders, print_stderr, replaceable_path};
 use crate::{PongPlugin, ui, view};
 
 /// Saves a point of `replay`, which was read from `file`, as a GIF at `path`. `point_number` counts from 1,
@@ -35,9 +35,11 @@ pub(super) fn run(
         return Err(cannot("make a clip of", file)(format!("it has no point {number}; it has {count}")));
     };
     // Rendering is slow, so check first that the output can be written.
-    replaceable(&path).and_then(|file| LockedFolder::containing(&file)).map_err(cannot("write", &path))?;
+    replaceable_path(&path)
+        .and_then(|file| LockedFolder::containing(&file))
+        .map_err(cannot("write", &path))?;
     let effective = flags.load_settings(flags.config.clone().or_else(folders::settings).as_deref());
-    effective.problems.iter().for_each(complain);
+    effective.problems.iter().for_each(print_stderr);
     super::failure::explain_panics();
 
     let no_window =
@@ -55,15 +57,15 @@ pub(super) fn run(
     clip::begin(app.world_mut(), point, path);
 
     let progress = progress_bar(100, "{bar:30} {pos}%, {eta} left; Ctrl+C cancels");
-    while !app.world().contains_resource::<Clipped>() {
-        if let Some(filming) = app.world().get_resource::<Filming>() {
+    while !app.world().contains_resource::<ClipResult>() {
+        if let Some(filming) = app.world().get_resource::<ClipCapture>() {
             progress.set_position(filming.percent().into());
         }
         update(&mut app)?;
     }
     progress.finish_and_clear();
-    let (path, bytes) = app.world().resource::<Clipped>().0.clone().map_err(EarlyExit::Failed)?;
+    let (path, bytes) = app.world().resource::<ClipResult>().0.clone().map_err(EarlyExit::Failed)?;
     let megabytes = bytes as f32 / 1e6;
-    complain(format_args!("point {number} of {count} is in {}, {megabytes:.1} MB", path.display()));
+    print_stderr(format_args!("point {number} of {count} is in {}, {megabytes:.1} MB", path.display()));
     Ok(())
 }

@@ -56,7 +56,7 @@ pub(super) fn update(app: &mut App) -> CommandResult {
 pub(super) fn recordings(record_path: Option<&Path>) -> CommandResult<Recordings> {
     let mut recordings = Recordings::default();
     if let Some(path) = record_path {
-        recordings.name(path).map_err(cannot("record to", path))?;
+        recordings.set_record_path(path).map_err(cannot("record to", path))?;
     }
     Ok(recordings)
 }

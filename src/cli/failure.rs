@@ -2,7 +2,7 @@
 
 use std::io::IsTerminal;
 
-use crate::storage::complain;
+use crate::storage::print_stderr;
 
 const DRIVER_ADVICE: &str = if cfg!(windows) {
     "Update your graphics driver: the game needs DirectX 12, Vulkan or OpenGL"
@@ -18,7 +18,7 @@ const DISPLAY_ADVICE: &str =
 /// Prints `cause` to standard error. A game that was started from its icon has no terminal, so it shows a
 /// message box as well.
 pub(super) fn report(cause: &str) {
-    complain(cause);
+    print_stderr(cause);
     if std::env::args_os().len() == 1 && !std::io::stderr().is_terminal() {
         let dialog = rfd::MessageDialog::new().set_level(rfd::MessageLevel::Error).set_title("Pong");
         dialog.set_description(format!("{}.", crate::ui::capitalised(cause))).show();

@@ -9,10 +9,10 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use crate::content::FoundCourt;
 use crate::game::{Player, Points, Style};
 use crate::lab::{Stepping, Throttle};
-use crate::online::{Code, Invitation, Relay, with_port};
+use crate::online::{Code, Invitation, Relay, split_host_port};
 use crate::pacing::{Bounded, Present, TickRate};
 use crate::settings::{self, Named, Settings, Value, named};
-use crate::storage::complain;
+use crate::storage::print_stderr;
 
 /// The smoothest Pong there is. With no subcommand, it opens the title screen.
 #[derive(Parser)]
@@ -264,9 +264,9 @@ impl MatchFlags {
     /// Problems with the file go to standard error.
     pub(super) fn headless_settings(&self) -> Settings {
         let effective = self.load_settings(self.config.as_deref());
-        effective.problems.iter().for_each(complain);
+        effective.problems.iter().for_each(print_stderr);
         if let Some(path) = self.config.as_ref().filter(|path| !path.exists()) {
-            complain(format_args!("{} does not exist, so the defaults apply", path.display()));
+            print_stderr(format_args!("{} does not exist, so the defaults apply", path.display()));
         }
         effective.settings
     }
@@ -343,7 +343,7 @@ fn seconds(min: f64, max: f64) -> impl Fn(&str) -> Result<Duration, String> + Cl
 
 /// Checks that `text` is a host name or an address, with an optional port, and returns it trimmed.
 fn address(text: &str) -> Result<String, String> {
-    with_port(text).map(|_| text.trim().to_owned())
+    split_host_port(text).map(|_| text.trim().to_owned())
 }
 
 fn invitation_or_address(text: &str) -> Result<String, String> {

@@ -8,12 +8,12 @@ use bevy::prelude::*;
 
 use super::window::WindowedGame;
 use super::{CommandResult, EarlyExit, print, progress_bar};
-use crate::lab::check::{Check, Finding, provenance};
+use crate::lab::check::{DisplayCheck, DisplayStats, describe_source};
 use crate::lab::measure::{self, SLEEP, ThrottleStats};
 use crate::lab::{Lab, Stepping, Throttle};
 use crate::pacing::LowLag;
 use crate::screens::open_lab;
-use crate::storage::complain;
+use crate::storage::print_stderr;
 
 const THROTTLES: [Throttle; 4] = [Throttle::None, Throttle::Sleep, Throttle::Spin, Throttle::Hybrid];
 
@@ -25,7 +25,7 @@ pub(super) fn throttles(length: Duration, json: bool) -> CommandResult {
         SLEEP.as_millis()
     );
     if json {
-        complain(oversleep);
+        print_stderr(oversleep);
     } else {
         print(format_args!("{oversleep}\n\nthrottle   frames/s   error p50 ms   error p99 ms    CPU %"))?;
     }
@@ -37,7 +37,7 @@ pub(super) fn throttles(length: Duration, json: bool) -> CommandResult {
         let message = format!("measuring {name} for {} s", length.as_secs_f32());
         // The progress bar needs a terminal. Without one, print a line to show progress.
         if progress.is_hidden() {
-            complain(&message);
+            print_stderr(&message);
         }
         progress.set_message(message);
         let ThrottleStats { fps, error_p50, error_p99, cpu_percent } = measure::run(throttle, length);
@@ -56,9 +56,9 @@ pub(super) fn throttles(length: Duration, json: bool) -> CommandResult {
 /// Opens a window, measures our frame timing and stock Bevy's for `length` each, and prints both results.
 pub(super) fn display(length: Duration, json: bool) -> CommandResult {
     let (sender, receiver) = mpsc::channel();
-    let finish = move |check: Option<Res<Check>>, mut exit: MessageWriter<AppExit>| {
+    let finish = move |check: Option<Res<DisplayCheck>>, mut exit: MessageWriter<AppExit>| {
         // The resource is missing if the player has cancelled the measurement.
-        if check.is_none_or(|check| check.findings().map(|findings| _ = sender.send(findings)).is_some()) {
+        if check.is_none_or(|check| check.results().map(|results| _ = sender.send(results)).is_some()) {
             exit.write(AppExit::Success);
         }
     };
@@ -67,17 +67,17 @@ pub(super) fn display(length: Duration, json: bool) -> CommandResult {
     windowed.settings.low_lag = LowLag::Automatic;
     windowed.run(|world| {
         open_lab(world, Lab { stepping: Stepping::Steadied, ..default() });
-        world.insert_resource(Check::new(length));
+        world.insert_resource(DisplayCheck::new(length));
         world.resource_mut::<Schedules>().add_systems(Update, finish);
     })?;
-    let findings = receiver
+    let results = receiver
         .try_recv()
         .map_err(|_| EarlyExit::Failed("the measurement was stopped before its end".into()))?;
 
     if !json {
         print("timing   refresh Hz   frames/s    missed    age ms   source")?;
     }
-    for Finding { turn, fps, refresh_hz, missed, age_ms, reported } in findings {
+    for DisplayStats { mode, fps, refresh_hz, missed, age_ms, reported } in results {
         let cells = [
             refresh_hz.map(|rate| format!("{rate:.2}")),
             missed.map(|count| count.to_string()),
@@ -88,12 +88,12 @@ pub(super) fn display(length: Duration, json: bool) -> CommandResult {
         let source = if reported { "reported" } else { "estimated" };
         print(match json {
             true => format!(
-                r#"{{"timing":"{turn}","refresh_hz":{rate},"fps":{fps:.2},"missed":{missed},"age_ms":{age},"source":"{source}"}}"#
+                r#"{{"timing":"{mode}","refresh_hz":{rate},"fps":{fps:.2},"missed":{missed},"age_ms":{age},"source":"{source}"}}"#
             ),
-            false => format!("{turn:<8} {rate:>10} {fps:>10.2} {missed:>9} {age:>9}   {source}"),
+            false => format!("{mode:<8} {rate:>10} {fps:>10.2} {missed:>9} {age:>9}   {source}"),
         })?;
     }
     let notes =
-        format!("A frame's age runs from reading its input to showing it.\n{}", provenance(&findings));
+        format!("A frame's age runs from reading its input to showing it.\n{}", describe_source(&results));
     if json { Ok(()) } else { print(format_args!("\n{notes}")) }
 }

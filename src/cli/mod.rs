@@ -25,7 +25,7 @@ use crate::online::random;
 use crate::platform::process::{INTERRUPTED, close_own_console};
 use crate::replay::{self, Replay};
 use crate::settings;
-use crate::storage::{complain, folders};
+use crate::storage::{folders, print_stderr};
 use crate::{screens, start_match};
 use common::{
     CommandResult, EarlyExit, cannot, cannot_write, close_recording, headless, print, print_result,
@@ -96,7 +96,7 @@ fn dispatch(cli: Cli) -> CommandResult {
         }
         Some(Command::List { what: ListKind::Courts }) => {
             let catalogue = Catalogue::read();
-            catalogue.problems.iter().for_each(complain);
+            catalogue.problems.iter().for_each(print_stderr);
             catalogue.names().try_for_each(print)
         }
         Some(Command::List { what: ListKind::Games }) => network::list_games(),
@@ -128,7 +128,7 @@ fn print_config(path: Option<&Path>) -> CommandResult {
         EarlyExit::Failed("this system has no folder for settings; name a file with --config".into())
     })?;
     let loaded = settings::load(path).map_err(cannot("use", path))?;
-    loaded.problems.iter().for_each(complain);
+    loaded.problems.iter().for_each(print_stderr);
     let name = path.display().to_string().replace(char::is_control, "?");
     let missing =
         if path.exists() { "" } else { "\n# That file does not exist yet, so these are the defaults." };

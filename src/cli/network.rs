@@ -10,14 +10,14 @@ use super::window::WindowedGame;
 use super::{CommandResult, EarlyExit, close_recording, headless, print, print_result, recordings, update};
 use crate::game::{Player, Side};
 use crate::online::{
-    self, Code, Directions, Entrant, Host, Invitation, Name, Nearby, Net, Online, Relay, Route, TICK_RATES,
-    Terms, Venue, random, sockets, with_port,
+    self, Code, Host, Invitation, JoinInfo, LocalMember, MatchConfig, Name, Nearby, Net, Relay, RoomClient,
+    Route, TICK_RATES, Venue, listen_addresses, random, split_host_port,
 };
 use crate::pacing::FrameCap;
 use crate::platform::process::exit_on_signals;
 use crate::screens::wait_for_others;
 use crate::settings::Settings;
-use crate::storage::complain;
+use crate::storage::print_stderr;
 use crate::ui::capitalised;
 
 /// The frame rate with `--headless`, which sets how often the network is polled.
@@ -54,22 +54,23 @@ pub(super) fn host(
     let chosen_side = Side::ALL.into_iter().zip([game.left, game.right]).find(|(_, player)| player.is_some());
     online_flags.player = online_flags.player.or(chosen_side.and_then(|(_, player)| player));
     run(game, &online_flags, false, |settings, entrant| {
-        let (choices, relay) = (sockets(address).map_err(EarlyExit::Failed)?, online_flags.relay(settings));
+        let (choices, relay) =
+            (listen_addresses(address).map_err(EarlyExit::Failed)?, online_flags.relay(settings));
         let venue = match internet {
             true => {
                 let addresses = choices.into_iter().next().filter(|_| address.is_some()).unwrap_or_default();
                 Venue::Internet { relay: relay.clone(), addresses }
             }
-            false => Venue::At { choices, name: entrant.name.among(&[]).to_string() },
+            false => Venue::At { choices, name: entrant.name.unique_among(&[]).to_string() },
         };
         let (code, side) =
             (code.unwrap_or_else(Code::random), chosen_side.map_or(settings.side, |(side, _)| side));
-        let terms = Terms { rules: settings.rules(), seed: game.seed.unwrap_or_else(random), side };
-        let mut online = Online::host(Net::host(venue, code), code, terms, entrant);
+        let config = MatchConfig { rules: settings.rules(), seed: game.seed.unwrap_or_else(random), side };
+        let mut online = RoomClient::host(Net::host(venue, code), code, config, entrant);
         online.wait_until_open().map_err(|failure| EarlyExit::Failed(failure.to_string()))?;
         online
-            .keeper()
-            .and_then(|keeper| keeper.directions())
+            .room_host()
+            .and_then(|room_host| room_host.join_info())
             .into_iter()
             .for_each(|join_info| print_join_instructions(join_info, &relay));
         Ok(online)
@@ -77,14 +78,14 @@ pub(super) fn host(
 }
 
 /// Prints what guests need in order to join: addresses and a code, or an invitation.
-fn print_join_instructions(directions: Directions, relay: &Relay) {
+fn print_join_instructions(directions: JoinInfo, relay: &Relay) {
     match directions {
-        Directions::Addresses(addresses, code) => {
+        JoinInfo::Addresses(addresses, code) => {
             let listed: Vec<_> = addresses.iter().map(ToString::to_string).collect();
-            complain(format_args!("hosting with code {code} at {}", listed.join(" or ")));
+            print_stderr(format_args!("hosting with code {code} at {}", listed.join(" or ")));
         }
-        Directions::Invitation(invitation) => {
-            complain(
+        JoinInfo::Invitation(invitation) => {
+            print_stderr(
                 "hosting over the internet. Give your friends this line, or paste it under Online > Join:",
             );
             _ = writeln!(stderr(), "{}", invitation.command(relay));
@@ -106,7 +107,7 @@ pub(super) fn join(
         {
             (Some(meeting), invitation_code)
         }
-        (Some(Err(problem)), _) if code.is_none() || with_port(&host).is_err() => {
+        (Some(Err(problem)), _) if code.is_none() || split_host_port(&host).is_err() => {
             return Err(EarlyExit::Usage(problem.into()));
         }
         (_, Some(code)) if online_flags.relay.is_none() => (None, code),
@@ -128,7 +129,7 @@ pub(super) fn join(
                 Host::at(host)
             }
         };
-        Ok(Online::join(Net::join(host, code), entrant))
+        Ok(RoomClient::join(Net::join(host, code), entrant))
     })
 }
 
@@ -140,11 +141,11 @@ impl OnlineFlags {
 
     /// Describes the local player to the room. If the settings have no name, a computer player is named after
     /// its level.
-    fn entrant(&self, settings: &Settings, default_player: Player) -> Entrant {
+    fn entrant(&self, settings: &Settings, default_player: Player) -> LocalMember {
         let player = self.player.unwrap_or(default_player);
         let is_nameless = settings.name.is_empty() && player != Player::Human && !self.watch;
         let name = if is_nameless { &capitalised(player.name()) } else { &settings.name };
-        Entrant { name: Name::new(name), player, watches: self.watch }
+        LocalMember { name: Name::new(name), player, watches: self.watch }
     }
 }
 
@@ -154,7 +155,7 @@ fn run(
     game: &MatchFlags,
     online_flags: &OnlineFlags,
     prints_route: bool,
-    connect: impl FnOnce(&mut Settings, Entrant) -> CommandResult<Online>,
+    connect: impl FnOnce(&mut Settings, LocalMember) -> CommandResult<RoomClient>,
 ) -> CommandResult {
     let print_route = print_route.run_if(move || prints_route);
     if !online_flags.headless {
@@ -180,14 +181,14 @@ fn run(
     app.add_plugins((online::plugin, exit_on_signals)).add_systems(Last, print_route);
     app.insert_resource(recordings).insert_resource(online);
     let played = play_headless(&mut app, online_flags.watch);
-    app.world_mut().remove_resource::<Online>();
+    app.world_mut().remove_resource::<RoomClient>();
     close_recording(app.world_mut()).and(played)
 }
 
 /// Prints how the connection is routed on entering the room, and whenever the route changes.
-fn print_route(online: If<Res<Online>>, mut printed_route: Local<Option<Route>>) {
+fn print_route(online: If<Res<RoomClient>>, mut printed_route: Local<Option<Route>>) {
     if let Some(route) = online.room().and(online.route()).filter(|&route| *printed_route != Some(route)) {
-        complain(format_args!(
+        print_stderr(format_args!(
             "{}{route}",
             if printed_route.replace(route).is_none() { "in the room, " } else { "" }
         ));
@@ -195,9 +196,9 @@ fn print_route(online: If<Res<Online>>, mut printed_route: Local<Option<Route>>)
 }
 
 /// Prints the result of each finished match once, for `--watch` in a window.
-fn print_results(online: If<Res<Online>>, mut printed: Local<u32>) {
-    if let Some((ending, result)) = online.ending().zip(online.result())
-        && std::mem::replace(&mut *printed, ending.bout.number) != ending.bout.number
+fn print_results(online: If<Res<RoomClient>>, mut printed: Local<u32>) {
+    if let Some((ending, result)) = online.match_report().zip(online.result())
+        && std::mem::replace(&mut *printed, ending.room_match.number) != ending.room_match.number
     {
         // Ignore a closed standard output, so that the spectator can keep watching.
         _ = print_result(result);
@@ -210,16 +211,16 @@ fn play_headless(app: &mut App, watches: bool) -> CommandResult {
     let (mut ended, mut warned_of_version) = (None, false);
     let ending = loop {
         update(app)?;
-        let mut online = app.world_mut().resource_mut::<Online>();
-        if online.keeper().is_some_and(|keeper| keeper.met_another_version)
+        let mut online = app.world_mut().resource_mut::<RoomClient>();
+        if online.room_host().is_some_and(|room_host| room_host.saw_version_mismatch)
             && !std::mem::replace(&mut warned_of_version, true)
         {
-            complain("a guest runs another version of Pong. Both of you need the same one.");
+            print_stderr("a guest runs another version of Pong. Both of you need the same one.");
         }
-        if let Some(ending) = online.ending().filter(|ending| watches || ending.figures.is_some()) {
+        if let Some(ending) = online.match_report().filter(|ending| watches || ending.stats.is_some()) {
             ended.get_or_insert_with(|| (ending.clone(), Instant::now()));
         }
-        let waits_for_guests = online.keeper().is_some_and(|keeper| !keeper.all_are_done());
+        let waits_for_guests = online.room_host().is_some_and(|room_host| !room_host.all_saw_match_end());
         match (ended.take_if(|(_, at)| !waits_for_guests || at.elapsed() > RESULT_TIMEOUT), online.failure())
         {
             (Some((ending, _)), _) => break ending,
@@ -227,10 +228,10 @@ fn play_headless(app: &mut App, watches: bool) -> CommandResult {
             (None, None) => {}
         }
     };
-    let result = ending.result.ok_or_else(|| EarlyExit::Failed(ending.excuse()))?;
-    if let Some(figures) = ending.figures {
-        let (ping, stalls) = (figures.ping.unwrap_or_default().as_millis(), figures.stalls);
-        complain(format_args!("ping {ping} ms; {stalls} of {} ticks stalled", figures.ticks + stalls));
+    let result = ending.result.ok_or_else(|| EarlyExit::Failed(ending.no_result_reason()))?;
+    if let Some(stats) = ending.stats {
+        let (ping, stalls) = (stats.ping.unwrap_or_default().as_millis(), stats.stalls);
+        print_stderr(format_args!("ping {ping} ms; {stalls} of {} ticks stalled", stats.ticks + stalls));
     }
     print_result(&result)
 }

@@ -11,7 +11,7 @@ use bevy::window::ExitSystems;
 use super::{CommandResult, EarlyExit, cannot_write};
 use crate::game::{Ball, CourtEntities, Match, Rules};
 use crate::pacing::Pacing;
-use crate::storage::{Disk, Saver, complain};
+use crate::storage::{Disk, Saver, print_stderr};
 
 /// An open trace file.
 pub(super) struct Trace {
@@ -64,7 +64,7 @@ impl Trace {
                 None | Some(EarlyExit::Interrupted) => {}
                 Some(EarlyExit::PipeClosed) => _ = world.write_message(AppExit::Success),
                 Some(EarlyExit::Failed(cause) | EarlyExit::Usage(cause)) => {
-                    complain(cause);
+                    print_stderr(cause);
                     world.write_message(AppExit::error());
                 }
             }

@@ -24,12 +24,12 @@ use bevy::time::TimeUpdateStrategy;
 use crate::game::MatchBegan;
 use crate::pacing::Pacing;
 use crate::replay::{Point, seek};
-use crate::storage::{Disk, LockedFolder, replaceable};
-use crate::ui::{CANVAS, Pixels, PixelsHeld};
+use crate::storage::{Disk, LockedFolder, replaceable_path};
+use crate::ui::{CANVAS, PixelScale, PixelScaleLock};
 use encoder::Encoder;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_systems(Last, capture_frame.run_if(resource_exists::<Filming>))
+    app.add_systems(Last, capture_frame.run_if(resource_exists::<ClipCapture>))
         .add_observer(|_: On<MatchBegan>, mut commands: Commands| commands.queue(stop));
 }
 
@@ -56,11 +56,11 @@ pub(crate) struct ClipFolder(pub(crate) PathBuf);
 
 /// The outcome of the latest clip: the file's path and size in bytes, or an error message.
 #[derive(Resource)]
-pub(crate) struct Clipped(pub(crate) Result<(PathBuf, usize), String>);
+pub(crate) struct ClipResult(pub(crate) Result<(PathBuf, usize), String>);
 
 /// The clip being captured. This resource exists only during a capture.
 #[derive(Resource)]
-pub(crate) struct Filming {
+pub(crate) struct ClipCapture {
     path: PathBuf,
     point: Point,
     /// An index into [`QUALITIES`].
@@ -87,20 +87,20 @@ pub(crate) struct Filming {
     saved_steady_clock: bool,
 }
 
-impl Filming {
+impl ClipCapture {
     /// How much of the clip has been encoded, from 0 to 100.
     pub(crate) fn percent(&self) -> u32 {
         100 * self.encoded.load(Ordering::Relaxed) / self.frames
     }
 }
 
-fn failure(path: &Path, cause: impl std::fmt::Display) -> Clipped {
-    Clipped(Err(format!("cannot write {}: {cause}", path.display())))
+fn failure(path: &Path, cause: impl std::fmt::Display) -> ClipResult {
+    ClipResult(Err(format!("cannot write {}: {cause}", path.display())))
 }
 
 /// Starts saving `point` of the replay being watched to `path`. [`ClipResult`] is inserted when that ends.
 pub(crate) fn begin(world: &mut World, point: Point, path: PathBuf) {
-    world.remove_resource::<Clipped>();
+    world.remove_resource::<ClipResult>();
     if world.contains_resource::<RenderDevice>() {
         start_capture(world, point, path, 0);
     } else {
@@ -119,8 +119,8 @@ fn start_capture(world: &mut World, point: Point, path: PathBuf, quality: usize)
     fixed.discard_overstep(overstep);
     world.resource_mut::<Time<Virtual>>().set_relative_speed(1.0);
 
-    world.insert_resource(PixelsHeld);
-    world.insert_resource(Pixels(width as f32 / CANVAS.x));
+    world.insert_resource(PixelScaleLock);
+    world.insert_resource(PixelScale(width as f32 / CANVAS.x));
     let image = Image::new_target_texture(size.x, size.y, TextureFormat::Rgba8UnormSrgb, None);
     let image = world.resource_mut::<Assets<Image>>().add(image);
     let target = (Camera { order: -1, ..default() }, RenderTarget::Image(image.clone().into()));
@@ -132,7 +132,7 @@ fn start_capture(world: &mut World, point: Point, path: PathBuf, quality: usize)
     let saved_time_strategy =
         std::mem::replace(&mut *world.resource_mut(), TimeUpdateStrategy::ManualDuration(Duration::ZERO));
     let saved_steady_clock = std::mem::take(&mut world.resource_mut::<Pacing>().steady_clock);
-    world.insert_resource(Filming {
+    world.insert_resource(ClipCapture {
         path,
         point,
         quality,
@@ -181,9 +181,9 @@ pub(crate) fn stop(world: &mut World) {
 }
 
 /// Removes the capture camera and restores normal timing. Returns the encoder thread.
-fn end_capture(world: &mut World, capture: Filming) -> JoinHandle<io::Result<Option<Vec<u8>>>> {
+fn end_capture(world: &mut World, capture: ClipCapture) -> JoinHandle<io::Result<Option<Vec<u8>>>> {
     world.despawn(capture.camera);
-    world.remove_resource::<PixelsHeld>();
+    world.remove_resource::<PixelScaleLock>();
     world.insert_resource(capture.saved_time_strategy);
     world.resource_mut::<Pacing>().steady_clock = capture.saved_steady_clock;
     capture.encoder
@@ -191,7 +191,7 @@ fn end_capture(world: &mut World, capture: Filming) -> JoinHandle<io::Result<Opt
 
 /// Requests this frame's screenshot, and advances time for the next frame unless the encoder is behind.
 fn capture_frame(world: &mut World) {
-    let Some(mut capture) = world.remove_resource::<Filming>() else { return };
+    let Some(mut capture) = world.remove_resource::<ClipCapture>() else { return };
     if capture.encoder.is_finished() {
         return finish(world, capture);
     }
@@ -213,7 +213,7 @@ fn capture_frame(world: &mut World) {
 }
 
 /// Saves the encoded GIF, or starts again at a lower quality if it was too large.
-fn finish(world: &mut World, capture: Filming) {
+fn finish(world: &mut World, capture: ClipCapture) {
     let (path, point, next) = (capture.path.clone(), capture.point.clone(), capture.quality + 1);
     let bytes =
         end_capture(world, capture).join().unwrap_or_else(|_| Err(io::Error::other("the encoder stopped")));
@@ -224,14 +224,14 @@ fn finish(world: &mut World, capture: Filming) {
         Err(error) => Err(error),
     };
     let save = move || match bytes.and_then(|bytes| write(&path, &bytes).map(|()| bytes.len())) {
-        Ok(length) => Clipped(Ok((path, length))),
+        Ok(length) => ClipResult(Ok((path, length))),
         Err(error) => failure(&path, error),
     };
-    world.remove_resource::<Clipped>();
+    world.remove_resource::<ClipResult>();
     world.resource_mut::<Disk>().run(save, |world, clipped| world.insert_resource(clipped));
 }
 
 fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let path = replaceable(path)?;
+    let path = replaceable_path(path)?;
     LockedFolder::containing(&path)?.write(&path, bytes).map(drop)
 }

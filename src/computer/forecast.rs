@@ -7,7 +7,8 @@
 use bevy::prelude::*;
 
 use crate::game::{
-    BALL_RADIUS, COURT, Fields, Flight, PADDLE_WIDTH, PADDLE_X, Piece, SPIN_KEPT, Side, Snapshot, bent,
+    BALL_RADIUS, COURT, Fields, Flight, PADDLE_WIDTH, PADDLE_X, Piece, Side, Snapshot, WALL_SPIN_FACTOR,
+    curved_velocity,
 };
 
 /// The lowest `Skill::reads` at which a player also predicts boosters and portals.
@@ -46,17 +47,22 @@ impl Forecast {
     pub(super) fn new(now: &Snapshot, reads: f32) -> Self {
         let (play, mut banked) = (&now.game.play, false);
         let (mut at, mut velocity, mut spin, mut marks) =
-            (now.ball, now.ball_velocity, play.spin * reads, play.marks);
+            (now.ball, now.ball_velocity, play.spin * reads, play.piece_state);
         let stationary = || now.rules.layout.slots().filter(|(_, piece)| !piece.moves() && !play.released);
         let obstacles = Vec::from_iter(
-            stationary().flat_map(|(slot, piece)| Obstacle::parts(piece, play.marks.broken[slot])),
+            stationary().flat_map(|(slot, piece)| Obstacle::parts(piece, play.piece_state.broken[slot])),
         );
         let fields = Fields::new(stationary(), 0.0, 1.0);
         let mut step_seconds = STEP_LENGTH / velocity.length();
         for _ in 0..MAX_STEPS {
             let flight = Flight { position: at, velocity, seconds: step_seconds };
-            let turned =
-                bent(&now.rules, spin, fields.pull(flight).map(|pull| pull * reads), velocity, step_seconds);
+            let turned = curved_velocity(
+                &now.rules,
+                spin,
+                fields.pull(flight).map(|pull| pull * reads),
+                velocity,
+                step_seconds,
+            );
             let is_clear = turned.is_none() && obstacles.is_empty() && fields.is_empty();
             if (contact_x(now) - at.x) / velocity.x <= step_seconds || is_clear {
                 break;
@@ -80,7 +86,7 @@ impl Forecast {
             }
             if at.y.abs() > MAX_BALL_Y {
                 (at.y, velocity.y) = (2.0 * MAX_BALL_Y.copysign(at.y) - at.y, -velocity.y);
-                (spin, banked) = (-spin * SPIN_KEPT, true);
+                (spin, banked) = (-spin * WALL_SPIN_FACTOR, true);
             }
         }
         let unfolded = at.y + velocity.y * (contact_x(now) - at.x) / velocity.x;
@@ -103,7 +109,7 @@ impl Obstacle {
     /// The rectangles that make up `piece`: none unless it is solid and has flat sides. `broken` has a bit
     /// set for each brick that is gone.
     fn parts(piece: Piece, broken: u8) -> impl Iterator<Item = Self> {
-        let (placing, half) = (piece.placing(0.0, 1.0), piece.part_size() / 2.0 + BALL_RADIUS);
+        let (placing, half) = (piece.placement(0.0, 1.0), piece.part_size() / 2.0 + BALL_RADIUS);
         let along = Vec2::from_angle(placing.angle);
         let parts = piece.parts(broken).filter(move |_| piece.shape.is_solid() && !piece.shape.is_round());
         parts.map(move |(_, offset)| Self { at: placing.at + along * offset, along, half })

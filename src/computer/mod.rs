@@ -18,14 +18,14 @@ use crate::game::{
     TickSystems,
 };
 use forecast::Forecast;
-pub(crate) use request::Order;
+pub(crate) use request::ShotRequest;
 use shots::Shot;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Minds>()
+    app.init_resource::<ComputerPlayers>()
         .add_systems(FixedPreUpdate, steer_computers.in_set(TickSystems::Commands))
-        .add_observer(|start: On<MatchBegan>, mut computers: ResMut<Minds>| {
-            *computers = Minds::new(start.opening.game.seed, Players(start.players));
+        .add_observer(|start: On<MatchBegan>, mut computers: ResMut<ComputerPlayers>| {
+            *computers = ComputerPlayers::new(start.opening.game.seed, Players(start.players));
         });
 }
 
@@ -46,11 +46,11 @@ const HITS_BEFORE_TIRING: u32 = 6;
 
 /// The computer player on each side, or `None` where the computer does not play.
 #[derive(Resource, Default)]
-pub(crate) struct Minds([Option<ComputerPlayer>; 2]);
+pub(crate) struct ComputerPlayers([Option<ComputerPlayer>; 2]);
 
-impl Minds {
+impl ComputerPlayers {
     /// Makes each computer player play the requested shot from its next plan on, with no error.
-    pub(crate) fn demonstrate(&mut self, request: Order) {
+    pub(crate) fn demonstrate(&mut self, request: ShotRequest) {
         for computer in self.0.iter_mut().flatten() {
             (computer.request, computer.skill.error, computer.skill.timing) = (Some(request), 0.0, 0.0);
         }
@@ -81,7 +81,7 @@ struct ComputerPlayer {
     side: Side,
     skill: Skill,
     /// A shot to play instead of choosing one.
-    request: Option<Order>,
+    request: Option<ShotRequest>,
     random: Random,
     /// The side that the ball was last seen heading for, or `None` before a serve.
     heading: Option<Side>,
@@ -105,7 +105,11 @@ struct Plan {
     shot: Shot,
 }
 
-fn steer_computers(state: GameState, mut computers: ResMut<Minds>, mut commands: ResMut<PaddleCommands>) {
+fn steer_computers(
+    state: GameState,
+    mut computers: ResMut<ComputerPlayers>,
+    mut commands: ResMut<PaddleCommands>,
+) {
     let now = state.snapshot();
     for computer in computers.0.iter_mut().flatten() {
         commands.set(computer.side, computer.command(&now));
@@ -169,7 +173,7 @@ impl ComputerPlayer {
         let (skill, velocity, random) = (&self.skill, now.ball_velocity, &mut self.random);
         let arrival = Forecast::new(now, skill.reads).arrival;
         let plan = self.plan.get_or_insert_with(|| {
-            let error_sample = random.bell();
+            let error_sample = random.gaussian();
             let away = -now.paddle_y[self.side.opposite()].signum();
             let direction = if random.unit() < AIM_AWAY_CHANCE { away } else { -away };
             let aim =

@@ -11,7 +11,7 @@ const CONTACT_POINTS: i8 = 12;
 const MAX_OFFSET: f32 = 0.8;
 
 #[derive(Debug, Default, Clone, Copy)]
-pub(crate) struct Order {
+pub(crate) struct ShotRequest {
     /// The height at which the ball should reach the far side, without a wall bounce if possible. With
     /// `None`, the ball is met with the middle of the paddle.
     pub(crate) height: Option<f32>,
@@ -19,7 +19,7 @@ pub(crate) struct Order {
     pub(crate) smash: bool,
 }
 
-impl Order {
+impl ShotRequest {
     /// How far above the paddle's centre to meet a ball that comes in at height `arrival` and leaves with
     /// `spin`.
     pub(super) fn aim(&self, now: &Snapshot, arrival: f32, spin: f32) -> f32 {

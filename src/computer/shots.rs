@@ -1,7 +1,7 @@
 //! The computer's curves and smashes. Like a person, it moves the paddle to curve and times a press to smash.
 
 use super::forecast::seconds_left;
-use super::request::Order;
+use super::request::ShotRequest;
 use crate::content::Skill;
 use crate::game::{Random, Side, Snapshot, Stroke};
 
@@ -20,7 +20,7 @@ impl Shot {
     /// Decides whether to curve and whether to smash. `direction` is where the return is aimed: 1 is up.
     pub(super) fn choose(
         skill: &Skill,
-        request: Option<Order>,
+        request: Option<ShotRequest>,
         now: &Snapshot,
         direction: f32,
         random: &mut Random,
@@ -32,15 +32,15 @@ impl Shot {
             Stroke::Fumble => 3.0,
             _ => f32::from(now.game.rally >= skill.patience),
         };
-        let Order { curve, smash, .. } = request.unwrap_or_else(|| Order {
+        let ShotRequest { curve, smash, .. } = request.unwrap_or_else(|| ShotRequest {
             curve: random.unit() < skill.curve,
             smash: random.unit() < skill.smash * eagerness
                 && now.game.can_smash(&now.rules, Side::toward(now.ball_velocity.x)),
-            ..Order::default()
+            ..ShotRequest::default()
         });
         Self {
             curve: curve.then_some(curve_direction),
-            swing: smash.then(|| shots.window / 2.0 + random.bell() * skill.timing),
+            swing: smash.then(|| shots.window / 2.0 + random.gaussian() * skill.timing),
         }
     }
 

@@ -9,7 +9,7 @@ use crate::pacing::TickRate;
 use crate::{PongPlugin, Settings, start_match};
 
 /// Turns a randomly chosen shot into the shot that a modelled player wants to play.
-type Tactic = fn(&Snapshot, Side, Order) -> Order;
+type Tactic = fn(&Snapshot, Side, ShotRequest) -> ShotRequest;
 
 /// A modelled player. Without a tactic, the computer chooses its own shots.
 #[derive(Clone, Copy)]
@@ -19,12 +19,12 @@ struct Model(Skill, Option<Tactic>);
 fn point_share(models: [Model; 2], court: Court) -> f32 {
     let points = std::env::var("POINTS").map_or(400, |points| points.parse().unwrap());
     let (mut app, mut random) = (App::new(), Random::new(7));
-    let request_shots = move |state: GameState, mut computers: ResMut<Minds>| {
+    let request_shots = move |state: GameState, mut computers: ResMut<ComputerPlayers>| {
         let now = state.snapshot();
         for (side, Model(_, tactic)) in Side::ALL.into_iter().zip(models) {
             let (height, curve) = (Some(380.0 * random.signed()), random.unit() < 0.25);
             let smash = random.unit() < 0.1 && is_charged(&now, side);
-            let random_shot = Order { height, curve, smash };
+            let random_shot = ShotRequest { height, curve, smash };
             computers.0[side].as_mut().unwrap().request =
                 tactic.map(|tactic| tactic(&now, side, random_shot));
         }
@@ -38,7 +38,7 @@ fn point_share(models: [Model; 2], court: Court) -> f32 {
     while points_won.element_sum() < points {
         start_match(app.world_mut(), seeds.next().unwrap(), [Player::Hard; 2]);
         for (computer, Model(skill, _)) in
-            app.world_mut().resource_mut::<Minds>().0.iter_mut().flatten().zip(models)
+            app.world_mut().resource_mut::<ComputerPlayers>().0.iter_mut().flatten().zip(models)
         {
             computer.skill = skill;
         }
@@ -60,18 +60,18 @@ fn far_corner(now: &Snapshot, side: Side) -> Option<f32> {
 }
 
 /// Smashes to the opposite corner when the ball arrives near a wall.
-fn smash_across(now: &Snapshot, side: Side, shot: Order) -> Order {
+fn smash_across(now: &Snapshot, side: Side, shot: ShotRequest) -> ShotRequest {
     let from = Forecast::new(now, 1.0).arrival;
-    let corner = Order { height: Some(-330.0 * from.signum()), smash: is_charged(now, side), ..shot };
-    if from.abs() > 150.0 { corner } else { Order { smash: false, ..shot } }
+    let corner = ShotRequest { height: Some(-330.0 * from.signum()), smash: is_charged(now, side), ..shot };
+    if from.abs() > 150.0 { corner } else { ShotRequest { smash: false, ..shot } }
 }
 
 /// Smashes low when the ball's path is clear of the lower bumper.
-fn smash_low(now: &Snapshot, side: Side, shot: Order) -> Order {
+fn smash_low(now: &Snapshot, side: Side, shot: ShotRequest) -> ShotRequest {
     let from = Forecast::new(now, 1.0).arrival;
     let low_smash =
-        Order { height: Some((-260.0 - from).max(-380.0)), smash: is_charged(now, side), curve: false };
-    if from > -100.0 { low_smash } else { Order { smash: false, ..shot } }
+        ShotRequest { height: Some((-260.0 - from).max(-380.0)), smash: is_charged(now, side), curve: false };
+    if from > -100.0 { low_smash } else { ShotRequest { smash: false, ..shot } }
 }
 
 fn hard(tactic: Tactic) -> Model {
@@ -85,10 +85,10 @@ fn is_good_time_to_smash(now: &Snapshot, side: Side) -> bool {
 
 #[test]
 fn choosing_when_to_smash_beats_smashing_every_ball() {
-    let picks = hard(|now, side, shot| Order { smash: is_good_time_to_smash(now, side), ..shot });
-    let swings_at_all = hard(|_, _, shot| Order { smash: true, ..shot });
-    let spends_at_once = hard(|now, side, shot| Order { smash: is_charged(now, side), ..shot });
-    let never = hard(|_, _, shot| Order { smash: false, ..shot });
+    let picks = hard(|now, side, shot| ShotRequest { smash: is_good_time_to_smash(now, side), ..shot });
+    let swings_at_all = hard(|_, _, shot| ShotRequest { smash: true, ..shot });
+    let spends_at_once = hard(|now, side, shot| ShotRequest { smash: is_charged(now, side), ..shot });
+    let never = hard(|_, _, shot| ShotRequest { smash: false, ..shot });
     let shares = [swings_at_all, spends_at_once, never].map(|other| point_share([picks, other], default()));
     println!(
         "against one who swings at every ball, one who spends the meter at once, and one who never does: {shares:.2?}"
@@ -100,9 +100,9 @@ fn choosing_when_to_smash_beats_smashing_every_ball() {
 fn curving_beats_never_curving() {
     // The curve takes the ball away from the opponent, so there is no need to risk aiming with the paddle's
     // end.
-    let curves = hard(|_, _, shot| Order { curve: true, height: None, ..shot });
-    let aims = hard(|_, _, shot| Order { curve: false, ..shot });
-    let blocks = hard(|_, _, shot| Order { curve: false, height: None, ..shot });
+    let curves = hard(|_, _, shot| ShotRequest { curve: true, height: None, ..shot });
+    let aims = hard(|_, _, shot| ShotRequest { curve: false, ..shot });
+    let blocks = hard(|_, _, shot| ShotRequest { curve: false, height: None, ..shot });
     let shares = [aims, blocks].map(|other| point_share([curves, other], default()));
     println!("against one who aims, and one who only blocks: {shares:.2?}");
     assert!(shares.iter().all(|&share| share > 0.52), "{shares:?}");
@@ -110,9 +110,12 @@ fn curving_beats_never_curving() {
 
 #[test]
 fn using_curves_and_smashes_clearly_beats_using_neither() {
-    let both =
-        hard(|now, side, _| Order { curve: true, smash: is_good_time_to_smash(now, side), height: None });
-    let point_share = point_share([both, hard(|_, _, _| Order::default())], default());
+    let both = hard(|now, side, _| ShotRequest {
+        curve: true,
+        smash: is_good_time_to_smash(now, side),
+        height: None,
+    });
+    let point_share = point_share([both, hard(|_, _, _| ShotRequest::default())], default());
     println!("both shots take {point_share:.2}");
     assert!(point_share > 0.65, "{point_share}");
 }
@@ -163,7 +166,7 @@ fn assert_habit_is_exploitable(
 
 #[test]
 fn knowing_the_habit_pays_against_pip() {
-    let tactic: Tactic = |now, side, shot| Order { height: far_corner(now, side), ..shot };
+    let tactic: Tactic = |now, side, shot| ShotRequest { height: far_corner(now, side), ..shot };
     assert_habit_is_exploitable(Player::Pip, 0.3, |pip| pip.recover = 1.0, (|_| {}, tactic));
 }
 
@@ -173,14 +176,14 @@ fn knowing_the_habit_pays_against_moth() {
         Player::Moth,
         0.25,
         |moth| moth.reads = 1.0,
-        (|_| {}, |_, _, shot| Order { curve: true, height: None, ..shot }),
+        (|_| {}, |_, _, shot| ShotRequest { curve: true, height: None, ..shot }),
     );
 }
 
 #[test]
 fn knowing_the_habit_pays_against_tuck() {
     let tactic: Tactic = |now, side, shot| match is_charged(now, side) {
-        true => Order { height: far_corner(now, side), smash: true, ..shot },
+        true => ShotRequest { height: far_corner(now, side), smash: true, ..shot },
         false => shot,
     };
     assert_habit_is_exploitable(Player::Tuck, 0.15, |tuck| tuck.flinch = 0.0, (|_| {}, tactic));
@@ -193,7 +196,7 @@ fn knowing_the_habit_pays_against_juno() {
 
 #[test]
 fn knowing_the_habit_pays_against_brick() {
-    let tactic: Tactic = |now, side, shot| Order {
+    let tactic: Tactic = |now, side, shot| ShotRequest {
         smash: now.game.play.stroke == Stroke::Smash && is_charged(now, side),
         ..shot
     };
@@ -224,8 +227,8 @@ fn knowing_the_habit_pays_against_echo() {
 #[test]
 fn knowing_the_habit_pays_against_zenith() {
     let tactic: Tactic = |now, side, _| match now.game.rally < 8 {
-        true => Order::default(),
-        false => Order { height: far_corner(now, side), curve: false, smash: is_charged(now, side) },
+        true => ShotRequest::default(),
+        false => ShotRequest { height: far_corner(now, side), curve: false, smash: is_charged(now, side) },
     };
     assert_habit_is_exploitable(Player::Zenith, 0.1, |zenith| zenith.tires = 0.0, (|_| {}, tactic));
 }

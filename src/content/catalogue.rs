@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use bevy::prelude::*;
 
 use crate::game::line::{self, LineError};
-use crate::game::{Court, NAME_BYTES};
-use crate::storage::{folders, plain, quoted};
+use crate::game::{Court, MAX_NAME_BYTES};
+use crate::storage::{folders, normalize_name, quoted};
 
 /// The built-in courts plus the result of the last scan of the courts folder. The default has no folder.
 #[derive(Resource)]
@@ -36,18 +36,18 @@ impl Entry {
 
 impl Default for Catalogue {
     fn default() -> Self {
-        Self::of(None)
+        Self::scan(None)
     }
 }
 
 impl Catalogue {
     /// Scans the user's courts folder.
     pub(crate) fn read() -> Self {
-        Self::of(folders::courts())
+        Self::scan(folders::courts())
     }
 
     /// Scans `folder`. With `None`, the catalogue has only the built-in courts.
-    pub(crate) fn of(folder: Option<PathBuf>) -> Self {
+    pub(crate) fn scan(folder: Option<PathBuf>) -> Self {
         let paths = folder.as_deref().map(court_files).unwrap_or_default();
         let mut names = HashSet::new();
         let mut own = Vec::new();
@@ -84,7 +84,9 @@ impl Catalogue {
     pub(crate) fn find(&self, text: &str) -> Option<Result<Court, String>> {
         // An older release truncated long names in the settings file, so match that prefix too.
         let matches_loosely = |Entry { name, .. }: &&Entry| {
-            [name, &name[..name.floor_char_boundary(NAME_BYTES)]].map(plain).contains(&plain(text))
+            [name, &name[..name.floor_char_boundary(MAX_NAME_BYTES)]]
+                .map(normalize_name)
+                .contains(&normalize_name(text))
         };
         let exact = self.entries.iter().find(|entry| entry.is_named(text));
         match exact.map_or_else(|| self.entries.iter().filter(matches_loosely).collect(), |exact| vec![exact])
@@ -108,11 +110,11 @@ impl Catalogue {
     pub(crate) fn same_as(&self, court: &Court) -> Option<Court> {
         self.courts()
             .map(|(_, own)| own)
-            .find(|own| own.named(court.name()) == *court || own.undressed() == *court)
+            .find(|own| own.named(court.name()) == *court || own.without_look() == *court)
     }
 
     pub(super) fn rescan(&mut self) {
-        self.take_courts(Self::of(self.folder.clone()));
+        self.take_courts(Self::scan(self.folder.clone()));
     }
 
     /// Adopts the courts of a `newer` scan, leaving its problems for [`Self::refresh`] to report.

@@ -9,12 +9,12 @@ use std::path::{Path, PathBuf};
 
 use super::catalogue::{Catalogue, has_contents};
 use super::writing::save;
-use crate::game::{Court, NAME_BYTES};
-use crate::storage::{FileError, LockedFolder, plain};
+use crate::game::{Court, MAX_NAME_BYTES};
+use crate::storage::{FileError, LockedFolder, normalize_name};
 
 /// Whether a court's name may contain this character. The set makes a valid file name on any system, and
 /// never a path.
-pub(crate) fn fits_a_name(character: char) -> bool {
+pub(crate) fn is_name_character(character: char) -> bool {
     character.is_alphanumeric() || " -_".contains(character)
 }
 
@@ -22,7 +22,7 @@ pub(crate) fn fits_a_name(character: char) -> bool {
 fn sanitize_name(desired: &str, bytes: usize) -> String {
     let words = Vec::from_iter(
         desired
-            .split(|character| character == ' ' || !fits_a_name(character))
+            .split(|character| character == ' ' || !is_name_character(character))
             .filter(|word| !word.is_empty()),
     );
     let name = words.join(" ");
@@ -48,10 +48,10 @@ impl Catalogue {
     /// name. The court named `own` is ignored, so that a court being renamed does not conflict with itself.
     pub(crate) fn free_name(&self, desired: &str, own: Option<&str>) -> String {
         let others = self.entries.iter().filter(|entry| own.is_none_or(|own| !entry.is_named(own)));
-        let taken: HashSet<_> = others.map(|entry| plain(&entry.name)).collect();
-        let is_free = |name: &String| !is_windows_device_name(name) && !taken.contains(&plain(name));
-        let numbered = (2..).map(|number| format!("{} {number}", sanitize_name(desired, NAME_BYTES - 4)));
-        [sanitize_name(desired, NAME_BYTES)]
+        let taken: HashSet<_> = others.map(|entry| normalize_name(&entry.name)).collect();
+        let is_free = |name: &String| !is_windows_device_name(name) && !taken.contains(&normalize_name(name));
+        let numbered = (2..).map(|number| format!("{} {number}", sanitize_name(desired, MAX_NAME_BYTES - 4)));
+        [sanitize_name(desired, MAX_NAME_BYTES)]
             .into_iter()
             .chain(numbered)
             .find(is_free)

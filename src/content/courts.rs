@@ -8,10 +8,12 @@ use std::sync::LazyLock;
 use strum::VariantArray;
 use toml_edit::{Item, Table, TableLike, Value};
 
-use crate::game::{Court, Look, MOST_PIECES, Piece, Twins};
-use crate::storage::{FileError, Flaw, Format, TomlFile, number, plain, quoted, read_limited, spelling};
+use crate::game::{Court, Look, MAX_PIECES, Piece, Twins};
+use crate::storage::{
+    FileError, FileProblem, Format, TomlFile, normalize_name, number, quoted, read_limited, value_as_text,
+};
 
-pub(super) const FORMAT: Format = Format { newest: 2, most_bytes: 64_000 };
+pub(super) const FORMAT: Format = Format { newest_version: 2, max_bytes: 64_000 };
 
 macro_rules! built_in {
     ($($name:literal),+) => { [$(($name, include_str!(concat!("../../assets/courts/", $name, ".toml")))),+] };
@@ -52,7 +54,7 @@ impl Court {
     /// If the file cannot be read, or holds anything but a court within the limits.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self, CourtError> {
         let name = path.as_ref().file_stem().unwrap_or_default().to_string_lossy();
-        parse(&name, read_limited(path.as_ref(), FORMAT.most_bytes).map_err(FileError::Io)?)
+        parse(&name, read_limited(path.as_ref(), FORMAT.max_bytes).map_err(FileError::Io)?)
     }
 }
 
@@ -62,7 +64,7 @@ fn parse(name: &str, bytes: Vec<u8>) -> Result<Court, CourtError> {
         .map_err(|(span, cause)| CourtError(format!("line {}: {cause}", file.line(span))))
 }
 
-pub(super) fn read_court(name: &str, root: &Table) -> Result<Court, Flaw> {
+pub(super) fn read_court(name: &str, root: &Table) -> Result<Court, FileProblem> {
     reject_unknown_keys(root, &["version", "twins", "palette", "floor", "finish", "piece"])?;
     let twins = choice(root, "twins")?.unwrap_or(Twins::Mirrored);
     let look = Look {
@@ -81,10 +83,10 @@ pub(super) fn read_court(name: &str, root: &Table) -> Result<Court, Flaw> {
             item.span(),
         )],
     };
-    if let Some((_, span)) = tables.get(MOST_PIECES) {
+    if let Some((_, span)) = tables.get(MAX_PIECES) {
         return Err((
             span.clone(),
-            format!("a court has {MOST_PIECES} pieces at most, and this has {}", tables.len()),
+            format!("a court has {MAX_PIECES} pieces at most, and this has {}", tables.len()),
         ));
     }
     let pieces = tables.into_iter().map(|(table, span)| {
@@ -95,12 +97,12 @@ pub(super) fn read_court(name: &str, root: &Table) -> Result<Court, Flaw> {
     Ok(Court::new(name, twins, look, &pieces.collect::<Result<Vec<_>, _>>()?))
 }
 
-pub(super) fn read_piece(table: &dyn TableLike, span: Option<Range<usize>>) -> Result<Piece, Flaw> {
+pub(super) fn read_piece(table: &dyn TableLike, span: Option<Range<usize>>) -> Result<Piece, FileProblem> {
     reject_unknown_keys(table, &PIECE_KEYS)?;
     let missing = |key: &str| (span.clone(), format!("this piece needs its {key}"));
     // A number too large for an `i16` saturates, and the piece's limit check then rejects it.
     let to_i16 = |number: f64| number.round() as i16;
-    let one = |key| Ok::<_, Flaw>(numbers(table, key, 1..=1)?.map(|[only, _]| only));
+    let one = |key| Ok::<_, FileProblem>(numbers(table, key, 1..=1)?.map(|[only, _]| only));
     Ok(Piece {
         shape: choice(table, "shape")?.ok_or_else(|| missing("shape"))?,
         at: numbers(table, "at", 2..=2)?.ok_or_else(|| missing("at"))?.map(to_i16),
@@ -113,7 +115,7 @@ pub(super) fn read_piece(table: &dyn TableLike, span: Option<Range<usize>>) -> R
 }
 
 /// Fails on the first key of `table` that is not in `known`.
-fn reject_unknown_keys(table: &dyn TableLike, known: &[&str]) -> Result<(), Flaw> {
+fn reject_unknown_keys(table: &dyn TableLike, known: &[&str]) -> Result<(), FileProblem> {
     table.iter().find(|(key, _)| !known.contains(key)).map_or(Ok(()), |(key, item)| {
         let span = table.key(key).and_then(toml_edit::Key::span).or(item.span());
         Err((span, format!("there is no key {} here; there are {}", quoted(key), known.join(", "))))
@@ -121,11 +123,16 @@ fn reject_unknown_keys(table: &dyn TableLike, known: &[&str]) -> Result<(), Flaw
 }
 
 /// Reads an enum variant by name. `None` if the key is absent.
-fn choice<T: Copy + Display + VariantArray>(table: &dyn TableLike, key: &str) -> Result<Option<T>, Flaw> {
+fn choice<T: Copy + Display + VariantArray>(
+    table: &dyn TableLike,
+    key: &str,
+) -> Result<Option<T>, FileProblem> {
     let Some(item) = table.get(key) else { return Ok(None) };
-    let given = item.as_value().and_then(spelling).unwrap_or_default();
-    let found =
-        T::VARIANTS.iter().find(|choice| choice.to_string() == plain(&given)).map(|&choice| Some(choice));
+    let given = item.as_value().and_then(value_as_text).unwrap_or_default();
+    let found = T::VARIANTS
+        .iter()
+        .find(|choice| choice.to_string() == normalize_name(&given))
+        .map(|&choice| Some(choice));
     let names: Vec<_> = T::VARIANTS.iter().map(T::to_string).collect();
     found.ok_or_else(|| {
         (item.span(), format!("{key} must be one of {}, not {}", names.join(", "), quoted(&given)))
@@ -138,7 +145,7 @@ fn numbers(
     table: &dyn TableLike,
     key: &str,
     count: std::ops::RangeInclusive<usize>,
-) -> Result<Option<[f64; 2]>, Flaw> {
+) -> Result<Option<[f64; 2]>, FileProblem> {
     let Some(item) = table.get(key) else { return Ok(None) };
     let read: Option<Vec<_>> = match item.as_array() {
         Some(list) => list.iter().map(number).collect(),

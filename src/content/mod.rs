@@ -7,6 +7,6 @@ mod rivals;
 mod writing;
 
 pub(crate) use catalogue::{Catalogue, FoundCourt, court_files, find_court};
-pub(crate) use court_store::fits_a_name;
+pub(crate) use court_store::is_name_character;
 pub use courts::CourtError;
 pub(crate) use rivals::{Feat, Lesson, Mood, Rival, Skill};

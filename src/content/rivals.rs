@@ -88,7 +88,7 @@ pub(crate) enum Lesson {
 
 impl Rival {
     /// The rival on a rung of the ladder, counted from 0.
-    pub(crate) fn on(rung: usize) -> &'static Self {
+    pub(crate) fn on_rung(rung: usize) -> &'static Self {
         Self::of(Player::RIVALS[rung]).expect("each rung has a rival")
     }
 
@@ -102,7 +102,7 @@ impl Rival {
     }
 
     /// The rival's expression and line of dialogue after a match. `has_won` is true if the rival won.
-    pub(crate) fn at_the_end(&self, has_won: bool) -> (Mood, &str) {
+    pub(crate) fn post_match_reaction(&self, has_won: bool) -> (Mood, &str) {
         if has_won { (Mood::Glad, &self.says.wins) } else { (Mood::Beaten, &self.says.beaten) }
     }
 

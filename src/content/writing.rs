@@ -9,7 +9,7 @@ use toml_parser::lexer::TokenKind;
 
 use super::courts::{FORMAT, PIECE_KEYS, read_court, read_piece};
 use crate::game::{Court, Look, Piece, Shape, Twins};
-use crate::storage::{FileError, TomlFile, plain, spelling};
+use crate::storage::{FileError, TomlFile, normalize_name, value_as_text};
 
 /// Writes `court` to `path`. `may_write` is called while other games are locked out of the file. If it
 /// returns false, the save fails with `AlreadyExists`.
@@ -37,10 +37,14 @@ fn write_top_level_keys(document: &mut DocumentMut, court: &Court) {
             ("finish", look.finish.to_string()),
         ]
     };
-    TomlFile::set_key(document.as_table_mut(), "version", FORMAT.newest.into());
+    TomlFile::set_key(document.as_table_mut(), "version", FORMAT.newest_version.into());
     let defaults = top_level_values(Twins::Mirrored, Look::default());
     for ((key, new), (_, default)) in top_level_values(court.twins, court.look).into_iter().zip(defaults) {
-        if document.get(key).and_then(Item::as_value).and_then(spelling).map_or(default, |old| plain(&old))
+        if document
+            .get(key)
+            .and_then(Item::as_value)
+            .and_then(value_as_text)
+            .map_or(default, |old| normalize_name(&old))
             != new
         {
             TomlFile::set_key(document.as_table_mut(), key, new.into());

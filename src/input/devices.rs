@@ -14,7 +14,7 @@ use super::{Binding, Bindings, Key, Labels, Shortcut};
 use crate::game::{
     GameState, PaddleCommand, PaddleCommands, Paused, Players, Rules, Side, Tick, TickSystems,
 };
-use crate::ui::{Chord, Stick, StickPlugin, StickSystems, has_focus};
+use crate::ui::{Modifiers, Stick, StickPlugin, StickSystems, window_has_focus};
 
 /// Lets people steer the paddles of [`Player::Human`](crate::Player::Human). Add it after
 /// [`PongPlugin`](crate::PongPlugin). It runs headless too, on Bevy's input messages.
@@ -140,7 +140,7 @@ fn read_side_inputs(
         .into_iter()
         .any(|alt| !bindings.is_bound(Key(alt)) && (keys.pressed(alt) || keys.just_released(alt)));
     for (side, input) in Side::ALL.into_iter().zip(&mut inputs.0) {
-        let pad = pads.0[side].and_then(|pad| gamepads.get(pad).ok()).filter(|_| has_focus(windows));
+        let pad = pads.0[side].and_then(|pad| gamepads.get(pad).ok()).filter(|_| window_has_focus(windows));
         let bound = [
             (Binding::Up(side), bindings.pad_up),
             (Binding::Down(side), bindings.pad_down),
@@ -153,7 +153,7 @@ fn read_side_inputs(
         let held =
             bound.map(|(key, button)| keys.any_pressed(key) || pad.is_some_and(|pad| pad.pressed(button)));
         let axis = |[up, down, _]: [bool; 3]| f32::from(i8::from(up) - i8::from(down));
-        let stick = pads.0[side].and_then(|pad| sticks.get(pad).ok()).filter(|_| has_focus(windows));
+        let stick = pads.0[side].and_then(|pad| sticks.get(pad).ok()).filter(|_| window_has_focus(windows));
         let stick_y = stick.map_or(0.0, |stick| stick.position.y);
 
         input.held =
@@ -171,7 +171,7 @@ fn read_side_inputs(
 fn read_shortcuts(
     controls: Controls,
     mut input: MessageReader<KeyboardInput>,
-    mut chord: Local<Chord>,
+    mut chord: Local<Modifiers>,
     mut shortcuts: MessageWriter<Shortcut>,
 ) {
     let Controls { bindings, gamepads, windows, .. } = &controls;
@@ -179,7 +179,7 @@ fn read_shortcuts(
         // A modifier key that is bound to an action does not count as a modifier.
         let [command, alt] =
             [chord.command, chord.alt].map(|held| held.is_some_and(|key| !bindings.is_bound(Key(key))));
-        chord.follow(event);
+        chord.update(event);
         let matches_key =
             |&shortcut: &Shortcut| controls.keys_of(Binding::Shortcut(shortcut)).contains(&event.key_code);
         shortcuts.write_batch(match event.key_code {
@@ -189,7 +189,7 @@ fn read_shortcuts(
             _ => Shortcut::VARIANTS.iter().copied().find(matches_key),
         });
     }
-    if has_focus(windows) && gamepads.iter().any(|pad| pad.just_pressed(bindings.pad_pause.0)) {
+    if window_has_focus(windows) && gamepads.iter().any(|pad| pad.just_pressed(bindings.pad_pause.0)) {
         shortcuts.write(Shortcut::Pause);
     }
 }

@@ -41,14 +41,14 @@ impl Labels {
 
     /// Lists the bound keys whose labels differ from their US names, as in `Q:a Quote:ù`. The settings store
     /// this text so that the labels are known at the next start.
-    pub(crate) fn noted(&self, bindings: &Bindings) -> String {
+    pub(crate) fn to_saved_text(&self, bindings: &Bindings) -> String {
         let keys = Bindings::all().map(|binding| bindings.key(binding));
         let relabelled = keys.filter(|&key| self.of_key(key) != key.name());
         relabelled.map(|key| format!("{}:{}", key.name(), self.0[&key.0])).collect::<Vec<_>>().join(" ")
     }
 
     /// Learns the labels in text from [`Self::to_saved_text`], ignoring invalid entries.
-    pub(crate) fn recall(&mut self, saved_text: &str) {
+    pub(crate) fn load_saved_text(&mut self, saved_text: &str) {
         for (name, label) in saved_text.split_whitespace().filter_map(|word| word.split_once(':')) {
             let label = label.parse().ok().filter(|&label| is_label(label));
             if let Some((key, label)) = Key::all().find(|key| key.name() == name).zip(label) {

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 
 use super::{Lab, Stepping, TARGET_HZ};
 use crate::pacing::{FrameTiming, Interpolated};
-use crate::ui::{CANVAS, SMALL, Theme, canvas, set_text, text, white_image};
+use crate::ui::{CANVAS, SMALL_FONT, Theme, canvas, set_text, text, white_image};
 
 pub(super) fn plugin(app: &mut App) {
     let running = resource_exists::<Lab>;
@@ -96,7 +96,8 @@ fn build_bands(
             left: percent(52),
             ..default()
         };
-        let label = commands.spawn((ChildOf(labels), node, text(stepping.name(), SMALL, theme.ink))).id();
+        let label =
+            commands.spawn((ChildOf(labels), node, text(stepping.name(), SMALL_FONT, theme.ink))).id();
 
         let size = Vec2::new(COLUMNS * SQUARE_SIZE, (pitch - CAPTION_HEIGHT) * WORLD_PER_CANVAS);
         let rect = Some(Rect::from_corners(Vec2::ZERO, size / SQUARE_SIZE * SQUARE_TEXELS as f32));

@@ -8,7 +8,7 @@ use bevy::prelude::*;
 use crate::pacing::FrameTiming;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(PreUpdate, |timing: Res<FrameTiming>, mut check: If<ResMut<Check>>| {
+    app.add_systems(PreUpdate, |timing: Res<FrameTiming>, mut check: If<ResMut<DisplayCheck>>| {
         check.record_frame(&timing)
     });
 }
@@ -17,12 +17,12 @@ pub(super) fn plugin(app: &mut App) {
 /// which is needed to estimate frame age in both modes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
-pub(crate) enum Turn {
+pub(crate) enum TimingMode {
     Ours,
     Stock,
 }
 
-impl Turn {
+impl TimingMode {
     /// The time to wait before measuring: our pacer must find its deadline, and stock timing must fill the
     /// queue.
     fn warm_up(self) -> Duration {
@@ -32,8 +32,8 @@ impl Turn {
 
 /// The measurements for one [`TimingMode`].
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Finding {
-    pub(crate) turn: Turn,
+pub(crate) struct DisplayStats {
+    pub(crate) mode: TimingMode,
     pub(crate) fps: f64,
     /// `None` if frames follow no regular refresh rate.
     pub(crate) refresh_hz: Option<f64>,
@@ -56,7 +56,7 @@ struct Sample {
 /// A display measurement. Insert this resource while the lab is open, and it measures each timing mode in
 /// turn.
 #[derive(Resource)]
-pub(crate) struct Check {
+pub(crate) struct DisplayCheck {
     /// How long each mode is measured, not counting its warm-up.
     length: Duration,
     /// The time since the current mode began.
@@ -64,41 +64,41 @@ pub(crate) struct Check {
     samples: Vec<Sample>,
     /// The running count of missed refreshes at the end of the current mode's warm-up.
     missed_before: u64,
-    findings: Vec<Finding>,
+    results: Vec<DisplayStats>,
 }
 
-impl Check {
+impl DisplayCheck {
     /// Each mode will be measured for `length`, after its warm-up.
     pub(crate) fn new(length: Duration) -> Self {
-        Self { length, elapsed: Duration::ZERO, samples: Vec::new(), missed_before: 0, findings: Vec::new() }
+        Self { length, elapsed: Duration::ZERO, samples: Vec::new(), missed_before: 0, results: Vec::new() }
     }
 
     /// The mode being measured, or `None` once both are done.
-    pub(crate) fn turn(&self) -> Option<Turn> {
-        [Turn::Ours, Turn::Stock].get(self.findings.len()).copied()
+    pub(crate) fn current_mode(&self) -> Option<TimingMode> {
+        [TimingMode::Ours, TimingMode::Stock].get(self.results.len()).copied()
     }
 
     /// How long `mode` runs, including its warm-up.
-    pub(crate) fn time_for(&self, turn: Turn) -> Duration {
-        turn.warm_up() + self.length
+    pub(crate) fn total_time(&self, mode: TimingMode) -> Duration {
+        mode.warm_up() + self.length
     }
 
     /// The results as `[stock, ours]`, once both modes have been measured.
-    pub(crate) fn findings(&self) -> Option<[Finding; 2]> {
-        self.findings.as_array().map(|&[ours, stock]| [stock, ours])
+    pub(crate) fn results(&self) -> Option<[DisplayStats; 2]> {
+        self.results.as_array().map(|&[ours, stock]| [stock, ours])
     }
 
     /// Records one frame, and computes the current mode's result when its time is up.
     fn record_frame(&mut self, timing: &FrameTiming) {
-        let Some(turn) = self.turn() else { return };
+        let Some(mode) = self.current_mode() else { return };
         self.elapsed += timing.measured;
-        if self.elapsed < turn.warm_up() {
+        if self.elapsed < mode.warm_up() {
             self.missed_before = timing.missed_refreshes;
             return;
         }
         let &FrameTiming { shown, refresh_period, age, reported, .. } = timing;
         self.samples.push(Sample { shown, refresh_period, age, reported });
-        if self.elapsed < self.time_for(turn) {
+        if self.elapsed < self.total_time(mode) {
             return;
         }
 
@@ -111,8 +111,8 @@ impl Check {
         };
         let refresh_hz = mean_seconds(|sample| sample.refresh_period).map(f64::recip);
         self.elapsed = Duration::ZERO;
-        self.findings.push(Finding {
-            turn,
+        self.results.push(DisplayStats {
+            mode,
             fps: samples.len() as f64 / samples.iter().map(|sample| sample.shown.as_secs_f64()).sum::<f64>(),
             refresh_hz,
             missed: refresh_hz.map(|_| timing.missed_refreshes - self.missed_before),
@@ -124,10 +124,10 @@ impl Check {
 }
 
 /// A sentence for the player that says whether the results were reported or estimated.
-pub(crate) fn provenance(findings: &[Finding; 2]) -> &'static str {
-    if findings.iter().all(|finding| finding.reported) {
+pub(crate) fn describe_source(results: &[DisplayStats; 2]) -> &'static str {
+    if results.iter().all(|stats| stats.reported) {
         "The compositor reported the refresh rate, the misses and the ages."
-    } else if findings.iter().any(|finding| finding.refresh_hz.is_some()) {
+    } else if results.iter().any(|stats| stats.refresh_hz.is_some()) {
         "These are estimates, from when the swap chain answered. A compositor can add whole refreshes to both ages."
     } else {
         "Frames follow no grid of refreshes here: the rate varies, or vsync does not wait."

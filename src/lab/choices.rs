@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use bevy::prelude::*;
 use strum::{EnumMessage, IntoStaticStr, VariantArray};
 
-use crate::pacing::{TickRate, Wait};
+use crate::pacing::{TickRate, WaitStrategy};
 
 /// The frame rate that the throttles aim for.
 pub(super) const TARGET_HZ: u16 = 60;
@@ -113,11 +113,11 @@ menu_option!(Throttle, Stepping, Load);
 
 impl Throttle {
     /// How the frame limiter waits, or `None` if this throttle does not use the limiter.
-    pub(super) fn wait(self) -> Option<Wait> {
+    pub(super) fn wait(self) -> Option<WaitStrategy> {
         match self {
-            Self::Sleep => Some(Wait::Sleep),
-            Self::Spin => Some(Wait::Spin),
-            Self::Hybrid => Some(Wait::Hybrid),
+            Self::Sleep => Some(WaitStrategy::Sleep),
+            Self::Spin => Some(WaitStrategy::Spin),
+            Self::Hybrid => Some(WaitStrategy::Hybrid),
             Self::None | Self::Vsync => None,
         }
     }

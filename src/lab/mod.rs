@@ -10,11 +10,11 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 
-use check::{Check, Turn};
+use check::{DisplayCheck, TimingMode};
 pub(crate) use statistics::Statistics;
 
 use crate::game::{MatchMode, Rules, Snapshot, Start};
-use crate::pacing::{FrameCap, LowLag, Pacing, PacingSystems, Present, Wait};
+use crate::pacing::{FrameCap, LowLag, Pacing, PacingSystems, Present, WaitStrategy};
 pub(crate) use choices::{Lab, Load, Stepping, Throttle};
 use choices::{TARGET_HZ, busy_wait, percentile};
 
@@ -27,7 +27,7 @@ pub(crate) fn plugin(app: &mut App) {
 impl Lab {
     /// A hidden match in which no tick is simulated. It exists while the lab is open, because the fixed
     /// timestep comes from the current match's rules.
-    pub(crate) fn unseen_match(&self) -> Start {
+    pub(crate) fn hidden_match(&self) -> Start {
         let rules = Rules { tick_rate: self.tick_rate, ..default() };
         Start::unattended(Snapshot::opening(rules, 0), MatchMode::Hidden)
     }
@@ -40,7 +40,7 @@ pub(crate) struct LabSystems;
 /// Overrides the player's pacing and tick rate while the lab is open, and restores the pacing afterwards.
 fn override_pacing(
     lab: Option<Res<Lab>>,
-    check: Option<Res<Check>>,
+    check: Option<Res<DisplayCheck>>,
     rules: Res<Rules>,
     mut pacing: ResMut<Pacing>,
     mut saved_pacing: Local<Option<Pacing>>,
@@ -53,19 +53,19 @@ fn override_pacing(
         return;
     };
     saved_pacing.get_or_insert_with(|| pacing.clone());
-    let turn = check.and_then(|check| check.turn());
-    let throttle = if turn.is_some() { Throttle::Vsync } else { lab.throttle };
+    let mode = check.and_then(|check| check.current_mode());
+    let throttle = if mode.is_some() { Throttle::Vsync } else { lab.throttle };
     let wait = throttle.wait();
     let mut overridden = pacing.clone();
     overridden.present_mode = if throttle == Throttle::Vsync { Present::Vsync } else { Present::Immediate };
     overridden.frame_cap = wait.map(|_| FrameCap::clamped(TARGET_HZ));
-    overridden.wait = wait.unwrap_or(Wait::Hybrid);
-    overridden.steady_clock = turn != Some(Turn::Stock);
+    overridden.wait = wait.unwrap_or(WaitStrategy::Hybrid);
+    overridden.steady_clock = mode != Some(TimingMode::Stock);
     // Low lag varies when a frame starts, which would unfairly show as jitter in the unsteadied bands.
-    overridden.low_lag = if turn == Some(Turn::Ours) { LowLag::Automatic } else { LowLag::Off };
+    overridden.low_lag = if mode == Some(TimingMode::Ours) { LowLag::Automatic } else { LowLag::Off };
     pacing.set_if_neq(overridden);
     if rules.tick_rate != lab.tick_rate {
-        let start = lab.unseen_match();
+        let start = lab.hidden_match();
         commands.queue(|world: &mut World| start.apply(world));
     }
 }

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::percentile;
 use crate::pacing::{FrameTiming, Pacing};
-use crate::ui::{SMALL, Theme, set_text, text};
+use crate::ui::{SMALL_FONT, Theme, set_text, text};
 
 pub(super) fn plugin(app: &mut App) {
     let shown = resource_exists::<Statistics>;
@@ -80,8 +80,8 @@ fn spawn_overlay(theme: Res<Theme>, mut commands: Commands) {
         .spawn((Overlay, panel, BackgroundColor(theme.panel.with_alpha(0.9)), GlobalZIndex(2)))
         .with_children(|panel| {
             let columns = children![
-                text(LABELS, SMALL, theme.dim),
-                (ValuesText, text("measuring...", SMALL, theme.ink))
+                text(LABELS, SMALL_FONT, theme.dim),
+                (ValuesText, text("measuring...", SMALL_FONT, theme.ink))
             ];
             panel.spawn((Node { column_gap: px(20), ..default() }, columns));
             panel.spawn((graph, BackgroundColor(theme.background))).with_children(|graph| {

@@ -14,7 +14,7 @@ const MAX_ADDRESSES: usize = 4;
 
 /// The addresses at which a host may listen: `address`, or by default every interface. Each item is one
 /// alternative, and lists the sockets to bind together.
-pub(crate) fn sockets(address: Option<&str>) -> Result<Vec<Vec<SocketAddr>>, String> {
+pub(crate) fn listen_addresses(address: Option<&str>) -> Result<Vec<Vec<SocketAddr>>, String> {
     let everywhere = SocketAddr::new(Ipv6Addr::UNSPECIFIED.into(), DEFAULT_PORT);
     let with_ipv4 = |address: SocketAddr| match address.ip() == everywhere.ip() {
         true => vec![(Ipv4Addr::UNSPECIFIED, address.port()).into(), address],
@@ -31,7 +31,7 @@ impl Host {
 }
 
 /// Splits `host`, `host:port`, `[v6]:port` or a bare IPv6 address into a host and a port.
-pub(crate) fn with_port(address: &str) -> Result<(&str, u16), String> {
+pub(crate) fn split_host_port(address: &str) -> Result<(&str, u16), String> {
     let address = address.trim();
     let bare = address.parse::<Ipv6Addr>().is_ok() || address.ends_with(']');
     let (host, port) = match address.rsplit_once(':').filter(|_| !bare) {
@@ -51,7 +51,7 @@ pub(crate) fn with_port(address: &str) -> Result<(&str, u16), String> {
 
 /// Resolves an address, with IPv4 first. A DNS lookup can block for seconds.
 fn resolve(address: &str) -> Result<Vec<SocketAddr>, String> {
-    let (host, port) = with_port(address)?;
+    let (host, port) = split_host_port(address)?;
     let found =
         (host, port).to_socket_addrs().map_err(|error| format!("Cannot find {}: {error}", quoted(host)))?;
     let mut found: Vec<_> = found.take(MAX_ADDRESSES).collect();

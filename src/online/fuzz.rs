@@ -2,9 +2,9 @@
 
 use super::log::CommandLog;
 use super::net::{Event, Line, Order};
-use super::room_host::Keeper;
+use super::room_host::RoomHost;
 use super::wire::{self, Message, Packet, Payload};
-use super::{Code, Invitation, Name, Relay, Seat, Terms, guard};
+use super::{Code, Invitation, MatchConfig, Name, Relay, Seat, guard};
 use crate::game::Side;
 
 /// A transport that sends and receives nothing.
@@ -25,10 +25,10 @@ pub fn fuzz(bytes: &[u8]) {
         guard::is_acceptable(message, guard::SessionFrames { current, confirmed: current - 1, window: 60 });
     }
     if let Some(Message::Room(_, room)) = wire::decode(bytes)
-        && let Some(bout) = room.bout.as_ref().filter(|_| room.is_valid())
+        && let Some(room_match) = room.latest_match.as_ref().filter(|_| room.is_valid())
     {
-        assert!(bout.opening().is_playable());
-        assert!(bout.summary().is_none_or(|text| !text.contains(char::is_control)));
+        assert!(room_match.opening().is_playable());
+        assert!(room_match.summary().is_none_or(|text| !text.contains(char::is_control)));
     }
     fuzz_room_host(bytes);
 
@@ -41,24 +41,24 @@ pub fn fuzz(bytes: &[u8]) {
     }
     let name = Name::new(&text).to_string();
     assert!(
-        name.len() <= Name::LONGEST
+        name.len() <= Name::MAX_LENGTH
             && name.chars().all(|letter| letter == ' ' || letter.is_ascii_alphanumeric())
     );
 }
 
 /// Gives a room's host each line of `bytes` as a message, from two guests alternately.
 fn fuzz_room_host(bytes: &[u8]) {
-    let terms = Terms { rules: Default::default(), seed: u64::MAX, side: Side::Left };
-    let (mut keeper, mut log) = (Keeper::new(Code::random(), terms), CommandLog::default());
+    let config = MatchConfig { rules: Default::default(), seed: u64::MAX, side: Side::Left };
+    let (mut room_host, mut log) = (RoomHost::new(Code::random(), config), CommandLog::default());
     let guests = [Seat(1), Seat(2)];
     let messages = bytes.split(|&byte| byte == b'\n').take(64).zip(guests.into_iter().cycle());
-    let events = messages.map(|(message, seat)| Event::Said(seat, message.into()));
+    let events = messages.map(|(message, peer_id)| Event::Said(peer_id, message.into()));
     for event in guests.map(Event::Connected).into_iter().chain(events) {
-        keeper.handle_event(event, &mut NullTransport, &mut log);
-        let room = keeper.update(&mut NullTransport, &log);
-        log.match_number = room.bout.as_ref().map_or(0, |bout| bout.number);
-        keeper.send_room(&room, true, &mut NullTransport);
-        keeper.send_log(&mut NullTransport, &log);
+        room_host.handle_event(event, &mut NullTransport, &mut log);
+        let room = room_host.update(&mut NullTransport, &log);
+        log.match_number = room.latest_match.as_ref().map_or(0, |room_match| room_match.number);
+        room_host.send_room(&room, true, &mut NullTransport);
+        room_host.send_log(&mut NullTransport, &log);
         assert!(room.is_valid());
     }
 }

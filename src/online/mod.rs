@@ -30,19 +30,19 @@ use std::sync::Arc;
 use bevy::prelude::*;
 use pong_net as net;
 
-pub(crate) use address::{sockets, with_port};
+pub(crate) use address::{listen_addresses, split_host_port};
 pub(crate) use name::Name;
 use net::NetworkThread;
 pub(crate) use net::{Code, Failure, Host, Invitation, Nearby, Net, Relay, Route, Seat, Venue, random};
-pub(crate) use played_match::Game;
-pub(crate) use room::{Bout, MOST_MEMBERS, Member, Room, TICK_RATES};
-pub(crate) use room_client::{Entrant, Online};
-pub(crate) use room_host::{Directions, Terms};
+pub(crate) use played_match::PlayedMatch;
+pub(crate) use room::{MAX_MEMBERS, Member, Room, RoomMatch, TICK_RATES};
+pub(crate) use room_client::{LocalMember, RoomClient};
+pub(crate) use room_host::{JoinInfo, MatchConfig};
 
-use crate::game::{Driver, DriverSystems, Ledger, MatchBegan, MatchMode, Tick, TickSystems};
+use crate::game::{Driver, DriverSystems, MatchBegan, MatchMode, Tick, TickHistory, TickSystems};
 
 pub(crate) fn plugin(app: &mut App) {
-    let online = resource_exists::<Online>;
+    let online = resource_exists::<RoomClient>;
     app.init_resource::<NetworkThreads>()
         .add_systems(PreUpdate, (hold_network_threads, receive.run_if(online)).chain())
         .add_systems(
@@ -65,7 +65,7 @@ pub(crate) fn plugin(app: &mut App) {
 #[derive(Resource, Default)]
 struct NetworkThreads(Vec<Arc<NetworkThread>>);
 
-fn hold_network_threads(online: Option<Res<Online>>, mut threads: ResMut<NetworkThreads>) {
+fn hold_network_threads(online: Option<Res<RoomClient>>, mut threads: ResMut<NetworkThreads>) {
     if let Some(thread) = online.as_ref().and_then(|online| online.transport.thread())
         && !threads.0.iter().any(|held| Arc::ptr_eq(held, thread))
     {
@@ -75,8 +75,8 @@ fn hold_network_threads(online: Option<Res<Online>>, mut threads: ResMut<Network
 }
 
 /// Runs `work` on the room client and the world, unless there is no room or its connection has failed.
-fn with_room_client<T>(world: &mut World, work: impl FnOnce(&mut Online, &mut World) -> T) -> Option<T> {
-    world.try_resource_scope(|world, mut online: Mut<Online>| {
+fn with_room_client<T>(world: &mut World, work: impl FnOnce(&mut RoomClient, &mut World) -> T) -> Option<T> {
+    world.try_resource_scope(|world, mut online: Mut<RoomClient>| {
         online.failure().is_none().then(|| work(&mut online, world))
     })?
 }
@@ -84,7 +84,7 @@ fn with_room_client<T>(world: &mut World, work: impl FnOnce(&mut Online, &mut Wo
 /// Leaves the room when a match starts that is not one of the room's matches, their replays or its preview.
 fn leave_for_another_match(start: On<MatchBegan>, mut commands: Commands) {
     if !start.mode.info().stays_in_room {
-        commands.remove_resource::<Online>();
+        commands.remove_resource::<RoomClient>();
     }
 }
 
@@ -96,20 +96,20 @@ fn receive(world: &mut World) {
 /// Supplies the next tick's commands from the match being played or watched. With none, the tick is skipped.
 fn drive_tick(world: &mut World) {
     let commands = with_room_client(world, |online, world| {
-        let is_in_progress = online.room().and_then(Room::bout_going_on).is_some();
+        let is_in_progress = online.room().and_then(Room::match_in_progress).is_some();
         online.participation.advance(world, is_in_progress)
     });
     Tick::drive(world, commands.flatten());
 }
 
 /// Appends a player's newly confirmed commands to the log that spectators receive.
-fn log_ticks(mut online: If<ResMut<Online>>, ledger: Res<Ledger>) {
-    if online.game().is_some() {
-        online.participation.log.extend(ledger.settled.iter().map(|played| played.commands));
+fn log_ticks(mut online: If<ResMut<RoomClient>>, ledger: Res<TickHistory>) {
+    if online.played_match().is_some() {
+        online.participation.log.extend(ledger.newly_confirmed.iter().map(|played| played.commands));
     }
 }
 
-fn send(mut online: ResMut<Online>, time: Res<Time<Real>>) {
+fn send(mut online: ResMut<RoomClient>, time: Res<Time<Real>>) {
     if online.failure().is_none() {
         online.send(time.elapsed());
     }

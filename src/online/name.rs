@@ -11,20 +11,20 @@ use serde::{Deserialize, Serialize};
 pub(crate) struct Name(String);
 
 impl Name {
-    pub(crate) const LONGEST: usize = 12;
+    pub(crate) const MAX_LENGTH: usize = 12;
 
     pub(crate) fn new(text: &str) -> Self {
         let ascii = deunicode::deunicode(&String::from_iter(text.chars().take(100)));
         let words =
             ascii.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-        Self(format!("{:.*}", Self::LONGEST, Vec::from_iter(words).join(" ")).trim_end().into())
+        Self(format!("{:.*}", Self::MAX_LENGTH, Vec::from_iter(words).join(" ")).trim_end().into())
     }
 
     /// This name, with a number added if it is in `taken`. An empty name becomes "Player 1", and so on.
-    pub(crate) fn among(&self, taken: &[&Self]) -> Self {
+    pub(crate) fn unique_among(&self, taken: &[&Self]) -> Self {
         // "you" is reserved, because each machine shows its own player under that name.
         let is_given = !self.0.is_empty() && !self.0.eq_ignore_ascii_case("you");
-        let stem = if is_given { &self.0[..self.0.len().min(Self::LONGEST - 2)] } else { "Player" };
+        let stem = if is_given { &self.0[..self.0.len().min(Self::MAX_LENGTH - 2)] } else { "Player" };
         let numbered = (1 + usize::from(is_given)..).map(|number| Self::new(&format!("{stem} {number}")));
         let mut names = is_given.then(|| self.clone()).into_iter().chain(numbered).take(taken.len() + 1);
         names

@@ -5,8 +5,8 @@ use std::time::Duration;
 use bevy::prelude::*;
 
 use super::log::CommandLog;
-use super::played_match::{ConnectionStats, Game};
-use super::room::{Bout, FinalState, MatchEnd, MemberState};
+use super::played_match::{ConnectionStats, PlayedMatch};
+use super::room::{FinalState, MatchEnd, MemberState, RoomMatch};
 use super::spectator::Spectator;
 use super::{Failure, Seat};
 use crate::game::{MatchMode, PaddleCommand, Player, Snapshot};
@@ -14,32 +14,35 @@ use crate::game::{MatchMode, PaddleCommand, Player, Snapshot};
 /// The report on a finished match that this machine played or watched.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct MatchReport {
-    pub(crate) bout: Bout,
+    pub(crate) room_match: RoomMatch,
     /// The last state. `None` if the match was cut short.
     pub(crate) result: Option<Snapshot>,
     /// `None` for a spectator.
-    pub(crate) figures: Option<ConnectionStats>,
+    pub(crate) stats: Option<ConnectionStats>,
 }
 
 impl MatchReport {
     /// `last` is the last state of the local simulation. If the host announced another result, that is a
     /// desync.
-    fn new(bout: &Bout, last: Option<Snapshot>, figures: Option<ConnectionStats>) -> Self {
-        let result = last.filter(|last| bout.end == Some(MatchEnd::Won(FinalState::of(last))));
-        let differs = result.is_none() && matches!(bout.end, Some(MatchEnd::Won(_)));
+    fn new(room_match: &RoomMatch, last: Option<Snapshot>, stats: Option<ConnectionStats>) -> Self {
+        let result = last.filter(|last| room_match.end == Some(MatchEnd::Won(FinalState::of(last))));
+        let differs = result.is_none() && matches!(room_match.end, Some(MatchEnd::Won(_)));
         Self {
-            bout: Bout { end: if differs { Some(MatchEnd::Desync) } else { bout.end }, ..bout.clone() },
+            room_match: RoomMatch {
+                end: if differs { Some(MatchEnd::Desync) } else { room_match.end },
+                ..room_match.clone()
+            },
             result,
-            figures,
+            stats,
         }
     }
 
     /// A message that explains why the match has no result.
-    pub(crate) fn excuse(&self) -> String {
-        match (self.bout.end, self.figures) {
+    pub(crate) fn no_result_reason(&self) -> String {
+        match (self.room_match.end, self.stats) {
             (Some(MatchEnd::Left(_) | MatchEnd::GaveUp(_)), Some(_)) => Failure::Left.to_string(),
             (Some(MatchEnd::TimedOut(_)), Some(_)) | (None, _) => Failure::Silent.to_string(),
-            _ => self.bout.summary().unwrap_or_default(),
+            _ => self.room_match.summary().unwrap_or_default(),
         }
     }
 }
@@ -48,67 +51,69 @@ impl MatchReport {
 pub(super) struct Participation {
     /// Who controls this machine's paddle.
     pub(super) player: Player,
-    pub(super) wishes: MemberState,
+    pub(super) member_state: MemberState,
     pub(super) log: CommandLog,
-    pub(super) game: Option<Game>,
+    pub(super) game: Option<PlayedMatch>,
     pub(super) spectator: Option<Spectator>,
     /// Kept until the next match starts on this machine.
-    pub(super) ending: Option<MatchReport>,
+    pub(super) report: Option<MatchReport>,
 }
 
 impl Participation {
-    pub(super) fn new(player: Player, wishes: MemberState) -> Self {
-        Self { player, wishes, log: default(), game: None, spectator: None, ending: None }
+    pub(super) fn new(player: Player, member_state: MemberState) -> Self {
+        Self { player, member_state, log: default(), game: None, spectator: None, report: None }
     }
 
     /// Starts, updates or ends playing or watching the room's latest match. Call it each frame, before the
     /// ticks.
-    pub(super) fn follow(&mut self, world: &mut World, bout: &Bout, seat: Seat, now: Duration) {
-        if let Some(game) = self.game.take_if(|game| game.bout.number != bout.number || bout.end.is_some()) {
+    pub(super) fn follow(&mut self, world: &mut World, room_match: &RoomMatch, peer_id: Seat, now: Duration) {
+        if let Some(game) =
+            self.game.take_if(|game| game.room_match.number != room_match.number || room_match.end.is_some())
+        {
             world.resource_mut::<Time<Virtual>>().set_relative_speed(1.0);
-            let own = if game.bout.number == bout.number { bout } else { &game.bout };
+            let own = if game.room_match.number == room_match.number { room_match } else { &game.room_match };
             if own.end != Some(MatchEnd::Cancelled) {
-                self.wishes.ready = false;
-                self.ending = Some(MatchReport::new(own, game.outcome(), Some(game.figures())));
+                self.member_state.ready = false;
+                self.report = Some(MatchReport::new(own, game.outcome(), Some(game.stats())));
             }
         }
         let mode = *world.resource::<MatchMode>();
         self.spectator.take_if(|_| mode != MatchMode::Spectating);
 
-        match (bout.end, bout.side_of(seat)) {
+        match (room_match.end, room_match.side_of(peer_id)) {
             (None, Some(side)) => {
-                let game = self.game.get_or_insert_with(|| Game::new(bout.clone(), side, now));
+                let game = self.game.get_or_insert_with(|| PlayedMatch::new(room_match.clone(), side, now));
                 game.sync_with_peer(world, self.player, now);
-                self.wishes.reported_end = game.end_to_report();
-                self.ending.take_if(|_| game.has_begun);
+                self.member_state.reported_end = game.end_to_report();
+                self.report.take_if(|_| game.has_begun);
             }
             // Do not interrupt someone who is watching a replay.
             (None, None)
                 if self.spectator.is_none() && mode != MatchMode::Replay && self.log.has_ticks(1) =>
             {
-                (self.spectator, self.ending) = (Some(Spectator::begin(world, bout)), None);
+                (self.spectator, self.report) = (Some(Spectator::begin(world, room_match)), None);
             }
             _ => {}
         }
-        self.watch(world, bout);
-        if bout.end.is_some() && self.spectator.is_none() {
-            self.wishes.last_ended_match = bout.number;
+        self.watch(world, room_match);
+        if room_match.end.is_some() && self.spectator.is_none() {
+            self.member_state.last_ended_match = room_match.number;
         }
     }
 
     /// Keeps the spectator up with the log, and writes the report once there is nothing more to show.
-    fn watch(&mut self, world: &mut World, bout: &Bout) {
+    fn watch(&mut self, world: &mut World, room_match: &RoomMatch) {
         let Some(spectator) = &mut self.spectator else { return };
         spectator.catch_up(world, &self.log);
-        let has_more = match bout.end {
+        let has_more = match room_match.end {
             Some(MatchEnd::Won(finish)) => {
                 !self.log.has_ticks(finish.ticks) || spectator.ticks_behind(&self.log) > 0
             }
             end => end.is_none(),
         };
         if !has_more {
-            (self.spectator, self.ending) =
-                (None, Some(MatchReport::new(bout, Some(Snapshot::take(world)), None)));
+            (self.spectator, self.report) =
+                (None, Some(MatchReport::new(room_match, Some(Snapshot::take(world)), None)));
         }
     }
 

@@ -6,9 +6,9 @@ use bevy::prelude::*;
 
 use super::heartbeat::Heartbeat;
 use super::net::Line;
-use super::room::{Bout, FinalState, MatchEnd};
+use super::room::{FinalState, MatchEnd, RoomMatch};
 use super::session::RollbackSession;
-use crate::game::{Ledger, MatchMode, PaddleCommand, Player, Side, Snapshot, Start};
+use crate::game::{MatchMode, PaddleCommand, Player, Side, Snapshot, Start, TickHistory};
 
 /// The quality of the connection during a match.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -21,8 +21,8 @@ pub(crate) struct ConnectionStats {
 }
 
 /// The local player's side of a [`RoomMatch`]: its rollback session and its heartbeat.
-pub(crate) struct Game {
-    pub(super) bout: Bout,
+pub(crate) struct PlayedMatch {
+    pub(super) room_match: RoomMatch,
     side: Side,
     heartbeat: Heartbeat,
     session: RollbackSession,
@@ -33,19 +33,19 @@ pub(crate) struct Game {
     stopped: Option<MatchEnd>,
 }
 
-impl Game {
-    pub(super) fn new(bout: Bout, side: Side, now: Duration) -> Self {
+impl PlayedMatch {
+    pub(super) fn new(room_match: RoomMatch, side: Side, now: Duration) -> Self {
         let (heartbeat, session) =
-            (Heartbeat::new(bout.number, now), RollbackSession::new(bout.opening(), side));
-        Self { bout, side, heartbeat, session, has_begun: false, stopped: None }
+            (Heartbeat::new(room_match.number, now), RollbackSession::new(room_match.opening(), side));
+        Self { room_match, side, heartbeat, session, has_begun: false, stopped: None }
     }
 
-    pub(crate) fn figures(&self) -> ConnectionStats {
+    pub(crate) fn stats(&self) -> ConnectionStats {
         ConnectionStats { ping: self.heartbeat.ping, ticks: self.session.ticks, stalls: self.session.stalls }
     }
 
     /// The time until the peer times out, once it has been silent for long enough to notice.
-    pub(crate) fn reconnecting(&self, now: Duration) -> Option<Duration> {
+    pub(crate) fn time_until_timeout(&self, now: Duration) -> Option<Duration> {
         self.heartbeat.time_until_timeout(now)
     }
 
@@ -61,7 +61,7 @@ impl Game {
     /// The match's number and how it ended, to report to the host. `None` while it is in progress.
     pub(super) fn end_to_report(&self) -> Option<(u32, MatchEnd)> {
         let finish = self.session.outcome.as_ref().map(FinalState::of);
-        Some((self.bout.number, self.stopped.or(finish.map(MatchEnd::Won))?))
+        Some((self.room_match.number, self.stopped.or(finish.map(MatchEnd::Won))?))
     }
 
     pub(super) fn receive(&mut self, datagram: &[u8], now: Duration) {
@@ -73,7 +73,7 @@ impl Game {
     /// Checks the connection, starts the match once the peer has answered, and adjusts the clock's speed to
     /// the peer's. Call it each frame, before the ticks.
     pub(super) fn sync_with_peer(&mut self, world: &mut World, player: Player, now: Duration) {
-        let is_silent = self.reconnecting(now) == Some(Duration::ZERO);
+        let is_silent = self.time_until_timeout(now) == Some(Duration::ZERO);
         self.stopped = self.stopped.or(is_silent.then_some(MatchEnd::TimedOut(self.side.opposite())));
         self.stopped = self.stopped.or_else(|| self.session.poll().err().map(|_| MatchEnd::Desync));
         if !self.has_begun && self.session.is_running() {
@@ -86,7 +86,7 @@ impl Game {
             // A mod has started another match.
             return self.give_up();
         }
-        let state = world.resource::<Ledger>().certain;
+        let state = world.resource::<TickHistory>().confirmed;
         self.session.outcome = Some(state).filter(|state| state.game.winner().is_some());
         let speed = self
             .session
@@ -96,12 +96,12 @@ impl Game {
 
     fn start(&self, player: Player) -> Start {
         let (mut players, mut names) =
-            ([Player::External; 2], self.bout.names.each_ref().map(ToString::to_string));
+            ([Player::External; 2], self.room_match.names.each_ref().map(ToString::to_string));
         players[self.side] = player;
         if player == Player::Human {
             names[self.side] = "you".into();
         }
-        Start { opening: self.bout.opening(), mode: MatchMode::Online, players, names }
+        Start { opening: self.room_match.opening(), mode: MatchMode::Online, players, names }
     }
 
     /// The commands for the next tick, or `None` if no tick should run.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Failure, Name, Route, Seat};
 use crate::game::{Rules, Side, Snapshot, v3};
 
-pub(crate) const MOST_MEMBERS: usize = 8;
+pub(crate) const MAX_MEMBERS: usize = 8;
 
 /// The tick rates allowed online. ggrs holds 128 ticks of input, which at a higher rate covers too short a
 /// network delay.
@@ -24,13 +24,13 @@ pub(crate) struct Room {
     /// The rules of the next match.
     pub(super) rules: v3::Rules,
     /// The match in progress, or else the last one played.
-    pub(crate) bout: Option<Bout>,
+    pub(crate) latest_match: Option<RoomMatch>,
 }
 
 /// A person in the room, as everyone sees them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Member {
-    pub(crate) seat: Seat,
+    pub(crate) peer_id: Seat,
     pub(crate) name: Name,
     pub(crate) wins: u16,
     pub(crate) ready: bool,
@@ -42,7 +42,7 @@ pub(crate) struct Member {
 
 /// One match between two members of the room.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Bout {
+pub(crate) struct RoomMatch {
     /// Counts the room's matches, from 1.
     pub(crate) number: u32,
     pub(super) rules: v3::Rules,
@@ -96,7 +96,7 @@ pub(crate) struct MemberState {
 fn are_playable(rules: v3::Rules) -> bool {
     let rules = Rules::from(rules);
     rules.is_playable()
-        && !rules.unguarded
+        && !rules.anti_stall_disabled
         && rules.wall.is_none()
         && TICK_RATES.contains(&rules.tick_rate.get())
 }
@@ -106,18 +106,18 @@ impl Room {
         self.rules.into()
     }
 
-    pub(crate) fn member(&self, seat: Seat) -> Option<&Member> {
-        self.members.iter().find(|member| member.seat == seat)
+    pub(crate) fn member(&self, peer_id: Seat) -> Option<&Member> {
+        self.members.iter().find(|member| member.peer_id == peer_id)
     }
 
-    pub(crate) fn bout_going_on(&self) -> Option<&Bout> {
-        self.bout.as_ref().filter(|bout| bout.end.is_none())
+    pub(crate) fn match_in_progress(&self) -> Option<&RoomMatch> {
+        self.latest_match.as_ref().filter(|room_match| room_match.end.is_none())
     }
 
     /// On-screen text for how the two players of the match in progress are connected.
-    pub(crate) fn way_between_players(&self) -> Option<&'static str> {
-        let players = self.bout_going_on()?.players;
-        let is_relayed = |&seat| self.member(seat).is_some_and(|member| member.route == Route::Relayed);
+    pub(crate) fn route_between_players(&self) -> Option<&'static str> {
+        let players = self.match_in_progress()?.players;
+        let is_relayed = |&peer_id| self.member(peer_id).is_some_and(|member| member.route == Route::Relayed);
         Some(match (players.iter().any(is_relayed), players.contains(&Seat::HOST)) {
             (true, _) => "relayed",
             (false, true) => "direct",
@@ -132,22 +132,24 @@ impl Room {
 
     /// The two members who play as soon as both are ready. `None` during a match.
     pub(crate) fn up_next(&self) -> Option<[&Member; 2]> {
-        let mut queue = self.queue().filter(|_| self.bout_going_on().is_none());
+        let mut queue = self.queue().filter(|_| self.match_in_progress().is_none());
         Some([queue.next()?, queue.next()?])
     }
 
     /// Whether an honest host could have sent this room.
     pub(super) fn is_valid(&self) -> bool {
-        let is_valid = |bout: &Bout| are_playable(bout.rules) && bout.players[0] != bout.players[1];
-        self.members.len() <= MOST_MEMBERS
+        let is_valid = |room_match: &RoomMatch| {
+            are_playable(room_match.rules) && room_match.players[0] != room_match.players[1]
+        };
+        self.members.len() <= MAX_MEMBERS
             && are_playable(self.rules)
-            && self.bout.as_ref().is_none_or(is_valid)
+            && self.latest_match.as_ref().is_none_or(is_valid)
     }
 }
 
-impl Bout {
-    pub(crate) fn side_of(&self, seat: Seat) -> Option<Side> {
-        Side::ALL.into_iter().find(|&side| self.players[side] == seat)
+impl RoomMatch {
+    pub(crate) fn side_of(&self, peer_id: Seat) -> Option<Side> {
+        Side::ALL.into_iter().find(|&side| self.players[side] == peer_id)
     }
 
     pub(super) fn opening(&self) -> Snapshot {

@@ -8,9 +8,9 @@ use super::log::CommandLog;
 use super::net::{Event, Line, Order};
 use super::participation::{MatchReport, Participation};
 use super::room::MemberState;
-use super::room_host::Keeper;
+use super::room_host::RoomHost;
 use super::wire::{self, LogCursor, Message};
-use super::{Code, Failure, Game, Name, Room, Route, Seat, Terms};
+use super::{Code, Failure, MatchConfig, Name, PlayedMatch, Room, Route, Seat};
 use crate::game::{Player, Snapshot};
 
 /// Limits the network events handled in one frame, so that a flood cannot stall the frame.
@@ -20,7 +20,7 @@ const MAX_EVENTS_PER_FRAME: usize = 512;
 const LOG_SEND_INTERVAL: Duration = Duration::from_millis(100);
 
 /// The person or computer player who enters a room from this machine.
-pub(crate) struct Entrant {
+pub(crate) struct LocalMember {
     pub(crate) name: Name,
     pub(crate) player: Player,
     /// The member only watches, and takes no turn.
@@ -28,7 +28,7 @@ pub(crate) struct Entrant {
 }
 
 enum Role {
-    Host(Box<Keeper>),
+    Host(Box<RoomHost>),
     /// This machine has joined another's room.
     Guest {
         route: Route,
@@ -42,31 +42,36 @@ enum Role {
 /// This machine's membership of a room, as its host or as a guest. Removing the resource tells the other
 /// machines and closes the sockets.
 #[derive(Resource)]
-pub(crate) struct Online {
+pub(crate) struct RoomClient {
     pub(super) transport: Box<dyn Line>,
     role: Role,
-    seat: Seat,
+    peer_id: Seat,
     room: Option<Room>,
     pub(super) participation: Participation,
     next_log_send: Duration,
     failure: Option<Failure>,
 }
 
-impl Online {
+impl RoomClient {
     /// Hosts a room. `transport` must be listening for guests who have `code`.
-    pub(crate) fn host(transport: impl Line, code: Code, terms: Terms, entrant: Entrant) -> Self {
-        Self::new(transport, Role::Host(Keeper::new(code, terms).into()), entrant)
+    pub(crate) fn host(
+        transport: impl Line,
+        code: Code,
+        config: MatchConfig,
+        local_member: LocalMember,
+    ) -> Self {
+        Self::new(transport, Role::Host(RoomHost::new(code, config).into()), local_member)
     }
 
-    pub(crate) fn join(transport: impl Line, entrant: Entrant) -> Self {
+    pub(crate) fn join(transport: impl Line, local_member: LocalMember) -> Self {
         Self::new(
             transport,
             Role::Guest { route: Route::Direct, sent_state: None, log_cursor: default() },
-            entrant,
+            local_member,
         )
     }
 
-    fn new(transport: impl Line, role: Role, Entrant { name, player, watches }: Entrant) -> Self {
+    fn new(transport: impl Line, role: Role, LocalMember { name, player, watches }: LocalMember) -> Self {
         let participation = Participation::new(
             player,
             MemberState { name, watches, ready: player != Player::Human, ..default() },
@@ -74,7 +79,7 @@ impl Online {
         Self {
             transport: Box::new(transport),
             role,
-            seat: Seat::HOST,
+            peer_id: Seat::HOST,
             room: None,
             participation,
             next_log_send: default(),
@@ -84,7 +89,7 @@ impl Online {
 
     /// Blocks until the hosted room can be joined. The command line calls this before the first frame.
     pub(crate) fn wait_until_open(&mut self) -> Result<(), Failure> {
-        while self.keeper().is_some_and(|keeper| keeper.directions().is_none()) {
+        while self.room_host().is_some_and(|room_host| room_host.join_info().is_none()) {
             std::thread::sleep(Duration::from_millis(2));
             self.handle_events(Duration::ZERO)?;
         }
@@ -92,9 +97,9 @@ impl Online {
     }
 
     /// The control of the room. `None` on a guest.
-    pub(crate) fn keeper(&mut self) -> Option<&mut Keeper> {
+    pub(crate) fn room_host(&mut self) -> Option<&mut RoomHost> {
         match &mut self.role {
-            Role::Host(keeper) => Some(keeper),
+            Role::Host(room_host) => Some(room_host),
             Role::Guest { .. } => None,
         }
     }
@@ -105,8 +110,8 @@ impl Online {
     }
 
     /// This machine's own ID in the room.
-    pub(crate) fn seat(&self) -> Seat {
-        self.seat
+    pub(crate) fn peer_id(&self) -> Seat {
+        self.peer_id
     }
 
     /// How this guest is connected to the host. `None` on the host.
@@ -123,7 +128,7 @@ impl Online {
     }
 
     /// The match that this machine is playing in, once the other player has answered.
-    pub(crate) fn game(&self) -> Option<&Game> {
+    pub(crate) fn played_match(&self) -> Option<&PlayedMatch> {
         self.participation.game.as_ref().filter(|game| game.has_begun)
     }
 
@@ -132,65 +137,68 @@ impl Online {
     }
 
     /// The report on the last match played or watched here, until the next match starts.
-    pub(crate) fn ending(&self) -> Option<&MatchReport> {
-        self.participation.ending.as_ref()
+    pub(crate) fn match_report(&self) -> Option<&MatchReport> {
+        self.participation.report.as_ref()
     }
 
     /// The last state of the match that has just ended, if both players confirmed it.
     pub(crate) fn result(&self) -> Option<&Snapshot> {
-        self.ending()?.result.as_ref()
+        self.match_report()?.result.as_ref()
     }
 
     /// The win counts of the two players of the match that has just ended, while both are in the room.
     pub(crate) fn wins(&self) -> Option<[u32; 2]> {
-        let [left, right] = self.ending()?.bout.players.map(|seat| self.room()?.member(seat));
+        let [left, right] =
+            self.match_report()?.room_match.players.map(|peer_id| self.room()?.member(peer_id));
         Some([left?, right?].map(|member| member.wins.into()))
     }
 
-    pub(crate) fn wishes(&self) -> &MemberState {
-        &self.participation.wishes
+    pub(crate) fn member_state(&self) -> &MemberState {
+        &self.participation.member_state
     }
 
-    pub(crate) fn wishes_mut(&mut self) -> &mut MemberState {
-        &mut self.participation.wishes
+    pub(crate) fn member_state_mut(&mut self) -> &mut MemberState {
+        &mut self.participation.member_state
     }
 
     /// Whether the next match is waiting only for this machine's member to be ready.
-    pub(crate) fn is_awaited(&self) -> bool {
-        let pair = self.room().and_then(Room::up_next).filter(|_| !self.wishes().ready);
-        pair.is_some_and(|[a, b]| a.seat == self.seat && b.ready || b.seat == self.seat && a.ready)
+    pub(crate) fn is_last_to_be_ready(&self) -> bool {
+        let pair = self.room().and_then(Room::up_next).filter(|_| !self.member_state().ready);
+        pair.is_some_and(|[a, b]| {
+            a.peer_id == self.peer_id && b.ready || b.peer_id == self.peer_id && a.ready
+        })
     }
 
-    pub(crate) fn get_ready(&mut self) {
-        self.participation.wishes.ready = true;
-        self.participation.wishes.watches = false;
+    pub(crate) fn set_ready(&mut self) {
+        self.participation.member_state.ready = true;
+        self.participation.member_state.watches = false;
     }
 
     /// Sets whether this member only watches. Either way, the member is no longer ready.
-    pub(crate) fn sit_out(&mut self, watches: bool) {
-        self.participation.wishes.ready = false;
-        self.participation.wishes.watches = watches;
+    pub(crate) fn set_watching(&mut self, watches: bool) {
+        self.participation.member_state.ready = false;
+        self.participation.member_state.watches = watches;
     }
 
     /// Marks a human player as not ready. A computer player is unaffected.
-    pub(crate) fn step_away(&mut self) {
-        self.participation.wishes.ready &= self.participation.player != Player::Human;
+    pub(crate) fn clear_human_ready(&mut self) {
+        self.participation.member_state.ready &= self.participation.player != Player::Human;
     }
 
     pub(crate) fn give_up(&mut self) {
-        self.participation.game.iter_mut().for_each(Game::give_up);
+        self.participation.game.iter_mut().for_each(PlayedMatch::give_up);
     }
 
     /// Removes a guest from the room. It does nothing unless this machine is the host.
-    pub(crate) fn remove(&mut self, seat: Seat) {
-        if let Role::Host(keeper) = &mut self.role {
-            keeper.kick(seat, &mut *self.transport, &self.participation.log);
+    pub(crate) fn remove(&mut self, peer_id: Seat) {
+        if let Role::Host(room_host) = &mut self.role {
+            room_host.kick(peer_id, &mut *self.transport, &self.participation.log);
         }
     }
 
     /// Stores the room's new state, and starts a new log if the room has a new match.
     fn set_room(&mut self, room: Room) {
-        let match_number = room.bout.as_ref().map_or(0, |bout| bout.number);
+        let match_number = room.latest_match.as_ref().map_or(0, |room_match| room_match.number);
         if match_number != self.participation.log.match_number {
             self.participation.log = CommandLog { match_number, ..default() };
             self.participation.spectator = None;
@@ -207,16 +215,16 @@ impl Online {
                 (Event::Datagram(datagram), _) => {
                     self.participation.game.iter_mut().for_each(|game| game.receive(&datagram, now))
                 }
-                (event, Role::Host(keeper)) => {
-                    keeper.handle_event(event, &mut *self.transport, &mut self.participation.log)
+                (event, Role::Host(room_host)) => {
+                    room_host.handle_event(event, &mut *self.transport, &mut self.participation.log)
                 }
                 (Event::Connected(_), Role::Guest { sent_state, log_cursor, .. }) => {
                     (*sent_state, *log_cursor) = default()
                 }
                 (Event::Route(_, new), Role::Guest { route, .. }) => *route = new,
                 (Event::Said(_, bytes), _) => match wire::decode(&bytes) {
-                    Some(Message::Room(seat, room)) if room.is_valid() && seat != Seat::HOST => {
-                        self.seat = seat;
+                    Some(Message::Room(peer_id, room)) if room.is_valid() && peer_id != Seat::HOST => {
+                        self.peer_id = peer_id;
                         self.set_room(*room);
                     }
                     Some(Message::TickBatch(ticks)) => self.participation.log.add_batch(ticks),
@@ -230,19 +238,22 @@ impl Online {
 
     pub(super) fn receive(&mut self, world: &mut World, now: Duration) {
         let failure = self.handle_events(now).err();
-        if let Role::Host(keeper) = &mut self.role {
-            keeper.set_member_state(Seat::HOST, &self.participation.wishes);
-            let room = keeper.update(&mut *self.transport, &self.participation.log);
-            keeper.send_room(&room, self.room.as_ref() != Some(&room), &mut *self.transport);
+        if let Role::Host(room_host) = &mut self.role {
+            room_host.set_member_state(Seat::HOST, &self.participation.member_state);
+            let room = room_host.update(&mut *self.transport, &self.participation.log);
+            room_host.send_room(&room, self.room.as_ref() != Some(&room), &mut *self.transport);
             self.set_room(room);
         }
         // Follow the match even after a failure: its result may have arrived just before the host closed the
         // room.
-        if let Some(bout) = self.room.as_ref().and_then(|room| room.bout.as_ref()) {
-            self.participation.follow(world, bout, self.seat, now);
+        if let Some(room_match) = self.room.as_ref().and_then(|room| room.latest_match.as_ref()) {
+            self.participation.follow(world, room_match, self.peer_id, now);
         }
-        let plays_the_host =
-            self.participation.game.as_ref().is_some_and(|game| game.bout.side_of(Seat::HOST).is_some());
+        let plays_the_host = self
+            .participation
+            .game
+            .as_ref()
+            .is_some_and(|game| game.room_match.side_of(Seat::HOST).is_some());
         self.failure = failure.map(|failure| match failure {
             Failure::Closed if plays_the_host => Failure::Left,
             other => other,
@@ -250,7 +261,7 @@ impl Online {
     }
 
     pub(super) fn send(&mut self, now: Duration) {
-        let (transport, Participation { game, wishes, log, .. }) =
+        let (transport, Participation { game, member_state, log, .. }) =
             (&mut *self.transport, &mut self.participation);
         game.iter_mut().for_each(|game| game.send(transport, now));
         let is_log_due = now >= self.next_log_send;
@@ -258,17 +269,18 @@ impl Online {
             self.next_log_send = now + LOG_SEND_INTERVAL;
         }
         match &mut self.role {
-            Role::Host(keeper) if is_log_due => keeper.send_log(transport, log),
+            Role::Host(room_host) if is_log_due => room_host.send_log(transport, log),
             Role::Host(_) => {}
             Role::Guest { sent_state, log_cursor, .. } => {
-                let reports =
-                    is_log_due && game.as_ref().is_some_and(|game| game.bout.reporter() == self.seat);
+                let reports = is_log_due
+                    && game.as_ref().is_some_and(|game| game.room_match.reporter() == self.peer_id);
                 let ticks = reports.then(|| log.next_message(log_cursor)).flatten();
-                let has_changed = sent_state.replace(wishes.clone()).as_ref() != Some(wishes);
-                let wishes = has_changed.then(|| wire::encode(&Message::MemberState(wishes.clone())));
+                let has_changed = sent_state.replace(member_state.clone()).as_ref() != Some(member_state);
+                let member_state =
+                    has_changed.then(|| wire::encode(&Message::MemberState(member_state.clone())));
                 ticks
                     .into_iter()
-                    .chain(wishes)
+                    .chain(member_state)
                     .for_each(|message| transport.order(Order::Say(Seat::HOST, message)));
             }
         }

@@ -9,7 +9,7 @@ use ggrs::{DesyncDetection, GgrsError, GgrsEvent, GgrsRequest, P2PSession, Playe
 
 use super::Failure;
 use super::guard::{self, Body, SessionFrames};
-use crate::game::{Ledger, ModState, PaddleCommand, PaddleCommands, Side, Snapshot, rerun, rewind, v2};
+use crate::game::{ModState, PaddleCommand, PaddleCommands, Side, Snapshot, TickHistory, rerun, rewind, v2};
 
 /// The prediction window is one second divided by this: a player predicts the other's commands for up to half
 /// a second, and then waits. That is long enough for TCP to resend a packet lost on the way to a relay.
@@ -214,7 +214,7 @@ impl RollbackSession {
         }
         self.ticks += u64::from(new_tick.is_some());
         self.stalls += u64::from(new_tick.is_none() && self.outcome.is_none());
-        world.resource_mut::<Ledger>().known_ticks = Some((self.ggrs.confirmed_frame() + 1) as u64);
+        world.resource_mut::<TickHistory>().known_ticks = Some((self.ggrs.confirmed_frame() + 1) as u64);
         Ok(new_tick)
     }
 }

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::log::CommandLog;
-use super::room::Bout;
+use super::room::RoomMatch;
 use crate::game::{MatchMode, PaddleCommand, Snapshot, Start, run_tick};
 
 /// The log grows in bursts, so a spectator buffers one second of ticks divided by this.
@@ -21,8 +21,8 @@ pub(super) struct Spectator {
 }
 
 impl Spectator {
-    pub(super) fn begin(world: &mut World, bout: &Bout) -> Self {
-        let (opening, names) = (bout.opening(), bout.names.each_ref().map(ToString::to_string));
+    pub(super) fn begin(world: &mut World, room_match: &RoomMatch) -> Self {
+        let (opening, names) = (room_match.opening(), room_match.names.each_ref().map(ToString::to_string));
         Start { names, ..Start::unattended(opening, MatchMode::Spectating) }.apply(world);
         Self { tick: 0, tick_rate: opening.rules.tick_rate.get().into(), is_buffering: true }
     }

@@ -20,7 +20,7 @@ fn rumble(
     players: Res<Players>,
     mut requests: MessageWriter<GamepadRumbleRequest>,
 ) {
-    for event in cues.read().filter(|cue| devices.rumble && !cue.again) {
+    for event in cues.read().filter(|cue| devices.rumble && !cue.slow_motion) {
         let (side, milliseconds, strength) = match event.happened {
             Happened::Hit(side) => (side, 60, 0.25),
             Happened::Smash(side) => (side, 110, 0.9),

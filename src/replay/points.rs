@@ -17,7 +17,7 @@ pub(crate) struct Point {
     pub(crate) ticks: Range<u64>,
     pub(crate) seconds: f64,
     /// How worth watching the point is, from its hits and swings. An unfinished point has 0.
-    pub(crate) merit: f32,
+    pub(crate) rating: f32,
 }
 
 impl Replay {
@@ -46,12 +46,12 @@ impl Replay {
         Point {
             ticks: from.tick..to.game.tick,
             seconds,
-            merit: (1 + hits + swings.min(hits / 2)) as f32 * weight,
+            rating: (1 + hits + swings.min(hits / 2)) as f32 * weight,
         }
     }
 }
 
 /// The index of the highest-rated point. The latest point wins a tie.
 pub(crate) fn best(points: &[Point]) -> Option<usize> {
-    (0..points.len()).max_by(|&a, &b| points[a].merit.total_cmp(&points[b].merit))
+    (0..points.len()).max_by(|&a, &b| points[a].rating.total_cmp(&points[b].rating))
 }

@@ -10,8 +10,8 @@ use bevy::prelude::*;
 use super::format::{Chunk, Encoder, Header, MAX_MEGABYTES, MAX_RALLY_TICKS, MAX_SECONDS, Rally, VERSION};
 use super::sinks::{Recordings, Sink};
 use super::{Replay, ReplayError};
-use crate::game::{Ledger, MatchBegan, PaddleCommand, Player, Snapshot, TickSystems};
-use crate::storage::{Disk, SaveSystems, Saver, complain};
+use crate::game::{MatchBegan, PaddleCommand, Player, Snapshot, TickHistory, TickSystems};
+use crate::storage::{Disk, SaveSystems, Saver, print_stderr};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(FixedPostUpdate, record_ticks.after(TickSystems::Announce))
@@ -46,8 +46,10 @@ pub fn record(world: &mut World, path: impl AsRef<Path>) -> io::Result<()> {
 pub fn finish_recording(world: &mut World) -> io::Result<()> {
     let problem = world.get_resource_mut::<Recorder>().and_then(|mut recorder| {
         recorder.finish();
-        let errors = recorder.savers.iter().filter_map(|saver| saver.upgrade()?.finish().err());
-        errors.last().or_else(|| recorder.take_problem())
+        // Every saver must finish, even after one has failed.
+        let mut errors =
+            Vec::from_iter(recorder.savers.iter().filter_map(|saver| saver.upgrade()?.finish().err()));
+        errors.pop().or_else(|| recorder.take_problem())
     });
     // Recordings of earlier matches may still be waiting to be written.
     if let Some(mut disk) = world.get_resource_mut::<Disk>() {
@@ -212,13 +214,13 @@ impl Drop for Recorder {
     fn drop(&mut self) {
         self.finish();
         while let Some(problem) = self.take_problem() {
-            complain(problem);
+            print_stderr(problem);
         }
     }
 }
 
-fn record_ticks(mut recorder: If<ResMut<Recorder>>, ledger: Res<Ledger>) {
-    for played in &ledger.settled {
+fn record_ticks(mut recorder: If<ResMut<Recorder>>, ledger: Res<TickHistory>) {
+    for played in &ledger.newly_confirmed {
         recorder.tick(played.commands, played.after);
     }
 }

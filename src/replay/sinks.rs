@@ -9,7 +9,7 @@ use bevy::prelude::*;
 
 use super::Library;
 use super::library::{first_free, numbered};
-use crate::storage::{LockedFolder, Saver, complain};
+use crate::storage::{LockedFolder, Saver, print_stderr};
 
 /// Where matches are recorded while the program runs. If this resource exists, each match is also kept in
 /// memory so that it can be watched again.
@@ -26,7 +26,7 @@ pub(crate) struct Recordings {
 
 impl Recordings {
     /// Sets the `--record` path. Fails at once, not when the match begins, if `path` cannot be written.
-    pub(crate) fn name(&mut self, path: &Path) -> io::Result<()> {
+    pub(crate) fn set_record_path(&mut self, path: &Path) -> io::Result<()> {
         let existed = path.symlink_metadata().is_ok();
         let file = File::options().write(true).create(true).truncate(false).open(path)?;
         self.existing = existed.then_some(file);
@@ -90,7 +90,7 @@ impl Sink {
                 let free = first_free(path, *number);
                 let file = folder.write(&free, bytes)?;
                 if free != wanted {
-                    complain(format_args!(
+                    print_stderr(format_args!(
                         "{} exists, so this match goes to {}",
                         wanted.display(),
                         free.display()

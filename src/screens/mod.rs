@@ -15,16 +15,16 @@ pub(crate) mod tests;
 
 use bevy::prelude::*;
 
-use menus::backdrop::{leave_for, start_backdrop};
+use menus::backdrop::{quit_to, start_backdrop};
 pub(crate) use menus::lab::open_lab;
 pub(crate) use online::lobby::wait_for_others;
 
 use crate::game::{MatchBegan, MatchMode};
-use crate::online::Online;
+use crate::online::RoomClient;
 use crate::replay::{Recorder, Recordings};
 use crate::ui::Notice;
 pub(crate) use screen::Screen;
-use screen::{Screens, Seeds, minutes_and_seconds, show, start_local_match};
+use screen::{AddScreen, SeedSource, minutes_and_seconds, show, start_local_match};
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_state::<Screen>()
@@ -46,9 +46,9 @@ pub(crate) fn plugin(app: &mut App) {
 /// Switches to the screen that shows a new match, whichever code started the match.
 fn show_match(start: On<MatchBegan>, shown: Res<State<Screen>>, mut screen: ResMut<NextState<Screen>>) {
     match start.mode {
-        MatchMode::Replay => screen.set(Screen::Watching),
+        MatchMode::Replay => screen.set(Screen::ReplayViewer),
         // A spectator on one of the room's subpages stays there, and sees the match beside the menu.
-        MatchMode::Spectating if shown.is_in_a_room() && **shown != Screen::Room => {}
+        MatchMode::Spectating if shown.is_room_page() && **shown != Screen::Room => {}
         mode if mode.info().is_foreground => screen.set(Screen::Playing),
         _ => {}
     }
@@ -60,6 +60,6 @@ fn report_recording_problem(mut recorder: If<ResMut<Recorder>>, mut notices: Mes
 
 /// Closes the connection and the recording on exit. Some platforms end the process without dropping the app.
 fn shut_down(mut commands: Commands) {
-    commands.remove_resource::<Online>();
+    commands.remove_resource::<RoomClient>();
     commands.remove_resource::<Recorder>();
 }

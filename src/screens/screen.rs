@@ -44,7 +44,7 @@ pub(crate) enum Screen {
     /// Asks for confirmation before deleting a replay.
     DeleteReplay,
     /// Plays a replay, with playback controls.
-    Watching,
+    ReplayViewer,
     /// The progress and outcome of saving a point as a GIF.
     SavingClip,
     /// The interactive demonstration of game loop timing.
@@ -62,35 +62,35 @@ pub(crate) enum Screen {
     /// The host's settings for the room's matches.
     RoomRules,
     /// The host's list of guests to remove from the room.
-    Remove,
+    RemoveGuest,
     /// Explains why the connection failed or ended.
-    Failed,
+    ConnectionFailed,
     /// The workshop's list of courts.
     Workshop,
     /// The court editor.
     Editor,
     /// Asks for the name of a court.
-    Naming,
+    NameCourt,
     /// Asks whether to save or discard an edited court.
-    Unsaved,
+    UnsavedCourt,
     /// Asks for confirmation before deleting a court.
     DeleteCourt,
 }
 
 impl Screen {
     /// Whether this is one of an online room's menu pages. The screens of its matches are not.
-    pub(super) fn is_in_a_room(self) -> bool {
-        matches!(self, Self::Waiting | Self::Room | Self::RoomRules | Self::Remove)
+    pub(super) fn is_room_page(self) -> bool {
+        matches!(self, Self::Waiting | Self::Room | Self::RoomRules | Self::RemoveGuest)
     }
 }
 
 /// Extends [`App`] with the registration of screens.
-pub(super) trait Screens {
+pub(super) trait AddScreen {
     /// Runs the system `page`, which builds the menu and handles its input, while `screen` is shown.
     fn add_screen<M>(&mut self, screen: Screen, page: impl IntoSystem<(), (), M>) -> &mut Self;
 }
 
-impl Screens for App {
+impl AddScreen for App {
     fn add_screen<M>(&mut self, screen: Screen, page: impl IntoSystem<(), (), M>) -> &mut Self {
         self.add_systems(Update, IntoSystem::into_system(page).run_if(in_state(screen)).in_set(MenuSystems))
     }
@@ -103,9 +103,9 @@ pub(super) fn show(screen: Screen) -> impl FnOnce(&mut World) {
 
 /// Generates the seeds of matches that the menus start. Tests insert one with a fixed seed.
 #[derive(Resource)]
-pub(super) struct Seeds(pub(super) Random);
+pub(super) struct SeedSource(pub(super) Random);
 
-impl Seeds {
+impl SeedSource {
     pub(super) fn next(world: &mut World) -> u64 {
         world.get_resource_or_insert_with(|| Self(Random::new(random()))).0.next_u64()
     }
@@ -114,7 +114,7 @@ impl Seeds {
 /// A command that starts a local match between `players`, with the rules from the settings.
 pub(super) fn start_local_match(players: [Player; 2]) -> impl FnOnce(&mut World) {
     move |world| {
-        let seed = Seeds::next(world);
+        let seed = SeedSource::next(world);
         start_match(world, seed, players);
     }
 }

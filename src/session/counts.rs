@@ -9,9 +9,11 @@ use std::sync::Arc;
 use bevy::prelude::*;
 use toml_edit::{DocumentMut, Item, Key};
 
-use crate::storage::{Format, Saver, TomlFile, number, plain, quoted, set_aside_if_zeroed, spelled};
+use crate::storage::{
+    Format, Saver, TomlFile, matching_key, normalize_name, number, quoted, set_aside_if_zeroed,
+};
 
-const FORMAT: Format = Format { newest: 1, most_bytes: 1_000_000 };
+const FORMAT: Format = Format { newest_version: 1, max_bytes: 1_000_000 };
 pub(super) const MAX_COUNT: u32 = 999_999_999;
 
 /// The tables that a file may have, each with its allowed keys. An empty list means that the keys are dates.
@@ -22,7 +24,7 @@ pub(super) type Change = (&'static str, String, u32);
 
 /// Whether new values are added to this counter. Every other counter keeps the highest value seen.
 fn is_cumulative(key: &str) -> bool {
-    ["wins", "losses"].contains(&plain(key).as_str())
+    ["wins", "losses"].contains(&normalize_name(key).as_str())
 }
 
 fn merged(key: &str, old: u32, value: u32) -> u32 {
@@ -32,7 +34,7 @@ fn merged(key: &str, old: u32, value: u32) -> u32 {
 /// The counters of one progress file, in memory.
 #[derive(Default)]
 pub(super) struct Counts {
-    /// Counters by table name and then key, both normalised with [`plain`].
+    /// Counters by table name and then key, both normalised with [`normalize_name`].
     tables: BTreeMap<String, BTreeMap<String, u32>>,
     /// Writes changes to the file. If `None`, the counters are kept only in memory.
     pub(super) saver: Option<Arc<Saver<Change>>>,
@@ -54,9 +56,12 @@ impl Counts {
                 return (counts, vec![format!("cannot use {}: {error}. {advice}", path.display())]);
             }
         };
-        let mut problems = file.flaws();
+        let mut problems = file.general_problems();
         for (name, item) in file.document.iter().filter(|&(name, _)| name != "version") {
-            let keys = schema.iter().find(|(known, _)| plain(known) == plain(name)).map(|(_, keys)| keys);
+            let keys = schema
+                .iter()
+                .find(|(known, _)| normalize_name(known) == normalize_name(name))
+                .map(|(_, keys)| keys);
             let Some((keys, table)) = keys.zip(item.as_table_like()) else {
                 let known = Vec::from_iter(schema.iter().map(|(known, _)| *known)).join("], [");
                 let span = file.document.key(name).and_then(Key::span);
@@ -69,9 +74,12 @@ impl Counts {
             for (key, item) in table.iter() {
                 let count =
                     item.as_value().and_then(number).filter(|count| *count >= 0.0 && count.fract() == 0.0);
-                let problem = if keys.is_empty() && plain(key).parse::<jiff::civil::Date>().is_err() {
+                let problem = if keys.is_empty() && normalize_name(key).parse::<jiff::civil::Date>().is_err()
+                {
                     format!("{} is not a date, such as 2027-01-31", quoted(key))
-                } else if !keys.is_empty() && keys.iter().all(|known| plain(known) != plain(key)) {
+                } else if !keys.is_empty()
+                    && keys.iter().all(|known| normalize_name(known) != normalize_name(key))
+                {
                     format!("there is no key {} here; there are {}", quoted(key), keys.join(", "))
                 } else {
                     count.inspect(|&count| counts.merge(name, key, count as u32));
@@ -87,16 +95,17 @@ impl Counts {
     }
 
     fn merge(&mut self, table: &str, key: &str, value: u32) {
-        let count = self.tables.entry(plain(table)).or_default().entry(plain(key)).or_default();
+        let count =
+            self.tables.entry(normalize_name(table)).or_default().entry(normalize_name(key)).or_default();
         *count = merged(key, *count, value);
     }
 
     pub(super) fn get(&self, table: &str, key: &str) -> Option<u32> {
-        self.tables.get(&plain(table))?.get(&plain(key)).copied()
+        self.tables.get(&normalize_name(table))?.get(&normalize_name(key)).copied()
     }
 
     pub(super) fn all(&self, table: &str) -> impl Iterator<Item = (&String, &u32)> {
-        self.tables.get(&plain(table)).into_iter().flatten()
+        self.tables.get(&normalize_name(table)).into_iter().flatten()
     }
 
     /// Applies `changes` in memory, and queues them to be merged into the current contents of the file.
@@ -118,9 +127,9 @@ fn saver(path: &Path) -> Arc<Saver<Change>> {
 
 /// Merges one change into `document`, keeping the spelling of names that the file already has.
 fn write(document: &mut DocumentMut, (name, key, value): &Change) -> io::Result<()> {
-    let name = spelled(document.as_table(), name);
+    let name = matching_key(document.as_table(), name);
     let table = document.get(&name).and_then(Item::as_table_like);
-    let key_in_file = table.map_or(key.clone(), |table| spelled(table, key));
+    let key_in_file = table.map_or(key.clone(), |table| matching_key(table, key));
     let old = table.and_then(|table| number(table.get(&key_in_file)?.as_value()?)).unwrap_or(0.0) as u32;
     TomlFile::set(document, &name, &key_in_file, i64::from(merged(key, old, *value)).into())
 }

@@ -11,7 +11,7 @@ use crate::settings::Settings;
 
 /// The number of matches up to and including the first against the top rival. Later matches are against the
 /// same rival with a longer paddle.
-pub(crate) const CLIMB: u32 = 6;
+pub(crate) const MATCHES_TO_TOP_RIVAL: u32 = 6;
 
 /// How many of the built-in courts a run chooses from. Changing this would change the run of every date.
 const COURT_COUNT: usize = 14;
@@ -55,7 +55,7 @@ pub(crate) struct Today(pub(crate) Date);
 
 impl Today {
     /// The date in `fixed` if there is one, or else the local date from the system clock.
-    pub(crate) fn or_by_the_clock(fixed: Option<&Self>) -> Date {
+    pub(crate) fn or_system_date(fixed: Option<&Self>) -> Date {
         fixed.map_or_else(|| TIME_ZONE.to_datetime(jiff::Timestamp::now()).date(), |today| today.0)
     }
 }
@@ -72,13 +72,13 @@ pub(crate) struct Run {
 }
 
 /// The setup of one match in a daily run.
-pub(crate) struct Bout {
+pub(crate) struct DailyMatch {
     pub(crate) rival: Player,
     pub(crate) court: Court,
     pub(crate) twist: Twist,
     pub(crate) seed: u64,
     /// The length of the rival's paddle, in percent.
-    pub(crate) reach: u16,
+    pub(crate) rival_paddle_percent: u16,
 }
 
 /// The numbers below `count`, in a random order.
@@ -94,27 +94,27 @@ impl Run {
     }
 
     /// The match that follows `self.won` wins.
-    pub(crate) fn bout(self) -> Bout {
+    pub(crate) fn next_match(self) -> DailyMatch {
         let Self { date, won, .. } = self;
         let mut random = Random::new((i64::from(date.year()) * 1000 + i64::from(date.day_of_year())) as u64);
         let (top, index) = (Player::RIVALS.len() - 1, won as usize);
-        let mut rungs = shuffled(top, &mut random)[..CLIMB as usize - 1].to_vec();
+        let mut rungs = shuffled(top, &mut random)[..MATCHES_TO_TOP_RIVAL as usize - 1].to_vec();
         rungs.sort_unstable();
-        Bout {
+        DailyMatch {
             rival: Player::RIVALS[*rungs.get(index).unwrap_or(&top)],
             court: Court::built_in()
                 .nth(shuffled(COURT_COUNT, &mut random)[index % COURT_COUNT])
                 .unwrap_or_default(),
             twist: TWISTS[shuffled(TWISTS.len(), &mut random)[index % TWISTS.len()]],
             seed: random.next_u64().wrapping_add(won.into()),
-            reach: 100 + 20 * won.saturating_sub(CLIMB - 1).min(5) as u16,
+            rival_paddle_percent: 100 + 20 * won.saturating_sub(MATCHES_TO_TOP_RIVAL - 1).min(5) as u16,
         }
     }
 
     /// A one-line summary of the run for the player to share. `streak` is the number of days played in a row.
-    pub(crate) fn line(self, streak: usize) -> String {
-        let name = |won| crate::ui::capitalised(Self { won, ..self }.bout().rival.name());
-        let beaten = Vec::from_iter((0..self.won.min(CLIMB)).map(name)).join(", ");
+    pub(crate) fn share_text(self, streak: usize) -> String {
+        let name = |won| crate::ui::capitalised(Self { won, ..self }.next_match().rival.name());
+        let beaten = Vec::from_iter((0..self.won.min(MATCHES_TO_TOP_RIVAL)).map(name)).join(", ");
         let beaten_list = if beaten.is_empty() { beaten } else { format!(" ({beaten})") };
         let adjusted = if self.is_adjusted { " With adjusted speed or paddles." } else { "" };
         let Self { date, won, .. } = self;
@@ -125,13 +125,14 @@ impl Run {
     }
 }
 
-impl Bout {
+impl DailyMatch {
     /// The rules of this match, with the rival playing on `side`.
     pub(crate) fn rules(&self, side: Side, settings: &Settings) -> Rules {
         let points = Points::clamped(3);
         let mut rules = settings.adjusted(Rules { points, layout: self.court, ..Rules::of(Style::Arcade) });
         rules.tuning.win_by = 1;
-        rules.paddle_size[side] = PaddleSize::clamped(rules.paddle_size[side].get() * self.reach / 100);
+        rules.paddle_size[side] =
+            PaddleSize::clamped(rules.paddle_size[side].get() * self.rival_paddle_percent / 100);
         (self.twist.apply)(&mut rules);
         rules
     }
@@ -146,7 +147,7 @@ mod tests {
 
     #[test]
     fn a_date_gives_the_same_run_everywhere() {
-        let daily_match = Run::new(date(2027, 1, 31), 2).bout();
+        let daily_match = Run::new(date(2027, 1, 31), 2).next_match();
         assert_eq!(
             (daily_match.rival.name(), daily_match.court.name(), daily_match.twist.name, daily_match.seed),
             ("juno", "breakout", "long paddles and a fast ball", 17_029_905_182_286_523_112)
@@ -157,9 +158,13 @@ mod tests {
     fn each_date_has_a_unique_run_with_ever_stronger_rivals_and_playable_rules() {
         let (settings, mut runs) = (Settings::default(), std::collections::HashSet::new());
         for date in date(2027, 1, 1).series(1.day()).take(365).chain([Date::MIN, Date::MAX]) {
-            let matches = Vec::from_iter((0..CLIMB + 5).map(|won| Run::new(date, won).bout()));
-            let strength = |daily_match: &Bout| {
-                (Player::RIVALS.iter().position(|&rival| rival == daily_match.rival), daily_match.reach)
+            let matches =
+                Vec::from_iter((0..MATCHES_TO_TOP_RIVAL + 5).map(|won| Run::new(date, won).next_match()));
+            let strength = |daily_match: &DailyMatch| {
+                (
+                    Player::RIVALS.iter().position(|&rival| rival == daily_match.rival),
+                    daily_match.rival_paddle_percent,
+                )
             };
             assert!(matches.windows(2).all(|pair| strength(&pair[0]) < strength(&pair[1])), "{date}");
             assert!(

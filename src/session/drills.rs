@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::tally::MIN_CURVE_SPIN;
-use crate::computer::Order;
+use crate::computer::ShotRequest;
 use crate::content::Lesson;
 use crate::game::{COURT, GameEvent, Happened, Random, Returns, Rules, Side, Style};
 use crate::settings::Settings;
@@ -12,8 +12,8 @@ use crate::settings::Settings;
 const TARGET_POINTS: u32 = 1;
 const BULLSEYE_POINTS: u32 = 3;
 
-pub(crate) const BALLS: u32 = 10;
-pub(crate) const PERFECT: u32 = BALLS * BULLSEYE_POINTS;
+pub(crate) const BALLS_PER_DRILL: u32 = 10;
+pub(crate) const PERFECT_SCORE: u32 = BALLS_PER_DRILL * BULLSEYE_POINTS;
 
 /// The number of balls that the computer plays in a demonstration.
 const DEMO_BALLS: u32 = 3;
@@ -23,7 +23,7 @@ const DEMO_BALLS: u32 = 3;
 pub(crate) struct Drill {
     pub(crate) lesson: Lesson,
     /// Whether the computer is playing the drill as a demonstration.
-    pub(crate) is_shown: bool,
+    pub(crate) is_demo: bool,
     /// The player's best score before this attempt.
     pub(crate) best_before: u32,
     /// Balls played so far.
@@ -37,11 +37,11 @@ pub(crate) struct Drill {
 }
 
 impl Drill {
-    pub(crate) fn new(lesson: Lesson, is_shown: bool, best_before: u32, seed: u64) -> Self {
+    pub(crate) fn new(lesson: Lesson, is_demo: bool, best_before: u32, seed: u64) -> Self {
         let random = Random::new(seed);
         let mut drill = Self {
             lesson,
-            is_shown,
+            is_demo,
             best_before,
             played: 0,
             score: 0,
@@ -69,7 +69,7 @@ impl Drill {
 
     /// The total number of balls in this drill.
     pub(crate) fn balls(&self) -> u32 {
-        if self.is_shown { DEMO_BALLS } else { BALLS }
+        if self.is_demo { DEMO_BALLS } else { BALLS_PER_DRILL }
     }
 
     pub(crate) fn is_over(&self) -> bool {
@@ -77,27 +77,28 @@ impl Drill {
     }
 
     /// The heights of the whole target and of its bullseye, in court units.
-    pub(crate) fn heights(&self) -> [f32; 2] {
+    pub(crate) fn target_heights(&self) -> [f32; 2] {
         let whole = if self.lesson == Lesson::Aim { 330.0 } else { 420.0 };
         [whole, whole / 3.0]
     }
 
     /// Moves the target to a random position on the other half of the wall.
     fn move_target(&mut self) {
-        let max_offset = (COURT.y - self.heights()[0]) / 2.0;
+        let max_offset = (COURT.y - self.target_heights()[0]) / 2.0;
         self.target = -self.target.signum() * max_offset * (0.3 + 0.7 * self.random.unit());
     }
 
     /// The shot that the computer should play to demonstrate the drill.
-    pub(crate) fn order(&self) -> Order {
+    pub(crate) fn order(&self) -> ShotRequest {
         let (curve, smash) = (self.lesson == Lesson::Curve, self.lesson == Lesson::Smash);
-        Order { height: Some(self.target), curve, smash }
+        ShotRequest { height: Some(self.target), curve, smash }
     }
 
     /// Updates the drill with `event`. If the event finishes a ball, returns the feedback text and the points
     /// scored. `wall` is the side that the wall is on.
     pub(crate) fn judge(&mut self, event: &GameEvent, wall: Side) -> Option<(&'static str, u32)> {
-        let [whole, bullseye] = self.heights().map(|height| (event.at.y - self.target).abs() <= height / 2.0);
+        let [whole, bullseye] =
+            self.target_heights().map(|height| (event.at.y - self.target).abs() <= height / 2.0);
         let verdict = match (event.happened, self.lesson) {
             _ if self.is_over() => return None,
             (Happened::Hit(side), lesson) if side != wall => {

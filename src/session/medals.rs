@@ -3,13 +3,13 @@
 
 use super::ladder::{Ladder, Record};
 use super::records::{MEDAL_KEYS, Records};
-use super::tally::{Shots, Tally};
+use super::tally::{ShotCounts, Tally};
 use crate::content::{Feat, Rival};
 use crate::game::{Match, Player, Side};
 
 /// The on-screen requirement for each medal of the rival on `rung`.
-pub(crate) fn terms(rung: usize) -> [String; 3] {
-    let rival = Rival::on(rung);
+pub(crate) fn requirements(rung: usize) -> [String; 3] {
+    let rival = Rival::on_rung(rung);
     let feat = match rival.feat {
         Feat::Shutout => "Win without losing a point".into(),
         Feat::Curves(count) => format!("Win with {count} curves"),
@@ -27,7 +27,7 @@ pub(crate) fn terms(rung: usize) -> [String; 3] {
 /// results imply. With no losses, the best rally must have been in a win.
 pub(crate) fn held(rung: usize, ladder: &Ladder, records: &Records) -> [bool; 3] {
     let Record { wins, losses, best_rally } = ladder.record(rung);
-    let implied = [wins > 0, wins > 0 && losses == 0 && best_rally >= Rival::on(rung).rally, false];
+    let implied = [wins > 0, wins > 0 && losses == 0 && best_rally >= Rival::on_rung(rung).rally, false];
     [0, 1, 2].map(|medal| {
         implied[medal] || records.0.get(Player::RIVALS[rung].name(), MEDAL_KEYS[medal]) > Some(0)
     })
@@ -39,7 +39,7 @@ pub(crate) fn count(ladder: &Ladder, records: &Records) -> usize {
 }
 
 /// Which medals the player on `side` earned in the finished match `game`.
-fn earned(rival: &Rival, game: &Match, side: Side, shots: Shots) -> [bool; 3] {
+fn earned(rival: &Rival, game: &Match, side: Side, shots: ShotCounts) -> [bool; 3] {
     let feat = match rival.feat {
         Feat::Shutout => game.score[side.opposite()] == 0,
         Feat::Curves(count) => shots.curves >= count,
@@ -55,13 +55,14 @@ fn earned(rival: &Rival, game: &Match, side: Side, shots: Shots) -> [bool; 3] {
 
 /// Saves the result and medals of a ladder match that the player on `side` has finished. Returns which medals
 /// are new.
-pub(crate) fn finish(
+pub(crate) fn record_match(
     rung: usize,
     (game, side, tally): (&Match, Side, &Tally),
     ladder: &mut Ladder,
     records: &mut Records,
 ) -> [bool; 3] {
-    let (before, now) = (held(rung, ladder, records), earned(Rival::on(rung), game, side, tally.shots[side]));
+    let (before, now) =
+        (held(rung, ladder, records), earned(Rival::on_rung(rung), game, side, tally.shots[side]));
     // Store the earlier medals too, because after a loss the ladder no longer implies the rally medal.
     let to_store = (0..3).filter(|&medal| before[medal] || now[medal]);
     records

@@ -10,14 +10,14 @@ pub(super) const MIN_CURVE_SPIN: f32 = 0.5;
 /// The shot statistics of the current match.
 #[derive(Debug, Default, Clone, Copy)]
 pub(crate) struct Tally {
-    pub(crate) shots: [Shots; 2],
+    pub(crate) shots: [ShotCounts; 2],
     /// The side whose smash is in flight, if any.
     smashed_by: Option<Side>,
 }
 
 /// One side's statistics in a match.
 #[derive(Debug, Default, Clone, Copy)]
-pub(crate) struct Shots {
+pub(crate) struct ShotCounts {
     pub(crate) aimed: u32,
     pub(crate) curves: u32,
     pub(crate) swings: u32,
@@ -33,7 +33,7 @@ pub(crate) struct Shots {
 }
 
 impl Tally {
-    pub(crate) fn note(&mut self, event: &GameEvent) {
+    pub(crate) fn count_event(&mut self, event: &GameEvent) {
         match event.happened {
             Happened::Serve => self.smashed_by = None,
             Happened::Swing(side) => self.shots[side].swings += 1,

@@ -27,7 +27,7 @@ pub(crate) struct Field {
     pub(crate) label: &'static str,
     pub(crate) help: &'static str,
     /// The values that a menu offers for a numeric setting. The file accepts any value in range.
-    pub(crate) stops: &'static [u16],
+    pub(crate) menu_values: &'static [u16],
     /// The suffix that menus show after the value, such as "%".
     pub(crate) unit: &'static str,
     pub(crate) get: fn(&Settings) -> &dyn Value,
@@ -40,13 +40,13 @@ macro_rules! field {
     ($table:ident $key:literal, [$($place:tt)+], $label:literal, $help:literal) => {
         field!($table $key, [$($place)+], $label, $help, &[], "")
     };
-    ($table:ident $key:literal, [$($place:tt)+], $label:literal, $help:literal, $stops:expr, $unit:literal) => {
+    ($table:ident $key:literal, [$($place:tt)+], $label:literal, $help:literal, $menu_values:expr, $unit:literal) => {
         Field {
             table: Table::$table,
             key: $key,
             label: $label,
             help: $help,
-            stops: $stops,
+            menu_values: $menu_values,
             unit: $unit,
             get: |settings| &settings.$($place)+,
             get_mut: |settings| &mut settings.$($place)+,
@@ -126,39 +126,39 @@ impl Table {
 
 impl Field {
     /// This setting's value as the file has it, without quotes.
-    pub(crate) fn spelled(&self, settings: &Settings) -> String {
+    pub(crate) fn value_text(&self, settings: &Settings) -> String {
         (self.get)(settings).to_text()
     }
 
     /// The action that this setting binds a key to, or `None` if it is not in the `[keys]` table.
     pub(crate) fn binding(&self, settings: &Settings) -> Option<Binding> {
         let has_same_key =
-            |binding: &Binding| self.spelled(settings) == settings.bindings.key(*binding).name();
+            |binding: &Binding| self.value_text(settings) == settings.bindings.key(*binding).name();
         Bindings::all().find(has_same_key).filter(|_| self.table == Table::Keys)
     }
 
     pub(super) fn differs(&self, a: &Settings, b: &Settings) -> bool {
-        self.spelled(a) != self.spelled(b)
+        self.value_text(a) != self.value_text(b)
     }
 
     /// Copies this one setting from `from` to `to`.
     pub(crate) fn copy(&self, from: &Settings, to: &mut Settings) {
-        (self.get_mut)(to).read(&self.spelled(from));
+        (self.get_mut)(to).read(&self.value_text(from));
     }
 
     /// Names what else uses this setting's key or button: another setting's key, or "the menu" for Esc.
-    pub(crate) fn taken_by(&self, settings: &Settings) -> Option<&'static str> {
+    pub(crate) fn conflict_name(&self, settings: &Settings) -> Option<&'static str> {
         // Esc always opens the menu, so only the pause action may have it.
-        if self.table == Table::Keys && self.key != "pause" && self.spelled(settings) == "Esc" {
+        if self.table == Table::Keys && self.key != "pause" && self.value_text(settings) == "Esc" {
             return Some("the menu");
         }
-        self.clash(settings).map(|other| other.key)
+        self.conflicting_field(settings).map(|other| other.key)
     }
 
     /// Another setting that is bound to the same key or button as this setting.
-    pub(crate) fn clash(&self, settings: &Settings) -> Option<&'static Field> {
+    pub(crate) fn conflicting_field(&self, settings: &Settings) -> Option<&'static Field> {
         let mut others = self.table.fields().filter(|other| other.key != self.key);
         let binds = matches!(self.table, Table::Keys | Table::Gamepad);
-        others.find(|other| binds && other.spelled(settings) == self.spelled(settings))
+        others.find(|other| binds && other.value_text(settings) == self.value_text(settings))
     }
 }

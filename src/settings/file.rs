@@ -7,9 +7,9 @@ use strum::VariantNames;
 use toml_edit::{DocumentMut, TableLike};
 
 use super::{FIELDS, Field, Settings, Table};
-use crate::storage::{FileError, Flaw, Format, TomlFile, quoted, spelling};
+use crate::storage::{FileError, FileProblem, Format, TomlFile, quoted, value_as_text};
 
-const FORMAT: Format = Format { newest: 1, most_bytes: 1_000_000 };
+const FORMAT: Format = Format { newest_version: 1, max_bytes: 1_000_000 };
 
 /// The contents of a settings file: the settings, and a message for each entry that could not be used.
 pub(crate) struct Loaded {
@@ -22,7 +22,8 @@ pub(crate) struct Loaded {
 /// Reads a settings file. A missing file gives the defaults, and an invalid value keeps its default.
 pub(crate) fn load(path: &Path) -> Result<Loaded, FileError> {
     let file = TomlFile::read(path, FORMAT)?;
-    let (document, mut settings, mut problems) = (&file.document, Settings::default(), file.flaws());
+    let (document, mut settings, mut problems) =
+        (&file.document, Settings::default(), file.general_problems());
 
     for (name, item) in document.iter().filter(|&(name, _)| name != "version") {
         let span = document.key(name).and_then(toml_edit::Key::span).or(item.span());
@@ -41,7 +42,7 @@ pub(crate) fn load(path: &Path) -> Result<Loaded, FileError> {
     // next free button.
     let smash = Table::Gamepad.fields().find(|field| field.key == "smash").expect("it is listed");
     while document.get("gamepad").and_then(|table| table.get("smash")).is_none()
-        && smash.clash(&settings).is_some()
+        && smash.conflicting_field(&settings).is_some()
     {
         (smash.get_mut)(&mut settings).step(1, &[]);
     }
@@ -52,10 +53,10 @@ pub(crate) fn load(path: &Path) -> Result<Loaded, FileError> {
         .iter()
         .rev()
         .filter(|field| field.differs(&settings, &defaults))
-        .find_map(|field| Some((field, field.taken_by(&settings)?)))
+        .find_map(|field| Some((field, field.conflict_name(&settings)?)))
     {
         let span = document.get(&field.table.to_string()).and_then(|table| table.get(field.key)?.span());
-        let (key, taken) = (field.key, field.spelled(&settings));
+        let (key, taken) = (field.key, field.value_text(&settings));
         problems.push((span, format!("{key} cannot be {taken}, which {owner} has; each needs its own")));
         field.copy(&defaults, &mut settings);
     }
@@ -67,7 +68,12 @@ pub(crate) fn load(path: &Path) -> Result<Loaded, FileError> {
 }
 
 /// Reads the entries of one table into `settings`, and lists unknown keys and invalid values in `problems`.
-fn read_table(table: Table, entries: &dyn TableLike, settings: &mut Settings, problems: &mut Vec<Flaw>) {
+fn read_table(
+    table: Table,
+    entries: &dyn TableLike,
+    settings: &mut Settings,
+    problems: &mut Vec<FileProblem>,
+) {
     for (key, item) in entries.iter() {
         let span = entries.key(key).and_then(toml_edit::Key::span).or(item.span());
         let Some(field) = table.fields().find(|field| field.key == key) else {
@@ -76,7 +82,7 @@ fn read_table(table: Table, entries: &dyn TableLike, settings: &mut Settings, pr
                 .push((span, format!("[{table}] has no key {}; it has {}", quoted(key), known.join(", "))));
             continue;
         };
-        let (value, text) = ((field.get_mut)(settings), item.as_value().and_then(spelling));
+        let (value, text) = ((field.get_mut)(settings), item.as_value().and_then(value_as_text));
         if !text.as_ref().is_some_and(|text| value.read(text)) {
             let given = text.map_or(format!("a TOML {}", item.type_name()), |text| quoted(&text));
             problems.push((span, format!("{key} must be {}, not {given}", value.allowed())));

@@ -85,8 +85,8 @@ fn every_setting_is_remembered() {
     (changed.name, changed.relay) = ("Zoë".into(), "relay.example.org".parse().unwrap());
     for field in FIELDS {
         for _ in 0..100 {
-            if !field.differs(&changed, &default()) || field.taken_by(&changed).is_some() {
-                (field.get_mut)(&mut changed).step(1, field.stops);
+            if !field.differs(&changed, &default()) || field.conflict_name(&changed).is_some() {
+                (field.get_mut)(&mut changed).step(1, field.menu_values);
             }
         }
     }
@@ -115,7 +115,7 @@ fn stepping_a_setting_in_a_menu_cycles_back_to_its_first_value() {
     for field in FIELDS.iter().filter(|field| !field.help.is_empty()) {
         let mut settings = Settings::default();
         let steps = (0..20).position(|_| {
-            (field.get_mut)(&mut settings).step(1, field.stops);
+            (field.get_mut)(&mut settings).step(1, field.menu_values);
             settings == default()
         });
         assert!(steps > Some(0), "{}", field.key);

@@ -5,7 +5,7 @@ use crate::game::{Court, Player, Side, Style};
 use crate::input::{Button, Control, Key, MouseKey};
 use crate::online::Relay;
 use crate::pacing::{Bounded, FrameCap, LowLag, Present};
-use crate::storage::plain;
+use crate::storage::normalize_name;
 use crate::ui::{Theme, capitalised, cycled, readable};
 
 /// A setting's value. Flags, the file and the menus all use this trait, so they accept the same values.
@@ -37,8 +37,8 @@ pub(crate) trait Named: Clone + PartialEq {
 
     /// Finds a value by name, ignoring case, spaces, hyphens and underscores.
     fn from_name(text: &str) -> Option<Self> {
-        let text = plain(text);
-        Self::choices().into_iter().find(|(name, _)| plain(name) == text).map(|(_, value)| value)
+        let text = normalize_name(text);
+        Self::choices().into_iter().find(|(name, _)| normalize_name(name) == text).map(|(_, value)| value)
     }
 
     fn to_name(&self) -> String {

@@ -57,7 +57,7 @@ pub(crate) fn remove_leftovers(folder: &Path) {
 
 /// Resolves symbolic links in order to replace `path`. Fails if the target is read-only or not a regular
 /// file.
-pub(crate) fn replaceable(path: &Path) -> io::Result<PathBuf> {
+pub(crate) fn replaceable_path(path: &Path) -> io::Result<PathBuf> {
     let path = resolve_links(path)?;
     if fs::metadata(&path).is_ok_and(|old| !old.is_file() || old.permissions().readonly()) {
         return Err(io::Error::other("it is read-only, or not an ordinary file"));

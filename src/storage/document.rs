@@ -9,7 +9,7 @@ use std::path::Path;
 use toml_edit::{Document, DocumentMut, Item, TableLike};
 
 use super::lenient::{self, line_at};
-use super::{LockedFolder, plain, read_limited, replaceable};
+use super::{LockedFolder, normalize_name, read_limited, replaceable_path};
 
 /// The version of a file that has no `version` key.
 const FIRST_VERSION: i64 = 1;
@@ -18,15 +18,15 @@ const FIRST_VERSION: i64 = 1;
 #[derive(Clone, Copy)]
 pub(crate) struct Format {
     /// The newest format version that this game can read.
-    pub(crate) newest: i64,
-    pub(crate) most_bytes: u64,
+    pub(crate) newest_version: i64,
+    pub(crate) max_bytes: u64,
 }
 
 /// At most this many problems in a file are described. The rest are only counted.
 const MAX_PROBLEMS: usize = 20;
 
 /// A problem in a file: its byte range, if known, and a message.
-pub(crate) type Flaw = (Option<Range<usize>>, String);
+pub(crate) type FileProblem = (Option<Range<usize>>, String);
 
 /// Why a file cannot be used at all. Such a file is never overwritten.
 #[derive(Debug, thiserror::Error)]
@@ -53,7 +53,7 @@ pub(crate) struct TomlFile {
 }
 
 /// Converts a string, number or boolean to text, so that `120`, `120.0` and `"120"` are all read alike.
-pub(crate) fn spelling(value: &toml_edit::Value) -> Option<String> {
+pub(crate) fn value_as_text(value: &toml_edit::Value) -> Option<String> {
     Some(match value {
         toml_edit::Value::String(text) => text.value().clone(),
         toml_edit::Value::Integer(number) => number.value().to_string(),
@@ -64,18 +64,18 @@ pub(crate) fn spelling(value: &toml_edit::Value) -> Option<String> {
 }
 
 /// The key in `table` that matches `key`, ignoring case and separators, or `key` itself if there is none.
-pub(crate) fn spelled(table: &dyn TableLike, key: &str) -> String {
+pub(crate) fn matching_key(table: &dyn TableLike, key: &str) -> String {
     table
         .iter()
         .map(|(existing, _)| existing)
-        .find(|existing| plain(existing) == plain(key))
+        .find(|existing| normalize_name(existing) == normalize_name(key))
         .unwrap_or(key)
         .into()
 }
 
 /// Reads a finite number, which may be written as a string.
 pub(crate) fn number(value: &toml_edit::Value) -> Option<f64> {
-    spelling(value)?.trim().parse().ok().filter(|number: &f64| number.is_finite())
+    value_as_text(value)?.trim().parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 /// A power cut can leave a file full of zero bytes. Renames such a file to `*.damaged`, so that saving can
@@ -100,16 +100,19 @@ impl TomlFile {
         let (crlf, document) =
             (text.contains("\r\n"), parsed.map_err(|(line, cause)| FileError::Syntax { line, cause })?);
         // A later release might write its version as 2, 1.5 or "2.0.1".
-        let version = document.get("version").and_then(Item::as_value).and_then(spelling).unwrap_or_default();
+        let version =
+            document.get("version").and_then(Item::as_value).and_then(value_as_text).unwrap_or_default();
         match version.trim().split('.').take(2).collect::<Vec<_>>().join(".").parse() {
-            Ok(version) if version > format.newest as f64 => Err(FileError::Newer(version, format.newest)),
+            Ok(version) if version > format.newest_version as f64 => {
+                Err(FileError::Newer(version, format.newest_version))
+            }
             _ => Ok(Self { document, bytes, crlf, has_invalid_bytes }),
         }
     }
 
     /// Reads and parses `path`. A missing file is treated as empty.
     pub(crate) fn read(path: &Path, format: Format) -> Result<Self, FileError> {
-        let bytes = match read_limited(path, format.most_bytes) {
+        let bytes = match read_limited(path, format.max_bytes) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
             read => read?,
         };
@@ -122,7 +125,7 @@ impl TomlFile {
     }
 
     /// Problems that do not stop the file from being used: invalid bytes, or an unexpected version.
-    pub(crate) fn flaws(&self) -> Vec<Flaw> {
+    pub(crate) fn general_problems(&self) -> Vec<FileProblem> {
         let stray = self.document.raw().find(char::REPLACEMENT_CHARACTER).filter(|_| self.has_invalid_bytes);
         let stray = stray.map(|at| (Some(at..at), "a byte here is not UTF-8; save the file as UTF-8".into()));
         let version = self
@@ -136,7 +139,7 @@ impl TomlFile {
     }
 
     /// Formats a message for each of `problems`, with the file name and the line number.
-    pub(crate) fn describe(&self, path: &Path, problems: &[Flaw]) -> Vec<String> {
+    pub(crate) fn describe(&self, path: &Path, problems: &[FileProblem]) -> Vec<String> {
         let (name, (described, more)) = (path.display(), problems.split_at(problems.len().min(MAX_PROBLEMS)));
         let described = described
             .iter()
@@ -184,7 +187,7 @@ impl TomlFile {
         format: Format,
         change: impl FnOnce(&mut DocumentMut) -> io::Result<()>,
     ) -> Result<(), FileError> {
-        let path = replaceable(path)?;
+        let path = replaceable_path(path)?;
         fs::create_dir_all(path.parent().unwrap_or(&path))?;
         let folder = LockedFolder::containing(&path)?;
 

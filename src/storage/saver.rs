@@ -111,7 +111,7 @@ impl<T> Drop for Saver<T> {
     fn drop(&mut self) {
         self.flush();
         if let Some(error) = self.take_error() {
-            super::complain(error);
+            super::print_stderr(error);
         }
     }
 }

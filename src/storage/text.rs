@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 /// Lowercases `name` and removes spaces, hyphens and underscores, so that names can be compared loosely.
-pub(crate) fn plain(name: &str) -> String {
+pub(crate) fn normalize_name(name: &str) -> String {
     name.trim().replace([' ', '-', '_'], "").to_lowercase()
 }
 
@@ -14,6 +14,6 @@ pub(crate) fn quoted(text: &str) -> String {
 }
 
 /// Prints "pong: MESSAGE" to standard error. Unlike `eprintln!`, it does not panic if the stream is closed.
-pub(crate) fn complain(message: impl Display) {
+pub(crate) fn print_stderr(message: impl Display) {
     _ = writeln!(io::stderr(), "pong: {message}");
 }

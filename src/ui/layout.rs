@@ -10,15 +10,15 @@ use bevy::window::PrimaryWindow;
 pub(crate) const CANVAS: Vec2 = Vec2::new(1280.0, 720.0);
 
 /// The smallest font size, in canvas units. It is 10 pixels in the smallest window.
-pub(crate) const SMALL: f32 = 20.0;
+pub(crate) const SMALL_FONT: f32 = 20.0;
 
 /// Physical pixels per canvas unit.
 #[derive(Resource, PartialEq)]
-pub(crate) struct Pixels(pub(crate) f32);
+pub(crate) struct PixelScale(pub(crate) f32);
 
 /// While this resource exists, [`PixelScale`] ignores the window's size. Exporting a clip sets its own scale.
 #[derive(Resource)]
-pub(crate) struct PixelsHeld;
+pub(crate) struct PixelScaleLock;
 
 /// The systems in `PostUpdate` that turn this frame's state into UI nodes.
 #[derive(SystemSet, Debug, Clone, PartialEq, Eq, Hash)]
@@ -27,13 +27,13 @@ pub(super) struct DrawSystems;
 /// Scales the UI so that the whole canvas fits in the window.
 pub(super) fn fit_canvas(
     window: Single<&Window, With<PrimaryWindow>>,
-    mut pixels: ResMut<Pixels>,
+    mut pixels: ResMut<PixelScale>,
     mut scale: ResMut<UiScale>,
 ) {
     let fit = (window.physical_size().as_vec2() / CANVAS).min_element();
     // A minimised window has a size of zero.
     if fit > 0.0 {
-        pixels.set_if_neq(Pixels(fit));
+        pixels.set_if_neq(PixelScale(fit));
         scale.reborrow().map_unchanged(|scale| &mut scale.0).set_if_neq(fit / window.scale_factor());
     }
 }

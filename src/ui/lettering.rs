@@ -11,7 +11,7 @@ use bevy::image::ImageSampler;
 use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
 
-use super::{DrawSystems, Pixels};
+use super::{DrawSystems, PixelScale};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(PostUpdate, draw_lettering.in_set(DrawSystems));
@@ -38,14 +38,14 @@ static GLYPHS: LazyLock<HashMap<&str, [&str; ROWS]>> = LazyLock::new(|| {
 #[derive(Component, Debug, Clone, PartialEq)]
 pub(crate) struct BlockText {
     /// One line of text, or a picture: several lines of `#` (filled) and `.` (empty).
-    pub(crate) words: String,
+    pub(crate) text: String,
     /// The side length of one block: in canvas units on a UI node, and in world units on a sprite.
     pub(crate) block: f32,
 }
 
 impl BlockText {
     pub(crate) fn new(text: impl Into<String>, block: f32) -> Self {
-        Self { words: text.into(), block }
+        Self { text: text.into(), block }
     }
 
     /// The width and height, in the same units as [`Self::block`].
@@ -56,10 +56,10 @@ impl BlockText {
 
     /// The bitmap, as rows of `#` and `.`. A character with no glyph becomes a space.
     fn rows(&self) -> Vec<String> {
-        if self.words.contains('\n') {
-            return self.words.split_terminator('\n').map(str::to_owned).collect();
+        if self.text.contains('\n') {
+            return self.text.split_terminator('\n').map(str::to_owned).collect();
         }
-        let upper = self.words.to_uppercase();
+        let upper = self.text.to_uppercase();
         let glyphs =
             upper.split_inclusive(|_| true).map(|letter| GLYPHS.get(letter).unwrap_or(&[".."; ROWS]));
         (0..ROWS).map(|row| glyphs.clone().map(|glyph| glyph[row]).collect::<Vec<_>>().join(".")).collect()
@@ -68,11 +68,11 @@ impl BlockText {
 
 /// A white image whose opacity at each texel is `alpha`, from 0 to 1.
 pub(crate) fn white_image(size: UVec2, sampler: ImageSampler, alpha: impl Fn(UVec2) -> f32) -> Image {
-    drawn_image(size, sampler, |at| [255, 255, 255, (alpha(at) * 255.0).round() as u8])
+    color_image(size, sampler, |at| [255, 255, 255, (alpha(at) * 255.0).round() as u8])
 }
 
 /// An image with the sRGB colour and alpha that `color` returns for each texel.
-pub(crate) fn drawn_image(size: UVec2, sampler: ImageSampler, color: impl Fn(UVec2) -> [u8; 4]) -> Image {
+pub(crate) fn color_image(size: UVec2, sampler: ImageSampler, color: impl Fn(UVec2) -> [u8; 4]) -> Image {
     let size = size.max(UVec2::ONE);
     let texels = (0..size.element_product()).map(|index| color(UVec2::new(index % size.x, index / size.x)));
     let data = Vec::from_iter(texels).into_flattened();
@@ -82,7 +82,7 @@ pub(crate) fn drawn_image(size: UVec2, sampler: ImageSampler, color: impl Fn(UVe
 }
 
 pub(super) fn draw_lettering(
-    pixels: Res<Pixels>,
+    pixels: Res<PixelScale>,
     mut images: ResMut<Assets<Image>>,
     mut texts: Query<(Ref<BlockText>, Option<(&mut ImageNode, &mut Node)>, Option<&mut Sprite>)>,
 ) {

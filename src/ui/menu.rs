@@ -43,7 +43,7 @@ pub(crate) enum Layout {
     Grid,
     /// The court editor: the first `tools` rows form a toolbar along the bottom, and the rest go down the
     /// left of a large court.
-    Desk { tools: usize },
+    Editor { tools: usize },
 }
 
 /// Everything that a menu shows in one frame.
@@ -63,7 +63,7 @@ pub(crate) struct Page {
     /// the header.
     pub(crate) table: Vec<([String; 3], Color)>,
     /// Prominent text, such as a score or a name.
-    pub(crate) figure: String,
+    pub(crate) big_text: String,
     /// Lines of plain text.
     pub(crate) lines: Vec<String>,
     pub(crate) rows: Vec<Row>,
@@ -147,7 +147,7 @@ impl Menu {
     }
 
     /// Adds a row that can be focused, but not activated.
-    pub(crate) fn closed(&mut self, label: &str, value: &str, help: &str) {
+    pub(crate) fn disabled(&mut self, label: &str, value: &str, help: &str) {
         self.page.rows.push(Row { is_disabled: true, ..Row::new(label, value, help) });
     }
 
@@ -169,13 +169,13 @@ impl Menu {
     /// Adds a button that is disabled unless `is_enabled`.
     pub(crate) fn button_if(&mut self, is_enabled: bool, label: &str, help: &str) -> bool {
         if !is_enabled {
-            self.closed(label, "", help);
+            self.disabled(label, "", help);
         }
         is_enabled && self.button(label, help)
     }
 
     /// Adds a button with a block picture beside its label.
-    pub(crate) fn pictured(&mut self, label: &str, icon: &str, help: &str) -> bool {
+    pub(crate) fn icon_button(&mut self, label: &str, icon: &str, help: &str) -> bool {
         self.add_row(Row { icon: icon.into(), ..Row::new(label, "", help) }).is_some()
     }
 
@@ -255,7 +255,7 @@ impl Menu {
     }
 
     /// Whether the current page uses `key`, so that global shortcuts should ignore it.
-    pub(crate) fn takes(&self, key: KeyCode) -> bool {
+    pub(crate) fn uses_key(&self, key: KeyCode) -> bool {
         let typed = self.page.takes_text && !(KeyCode::F1..=KeyCode::F12).contains(&key);
         let steers = self.page.layout != Layout::Hidden && Intent::of_key(key).is_some();
         self.listening || typed || steers || self.page.shortcuts.contains(&key)
@@ -281,7 +281,7 @@ impl Menu {
                 let (along, step) = match page.layout {
                     // From the toolbar, Up goes to the last row of the list and Down to its first.
                     // Moving past either end of the list goes to the first tool.
-                    Layout::Desk { tools } => {
+                    Layout::Editor { tools } => {
                         let (at, tools) = (focus as i32, tools as i32);
                         let next = match direction.y {
                             0 if at < tools => (at + direction.x).rem_euclid(tools),

@@ -15,19 +15,19 @@ use bevy::prelude::*;
 use bevy::ui::UiSystems;
 
 pub(crate) use layout::{
-    CANVAS, Pixels, PixelsHeld, SMALL, canvas, capitalised, cycled, readable, set_text, text,
+    CANVAS, PixelScale, PixelScaleLock, SMALL_FONT, canvas, capitalised, cycled, readable, set_text, text,
 };
 use layout::{DrawSystems, drop_unused_font_atlases, fit_canvas};
-pub(crate) use lettering::{BlockText, drawn_image, white_image};
+pub(crate) use lettering::{BlockText, color_image, white_image};
 #[cfg(test)]
 pub(crate) use menu::Page;
 pub(crate) use menu::{Layout, Menu, MenuSound, MenuSystems};
 pub(crate) use notices::Notice;
-pub(crate) use presses::{Chord, Device, has_focus, is_label, label_of};
+pub(crate) use presses::{Device, Modifiers, is_label, label_of, window_has_focus};
 pub(crate) use sticks::{Stick, StickPlugin, StickSystems};
 pub(crate) use text_field::{Rejection, TextField};
 pub(crate) use theme::{Theme, hex_color};
-pub(crate) use widgets::{DESK, STAGE};
+pub(crate) use widgets::{EDITOR_AREA, PREVIEW_AREA};
 
 pub(crate) fn plugin(app: &mut App) {
     if let Some(mut fonts) = app.world_mut().get_resource_mut::<Assets<Font>>() {
@@ -36,7 +36,7 @@ pub(crate) fn plugin(app: &mut App) {
     }
     app.init_resource::<Theme>()
         .init_resource::<UiScale>()
-        .insert_resource(Pixels(1.0))
+        .insert_resource(PixelScale(1.0))
         .configure_sets(
             PostUpdate,
             // A node spawned after `UiSystems::Stack` is drawn under all others until the next frame.
@@ -45,7 +45,7 @@ pub(crate) fn plugin(app: &mut App) {
                 .before(UiSystems::Stack)
                 .before(bevy::asset::AssetEventSystems),
         )
-        .add_systems(PreUpdate, fit_canvas.run_if(not(resource_exists::<PixelsHeld>)))
-        .add_systems(Last, drop_unused_font_atlases.run_if(resource_changed::<Pixels>))
+        .add_systems(PreUpdate, fit_canvas.run_if(not(resource_exists::<PixelScaleLock>)))
+        .add_systems(Last, drop_unused_font_atlases.run_if(resource_changed::<PixelScale>))
         .add_plugins((presses::plugin, menu::plugin, widgets::plugin, notices::plugin, lettering::plugin));
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use bevy::prelude::*;
 
-use super::{DrawSystems, SMALL, Theme, canvas, text};
+use super::{DrawSystems, SMALL_FONT, Theme, canvas, text};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_message::<Notice>()
@@ -38,7 +38,7 @@ impl Notice {
     /// A notice that waits its turn on screen, and is printed to standard error at once.
     pub(crate) fn problem(message: impl Into<String>) -> Self {
         let message = message.into();
-        crate::storage::complain(&message);
+        crate::storage::print_stderr(&message);
         Self { message, topic: None }
     }
 
@@ -102,7 +102,7 @@ fn show_notices(
             ..default()
         };
         let label =
-            (text(&notice.message, SMALL, theme.ink), TextLayout::linebreak(LineBreak::WordOrCharacter));
+            (text(&notice.message, SMALL_FONT, theme.ink), TextLayout::linebreak(LineBreak::WordOrCharacter));
         let panel = (panel, BackgroundColor(theme.panel), BorderColor::all(theme.dim), children![label]);
         let margin = Node { padding: UiRect::top(px(2)), ..canvas() };
         *shown = Some((commands.spawn((margin, GlobalZIndex(3), children![panel])).id(), 0.0));

@@ -136,7 +136,7 @@ pub(super) struct Presses {
     /// The direction that is held on a gamepad.
     held_direction: IVec2,
     seconds_until_repeat: f32,
-    modifiers: Chord,
+    modifiers: Modifiers,
     /// Scrolling that has not yet added up to a whole row, in rows.
     scrolled: f32,
 }
@@ -144,14 +144,14 @@ pub(super) struct Presses {
 /// The modifier keys that are down. They are tracked event by event, because a quick key combination can be
 /// pressed and released within one frame.
 #[derive(Default)]
-pub(crate) struct Chord {
+pub(crate) struct Modifiers {
     /// The Ctrl or Super key that is down.
     pub(crate) command: Option<KeyCode>,
     pub(crate) alt: Option<KeyCode>,
 }
 
-impl Chord {
-    pub(crate) fn follow(&mut self, event: &KeyboardInput) {
+impl Modifiers {
+    pub(crate) fn update(&mut self, event: &KeyboardInput) {
         use KeyCode::{AltLeft, AltRight, ControlLeft, ControlRight, SuperLeft, SuperRight};
         let held = event.state.is_pressed().then_some(event.key_code);
         match event.key_code {
@@ -187,7 +187,7 @@ pub(crate) fn is_label(character: char) -> bool {
 
 /// Whether the game's window has the focus, or there is no window. Gamepads send input whichever window has
 /// the focus, so systems that read them must check.
-pub(crate) fn has_focus(windows: &Query<&Window>) -> bool {
+pub(crate) fn window_has_focus(windows: &Query<&Window>) -> bool {
     windows.is_empty() || windows.iter().any(|window| window.focused)
 }
 
@@ -202,9 +202,9 @@ impl Presses {
 
 fn read_keyboard(mut input: MessageReader<KeyboardInput>, mut presses: ResMut<Presses>) {
     for event in input.read() {
-        presses.modifiers.follow(event);
+        presses.modifiers.update(event);
         if event.state.is_pressed() {
-            let (key, label, Chord { command, alt }) =
+            let (key, label, Modifiers { command, alt }) =
                 (event.key_code, label_of(event).filter(char::is_ascii), &presses.modifiers);
             // Windows reports AltGr as Ctrl+Alt, which types a character and is not a shortcut.
             let is_shortcut = command.is_some() != alt.is_some();
@@ -236,7 +236,7 @@ fn read_gamepads(
     time: Res<Time<Real>>,
     mut presses: ResMut<Presses>,
 ) {
-    if !has_focus(&windows) {
+    if !window_has_focus(&windows) {
         return input.clear();
     }
     let press =

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::menu::{GRID_COLUMNS, Layout, Page, Row};
 use super::presses::ClickTarget;
-use super::{BlockText, SMALL, Theme, text};
+use super::{BlockText, SMALL_FONT, Theme, text};
 
 /// The total height available to a page's rows, in canvas units.
 const ROWS_HEIGHT: f32 = 480.0;
@@ -21,7 +21,7 @@ fn row_text(content: &str, size: f32, color: Color) -> impl Bundle + use<> {
 fn bar_row_count(page: &Page) -> usize {
     match page.layout {
         Layout::Bar => page.rows.len(),
-        Layout::Desk { tools } => tools,
+        Layout::Editor { tools } => tools,
         _ => 0,
     }
 }
@@ -56,7 +56,7 @@ fn spawn_row(
         parts.spawn(row_text(&row.label, size, label));
         if !row.value.is_empty() {
             // The editor's column is narrow, and its values are short.
-            let width_in_ems = if matches!(page.layout, Layout::Desk { .. }) { 4.6 } else { 6.8 };
+            let width_in_ems = if matches!(page.layout, Layout::Editor { .. }) { 4.6 } else { 6.8 };
             spawn_value(parts, index, row, (size, width_in_ems * size), value);
         }
         if !row.icon.is_empty() {
@@ -76,7 +76,7 @@ pub(super) fn rows(parent: &mut ChildSpawnerCommands, page: &Page, theme: &Theme
         _ => MAX_ROW_HEIGHT,
     };
     let listed = bar_row_count(page)..page.rows.len();
-    let is_editor = matches!(page.layout, Layout::Desk { .. });
+    let is_editor = matches!(page.layout, Layout::Editor { .. });
     let height =
         if is_grid || is_editor { 42.0 } else { (ROWS_HEIGHT / listed.len() as f32).floor().min(max_height) };
     let has_values = page.rows.iter().any(|row| !row.value.is_empty());
@@ -115,7 +115,7 @@ pub(super) fn bar_rows(list: &mut ChildSpawnerCommands, page: &Page, theme: &The
             justify_content: JustifyContent::Center,
             ..default()
         };
-        spawn_row(list, page, theme, index, node, SMALL);
+        spawn_row(list, page, theme, index, node, SMALL_FONT);
     }
 }
 

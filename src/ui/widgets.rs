@@ -5,17 +5,17 @@ use bevy::prelude::*;
 use super::menu::{Layout, Menu, Page};
 use super::presses::Device;
 use super::rows::{bar_rows, rows};
-use super::{BlockText, DrawSystems, SMALL, Theme, canvas, text};
+use super::{BlockText, DrawSystems, SMALL_FONT, Theme, canvas, text};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(PostUpdate, draw_page.in_set(DrawSystems).before(super::lettering::draw_lettering));
 }
 
 /// The part of the canvas where the court is shown beside a `Title` or `Side` page.
-pub(crate) const STAGE: Rect = Rect { min: Vec2::new(560.0, 96.0), max: Vec2::new(1216.0, 465.0) };
+pub(crate) const PREVIEW_AREA: Rect = Rect { min: Vec2::new(560.0, 96.0), max: Vec2::new(1216.0, 465.0) };
 
 /// The part of the canvas where the court is shown in the court editor.
-pub(crate) const DESK: Rect = Rect { min: Vec2::new(354.0, 66.0), max: Vec2::new(1250.0, 570.0) };
+pub(crate) const EDITOR_AREA: Rect = Rect { min: Vec2::new(354.0, 66.0), max: Vec2::new(1250.0, 570.0) };
 
 /// On the menu's root node: the page that it was spawned from.
 #[derive(Component)]
@@ -41,7 +41,7 @@ fn draw_page(
         match page.layout {
             Layout::Hidden => {}
             Layout::Bar => bar_page(root, page, &theme),
-            Layout::Desk { .. } => editor_page(root, page, &theme),
+            Layout::Editor { .. } => editor_page(root, page, &theme),
             Layout::Title | Layout::Side => side_page(root, page, &theme),
             Layout::Column | Layout::Grid => card_page(root, page, &theme),
         }
@@ -49,7 +49,7 @@ fn draw_page(
 }
 
 fn paragraph(content: &str, color: Color, justify: Justify, node: Node) -> impl Bundle + use<> {
-    (text(content.to_owned(), SMALL, color), TextLayout::new(justify, LineBreak::WordOrCharacter), node)
+    (text(content.to_owned(), SMALL_FONT, color), TextLayout::new(justify, LineBreak::WordOrCharacter), node)
 }
 
 fn lettering(content: &str, block: f32, color: Color, margin: UiRect) -> impl Bundle {
@@ -71,7 +71,7 @@ fn controls_hint(page: &Page) -> String {
     let (along, across) = match page.layout {
         Layout::Bar => ("Left/Right", "Up/Down"),
         Layout::Grid => ("Arrows", ""),
-        Layout::Desk { .. } => ("Arrows", "Left/Right"),
+        Layout::Editor { .. } => ("Arrows", "Left/Right"),
         _ => ("Up/Down", "Left/Right"),
     };
     let (confirm, back) = match page.device {
@@ -120,7 +120,7 @@ fn badges(parent: &mut ChildSpawnerCommands, page: &Page) {
     }
     parent.spawn(vstack(2.0, AlignItems::Start)).with_children(|list| {
         for (picture, content, color) in &page.badges {
-            let label = (text(content.clone(), SMALL, *color), TextLayout::no_wrap());
+            let label = (text(content.clone(), SMALL_FONT, *color), TextLayout::no_wrap());
             list.spawn((hstack(12.0), children![lettering(picture, 3.0, *color, default()), label]));
         }
     });
@@ -140,7 +140,7 @@ fn table(parent: &mut ChildSpawnerCommands, page: &Page, theme: &Theme, width: f
     parent.spawn((node, BackgroundColor(theme.panel))).with_children(|list| {
         for ([first, middle, last], color) in &page.table {
             let cell = |content: &String, color, node| {
-                (text(content.clone(), SMALL, color), TextLayout::no_wrap(), node)
+                (text(content.clone(), SMALL_FONT, color), TextLayout::no_wrap(), node)
             };
             let cells = children![
                 cell(first, *color, Node { width: percent(55), ..default() }),
@@ -154,47 +154,55 @@ fn table(parent: &mut ChildSpawnerCommands, page: &Page, theme: &Theme, width: f
 
 /// Draws the rows down the left. The court shows on the right, with no text over it.
 fn side_page(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
-    root.spawn(placed(64.0, STAGE.min.y, 448.0, vstack(0.0, AlignItems::Start))).with_children(|column| {
-        let gap = UiRect::px(20.0, 0.0, 0.0, 30.0);
-        if page.layout == Layout::Title {
-            column
-                .spawn(Node { margin: gap, column_gap: px(22), align_items: AlignItems::Center, ..default() })
-                .with_children(|logo| {
-                    let paddle = |side: usize, offset: f32| {
-                        let border_radius = BorderRadius::all(px(6.0 * theme.corner));
-                        let node = Node { width: px(12), height: px(56), border_radius, ..default() };
-                        (Node { top: px(offset), ..node }, BackgroundColor(theme.sides[side]))
-                    };
-                    logo.spawn(paddle(0, 17.0));
-                    logo.spawn(lettering(&page.heading, 17.0, theme.ink, default()));
-                    logo.spawn(paddle(1, -17.0));
-                });
-        } else {
-            column.spawn(lettering(&page.heading, 7.0, theme.ink, gap));
-        }
-        rows(column, page, theme, 448.0);
-        table(column, page, theme, 448.0);
-    });
+    root.spawn(placed(64.0, PREVIEW_AREA.min.y, 448.0, vstack(0.0, AlignItems::Start))).with_children(
+        |column| {
+            let gap = UiRect::px(20.0, 0.0, 0.0, 30.0);
+            if page.layout == Layout::Title {
+                column
+                    .spawn(Node {
+                        margin: gap,
+                        column_gap: px(22),
+                        align_items: AlignItems::Center,
+                        ..default()
+                    })
+                    .with_children(|logo| {
+                        let paddle = |side: usize, offset: f32| {
+                            let border_radius = BorderRadius::all(px(6.0 * theme.corner));
+                            let node = Node { width: px(12), height: px(56), border_radius, ..default() };
+                            (Node { top: px(offset), ..node }, BackgroundColor(theme.sides[side]))
+                        };
+                        logo.spawn(paddle(0, 17.0));
+                        logo.spawn(lettering(&page.heading, 17.0, theme.ink, default()));
+                        logo.spawn(paddle(1, -17.0));
+                    });
+            } else {
+                column.spawn(lettering(&page.heading, 7.0, theme.ink, gap));
+            }
+            rows(column, page, theme, 448.0);
+            table(column, page, theme, 448.0);
+        },
+    );
 
     let aside = Node { column_gap: px(24), align_items: AlignItems::Start, ..default() };
-    root.spawn(placed(STAGE.min.x, STAGE.max.y + 24.0, STAGE.width(), aside)).with_children(|aside| {
-        let accent = page.accent.unwrap_or(theme.ink);
-        portraits(aside, page, 14.0);
-        aside
-            .spawn(Node { flex_basis: px(0), flex_grow: 1.0, ..vstack(6.0, AlignItems::Start) })
-            .with_children(|column| {
-                if !page.figure.is_empty() {
-                    column.spawn(lettering(&page.figure, 6.0, accent, UiRect::bottom(px(6))));
-                }
-                column.spawn((
-                    text(help(page), if page.badges.is_empty() { 24.0 } else { SMALL }, theme.ink),
-                    TextLayout::linebreak(LineBreak::WordOrCharacter),
-                ));
-                badges(column, page);
-                column.spawn(paragraph(&page.lines.join("\n"), theme.dim, Justify::Left, default()));
-            });
-    });
-    let above = placed(STAGE.min.x, STAGE.min.y - 44.0, STAGE.width(), default());
+    root.spawn(placed(PREVIEW_AREA.min.x, PREVIEW_AREA.max.y + 24.0, PREVIEW_AREA.width(), aside))
+        .with_children(|aside| {
+            let accent = page.accent.unwrap_or(theme.ink);
+            portraits(aside, page, 14.0);
+            aside
+                .spawn(Node { flex_basis: px(0), flex_grow: 1.0, ..vstack(6.0, AlignItems::Start) })
+                .with_children(|column| {
+                    if !page.big_text.is_empty() {
+                        column.spawn(lettering(&page.big_text, 6.0, accent, UiRect::bottom(px(6))));
+                    }
+                    column.spawn((
+                        text(help(page), if page.badges.is_empty() { 24.0 } else { SMALL_FONT }, theme.ink),
+                        TextLayout::linebreak(LineBreak::WordOrCharacter),
+                    ));
+                    badges(column, page);
+                    column.spawn(paragraph(&page.lines.join("\n"), theme.dim, Justify::Left, default()));
+                });
+        });
+    let above = placed(PREVIEW_AREA.min.x, PREVIEW_AREA.min.y - 44.0, PREVIEW_AREA.width(), default());
     root.spawn(paragraph(&tiles_line(page), theme.dim, Justify::Center, above));
     root.spawn(footer(page, theme));
 }
@@ -208,13 +216,13 @@ fn editor_page(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
     });
     let apart = Node { justify_content: JustifyContent::SpaceBetween, ..default() };
     root.spawn((
-        placed(DESK.min.x, 22.0, DESK.width(), apart),
-        children![text(&page.figure, 22.0, theme.ink), text(tiles_line(page), 22.0, theme.dim)],
+        placed(EDITOR_AREA.min.x, 22.0, EDITOR_AREA.width(), apart),
+        children![text(&page.big_text, 22.0, theme.ink), text(tiles_line(page), 22.0, theme.dim)],
     ));
     let content = page.lines.first().map_or(help(page), String::as_str);
-    let under = placed(30.0, DESK.max.y + 16.0, 1220.0, default());
+    let under = placed(30.0, EDITOR_AREA.max.y + 16.0, 1220.0, default());
     root.spawn(paragraph(content, page.accent.unwrap_or(theme.ink), Justify::Center, under));
-    root.spawn(placed(30.0, DESK.max.y + 48.0, 1220.0, Node { column_gap: px(6), ..default() }))
+    root.spawn(placed(30.0, EDITOR_AREA.max.y + 48.0, 1220.0, Node { column_gap: px(6), ..default() }))
         .with_children(|list| bar_rows(list, page, theme));
     root.spawn(footer(page, theme));
 }
@@ -244,9 +252,9 @@ fn card_page(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
             card.spawn(Node { margin: UiRect::vertical(px(16)), ..hstack(14.0) })
                 .with_children(|row| portraits(row, page, 10.0));
         }
-        if !page.figure.is_empty() {
+        if !page.big_text.is_empty() {
             card.spawn(hstack(64.0)).with_children(|middle| {
-                middle.spawn(lettering(&page.figure, 12.0, theme.ink, UiRect::vertical(px(8))));
+                middle.spawn(lettering(&page.big_text, 12.0, theme.ink, UiRect::vertical(px(8))));
                 badges(middle, page);
             });
         }

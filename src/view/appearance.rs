@@ -22,7 +22,7 @@ pub(super) struct ViewSystems;
 
 /// What the screens ask the view to show around the match.
 #[derive(Resource, Default)]
-pub(crate) struct Stage {
+pub(crate) struct HudState {
     /// The player's name above each half of the court.
     pub(crate) names: [String; 2],
     /// The rival who plays on each side, if any.
@@ -34,16 +34,16 @@ pub(crate) struct Stage {
     /// The fraction that is left of the countdown after a pause.
     pub(crate) resuming: Option<f32>,
     /// The side whose player gets a ring around the ball that shows when to smash.
-    pub(crate) coached: Option<Side>,
+    pub(crate) smash_hint_side: Option<Side>,
     /// Set this to throw confetti once. The view clears it.
     pub(crate) confetti: bool,
     /// Set this to show a short message once on that side. The view clears it.
-    pub(crate) call: Option<(Side, &'static str)>,
-    pub(crate) drill: Option<Drilled>,
+    pub(crate) callout: Option<(Side, &'static str)>,
+    pub(crate) drill: Option<DrillHud>,
 }
 
 /// What a drill shows in place of a match's score.
-pub(crate) struct Drilled {
+pub(crate) struct DrillHud {
     pub(crate) headline: String,
     pub(crate) score: u32,
     pub(crate) best: u32,
@@ -53,9 +53,9 @@ pub(crate) struct Drilled {
     pub(crate) heights: [f32; 2],
 }
 
-pub(super) fn reset_hud(start: On<MatchBegan>, mut stage: ResMut<Stage>) {
+pub(super) fn reset_hud(start: On<MatchBegan>, mut hud_state: ResMut<HudState>) {
     let names = start.names.clone();
-    *stage = Stage { rivals: names.each_ref().map(|name| Rival::named(name)), names, ..default() };
+    *hud_state = HudState { rivals: names.each_ref().map(|name| Rival::named(name)), names, ..default() };
 }
 
 /// The colours and visibility of this frame, computed once for all the systems that draw.
@@ -91,7 +91,7 @@ pub(super) struct MatchSources<'w> {
 pub(super) fn update_appearance(
     MatchSources { mode, rules, drawn_match, scene }: MatchSources,
     menu: Res<Menu>,
-    stage: Res<Stage>,
+    hud_state: Res<HudState>,
     theme: Res<Theme>,
     settings: Res<Settings>,
     time: Res<Time>,
@@ -114,12 +114,12 @@ pub(super) fn update_appearance(
         match_point: Side::ALL.map(|side| {
             drawn_match.winner().is_none()
                 && drawn_match.wins_with(1, side, &rules)
-                && !scene.is_playing_again()
+                && !scene.is_in_slow_motion()
         }),
         colors,
         floor: colors.floor.mix(&theme.hot, 0.07 * heat * theme.glow),
         sides: Side::ALL.map(|side| {
-            stage.rivals[side].map_or(theme.sides[side], |rival| theme.tinted(rival.color, side as usize))
+            hud_state.rivals[side].map_or(theme.sides[side], |rival| theme.tinted(rival.color, side as usize))
         }),
     };
 }

@@ -9,7 +9,7 @@ use bevy::prelude::*;
 use super::ViewSystems;
 use super::surfaces::{SamplePoint, Surface};
 use crate::game::WORLD;
-use crate::ui::{CANVAS, Pixels, drawn_image, white_image};
+use crate::ui::{CANVAS, PixelScale, color_image, white_image};
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<SharedImages>().add_systems(Update, rasterize_boxes.after(ViewSystems));
@@ -61,7 +61,7 @@ pub(super) struct RoundedBox {
 /// long.
 const MAX_TEXELS: f32 = 150_000.0;
 
-pub(super) fn texels_per_unit(pixels: &Pixels) -> f32 {
+pub(super) fn texels_per_unit(pixels: &PixelScale) -> f32 {
     pixels.0 * CANVAS.x / WORLD.x
 }
 
@@ -71,7 +71,7 @@ impl RoundedBox {
         let whole = self.size + 2.0 * self.surface.fringe();
         let texel = texels_per_unit.recip().max((whole.element_product() / MAX_TEXELS).sqrt());
         let texels = (whole / texel + 2.0 * PADDING).ceil();
-        let image = drawn_image(texels.as_uvec2(), ImageSampler::linear(), |place| {
+        let image = color_image(texels.as_uvec2(), ImageSampler::linear(), |place| {
             let at = (place.as_vec2() + 0.5 - texels / 2.0) * texel;
             let (shade, opacity) =
                 self.surface.shade(&SamplePoint { at, half: self.size / 2.0, radius: self.radius, texel });
@@ -82,7 +82,7 @@ impl RoundedBox {
 }
 
 fn rasterize_boxes(
-    pixels: Res<Pixels>,
+    pixels: Res<PixelScale>,
     mut shapes: Query<(Ref<RoundedBox>, &mut Sprite)>,
     mut images: ResMut<Assets<Image>>,
 ) {

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use super::ViewSystems;
 use super::effects::EffectTimers;
 use crate::game::{COURT, MatchMode, WORLD};
-use crate::ui::{CANVAS, DESK, Layout, Menu, STAGE, Theme};
+use crate::ui::{CANVAS, EDITOR_AREA, Layout, Menu, PREVIEW_AREA, Theme};
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<ClearColor>()
@@ -49,8 +49,8 @@ fn frame_court(
 ) {
     let (zoom, centre) = match menu.page.layout {
         Layout::Bar if *mode != MatchMode::Hidden => (ABOVE_BAR.0, Vec2::Y * ABOVE_BAR.1 + timers.shake()),
-        Layout::Title | Layout::Side => fit_court_into(STAGE),
-        Layout::Desk { .. } => fit_court_into(DESK),
+        Layout::Title | Layout::Side => fit_court_into(PREVIEW_AREA),
+        Layout::Editor { .. } => fit_court_into(EDITOR_AREA),
         Layout::Hidden => (1.0, timers.shake()),
         // No camera shake while the match is behind a menu.
         _ => (1.0, Vec2::ZERO),

@@ -5,7 +5,7 @@
 
 use bevy::prelude::*;
 
-use crate::game::{GameEvent, Glimpse, Happened, Match, Restored, Scoreboard, Tick};
+use crate::game::{GameEvent, Happened, Match, PredictedEvent, Restored, Scoreboard, Tick};
 use crate::pacing::PacingSystems;
 
 pub(super) fn plugin(app: &mut App) {
@@ -16,7 +16,7 @@ pub(super) fn plugin(app: &mut App) {
         .add_observer(
             |to: On<Restored>,
              mut drawn_match: ResMut<DrawnMatch>,
-             mut predicted_events: ResMut<Messages<Glimpse>>| {
+             mut predicted_events: ResMut<Messages<PredictedEvent>>| {
                 *drawn_match = DrawnMatch { game: to.0.game, pending: Vec::new() };
                 predicted_events.clear();
             },
@@ -32,7 +32,7 @@ pub(crate) struct Cue {
     #[deref]
     pub(super) event: GameEvent,
     /// The event is being repeated by the slow-motion replay of the winning point.
-    pub(crate) again: bool,
+    pub(crate) slow_motion: bool,
 }
 
 /// The confirmed state of the match, held back until its events have been drawn.
@@ -61,7 +61,7 @@ fn send_cues(
     tick: Res<Tick>,
     fixed: Res<Time<Fixed>>,
     confirmed: Res<Scoreboard>,
-    mut predicted_events: MessageReader<Glimpse>,
+    mut predicted_events: MessageReader<PredictedEvent>,
     mut drawn_match: ResMut<DrawnMatch>,
     mut cues: MessageWriter<Cue>,
 ) {
@@ -69,7 +69,9 @@ fn send_cues(
     let is_drawn = |event: &mut GameEvent| {
         !tick.runs() || event.tick + 1 < game.tick || event.fraction <= fixed.overstep_fraction()
     };
-    cues.write_batch(drawn_match.pending.extract_if(.., is_drawn).map(|event| Cue { event, again: false }));
+    cues.write_batch(
+        drawn_match.pending.extract_if(.., is_drawn).map(|event| Cue { event, slow_motion: false }),
+    );
     if drawn_match.is_up_to_date() {
         drawn_match.game = **confirmed;
     }

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 
 use super::art::{SharedImages, SpriteParts, paint, sprite_transform, unit_sprite};
 use super::cues::Cue;
-use super::{Appearance, Scene, Stage, ViewSystems};
+use super::{Appearance, HudState, Scene, ViewSystems};
 use crate::game::{COURT, Happened, MatchMode, Random, Restored, Side, WORLD};
 use crate::ui::Theme;
 
@@ -220,8 +220,8 @@ fn start_effects(
     }
 }
 
-fn show_requested_callout(mut stage: ResMut<Stage>, mut timers: ResMut<EffectTimers>) {
-    if let Some((side, message)) = stage.call.take() {
+fn show_requested_callout(mut hud_state: ResMut<HudState>, mut timers: ResMut<EffectTimers>) {
+    if let Some((side, message)) = hud_state.callout.take() {
         (timers.callout_text[side], timers.callout[side]) = (message, CALLOUT_SECONDS);
     }
 }
@@ -230,10 +230,10 @@ fn throw_confetti(
     theme: Res<Theme>,
     appearance: Res<Appearance>,
     mode: Res<MatchMode>,
-    mut stage: ResMut<Stage>,
+    mut hud_state: ResMut<HudState>,
     mut commands: Commands,
 ) {
-    if !std::mem::take(&mut stage.confetti) || appearance.reduced_motion || *mode == MatchMode::Backdrop {
+    if !std::mem::take(&mut hud_state.confetti) || appearance.reduced_motion || *mode == MatchMode::Backdrop {
         return;
     }
     let mut random = Random::new(0);

@@ -9,7 +9,7 @@ use super::art::{SpriteParts, paint, sprite_transform, texels_per_unit, unit_spr
 use super::surfaces::{distance_to_multiple, noise};
 use super::{Appearance, ViewSystems};
 use crate::game::{COURT, Floor, Rules};
-use crate::ui::{Pixels, Theme, drawn_image};
+use crate::ui::{PixelScale, Theme, color_image};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(Startup, |mut commands: Commands| {
@@ -112,7 +112,7 @@ fn floor_image(&FloorImageKey(floor, colors, texels): &FloorImageKey, vignette: 
     let [base, mark] = colors.map(|color| color.to_srgba().to_vec3() * 255.0);
     let (mut sampler, texel) = (ImageSamplerDescriptor::linear(), COURT / 2.0 / texels.as_vec2());
     sampler.set_address_mode(ImageAddressMode::MirrorRepeat);
-    drawn_image(texels, ImageSampler::Descriptor(sampler), |place| {
+    color_image(texels, ImageSampler::Descriptor(sampler), |place| {
         let at = (place.as_vec2() + 0.5) * texel;
         let brightness = 1.0 - vignette * 2.0 * (at / COURT).length_squared();
         let color = base.lerp(mark, pattern(floor, at, texel.x).min(1.0)) * brightness + 0.5;
@@ -124,7 +124,7 @@ fn paint_floor(
     appearance: Res<Appearance>,
     rules: Res<Rules>,
     theme: Res<Theme>,
-    pixels: Res<Pixels>,
+    pixels: Res<PixelScale>,
     floor: Single<(&mut FloorImageKey, SpriteParts)>,
     mut images: ResMut<Assets<Image>>,
 ) {

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 
 use super::ViewSystems;
 use super::art::{SharedImages, SpriteParts, paint, sprite_transform, unit_sprite};
-use crate::game::{COURT, FURTHEST_X, Piece, vector};
+use crate::game::{COURT, MAX_PIECE_X, Piece, vector};
 use crate::ui::{Theme, white_image};
 
 pub(super) fn plugin(app: &mut App) {
@@ -32,9 +32,9 @@ pub(crate) struct Guides {
     pub(crate) chosen: Option<Piece>,
     pub(crate) grid: bool,
     /// The last edit was refused because the piece came too near a goal.
-    pub(crate) at_the_line: bool,
+    pub(crate) at_goal_limit: bool,
     /// The last edit was refused, for any reason.
-    pub(crate) at_a_limit: bool,
+    pub(crate) at_any_limit: bool,
 }
 
 impl Guides {
@@ -105,7 +105,7 @@ fn spawn_guides(art: Res<SharedImages>, mut images: ResMut<Assets<Image>>, mut c
 
 /// The size of the area where pieces may be placed.
 fn placement_area() -> Vec2 {
-    Vec2::new(2.0 * FURTHEST_X, COURT.y)
+    Vec2::new(2.0 * MAX_PIECE_X, COURT.y)
 }
 
 fn line_transform(from: Vec2, to: Vec2, width: f32) -> Transform {
@@ -123,7 +123,7 @@ fn paint_guides(
         return sprites.iter().for_each(|(entity, ..)| commands.entity(entity).despawn());
     };
     let (ink, margin) =
-        (if guides.at_a_limit { theme.hot } else { theme.sides[0] }, COURT.x / 2.0 - FURTHEST_X);
+        (if guides.at_any_limit { theme.hot } else { theme.sides[0] }, COURT.x / 2.0 - MAX_PIECE_X);
     for (_, &guide, sprite_parts) in &mut sprites {
         let around = |piece: Piece| {
             let ((centre, half, turn), (corner, rotate_handle)) = (frame(&piece), Guides::handles(&piece));
@@ -150,7 +150,7 @@ fn paint_guides(
             ),
             Guide::OffLimits(sign) => {
                 let pose = sprite_transform(
-                    Vec2::X * sign * (FURTHEST_X + margin / 2.0),
+                    Vec2::X * sign * (MAX_PIECE_X + margin / 2.0),
                     -5.8,
                     Vec2::new(margin, COURT.y),
                 );
@@ -158,11 +158,11 @@ fn paint_guides(
             }
             Guide::LimitLine(sign) => {
                 let (color, width) =
-                    if guides.at_the_line { (theme.hot, 9.0) } else { (theme.dim.with_alpha(0.25), 3.0) };
+                    if guides.at_goal_limit { (theme.hot, 9.0) } else { (theme.dim.with_alpha(0.25), 3.0) };
                 (
                     color,
                     sprite_transform(
-                        Vec2::X * sign * (FURTHEST_X + width / 2.0),
+                        Vec2::X * sign * (MAX_PIECE_X + width / 2.0),
                         -3.6,
                         Vec2::new(width, COURT.y),
                     ),

@@ -7,10 +7,10 @@ use super::art::{RoundedBox, SpriteParts, paint, sprite_transform};
 use super::cues::DrawnMatch;
 use super::effects::EffectTimers;
 use super::rivals::RivalReactions;
-use super::{Appearance, Scene, Stage, ViewSystems};
+use super::{Appearance, HudState, Scene, ViewSystems};
 use crate::game::{COURT, Match, Phase, Rules, Side};
 use crate::settings::Settings;
-use crate::ui::{BlockText, SMALL, Theme, canvas, set_text, text};
+use crate::ui::{BlockText, SMALL_FONT, Theme, canvas, set_text, text};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(Startup, spawn_hud)
@@ -73,7 +73,7 @@ fn spawn_hud(mut commands: Commands) {
         align_items: AlignItems::Center,
         ..default()
     };
-    let label = (Footer, text("", SMALL, Color::NONE), TextLayout::justify(Justify::Center));
+    let label = (Footer, text("", SMALL_FONT, Color::NONE), TextLayout::justify(Justify::Center));
     commands.spawn((canvas(), children![(footer, children![label])]));
 }
 
@@ -84,7 +84,7 @@ pub(super) struct HudData<'w> {
     live: Res<'w, Match>,
     pub(super) rules: Res<'w, Rules>,
     pub(super) settings: Res<'w, Settings>,
-    stage: Res<'w, Stage>,
+    hud_state: Res<'w, HudState>,
     scene: Res<'w, Scene>,
     reactions: Res<'w, RivalReactions>,
 }
@@ -93,7 +93,7 @@ impl HudData<'_> {
     /// The countdown's number (3, 2 or 1) after a pause and before the first serve. Later serves come too
     /// soon for a countdown.
     pub(super) fn countdown(&self) -> Option<u32> {
-        let share = self.stage.resuming.or(match self.live.phase {
+        let share = self.hud_state.resuming.or(match self.live.phase {
             Phase::Countdown { seconds_left, .. }
                 if self.live.points_played() == 0 && !self.live.play.released =>
             {
@@ -101,14 +101,14 @@ impl HudData<'_> {
             }
             _ => None,
         });
-        share.map(|share| (3.0 * share).ceil().max(1.0) as u32).filter(|_| self.stage.banner.is_none())
+        share.map(|share| (3.0 * share).ceil().max(1.0) as u32).filter(|_| self.hud_state.banner.is_none())
     }
 
     fn banner(&self, appearance: &Appearance) -> String {
         let serving = matches!(self.live.phase, Phase::Countdown { .. }) && self.drawn_match.is_up_to_date();
         match self.countdown() {
             Some(count) => count.to_string(),
-            None if self.stage.banner.is_some() => self.stage.banner.clone().unwrap_or_default(),
+            None if self.hud_state.banner.is_some() => self.hud_state.banner.clone().unwrap_or_default(),
             None if serving && self.live.play.released => "new serve".into(),
             None if serving && appearance.match_point.contains(&true) => "match point".into(),
             None => String::new(),
@@ -118,7 +118,7 @@ impl HudData<'_> {
     /// The number shown for `side`. Against a wall, the wall's side shows the best result so far.
     fn score(&self, side: Side) -> u32 {
         match self.rules.wall {
-            Some(wall) if let Some(drill) = &self.stage.drill => {
+            Some(wall) if let Some(drill) = &self.hud_state.drill => {
                 if wall == side {
                     drill.best
                 } else {
@@ -152,8 +152,8 @@ impl HudData<'_> {
 
     fn headline(&self) -> String {
         match self.rules.wall {
-            _ if self.scene.is_playing_again() => "slow motion".into(),
-            Some(_) => self.stage.drill.as_ref().map(|drill| drill.headline.clone()).unwrap_or_default(),
+            _ if self.scene.is_in_slow_motion() => "slow motion".into(),
+            Some(_) => self.hud_state.drill.as_ref().map(|drill| drill.headline.clone()).unwrap_or_default(),
             None if self.drawn_match.rally >= MIN_SHOWN_RALLY => format!("rally {}", self.drawn_match.rally),
             None => format!("first to {}", self.target()),
         }
@@ -187,7 +187,8 @@ fn update_hud_text(
                 Vec2::new(side.sign() * 540.0, 255.0),
             ),
             HudText::Name(side) => {
-                let name = if data.reactions.shown[side].1.is_empty() { &data.stage.names[side] } else { "" };
+                let name =
+                    if data.reactions.shown[side].1.is_empty() { &data.hud_state.names[side] } else { "" };
                 (name.into(), appearance.sides[side], Vec2::new(side.sign() * 540.0, above))
             }
             HudText::MatchPoint(side) => {
@@ -207,7 +208,7 @@ fn update_hud_text(
         };
         let color = if message.trim().is_empty() { Color::NONE } else { shown(color) };
         let z = if matches!(item, HudText::Score(_) | HudText::Pips(_)) { -3.8 } else { -2.0 };
-        lettering.reborrow().map_unchanged(|lettering| &mut lettering.words).set_if_neq(message);
+        lettering.reborrow().map_unchanged(|lettering| &mut lettering.text).set_if_neq(message);
         if let Some((mut rounded_box, sprite_parts)) = plate.and_then(|plate| plates.get_mut(plate.0).ok()) {
             if lettering.is_changed() || theme.is_changed() {
                 let size = lettering.size() + 3.0 * lettering.block;
@@ -224,12 +225,12 @@ fn update_hud_text(
 }
 
 fn update_footer(
-    stage: Res<Stage>,
+    hud_state: Res<HudState>,
     theme: Res<Theme>,
     appearance: Res<Appearance>,
     footer: Single<(&mut Text, &mut TextColor), With<Footer>>,
 ) {
     let (mut message, mut color) = footer.into_inner();
-    set_text(&mut message, if appearance.show_hud { &stage.footer } else { "" });
+    set_text(&mut message, if appearance.show_hud { &hud_state.footer } else { "" });
     color.set_if_neq(TextColor(theme.dim.mix(&theme.ink, 0.5)));
 }

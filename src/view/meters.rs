@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use super::art::{SpriteParts, paint, sprite_transform, unit_sprite};
 use super::cues::DrawnMatch;
 use super::{Appearance, ViewSystems};
-use crate::game::{COURT, MOST_CELLS, Rules, Side};
+use crate::game::{COURT, MAX_METER_CELLS, Rules, Side};
 use crate::ui::{BlockText, Theme};
 
 pub(super) fn plugin(app: &mut App) {
@@ -26,7 +26,7 @@ fn spawn_meters(mut commands: Commands) {
     for side in Side::ALL {
         commands.spawn((MeterPart(side, None), BlockText::new("smash", 4.5), Sprite::default()));
         commands.spawn_batch(
-            (0..MOST_CELLS).map(move |cell| (MeterPart(side, Some(cell)), unit_sprite(&default()))),
+            (0..MAX_METER_CELLS).map(move |cell| (MeterPart(side, Some(cell)), unit_sprite(&default()))),
         );
     }
 }

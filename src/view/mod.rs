@@ -33,10 +33,10 @@ pub(crate) use sound::PlaySound;
 
 use crate::ui::MenuSystems;
 use appearance::{Appearance, ViewSystems, update_appearance};
-pub(crate) use appearance::{Drilled, Stage};
+pub(crate) use appearance::{DrillHud, HudState};
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Stage>()
+    app.init_resource::<HudState>()
         .init_resource::<Appearance>()
         .add_observer(appearance::reset_hud)
         .add_observer(|_: On<crate::game::Restored>, mut appearance: ResMut<Appearance>| {

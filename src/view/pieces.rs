@@ -73,7 +73,7 @@ fn paint_pieces(
     let rotation =
         if appearance.reduced_motion { 0.0 } else { ((now.clock * TURNS_PER_SECOND).fract() * TAU) as f32 };
     for (&PieceSprite { slot, piece, style, index_in_row, offset }, sprite_parts) in &mut sprites {
-        let mut placing = piece.placing(now.clock, 1.0);
+        let mut placing = piece.placement(now.clock, 1.0);
         placing.at += Vec2::from_angle(placing.angle) * offset;
         let color = match piece.shape.info().collision {
             Collision::Deflects => colors.piece.mix(&theme.hot, 0.5 * appearance.heat),

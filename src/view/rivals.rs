@@ -7,7 +7,7 @@ use bevy::prelude::*;
 
 use super::art::{RoundedBox, SpriteParts, paint, sprite_transform};
 use super::cues::{Cue, DrawnMatch};
-use super::{Appearance, Scene, Stage, ViewSystems};
+use super::{Appearance, HudState, Scene, ViewSystems};
 use crate::content::{Mood, Rival};
 use crate::game::{COURT, Happened, Phase, Restored, Side, Tick};
 use crate::ui::{BlockText, Theme};
@@ -80,12 +80,12 @@ fn update_reactions(
     tick: Res<Tick>,
     fixed: Res<Time<Fixed>>,
     scene: Res<Scene>,
-    stage: Res<Stage>,
+    hud_state: Res<HudState>,
     appearance: Res<Appearance>,
     mut reactions: ResMut<RivalReactions>,
 ) {
     reactions.point = reactions.point.map(|(scorer, age)| (scorer, age + scene.delta));
-    for cue in cues.read().filter(|cue| !cue.again) {
+    for cue in cues.read().filter(|cue| !cue.slow_motion) {
         if let Happened::Point(scorer) = cue.happened {
             reactions.point = Some((scorer, 0.0));
         }
@@ -98,7 +98,7 @@ fn update_reactions(
                 .as_str()
         };
         match (drawn_match.winner(), point.filter(|&(_, age)| age < LINE_SECONDS)) {
-            (Some(winner), _) => rival.at_the_end(winner == side),
+            (Some(winner), _) => rival.post_match_reaction(winner == side),
             (_, Some((scorer, _))) if scorer == side => (Mood::Glad, pick(&rival.says.scores, scorer)),
             (_, Some((scorer, _))) => (Mood::Hurt, pick(&rival.says.concedes, scorer)),
             _ if is_opening && drawn_match.seconds < LINE_SECONDS.into() => {
@@ -108,11 +108,11 @@ fn update_reactions(
         }
     };
     reactions.shown =
-        Side::ALL.map(|side| stage.rivals[side].map(|rival| reaction(side, rival)).unwrap_or_default());
+        Side::ALL.map(|side| hud_state.rivals[side].map(|rival| reaction(side, rival)).unwrap_or_default());
 
     let ahead = if tick.runs() { fixed.overstep().as_secs_f32() } else { 0.0 };
     let seconds = match drawn_match.phase {
-        _ if appearance.reduced_motion || scene.is_playing_again() => 0.0,
+        _ if appearance.reduced_motion || scene.is_in_slow_motion() => 0.0,
         // The face is back in the margin a little before the serve.
         Phase::Countdown { seconds_left, .. } if is_opening && !drawn_match.play.released => {
             (seconds_left - ahead - 0.1).min(drawn_match.seconds as f32 + ahead)
@@ -125,13 +125,13 @@ fn update_reactions(
 
 fn paint_rivals(
     reactions: Res<RivalReactions>,
-    stage: Res<Stage>,
+    hud_state: Res<HudState>,
     appearance: Res<Appearance>,
     theme: Res<Theme>,
     mut parts: Query<(&RivalPart, &RivalSide, Option<&mut BlockText>, Option<&mut RoundedBox>, SpriteParts)>,
 ) {
     for (&part, &RivalSide(side), lettering, rounded_box, sprite_parts) in &mut parts {
-        let Some(rival) = stage.rivals[side].filter(|_| appearance.show_hud) else {
+        let Some(rival) = hud_state.rivals[side].filter(|_| appearance.show_hud) else {
             paint(sprite_parts, Color::NONE, default());
             continue;
         };
@@ -165,7 +165,7 @@ fn paint_rivals(
             RivalPart::Bubble => (default(), side_color, bubble_transform(-2.0)),
         };
         if let Some(lettering) = lettering {
-            lettering.map_unchanged(|lettering| &mut lettering.words).set_if_neq(message);
+            lettering.map_unchanged(|lettering| &mut lettering.text).set_if_neq(message);
         }
         if let Some(mut rounded_box) = rounded_box {
             let size = if matches!(part, RivalPart::Bubble) { bubble() } else { Vec2::new(420.0, 480.0) };

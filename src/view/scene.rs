@@ -7,7 +7,7 @@ use bevy::prelude::*;
 
 use super::cues::{Cue, CueSystems, DrawnMatch};
 use crate::game::{
-    CourtEntities, GameEvent, Happened, Marks, Match, Paused, Phase, Restored, Rules, Side, Stroke, Tick,
+    CourtEntities, GameEvent, Happened, Match, Paused, Phase, PieceState, Restored, Rules, Side, Stroke, Tick,
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -20,7 +20,7 @@ pub(super) fn plugin(app: &mut App) {
                 ball: Some(ball),
                 paddles: [left, right],
                 clock: play.clock,
-                marks: play.marks,
+                marks: play.piece_state,
                 ..default()
             };
             *scene = Scene { now, ..default() };
@@ -53,7 +53,7 @@ pub(super) struct Keyframe {
     pub(super) swings: [Stroke; 2],
     /// Whether each side's meter can pay for a smash.
     pub(super) charged: [bool; 2],
-    pub(super) marks: Marks,
+    pub(super) marks: PieceState,
     /// The ball passes through the pieces.
     pub(super) released: bool,
 }
@@ -76,7 +76,7 @@ pub(crate) struct Scene {
 
 impl Scene {
     /// Starts the slow-motion replay of the winning point. Does nothing until the match is won.
-    pub(crate) fn play_again(&mut self) {
+    pub(crate) fn start_slow_motion(&mut self) {
         self.slow_motion_time = self.keyframes.front().map(|first| first.time).filter(|_| self.is_frozen);
     }
 
@@ -84,7 +84,7 @@ impl Scene {
         self.slow_motion_time = None;
     }
 
-    pub(crate) fn is_playing_again(&self) -> bool {
+    pub(crate) fn is_in_slow_motion(&self) -> bool {
         self.slow_motion_time.is_some()
     }
 
@@ -158,9 +158,12 @@ impl LiveMatch<'_, '_> {
         let in_play =
             game.points_played() == drawn_match.points_played() && !matches!(game.phase, Phase::Over { .. });
         let (velocity, spin, stroke, marks) = match drawn_match.is_up_to_date() {
-            true => {
-                (self.balls.get(self.court.ball)?.velocity, game.play.spin, game.play.stroke, game.play.marks)
-            }
+            true => (
+                self.balls.get(self.court.ball)?.velocity,
+                game.play.spin,
+                game.play.stroke,
+                game.play.piece_state,
+            ),
             false => (before.velocity, before.spin, before.stroke, before.marks),
         };
         Ok(Keyframe {
@@ -187,13 +190,13 @@ fn update_scene(
     mut cues: bevy::ecs::message::MessageMutator<Cue>,
     mut scene: ResMut<Scene>,
 ) -> Result {
-    let new_events: Vec<_> = cues.read().filter(|cue| !cue.again).map(|cue| cue.event).collect();
+    let new_events: Vec<_> = cues.read().filter(|cue| !cue.slow_motion).map(|cue| cue.event).collect();
     if let Some(from) = scene.slow_motion_time {
         scene.delta = time.delta_secs() * SLOW_MOTION_SPEED;
         let (to, end) =
             (from + f64::from(scene.delta), scene.keyframes.back().map_or(from, |last| last.time));
         let due = scene.cues.iter().filter(|(time, _)| (from..to).contains(time));
-        cues.write_batch(due.map(|&(_, event)| Cue { event, again: true }));
+        cues.write_batch(due.map(|&(_, event)| Cue { event, slow_motion: true }));
         scene.now = scene.at(to).unwrap_or(Keyframe { time: to, ball: None, ..scene.now });
         scene.slow_motion_time = (to < end + HOLD_SECONDS).then_some(to);
         return Ok(());

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::art::{RoundedBox, SharedImages, SpriteParts, paint, sprite_transform, unit_sprite};
 use super::effects::EffectTimers;
-use super::{Appearance, Scene, Stage, ViewSystems};
+use super::{Appearance, HudState, Scene, ViewSystems};
 use crate::game::{BALL_RADIUS, PADDLE_X, Rules, Side, Stroke};
 use crate::ui::Theme;
 
@@ -45,7 +45,7 @@ fn paint_shapes(
     scene: Res<Scene>,
     timers: Res<EffectTimers>,
     rules: Res<Rules>,
-    stage: Res<Stage>,
+    hud_state: Res<HudState>,
     mut shapes: Query<(&Shape, SpriteParts, Option<&mut RoundedBox>)>,
 ) {
     let now = &scene.now;
@@ -85,7 +85,8 @@ fn paint_shapes(
                 let side = Side::toward(now.velocity.x);
                 let left = (side.sign() * (PADDLE_X - 2.0 * BALL_RADIUS) - ball.x) / now.velocity.x;
                 let early = left - rules.shots.map_or(0.0, |shots| shots.window);
-                let shown = stage.coached == Some(side) && now.charged[side] && left > 0.0 && early < 0.7;
+                let shown =
+                    hud_state.smash_hint_side == Some(side) && now.charged[side] && left > 0.0 && early < 0.7;
                 let color = if early < 0.0 { theme.hot } else { theme.ink.with_alpha(1.0 - early) };
                 (
                     of_ball(shown, color),

@@ -35,7 +35,7 @@ impl PlaySound {
 }
 
 fn open_device(mut commands: Commands) {
-    commands.insert_resource(Output(Speaker::open(|message| crate::storage::complain(message))));
+    commands.insert_resource(Output(Speaker::open(|message| crate::storage::print_stderr(message))));
 }
 
 fn effect(event: &GameEvent, style: Style, players: Players) -> Option<Effect> {
@@ -94,7 +94,7 @@ fn queue_match_sounds(
     let announced =
         announcements.into_iter().filter(|(due, _)| *due).map(|(_, effect)| Sound::centred(effect));
 
-    let is_heard_once = |cue: &&Cue| !(cue.again && matches!(cue.happened, Happened::Win(_)));
+    let is_heard_once = |cue: &&Cue| !(cue.slow_motion && matches!(cue.happened, Happened::Win(_)));
     let is_not_rattle = |cue: &&Cue| {
         let is_limited = can_rattle(cue.happened);
         let at = (cue.tick as f64 + f64::from(cue.fraction)) / f64::from(data.rules.tick_rate.get());
@@ -107,7 +107,7 @@ fn queue_match_sounds(
     let event_sounds = cues.read().filter(is_heard_once).filter(is_not_rattle).filter_map(|cue| {
         let effect = effect(cue, data.rules.style, *players)?;
         let pan = if matches!(effect, Effect::Win | Effect::Lose) { 0.0 } else { 1.4 * cue.at.x / COURT.x };
-        Some(Sound { effect, pan, gain: if cue.again { 0.5 } else { 1.0 } })
+        Some(Sound { effect, pan, gain: if cue.slow_motion { 0.5 } else { 1.0 } })
     });
     sounds.write_batch(event_sounds.chain(announced).map(PlaySound).filter(|_| mode.info().is_foreground));
 }

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::art::{SharedImages, SpriteParts, paint, sprite_transform, unit_sprite};
-use super::{Appearance, Stage, ViewSystems};
+use super::{Appearance, HudState, ViewSystems};
 use crate::game::{PADDLE_X, Rules};
 use crate::ui::Theme;
 
@@ -25,14 +25,15 @@ fn spawn_target(art: Res<SharedImages>, mut commands: Commands) {
 }
 
 fn paint_target(
-    stage: Res<Stage>,
+    hud_state: Res<HudState>,
     rules: Res<Rules>,
     appearance: Res<Appearance>,
     theme: Res<Theme>,
     mut parts: Query<(&TargetPart, SpriteParts)>,
 ) {
     for (&part, sprite_parts) in &mut parts {
-        let Some((drill, wall)) = stage.drill.as_ref().zip(rules.wall).filter(|_| appearance.show_hud) else {
+        let Some((drill, wall)) = hud_state.drill.as_ref().zip(rules.wall).filter(|_| appearance.show_hud)
+        else {
             paint(sprite_parts, Color::NONE, default());
             continue;
         };

@@ -18,7 +18,7 @@ fn cue(happened: Happened, x: f32) -> Cue {
     let (at, velocity) = (Vec2::X * x, Vec2::ONE);
     Cue {
         event: GameEvent { happened, tick: 1, fraction: 0.0, rally: 1, at, velocity, spin: 0.0 },
-        again: false,
+        slow_motion: false,
     }
 }
 
@@ -163,12 +163,13 @@ fn reduced_motion_has_no_sparks_trail_shake_or_confetti_in_a_whole_arcade_match(
 
 #[test]
 fn a_hit_rumbles_the_players_own_pad_lightly_only_in_live_play() {
-    for (on, again) in [(true, false), (false, false), (true, true)] {
+    for (on, slow_motion) in [(true, false), (false, false), (true, true)] {
         let mut rig = Rig::with_pad().playing([Player::Human, Player::Easy]);
         rig.settings().devices.rumble = on;
         rig.frame(0.0);
-        rig.world_mut()
-            .write_message_batch([HIT, Happened::Hit(Side::Right)].map(|hit| Cue { again, ..cue(hit, 0.0) }));
+        rig.world_mut().write_message_batch(
+            [HIT, Happened::Hit(Side::Right)].map(|hit| Cue { slow_motion, ..cue(hit, 0.0) }),
+        );
         rig.frame(0.0);
         let rumbles = rig.world().resource::<Messages<Rumble>>().iter_current_update_messages();
         let rumbles = rumbles.map(|rumble| {
@@ -179,7 +180,7 @@ fn a_hit_rumbles_the_players_own_pad_lightly_only_in_live_play() {
         });
         assert_eq!(
             rumbles.collect::<Vec<_>>(),
-            Vec::from_iter(rig.pad.filter(|_| on && !again).map(|pad| (pad, true)))
+            Vec::from_iter(rig.pad.filter(|_| on && !slow_motion).map(|pad| (pad, true)))
         );
 
         let stored =
@@ -237,12 +238,10 @@ fn each_piece_has_its_own_sound_and_rapid_bounces_sound_once() {
         .into_iter()
         .zip([9, 19, 29, 39]);
     let rattle = [Happened::Bounce(thing), Happened::Wall].into_iter().cycle().zip([50, 50, 50, 51, 51, 51]);
-    rig.world_mut().write_message_batch(
-        apart.chain(rattle).map(|(happened, tick)| Cue {
-            event: GameEvent { tick, ..cue(happened, 0.0).event },
-            again: false,
-        }),
-    );
+    rig.world_mut().write_message_batch(apart.chain(rattle).map(|(happened, tick)| Cue {
+        event: GameEvent { tick, ..cue(happened, 0.0).event },
+        slow_motion: false,
+    }));
     rig.frame(0.0);
     assert_eq!(
         effects(&rig)[1..],

@@ -12,14 +12,14 @@ use bevy::prelude::*;
 use super::Draft;
 use crate::content::Catalogue;
 use crate::game::{Court, line};
-use crate::storage::{Disk, FileError, Format, Lock, SaveSystems, Saver, TomlFile, complain};
+use crate::storage::{Disk, FileError, Format, Lock, SaveSystems, Saver, TomlFile, print_stderr};
 use crate::ui::Notice;
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Backups>().add_systems(Last, back_up.in_set(SaveSystems));
 }
 
-const FORMAT: Format = Format { newest: 1, most_bytes: 64_000 };
+const FORMAT: Format = Format { newest_version: 1, max_bytes: 64_000 };
 /// The start of every backup's file name. The dot hides the file.
 const PREFIX: &str = ".draft";
 const LOCK_EXTENSION: &str = "lock";
@@ -99,8 +99,8 @@ impl Backup {
     fn close(&self) {
         self.saver.save(vec![Update { contents: self.contents, unlock: true }]);
         if let (Err(error), Some(Contents { court, .. })) = (self.saver.finish(), self.contents) {
-            complain(error);
-            complain(format_args!("the draft that could not be saved is {}", line::write(&court)));
+            print_stderr(error);
+            print_stderr(format_args!("the draft that could not be saved is {}", line::write(&court)));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::game::{Court, Limit, MOST_PIECES, Piece, Shape, vector};
+use crate::game::{Court, Limit, MAX_PIECES, Piece, Shape, vector};
 
 /// The positions that newly added pieces cycle through, in court units.
 const NEW_PIECE_POSITIONS: [[i16; 2]; 6] =
@@ -163,7 +163,7 @@ impl Draft {
     /// Adds a piece, selects it and picks it up. Returns false if the court is full.
     fn add_and_grab(&mut self, piece: Piece) -> bool {
         let count = self.count();
-        if count == MOST_PIECES {
+        if count == MAX_PIECES {
             self.edit_error = Some(EditError::Full);
             return false;
         }

@@ -33,7 +33,7 @@ fn play(
         (settings.style, settings.court) = (style, court);
         (settings.points, settings.arcade_points) = (Points::clamped(points), Points::clamped(points));
     })
-    .listening();
+    .with_event_log();
     let file = tempfile::NamedTempFile::new().unwrap();
     record(game.world_mut(), &file).unwrap();
     let context = format!("{style:?} at {rate} Hz, seed {seed}, on {court:?}");
@@ -42,10 +42,10 @@ fn play(
     let (mut stats, mut shot_speed, mut bounces) = (MatchStats::default(), 0.0, Vec::new());
     while game.state().winner().is_none() {
         assert!(game.state().seconds() < 1800.0, "it never ends: {context}");
-        let (mut at, mut slowest, mut flown) = (game.true_ball(), game.velocity().length(), 0.0);
+        let (mut at, mut slowest, mut flown) = (game.simulated_ball(), game.velocity().length(), 0.0);
         game.clear_event_log();
-        game.frame_of(1);
-        for event in game.told().iter().filter(|event| !matches!(event.happened, Happened::Swing(_))) {
+        game.frame_with_ticks(1);
+        for event in game.events().iter().filter(|event| !matches!(event.happened, Happened::Swing(_))) {
             flown += if event.happened == Happened::PortalOut { 0.0 } else { at.distance(event.at) };
             (at, slowest) = (event.at, slowest.min(event.velocity.length()));
             match event.happened {
@@ -59,13 +59,16 @@ fn play(
             }
             stats.longest_rally = stats.longest_rally.max(event.rally);
         }
-        let flown = flown + at.distance(game.true_ball());
+        let flown = flown + at.distance(game.simulated_ball());
         // `flown` adds up straight lines, so it is shorter than a curved path. Allow for that: a well can
         // turn the ball by one degree for each unit travelled, up to 58 degrees either way.
         let arc = slowest / f32::from(rate);
         let min_distance = 0.9 * arc * (arc / 2.0).min(max_bend).to_radians().cos();
         assert!(game.velocity() == Vec2::ZERO || flown >= min_distance, "it stalled at {at}: {context}");
-        assert!(game.true_ball().abs().cmple(Vec2::new(800.0, game.ceiling())).all(), "it left: {context}");
+        assert!(
+            game.simulated_ball().abs().cmple(Vec2::new(800.0, game.max_ball_y())).all(),
+            "it left: {context}"
+        );
     }
     let within = |from: usize| bounces[from..].iter().take_while(|&&at| at < bounces[from] + 0.1).count();
     stats.max_bounce_burst = (0..bounces.len()).map(within).max().unwrap_or(0);

@@ -12,7 +12,7 @@ use crate::program::Home;
 /// given the command `push` in every tick.
 fn incoming(rate: u16, seconds: f32, push: f32) -> Game {
     let mut game = Game::new(1, [Player::External; 2], arcade(rate, Court::default()));
-    let at = Vec2::new(game.face() - 900.0 * seconds, 0.0);
+    let at = Vec2::new(game.paddle_contact_x() - 900.0 * seconds, 0.0);
     start_rally(game.world_mut(), at, Vec2::X * 900.0, [Player::External; 2]);
     game.place_paddle(Side::Right, -push * game.rules().paddle_step() * f32::from(rate) * seconds);
     game
@@ -88,7 +88,7 @@ fn a_smash_drains_the_meter_which_refills_on_returns_and_blocks_and_carries_over
     let hit = |game: &mut Game, side: Side, swings: bool| {
         game.place_paddle(side, 0.0);
         let toward = game.paddle(side).x.signum();
-        game.shoot(Vec2::X * toward * (game.face() - 20.0), Vec2::X * toward * 900.0);
+        game.shoot(Vec2::X * toward * (game.paddle_contact_x() - 20.0), Vec2::X * toward * 900.0);
         swings.then(|| swing(game, side));
         // Wait long enough for the right side's swing to end, but not for a smash from the left to arrive.
         (0..if side == Side::Right { 70 } else { 10 }).for_each(|_| game.tick([0.0; 2]));
@@ -129,7 +129,7 @@ fn an_arcade_match_is_the_same_at_any_frame_timing_and_records_and_seeks() {
     record(even.world_mut(), home.path("match")).unwrap();
     let mut states = vec![Snapshot::take(even.world())];
     for _ in 0..3000 {
-        even.frame_of(1);
+        even.frame_with_ticks(1);
         states.push(Snapshot::take(even.world()));
     }
     while uneven.state().tick() < 2990 {
@@ -142,7 +142,7 @@ fn an_arcade_match_is_the_same_at_any_frame_timing_and_records_and_seeks() {
     watch(viewer.world_mut(), Replay::open(home.path("match")).unwrap());
     for tick in (0..2999).rev().step_by(131) {
         seek(viewer.world_mut(), tick as u64);
-        viewer.frame_of(1);
+        viewer.frame_with_ticks(1);
         assert_eq!(Snapshot::take(viewer.world()), states[tick + 1], "tick {tick}");
     }
 }

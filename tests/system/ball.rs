@@ -21,7 +21,7 @@ fn a_fast_ball_never_passes_a_moving_paddle_and_a_return_never_scores() {
             let paddle_y = random.random_range(-100.0..100.0);
             let travel = push * rules.paddle_step() * f32::from(rate) * seconds;
             let aim = random.random_range(-0.49..0.49) * rules.paddle_size(side).y;
-            let impact = Vec2::new(game.face(), paddle_y + travel + aim);
+            let impact = Vec2::new(game.paddle_contact_x(), paddle_y + travel + aim);
 
             game.place_paddle(side, paddle_y);
             game.shoot((impact - velocity * seconds) * mirror, velocity * mirror);
@@ -46,7 +46,7 @@ fn a_ball_on_a_corner_separates_and_counts_one_hit() {
             game.shoot(corner - heading * (rules.ball_radius() + 1.0), heading * 700.0);
             (0..120).for_each(|_| game.tick([0.0, push]));
             assert_eq!(game.state().rally(), 1, "{degrees} degrees, push {push}");
-            assert!(game.ball().x < game.face() - 100.0);
+            assert!(game.ball().x < game.paddle_contact_x() - 100.0);
         }
     }
 }
@@ -56,16 +56,17 @@ fn a_ball_pinched_against_a_wall_stays_in_the_court_and_comes_free() {
     for (rate, up) in [10, 120, 1000].into_iter().flat_map(|rate| [(rate, -1.0), (rate, 1.0)]) {
         let mut game = Game::served(at_rate(rate));
         let rules = game.rules();
-        let under_ball = game.ceiling() - rules.ball_radius() - rules.paddle_size(Side::Right).y / 2.0 - 3.0;
+        let under_ball =
+            game.max_ball_y() - rules.ball_radius() - rules.paddle_size(Side::Right).y / 2.0 - 3.0;
         game.place_paddle(Side::Right, up * under_ball);
-        let from = Vec2::new(game.paddle(Side::Right).x - 5.0, up * (game.ceiling() - 1.0));
+        let from = Vec2::new(game.paddle(Side::Right).x - 5.0, up * (game.max_ball_y() - 1.0));
         game.shoot(from, Vec2::new(300.0, 0.0));
         for _ in 0..rate {
             game.tick([0.0, up]);
-            assert!(game.ball().y.abs() <= game.ceiling());
+            assert!(game.ball().y.abs() <= game.max_ball_y());
         }
         assert_eq!((game.state().rally(), game.state().score()), (1, [0, 0]), "{rate} Hz");
-        assert!(game.ball().x < game.face() - 100.0);
+        assert!(game.ball().x < game.paddle_contact_x() - 100.0);
     }
 }
 
@@ -80,7 +81,7 @@ fn wall_bounces_keep_the_speed_and_the_angle_and_waste_no_part_of_a_tick() {
         game.tick([0.0; 2]);
         if rising != (game.velocity().y > 0.0) {
             bounces += 1;
-            let climb = 2.0 * game.ceiling() - from.y.abs() - game.ball().y.abs();
+            let climb = 2.0 * game.max_ball_y() - from.y.abs() - game.ball().y.abs();
             let travelled = Vec2::new(game.ball().x - from.x, climb).length();
             assert!((travelled / (velocity.length() / 20.0) - 1.0).abs() < 0.001, "bounce {bounces}");
         }
@@ -98,7 +99,7 @@ fn every_rally_keeps_a_minimum_horizontal_speed() {
 
     let mut game = Game::new(5, [Player::Expert, Player::Hard], at_rate(30));
     for _ in 0..5000 {
-        game.frame_of(1);
+        game.frame_with_ticks(1);
         assert!(game.velocity() == Vec2::ZERO || game.velocity().x.abs() > 350.0, "{}", game.velocity());
     }
 }

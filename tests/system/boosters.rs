@@ -27,9 +27,9 @@ fn file_version(path: &Path) -> u16 {
 fn boosted_speeds(game: &mut Game, side: Side) -> Vec<f32> {
     let mut speeds = Vec::new();
     for _ in 0..10_000 {
-        game.forget_events();
-        game.frame_of(1);
-        for event in game.told() {
+        game.clear_event_log();
+        game.frame_with_ticks(1);
+        for event in game.events() {
             if event.happened == Happened::Hit(side) {
                 return speeds;
             }
@@ -51,7 +51,7 @@ fn a_shot_gets_one_boost_from_overlapping_boosters_a_row_or_twins_and_the_next_s
                     arcade(rate, boosters_at(positions))(settings);
                     settings.style = style;
                 })
-                .listening();
+                .with_event_log();
                 start_rally(game.world_mut(), Vec2::X * -600.0, Vec2::X * 800.0, [Player::External; 2]);
                 let case = format!("{positions:?}, {style:?}, {rate} Hz");
                 assert_eq!(boosted_speeds(&mut game, Side::Right), [1160.0], "{case}");
@@ -90,9 +90,9 @@ fn only_a_match_with_several_boosters_is_recorded_as_version_4() {
 fn max_boosts_per_tick(game: &mut Game, ticks: u64) -> usize {
     let mut most = 0;
     for _ in 0..ticks {
-        game.forget_events();
-        game.frame_of(1);
-        most = most.max(game.told().iter().filter(|event| event.happened == Happened::Boost).count());
+        game.clear_event_log();
+        game.frame_with_ticks(1);
+        most = most.max(game.events().iter().filter(|event| event.happened == Happened::Boost).count());
     }
     most
 }
@@ -104,7 +104,7 @@ fn boosts_stack_in_a_version_3_replay_and_not_in_a_version_4_replay() {
         assert_eq!(file_version(&fixture(name)), version);
         let replay = Replay::open(fixture(name)).unwrap();
         let ticks = replay.ticks();
-        let mut game = Game::new(0, [Player::External; 2], |_| {}).listening();
+        let mut game = Game::new(0, [Player::External; 2], |_| {}).with_event_log();
         watch(game.world_mut(), replay);
         assert_eq!(max_boosts_per_tick(&mut game, ticks), boosts, "{name}");
     }
@@ -126,7 +126,7 @@ fn snapshots_of_versions_3_and_4_load_are_stored_the_same_and_play_on_identicall
         assert_eq!(postcard::to_stdvec(&loaded).unwrap(), bytes);
         assert_eq!(format!("{:016x}", loaded.checksum()), checksum);
 
-        let mut game = Game::new(0, [Player::External; 2], |_| {}).listening();
+        let mut game = Game::new(0, [Player::External; 2], |_| {}).with_event_log();
         loaded.restore(game.world_mut());
         assert_eq!(max_boosts_per_tick(&mut game, 600), boosts, "{name}");
         assert_eq!(format!("{:016x}", game.checksum()), later_checksum);

@@ -11,7 +11,7 @@ const LEVELS: [Player; 4] = [Player::Easy, Player::Normal, Player::Hard, Player:
 fn winner(game: &mut Game, rate: u16) -> Side {
     (0..36_000)
         .find_map(|_| {
-            game.frame_of((rate / 10).into());
+            game.frame_with_ticks((rate / 10).into());
             game.state().winner()
         })
         .expect("the match ends")
@@ -52,7 +52,7 @@ fn the_computer_does_not_jitter() {
         let (mut direction, mut turns) = (0.0, 0);
         for _ in 0..3000 {
             let (from, heading) = (game.paddle(Side::Left).y, game.velocity().x);
-            game.frame_of(1);
+            game.frame_with_ticks(1);
             let moved = game.paddle(Side::Left).y - from;
             turns = if heading == game.velocity().x { turns + u32::from(moved * direction < 0.0) } else { 0 };
             assert!(turns <= 1, "{level:?} turned twice in one flight");

@@ -5,7 +5,7 @@ use pong::bevy_rapier2d::prelude::Collider;
 use pong::{Court, GameEvent, Happened, Player, start_rally};
 use proptest::prelude::*;
 
-use crate::harness::{Game, arcade, cases, court_from};
+use crate::harness::{Game, arcade, court_from, seeded_cases};
 use crate::program::Home;
 
 const FIXTURE: &str = include_str!("../fixtures/court-v1.toml");
@@ -31,7 +31,7 @@ fn clearance(pieces: &[(Collider, Transform)], point: Vec2) -> f32 {
 }
 
 proptest! {
-    #![proptest_config(cases(24))]
+    #![proptest_config(seeded_cases(24))]
 
     #[test]
     fn on_every_court_at_any_rate_no_ball_tunnels_sticks_or_leaves(
@@ -39,32 +39,32 @@ proptest! {
         shots in proptest::collection::vec((-400.0..400.0_f32, -1.0..1.0_f32, 600.0..4400.0_f32, any::<bool>()), 5),
     ) {
         for court in Court::built_in() {
-            let mut game = Game::new(1, [Player::External; 2], arcade(rate, court)).listening();
+            let mut game = Game::new(1, [Player::External; 2], arcade(rate, court)).with_event_log();
             for &(y, angle, speed, leftward) in &shots {
                 let mirror = Vec2::new(if leftward { -1.0 } else { 1.0 }, 1.0);
                 let velocity = Vec2::from_angle(angle) * speed * mirror;
                 start_rally(game.world_mut(), Vec2::new(-680.0, y) * mirror, Vec2::X * mirror, [Player::External; 2]);
-                game.forget_events();
+                game.clear_event_log();
                 // One tick moves the pieces to their positions in the new match.
                 game.tick([0.0; 2]);
                 game.shoot(Vec2::new(-680.0, y) * mirror, velocity);
                 let is_over = |it: &GameEvent| matches!(it.happened, Happened::Hit(_) | Happened::Point(_) | Happened::Trapped);
-                while !game.told().iter().any(is_over) {
-                    let (from, before, told) = (game.true_ball(), pieces(&mut game), game.told().len());
-                    game.frame_of(1);
-                    let (after, events) = (pieces(&mut game), &game.told()[told..]);
+                while !game.events().iter().any(is_over) {
+                    let (from, before, told) = (game.simulated_ball(), pieces(&mut game), game.events().len());
+                    game.frame_with_ticks(1);
+                    let (after, events) = (pieces(&mut game), &game.events()[told..]);
                     // The ball flies straight from one event to the next.
                     let mut corners = vec![(0.0, from)];
                     corners.extend(events.iter().map(|event| (event.fraction, event.at)));
-                    corners.extend((game.velocity() != Vec2::ZERO).then(|| (1.0, game.true_ball())));
+                    corners.extend((game.velocity() != Vec2::ZERO).then(|| (1.0, game.simulated_ball())));
                     // Stop checking after a portal, which teleports the ball, or a broken brick, which keeps
                     // its collider until the next tick.
                     let is_exempt = |it: &GameEvent| matches!(it.happened, Happened::PortalOut | Happened::Break(_));
-                    if game.told().iter().any(is_exempt) {
+                    if game.events().iter().any(is_exempt) {
                         break;
                     }
                     for (fraction, at) in corners.windows(2).flat_map(|leg| sample_path(leg[0], leg[1])) {
-                        prop_assert!(at.abs().cmple(Vec2::new(800.0, game.ceiling()) + 0.01).all(), "it left at {at}");
+                        prop_assert!(at.abs().cmple(Vec2::new(800.0, game.max_ball_y()) + 0.01).all(), "it left at {at}");
                         let clear = clearance(&interpolate_pieces(&before, &after, fraction), at);
                         prop_assert!(clear > 2.0, "{} at {rate} Hz: {clear} from a piece at {at}", court.name());
                     }
@@ -127,9 +127,9 @@ fn every_court_looks_the_same_from_both_ends_at_every_instant() {
 #[test]
 fn a_trapped_ball_is_served_again_and_points_are_still_scored() {
     let cage = court_from("[[piece]]\nshape = 'box'\nat = [-100, 0]\nsize = [20, 1000]");
-    let mut game = Game::new(1, [Player::Easy; 2], arcade(20, cage)).listening();
+    let mut game = Game::new(1, [Player::Easy; 2], arcade(20, cage)).with_event_log();
     crate::harness::play_points(&mut game, 5);
-    let told: Vec<_> = game.told().iter().map(|it| it.happened).collect();
+    let told: Vec<_> = game.events().iter().map(|it| it.happened).collect();
     let trapped = told.iter().position(|&it| it == Happened::Trapped).unwrap();
     assert_eq!(told[trapped + 1], Happened::Serve);
 }

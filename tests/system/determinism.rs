@@ -10,7 +10,7 @@ use proptest::prelude::*;
 use rand::prelude::*;
 use serde_json::Value;
 
-use crate::harness::{Game, SIDES, arcade, at_rate, cases, court, script};
+use crate::harness::{Game, SIDES, arcade, at_rate, court, scripted_commands, seeded_cases};
 
 /// If this fails, stored replays and other builds online no longer agree with this build.
 #[test]
@@ -19,7 +19,7 @@ fn scripted_commands_give_the_golden_checksum() {
         let mut game = Game::new(1972, [Player::External; 2], |settings| {
             (settings.style, settings.points) = (style, Points::clamped(99));
         });
-        (0..20_000).for_each(|tick| game.tick(script(tick)));
+        (0..20_000).for_each(|tick| game.tick(scripted_commands(tick)));
         format!("{:016x}", game.checksum())
     });
     assert_eq!(checksums, ["5615b550740c545b", "7962d0b0bd6b7197"]);
@@ -41,7 +41,7 @@ fn scripted_arcade_commands_give_the_golden_checksum_under_the_first_arcade_rule
         }
         serde_json::from_value::<Snapshot>(stored).unwrap().restore(game.world_mut());
         for tick in 0..6000 {
-            let commands = script(tick).map(PaddleCommand::new);
+            let commands = scripted_commands(tick).map(PaddleCommand::new);
             run_tick(
                 game.world_mut(),
                 if tick % 23 == 0 { commands.map(PaddleCommand::with_smash) } else { commands },
@@ -87,7 +87,7 @@ fn an_arcade_match_gives_the_golden_checksum_on_every_court() {
     let checksums = Court::built_in().map(|court| {
         let mut game = Game::new(1972, [Player::Expert, Player::Hard], arcade(50, court));
         while game.state().tick() < 2000 {
-            game.frame_of(5);
+            game.frame_with_ticks(5);
         }
         (court.name().to_owned(), format!("{:016x}", game.checksum()))
     });
@@ -101,7 +101,7 @@ fn checksums_of_ticks(mut frame_time: impl FnMut() -> f64) -> Vec<u64> {
     let mut game = Game::new(4, [Player::External, Player::Hard], |_| {});
     game.init_resource::<Checksums>()
         .add_systems(FixedPreUpdate, |state: Res<Match>, mut commands: ResMut<PaddleCommands>| {
-            commands.set(SIDES[0], PaddleCommand::new(script(state.tick())[0]));
+            commands.set(SIDES[0], PaddleCommand::new(scripted_commands(state.tick())[0]));
         })
         .add_systems(FixedLast, |world: &mut World| {
             let checksum = Snapshot::take(world).checksum();
@@ -148,7 +148,7 @@ fn any_rules() -> impl Strategy<Value = (Style, Court)> {
 }
 
 proptest! {
-    #![proptest_config(cases(48))]
+    #![proptest_config(seeded_cases(48))]
 
     #[test]
     fn any_commands_at_any_rates_give_a_legal_game(
@@ -170,7 +170,7 @@ proptest! {
             }
             game.frame(seconds);
 
-            let limit = Vec2::new(rules.court().x / 2.0, game.ceiling()) + 0.01;
+            let limit = Vec2::new(rules.court().x / 2.0, game.max_ball_y()) + 0.01;
             prop_assert!(game.ball().abs().cmple(limit).all() && game.velocity().is_finite());
             let score = game.state().score();
             prop_assert!(score[0] + score[1] <= before[0] + before[1] + 1);
@@ -192,7 +192,7 @@ proptest! {
         });
         let states: Vec<_> = (0..400).map(|tick| {
             let before = Snapshot::take(whole.world());
-            whole.tick(script(tick));
+            whole.tick(scripted_commands(tick));
             before
         }).collect();
 
@@ -200,7 +200,7 @@ proptest! {
         other.frame(0.03);
         for (from, states) in states.windows(ahead + 1).enumerate().rev() {
             states[0].restore(other.world_mut());
-            (from..from + ahead).for_each(|tick| other.tick(script(tick as u64)));
+            (from..from + ahead).for_each(|tick| other.tick(scripted_commands(tick as u64)));
             prop_assert_eq!(other.checksum(), states[ahead].checksum(), "from tick {}", from);
         }
     }

@@ -31,7 +31,7 @@ fn the_ball_bounces_off_the_top_wall() {
 
 /// A game with the ball already in flight, which logs its events.
 fn rally(rate: u16, from: Vec2, velocity: Vec2) -> Game {
-    let mut game = Game::new(1, [Player::External; 2], at_rate(rate)).listening();
+    let mut game = Game::new(1, [Player::External; 2], at_rate(rate)).with_event_log();
     start_rally(game.world_mut(), from, velocity, [Player::External; 2]);
     game
 }
@@ -58,15 +58,15 @@ fn the_ball_bounces_about_the_normal_of_any_collider_and_loses_no_time() {
         let (contact, mirrored) = (normal * 52.0, velocity.reflect(normal));
 
         let mut game = rally(rate, contact - velocity * 0.137, velocity);
-        game.frame_of((rate / 10).into());
+        game.frame_with_ticks((rate / 10).into());
         let pose = Transform::from_rotation(Quat::from_rotation_z(turn));
         let obstacle = game.world_mut().spawn((shape.clone(), pose, children![Transform::IDENTITY])).id();
-        game.frame_of((rate / 10).into());
+        game.frame_with_ticks((rate / 10).into());
 
-        let [bounce] = *game.told() else { panic!("{shape:?} at {rate} Hz: {:?}", game.told()) };
+        let [bounce] = *game.events() else { panic!("{shape:?} at {rate} Hz: {:?}", game.events()) };
         assert_eq!(bounce.happened, Happened::Bounce(obstacle));
         assert!(game.velocity().distance(mirrored) < 2.0, "{shape:?}: {} for {mirrored}", game.velocity());
-        assert!(game.true_ball().distance(contact + mirrored * 0.063) < 0.3, "{shape:?} at {rate} Hz");
+        assert!(game.simulated_ball().distance(contact + mirrored * 0.063) < 0.3, "{shape:?} at {rate} Hz");
         assert!(((bounce.tick as f32 + bounce.fraction) / f32::from(rate) - 0.137).abs() < 2e-4);
     }
 }
@@ -78,8 +78,8 @@ fn a_moving_or_turning_body_strikes_the_ball() {
     {
         let mut game = rally(rate, Vec2::new(150.0, 60.0), Vec2::X);
         game.world_mut().spawn((RigidBody::KinematicVelocityBased, Collider::cuboid(200.0, 5.0), velocity));
-        (0..2).for_each(|_| game.frame_of((rate / 10).into()));
-        assert!(game.told().len() == 1 && game.velocity().y > 550.0, "{velocity:?}: {}", game.velocity());
+        (0..2).for_each(|_| game.frame_with_ticks((rate / 10).into()));
+        assert!(game.events().len() == 1 && game.velocity().y > 550.0, "{velocity:?}: {}", game.velocity());
     }
 }
 
@@ -89,10 +89,10 @@ fn a_sensor_reports_the_ball_once_and_lets_it_pass() {
         let mut game = rally(rate, Vec2::X * -300.0, Vec2::X * 1200.0);
         let sensor =
             game.world_mut().spawn((Collider::ball(8.0), Sensor, Transform::from_xyz(-100.0, 0.0, 0.0))).id();
-        (0..4).for_each(|_| game.frame_of((rate / 10).into()));
-        let [sensed] = *game.told() else { panic!("{rate} Hz: {:?}", game.told()) };
+        (0..4).for_each(|_| game.frame_with_ticks((rate / 10).into()));
+        let [sensed] = *game.events() else { panic!("{rate} Hz: {:?}", game.events()) };
         assert!(sensed.happened == Happened::Sensed(sensor) && (sensed.at.x + 120.0).abs() < 0.1);
-        assert!((game.true_ball().x - 180.0).abs() < 0.1);
+        assert!((game.simulated_ball().x - 180.0).abs() < 0.1);
     }
 }
 
@@ -124,7 +124,7 @@ fn rapier_moves_a_dynamic_body_by_the_ticks_step() {
         let gliding =
             game.world_mut().spawn((body(0.0), GravityScale(0.0), Velocity::linear(Vec2::X * 100.0))).id();
         let falling = game.world_mut().spawn(body(-200.0)).id();
-        (0..20).for_each(|_| game.frame_of((rate / 10).into()));
+        (0..20).for_each(|_| game.frame_with_ticks((rate / 10).into()));
         let [gliding, falling] =
             [gliding, falling].map(|body| game.world().get::<Transform>(body).unwrap().translation);
         assert!((gliding.x - 200.0).abs() < 0.1, "{gliding} at {rate} Hz");
@@ -136,10 +136,10 @@ fn rapier_moves_a_dynamic_body_by_the_ticks_step() {
 fn each_hit_bounce_and_point_sends_one_event_with_its_tick_position_and_fraction() {
     for ticks_a_frame in [1, 7] {
         let mut game = rally(100, Vec2::new(600.0, 0.0), Vec2::X * 2000.0);
-        (0..14 / ticks_a_frame).for_each(|_| game.frame_of(ticks_a_frame));
+        (0..14 / ticks_a_frame).for_each(|_| game.frame_with_ticks(ticks_a_frame));
         game.shoot(Vec2::new(705.0, 400.0), Vec2::new(1000.0, 1000.0));
-        (0..14 / ticks_a_frame).for_each(|_| game.frame_of(ticks_a_frame));
-        let described = game.told().iter().map(|event| {
+        (0..14 / ticks_a_frame).for_each(|_| game.frame_with_ticks(ticks_a_frame));
+        let described = game.events().iter().map(|event| {
             format!("{:?} {} {:.2} {:.0}", event.happened, event.tick, event.fraction, event.at)
         });
         assert_eq!(
@@ -175,14 +175,14 @@ fn a_system_is_ordered_within_the_tick_and_does_not_run_while_paused() {
     );
     for paused in [true, false, true] {
         game.insert_resource(Paused(paused));
-        game.frame_of(1);
+        game.frame_with_ticks(1);
     }
     assert_eq!(take_notes(&mut game), ["commands 0", "obstacles 0", "after 1"]);
 }
 
 #[test]
 fn a_rerun_sees_the_ticks_own_time_and_can_be_told_from_a_new_tick() {
-    let mut game = Game::new(1, [Player::Easy; 2], |_| {}).listening();
+    let mut game = Game::new(1, [Player::Easy; 2], |_| {}).with_event_log();
     let timed = |kind: &'static str| {
         move |time: Res<Time>, fixed: Res<Time<Fixed>>, mut notes: ResMut<Notes>| {
             assert_eq!((time.delta(), time.elapsed()), (fixed.delta(), fixed.elapsed()));
@@ -208,7 +208,7 @@ fn a_rerun_sees_the_ticks_own_time_and_can_be_told_from_a_new_tick() {
 
     seek(game.world_mut(), 300);
     game.frame(0.0);
-    assert_eq!(game.told(), [], "a seek is silent");
+    assert_eq!(game.events(), [], "a seek is silent");
 }
 
 #[test]
@@ -236,7 +236,7 @@ fn the_games_speed_never_depends_on_the_fixed_timestep() {
     game.world_mut().resource_mut::<Time<Fixed>>().set_timestep_hz(30.0);
     (0..20).for_each(|_| game.frame(0.0501));
     assert_eq!((game.state().tick(), game.settings().tick_rate.get()), (30, 30));
-    assert!((game.true_ball().x + 100.0).abs() < 0.1);
+    assert!((game.simulated_ball().x + 100.0).abs() < 0.1);
 
     // A replay keeps its own tick rate, whichever schedule changes the timestep.
     let slow = |mut time: ResMut<Time<Fixed>>| time.set_timestep_hz(3.0);
@@ -288,7 +288,7 @@ fn a_second_ball_is_ignored_with_one_warning() {
                 Collider::ball(12.0),
                 Transform::from_xyz(200.0, 0.0, 0.0),
             ));
-            [&mut control, &mut crowded].into_iter().for_each(|game| game.frame_of(3));
+            [&mut control, &mut crowded].into_iter().for_each(|game| game.frame_with_ticks(3));
         }
     });
     assert_eq!((crowded.checksum(), crowded.state().tick()), (control.checksum(), 300));
@@ -304,7 +304,7 @@ fn a_finished_recording_can_be_read_in_full_immediately() {
         });
         start_rally(game.world_mut(), Vec2::new(790.0, 300.0), Vec2::X * 900.0, [Player::External; 2]);
         record(game.world_mut(), home.path("match")).unwrap();
-        game.frame_of(3);
+        game.frame_with_ticks(3);
         finish_recording(game.world_mut()).unwrap();
         let replay = Replay::open(home.path("match")).unwrap();
         assert_eq!(

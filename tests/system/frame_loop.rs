@@ -18,7 +18,7 @@ fn drawn_positions(
 ) -> Vec<Vec2> {
     let mut game = Game::served(at_rate(tick_rate));
     game.shoot(from, velocity);
-    game.frame_of(1);
+    game.frame_with_ticks(1);
     let frame = |_| {
         game.frame(1.0 / f64::from(frame_rate));
         game.ball()
@@ -49,8 +49,8 @@ fn the_drawn_ball_reaches_a_wall_or_a_paddle_at_an_even_speed() {
     let game = Game::served(|_| {});
     let fast = game.rules().top_speed();
     for (from, velocity, axis, limit) in [
-        (Vec2::new(0.0, 200.0), Vec2::new(300.0, 960.0), Vec2::Y, game.ceiling()),
-        (Vec2::new(200.0, 0.0), Vec2::X * fast, Vec2::X, game.face()),
+        (Vec2::new(0.0, 200.0), Vec2::new(300.0, 960.0), Vec2::Y, game.max_ball_y()),
+        (Vec2::new(200.0, 0.0), Vec2::X * fast, Vec2::X, game.paddle_contact_x()),
     ] {
         let step = velocity.dot(axis) / 240.0;
         for (frame, ball) in drawn_positions(10, 240, (from, velocity), 0.6).into_iter().enumerate() {
@@ -129,14 +129,14 @@ fn with_the_cap_on_game_time_agrees_with_an_independent_clock() {
 #[test]
 fn writing_the_present_mode_changes_the_window_in_that_frame() {
     let (mut game, window) = windowed();
-    game.frame_of(1);
+    game.frame_with_ticks(1);
     assert_eq!(game.world().get::<Window>(window).unwrap().present_mode, PresentMode::Fifo);
     let mut modes = [Present::Adaptive, Present::Mailbox, Present::Immediate, Present::Vsync].into_iter();
     game.add_systems(Update, move |mut settings: ResMut<Settings>| {
         settings.present_mode = modes.next().unwrap()
     });
     for mode in [PresentMode::FifoRelaxed, PresentMode::Mailbox, PresentMode::Immediate, PresentMode::Fifo] {
-        game.frame_of(1);
+        game.frame_with_ticks(1);
         assert_eq!(game.world().get::<Window>(window).unwrap().present_mode, mode);
     }
 }
@@ -215,18 +215,18 @@ fn the_window_outlives_its_monitor() {
     let monitor = monitor(&mut game, None);
     game.world_mut().entity_mut(window).insert(OnMonitor(monitor));
     game.world_mut().despawn(monitor);
-    game.frame_of(1);
+    game.frame_with_ticks(1);
     assert!(game.world().get::<Window>(window).is_some());
 }
 
 #[test]
 fn a_write_to_the_window_outlasts_a_change_of_another_setting() {
     let (mut game, window) = windowed();
-    game.frame_of(1);
+    game.frame_with_ticks(1);
     game.world_mut().get_mut::<Window>(window).unwrap().present_mode = PresentMode::Mailbox;
-    game.frame_of(1);
+    game.frame_with_ticks(1);
     game.settings().tick_rate = TickRate::clamped(50);
-    game.frame_of(1);
+    game.frame_with_ticks(1);
     assert_eq!(game.world().get::<Window>(window).unwrap().present_mode, PresentMode::Mailbox);
 }
 

@@ -14,7 +14,7 @@ use proptest::test_runner::{Config, RngSeed};
 pub const SIDES: [Side; 2] = [Side::Left, Side::Right];
 
 /// A proptest configuration that runs this many cases from a fixed seed.
-pub fn cases(cases: u32) -> Config {
+pub fn seeded_cases(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1972), failure_persistence: None, ..default() }
 }
 
@@ -64,7 +64,7 @@ pub fn play_points(game: &mut Game, points: u32) -> f32 {
 }
 
 /// Commands for both paddles that depend only on the tick, and keep both moving.
-pub fn script(tick: u64) -> [f32; 2] {
+pub fn scripted_commands(tick: u64) -> [f32; 2] {
     [(tick / 37 % 5) as f32 / 2.0 - 1.0, (tick / 53 % 3) as f32 - 1.0]
 }
 
@@ -103,14 +103,14 @@ impl Game {
     }
 
     /// Logs every [`GameEvent`] from now on. Read the log with [`Self::events`].
-    pub fn listening(mut self) -> Self {
+    pub fn with_event_log(mut self) -> Self {
         let listen =
             |mut events: MessageReader<GameEvent>, mut log: ResMut<EventLog>| log.0.extend(events.read());
         self.init_resource::<EventLog>().add_systems(Update, listen);
         self
     }
 
-    pub fn told(&self) -> &[GameEvent] {
+    pub fn events(&self) -> &[GameEvent] {
         &self.world().resource::<EventLog>().0
     }
 
@@ -132,7 +132,7 @@ impl Game {
     }
 
     /// Runs one frame that contains exactly `ticks` ticks.
-    pub fn frame_of(&mut self, ticks: u32) {
+    pub fn frame_with_ticks(&mut self, ticks: u32) {
         self.insert_resource(TimeUpdateStrategy::FixedTimesteps(ticks)).update();
     }
 
@@ -166,7 +166,7 @@ impl Game {
     }
 
     /// The ball's position in the simulation, without interpolation.
-    pub fn true_ball(&self) -> Vec2 {
+    pub fn simulated_ball(&self) -> Vec2 {
         let (path, pose) = self.world().entity(self.ball).components::<(&Interpolated, &Transform)>();
         path.true_pose(pose).translation.truncate()
     }
@@ -197,12 +197,12 @@ impl Game {
     }
 
     /// The highest that the ball's centre can be.
-    pub fn ceiling(&self) -> f32 {
+    pub fn max_ball_y(&self) -> f32 {
         self.rules().court().y / 2.0 - self.rules().ball_radius()
     }
 
     /// How far from the net the ball's centre is when it meets a paddle's face.
-    pub fn face(&self) -> f32 {
+    pub fn paddle_contact_x(&self) -> f32 {
         let rules = self.rules();
         self.paddle(Side::Right).x - rules.paddle_size(Side::Right).x / 2.0 - rules.ball_radius()
     }
@@ -211,7 +211,7 @@ impl Game {
     /// Returns the ball's velocity after the hit.
     pub fn returned(&mut self, above: f32, incoming: Vec2, push: f32) -> Vec2 {
         self.place_paddle(Side::Right, 0.0);
-        self.shoot(Vec2::new(self.face() - 0.01, above), incoming);
+        self.shoot(Vec2::new(self.paddle_contact_x() - 0.01, above), incoming);
         self.tick([0.0, push]);
         assert!(self.velocity().x < 0.0, "the paddle missed");
         self.velocity()

@@ -14,7 +14,7 @@ use crate::harness::{Game, SIDES};
 fn playing(players: [Player; 2]) -> Game {
     let mut game = Game::new(1, players, |_| {});
     game.add_plugins(ControlsPlugin);
-    game.frame_of(1);
+    game.frame_with_ticks(1);
     game
 }
 
@@ -36,7 +36,7 @@ fn plug_in(game: &mut Game) -> Entity {
     let pad = game.world_mut().spawn_empty().id();
     let connection = GamepadConnection::Connected { name: "pad".into(), vendor_id: None, product_id: None };
     game.world_mut().write_message(GamepadConnectionEvent::new(pad, connection));
-    game.frame_of(1);
+    game.frame_with_ticks(1);
     pad
 }
 
@@ -53,9 +53,9 @@ fn steps(game: &Game) -> [f32; 2] {
 
 /// How far each paddle moves in a tick, once this frame's input has arrived.
 fn speeds(game: &mut Game) -> [f32; 2] {
-    game.frame_of(1);
+    game.frame_with_ticks(1);
     let before = steps(game);
-    game.frame_of(1);
+    game.frame_with_ticks(1);
     SIDES.map(|side| ((steps(game)[side] - before[side]) * 10.0).round() / 10.0)
 }
 
@@ -65,7 +65,7 @@ fn a_tap_acts_once_in_a_frame_of_any_number_of_ticks() {
         let mut game = playing([Player::Human; 2]);
         send_key(&mut game, KeyCode::KeyW, ButtonState::Pressed);
         send_key(&mut game, KeyCode::KeyW, ButtonState::Released);
-        [ticks, 0, 3, 3].into_iter().for_each(|ticks| game.frame_of(ticks));
+        [ticks, 0, 3, 3].into_iter().for_each(|ticks| game.frame_with_ticks(ticks));
         assert_eq!(steps(&game), [1.0, 0.0], "{ticks} ticks");
     }
 }
@@ -75,9 +75,9 @@ fn a_press_that_lasts_only_frames_with_no_tick_acts_once() {
     let mut game = playing([Player::Human; 2]);
     for state in [ButtonState::Pressed, ButtonState::Released] {
         send_key(&mut game, KeyCode::ArrowDown, state);
-        game.frame_of(0);
+        game.frame_with_ticks(0);
     }
-    game.frame_of(4);
+    game.frame_with_ticks(4);
     assert_eq!(steps(&game), [0.0, -1.0]);
 }
 
@@ -130,7 +130,7 @@ fn nothing_stays_held_after_losing_focus_or_a_gamepad() {
 
     game.world_mut().write_message(GamepadConnectionEvent::new(pad, GamepadConnection::Disconnected));
     game.world_mut().write_message(KeyboardFocusLost);
-    game.frame_of(1);
+    game.frame_with_ticks(1);
     assert_eq!(speeds(&mut game), [0.0, 0.0]);
 }
 

@@ -32,7 +32,7 @@ fn play_and_record<T>(mut game: Game, observe: impl Fn(&Game) -> T) -> (Replay, 
     let (home, mut observed) = (Home::new(), vec![observe(&game)]);
     record(game.world_mut(), home.path("match")).unwrap();
     while game.state().winner().is_none() {
-        game.frame_of(1);
+        game.frame_with_ticks(1);
         observed.push(observe(&game));
     }
     finish_recording(game.world_mut()).unwrap();
@@ -54,7 +54,7 @@ fn seeking_across_a_bumper_breaking_restores_its_state() {
     for tick in breaks.iter().rev().flat_map(around) {
         seek(viewer.world_mut(), tick as u64);
         assert_eq!(observe(&viewer), observed[tick], "at tick {tick}");
-        (0..20).for_each(|_| viewer.frame_of(1));
+        (0..20).for_each(|_| viewer.frame_with_ticks(1));
         assert_eq!(observe(&viewer), observed[tick + 20], "after tick {tick}");
     }
     assert!(verify(viewer.world_mut(), &replay).is_ok());
@@ -99,11 +99,11 @@ fn a_mod_changes_one_matchs_rules_and_no_settings() {
 
 #[test]
 fn a_bot_sees_the_spin_and_the_pieces_where_they_are() {
-    let mut game = Game::new(3, [Player::Vex; 2], arcade(30, court("shuttles"))).listening();
-    while !game.told().last().is_some_and(|event| event.spin != 0.0) {
-        game.frame_of(1);
+    let mut game = Game::new(3, [Player::Vex; 2], arcade(30, court("shuttles"))).with_event_log();
+    while !game.events().last().is_some_and(|event| event.spin != 0.0) {
+        game.frame_with_ticks(1);
     }
-    assert_eq!(game.state().spin(), game.told().last().unwrap().spin);
+    assert_eq!(game.state().spin(), game.events().last().unwrap().spin);
 
     let (rules, state): (Rules, Match) = (game.rules(), game.state());
     let world = game.world_mut();
@@ -123,6 +123,6 @@ fn a_second_app_predicts_the_match_exactly() {
     let mut ahead = Game::new(0, [Player::External; 2], |_| {});
     Snapshot::take(game.world()).restore(ahead.world_mut());
     (0..90).for_each(|_| ahead.tick([0.0; 2]));
-    (0..90).for_each(|_| game.frame_of(1));
+    (0..90).for_each(|_| game.frame_with_ticks(1));
     assert_eq!(ahead.checksum(), game.checksum());
 }

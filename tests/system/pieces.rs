@@ -16,15 +16,15 @@ fn start_shot(court: Court, style: Style, rate: u16, from: Vec2, velocity: Vec2)
         settings.style = style;
     });
     start_rally(game.world_mut(), from, velocity, [Player::External; 2]);
-    game.listening()
+    game.with_event_log()
 }
 
 /// Runs ticks until an event matches `wanted`, and returns that event.
 fn play_until(game: &mut Game, wanted: impl Fn(Happened) -> bool) -> GameEvent {
-    game.forget_events();
+    game.clear_event_log();
     let found = (0..20_000).find_map(|_| {
-        game.frame_of(1);
-        game.told().iter().find(|event| wanted(event.happened)).copied()
+        game.frame_with_ticks(1);
+        game.events().iter().find(|event| wanted(event.happened)).copied()
     });
     found.expect("the expected event never happened")
 }
@@ -56,11 +56,12 @@ fn a_portal_leads_to_its_twin_once_in_a_shot_and_the_drawn_ball_is_never_between
         for (from, [entry, exit]) in [(-500.0, [-350.0, 250.0]), (200.0, [250.0, -350.0])] {
             let mut game = start_shot(court, Style::Arcade, rate, Vec2::X * from, Vec2::X * 900.0);
             let mut drawn = vec![from];
-            while !game.told().iter().any(|event| ends_a_shot(event.happened)) {
+            while !game.events().iter().any(|event| ends_a_shot(event.happened)) {
                 game.frame(1.0 / frames);
                 drawn.push(game.ball().x);
             }
-            let events = Vec::from_iter(game.told().iter().map(|event| (event.happened, event.at.x.round())));
+            let events =
+                Vec::from_iter(game.events().iter().map(|event| (event.happened, event.at.x.round())));
             let hit = (Happened::Hit(Side::Right), 707.0);
             assert_eq!(events, [(Happened::PortalIn, entry), (Happened::PortalOut, exit), hit]);
             let is_a_leap = |pair: &&[f32]| (pair[1] - pair[0]).abs() > 901.0 / frames as f32;
@@ -100,8 +101,8 @@ fn a_well_bends_the_ball_toward_itself_by_the_same_at_any_tick_rate() {
     let angles = [10, 120, 1000].map(|rate| {
         let mut game = start_shot(court, Style::Modern, rate, Vec2::new(-400.0, 80.0), Vec2::X * 900.0);
         assert_eq!(play_until(&mut game, |_| true).happened, Happened::Well);
-        while game.true_ball().x < 250.0 {
-            game.frame_of(1);
+        while game.simulated_ball().x < 250.0 {
+            game.frame_with_ticks(1);
         }
         assert!((game.velocity().length() - 900.0).abs() < 0.1);
         game.velocity().to_angle().to_degrees()
@@ -115,14 +116,15 @@ fn seeking_and_frame_rate_do_not_change_a_match_on_courts_with_special_pieces() 
     let mut event_kinds = Vec::new();
     for name in SPECIAL_COURTS {
         let playing = || Game::new(3, [Player::Hard; 2], arcade(30, court(name)));
-        let (mut game, mut states) = (playing().listening(), Vec::new());
+        let (mut game, mut states) = (playing().with_event_log(), Vec::new());
         record(game.world_mut(), &file).unwrap();
         for _ in 0..1200 {
             states.push(Snapshot::take(game.world()));
-            game.frame_of(1);
+            game.frame_with_ticks(1);
         }
         finish_recording(game.world_mut()).unwrap();
-        event_kinds.extend(game.told().iter().map(|event| format!("{:.4}", format!("{:?}", event.happened))));
+        event_kinds
+            .extend(game.events().iter().map(|event| format!("{:.4}", format!("{:?}", event.happened))));
 
         let mut other = playing();
         while other.state().tick() < 600 {

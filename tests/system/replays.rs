@@ -6,7 +6,7 @@ use pong::replay::{Replay, ReplayError, record, seek, watch};
 use pong::{GameSpeed, Player, Points, Snapshot};
 use proptest::prelude::*;
 
-use crate::harness::{Game, arcade, at_rate, cases, court};
+use crate::harness::{Game, arcade, at_rate, court, seeded_cases};
 use crate::program::{Finished, Home, eventually};
 
 const FIXTURE: &[u8] = include_bytes!("../fixtures/replay-v1.pongreplay");
@@ -143,7 +143,7 @@ fn watching_and_seeking_give_the_recorded_bits_through_a_change_of_settings() {
     record(game.world_mut(), home.path("match")).unwrap();
     let mut checksums = vec![game.checksum()];
     while game.state().winner().is_none() {
-        game.frame_of(1);
+        game.frame_with_ticks(1);
         checksums.push(game.checksum());
         match game.state().tick() {
             100 => game.settings().tick_rate = TickRate::clamped(45),
@@ -158,12 +158,12 @@ fn watching_and_seeking_give_the_recorded_bits_through_a_change_of_settings() {
     let mut game = watching(replay);
     for (tick, &checksum) in checksums.iter().enumerate() {
         assert_eq!(game.checksum(), checksum, "watching tick {tick}");
-        game.frame_of(1);
+        game.frame_with_ticks(1);
     }
     for tick in (0..checksums.len() - 1).rev().step_by(7).chain([0, 100, 101, 150]) {
         seek(game.world_mut(), tick as u64);
         assert_eq!(game.checksum(), checksums[tick], "seeking tick {tick}");
-        game.frame_of(1);
+        game.frame_with_ticks(1);
         assert_eq!(game.checksum(), checksums[tick + 1], "going on from tick {tick}");
     }
 }
@@ -196,7 +196,7 @@ fn verify_names_the_first_point_that_differs_and_watching_recovers_after_it() {
     let ends = [FIXTURE, &with_valid_checksums(&parts)].map(|file| {
         let mut game = watching(Replay::decode(file).unwrap());
         while game.state().winner().is_none() {
-            game.frame_of(12);
+            game.frame_with_ticks(12);
         }
         game.checksum()
     });
@@ -214,7 +214,7 @@ fn each_kind_of_bad_file_gets_its_own_error() {
     for (file, message) in [
         (Vec::new(), "empty"),
         (b"[timing]\ntick_rate = 60".to_vec(), "not a Pong replay"),
-        ([b"PONGRPLY", &[4, 0][..], &FIXTURE[10..]].concat(), "version 4, from a newer Pong"),
+        ([b"PONGRPLY", &[99, 0][..], &FIXTURE[10..]].concat(), "version 99, from a newer Pong"),
         (changed(500), "damaged"),
         (FIXTURE[..FIXTURE.len() - 20].to_vec(), "cut short"),
         ([FIXTURE, &vec![0; 16_000_000]].concat(), "16 MB"),
@@ -281,7 +281,7 @@ fn a_full_disk_or_a_kill_in_the_first_write_leaves_no_empty_recording() {
 }
 
 proptest! {
-    #![proptest_config(cases(400))]
+    #![proptest_config(seeded_cases(400))]
 
     #[test]
     fn a_file_with_valid_checksums_and_any_contents_is_refused_or_plays_safely(

@@ -73,11 +73,11 @@ fn nothing_moves_after_a_win_or_in_a_pause() {
     let mut won = Game::served(|settings| settings.points = Points::clamped(2));
     (0..2).for_each(|_| won.score_for(Side::Left));
     let mut paused = Game::new(1, [Player::Hard; 2], |_| {});
-    (0..300).for_each(|_| paused.frame_of(1));
+    (0..300).for_each(|_| paused.frame_with_ticks(1));
     paused.insert_resource(Paused(true));
     for mut game in [won, paused] {
         let before = game.checksum();
-        (0..100).for_each(|_| game.frame_of(4));
+        (0..100).for_each(|_| game.frame_with_ticks(4));
         assert_eq!(game.checksum(), before);
     }
 }
@@ -118,7 +118,7 @@ fn classic_is_faster_after_the_fourth_and_the_twelfth_hit() {
 #[test]
 fn classic_has_a_gap_at_the_top_that_no_paddle_reaches() {
     for (mut game, score) in [(classic(), [1, 0]), (Game::served(|_| {}), [0, 0])] {
-        game.shoot(Vec2::new(100.0, game.ceiling() - 1.0), HORIZONTAL);
+        game.shoot(Vec2::new(100.0, game.max_ball_y() - 1.0), HORIZONTAL);
         (0..130).for_each(|_| game.tick([1.0; 2]));
         assert_eq!(game.state().score(), score);
     }
@@ -130,7 +130,7 @@ fn game_speed_and_paddle_size_apply_in_the_middle_of_a_match() {
     let usual = game.rules();
     game.settings().game_speed = GameSpeed::clamped(50);
     game.settings().paddle_size[Side::Right] = PaddleSize::clamped(200);
-    game.frame_of(0);
+    game.frame_with_ticks(0);
 
     game.shoot(Vec2::ZERO, HORIZONTAL);
     game.tick([1.0, 0.0]);

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::{Bounded, FrameTiming, Wait};
+use crate::{Bounded, FrameTiming, WaitStrategy};
 
 /// The steps of a frame, to order your own systems against.
 #[derive(SystemSet, Reflect, Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -54,7 +54,7 @@ pub struct Pacing {
     pub limit_software_rendering: bool,
     /// How the frame cap waits for the end of each frame.
     #[reflect(ignore)]
-    pub wait: Wait,
+    pub wait: WaitStrategy,
     /// Whether frames must keep running while the window is hidden, as in an online game. Under Wayland,
     /// presenting to a hidden window would block, so those frames are not drawn. Off by default.
     pub never_block: bool,
@@ -77,7 +77,7 @@ impl Default for Pacing {
             frame_queue: FrameQueue::clamped(1),
             idle: false,
             limit_software_rendering: false,
-            wait: Wait::Hybrid,
+            wait: WaitStrategy::Hybrid,
             never_block: false,
         }
     }

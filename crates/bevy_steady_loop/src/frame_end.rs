@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 
-use crate::limiter::{FrameLimiter, Wait, wait_until};
+use crate::limiter::{FrameLimiter, WaitStrategy, wait_until};
 use crate::pacer::{Leave, Next};
 use crate::{FrameTiming, LowLag, Pacing, Present};
 
@@ -65,7 +65,7 @@ impl FrameReports {
 #[derive(Default, Clone, Copy)]
 pub(crate) struct FrameEndOptions {
     /// The frame cap's wait strategy and minimum frame time.
-    cap: Option<(Wait, Duration)>,
+    cap: Option<(WaitStrategy, Duration)>,
     pub(crate) pacer_options: Leave,
 }
 

@@ -39,7 +39,7 @@ use bevy::time::{TimePlugin, TimeSystems};
 
 pub use clock::SteadyClock;
 pub use interpolation::{Interpolated, Part};
-pub use limiter::{FrameLimiter, Wait};
+pub use limiter::{FrameLimiter, WaitStrategy};
 pub use timing::FrameTiming;
 
 pub use bounded::{Bounded, OutOfRange};

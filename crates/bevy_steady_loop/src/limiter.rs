@@ -14,7 +14,7 @@ const MAX_CATCH_UP_PERIODS: u32 = 2;
 /// A way to wait for the end of a frame.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Wait {
+pub enum WaitStrategy {
     /// Sleep for the rest of the frame. Every oversleep lengthens the frame.
     Sleep,
     /// Spin until the deadline.
@@ -36,16 +36,16 @@ pub struct FrameLimiter {
 
 impl FrameLimiter {
     /// Waits until the next frame is due.
-    pub fn wait(&mut self, wait: Wait, period: Duration) {
+    pub fn wait(&mut self, wait: WaitStrategy, period: Duration) {
         let now = Instant::now();
         let deadline = self.frame_start.map_or(now, |start| start + period);
         let left = deadline.saturating_duration_since(now);
         match wait {
-            Wait::Sleep => std::thread::sleep(left),
-            Wait::Spin => sleep_then_spin(left, deadline),
-            Wait::Hybrid => sleep_then_spin(SPIN_MARGIN.min(period / 4), deadline),
+            WaitStrategy::Sleep => std::thread::sleep(left),
+            WaitStrategy::Spin => sleep_then_spin(left, deadline),
+            WaitStrategy::Hybrid => sleep_then_spin(SPIN_MARGIN.min(period / 4), deadline),
         }
-        let keep_schedule = wait != Wait::Sleep && now < deadline + period * MAX_CATCH_UP_PERIODS;
+        let keep_schedule = wait != WaitStrategy::Sleep && now < deadline + period * MAX_CATCH_UP_PERIODS;
         self.frame_start = Some(if keep_schedule { deadline } else { Instant::now() });
         self.wait_history = self.wait_history << 1 | u32::from(!left.is_zero());
     }

@@ -4,7 +4,7 @@ use data_encoding::BASE32_NOPAD;
 use serde::{Deserialize, Serialize};
 
 use super::court::{Piece, Twins};
-use crate::game::{Court, MOST_PIECES, NAME_BYTES};
+use crate::game::{Court, MAX_NAME_BYTES, MAX_PIECES};
 
 const START: &str = "pongcourt";
 const VERSION: u32 = 1;
@@ -91,9 +91,9 @@ pub(crate) fn unpack(payload: &[u8]) -> Result<Court, LineError> {
     let court = Court::new(name, twins, look, &pieces);
     Err(LineError::Illegal(match court.check() {
         Err(limit) => limit.to_string(),
-        Ok(()) if pieces.len() > MOST_PIECES => format!("more than {MOST_PIECES} pieces"),
+        Ok(()) if pieces.len() > MAX_PIECES => format!("more than {MAX_PIECES} pieces"),
         Ok(()) if name.is_empty() || court.name() != name => {
-            format!("a name that is not 1 to {NAME_BYTES} bytes of text")
+            format!("a name that is not 1 to {MAX_NAME_BYTES} bytes of text")
         }
         Ok(()) => return Ok(court),
     }))

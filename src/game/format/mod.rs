@@ -30,7 +30,7 @@ impl Snapshot {
     /// build gives the same value.
     pub fn checksum(&self) -> u64 {
         let mut buffer = [0; 1024];
-        let now = Self { rules: Rules { layout: self.rules.layout.undressed(), ..self.rules }, ..*self };
+        let now = Self { rules: Rules { layout: self.rules.layout.without_look(), ..self.rules }, ..*self };
         // Use the oldest layout that covers the game. With pieces that only deflect, `PieceState` holds only
         // anti-stall counters, and any effect of those shows in the ball's state.
         let bytes = match now.rules.layout.only_deflects() && now.rules.meter.is_none() {

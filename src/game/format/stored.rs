@@ -126,7 +126,7 @@ impl From<live::Rules> for Rules {
             shots,
             meter,
             layout,
-            unguarded,
+            anti_stall_disabled,
             stacked_boosts: _,
         } = rules;
         let meter = meter.map(Into::into);
@@ -135,7 +135,7 @@ impl From<live::Rules> for Rules {
         let style = match (style, rules.fit_version_1()) {
             (live::Style::Modern, true) => Style::Modern,
             (live::Style::Classic, true) => Style::Classic,
-            _ if unguarded => Style::Extended { style, shots, court },
+            _ if anti_stall_disabled => Style::Extended { style, shots, court },
             _ if rules.fit_version_3() => Style::Guarded { style, shots, court, meter },
             _ => Style::SingleBoost { style, shots, court, meter },
         };
@@ -145,7 +145,7 @@ impl From<live::Rules> for Rules {
 
 impl From<Rules> for live::Rules {
     fn from(Rules { style, points, tick_rate, speed, paddle_size, wall, tuning }: Rules) -> Self {
-        let unguarded = matches!(style, Style::Extended { .. });
+        let anti_stall_disabled = matches!(style, Style::Extended { .. });
         let single_boost = matches!(style, Style::SingleBoost { .. });
         let meter = match style {
             Style::Guarded { meter, .. } | Style::SingleBoost { meter, .. } => meter.map(Into::into),
@@ -171,7 +171,7 @@ impl From<Rules> for live::Rules {
             shots,
             meter,
             layout,
-            unguarded,
+            anti_stall_disabled,
             stacked_boosts: !single_boost && layout.has_several_boosters(),
         }
     }
@@ -182,7 +182,7 @@ impl From<live::Match> for Match {
         let live::Match {
             seed, tick, score, rally, longest_rally, hits, fastest_ball, seconds, random, ..
         } = game;
-        let PlayState { marks, spent, .. } = game.play;
+        let PlayState { piece_state: marks, spent, .. } = game.play;
         let phase = match game.phase {
             phase if (marks, spent) != Default::default() => {
                 Phase::Marked { phase: phase.into(), play: game.play.into(), marks: marks.into(), spent }
@@ -209,7 +209,7 @@ impl From<Match> for live::Match {
             Phase::Over { winner } => (live::Phase::Over { winner }, None),
             Phase::Extended { phase, play } => (phase.into(), Some(play.into())),
             Phase::Marked { phase, play, marks, spent } => {
-                (phase.into(), Some(PlayState { marks: marks.into(), spent, ..play.into() }))
+                (phase.into(), Some(PlayState { piece_state: marks.into(), spent, ..play.into() }))
             }
         };
         let play = play.unwrap_or_default();

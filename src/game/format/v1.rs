@@ -116,7 +116,7 @@ macro_rules! impl_conversions {
 pub(super) use impl_conversions;
 
 impl_conversions!(Snapshot, state::Snapshot, struct { rules, game, ball, ball_velocity, paddle_y });
-impl_conversions!(Rules, rules::Rules, struct { style, points, tick_rate, speed, paddle_size, wall, tuning } with shots, meter, layout, unguarded, stacked_boosts);
+impl_conversions!(Rules, rules::Rules, struct { style, points, tick_rate, speed, paddle_size, wall, tuning } with shots, meter, layout, anti_stall_disabled, stacked_boosts);
 impl_conversions!(@enum Family, Style, { Modern, Classic });
 impl_conversions!(Tuning, rules::Tuning, struct {
     paddle_length, paddle_speed, top_gap, serve_speed, serve_angle, top_speed, first_countdown, countdown,

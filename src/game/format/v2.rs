@@ -58,7 +58,7 @@ enum Stroke {
 impl_conversions!(Shots, shots::Shots, struct {
     curve, window, swing, smash_speed, fumble_speed, recovering_speed, calm_hits, scatter
 });
-impl_conversions!(Play, state::PlayState, struct { clock, spin, stroke, swings, untouched, released } with marks, spent);
+impl_conversions!(Play, state::PlayState, struct { clock, spin, stroke, swings, untouched, released } with piece_state, spent);
 impl_conversions!(Stroke, shots::Stroke, enum { Plain, Smash, Fumble });
 
 impl From<rules::Rules> for Rules {
@@ -71,7 +71,7 @@ impl From<Rules> for rules::Rules {
     fn from(Rules { plain, shots, court }: Rules) -> Self {
         let plain = Self::from(plain);
         let style = if shots.is_some() { rules::Style::Arcade } else { plain.style };
-        Self { style, shots: shots.map(Into::into), layout: court.into(), unguarded: true, ..plain }
+        Self { style, shots: shots.map(Into::into), layout: court.into(), anti_stall_disabled: true, ..plain }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::game::sim::{meter, piece_state, rules, side::Side, state};
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Snapshot {
     older: v2::Snapshot,
-    unguarded: bool,
+    anti_stall_disabled: bool,
     meter: Option<Meter>,
     marks: Marks,
     spent: [u8; 2],
@@ -20,7 +20,7 @@ pub(crate) struct Snapshot {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Rules {
     older: v2::Rules,
-    unguarded: bool,
+    anti_stall_disabled: bool,
     meter: Option<Meter>,
 }
 
@@ -45,34 +45,44 @@ pub(super) struct Marks {
     traps: u8,
 }
 
-impl_conversions!(Marks, piece_state::Marks, struct { broken, entered, boost, shove, rattle, slipping, hitter, traps });
+impl_conversions!(Marks, piece_state::PieceState, struct { broken, entered, boost, shove, rattle, slipping, hitter, traps });
 impl_conversions!(Meter, meter::Meter, struct { cells, price, returned, blocked });
 
 impl From<rules::Rules> for Rules {
     fn from(rules: rules::Rules) -> Self {
-        Self { older: rules.into(), unguarded: rules.unguarded, meter: rules.meter.map(Into::into) }
+        Self {
+            older: rules.into(),
+            anti_stall_disabled: rules.anti_stall_disabled,
+            meter: rules.meter.map(Into::into),
+        }
     }
 }
 
 impl From<Rules> for rules::Rules {
-    fn from(Rules { older, unguarded, meter }: Rules) -> Self {
-        Self { unguarded, meter: meter.map(Into::into), ..older.into() }
+    fn from(Rules { older, anti_stall_disabled, meter }: Rules) -> Self {
+        Self { anti_stall_disabled, meter: meter.map(Into::into), ..older.into() }
     }
 }
 
 impl From<state::Snapshot> for Snapshot {
     fn from(now: state::Snapshot) -> Self {
-        let (Rules { unguarded, meter, .. }, play) = (now.rules.into(), now.game.play);
-        Self { older: now.into(), unguarded, meter, marks: play.marks.into(), spent: play.spent }
+        let (Rules { anti_stall_disabled, meter, .. }, play) = (now.rules.into(), now.game.play);
+        Self {
+            older: now.into(),
+            anti_stall_disabled,
+            meter,
+            marks: play.piece_state.into(),
+            spent: play.spent,
+        }
     }
 }
 
 impl From<Snapshot> for state::Snapshot {
-    fn from(Snapshot { older, unguarded, meter, marks, spent }: Snapshot) -> Self {
+    fn from(Snapshot { older, anti_stall_disabled, meter, marks, spent }: Snapshot) -> Self {
         let mut now = Self::from(older);
-        (now.rules.unguarded, now.rules.meter) = (unguarded, meter.map(Into::into));
+        (now.rules.anti_stall_disabled, now.rules.meter) = (anti_stall_disabled, meter.map(Into::into));
         now.rules.stacked_boosts = now.rules.layout.has_several_boosters();
-        (now.game.play.marks, now.game.play.spent) = (marks.into(), spent);
+        (now.game.play.piece_state, now.game.play.spent) = (marks.into(), spent);
         now
     }
 }

@@ -6,8 +6,8 @@ use super::casts::{Flight, Impact, ObstacleKind, Obstacles};
 use super::events::{BallSample, Happened, TickEvents};
 use super::fields::Fields;
 use super::returns::{Contact, bounced_velocity, returned_velocity};
-use super::shots::{SPIN_KEPT, Stroke};
-use super::trajectory::bent;
+use super::shots::{Stroke, WALL_SPIN_FACTOR};
+use super::trajectory::curved_velocity;
 use crate::game::{
     BALL_RADIUS, Ball, COURT, CourtEntities, Match, PADDLE_WIDTH, PADDLE_X, Paddle, Phase, Rules, Side,
     TickSystems,
@@ -71,15 +71,16 @@ fn move_ball(
     for segment in 0..MAX_SEGMENTS * if has_anti_stall { 2 } else { 1 } {
         let through_pieces = game.play.released || segment >= MAX_SEGMENTS;
         let active_fields = Some(&fields).filter(|_| !through_pieces);
-        game.play.marks.slipping = game.play.marks.slipping && obstacles.touches_a_piece(flight, &game.play);
+        game.play.piece_state.slipping =
+            game.play.piece_state.slipping && obstacles.touches_a_piece(flight, &game.play);
         let side = Side::toward(flight.velocity.x);
         let (paddle, paddle_pose) = paddles.get(court.paddles[side])?;
         let segment_seconds = flight.seconds.min(CURVE_SEGMENT_SECONDS);
         let pull = active_fields.and_then(|fields| fields.pull(flight));
-        let turned = bent(&rules, game.play.spin, pull, flight.velocity, segment_seconds);
+        let turned = curved_velocity(&rules, game.play.spin, pull, flight.velocity, segment_seconds);
         let limit = if turned.is_some() { segment_seconds } else { flight.seconds };
         let obstacle = obstacles.first_impact(flight, limit, &game.play, through_pieces);
-        let field = active_fields.and_then(|fields| fields.first_entry(flight, &game.play.marks));
+        let field = active_fields.and_then(|fields| fields.first_entry(flight, &game.play.piece_state));
         let others = [
             obstacle.map(|impact| (impact.seconds, Target::Obstacle(impact))),
             field.map(|(seconds, index)| (seconds, Target::Field(index))),
@@ -91,7 +92,7 @@ fn move_ball(
             events.push(&game, Happened::Sensed(sensor), sample(flight.after(seconds)));
         }
         flight = flight.after(seconds);
-        game.play.marks.decay_rattle(flight.velocity.length() * seconds);
+        game.play.piece_state.decay_rattle(flight.velocity.length() * seconds);
         if target.is_some() || flight.seconds > 0.0 {
             path.pass_through(sample(flight).fraction, flight.position.extend(0.0));
         }
@@ -104,7 +105,7 @@ fn move_ball(
             Some(Target::Wall) => {
                 flight.velocity.y = -flight.velocity.y;
                 // Adding zero turns -0.0 into 0.0, so that a ball with no spin keeps the same checksum.
-                game.play.spin = game.play.spin * -SPIN_KEPT + 0.0;
+                game.play.spin = game.play.spin * -WALL_SPIN_FACTOR + 0.0;
                 Happened::Wall
             }
             Some(Target::Obstacle(impact)) => {
@@ -115,7 +116,7 @@ fn move_ball(
             }
             Some(Target::Field(index)) => {
                 let before = sample(flight);
-                let happened = fields.enter(index, &mut flight, &mut game.play.marks, &rules);
+                let happened = fields.enter(index, &mut flight, &mut game.play.piece_state, &rules);
                 game.fastest_ball = game.fastest_ball.max(flight.velocity.length());
                 if happened == Happened::PortalOut {
                     events.push(&game, Happened::PortalIn, before);
@@ -153,19 +154,20 @@ fn move_ball(
 
 /// Bounces `velocity` off an obstacle. Returns `None` if the ball is wedged and passes through instead.
 fn bounce(rules: &Rules, game: &mut Match, impact: &Impact, velocity: &mut Vec2) -> Option<Happened> {
-    let (marks, mut bounced) = (&mut game.play.marks, bounced_velocity(rules, impact, *velocity));
+    let (piece_state, mut bounced) = (&mut game.play.piece_state, bounced_velocity(rules, impact, *velocity));
     if impact.kind != ObstacleKind::FromMod && rules.has_anti_stall() {
-        if marks.count_contact() {
+        if piece_state.count_contact() {
             return None;
         }
         let full = bounced;
-        bounced = marks.limit_added_speed(velocity.length(), full);
+        bounced = piece_state.limit_added_speed(velocity.length(), full);
         // A ball whose speed was clamped may be too slow to get away from the piece.
-        marks.slipping |= bounced != full && (bounced - impact.surface_velocity).dot(impact.normal) < 0.0;
+        piece_state.slipping |=
+            bounced != full && (bounced - impact.surface_velocity).dot(impact.normal) < 0.0;
     }
     (*velocity, game.play.spin) = (bounced, 0.0);
     let ObstacleKind::Brick(slot, brick) = impact.kind else { return Some(Happened::Bounce(impact.entity)) };
-    marks.break_brick(slot, brick);
+    piece_state.break_brick(slot, brick);
     Some(Happened::Break(impact.entity))
 }
 

@@ -203,7 +203,7 @@ pub(crate) struct Obstacles<'w, 's> {
 impl Obstacles<'_, '_> {
     /// The sensors, or else the solid colliders, that mods have spawned. Rapier's broad phase knows only
     /// end-of-tick poses, so it cannot be used to filter them.
-    fn from_mods(&self, sensors: bool) -> impl Iterator<Item = Obstacle<'_>> {
+    fn spawned_by_mods(&self, sensors: bool) -> impl Iterator<Item = Obstacle<'_>> {
         let (colliders, bodies) = *self.context;
         let CourtEntities { ball, paddles, walls } = *self.court;
         colliders.colliders.iter_enabled().filter_map(move |(_, collider)| {
@@ -229,11 +229,11 @@ impl Obstacles<'_, '_> {
 
     /// The court's solid pieces, with each unbroken brick as its own obstacle.
     fn pieces(&self, play: &PlayState) -> impl Iterator<Item = Obstacle<'_>> {
-        let broken = play.marks.broken;
+        let broken = play.piece_state.broken;
         self.pieces.iter().flat_map(move |(entity, placed, collider)| {
-            let PlacedPiece { slot, piece, placing, brick, .. } = placed;
+            let PlacedPiece { slot, piece, placement, brick, .. } = placed;
             let (pivot, velocity, spin, turn) =
-                (placing.at, placing.velocity, placing.spin, rotation(placing.angle));
+                (placement.at, placement.velocity, placement.spin, rotation(placement.angle));
             piece.parts(broken[*slot]).map(move |(number, along)| {
                 let (kind, shape, at): (_, &dyn Shape, _) = match brick {
                     Some(brick) => {
@@ -260,10 +260,11 @@ impl Obstacles<'_, '_> {
         through_pieces: bool,
     ) -> Option<Impact> {
         let pieces = (!through_pieces).then(|| self.pieces(play)).into_iter().flatten();
-        let pieces = pieces.filter(|piece| !(play.marks.slipping && piece.touches(flight)));
+        let pieces = pieces.filter(|piece| !(play.piece_state.slipping && piece.touches(flight)));
         // A ball that starts inside, as when an obstacle appears on it, flies out.
-        let from_mods = self.from_mods(false).filter(|obstacle| !obstacle.nearest(flight).is_inside);
-        pieces.chain(from_mods).filter_map(|obstacle| obstacle.impact(flight, limit)).min_by(|a, b| {
+        let spawned_by_mods =
+            self.spawned_by_mods(false).filter(|obstacle| !obstacle.nearest(flight).is_inside);
+        pieces.chain(spawned_by_mods).filter_map(|obstacle| obstacle.impact(flight, limit)).min_by(|a, b| {
             let by_normal = || a.normal.x.total_cmp(&b.normal.x).then(a.normal.y.total_cmp(&b.normal.y));
             a.seconds.total_cmp(&b.seconds).then_with(by_normal).then(a.kind.cmp(&b.kind))
         })
@@ -273,7 +274,7 @@ impl Obstacles<'_, '_> {
     pub(crate) fn sensors_entered(&self, flight: Flight, seconds: f32) -> Vec<(f32, Entity)> {
         // A touch at the very end is left to the next flight, or rounding could count it twice.
         let cutoff = seconds - 0.01 / flight.velocity.length().max(1.0);
-        let entries = self.from_mods(true).filter_map(|sensor| {
+        let entries = self.spawned_by_mods(true).filter_map(|sensor| {
             let inside = |flight: Flight| sensor.offset_to_ball(flight).length() <= BALL_RADIUS;
             let touch = sensor.impact(flight, seconds).map_or(seconds, |impact| impact.seconds.min(seconds));
             (!inside(flight) && (touch < cutoff || inside(flight.after(seconds))))

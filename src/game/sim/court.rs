@@ -4,11 +4,11 @@ use super::look::Look;
 use super::piece::{Limit, Piece, Twins};
 use super::shape::{Collision, Shape};
 
-pub(crate) const MOST_PIECES: usize = 12;
+pub(crate) const MAX_PIECES: usize = 12;
 /// The number of slots. A slot indexes pieces and twins together: piece `n` is in slot `2n`, and its twin is
 /// in slot `2n + 1`.
-pub(crate) const SLOTS: usize = 2 * MOST_PIECES;
-pub(crate) const NAME_BYTES: usize = 32;
+pub(crate) const SLOTS: usize = 2 * MAX_PIECES;
+pub(crate) const MAX_NAME_BYTES: usize = 32;
 
 /// A court: the pieces between the walls, and its appearance. The default is the open court, with no pieces.
 ///
@@ -16,9 +16,9 @@ pub(crate) const NAME_BYTES: usize = 32;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Court {
     /// UTF-8, padded with zeros.
-    pub(crate) name: [u8; NAME_BYTES],
+    pub(crate) name: [u8; MAX_NAME_BYTES],
     pub(crate) twins: Twins,
-    pub(crate) pieces: [Option<Piece>; MOST_PIECES],
+    pub(crate) pieces: [Option<Piece>; MAX_PIECES],
     pub(crate) look: Look,
 }
 
@@ -30,17 +30,17 @@ impl Default for Court {
 
 impl Court {
     pub(crate) const OPEN: Self = {
-        let mut name = [0; NAME_BYTES];
+        let mut name = [0; MAX_NAME_BYTES];
         name.split_at_mut(4).0.copy_from_slice(b"open");
-        Self { name, twins: Twins::Mirrored, pieces: [None; MOST_PIECES], look: Look::PLAIN }
+        Self { name, twins: Twins::Mirrored, pieces: [None; MAX_PIECES], look: Look::PLAIN }
     };
 
     /// Drops any pieces over the limit. A name that is too long is cut, and ends in a hash of the full name.
     pub(crate) fn new(name: &str, twins: Twins, look: Look, pieces: &[Piece]) -> Self {
         let mut name = name.replace(char::is_control, " ");
-        if name.len() > NAME_BYTES {
+        if name.len() > MAX_NAME_BYTES {
             let hash = format!("~{:06x}", crc32fast::hash(name.as_bytes()) >> 8);
-            name.replace_range(name.floor_char_boundary(NAME_BYTES - hash.len()).., &hash);
+            name.replace_range(name.floor_char_boundary(MAX_NAME_BYTES - hash.len()).., &hash);
         }
         let name = name.as_bytes();
         Self {
@@ -61,7 +61,7 @@ impl Court {
     }
 
     /// This court with the default look, for comparisons that ignore appearance.
-    pub(crate) fn undressed(self) -> Self {
+    pub(crate) fn without_look(self) -> Self {
         Self { look: Look::PLAIN, ..self }
     }
 

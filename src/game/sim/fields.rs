@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use super::casts::Flight;
 use super::events::Happened;
 use super::piece::{Piece, Placement};
-use super::piece_state::Marks;
+use super::piece_state::PieceState;
 use super::rules::{BALL_RADIUS, COURT, Rules};
 use super::shape::Shape;
 use super::side::Side;
@@ -28,7 +28,7 @@ struct Field {
     slot: usize,
     piece: Piece,
     /// The field's pose at the end of the tick.
-    placing: Placement,
+    placement: Placement,
 }
 
 /// The fields of a court, in the order of their slots.
@@ -36,7 +36,7 @@ pub(crate) struct Fields(Vec<Field>);
 
 impl Field {
     fn centre(&self, flight: Flight) -> Vec2 {
-        self.placing.at - self.placing.velocity * flight.seconds
+        self.placement.at - self.placement.velocity * flight.seconds
     }
 
     fn radius(&self) -> f32 {
@@ -45,9 +45,9 @@ impl Field {
 
     /// The seconds until the ball's centre enters the field, or zero if it is already inside.
     fn entry(&self, flight: Flight) -> Option<f32> {
-        let back = Vec2::from_angle(-self.placing.angle);
+        let back = Vec2::from_angle(-self.placement.angle);
         let from = back.rotate(flight.position - self.centre(flight));
-        let velocity = back.rotate(flight.velocity - self.placing.velocity);
+        let velocity = back.rotate(flight.velocity - self.placement.velocity);
         let (direction, speed) = Dir2::new_and_length(velocity).ok()?;
         let ray = RayCast2d::new(from, direction, speed * flight.seconds);
         let distance = if self.piece.shape.is_round() {
@@ -64,7 +64,11 @@ impl Fields {
     /// `clock`.
     pub(crate) fn new(pieces: impl Iterator<Item = (usize, Piece)>, clock: f64, step: f32) -> Self {
         let fields = pieces.filter(|(_, piece)| !piece.shape.is_solid());
-        Self(fields.map(|(slot, piece)| Field { slot, piece, placing: piece.placing(clock, step) }).collect())
+        Self(
+            fields
+                .map(|(slot, piece)| Field { slot, piece, placement: piece.placement(clock, step) })
+                .collect(),
+        )
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -78,7 +82,7 @@ impl Fields {
         let turns = wells.filter_map(|well| {
             let (inward, distance) = (well.centre(flight) - flight.position).normalize_and_length();
             let steepness = (1.0 - distance / well.radius()).max(0.0);
-            (distance < well.radius() + (speed + well.placing.velocity.length()) * flight.seconds)
+            (distance < well.radius() + (speed + well.placement.velocity.length()) * flight.seconds)
                 .then(|| direction.perp_dot(inward) * steepness * WELL_STRENGTH / well.radius())
         });
         let anticlockwise = turns.reduce(|sum, turn| sum + turn)?.to_degrees();
@@ -86,8 +90,8 @@ impl Fields {
     }
 
     /// The seconds until `flight` enters a field that this shot has not used yet, and that field's index.
-    pub(crate) fn first_entry(&self, flight: Flight, marks: &Marks) -> Option<(f32, usize)> {
-        let fresh = self.0.iter().enumerate().filter(|(_, field)| !marks.has_entered(field.slot));
+    pub(crate) fn first_entry(&self, flight: Flight, piece_state: &PieceState) -> Option<(f32, usize)> {
+        let fresh = self.0.iter().enumerate().filter(|(_, field)| !piece_state.has_entered(field.slot));
         fresh
             .filter_map(|(index, field)| Some((field.entry(flight)?, index)))
             .min_by(|a, b| a.0.total_cmp(&b.0))
@@ -98,26 +102,26 @@ impl Fields {
         &self,
         index: usize,
         flight: &mut Flight,
-        marks: &mut Marks,
+        piece_state: &mut PieceState,
         rules: &Rules,
     ) -> Happened {
         let field = &self.0[index];
-        marks.entered |= 1 << field.slot;
+        piece_state.entered |= 1 << field.slot;
         match field.piece.shape {
             Shape::Booster => {
                 let (speed, own) = (flight.velocity.length(), climb(flight.velocity));
                 let toward = Side::toward(flight.velocity.x);
-                let along = Vec2::from_angle(field.placing.angle);
+                let along = Vec2::from_angle(field.placement.angle);
                 let along = along * Side::toward(along.dot(flight.velocity)).sign();
                 let guided =
                     own.lerp(ops::atan2(along.y, along.x * toward.sign()).to_degrees(), BOOST_STEERING);
                 let top_speed = rules.top_speed();
                 let faster = (speed * BOOST_FACTOR).min(top_speed).max(speed);
                 flight.velocity = heading(toward, guided.clamp(-MAX_SHOT_ANGLE, MAX_SHOT_ANGLE)) * faster;
-                marks.boost = (marks.boost + faster - speed).min(top_speed);
+                piece_state.boost = (piece_state.boost + faster - speed).min(top_speed);
                 if !rules.stacked_boosts {
                     // A boost lasts until the next hit, and no other booster acts before then.
-                    marks.entered |= rules.layout.booster_slots();
+                    piece_state.entered |= rules.layout.booster_slots();
                 }
                 Happened::Boost
             }
@@ -127,8 +131,8 @@ impl Fields {
                 let inside = COURT / 2.0 - BALL_RADIUS;
                 let at = flight.position + exit.centre(*flight) - field.centre(*flight);
                 flight.position = at.clamp(-inside, inside);
-                marks.entered |= 1 << exit.slot;
-                marks.slipping = true;
+                piece_state.entered |= 1 << exit.slot;
+                piece_state.slipping = true;
                 Happened::PortalOut
             }
             // A well acts all the time, through `Self::pull`.

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::shots::Stroke;
 
 /// The largest meter that rules may have.
-pub(crate) const MOST_CELLS: u8 = 12;
+pub(crate) const MAX_METER_CELLS: u8 = 12;
 
 /// The numbers under `[meter]` in `assets/rules/arcade.toml`, which explains them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -33,6 +33,6 @@ impl Meter {
     }
 
     pub(super) fn is_playable(self) -> bool {
-        self.cells <= MOST_CELLS && (1..=self.cells).contains(&self.price)
+        self.cells <= MAX_METER_CELLS && (1..=self.cells).contains(&self.price)
     }
 }

@@ -79,7 +79,7 @@ pub(crate) fn sync_with_rules(world: &mut World) {
     }
     world.insert_resource(AppliedRules(rules));
     world.insert_resource(timestep_mode(&rules));
-    if old.is_some_and(|old| old.layout.undressed() != rules.layout.undressed()) {
+    if old.is_some_and(|old| old.layout.without_look() != rules.layout.without_look()) {
         super::pieces::build(world);
     }
     for side in Side::ALL {

@@ -10,7 +10,7 @@ use strum::{Display, VariantArray};
 use super::shape::{Collision, Outline, Shape, ShapeInfo};
 
 /// No part of a piece may be further than this from the net, which keeps pieces clear of the paddles.
-pub(crate) const FURTHEST_X: f32 = 640.0;
+pub(crate) const MAX_PIECE_X: f32 = 640.0;
 /// No piece's centre may be further than this above or below the middle of the court.
 const MAX_PIECE_Y: f32 = 600.0;
 /// The allowed slide periods, in milliseconds.
@@ -92,7 +92,7 @@ impl fmt::Display for Limit {
             Self::Angle => write!(out, "be from -360 to 360"),
             Self::Period => write!(out, "be from 0.5 to 60 seconds"),
             Self::Across(x) => {
-                write!(out, "keep the piece within {FURTHEST_X} of the net, and it reaches {x:.0}")
+                write!(out, "keep the piece within {MAX_PIECE_X} of the net, and it reaches {x:.0}")
             }
             Self::Up(y) => {
                 write!(out, "keep the piece's centre within {MAX_PIECE_Y} of the middle, and it reaches {y}")
@@ -165,7 +165,7 @@ impl Piece {
 
     /// The piece's pose at `seconds` on the court's clock. The velocity is averaged over the preceding `step`
     /// seconds.
-    pub(crate) fn placing(&self, seconds: f64, step: f32) -> Placement {
+    pub(crate) fn placement(&self, seconds: f64, step: f32) -> Placement {
         let at = |seconds: f64| {
             let turns = (seconds * 1e3 / f64::from(self.period)).fract();
             vector(self.at) + vector(self.slide) * ops::sin((turns * TAU) as f32)
@@ -227,7 +227,7 @@ impl Piece {
             }
             () if !(-360..=360).contains(&self.angle) => Limit::Angle,
             () if !PERIODS.contains(&self.period) => Limit::Period,
-            () if reach.x > FURTHEST_X + 0.5 => Limit::Across(reach.x),
+            () if reach.x > MAX_PIECE_X + 0.5 => Limit::Across(reach.x),
             () if reach.y > MAX_PIECE_Y => Limit::Up(reach.y),
             () if speed > MAX_PIECE_SPEED && sliding > speed / 2.0 => Limit::Slide(speed),
             () if speed > MAX_PIECE_SPEED => Limit::Spin(speed),

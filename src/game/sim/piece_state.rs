@@ -35,7 +35,7 @@ const SCATTER_PER_HIT: f32 = 3.0;
 /// What has happened between the ball and the pieces in this point. It keeps its default value unless
 /// [`Rules::has_anti_stall`](super::rules::Rules::has_anti_stall) is true.
 #[derive(Debug, Default, Clone, Copy, PartialEq)]
-pub(crate) struct Marks {
+pub(crate) struct PieceState {
     /// For each of the court's slots, a bit mask of the broken bricks.
     pub(crate) broken: [u8; SLOTS],
     /// A bit for each slot whose field this shot has used up. Entering one booster uses up all of them.
@@ -54,7 +54,7 @@ pub(crate) struct Marks {
     pub(crate) traps: u8,
 }
 
-impl Marks {
+impl PieceState {
     pub(crate) fn has_entered(&self, slot: usize) -> bool {
         self.entered >> slot & 1 == 1
     }

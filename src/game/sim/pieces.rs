@@ -20,7 +20,7 @@ pub(super) fn plugin(app: &mut App) {
 pub(crate) struct PlacedPiece {
     pub(super) slot: usize,
     pub(super) piece: Piece,
-    pub(super) placing: Placement,
+    pub(super) placement: Placement,
     /// The shape of one brick, if the piece is a row of bricks.
     pub(super) brick: Option<Cuboid>,
     /// A bit mask of the bricks that have been removed from the collider.
@@ -53,9 +53,9 @@ impl Rules {
     pub fn pieces(&self, game: &Match) -> impl Iterator<Item = PiecePose> {
         let (play, step) = (game.play, self.step());
         self.layout.slots().flat_map(move |(slot, piece)| {
-            let Placement { at, angle, spin, velocity } = piece.placing(play.clock, step);
+            let Placement { at, angle, spin, velocity } = piece.placement(play.clock, step);
             let kind = piece.shape.info().kind;
-            piece.parts(play.marks.broken[slot]).map(move |(_, along)| {
+            piece.parts(play.piece_state.broken[slot]).map(move |(_, along)| {
                 let (arm, size, rounding) =
                     (Vec2::from_angle(angle) * along, piece.part_size(), piece.rounding());
                 PiecePose {
@@ -99,12 +99,14 @@ pub(crate) fn build(world: &mut World) {
     old.into_iter().for_each(|entity| _ = world.despawn(entity));
     let rules = *world.resource::<Rules>();
     for (slot, piece) in rules.layout.slots().filter(|(_, piece)| piece.shape.is_solid()) {
-        let placing = piece.placing(0.0, rules.step());
+        let placement = piece.placement(0.0, rules.step());
         let brick =
             (piece.shape.info().collision == Collision::Breaks).then(|| Cuboid::new(piece.part_size() / 2.0));
-        let (shape, placed) =
-            (collider(&piece, 0).unwrap_or_default(), PlacedPiece { slot, piece, placing, brick, broken: 0 });
-        world.spawn((Name::new("piece"), shape, placing.transform(), placed));
+        let (shape, placed) = (
+            collider(&piece, 0).unwrap_or_default(),
+            PlacedPiece { slot, piece, placement, brick, broken: 0 },
+        );
+        world.spawn((Name::new("piece"), shape, placement.transform(), placed));
     }
 }
 
@@ -115,9 +117,9 @@ fn move_pieces(
     mut commands: Commands,
 ) {
     for (entity, mut placed, mut transform) in &mut pieces {
-        placed.placing = placed.piece.placing(game.play.clock + f64::from(rules.step()), rules.step());
-        transform.set_if_neq(placed.placing.transform());
-        let broken = game.play.marks.broken[placed.slot];
+        placed.placement = placed.piece.placement(game.play.clock + f64::from(rules.step()), rules.step());
+        transform.set_if_neq(placed.placement.transform());
+        let broken = game.play.piece_state.broken[placed.slot];
         if std::mem::replace(&mut placed.broken, broken) != broken {
             let mut row = commands.entity(entity);
             match collider(&placed.piece, broken) {

@@ -25,7 +25,7 @@ impl Random {
     }
 
     /// A roughly normal random number with mean 0 and standard deviation 1: the sum of three uniform numbers.
-    pub(crate) fn bell(&mut self) -> f32 {
+    pub(crate) fn gaussian(&mut self) -> f32 {
         self.signed() + self.signed() + self.signed()
     }
 

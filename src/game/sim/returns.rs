@@ -43,10 +43,14 @@ pub(crate) fn bounced_velocity(rules: &Rules, impact: &Impact, incoming: Vec2) -
 pub(crate) fn returned_velocity(rules: &Rules, game: &mut Match, contact: Contact, incoming: Vec2) -> Vec2 {
     let (tuning, away) = (&rules.tuning, contact.side.opposite());
     let half_length = rules.paddle_size(contact.side).y / 2.0;
-    let PlayState { swings, marks: before, stroke: incoming_stroke, .. } = game.play;
-    let marks = if rules.has_anti_stall() { before.after_hit(contact.side) } else { default() };
-    game.play =
-        PlayState { swings, marks, released: marks.has_reached_trap_limit(), ..game.play.carried_over() };
+    let PlayState { swings, piece_state: before, stroke: incoming_stroke, .. } = game.play;
+    let piece_state = if rules.has_anti_stall() { before.after_hit(contact.side) } else { default() };
+    game.play = PlayState {
+        swings,
+        piece_state,
+        released: piece_state.has_reached_trap_limit(),
+        ..game.play.carried_over()
+    };
     if let Some(meter) = rules.meter {
         game.play.spent[contact.side] =
             meter.after_hit(game.play.spent[contact.side], incoming_stroke, contact.stroke);
@@ -91,7 +95,7 @@ pub(crate) fn returned_velocity(rules: &Rules, game: &mut Match, contact: Contac
     game.fastest_ball = game.fastest_ball.max(velocity.length());
     // Anti-stall: pieces can keep the ball on one path forever, so long rallies get a random angle. Arcade
     // rules add their own in `arcade_shot`.
-    let scatter = marks.scatter(game.rally).min(MAX_SHOT_ANGLE);
+    let scatter = piece_state.scatter(game.rally).min(MAX_SHOT_ANGLE);
     if scatter > 0.0 && rules.has_anti_stall() && rules.shots.is_none() {
         let degrees = climb(velocity) + game.random.signed() * scatter;
         return heading(away, degrees.clamp(-MAX_SHOT_ANGLE, MAX_SHOT_ANGLE)) * velocity.length();

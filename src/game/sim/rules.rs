@@ -70,7 +70,7 @@ pub struct Rules {
     pub(crate) layout: Court,
     /// True for a match stored before the anti-stall rules of [`PieceState`](super::piece_state::PieceState)
     /// existed, so that it still plays back identically.
-    pub(crate) unguarded: bool,
+    pub(crate) anti_stall_disabled: bool,
     /// Every booster that a shot crosses acts on the ball, and not only the first. This is true only for a
     /// match that was stored in format version 3, on a court with several boosters.
     pub(crate) stacked_boosts: bool,
@@ -156,19 +156,19 @@ impl Rules {
             shots: FILES[style as usize].shots,
             meter: FILES[style as usize].meter,
             layout: Court::default(),
-            unguarded: false,
+            anti_stall_disabled: false,
             stacked_boosts: false,
         }
     }
 
     /// Whether these are modern or classic rules on the open court, with any look.
     pub(crate) fn is_plain(&self) -> bool {
-        self.shots.is_none() && self.layout.undressed() == Court::OPEN
+        self.shots.is_none() && self.layout.without_look() == Court::OPEN
     }
 
     /// Whether the anti-stall rules apply, which they do only on a court with pieces.
     pub(crate) fn has_anti_stall(&self) -> bool {
-        !self.unguarded && self.layout.originals().next().is_some()
+        !self.anti_stall_disabled && self.layout.originals().next().is_some()
     }
 
     /// The court's width between the goal lines and its height between the walls. Its centre is
@@ -255,8 +255,10 @@ impl Rules {
         };
         returns
             && self.layout.is_playable()
-            && (!self.unguarded || self.layout.only_deflects())
-            && self.meter.is_none_or(|meter| meter.is_playable() && self.shots.is_some() && !self.unguarded)
+            && (!self.anti_stall_disabled || self.layout.only_deflects())
+            && self
+                .meter
+                .is_none_or(|meter| meter.is_playable() && self.shots.is_some() && !self.anti_stall_disabled)
             && self
                 .shots
                 .is_none_or(|shots| shots.is_playable() && matches!(tuning.returns, Returns::Aimed { .. }))

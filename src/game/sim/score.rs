@@ -32,7 +32,7 @@ pub(crate) fn keep_score(
         if seconds_left <= 0.0 {
             game.phase = Phase::Rally;
             // The serve may start inside a piece.
-            game.play.marks.slipping = rules.has_anti_stall();
+            game.play.piece_state.slipping = rules.has_anti_stall();
             ball.velocity = served_velocity(&rules, &mut game, toward);
             let at = transform.translation.truncate();
             events.push(&game, Happened::Serve, BallSample { fraction: 1.0, at, velocity: ball.velocity });
@@ -59,8 +59,8 @@ pub(crate) fn keep_score(
         path.pass_through(1.0, transform.translation);
         (transform.translation, ball.velocity) = default();
         events.push(&game, Happened::Trapped, sample);
-        let marks = if rules.has_anti_stall() { game.play.marks.after_trap() } else { default() };
-        (game.rally, game.play) = (0, PlayState { released: true, marks, ..game.play.carried_over() });
+        let piece_state = if rules.has_anti_stall() { game.play.piece_state.after_trap() } else { default() };
+        (game.rally, game.play) = (0, PlayState { released: true, piece_state, ..game.play.carried_over() });
         let toward = rules.wall.map_or(Side::toward(game.random.signed()), Side::opposite);
         game.phase = Phase::Countdown { seconds_left: rules.tuning.countdown, toward };
     }

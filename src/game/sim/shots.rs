@@ -28,7 +28,7 @@ pub(crate) enum Stroke {
 pub(crate) const MIN_SPIN: f32 = 0.3;
 
 /// The fraction of its spin that the ball keeps when it bounces off a wall.
-pub(crate) const SPIN_KEPT: f32 = 0.5;
+pub(crate) const WALL_SPIN_FACTOR: f32 = 0.5;
 
 impl Shots {
     /// The stroke that results if the ball is hit while the swing has `left` seconds to go.

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::piece_state::Marks;
+use super::piece_state::PieceState;
 use super::random::Random;
 use super::rules::{COURT, MAX_COUNTDOWN, MAX_SPEED, Rules};
 use super::shots::Stroke;
@@ -68,7 +68,7 @@ pub(crate) struct PlayState {
     pub(crate) untouched: f32,
     /// The ball passes through all pieces until the next paddle hit, because it was trapped.
     pub(crate) released: bool,
-    pub(crate) marks: Marks,
+    pub(crate) piece_state: PieceState,
     /// The number of empty cells in each side's smash meter.
     pub(crate) spent: [u8; 2],
 }
@@ -84,7 +84,7 @@ impl PlayState {
             && self.spin.abs() <= 1.0
             && self.swings.iter().all(|left| (0.0..=1.0).contains(left))
             && (0.0..60.0).contains(&self.untouched)
-            && self.marks.is_playable()
+            && self.piece_state.is_playable()
     }
 }
 
@@ -212,7 +212,7 @@ impl Snapshot {
     }
 
     /// Shortens the current countdown to at most the length used between points.
-    pub(crate) fn hurry(&mut self) {
+    pub(crate) fn shorten_countdown(&mut self) {
         if let Phase::Countdown { seconds_left, .. } = &mut self.game.phase {
             *seconds_left = seconds_left.min(self.rules.tuning.countdown);
         }

@@ -24,7 +24,7 @@ pub(crate) fn climb(velocity: Vec2) -> f32 {
 
 /// The ball's velocity after flying for `seconds` with `spin` and the `pull` of any wells, or `None` if the
 /// ball flies straight.
-pub(crate) fn bent(
+pub(crate) fn curved_velocity(
     rules: &Rules,
     spin: f32,
     pull: Option<f32>,

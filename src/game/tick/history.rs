@@ -15,20 +15,22 @@ use crate::game::{
 pub(super) fn plugin(app: &mut App) {
     let opening = Snapshot::take(app.world());
     app.init_resource::<TickEvents>()
-        .insert_resource(Ledger::new(opening))
+        .insert_resource(TickHistory::new(opening))
         .insert_resource(Scoreboard(opening.game))
         .add_message::<GameEvent>()
-        .add_message::<Glimpse>()
+        .add_message::<PredictedEvent>()
         .add_systems(FixedPostUpdate, announce.in_set(TickSystems::Announce))
-        .add_observer(|to: On<Restored>, mut history: ResMut<Ledger>, mut scoreboard: ResMut<Scoreboard>| {
-            (*history, scoreboard.0) = (Ledger::new(to.0), to.0.game);
-        });
+        .add_observer(
+            |to: On<Restored>, mut history: ResMut<TickHistory>, mut scoreboard: ResMut<Scoreboard>| {
+                (*history, scoreboard.0) = (TickHistory::new(to.0), to.0.game);
+            },
+        );
 }
 
 /// An event for the view, sent without waiting for confirmation so that sounds and effects are not late.
 /// Points and wins do wait, so that a rollback never takes one back.
 #[derive(Message, Debug, Clone, Copy)]
-pub(crate) struct Glimpse(pub(crate) GameEvent);
+pub(crate) struct PredictedEvent(pub(crate) GameEvent);
 
 /// The match as of the last confirmed tick. Online, [`Match`] runs ahead of this on predicted commands.
 #[derive(Resource, Deref)]
@@ -46,11 +48,11 @@ pub(crate) struct TickRecord {
 
 /// The last confirmed state, and the predicted ticks that have run since.
 #[derive(Resource)]
-pub(crate) struct Ledger {
+pub(crate) struct TickHistory {
     /// The game after the last confirmed tick. No rollback goes back further.
-    pub(crate) certain: Snapshot,
+    pub(crate) confirmed: Snapshot,
     /// The ticks that were confirmed in this iteration of the fixed loop.
-    pub(crate) settled: Vec<TickRecord>,
+    pub(crate) newly_confirmed: Vec<TickRecord>,
     /// The number of ticks for which both commands are known. `None` means every tick.
     pub(crate) known_ticks: Option<u64>,
     /// The ticks that have run but are not confirmed yet, oldest first.
@@ -64,11 +66,11 @@ fn is_a_point(event: &GameEvent) -> bool {
     matches!(event.happened, Happened::Point(_) | Happened::Win(_))
 }
 
-impl Ledger {
-    fn new(certain: Snapshot) -> Self {
+impl TickHistory {
+    fn new(confirmed: Snapshot) -> Self {
         Self {
-            certain,
-            settled: Vec::new(),
+            confirmed,
+            newly_confirmed: Vec::new(),
             known_ticks: None,
             predicted: default(),
             rolled_back: Vec::new(),
@@ -96,10 +98,10 @@ impl Ledger {
     }
 
     /// Sends the events of new predicted ticks, except points and events that were shown before a rollback.
-    fn send_predicted_events(&mut self, predicted_events: &mut MessageWriter<Glimpse>) {
+    fn send_predicted_events(&mut self, predicted_events: &mut MessageWriter<PredictedEvent>) {
         // A rollback moves an event by a quarter of a second at most.
-        let max_shift = u64::from(self.certain.rules.tick_rate.get()) / 4;
-        self.rolled_back.retain(|old| old.tick + max_shift >= self.certain.game.tick);
+        let max_shift = u64::from(self.confirmed.rules.tick_rate.get()) / 4;
+        self.rolled_back.retain(|old| old.tick + max_shift >= self.confirmed.game.tick);
         for record in self.predicted.iter_mut().filter(|record| !record.shown) {
             record.shown = true;
             for event in record.events.iter().filter(|event| !is_a_point(event)) {
@@ -108,7 +110,7 @@ impl Ledger {
                 };
                 match self.rolled_back.iter().position(same) {
                     Some(index) => _ = self.rolled_back.swap_remove(index),
-                    None => _ = predicted_events.write(Glimpse(*event)),
+                    None => _ = predicted_events.write(PredictedEvent(*event)),
                 }
             }
         }
@@ -120,10 +122,10 @@ fn announce(
     tick: Res<Tick>,
     state: GameState,
     events: Res<TickEvents>,
-    mut history: ResMut<Ledger>,
+    mut history: ResMut<TickHistory>,
     mut scoreboard: ResMut<Scoreboard>,
     mut announcements: MessageWriter<GameEvent>,
-    mut predicted_events: MessageWriter<Glimpse>,
+    mut predicted_events: MessageWriter<PredictedEvent>,
 ) {
     if let Some(commands) = tick.ran_on() {
         history.record(commands, state.snapshot(), &events);
@@ -131,13 +133,13 @@ fn announce(
     history.send_predicted_events(&mut predicted_events);
 
     let known = history.known_ticks.unwrap_or(u64::MAX);
-    history.settled.clear();
+    history.newly_confirmed.clear();
     while let Some(record) = history.predicted.pop_front_if(|record| record.after.game.tick <= known) {
         for &event in &record.events {
             announcements.write(event);
-            predicted_events.write_batch(is_a_point(&event).then_some(Glimpse(event)));
+            predicted_events.write_batch(is_a_point(&event).then_some(PredictedEvent(event)));
         }
-        (history.certain, scoreboard.0) = (record.after, record.after.game);
-        history.settled.push(record);
+        (history.confirmed, scoreboard.0) = (record.after, record.after.game);
+        history.newly_confirmed.push(record);
     }
 }

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::schedule::run_again;
 use crate::game::sim::events::TickEvents;
-use crate::game::{Collision, CourtEntities, DriverSystems, Ledger, PaddleCommand, Snapshot};
+use crate::game::{Collision, CourtEntities, DriverSystems, PaddleCommand, Snapshot, TickHistory};
 use crate::pacing::Interpolated;
 
 pub(super) fn plugin(app: &mut App) {
@@ -23,14 +23,14 @@ struct BeforeRollback([Vec3; 3], u32);
 fn portals_passed(now: &Snapshot) -> u32 {
     let portals =
         now.rules.layout.slots().filter(|(_, piece)| piece.shape.info().collision == Collision::Teleports);
-    portals.map(|(slot, _)| 1 << slot).sum::<u32>() & now.game.play.marks.entered
+    portals.map(|(slot, _)| 1 << slot).sum::<u32>() & now.game.play.piece_state.entered
 }
 
 /// Rewinds to an earlier state of this match, which must not be older than the last confirmed state.
 pub(crate) fn rewind(world: &mut World, earlier: &Snapshot) {
     let now = Snapshot::take(world);
     let mut previous = now.positions();
-    let mut history = world.resource_mut::<Ledger>();
+    let mut history = world.resource_mut::<TickHistory>();
     // While a goal is unconfirmed, the ball is drawn where it crossed the goal line.
     previous[0] = history.predicted_goal().map_or(previous[0], |goal| goal.extend(0.0));
     history.discard_after(earlier.game.tick);
@@ -42,7 +42,7 @@ pub(crate) fn rewind(world: &mut World, earlier: &Snapshot) {
 pub(crate) fn rerun(world: &mut World, commands: [PaddleCommand; 2]) {
     if run_again(world, commands) {
         let after = Snapshot::take(world);
-        world.resource_scope(|world, mut history: Mut<Ledger>| {
+        world.resource_scope(|world, mut history: Mut<TickHistory>| {
             history.record(commands, after, world.resource::<TickEvents>());
         });
     }
@@ -53,14 +53,14 @@ fn smooth_correction(world: &mut World) {
     let Some(BeforeRollback(mut previous, passed)) = world.remove_resource() else { return };
     let now = Snapshot::take(world);
     let actual = now.positions();
-    if world.resource::<Ledger>().predicted_goal().is_some() || portals_passed(&now) != passed {
+    if world.resource::<TickHistory>().predicted_goal().is_some() || portals_passed(&now) != passed {
         // The ball is back at the centre, out of sight, or beyond a portal, and must not glide there.
         previous[0] = actual[0];
     }
     Interpolated::begin_extra_tick(world);
     for (index, entity) in world.resource::<CourtEntities>().moving().into_iter().enumerate() {
         if let Some(mut path) = world.get_mut::<Interpolated>(entity) {
-            path.glide(previous[index] - actual[index]);
+            path.smooth_correction(previous[index] - actual[index]);
         }
     }
 }

@@ -71,13 +71,13 @@ fn a_guest_refuses_rules_that_cannot_be_played_and_an_overfull_room() {
     for rules in [
         on(piece),
         on(Piece { at: [i16::MIN; 2], period: 1000, ..piece }),
-        Rules { unguarded: true, ..on(Piece { period: 1000, ..piece }) },
+        Rules { anti_stall_disabled: true, ..on(Piece { period: 1000, ..piece }) },
         endless,
         rules(1000, 1),
     ] {
         assert_eq!(failure_at(&|room| room.rules = rules.into()), Some(Failure::BadRules));
         assert_eq!(
-            failure_at(&|room| room.bout.as_mut().unwrap().rules = rules.into()),
+            failure_at(&|room| room.latest_match.as_mut().unwrap().rules = rules.into()),
             Some(Failure::BadRules)
         );
     }
@@ -118,7 +118,7 @@ proptest! {
                 break magic;
             }
         };
-        prop_assert!(network.machines[0].game().figures().ticks > 0, "no input would reach ggrs");
+        prop_assert!(network.machines[0].game().stats().ticks > 0, "no input would reach ggrs");
         let guest = network.machines.pop();
 
         for (body, (clock, echo, lead), noise, frames) in turns {

@@ -2,8 +2,8 @@
 
 use super::*;
 use crate::game::{
-    Court, CourtEntities, GameEvent, Glimpse, Happened, Match, MatchBegan, PaddleCommand, PaddleCommands,
-    Scoreboard, Style, TickSystems, tick_is_new, tick_is_rerun,
+    Court, CourtEntities, GameEvent, Happened, Match, MatchBegan, PaddleCommand, PaddleCommands,
+    PredictedEvent, Scoreboard, Style, TickSystems, tick_is_new, tick_is_rerun,
 };
 use crate::replay::{Recorder, verify};
 
@@ -61,7 +61,7 @@ fn at_150_ms_few_ticks_stall_and_each_event_is_sent_once() {
         machine.init_resource::<ReceivedEvents>().add_systems(
             Last,
             |mut events: MessageReader<GameEvent>,
-             mut predictions: MessageReader<Glimpse>,
+             mut predictions: MessageReader<PredictedEvent>,
              mut received: ResMut<ReceivedEvents>,
              shown: Res<Scoreboard>| {
                 received.0.extend(events.read());
@@ -74,10 +74,10 @@ fn at_150_ms_few_ticks_stall_and_each_event_is_sent_once() {
     }
     network.finish();
     for machine in &network.machines {
-        let (figures, result) =
-            (machine.online().ending().unwrap().figures.unwrap(), machine.result().unwrap());
-        assert!(figures.stalls * 100 < figures.ticks, "{figures:?}");
-        assert!((130..200).contains(&figures.ping.unwrap().as_millis()));
+        let (stats, result) =
+            (machine.online().match_report().unwrap().stats.unwrap(), machine.result().unwrap());
+        assert!(stats.stalls * 100 < stats.ticks, "{stats:?}");
+        assert!((130..200).contains(&stats.ping.unwrap().as_millis()));
 
         let ReceivedEvents(confirmed, predicted) = machine.world().resource();
         assert_eq!(
@@ -191,7 +191,7 @@ fn play_goes_on_after_ten_seconds_of_silence_and_ends_after_fifteen() {
         network.link().loss = 1.0;
         network.run_for(seconds);
         let guest = &network.machines[1];
-        assert!(guest.game().reconnecting(guest.world().resource::<Time<Real>>().elapsed()).is_some());
+        assert!(guest.game().time_until_timeout(guest.world().resource::<Time<Real>>().elapsed()).is_some());
         assert_eq!(
             network.machines[0].match_end(),
             (seconds > 15.0).then_some(room::MatchEnd::TimedOut(Side::Right))
@@ -209,7 +209,7 @@ fn no_tick_stalls_while_tcp_resends_a_packet_to_a_relay() {
     network.link().delay = 9..=9;
     network.run_for(4.0);
     let stalls = |network: &Network| {
-        Vec::from_iter(network.machines.iter().map(|machine| machine.game().figures().stalls))
+        Vec::from_iter(network.machines.iter().map(|machine| machine.game().stats().stalls))
     };
     let before = stalls(&network);
     // A TCP resend delays all traffic for about one and a half round trips.
@@ -237,10 +237,13 @@ fn a_rematch_needs_both_and_the_hosts_leaving_is_noticed() {
     let mut network = slow_pair(1, 1, [Player::Expert, Player::External]);
     network.finish();
     for (asking, number) in [(0, 1), (1, 2)] {
-        network.machines[asking].online_mut().get_ready();
+        network.machines[asking].online_mut().set_ready();
         network.run_for(3.0);
         assert!(
-            network.machines.iter().all(|machine| machine.room().bout.as_ref().unwrap().number == number)
+            network
+                .machines
+                .iter()
+                .all(|machine| machine.room().latest_match.as_ref().unwrap().number == number)
         );
     }
     assert_eq!(network.finish().game.seed, 2);
@@ -255,7 +258,7 @@ fn a_still_title_screen_does_not_freeze_an_online_paddle() {
     let mut network = Network::pair(1, rules(60, 11), [Player::Expert; 2]);
     let mut desktop = crate::screens::tests::Rig::new();
     desktop.settings().reduced_motion = true;
-    desktop.insert_resource(network.machines[0].world_mut().remove_resource::<Online>().unwrap());
+    desktop.insert_resource(network.machines[0].world_mut().remove_resource::<RoomClient>().unwrap());
     network.machines[0].app = std::mem::take(&mut *desktop);
     network.run_for(8.0);
     assert_ne!(Snapshot::take(network.machines[1].world()).paddle_y[Side::Left], 0.0);

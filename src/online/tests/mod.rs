@@ -4,6 +4,7 @@ mod bad_messages;
 mod matches;
 mod rooms;
 mod typed_text;
+mod wire_format;
 mod wires;
 
 use std::sync::MutexGuard;
@@ -13,7 +14,7 @@ use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use rand::prelude::*;
 
-use super::{Code, Entrant, Failure, Game, Name, Online, Room, Seat, Terms, room};
+use super::{Code, Failure, LocalMember, MatchConfig, Name, PlayedMatch, Room, RoomClient, Seat, room};
 use crate::game::{Player, Points, Rules, Side, Snapshot};
 use crate::pacing::TickRate;
 use crate::replay::Recordings;
@@ -24,8 +25,8 @@ fn rules(tick_rate: u16, points: u16) -> Rules {
     Rules { tick_rate: TickRate::clamped(tick_rate), points: Points::clamped(points), ..default() }
 }
 
-fn entrant(player: Player) -> Entrant {
-    Entrant { name: Name::new(player.name()), player, watches: false }
+fn local_member(player: Player) -> LocalMember {
+    LocalMember { name: Name::new(player.name()), player, watches: false }
 }
 
 /// One app in the room.
@@ -40,16 +41,16 @@ struct Machine {
 }
 
 impl Machine {
-    fn online(&self) -> &Online {
+    fn online(&self) -> &RoomClient {
         self.world().resource()
     }
 
-    fn online_mut(&mut self) -> Mut<'_, Online> {
+    fn online_mut(&mut self) -> Mut<'_, RoomClient> {
         self.world_mut().resource_mut()
     }
 
-    fn game(&self) -> &Game {
-        self.online().game().unwrap()
+    fn game(&self) -> &PlayedMatch {
+        self.online().played_match().unwrap()
     }
 
     fn room(&self) -> &Room {
@@ -66,7 +67,7 @@ impl Machine {
 
     /// How this machine's last match ended.
     fn match_end(&self) -> Option<room::MatchEnd> {
-        self.online().ending()?.bout.end
+        self.online().match_report()?.room_match.end
     }
 }
 
@@ -77,17 +78,17 @@ struct Network {
 }
 
 impl Network {
-    fn hosting(seed: u64, rules: Rules, entrant: Entrant) -> Self {
+    fn hosting(seed: u64, rules: Rules, local_member: LocalMember) -> Self {
         let mut network = Self { wires: Wires::new(seed), machines: Vec::new() };
         network.link().tick = rules.timestep();
-        let terms = Terms { rules, seed, side: Side::Left };
-        network.add(Online::host(network.wires.plug(), Code::random(), terms, entrant));
+        let config = MatchConfig { rules, seed, side: Side::Left };
+        network.add(RoomClient::host(network.wires.plug(), Code::random(), config, local_member));
         network
     }
 
     fn pair(seed: u64, rules: Rules, players: [Player; 2]) -> Self {
-        let mut network = Self::hosting(seed, rules, entrant(players[0]));
-        network.join(entrant(players[1]));
+        let mut network = Self::hosting(seed, rules, local_member(players[0]));
+        network.join(local_member(players[1]));
         network
     }
 
@@ -96,7 +97,7 @@ impl Network {
         self.wires.air()
     }
 
-    fn add(&mut self, online: Online) {
+    fn add(&mut self, online: RoomClient) {
         let mut app = App::new();
         app.add_plugins((MinimalPlugins, crate::PongPlugin, super::plugin))
             .init_resource::<Recordings>()
@@ -105,8 +106,8 @@ impl Network {
         self.machines.push(Machine { app, frame: Duration::from_secs(1) / 60, due });
     }
 
-    fn join(&mut self, entrant: Entrant) {
-        self.add(Online::join(self.wires.plug(), entrant));
+    fn join(&mut self, local_member: LocalMember) {
+        self.add(RoomClient::join(self.wires.plug(), local_member));
     }
 
     /// Runs the frame that is due next.
@@ -128,7 +129,7 @@ impl Network {
     #[track_caller]
     fn finish_at(&mut self, machines: &[usize]) -> Snapshot {
         let limit = self.link().now + Duration::from_secs(1200);
-        while !machines.iter().all(|&machine| self.machines[machine].online().ending().is_some()) {
+        while !machines.iter().all(|&machine| self.machines[machine].online().match_report().is_some()) {
             self.step();
             assert_eq!(machines.iter().find_map(|&machine| self.machines[machine].failure()), None);
             assert!(self.link().now < limit, "the match never ends");

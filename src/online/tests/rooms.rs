@@ -1,12 +1,12 @@
 //! Room membership, the order of play, and spectators.
 
 use super::super::net::{Event, Line};
-use super::super::{Directions, MOST_MEMBERS, Net, Route, Venue};
+use super::super::{JoinInfo, MAX_MEMBERS, Net, Route, Venue};
 use super::*;
 use crate::game::{Court, Match, Style};
 
-fn watcher() -> Entrant {
-    Entrant { watches: true, ..entrant(Player::Human) }
+fn watcher() -> LocalMember {
+    LocalMember { watches: true, ..local_member(Player::Human) }
 }
 
 impl Network {
@@ -20,15 +20,15 @@ impl Network {
             .collect()
     }
 
-    fn get_ready(&mut self, machines: &[usize]) {
-        machines.iter().for_each(|&machine| self.machines[machine].online_mut().get_ready());
+    fn set_ready(&mut self, machines: &[usize]) {
+        machines.iter().for_each(|&machine| self.machines[machine].online_mut().set_ready());
         self.run_for(1.0);
     }
 
     /// The number of the latest match, and its players' IDs.
     fn match_and_players(&self) -> (u32, [u32; 2]) {
-        let bout = self.machines[0].room().bout.as_ref().unwrap();
-        (bout.number, bout.players.map(|seat| seat.0))
+        let room_match = self.machines[0].room().latest_match.as_ref().unwrap();
+        (room_match.number, room_match.players.map(|peer_id| peer_id.0))
     }
 }
 
@@ -36,13 +36,13 @@ impl Network {
 fn the_winner_stays_on_and_the_room_keeps_a_tally() {
     let mut network = Network::pair(1, rules(30, 1), [Player::External, Player::Expert]);
     network.run_for(0.5);
-    network.join(entrant(Player::External));
+    network.join(local_member(Player::External));
     assert_eq!(network.finish_at(&[0, 1, 2]).game.winner(), Some(Side::Right));
     assert_eq!(network.tally(), ["expert 1", "program 2 0", "program 0"]);
 
-    network.get_ready(&[0]);
+    network.set_ready(&[0]);
     assert_eq!(network.match_and_players(), (1, [0, 1]), "it is not the loser's turn");
-    network.get_ready(&[1]);
+    network.set_ready(&[1]);
     assert_eq!(network.match_and_players(), (2, [2, 1]), "the winner keeps their side");
     assert_eq!(network.finish_at(&[0, 1, 2]).game.seed, 2);
     assert_eq!(network.tally(), ["expert 2", "program 0", "program 2 0"]);
@@ -55,10 +55,10 @@ fn the_hosts_new_rules_reach_everyone_and_apply_from_the_next_match() {
     let mut network = Network::pair(1, rules(30, 1), [Player::Expert, Player::External]);
     let new = Rules { layout: Court::built_in().last().unwrap(), ..Rules::of(Style::Arcade) };
     network.run_for(1.0);
-    network.machines[0].online_mut().keeper().unwrap().terms.rules = new;
+    network.machines[0].online_mut().room_host().unwrap().config.rules = new;
     assert_eq!(network.finish().rules, rules(30, 1));
     assert_eq!(network.machines[1].room().rules(), new);
-    network.get_ready(&[0, 1]);
+    network.set_ready(&[0, 1]);
     assert!(network.machines.iter().all(|machine| *machine.world().resource::<Rules>() == new));
 }
 
@@ -79,8 +79,9 @@ fn spectators_catch_up_at_any_time_and_a_frozen_or_lost_one_changes_nothing() {
         let result = network.finish_at(if spectators { &[0, 1, 2, 3] } else { &[0, 1] });
         (
             result,
-            [0, 1]
-                .map(|machine| network.machines[machine].online().ending().unwrap().figures.unwrap().stalls),
+            [0, 1].map(|machine| {
+                network.machines[machine].online().match_report().unwrap().stats.unwrap().stalls
+            }),
         )
     };
     assert_eq!(play(true), play(false));
@@ -89,15 +90,17 @@ fn spectators_catch_up_at_any_time_and_a_frozen_or_lost_one_changes_nothing() {
 #[test]
 fn messages_lost_with_a_connection_are_resent_after_reconnecting() {
     let mut network = Network::hosting(1, rules(60, 1), watcher());
-    [entrant(Player::Hard), entrant(Player::Normal), watcher()].into_iter().for_each(|it| network.join(it));
+    [local_member(Player::Hard), local_member(Player::Normal), watcher()]
+        .into_iter()
+        .for_each(|it| network.join(it));
     network.run_for(3.0);
     network.link().loss = 1.0;
     network.run_for(2.0);
     network.link().flying.clear();
     network.link().loss = 0.0;
-    for seat in (1..4).map(Seat) {
-        network.link().tell(Seat::HOST, Event::Connected(seat));
-        network.link().tell(seat, Event::Connected(Seat::HOST));
+    for peer_id in (1..4).map(Seat) {
+        network.link().tell(Seat::HOST, Event::Connected(peer_id));
+        network.link().tell(peer_id, Event::Connected(Seat::HOST));
     }
     network.finish_at(&[0, 1, 2, 3]);
 }
@@ -105,7 +108,7 @@ fn messages_lost_with_a_connection_are_resent_after_reconnecting() {
 #[test]
 fn a_ninth_person_is_turned_away_unless_someone_has_gone_silent() {
     let mut network = Network::hosting(1, rules(30, 1), watcher());
-    (0..MOST_MEMBERS).for_each(|_| network.join(watcher()));
+    (0..MAX_MEMBERS).for_each(|_| network.join(watcher()));
     network.run_for(0.5);
     assert_eq!([7, 8].map(|machine| network.machines[machine].failure()), [None, Some(Failure::Full)]);
 
@@ -113,18 +116,18 @@ fn a_ninth_person_is_turned_away_unless_someone_has_gone_silent() {
     network.join(watcher());
     network.run_for(0.5);
     let room = network.machines[9].room();
-    assert!(room.members.len() == MOST_MEMBERS && room.member(Seat(3)).is_none());
+    assert!(room.members.len() == MAX_MEMBERS && room.member(Seat(3)).is_none());
 }
 
 #[test]
 fn a_guest_who_goes_silent_before_the_first_tick_is_replaced() {
     let mut network = Network::pair(1, rules(30, 1), [Player::Expert, Player::External]);
-    while network.machines[0].online().room().is_none_or(|room| room.bout.is_none()) {
+    while network.machines[0].online().room().is_none_or(|room| room.latest_match.is_none()) {
         network.step();
     }
     network.machines[1].due = Duration::MAX;
     network.link().tell(Seat::HOST, Event::Route(Seat(1), Route::Silent));
-    network.join(entrant(Player::External));
+    network.join(local_member(Player::External));
     assert_eq!(network.finish_at(&[0, 2]).game.seed, 1);
 }
 
@@ -132,8 +135,9 @@ fn a_guest_who_goes_silent_before_the_first_tick_is_replaced() {
 fn someone_who_is_removed_is_told_so_and_the_code_changes() {
     let mut network = Network::pair(1, rules(30, 11), [Player::Easy; 2]);
     network.run_for(2.0);
-    let code = |network: &mut Network| match network.machines[0].online_mut().keeper().unwrap().directions() {
-        Some(Directions::Addresses(_, code)) => code,
+    let code = |network: &mut Network| match network.machines[0].online_mut().room_host().unwrap().join_info()
+    {
+        Some(JoinInfo::Addresses(_, code)) => code,
         _ => panic!("the room is not open"),
     };
     let before = code(&mut network);
@@ -162,13 +166,13 @@ fn leaving_a_room_does_not_wait_for_its_network_thread() {
     let venue = Venue::At { choices: vec![vec![([127, 0, 0, 1], 0).into()]], name: String::new() };
     let net = Net::host(venue, code);
     let thread = std::sync::Arc::downgrade(net.thread().unwrap());
-    let terms = Terms { rules: default(), seed: 1, side: Side::Left };
+    let config = MatchConfig { rules: default(), seed: 1, side: Side::Left };
     let mut network = Network { wires: Wires::new(1), machines: Vec::new() };
-    network.add(Online::host(net, code, terms, watcher()));
+    network.add(RoomClient::host(net, code, config, watcher()));
     network.step();
 
     // Dropping the thread's last handle blocks, so the app must still hold one.
-    network.machines[0].world_mut().remove_resource::<Online>();
+    network.machines[0].world_mut().remove_resource::<RoomClient>();
     assert_eq!(thread.strong_count(), 1);
     let is_released = (0..60_000).any(|_| {
         std::thread::sleep(Duration::from_millis(1));
@@ -192,7 +196,7 @@ fn giving_up_loses_the_match_and_leaving_only_stops_it() {
     );
     assert_eq!(network.tally(), ["hard 1", "easy 0"]);
 
-    network.get_ready(&[0, 1]);
+    network.set_ready(&[0, 1]);
     network.machines.pop();
     network.run_for(0.5);
     assert_eq!(

@@ -1,6 +1,6 @@
 //! Parsing of typed addresses, names and relays.
 
-use super::super::{Name, Relay, with_port};
+use super::super::{Name, Relay, split_host_port};
 
 #[test]
 fn addresses_are_read_as_people_type_them() {
@@ -11,9 +11,9 @@ fn addresses_are_read_as_people_type_them() {
         ("[::1]", "::1", 7664),
         ("[::1]:9", "::1", 9),
     ] {
-        assert_eq!(with_port(typed), Ok((host, port)));
+        assert_eq!(split_host_port(typed), Ok((host, port)));
     }
-    assert!(["", ":5", "a b", "host:port", "host:65536"].iter().all(|typed| with_port(typed).is_err()));
+    assert!(["", ":5", "a b", "host:port", "host:65536"].iter().all(|typed| split_host_port(typed).is_err()));
 }
 
 #[test]
@@ -32,7 +32,7 @@ fn any_name_becomes_a_few_plain_letters_and_no_two_are_alike() {
     for (typed, name) in
         [("ANN", "ANN 2"), ("", "Player 2"), ("You", "Player 2"), ("Bartholomews", "Bartholome 2")]
     {
-        assert_eq!(Name::new(typed).among(&taken.each_ref()).to_string(), name);
+        assert_eq!(Name::new(typed).unique_among(&taken.each_ref()).to_string(), name);
     }
 }
 

@@ -8,7 +8,7 @@ use strum::VariantArray;
 
 use crate::game::{PaddleCommand, Side, Snapshot, v3};
 use crate::online::guard::{self, Body, BodyKind};
-use crate::online::room::{Bout, FinalState, MatchEnd, MatchEndKind, Member, MemberState, Room};
+use crate::online::room::{FinalState, MatchEnd, MatchEndKind, Member, MemberState, Room, RoomMatch};
 use crate::online::wire::{
     self, HeartbeatStatus, LogCursor, Message, MessageKind, Packet, Payload, PayloadKind, TickBatch,
 };
@@ -38,11 +38,11 @@ fn example_member(route: Route) -> Member {
         Route::Relayed => (1, "Bob"),
         Route::Silent => (300, "Cleo"),
     };
-    Member { seat: Seat(id), name: Name::new(name), wins: 301, ready: true, watches: false, route }
+    Member { peer_id: Seat(id), name: Name::new(name), wins: 301, ready: true, watches: false, route }
 }
 
 fn example_room() -> Room {
-    let room_match = Bout {
+    let room_match = RoomMatch {
         number: 302,
         rules: stored_rules(SNAPSHOTS[2]),
         seed: 0x0123_4567_89ab_cdef,
@@ -53,7 +53,7 @@ fn example_room() -> Room {
     Room {
         members: [Route::Direct, Route::Relayed, Route::Silent].map(example_member).into(),
         rules: stored_rules(SNAPSHOTS[1]),
-        bout: Some(room_match),
+        latest_match: Some(room_match),
     }
 }
 

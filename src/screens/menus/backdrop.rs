@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 
 use crate::game::{Court, MatchMode, Player, Players, Rules, Scoreboard, Snapshot, Start, Style};
-use crate::online::Online;
-use crate::screens::{Screen, Seeds, show};
+use crate::online::RoomClient;
+use crate::screens::{Screen, SeedSource, show};
 use crate::settings::Settings;
 use crate::ui::MenuSystems;
 
@@ -19,7 +19,7 @@ pub(crate) struct Preview(pub(crate) Option<(Rules, Player)>);
 
 /// Starts a new backdrop match. Without a `preview`, it uses the arcade rules on a random built-in court.
 pub(crate) fn start_backdrop(world: &mut World, preview: Option<(Rules, Player)>) {
-    let seed = Seeds::next(world);
+    let seed = SeedSource::next(world);
     let (rules, right) = preview.unwrap_or_else(|| {
         let courts: Vec<_> = Court::built_in().collect();
         let rules =
@@ -27,14 +27,14 @@ pub(crate) fn start_backdrop(world: &mut World, preview: Option<(Rules, Player)>
         (world.resource::<Settings>().adjusted(rules), Player::Hard)
     });
     let mut opening = Snapshot::opening(rules, seed);
-    opening.hurry();
+    opening.shorten_countdown();
     Start::new(opening, MatchMode::Backdrop, [Player::Hard, right]).apply(world);
 }
 
 /// A command that leaves the current match and any online room, and shows `screen` over the backdrop.
-pub(crate) fn leave_for(screen: Screen) -> impl FnOnce(&mut World) {
+pub(crate) fn quit_to(screen: Screen) -> impl FnOnce(&mut World) {
     move |world| {
-        world.remove_resource::<Online>();
+        world.remove_resource::<RoomClient>();
         if *world.resource::<MatchMode>() != MatchMode::Backdrop {
             start_backdrop(world, None);
         }

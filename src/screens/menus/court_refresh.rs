@@ -35,7 +35,7 @@ fn start_rescan(catalogue: Res<Catalogue>, mut rescan: ResMut<Rescan>, mut disk:
     rescan.is_running = true;
     let scan = move || {
         remove_leftovers(&folder);
-        Catalogue::of(Some(folder))
+        Catalogue::scan(Some(folder))
     };
     disk.run(scan, finish_rescan);
 }

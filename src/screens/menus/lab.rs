@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 
-use crate::lab::check::{Check, Finding, Turn, provenance};
+use crate::lab::check::{DisplayCheck, DisplayStats, TimingMode, describe_source};
 use crate::lab::{Lab, LabSystems, Load, Stepping, Throttle};
-use crate::screens::{Screen, Screens, leave_for, show};
+use crate::screens::{AddScreen, Screen, quit_to, show};
 use crate::settings::{SettingsSystems, Value};
 use crate::ui::{Layout, Menu, cycled};
 
@@ -22,7 +22,7 @@ const MEASUREMENT_DURATION: Duration = Duration::from_secs(3);
 const SPEEDS: &[u16] = &[60, 180, 360, 720];
 
 pub(crate) fn open_lab(world: &mut World, lab: Lab) {
-    lab.unseen_match().apply(world);
+    lab.hidden_match().apply(world);
     world.insert_resource(lab);
     show(Screen::Lab)(world);
 }
@@ -30,7 +30,7 @@ pub(crate) fn open_lab(world: &mut World, lab: Lab) {
 fn lab_menu(
     mut menu: ResMut<Menu>,
     lab: Option<ResMut<Lab>>,
-    check: Option<Res<Check>>,
+    check: Option<Res<DisplayCheck>>,
     mut commands: Commands,
 ) {
     let Some(mut lab) = lab else { return };
@@ -63,42 +63,43 @@ fn lab_menu(
     }
     let help = "Measures lag and missed refreshes on this display, with our timing and with stock Bevy's.";
     if menu.shortcut(KeyCode::Digit6, 1).button("[6] Measure", help) {
-        commands.insert_resource(Check::new(MEASUREMENT_DURATION));
+        commands.insert_resource(DisplayCheck::new(MEASUREMENT_DURATION));
     }
     if menu.back("Back") {
         commands.remove_resource::<Lab>();
-        commands.queue(leave_for(Screen::Options));
+        commands.queue(quit_to(Screen::Options));
     }
 }
 
 /// Shows the progress of a measurement, and then its results.
-fn measurement_page(menu: &mut Menu, check: &Check, commands: &mut Commands) {
-    let leaves = match (check.turn(), check.findings()) {
+fn measurement_page(menu: &mut Menu, check: &DisplayCheck, commands: &mut Commands) {
+    let leaves = match (check.current_mode(), check.results()) {
         (_, Some(findings)) => {
             list_findings(menu, &findings);
             menu.back("Back")
         }
         // The text stays constant while a mode is measured, because a new layout could miss a refresh.
         (turn, None) => {
-            let turn = turn.unwrap_or(Turn::Stock);
-            let stage = if turn == Turn::Ours { "1 of 2: our timing" } else { "2 of 2: stock Bevy's timing" };
+            let turn = turn.unwrap_or(TimingMode::Stock);
+            let stage =
+                if turn == TimingMode::Ours { "1 of 2: our timing" } else { "2 of 2: stock Bevy's timing" };
             let help = format!(
                 "Measuring {stage}, for {:.0} s. Leave the window in view.",
-                check.time_for(turn).as_secs_f32()
+                check.total_time(turn).as_secs_f32()
             );
             menu.open(Layout::Bar, "measuring");
             menu.button("Stop", &help) | menu.backed_out()
         }
     };
     if leaves {
-        commands.remove_resource::<Check>();
+        commands.remove_resource::<DisplayCheck>();
     }
 }
 
-fn list_findings(menu: &mut Menu, findings: &[Finding; 2]) {
+fn list_findings(menu: &mut Menu, findings: &[DisplayStats; 2]) {
     let [stock, ours] = findings;
     let or_unknown = |figure: Option<String>| figure.unwrap_or("unknown".into());
-    let age = |finding: &Finding| or_unknown(finding.age_ms.map(|age| format!("{age:.1} ms")));
+    let age = |finding: &DisplayStats| or_unknown(finding.age_ms.map(|age| format!("{age:.1} ms")));
     menu.open(Layout::Column, "your display");
     menu.tile(
         "Refresh rate",
@@ -113,5 +114,5 @@ fn list_findings(menu: &mut Menu, findings: &[Finding; 2]) {
         }
     });
     menu.line("A frame's age runs from reading its input to showing it.\n");
-    menu.line(provenance(findings));
+    menu.line(describe_source(findings));
 }

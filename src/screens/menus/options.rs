@@ -9,14 +9,14 @@ use crate::content::Catalogue;
 use crate::game::{MatchMode, Style};
 use crate::input::{Button, Control, Key, Labels};
 use crate::pacing::Bounded;
-use crate::screens::{Screen, Screens, open_lab, show};
+use crate::screens::{AddScreen, Screen, open_lab, show};
 use crate::settings::{FIELDS, Field, Settings, Table};
 use crate::ui::{Layout, Menu, Notice, cycled};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_screen(Screen::Options, options)
         .add_systems(Startup, |settings: Res<Settings>, mut labels: ResMut<Labels>| {
-            labels.recall(&settings.key_labels)
+            labels.load_saved_text(&settings.key_labels)
         })
         .add_systems(Update, refresh_key_labels.run_if(resource_changed::<Labels>));
     for (table, ..) in PAGES {
@@ -104,7 +104,7 @@ pub(crate) fn list_fields_of(
                 let all = Vec::from_iter(courts.courts().map(|(_, court)| court));
                 settings.court = cycled(&all, &settings.court, step);
             }
-            Some(step) => (field.get_mut)(settings).step(step, field.stops),
+            Some(step) => (field.get_mut)(settings).step(step, field.menu_values),
             None => {}
         }
     }
@@ -204,7 +204,7 @@ fn bindings_page(
 /// Updates the key labels that [`bind`] stored in the settings, which go stale when the layout changes.
 fn refresh_key_labels(labels: Res<Labels>, settings: ResMut<Settings>) {
     if !settings.key_labels.is_empty() {
-        let noted = labels.noted(&settings.bindings);
+        let noted = labels.to_saved_text(&settings.bindings);
         settings.map_unchanged(|settings| &mut settings.key_labels).set_if_neq(noted);
     }
 }
@@ -221,20 +221,20 @@ fn binding_label(field: &Field, settings: &Settings, labels: &Labels) -> String 
 /// action already uses `name`, the two swap bindings, so no action is left unbound.
 fn bind(settings: &mut Settings, labels: &Labels, field: &Field, name: &str) -> Notice {
     let notice = |message: String| Notice::about("binding", message);
-    let (old, mut changed) = (field.spelled(settings), settings.clone());
+    let (old, mut changed) = (field.value_text(settings), settings.clone());
     if !(field.get_mut)(&mut changed).read(name) {
         return notice(format!("{name} is kept for the menus or the system. Choose another."));
     }
     let (name, was) = (binding_label(field, &changed, labels), binding_label(field, settings, labels));
     let mut message = format!("{}: {name}", field.label);
-    if let Some(other) = field.clash(&changed) {
+    if let Some(other) = field.conflicting_field(&changed) {
         (other.get_mut)(&mut changed).read(&old);
-        if other.taken_by(&changed).is_some() {
+        if other.conflict_name(&changed).is_some() {
             return notice(format!("{name} is in use for \"{}\". Give that another key first.", other.label));
         }
         message = format!("{name} was in use for \"{}\", which now has {was} instead.", other.label);
     }
-    changed.key_labels = labels.noted(&changed.bindings);
+    changed.key_labels = labels.to_saved_text(&changed.bindings);
     *settings = changed;
     notice(message)
 }

@@ -31,7 +31,7 @@ fn handle_shortcuts(
 ) {
     let has_alt = keys.any_pressed([KeyCode::AltLeft, KeyCode::AltRight])
         || keys.any_just_released([KeyCode::AltLeft, KeyCode::AltRight]);
-    let is_used_by_menu = !has_alt && keys.get_just_pressed().any(|&key| menu.takes(key));
+    let is_used_by_menu = !has_alt && keys.get_just_pressed().any(|&key| menu.uses_key(key));
     for &shortcut in shortcuts.read() {
         match shortcut {
             _ if is_used_by_menu => {}

@@ -6,7 +6,7 @@ use super::backdrop::Preview;
 use super::options::{EditableSettings, list_fields};
 use crate::game::Player;
 use crate::screens::play::summary::SavedProgress;
-use crate::screens::{Screen, Screens, show, start_local_match};
+use crate::screens::{AddScreen, Screen, show, start_local_match};
 use crate::session::medals;
 use crate::settings::Table;
 use crate::ui::{Layout, Menu, capitalised};

@@ -3,10 +3,10 @@
 use bevy::prelude::*;
 
 use crate::game::{MatchBegan, MatchMode};
-use crate::online::{Member, Online};
+use crate::online::{Member, RoomClient};
 use crate::platform::ask_for_attention;
 use crate::screens::{Screen, show};
-use crate::ui::{Menu, MenuSystems, Notice, has_focus};
+use crate::ui::{Menu, MenuSystems, Notice, window_has_focus};
 use crate::view::PlaySound;
 use pong_audio::Effect;
 
@@ -32,7 +32,7 @@ fn alert_player(world: &mut World) {
 /// Shows a notice when a member joins or leaves. On a join, it also alerts the player and leaves the waiting
 /// page.
 fn announce_members(
-    online: Option<Res<Online>>,
+    online: Option<Res<RoomClient>>,
     screen: Res<State<Screen>>,
     mut known: Local<Vec<Member>>,
     mut commands: Commands,
@@ -43,16 +43,17 @@ fn announce_members(
     if *known == room.members {
         return;
     }
-    let is_new =
-        |member: &&Member| member.seat != online.seat() && known.iter().all(|old| old.seat != member.seat);
+    let is_new = |member: &&Member| {
+        member.peer_id != online.peer_id() && known.iter().all(|old| old.peer_id != member.peer_id)
+    };
     let (joined, left) =
-        (room.members.iter().find(is_new), known.iter().find(|old| room.member(old.seat).is_none()));
+        (room.members.iter().find(is_new), known.iter().find(|old| room.member(old.peer_id).is_none()));
     for (member, verb) in [(left, "left"), (joined.filter(|_| !known.is_empty()), "joined")] {
         member.inspect(|member| {
             _ = commands.write_message(Notice::about("room", format!("{} has {verb}", member.name)))
         });
     }
-    if joined.is_some() && screen.is_in_a_room() {
+    if joined.is_some() && screen.is_room_page() {
         commands.queue(alert_player);
         if **screen == Screen::Waiting {
             commands.queue(show(if online.is_spectating() { Screen::Playing } else { Screen::Room }));
@@ -63,29 +64,29 @@ fn announce_members(
 
 /// Marks the player as away, so that no match starts without them.
 fn detect_absence(
-    online: Option<ResMut<Online>>,
+    online: Option<ResMut<RoomClient>>,
     windows: Query<&Window>,
     menu: Res<Menu>,
     time: Res<Time<Real>>,
     mut seconds_away: Local<f32>,
 ) {
     // A key press counts as being present: with no window manager, the window never gets the focus.
-    let is_present = has_focus(&windows) || menu.any_press();
+    let is_present = window_has_focus(&windows) || menu.any_press();
     *seconds_away = if is_present { 0.0 } else { *seconds_away + time.delta_secs() };
     if let Some(mut online) = online.filter(|_| *seconds_away > ABSENT_SECONDS) {
-        online.step_away();
+        online.clear_human_ready();
     }
 }
 
 /// Alerts a player whose window is unfocused when their opponent starts waiting for them.
 fn alert_when_awaited(
-    online: Option<Res<Online>>,
+    online: Option<Res<RoomClient>>,
     windows: Query<&Window>,
     mut was_awaited: Local<bool>,
     mut commands: Commands,
 ) {
-    let is_awaited = online.is_some_and(|online| online.is_awaited());
-    if !std::mem::replace(&mut *was_awaited, is_awaited) && is_awaited && !has_focus(&windows) {
+    let is_awaited = online.is_some_and(|online| online.is_last_to_be_ready());
+    if !std::mem::replace(&mut *was_awaited, is_awaited) && is_awaited && !window_has_focus(&windows) {
         commands.queue(alert_player);
     }
 }

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use crate::online::{Code, Invitation, Name, Relay};
 use crate::platform::clipboard;
-use crate::screens::{Screen, Screens, show};
+use crate::screens::{AddScreen, Screen, show};
 use crate::settings::Settings;
 use crate::ui::{Device, Menu, Notice, TextField, capitalised};
 
@@ -70,7 +70,7 @@ impl Default for Form {
         let editors = [
             TextField::new(260, printable),
             TextField::new(6, code),
-            TextField::new(Name::LONGEST, name),
+            TextField::new(Name::MAX_LENGTH, name),
             TextField::new(200, printable),
         ];
         Self { editors, pasted: None, editing: Field::Address }

@@ -4,8 +4,8 @@ use bevy::prelude::*;
 
 use super::form::{Field, Form, list_field, paste_into};
 use super::lobby::{ListenAt, entrant, wait_for_others};
-use crate::online::{Code, Host, Invitation, Name, Nearby, Net, Online, with_port};
-use crate::screens::{Screen, Screens, show};
+use crate::online::{Code, Host, Invitation, Name, Nearby, Net, RoomClient, split_host_port};
+use crate::screens::{AddScreen, Screen, show};
 use crate::settings::Settings;
 use crate::ui::{Layout, Menu, Notice, capitalised};
 
@@ -53,14 +53,14 @@ fn join(
 
     let games = Vec::from_iter(games.iter().flat_map(|games| games.0.games()).take(MAX_GAMES));
     if games.is_empty() {
-        menu.closed(
+        menu.disabled(
             "Games on this network",
             "None yet",
             "A game that is hosted on this network appears here.",
         );
     }
     for (address, name) in games {
-        let label = format!("{}'s game", Name::new(&name).among(&[]));
+        let label = format!("{}'s game", Name::new(&name).unique_among(&[]));
         if menu.entry(
             &label,
             &address.to_string(),
@@ -77,7 +77,7 @@ fn join(
 
     match connects.then(|| connection_target(&form, &mut settings)) {
         Some(Ok((host, code))) => {
-            let online = Online::join(Net::join(host, code), entrant(&settings));
+            let online = RoomClient::join(Net::join(host, code), entrant(&settings));
             commands.queue(|world: &mut World| wait_for_others(world, online, default()));
         }
         Some(Err(problem)) => _ = commands.write_message(Notice::about("join", capitalised(&problem))),
@@ -95,7 +95,7 @@ fn connection_target(form: &Form, settings: &mut Settings) -> Result<(Host, Code
         }
         Some(Err(problem)) if code.is_empty() => Err(problem.into()),
         _ => {
-            let code = with_port(address).and_then(|_| Ok(code.parse()?))?;
+            let code = split_host_port(address).and_then(|_| Ok(code.parse()?))?;
             address.clone_into(&mut settings.last_address);
             Ok((Host::at(address.into()), code))
         }

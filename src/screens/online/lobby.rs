@@ -6,9 +6,11 @@ use bevy::prelude::*;
 
 use super::form::{Field, Form, list_field, paste_into};
 use crate::game::Player;
-use crate::online::{Code, Directions, Entrant, Name, Net, Online, Relay, Terms, Venue, sockets};
+use crate::online::{
+    Code, JoinInfo, LocalMember, MatchConfig, Name, Net, Relay, RoomClient, Venue, listen_addresses,
+};
 use crate::platform::clipboard::copy;
-use crate::screens::{Screen, Screens, Seeds, leave_for, show};
+use crate::screens::{AddScreen, Screen, SeedSource, quit_to, show};
 use crate::settings::Settings;
 use crate::ui::{Layout, Menu, Notice, capitalised};
 
@@ -29,7 +31,7 @@ struct WaitingPage {
 
 /// Starts the `online` session and opens the waiting page. A host sees the invitation there, and a guest sees
 /// that the game is connecting.
-pub(crate) fn wait_for_others(world: &mut World, online: Online, relay: Relay) {
+pub(crate) fn wait_for_others(world: &mut World, online: RoomClient, relay: Relay) {
     world.insert_resource(online);
     world.insert_resource(WaitingPage { relay, has_entered: false });
     show(Screen::Waiting)(world);
@@ -41,25 +43,29 @@ pub(crate) fn wait_for_others(world: &mut World, online: Online, relay: Relay) {
 pub(crate) struct ListenAt(pub(crate) SocketAddr);
 
 /// How the local player enters a room from the menus.
-pub(crate) fn entrant(settings: &Settings) -> Entrant {
-    Entrant { name: Name::new(&settings.name), player: Player::Human, watches: false }
+pub(crate) fn entrant(settings: &Settings) -> LocalMember {
+    LocalMember { name: Name::new(&settings.name), player: Player::Human, watches: false }
 }
 
 /// A command that opens a room with the rules from the settings.
 fn host(venue: Venue) -> impl FnOnce(&mut World) {
     move |world| {
-        let (seed, code, settings) = (Seeds::next(world), Code::random(), world.resource::<Settings>());
-        let (terms, relay) =
-            (Terms { rules: settings.rules(), seed, side: settings.side }, settings.relay.clone());
-        wait_for_others(world, Online::host(Net::host(venue, code), code, terms, entrant(settings)), relay);
+        let (seed, code, settings) = (SeedSource::next(world), Code::random(), world.resource::<Settings>());
+        let (config, relay) =
+            (MatchConfig { rules: settings.rules(), seed, side: settings.side }, settings.relay.clone());
+        wait_for_others(
+            world,
+            RoomClient::host(Net::host(venue, code), code, config, entrant(settings)),
+            relay,
+        );
     }
 }
 
 /// Where to host a LAN room: on the default port, or on any free port if that is taken.
 fn lan_venue(at: Option<&ListenAt>, settings: &Settings) -> Venue {
-    let usual = at.map_or_else(|| sockets(None).unwrap_or_default().concat(), |at| vec![at.0]);
+    let usual = at.map_or_else(|| listen_addresses(None).unwrap_or_default().concat(), |at| vec![at.0]);
     let any = usual.iter().map(|socket| SocketAddr::new(socket.ip(), 0)).collect();
-    Venue::At { choices: vec![usual, any], name: entrant(settings).name.among(&[]).to_string() }
+    Venue::At { choices: vec![usual, any], name: entrant(settings).name.unique_among(&[]).to_string() }
 }
 
 fn online(
@@ -107,17 +113,17 @@ fn online(
 
 fn waiting(
     mut menu: ResMut<Menu>,
-    mut online: If<ResMut<Online>>,
+    mut online: If<ResMut<RoomClient>>,
     state: Res<WaitingPage>,
     mut commands: Commands,
 ) {
-    let is_host = online.keeper().is_some();
-    let met_another_version = online.keeper().is_some_and(|keeper| keeper.met_another_version);
-    let Some(directions) = online.keeper().and_then(|keeper| keeper.directions()) else {
+    let is_host = online.room_host().is_some();
+    let saw_version_mismatch = online.room_host().is_some_and(|room_host| room_host.saw_version_mismatch);
+    let Some(directions) = online.room_host().and_then(|room_host| room_host.join_info()) else {
         menu.open(Layout::Column, if is_host { "opening" } else { "joining" });
         menu.line(if is_host { "Opening the room..." } else { "Calling the host..." });
         if menu.back("Cancel") {
-            commands.queue(leave_for(if is_host { Screen::Online } else { Screen::Join }));
+            commands.queue(quit_to(if is_host { Screen::Online } else { Screen::Join }));
         }
         return;
     };
@@ -125,7 +131,7 @@ fn waiting(
     if let Some(text) = list_directions(&mut menu, directions, &state.relay) {
         commands.queue(copy(text, "Copied".into()));
     }
-    if met_another_version {
+    if saw_version_mismatch {
         menu.line("A guest runs another version of Pong. Both of you need the same one.");
     }
     let enters = match state.has_entered {
@@ -135,17 +141,17 @@ fn waiting(
     if enters {
         commands.queue(show(Screen::Room));
     } else if !state.has_entered && menu.back("Cancel") {
-        commands.queue(leave_for(Screen::Online));
+        commands.queue(quit_to(Screen::Online));
     }
 }
 
 /// Adds the invitation, or the address and the code, to the page. Returns the text to copy if the player
 /// asked for it.
-fn list_directions(menu: &mut Menu, directions: Directions, relay: &Relay) -> Option<String> {
+fn list_directions(menu: &mut Menu, directions: JoinInfo, relay: &Relay) -> Option<String> {
     let copies = menu.button("Copy invitation", "For your friends to paste under Online > Join.")
         || menu.press.is_command('c');
     match directions {
-        Directions::Invitation(invitation) => {
+        JoinInfo::Invitation(invitation) => {
             menu.tile("Invitation", invitation);
             menu.line("Give it to up to seven friends. It works from anywhere while the room is open.");
             if !relay.is_public() {
@@ -153,7 +159,7 @@ fn list_directions(menu: &mut Menu, directions: Directions, relay: &Relay) -> Op
             }
             copies.then(|| if relay.is_public() { invitation.to_string() } else { invitation.command(relay) })
         }
-        Directions::Addresses(addresses, code) => {
+        JoinInfo::Addresses(addresses, code) => {
             let address = addresses[0];
             menu.tile("Code", code);
             menu.line("Friends on this network see your game under Join. Give them the code.");

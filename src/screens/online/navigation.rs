@@ -3,15 +3,15 @@
 use bevy::prelude::*;
 
 use crate::game::{MatchMode, Player, Scoreboard};
-use crate::online::{Failure, Online};
+use crate::online::{Failure, RoomClient};
 use crate::screens::menus::backdrop::Preview;
-use crate::screens::{Screen, Screens, leave_for, show, start_backdrop};
-use crate::storage::complain;
+use crate::screens::{AddScreen, Screen, quit_to, show, start_backdrop};
+use crate::storage::print_stderr;
 use crate::ui::{Layout, Menu, MenuSystems};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_screen(Screen::Failed, failure_page)
-        .add_systems(Update, follow_room.run_if(resource_exists::<Online>).after(MenuSystems));
+    app.add_screen(Screen::ConnectionFailed, failure_page)
+        .add_systems(Update, follow_room.run_if(resource_exists::<RoomClient>).after(MenuSystems));
 }
 
 /// What the error page shows.
@@ -26,18 +26,18 @@ struct FailurePage {
 }
 
 fn follow_room(world: &mut World) {
-    let (online, screen) = (world.resource::<Online>(), **world.resource::<State<Screen>>());
+    let (online, screen) = (world.resource::<RoomClient>(), **world.resource::<State<Screen>>());
     // Do not interrupt a player who is looking at a result or watching its replay.
-    if online.result().is_some() && !screen.is_in_a_room() {
+    if online.result().is_some() && !screen.is_room_page() {
         return;
     } else if let Some(failure) = online.failure().cloned() {
         return show_failure(world, &failure);
     }
     let preview = online.room().map(|room| (room.rules(), Player::Hard));
-    let has_a_match = online.game().is_some() || online.is_spectating();
+    let has_a_match = online.played_match().is_some() || online.is_spectating();
     if !has_a_match && *world.resource::<MatchMode>() != MatchMode::Backdrop {
         start_backdrop(world, preview);
-        if !screen.is_in_a_room() {
+        if !screen.is_room_page() {
             show(Screen::Room)(world);
         }
     }
@@ -47,23 +47,23 @@ fn follow_room(world: &mut World) {
 /// Leaves the room and opens the error page.
 fn show_failure(world: &mut World, failure: &Failure) {
     let score = Some(world.resource::<Scoreboard>().score);
-    let mut online = world.resource_mut::<Online>();
+    let mut online = world.resource_mut::<RoomClient>();
     let (heading, retry) = match failure {
-        _ if online.keeper().is_some() => ("cannot host", Screen::Online),
+        _ if online.room_host().is_some() => ("cannot host", Screen::Online),
         _ if online.room().is_none() => ("not connected", Screen::Join),
         Failure::Left => ("friend left", Screen::Online),
         Failure::HostSilent => ("connection lost", Screen::Join),
         _ => ("out of the room", Screen::Online),
     };
-    let score = score.filter(|_| online.game().is_some() || online.is_spectating());
-    complain(failure);
+    let score = score.filter(|_| online.played_match().is_some() || online.is_spectating());
+    print_stderr(failure);
     world.insert_resource(FailurePage { heading, message: failure.to_string(), score, retry });
-    leave_for(Screen::Failed)(world);
+    quit_to(Screen::ConnectionFailed)(world);
 }
 
 fn failure_page(mut menu: ResMut<Menu>, failure: Res<FailurePage>, mut commands: Commands) {
     menu.open(Layout::Column, failure.heading);
-    menu.page.figure = failure.score.map(|[left, right]| format!("{left} - {right}")).unwrap_or_default();
+    menu.page.big_text = failure.score.map(|[left, right]| format!("{left} - {right}")).unwrap_or_default();
     menu.line(&failure.message);
     if menu.back("Back") {
         commands.queue(show(failure.retry));

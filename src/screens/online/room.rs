@@ -4,22 +4,22 @@ use bevy::prelude::*;
 
 use crate::content::Catalogue;
 use crate::game::{MatchBegan, MatchMode, Rules, Scoreboard};
-use crate::online::{Bout, MOST_MEMBERS, Member, Online, Room, Route, Seat};
+use crate::online::{MAX_MEMBERS, Member, Room, RoomClient, RoomMatch, Route, Seat};
 use crate::screens::menus::options::list_fields_of;
-use crate::screens::{Screen, Screens, leave_for, show};
+use crate::screens::{AddScreen, Screen, quit_to, show};
 use crate::settings::{Settings, Table, Value};
 use crate::ui::{Layout, Menu, Notice, Theme, readable};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_screen(Screen::Room, room)
         .add_screen(Screen::RoomRules, choose_rules)
-        .add_screen(Screen::Remove, remove_guest)
+        .add_screen(Screen::RemoveGuest, remove_guest)
         .add_observer(announce_rules);
 }
 
 fn room(
     mut menu: ResMut<Menu>,
-    mut online: If<ResMut<Online>>,
+    mut online: If<ResMut<RoomClient>>,
     score: Res<Scoreboard>,
     theme: Res<Theme>,
     mut commands: Commands,
@@ -27,34 +27,36 @@ fn room(
     menu.open(Layout::Side, "room");
     describe_room(&mut menu, &online, &score, &theme);
 
-    let was_ready = online.wishes().ready;
+    let was_ready = online.member_state().ready;
     let (value, help) = match was_ready {
         true => ("Yes", "You play as soon as both are ready. Go back if you are not."),
-        false if online.is_awaited() => ("No", "It is your turn! Say that you are ready, and it starts."),
+        false if online.is_last_to_be_ready() => {
+            ("No", "It is your turn! Say that you are ready, and it starts.")
+        }
         false => ("No", "Say that you are ready for your next match."),
     };
     // When the opponent is waiting, any key that the menu does not use also means ready.
     let is_other_key = menu.any_press() && !menu.pressed() && !menu.press.switches_window();
-    if menu.entry("Ready", value, help) || is_other_key && online.is_awaited() {
-        online.get_ready();
+    if menu.entry("Ready", value, help) || is_other_key && online.is_last_to_be_ready() {
+        online.set_ready();
     }
     if menu.button_if(online.is_spectating(), "Watch", "Fill the window with the match, when there is one.") {
         commands.queue(show(Screen::Playing));
     }
-    let watches = online.wishes().watches;
+    let watches = online.member_state().watches;
     if menu.entry(
         "Sit out",
         if watches { "Yes" } else { "No" },
         "Only watch, and let the others take your turns.",
     ) {
-        online.sit_out(!watches);
+        online.set_watching(!watches);
     }
-    if online.seat() == Seat::HOST {
+    if online.peer_id() == Seat::HOST {
         let has_guests = online.room().is_some_and(|room| room.members.len() > 1);
         for (label, help, screen, is_enabled) in [
             ("Rules", "Change the rules and the court for the next match.", Screen::RoomRules, true),
             ("Invite", "Show the invitation again.", Screen::Waiting, true),
-            ("Remove someone", "Send a guest out of the room.", Screen::Remove, has_guests),
+            ("Remove someone", "Send a guest out of the room.", Screen::RemoveGuest, has_guests),
         ] {
             if menu.button_if(is_enabled, label, help) {
                 menu.remember_focus();
@@ -62,48 +64,51 @@ fn room(
             }
         }
     }
-    if menu.button("Leave", leaving(&online)) {
-        commands.queue(leave_for(Screen::Online));
+    if menu.button("Leave", leave_help(&online)) {
+        commands.queue(quit_to(Screen::Online));
     }
     // Esc only cancels Ready or moves the focus to Leave, so that one wrong press cannot close the room.
     match (menu.backed_out(), was_ready) {
-        (true, true) => online.wishes_mut().ready = false,
+        (true, true) => online.member_state_mut().ready = false,
         (true, false) => menu.page.focus = menu.page.rows.len() - 1,
         _ => {}
     }
 }
 
 /// The help text of a button that leaves the room.
-pub(crate) fn leaving(online: &Online) -> &'static str {
-    if online.seat() == Seat::HOST { "Close the room, for everyone." } else { "Leave the room." }
+pub(crate) fn leave_help(online: &RoomClient) -> &'static str {
+    if online.peer_id() == Seat::HOST { "Close the room, for everyone." } else { "Leave the room." }
 }
 
 /// Adds the score or the rules, the table of members, and the status and connection lines to the page.
-fn describe_room(menu: &mut Menu, online: &Online, score: &Scoreboard, theme: &Theme) {
+fn describe_room(menu: &mut Menu, online: &RoomClient, score: &Scoreboard, theme: &Theme) {
     let Some(room) = online.room() else { return };
-    match room.bout.as_ref().filter(|_| online.is_spectating()) {
-        Some(Bout { names: [left, right], .. }) => {
+    match room.latest_match.as_ref().filter(|_| online.is_spectating()) {
+        Some(RoomMatch { names: [left, right], .. }) => {
             menu.tile("", format!("{left}  {} - {}  {right}", score.score[0], score.score[1]));
         }
         None => menu.tile("", rules_summary(&room.rules())),
     }
-    let count = format!("{} of {MOST_MEMBERS} here", room.members.len());
+    let count = format!("{} of {MAX_MEMBERS} here", room.members.len());
     menu.page.table.push(([count, String::new(), "Wins".into()], theme.dim));
     for member in &room.members {
         let (you, color) =
-            if member.seat == online.seat() { (" (you)", theme.sides[0]) } else { ("", theme.ink) };
+            if member.peer_id == online.peer_id() { (" (you)", theme.sides[0]) } else { ("", theme.ink) };
         let cells =
             [format!("{}{you}", member.name), member_status(room, member).into(), member.wins.to_string()];
         menu.page.table.push((cells, color));
     }
 
-    menu.page.lines.extend(room.bout.as_ref().filter(|_| !online.is_spectating()).and_then(Bout::summary));
+    menu.page
+        .lines
+        .extend(room.latest_match.as_ref().filter(|_| !online.is_spectating()).and_then(RoomMatch::summary));
     menu.line(status(online));
     if let Some(route) = online.route() {
         return menu.line(format!("You are {route}."));
     }
     for route in [Route::Direct, Route::Relayed] {
-        let guests = room.members.iter().filter(|member| member.seat != Seat::HOST && member.route == route);
+        let guests =
+            room.members.iter().filter(|member| member.peer_id != Seat::HOST && member.route == route);
         match &Vec::from_iter(guests.map(|guest| guest.name.to_string()))[..] {
             [] => {}
             [name] => menu.line(format!("{name} is {route}.")),
@@ -116,7 +121,9 @@ fn describe_room(menu: &mut Menu, online: &Online, score: &Scoreboard, theme: &T
 fn member_status(room: &Room, member: &Member) -> &'static str {
     match () {
         () if member.route == Route::Silent => "reconnecting",
-        () if room.bout_going_on().is_some_and(|bout| bout.side_of(member.seat).is_some()) => "playing",
+        () if room.match_in_progress().is_some_and(|bout| bout.side_of(member.peer_id).is_some()) => {
+            "playing"
+        }
         () if member.watches => "watching",
         () if member.ready => "ready",
         () if room.up_next().is_some_and(|pair| pair.contains(&member)) => "up next",
@@ -125,20 +132,20 @@ fn member_status(room: &Room, member: &Member) -> &'static str {
 }
 
 /// One sentence on what the room is doing or waiting for, or on why the connection failed.
-pub(crate) fn status(online: &Online) -> String {
+pub(crate) fn status(online: &RoomClient) -> String {
     let Some(room) = online.room().filter(|_| online.failure().is_none()) else {
         return online.failure().map(ToString::to_string).unwrap_or_default();
     };
-    if let Some(Bout { names: [left, right], .. }) = room.bout_going_on() {
+    if let Some(RoomMatch { names: [left, right], .. }) = room.match_in_progress() {
         return format!("{left} is playing {right}.");
     }
     let Some([first, second]) = room.up_next() else { return "Waiting for two who want to play.".into() };
-    let Member { name, ready, .. } = match online.seat() {
-        own if own == first.seat => second,
-        own if own == second.seat => first,
+    let Member { name, ready, .. } = match online.peer_id() {
+        own if own == first.peer_id => second,
+        own if own == second.peer_id => first,
         _ => return format!("{} and {} play next.", first.name, second.name),
     };
-    match (online.wishes().ready, ready) {
+    match (online.member_state().ready, ready) {
         (true, _) => format!("Waiting for {name} to be ready..."),
         (false, true) => format!("{name} is ready, and waiting for you!"),
         (false, false) => format!("You play {name} next, when both are ready."),
@@ -148,7 +155,7 @@ pub(crate) fn status(online: &Online) -> String {
 /// The host's Rules page. It edits the room's own options through a copy of the settings that is never saved.
 fn choose_rules(
     mut menu: ResMut<Menu>,
-    mut online: If<ResMut<Online>>,
+    mut online: If<ResMut<RoomClient>>,
     settings: Res<Settings>,
     courts: Res<Catalogue>,
     screen: Res<State<Screen>>,
@@ -156,15 +163,16 @@ fn choose_rules(
     mut commands: Commands,
 ) {
     menu.open(Layout::Side, "rules");
-    if let Some(keeper) = online.keeper() {
+    if let Some(room_host) = online.room_host() {
         if screen.is_changed() {
-            *options = Settings { side: keeper.terms.side, ..settings.with_rules(&keeper.terms.rules) };
+            *options =
+                Settings { side: room_host.config.side, ..settings.with_rules(&room_host.config.rules) };
         }
         let fields = Table::Match.fields().chain(Table::Access.fields());
         let fields = fields.filter(|field| !["opponent", "reduced_motion"].contains(&field.key));
         list_fields_of(&mut menu, &mut options, &courts, fields);
-        keeper.terms.rules = options.rules();
-        keeper.terms.side = options.side;
+        room_host.config.rules = options.rules();
+        room_host.config.side = options.side;
     }
     if online.is_spectating() {
         menu.line("Changes are for the next match.");
@@ -176,7 +184,7 @@ fn choose_rules(
 
 fn remove_guest(
     mut menu: ResMut<Menu>,
-    mut online: If<ResMut<Online>>,
+    mut online: If<ResMut<RoomClient>>,
     mut listed: Local<Vec<Member>>,
     screen: Res<State<Screen>>,
     mut commands: Commands,
@@ -184,11 +192,11 @@ fn remove_guest(
     // The list is fixed when the page opens, so that a guest leaving cannot move another under the focus.
     if screen.is_changed() {
         let members = online.room().into_iter().flat_map(|room| room.members.clone());
-        *listed = members.filter(|member| member.seat != Seat::HOST).collect();
+        *listed = members.filter(|member| member.peer_id != Seat::HOST).collect();
     }
     menu.open(Layout::Column, "remove");
     menu.line("The invitation changes too, so that they cannot come straight back.");
-    for Member { seat, name, .. } in &*listed {
+    for Member { peer_id: seat, name, .. } in &*listed {
         let is_here = online.room().is_some_and(|room| room.member(*seat).is_some());
         if menu.button_if(is_here, &name.to_string(), "Send them out of the room.") {
             online.remove(*seat);

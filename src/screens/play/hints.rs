@@ -10,7 +10,7 @@ use crate::game::{MatchMode, Player, Rules, Side};
 use crate::input::{Binding, Control, Labels, Pads, Shortcut};
 use crate::session::daily::Run;
 use crate::session::drills::Drill;
-use crate::session::tally::Shots;
+use crate::session::tally::ShotCounts;
 use crate::settings::Settings;
 use crate::ui::{Device, capitalised};
 
@@ -88,13 +88,13 @@ impl Hints<'_> {
     /// In a daily run, the number of the current match and the rule that it changes.
     pub(super) fn daily_rule(&self) -> Option<String> {
         let run = self.run.as_ref().filter(|_| self.summary.mode == MatchMode::Daily)?;
-        Some(format!("Match {} of the run, with {}.", run.won + 1, run.bout().twist.name))
+        Some(format!("Match {} of the run, with {}.", run.won + 1, run.next_match().twist.name))
     }
 
     /// The side that is being taught a shot, and the shot. Only drills and some ladder rungs teach one.
     fn current_lesson(&self) -> Option<(Side, Lesson)> {
         match self.summary.mode {
-            MatchMode::Ladder(rung) => self.summary.players.lone_human().zip(Rival::on(rung).lesson),
+            MatchMode::Ladder(rung) => self.summary.players.lone_human().zip(Rival::on_rung(rung).lesson),
             MatchMode::Drill => Some((self.rules.wall?.opposite(), self.drill.as_ref()?.lesson)),
             _ => None,
         }
@@ -108,7 +108,7 @@ impl Hints<'_> {
     /// Instructions for the shot that is being taught. On the ladder they include the progress so far.
     pub(super) fn lesson(&self, device: Device) -> Option<String> {
         let (side, lesson) = self.current_lesson()?;
-        let Shots { aimed, curves, smashes, .. } = self.summary.tally.shots[side];
+        let ShotCounts { aimed, curves, smashes, .. } = self.summary.tally.shots[side];
         let (made, instructions) = match lesson {
             Lesson::Aim => {
                 (aimed, "Aim: meet the ball near an end of your paddle to send it steeply.".into())

@@ -12,13 +12,13 @@ use super::summary::MatchSummary;
 use super::suspension::Suspension;
 use crate::game::{MatchMode, Player, Rules, Scoreboard};
 use crate::input::Shortcut;
-use crate::online::{Game, Online, Route};
-use crate::screens::online::room::leaving;
-use crate::screens::workshop::Keeper;
-use crate::screens::{Screen, Screens, leave_for, show};
+use crate::online::{PlayedMatch, RoomClient, Route};
+use crate::screens::online::room::leave_help;
+use crate::screens::workshop::SaveCourtPrompt;
+use crate::screens::{AddScreen, Screen, quit_to, show};
 use crate::session::drills::Drill;
 use crate::ui::{Device, Layout, Menu, MenuSystems, Notice};
-use crate::view::{Scene, Stage};
+use crate::view::{HudState, Scene};
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<PauseRequests>()
@@ -55,13 +55,13 @@ struct CurrentMatch<'w> {
     score: Res<'w, Scoreboard>,
     summary: Res<'w, MatchSummary>,
     drill: Option<Res<'w, Drill>>,
-    online: Option<Res<'w, Online>>,
+    online: Option<Res<'w, RoomClient>>,
     time: Res<'w, Time<Real>>,
 }
 
 impl CurrentMatch<'_> {
-    fn game(&self) -> Option<&Game> {
-        self.online.as_ref()?.game()
+    fn game(&self) -> Option<&PlayedMatch> {
+        self.online.as_ref()?.played_match()
     }
 
     /// Whether the match has ended. An online match ends only when both players have confirmed the result.
@@ -78,7 +78,7 @@ impl CurrentMatch<'_> {
     fn connection_warning(&self) -> Option<String> {
         match self.game() {
             Some(game) => {
-                let seconds = game.reconnecting(self.time.elapsed())?.as_secs() + 1;
+                let seconds = game.time_until_timeout(self.time.elapsed())?.as_secs() + 1;
                 Some(format!("The other player has gone silent. Waiting {seconds} more seconds."))
             }
             None => {
@@ -89,7 +89,7 @@ impl CurrentMatch<'_> {
 
     /// The round-trip time in milliseconds, and a label for the network route between the players.
     fn ping(&self) -> Option<(u128, &'static str)> {
-        Some((self.game()?.figures().ping?.as_millis(), self.online.as_ref()?.room()?.way_between_players()?))
+        Some((self.game()?.stats().ping?.as_millis(), self.online.as_ref()?.room()?.route_between_players()?))
     }
 }
 
@@ -155,7 +155,7 @@ fn match_screen(
     requests: Res<PauseRequests>,
     mut menu: ResMut<Menu>,
     mut scene: ResMut<Scene>,
-    mut stage: ResMut<Stage>,
+    mut hud_state: ResMut<HudState>,
     mut seconds_since_end: Local<f32>,
     mut commands: Commands,
 ) {
@@ -164,19 +164,19 @@ fn match_screen(
     let backed_out = menu.device() != Device::Gamepad && menu.backed_out();
     let go_to = |screen| show(screens_of(mode).exit.unwrap_or(screen));
     if mode == MatchMode::Practice && current.score.points_played() > 0 {
-        stage.confetti = current.score.longest_rally > best_before;
+        hud_state.confetti = current.score.longest_rally > best_before;
         return commands.queue(show(Screen::WallResult));
     }
     if let Some(drill) = current.drill.as_deref().filter(|_| mode == MatchMode::Drill) {
         *seconds_since_end =
             if drill.is_over() { *seconds_since_end + current.time.delta_secs() } else { 0.0 };
-        if drill.is_shown
+        if drill.is_demo
             && (*seconds_since_end > END_DELAY_SECONDS
                 || menu.any_press() && !backed_out && !requests.by_player)
         {
             return commands.queue(start_drill(drill.lesson, false));
         } else if *seconds_since_end > END_DELAY_SECONDS {
-            stage.confetti = drill.score > drill.best_before;
+            hud_state.confetti = drill.score > drill.best_before;
             return commands.queue(show(Screen::DrillResult));
         } else if drill.is_over() {
             return;
@@ -194,13 +194,13 @@ fn match_screen(
     let was_in_end_delay = *seconds_since_end <= END_DELAY_SECONDS;
     *seconds_since_end += current.time.delta_secs();
     if was_in_end_delay && *seconds_since_end > END_DELAY_SECONDS {
-        scene.play_again();
+        scene.start_slow_motion();
     }
-    if backed_out || !was_in_end_delay && (menu.any_press() || !scene.is_playing_again()) {
+    if backed_out || !was_in_end_delay && (menu.any_press() || !scene.is_in_slow_motion()) {
         scene.stop();
-        stage.confetti =
+        hud_state.confetti =
             current.score.winner().is_some_and(|winner| players.lone_human() != Some(winner.opposite()));
-        let is_champion = stage.confetti && mode == MatchMode::Ladder(Player::RIVALS.len() - 1);
+        let is_champion = hud_state.confetti && mode == MatchMode::Ladder(Player::RIVALS.len() - 1);
         commands.queue(go_to(if is_champion { Screen::Ending } else { Screen::Result }));
     }
 }
@@ -212,7 +212,7 @@ fn update_captions(
     pause: Res<PauseState>,
     menu: Res<Menu>,
     scene: Res<Scene>,
-    mut stage: ResMut<Stage>,
+    mut hud_state: ResMut<HudState>,
 ) {
     let shows_controls = current.score.points_played() == 0 && current.score.hits < CONTROLS_HINT_HITS
         || screens_of(current.summary.mode).always_shows_controls
@@ -220,17 +220,17 @@ fn update_captions(
     let daily_rule = (current.score.points_played() == 0).then(|| hints.daily_rule()).flatten();
     let lines =
         [daily_rule, hints.lesson(menu.device()), shows_controls.then(|| hints.controls(menu.device()))];
-    stage.footer = match scene.is_playing_again() {
+    hud_state.footer = match scene.is_in_slow_motion() {
         true => "Press anything to skip".into(),
         false => lines.into_iter().flatten().collect::<Vec<_>>().join("\n"),
     };
-    stage.resuming = (pause.resume_seconds > 0.0).then_some(pause.resume_seconds / RESUME_SECONDS);
-    stage.coached = hints.smash_learner();
+    hud_state.resuming = (pause.resume_seconds > 0.0).then_some(pause.resume_seconds / RESUME_SECONDS);
+    hud_state.smash_hint_side = hints.smash_learner();
 
     if let Some(message) = current.connection_warning() {
-        (stage.banner, stage.footer) = (Some("reconnecting".into()), message);
+        (hud_state.banner, hud_state.footer) = (Some("reconnecting".into()), message);
     } else if let Some((ping, route)) = current.ping() {
-        stage.footer = format!("{}      ping {ping} ms, {route}", stage.footer).trim_start().into();
+        hud_state.footer = format!("{}      ping {ping} ms, {route}", hud_state.footer).trim_start().into();
     }
 }
 
@@ -240,13 +240,13 @@ fn pause_menu(
     mut menu: ResMut<Menu>,
     rules: Res<Rules>,
     mut pause: ResMut<PauseState>,
-    mut save_prompt: Keeper,
+    mut save_prompt: SaveCourtPrompt,
     mut commands: Commands,
 ) {
     let local = current.online.is_none();
     menu.open(Layout::Column, if local { "paused" } else { "menu" });
     if rules.wall.is_none() {
-        menu.page.figure = format!("{} - {}", current.score.score[0], current.score.score[1]);
+        menu.page.big_text = format!("{} - {}", current.score.score[0], current.score.score[1]);
     }
     if !local {
         let no_pause_message = || "An online match does not pause: it is going on behind this menu.".into();
@@ -265,9 +265,9 @@ fn pause_menu(
         commands.queue(show(Screen::Options));
     }
     if !local && menu.button("Give up", "Lose this match, and go back to the room.") {
-        commands.run_system_cached(|mut online: If<ResMut<Online>>| online.give_up());
+        commands.run_system_cached(|mut online: If<ResMut<RoomClient>>| online.give_up());
     }
-    if menu.button("Quit", current.online.as_deref().map_or("Leave this match.", leaving)) {
-        commands.queue(leave_for(screens_of(current.summary.mode).home));
+    if menu.button("Quit", current.online.as_deref().map_or("Leave this match.", leave_help)) {
+        commands.queue(quit_to(screens_of(current.summary.mode).home));
     }
 }

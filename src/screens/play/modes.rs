@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use crate::content::{Lesson, Rival};
 use crate::game::{MatchMode, Player, Players, Rules, Snapshot, Start, Style};
-use crate::screens::{Screen, Seeds, start_local_match};
+use crate::screens::{Screen, SeedSource, start_local_match};
 use crate::session::daily::{Run, Today};
 use crate::session::drills::Drill;
 use crate::session::records::Records;
@@ -74,7 +74,7 @@ pub(crate) fn restart(mode: MatchMode, players: Players) -> impl FnOnce(&mut Wor
 
 /// The rules of a ladder match: arcade, on the rival's home court, with the accessibility adjustments.
 pub(crate) fn ladder_rules(rung: usize, settings: &Settings) -> Rules {
-    settings.adjusted(Rules { layout: Rival::on(rung).home(), ..Rules::of(Style::Arcade) })
+    settings.adjusted(Rules { layout: Rival::on_rung(rung).home(), ..Rules::of(Style::Arcade) })
 }
 
 /// Starts a match with `players[0]` on the side that the player chose in the settings.
@@ -86,20 +86,20 @@ fn start_single_player(world: &mut World, opening: Snapshot, mode: MatchMode, mu
 /// A command that starts a match against the rival on `rung`, which counts from 0.
 pub(crate) fn start_ladder_match(rung: usize) -> impl FnOnce(&mut World) {
     move |world| {
-        let opening = Snapshot::opening(ladder_rules(rung, world.resource()), Seeds::next(world));
+        let opening = Snapshot::opening(ladder_rules(rung, world.resource()), SeedSource::next(world));
         start_single_player(world, opening, MatchMode::Ladder(rung), [Player::Human, Player::RIVALS[rung]]);
     }
 }
 
 /// Starts today's daily run from its first match.
 pub(crate) fn start_daily_run(world: &mut World) {
-    world.insert_resource(Run::new(Today::or_by_the_clock(world.get_resource()), 0));
+    world.insert_resource(Run::new(Today::or_system_date(world.get_resource()), 0));
     start_next_daily_match(world);
 }
 
 /// Starts the next match of the current daily run.
 pub(crate) fn start_next_daily_match(world: &mut World) {
-    let (bout, settings) = (world.resource::<Run>().bout(), world.resource::<Settings>());
+    let (bout, settings) = (world.resource::<Run>().next_match(), world.resource::<Settings>());
     let opening = Snapshot::opening(bout.rules(settings.side.opposite(), settings), bout.seed);
     start_single_player(world, opening, MatchMode::Daily, [Player::Human, bout.rival]);
 }
@@ -107,14 +107,14 @@ pub(crate) fn start_next_daily_match(world: &mut World) {
 pub(crate) fn start_wall_practice(world: &mut World) {
     let settings = world.resource::<Settings>();
     let rules = Rules { wall: Some(settings.side.opposite()), layout: default(), ..settings.rules() };
-    let opening = Snapshot::opening(rules, Seeds::next(world));
+    let opening = Snapshot::opening(rules, SeedSource::next(world));
     start_single_player(world, opening, MatchMode::Practice, [Player::Human, Player::External]);
 }
 
 /// A command that starts a drill. If `is_demo` is set, the computer plays it as a demonstration.
 pub(crate) fn start_drill(lesson: Lesson, is_demo: bool) -> impl FnOnce(&mut World) {
     move |world| {
-        let (seed, best) = (Seeds::next(world), world.resource::<Records>().drill(lesson).unwrap_or(0));
+        let (seed, best) = (SeedSource::next(world), world.resource::<Records>().drill(lesson).unwrap_or(0));
         world.insert_resource(Drill::new(lesson, is_demo, best, seed));
         let opening = Snapshot::opening(Drill::rules(lesson, world.resource()), seed);
         let player = if is_demo { Player::Expert } else { Player::Human };

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy::winit::WinitSettings;
 
 use crate::game::{MatchBegan, MatchMode, PauseRule, Paused};
-use crate::online::Online;
+use crate::online::RoomClient;
 use crate::pacing::Pacing;
 use crate::screens::Screen;
 use crate::settings::Settings;
@@ -54,7 +54,7 @@ fn decide_pause(
 fn idle_unless_playing(
     screen: Res<State<Screen>>,
     paused: Res<Paused>,
-    online: Option<Res<Online>>,
+    online: Option<Res<RoomClient>>,
     mut pacing: ResMut<Pacing>,
 ) {
     let is_online = online.is_some_and(|online| online.failure().is_none());
@@ -63,7 +63,7 @@ fn idle_unless_playing(
     let idle = match **screen {
         _ if is_online => false,
         Screen::Playing | Screen::Lab => false,
-        Screen::Watching | Screen::SavingClip => paused.0,
+        Screen::ReplayViewer | Screen::SavingClip => paused.0,
         _ => true,
     };
     pacing.reborrow().map_unchanged(|pacing| &mut pacing.idle).set_if_neq(idle);

@@ -7,16 +7,16 @@ use super::modes::{restart, screens_of, start_ladder_match};
 use super::summary::{MatchSummary, SavedProgress};
 use crate::content::Rival;
 use crate::game::{Match, MatchMode, Player, Rules, Scoreboard, Side};
-use crate::online::Online;
+use crate::online::RoomClient;
 use crate::replay::{Playback, Recorder};
 use crate::screens::online::room::status;
 use crate::screens::progress::daily;
 use crate::screens::progress::ladder::list_medals;
 use crate::screens::replays::viewer::watch;
-use crate::screens::workshop::Keeper;
-use crate::screens::{Screen, Screens, leave_for, minutes_and_seconds, show};
+use crate::screens::workshop::SaveCourtPrompt;
+use crate::screens::{AddScreen, Screen, minutes_and_seconds, quit_to, show};
 use crate::session::daily::Run;
-use crate::session::tally::Shots;
+use crate::session::tally::ShotCounts;
 use crate::ui::{Layout, Menu, Notice, Theme, capitalised};
 
 pub(super) fn plugin(app: &mut App) {
@@ -42,7 +42,7 @@ fn heading(summary: &MatchSummary, winner: Side) -> String {
 /// Adds the match's statistics to the menu as tiles, starting with the longest rally.
 pub(crate) fn list_statistics(menu: &mut Menu, summary: &MatchSummary, game: &Match, rules: &Rules) {
     // With one human player, show only their count. Otherwise show the counts of both sides.
-    let counted = |count: fn(&Shots) -> u32| match summary.players.lone_human() {
+    let counted = |count: fn(&ShotCounts) -> u32| match summary.players.lone_human() {
         Some(side) => count(&summary.tally.shots[side]).to_string(),
         None => summary.tally.shots.each_ref().map(|shots| count(shots).to_string()).join(" - "),
     };
@@ -66,8 +66,8 @@ fn result(
     hints: Hints,
     progress: SavedProgress,
     run: Option<Res<Run>>,
-    mut online: Option<ResMut<Online>>,
-    mut save_prompt: Keeper,
+    mut online: Option<ResMut<RoomClient>>,
+    mut save_prompt: SaveCourtPrompt,
     mut menu: ResMut<Menu>,
     mut commands: Commands,
 ) {
@@ -77,14 +77,14 @@ fn result(
     menu.page.accent = Some(if lost { theme.dim } else { theme.gold });
     let rival = |side: Side| Rival::of(summary.players[side]).map(|rival| (side, rival));
     if let Some((side, rival)) = rival(winner).or(rival(winner.opposite())) {
-        let (mood, text) = rival.at_the_end(side == winner);
+        let (mood, text) = rival.post_match_reaction(side == winner);
         menu.page.portraits.push((rival.face(mood), theme.tinted(rival.color, side as usize)));
         menu.line(format!("{}: \"{text}\"", capitalised(&rival.name)));
     }
     if let MatchMode::Ladder(rung) = summary.mode {
         list_medals(&mut menu, rung, summary.new_medals, &progress, &theme);
     }
-    menu.page.figure = format!("{} - {}", score.score[0], score.score[1]);
+    menu.page.big_text = format!("{} - {}", score.score[0], score.score[1]);
     list_statistics(&mut menu, summary, &score, &rules);
     let wins = online.as_ref().map_or(summary.wins, |online| online.wins().unwrap_or_default());
     if wins[0] + wins[1] > 1 {
@@ -119,25 +119,25 @@ fn result(
     ] {
         if menu.button(label, help) {
             // Stop being ready, so that no online match starts during the replay.
-            online.iter_mut().for_each(|online| online.wishes_mut().ready = false);
+            online.iter_mut().for_each(|online| online.member_state_mut().ready = false);
             commands.queue(move |world: &mut World| open_match_replay(world, loop_best_point));
         }
     }
     save_prompt.offer(&mut menu, rules.layout);
     match online {
         Some(_) if menu.back("Back to the room") => commands.queue(show(Screen::Room)),
-        None if menu.back("Quit") => commands.queue(leave_for(screens_of(summary.mode).home)),
+        None if menu.back("Quit") => commands.queue(quit_to(screens_of(summary.mode).home)),
         _ => {}
     }
 }
 
 /// Adds the room's status and the Play again button. After a connection failure the button is disabled but
 /// stays in place, so that no other row moves under the focus.
-fn add_play_again_row(menu: &mut Menu, online: &mut Online) {
+fn add_play_again_row(menu: &mut Menu, online: &mut RoomClient) {
     menu.line(status(online));
     if menu.button_if(online.failure().is_none(), "Play again", "Say that you are ready for your next match.")
     {
-        online.get_ready();
+        online.set_ready();
     }
 }
 

@@ -45,7 +45,7 @@ pub(crate) struct SavedProgress<'w> {
 
 impl SavedProgress<'_> {
     pub(crate) fn today(&self) -> jiff::civil::Date {
-        Today::or_by_the_clock(self.today.as_deref())
+        Today::or_system_date(self.today.as_deref())
     }
 }
 
@@ -96,7 +96,7 @@ fn record_events(
     mut settings: ResMut<Settings>,
 ) {
     for event in events.read().filter(|_| *mode != MatchMode::Replay) {
-        summary.tally.note(event);
+        summary.tally.count_event(event);
         let rally = Bounded::clamped(event.rally.try_into().unwrap_or(u16::MAX));
         if summary.mode == MatchMode::Practice && rally > settings.best_rally {
             settings.best_rally = rally;
@@ -107,7 +107,7 @@ fn record_events(
         match summary.mode {
             MatchMode::Ladder(rung) => {
                 summary.new_medals =
-                    medals::finish(rung, (&score, side, &summary.tally), &mut ladder, &mut records);
+                    medals::record_match(rung, (&score, side, &summary.tally), &mut ladder, &mut records);
             }
             MatchMode::Daily => {
                 if let Some(run) = &mut run {

@@ -8,8 +8,8 @@ use crate::platform::clipboard::copy;
 use crate::screens::menus::backdrop::Preview;
 use crate::screens::play::modes::{start_daily_run, start_next_daily_match};
 use crate::screens::play::summary::SavedProgress;
-use crate::screens::{Screen, Screens, show};
-use crate::session::daily::{Bout, CLIMB, Run};
+use crate::screens::{AddScreen, Screen, show};
+use crate::session::daily::{DailyMatch, MATCHES_TO_TOP_RIVAL, Run};
 use crate::settings::Settings;
 use crate::ui::{Layout, Menu, Theme, capitalised};
 
@@ -18,14 +18,18 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 /// Describes one match of the run: its court, its rule change and any increase in the rival's paddle size.
-fn describe_match(bout: &Bout) -> String {
-    let reach = if bout.reach > 100 { format!(" Its paddle is at {}%.", bout.reach) } else { String::new() };
+fn describe_match(bout: &DailyMatch) -> String {
+    let reach = if bout.rival_paddle_percent > 100 {
+        format!(" Its paddle is at {}%.", bout.rival_paddle_percent)
+    } else {
+        String::new()
+    };
     format!("{} court, with {}.{reach}", capitalised(bout.court.name()), bout.twist.name)
 }
 
 /// Adds the button that copies a one-line summary of `run` to the clipboard.
 fn add_copy_result_row(menu: &mut Menu, run: Run, progress: &SavedProgress, commands: &mut Commands) {
-    let line = run.line(progress.records.streaks(run.date).0);
+    let line = run.share_text(progress.records.streaks(run.date).0);
     if menu.button("Copy result", &line) {
         commands.queue(copy(line, "Your result is copied, as one line.".into()));
     }
@@ -38,7 +42,7 @@ pub(crate) fn add_result_rows(
     progress: &SavedProgress,
     commands: &mut Commands,
 ) {
-    let (records, bout) = (&progress.records, run.bout());
+    let (records, bout) = (&progress.records, run.next_match());
     let today = records.daily(run.date).map_or(0, |best| best.won);
     menu.line(format!(
         "{} won in this run. Your best is {today} today, and {} ever.",
@@ -73,26 +77,28 @@ fn daily(
     if menu.entry("Start", &date.to_string(), help) {
         commands.queue(start_daily_run);
     }
-    let mut previewed = Run::new(date, 0).bout();
-    for won in 0..CLIMB {
-        let (bout, is_beaten) = (Run::new(date, won).bout(), today.is_some_and(|best| best.won > won));
+    let mut previewed = Run::new(date, 0).next_match();
+    for won in 0..MATCHES_TO_TOP_RIVAL {
+        let (bout, is_beaten) = (Run::new(date, won).next_match(), today.is_some_and(|best| best.won > won));
         let (label, help) =
             (format!("{}   {}", won + 1, capitalised(bout.rival.name())), describe_match(&bout));
         if let Some(rival) = Rival::of(bout.rival).filter(|_| menu.next_has_focus()) {
             let color = theme.tinted(rival.color, 1);
-            (menu.page.figure, menu.page.accent, previewed) = (rival.name.clone(), Some(color), bout);
+            (menu.page.big_text, menu.page.accent, previewed) = (rival.name.clone(), Some(color), bout);
             menu.page.portraits.push((rival.face(if is_beaten { Mood::Beaten } else { Mood::Calm }), color));
-            if won + 1 == CLIMB {
+            if won + 1 == MATCHES_TO_TOP_RIVAL {
                 menu.line("Win, and Zenith comes back with a longer paddle.");
             }
         }
-        menu.closed(&label, if is_beaten { "Beaten" } else { "" }, &help);
+        menu.disabled(&label, if is_beaten { "Beaten" } else { "" }, &help);
     }
     match today {
         Some(best) => add_copy_result_row(&mut menu, best, &progress, &mut commands),
-        None => {
-            menu.closed("Copy result", "", "Once you have played today, this is a line to send to a friend.")
-        }
+        None => menu.disabled(
+            "Copy result",
+            "",
+            "Once you have played today, this is a line to send to a friend.",
+        ),
     }
     if menu.back("Back") {
         commands.queue(show(Screen::Title));

@@ -5,11 +5,11 @@ use bevy::prelude::*;
 use crate::content::{Mood, Rival};
 use crate::game::Player;
 use crate::screens::play::summary::SavedProgress;
-use crate::screens::{Screen, Screens, show};
+use crate::screens::{AddScreen, Screen, show};
 use crate::session::medals;
 use crate::ui::{Layout, Menu, Theme, capitalised};
+use crate::view::HudState;
 use crate::view::PlaySound;
-use crate::view::Stage;
 use pong_audio::Effect;
 
 pub(super) fn plugin(app: &mut App) {
@@ -30,7 +30,7 @@ fn ending(
     theme: Res<Theme>,
     time: Res<Time<Real>>,
     mut position: ResMut<EndingProgress>,
-    mut stage: ResMut<Stage>,
+    mut hud_state: ResMut<HudState>,
     mut menu: ResMut<Menu>,
     mut commands: Commands,
 ) {
@@ -38,14 +38,14 @@ fn ending(
     position.0 = (position.0 + time.delta_secs().min(0.1) / SECONDS_PER_RIVAL).min(rival_count as f32);
     let speaker = position.0 as usize;
     if speaker > previous_speaker {
-        stage.confetti = speaker == rival_count || speaker.is_multiple_of(2);
+        hud_state.confetti = speaker == rival_count || speaker.is_multiple_of(2);
         let effect = if speaker == rival_count { Effect::Win } else { Effect::Hit { rally: speaker as u32 } };
         commands.write_message(PlaySound::centred(effect));
     }
 
     menu.open(Layout::Column, "champion!");
     menu.page.accent = Some(theme.gold);
-    for (rung, rival) in (0..rival_count).map(Rival::on).enumerate() {
+    for (rung, rival) in (0..rival_count).map(Rival::on_rung).enumerate() {
         menu.page.portraits.push(match rung <= speaker {
             true => (
                 rival.face(if rung == speaker || speaker == rival_count { Mood::Glad } else { Mood::Calm }),
@@ -62,7 +62,7 @@ fn ending(
     );
     menu.tile("Longest rally", records.map(|record| record.best_rally).max().unwrap_or(0));
     menu.tile("Medals", format!("{medals} of {max_medals}"));
-    menu.line(match (speaker < rival_count).then(|| Rival::on(speaker)) {
+    menu.line(match (speaker < rival_count).then(|| Rival::on_rung(speaker)) {
         Some(rival) => format!("{}: \"{}\"", capitalised(&rival.name), rival.says.bows),
         None if medals < max_medals => {
             "The ladder is yours. They have kept some medals back, and there is a new run every day.".into()

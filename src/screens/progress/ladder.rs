@@ -7,7 +7,7 @@ use crate::game::Player;
 use crate::screens::menus::backdrop::Preview;
 use crate::screens::play::modes::{ladder_rules, start_ladder_match};
 use crate::screens::play::summary::SavedProgress;
-use crate::screens::{Screen, Screens, show};
+use crate::screens::{AddScreen, Screen, show};
 use crate::session::ladder::Record;
 use crate::session::medals;
 use crate::settings::Settings;
@@ -39,7 +39,7 @@ pub(crate) fn list_medals(
     theme: &Theme,
 ) {
     let held = medals::held(rung, &progress.ladder, &progress.records);
-    for (medal, goal) in medals::terms(rung).into_iter().enumerate() {
+    for (medal, goal) in medals::requirements(rung).into_iter().enumerate() {
         let label = if new[medal] { format!("{goal}:  new!") } else { goal };
         menu.page.badges.push((
             medal_art(&[held[medal]]),
@@ -60,13 +60,13 @@ fn ladder_screen(
     let (ladder, records) = (&progress.ladder, &progress.records);
     menu.open_at(Layout::Side, "ladder", ladder.reached());
     for (rung, player) in Player::RIVALS.into_iter().enumerate() {
-        let (rival, Record { wins, losses, best_rally }) = (Rival::on(rung), ladder.record(rung));
+        let (rival, Record { wins, losses, best_rally }) = (Rival::on_rung(rung), ladder.record(rung));
         let (label, is_unlocked) =
             (format!("{}   {}", rung + 1, capitalised(&rival.name)), rung <= ladder.reached());
         if menu.next_has_focus() {
             preview.0 = Some((ladder_rules(rung, &settings), player));
             let color = if is_unlocked { theme.tinted(rival.color, 1) } else { theme.line };
-            (menu.page.figure, menu.page.accent) = (rival.name.clone(), Some(color));
+            (menu.page.big_text, menu.page.accent) = (rival.name.clone(), Some(color));
             menu.page.portraits.push((rival.face(if wins > 0 { Mood::Beaten } else { Mood::Calm }), color));
             menu.tile("Court:", capitalised(rival.home().name()));
             if wins + losses > 0 {
@@ -77,8 +77,12 @@ fn ladder_screen(
         }
         let help = if losses > 0 { &rival.habit } else { &rival.about };
         if !is_unlocked {
-            menu.closed(&label, "Locked", &format!("Beat {} first.", capitalised(&Rival::on(rung - 1).name)));
-        } else if menu.pictured(&label, &medal_art(&medals::held(rung, ladder, records)), help) {
+            menu.disabled(
+                &label,
+                "Locked",
+                &format!("Beat {} first.", capitalised(&Rival::on_rung(rung - 1).name)),
+            );
+        } else if menu.icon_button(&label, &medal_art(&medals::held(rung, ladder, records)), help) {
             commands.queue(start_ladder_match(rung));
         }
     }

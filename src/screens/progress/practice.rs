@@ -3,19 +3,19 @@
 use bevy::prelude::*;
 use strum::VariantArray;
 
-use crate::computer::Minds;
+use crate::computer::ComputerPlayers;
 use crate::content::Lesson;
 use crate::game::{GameEvent, MatchMode, Rules, Scoreboard};
 use crate::screens::play::modes::{restart, start_drill, start_wall_practice};
 use crate::screens::play::result::list_statistics;
 use crate::screens::play::summary::MatchSummary;
-use crate::screens::{Screen, Screens, leave_for, show};
-use crate::session::drills::{BALLS, Drill, PERFECT};
+use crate::screens::{AddScreen, Screen, quit_to, show};
+use crate::session::drills::{BALLS_PER_DRILL, Drill, PERFECT_SCORE};
 use crate::session::records::Records;
 use crate::settings::Settings;
 use crate::ui::{Layout, Menu, MenuSystems, Theme, capitalised};
 use crate::view::PlaySound;
-use crate::view::{Drilled, Stage};
+use crate::view::{DrillHud, HudState};
 use pong_audio::Effect;
 
 pub(super) fn plugin(app: &mut App) {
@@ -40,7 +40,8 @@ fn practice_menu(
     }
     for &lesson in Lesson::VARIANTS {
         let (name, record) = (capitalised(&lesson.to_string()), records.drill(lesson));
-        let help = format!("{name} {BALLS} balls into a target.\nA hit scores 1, and the bullseye 3.");
+        let help =
+            format!("{name} {BALLS_PER_DRILL} balls into a target.\nA hit scores 1, and the bullseye 3.");
         if menu.entry(&format!("{name} drill"), &best(record), &help) {
             menu.remember_focus();
             commands.queue(start_drill(lesson, record.is_none()));
@@ -58,9 +59,9 @@ fn score_drill(
     mode: Res<MatchMode>,
     rules: Res<Rules>,
     drill: Option<ResMut<Drill>>,
-    mut minds: ResMut<Minds>,
+    mut computers: ResMut<ComputerPlayers>,
     mut records: ResMut<Records>,
-    mut stage: ResMut<Stage>,
+    mut hud_state: ResMut<HudState>,
     mut sounds: MessageWriter<PlaySound>,
 ) {
     let Some((mut drill, wall)) = drill.zip(rules.wall).filter(|_| *mode == MatchMode::Drill) else {
@@ -68,29 +69,29 @@ fn score_drill(
     };
     for event in events.read() {
         let Some((verdict, points)) = drill.judge(event, wall) else { continue };
-        stage.call = Some((wall, verdict));
+        hud_state.callout = Some((wall, verdict));
         sounds.write_batch(
             (points > 0).then(|| PlaySound::centred(if points > 1 { Effect::Goal } else { Effect::Brick })),
         );
-        if drill.is_over() && !drill.is_shown {
+        if drill.is_over() && !drill.is_demo {
             records.add_drill(drill.lesson, drill.score);
         }
     }
-    minds.demonstrate(drill.order());
-    let ball = format!("ball {} of {BALLS}", BALLS.min(drill.played + 1));
-    stage.drill = Some(Drilled {
-        headline: if drill.is_shown { "watch".into() } else { ball },
+    computers.demonstrate(drill.order());
+    let ball = format!("ball {} of {BALLS_PER_DRILL}", BALLS_PER_DRILL.min(drill.played + 1));
+    hud_state.drill = Some(DrillHud {
+        headline: if drill.is_demo { "watch".into() } else { ball },
         score: drill.score,
         best: drill.best_before,
         target: drill.target,
-        heights: drill.heights(),
+        heights: drill.target_heights(),
     });
 }
 
 /// Opens a page that shows `score` and highlights it if it beats `best`. Returns the higher of the two.
 fn open_score_page(menu: &mut Menu, theme: &Theme, heading: &str, score: u32, best: u32) -> u32 {
     menu.open(Layout::Column, if score > best { "new best!" } else { heading });
-    (menu.page.figure, menu.page.accent) =
+    (menu.page.big_text, menu.page.accent) =
         (score.to_string(), Some(if score > best { theme.gold } else { theme.dim }));
     best.max(score)
 }
@@ -111,13 +112,13 @@ fn wall_result(
         commands.queue(restart(summary.mode, summary.players));
     }
     if menu.back("Quit") {
-        commands.queue(leave_for(Screen::Practice));
+        commands.queue(quit_to(Screen::Practice));
     }
 }
 
 fn drill_result(drill: Res<Drill>, theme: Res<Theme>, mut menu: ResMut<Menu>, mut commands: Commands) {
     let best = open_score_page(&mut menu, &theme, "drill over", drill.score, drill.best_before);
-    menu.line(format!("Your best is {best}, of {PERFECT}."));
+    menu.line(format!("Your best is {best}, of {PERFECT_SCORE}."));
     for (label, help, is_demo) in [("Retry", "", false), ("Show me", "Watch the computer do it first.", true)]
     {
         if menu.button(label, help) {
@@ -125,6 +126,6 @@ fn drill_result(drill: Res<Drill>, theme: Res<Theme>, mut menu: ResMut<Menu>, mu
         }
     }
     if menu.back("Quit") {
-        commands.queue(leave_for(Screen::Practice));
+        commands.queue(quit_to(Screen::Practice));
     }
 }

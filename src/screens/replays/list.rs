@@ -7,8 +7,8 @@ use bevy::prelude::*;
 use super::open_folder::add_open_folder_row;
 use super::viewer::watch;
 use crate::replay::{Entry, Recordings, Replay};
-use crate::screens::workshop::Keeper;
-use crate::screens::{Screen, Screens, leave_for, minutes_and_seconds, show};
+use crate::screens::workshop::SaveCourtPrompt;
+use crate::screens::{AddScreen, Screen, minutes_and_seconds, quit_to, show};
 use crate::session::daily::local_time;
 use crate::storage::Disk;
 use crate::ui::{Layout, Menu, Notice, capitalised, readable};
@@ -45,7 +45,7 @@ pub(crate) fn open_replays(world: &mut World) {
             |world, entries| world.insert_resource(ReplayList { entries, ..default() }),
         );
     }
-    leave_for(Screen::Replays)(world);
+    quit_to(Screen::Replays)(world);
 }
 
 /// Moves the selected replay between the recent replays, which are pruned, and the kept ones, which are not.
@@ -176,13 +176,13 @@ fn list(mut menu: ResMut<Menu>, mut replays: ResMut<ReplayList>, mut commands: C
 fn details(
     mut menu: ResMut<Menu>,
     replays: Res<ReplayList>,
-    mut save_prompt: Keeper,
+    mut save_prompt: SaveCourtPrompt,
     mut commands: Commands,
 ) {
     let Some(entry) = replays.entries.get(replays.selected) else { return };
     let Ok(replay) = &entry.replay else { return };
     menu.open(Layout::Column, "replay");
-    menu.page.figure = score(replay);
+    menu.page.big_text = score(replay);
     menu.line(format!("{}, {}", players(replay), date(replay)));
     menu.line(describe(entry, replay));
     for (label, loop_best_point) in [("Watch", false), ("Best point", true)] {

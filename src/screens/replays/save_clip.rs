@@ -3,10 +3,10 @@
 use bevy::prelude::*;
 
 use super::open_folder::add_open_folder_row;
-use crate::clip::{self, ClipFolder, Clipped, Filming};
+use crate::clip::{self, ClipCapture, ClipFolder, ClipResult};
 use crate::replay::{Playback, seek};
 use crate::screens::play::pause::PauseState;
-use crate::screens::{Screen, Screens, show};
+use crate::screens::{AddScreen, Screen, show};
 use crate::session::daily::local_time;
 use crate::storage::Disk;
 use crate::ui::{Layout, Menu, capitalised};
@@ -37,8 +37,8 @@ pub(super) fn save_clip(index: usize) -> impl FnOnce(&mut World) {
 }
 
 fn saving_clip(
-    filming: Option<Res<Filming>>,
-    clipped: Option<Res<Clipped>>,
+    filming: Option<Res<ClipCapture>>,
+    clipped: Option<Res<ClipResult>>,
     start_tick: Res<ClipStartTick>,
     mut pause: ResMut<PauseState>,
     mut menu: ResMut<Menu>,
@@ -50,7 +50,7 @@ fn saving_clip(
             let help = format!("Saving the clip: {}%", filming.percent());
             menu.button("Cancel", &help) | menu.backed_out()
         }
-        (_, Some(Clipped(outcome))) => {
+        (_, Some(ClipResult(outcome))) => {
             pause.is_replay_paused = true;
             menu.open(Layout::Column, if outcome.is_ok() { "clip saved" } else { "no clip" });
             match outcome {
@@ -73,6 +73,6 @@ fn saving_clip(
         pause.is_replay_paused = false;
         commands.queue(clip::stop);
         commands.queue(move |world: &mut World| seek(world, tick));
-        commands.queue(show(Screen::Watching));
+        commands.queue(show(Screen::ReplayViewer));
     }
 }

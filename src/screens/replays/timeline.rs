@@ -12,7 +12,7 @@ use crate::screens::Screen;
 use crate::ui::{Theme, canvas};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(OnEnter(Screen::Watching), spawn_timeline)
+    app.add_systems(OnEnter(Screen::ReplayViewer), spawn_timeline)
         .add_systems(Update, update_timeline.run_if(resource_exists::<Playback>));
 }
 
@@ -45,18 +45,18 @@ fn spawn_timeline(playback: If<Res<Playback>>, theme: Res<Theme>, mut commands: 
         height: px(HEIGHT),
         ..default()
     };
-    let root = commands.spawn((canvas(), DespawnOnExit(Screen::Watching), GlobalZIndex(2))).id();
+    let root = commands.spawn((canvas(), DespawnOnExit(Screen::ReplayViewer), GlobalZIndex(2))).id();
     let (points, best) = (&playback.points, best(&playback.points));
     commands
         .spawn((ChildOf(root), Timeline, track, Interaction::None, RelativeCursorPosition::default()))
         .with_children(|track| {
             track.spawn(bar(px(0), percent(100), 0.0, TRACK_HEIGHT, theme.faded(theme.dim, 0.3)));
             track.spawn((ProgressBar, bar(px(0), px(0), 0.0, TRACK_HEIGHT, theme.sides[0])));
-            let top = best.map_or(1.0, |best| points[best].merit.max(1.0));
+            let top = best.map_or(1.0, |best| points[best].rating.max(1.0));
             for (index, point) in points.iter().enumerate().take(MAX_BARS) {
                 let (height, color) = match Some(index) == best {
                     true => (HEIGHT - TRACK_HEIGHT - 2.0, theme.gold),
-                    false => (2.0 + 20.0 * point.merit / top, theme.faded(theme.dim, 0.55)),
+                    false => (2.0 + 20.0 * point.rating / top, theme.faded(theme.dim, 0.55)),
                 };
                 let (left, width) = (
                     percent_of_replay(point.ticks.start),

@@ -7,13 +7,13 @@ use crate::clip::ClipFolder;
 use crate::game::{Match, MatchBegan, MatchMode};
 use crate::replay::{self, Playback, Replay, best, seek};
 use crate::screens::play::pause::PauseState;
-use crate::screens::workshop::Keeper;
-use crate::screens::{Screen, Screens, leave_for, minutes_and_seconds, show};
+use crate::screens::workshop::SaveCourtPrompt;
+use crate::screens::{AddScreen, Screen, minutes_and_seconds, quit_to, show};
 use crate::ui::{Layout, Menu, Notice};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_screen(Screen::Watching, playback_controls)
-        .add_systems(Update, loop_point.run_if(in_state(Screen::Watching)))
+    app.add_screen(Screen::ReplayViewer, playback_controls)
+        .add_systems(Update, loop_point.run_if(in_state(Screen::ReplayViewer)))
         .add_systems(Update, report_divergence.run_if(resource_exists::<Playback>))
         .add_observer(reset_viewer);
 }
@@ -93,7 +93,7 @@ fn playback_controls(
     game: Res<Match>,
     viewer: Res<ViewerState>,
     clips: Option<Res<ClipFolder>>,
-    mut save_prompt: Keeper,
+    mut save_prompt: SaveCourtPrompt,
     mut commands: Commands,
 ) {
     menu.open_at(
@@ -171,7 +171,7 @@ fn playback_controls(
             target = Some(replay.ticks());
             commands.queue(show(Screen::Result));
         } else {
-            commands.queue(leave_for(viewer.came_from));
+            commands.queue(quit_to(viewer.came_from));
         }
     }
     if let Some(tick) = target {

@@ -3,7 +3,7 @@
 use super::*;
 use crate::game::{CourtEntities, Phase, Players, Style};
 use crate::session::ladder::Ladder;
-use crate::view::{Scene, Stage};
+use crate::view::{HudState, Scene};
 
 impl Rig {
     /// Puts the ball in play at position `at` with `velocity`.
@@ -53,7 +53,7 @@ fn a_loss_is_retried_in_one_press_and_a_win_unlocks_the_next_rung() {
     assert!(rig.page().heading == "you win!" && rig.shows("Matches won: You 1, Pip 1"));
     rig.choose("Watch again");
     assert!(
-        rig.world().resource::<crate::view::Stage>().rivals[Side::Right].is_some(),
+        rig.world().resource::<crate::view::HudState>().rivals[Side::Right].is_some(),
         "a replay shows the rival"
     );
     rig.choose("Back");
@@ -77,7 +77,8 @@ fn the_smash_lesson_counts_a_smash_from_a_key_a_pad_and_the_mouse() {
         rig.world_mut().resource_mut::<Match>().play.spent = [0; 2];
         rig.frame(0.05);
         assert!(
-            rig.shows(&format!("{} of 3", made - 1)) && rig.world().resource::<Stage>().coached.is_some()
+            rig.shows(&format!("{} of 3", made - 1))
+                && rig.world().resource::<HudState>().smash_hint_side.is_some()
         );
         rig.shoot(Vec2::new(-640.0, 0.0), Vec2::X * -700.0);
         match made {
@@ -95,7 +96,7 @@ fn the_winning_point_is_replayed_in_slow_motion_and_a_press_skips_it() {
     let [watched, skipped] = [false, true].map(|skips| {
         let mut rig = Rig::new().playing([Player::Human, Player::Easy]);
         rig.win_for(Side::Left);
-        rig.run_until(|rig| rig.world().resource::<Scene>().is_playing_again());
+        rig.run_until(|rig| rig.world().resource::<Scene>().is_in_slow_motion());
         if skips {
             rig.key(KeyCode::KeyX);
         }

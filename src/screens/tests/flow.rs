@@ -118,7 +118,7 @@ fn practice_ends_at_a_miss_with_its_score_and_remembers_the_best() {
         }
         rig.shoot(Vec2::new(-690.0, 300.0), Vec2::X * -700.0);
         rig.run_until(|rig| rig.page().heading == heading);
-        assert_eq!((rig.page().figure.clone(), rig.settings().best_rally.get()), (hits.to_string(), 2));
+        assert_eq!((rig.page().big_text.clone(), rig.settings().best_rally.get()), (hits.to_string(), 2));
         rig.key(KeyCode::Enter);
         assert_eq!((rig.screen(), rig.game().points_played()), (Screen::Playing, 0));
     }
@@ -164,7 +164,7 @@ fn the_lab_overrides_the_frame_pacing_and_restores_it_on_exit() {
     ["Options", "Lab"].into_iter().for_each(|label| rig.choose(label));
     (0..2).for_each(|_| rig.key(KeyCode::Digit2));
     let pacing = rig.world().resource::<Pacing>();
-    assert_eq!((pacing.present_mode, pacing.wait), (Present::Immediate, crate::pacing::Wait::Sleep));
+    assert_eq!((pacing.present_mode, pacing.wait), (Present::Immediate, crate::pacing::WaitStrategy::Sleep));
     // At 20 frames a second, only per-frame stepping loses speed.
     (0..50).for_each(|_| rig.frame(0.05));
     for band in [

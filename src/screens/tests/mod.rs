@@ -21,7 +21,7 @@ use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy::window::WindowFocused;
 
-use super::{Screen, Seeds};
+use super::{Screen, SeedSource};
 use crate::game::{Match, Player, Points, Random, Rules, Side};
 use crate::lab::{Lab, Statistics};
 use crate::pacing::{Pacing, Present, TickRate};
@@ -49,7 +49,7 @@ impl Rig {
 
     fn starting_with(settings: Settings) -> Self {
         let mut app = App::new();
-        app.insert_resource(Seeds(Random::new(1)))
+        app.insert_resource(SeedSource(Random::new(1)))
             .insert_resource(ListenAt(([127, 0, 0, 1], 0).into()))
             .add_plugins((MinimalPlugins, crate::DesktopPlugins));
         let mut rig = Self { app, pad: None, waits_for_disk: true };
@@ -143,7 +143,7 @@ impl Rig {
         for _ in 0..self.page().rows.len() {
             match self.screen() {
                 _ if self.page().focus == row => return self.press(KeyCode::Enter, GamepadButton::South),
-                Screen::Keypad | Screen::Lab | Screen::Watching => {
+                Screen::Keypad | Screen::Lab | Screen::ReplayViewer => {
                     self.press(KeyCode::ArrowRight, GamepadButton::DPadRight);
                 }
                 _ => self.press(KeyCode::ArrowDown, GamepadButton::DPadDown),

@@ -6,7 +6,7 @@ use super::super::wait_for_others;
 use super::*;
 use crate::game::{MatchMode, Style};
 use crate::online::tests::Wires;
-use crate::online::{Code, Entrant, Name, Online, Terms};
+use crate::online::{Code, LocalMember, MatchConfig, Name, RoomClient};
 use crate::screens::online::form::{Field, Form};
 use crate::view::PlaySound;
 use pong_audio::Effect;
@@ -44,12 +44,12 @@ fn in_one_room<const N: usize>(names: [&str; N]) -> [Rig; N] {
     let wires = Wires::new(1);
     let mut rigs = names.map(|name| {
         let (mut rig, entrant) =
-            (Rig::new(), Entrant { name: Name::new(name), player: Player::Human, watches: false });
+            (Rig::new(), LocalMember { name: Name::new(name), player: Player::Human, watches: false });
         (rig.settings().points, rig.settings().style) = (Points::clamped(1), Style::Modern);
-        let terms = Terms { rules: rig.settings().rules(), seed: 2, side: Side::Left };
+        let config = MatchConfig { rules: rig.settings().rules(), seed: 2, side: Side::Left };
         let online = match name == names[0] {
-            true => Online::host(wires.plug(), Code::random(), terms, entrant),
-            false => Online::join(wires.plug(), entrant),
+            true => RoomClient::host(wires.plug(), Code::random(), config, entrant),
+            false => RoomClient::join(wires.plug(), entrant),
         };
         wait_for_others(rig.world_mut(), online, default());
         rig
@@ -166,7 +166,7 @@ fn a_match_waits_until_both_are_ready_and_the_guest_previews_the_hosts_court() {
     let pair = &mut in_one_room(["Ann", "Bob"]);
     ["Rules", "Court"].into_iter().for_each(|label| pair[0].choose(label));
     wait(pair, 1);
-    let court = pair[0].world_mut().resource_mut::<Online>().keeper().unwrap().terms.rules.layout;
+    let court = pair[0].world_mut().resource_mut::<RoomClient>().room_host().unwrap().config.rules.layout;
     assert!(court != default() && pair.iter().all(|rig| rig.world().resource::<Rules>().layout == court));
     pair[0].back();
 
@@ -189,7 +189,9 @@ fn the_result_page_keeps_its_rows_while_the_opponent_watches_a_replay_or_leaves(
     pair[0].choose("Play again");
     wait(pair, 3);
     assert!(
-        pair[1].screen() == Screen::Watching && labels(&pair[0]) == rows && pair[0].shows("Waiting for Bob")
+        pair[1].screen() == Screen::ReplayViewer
+            && labels(&pair[0]) == rows
+            && pair[0].shows("Waiting for Bob")
     );
     pair[1].back();
     pair[1].choose("Play again");
@@ -201,7 +203,7 @@ fn the_result_page_keeps_its_rows_while_the_opponent_watches_a_replay_or_leaves(
     wait(pair, 1);
     assert!(labels(&pair[1]) == rows && pair[1].shows("closed the room"));
     pair[1].back();
-    run_until(pair, |pair| pair[1].screen() == Screen::Failed);
+    run_until(pair, |pair| pair[1].screen() == Screen::ConnectionFailed);
 }
 
 #[test]
@@ -219,14 +221,16 @@ fn a_third_person_watches_then_plays_the_winner_and_can_be_removed() {
 
     rigs[0].back();
     ["Remove someone", "Cy"].into_iter().for_each(|label| rigs[0].choose(label));
-    run_until(rigs, |rigs| rigs[1].screen() == Screen::Room && rigs[2].screen() == Screen::Failed);
+    run_until(rigs, |rigs| rigs[1].screen() == Screen::Room && rigs[2].screen() == Screen::ConnectionFailed);
     assert!(rigs[1].shows("Cy has left, so the match was stopped") && rigs[2].shows("removed you"));
 }
 
 #[test]
 fn giving_up_returns_to_the_room_and_the_guest_sees_the_score_if_the_host_quits() {
     let pair = &mut in_one_room(["Ann", "Bob"]);
-    for (label, screens) in [("Give up", [Screen::Room; 2]), ("Quit", [Screen::Title, Screen::Failed])] {
+    for (label, screens) in
+        [("Give up", [Screen::Room; 2]), ("Quit", [Screen::Title, Screen::ConnectionFailed])]
+    {
         pair.iter_mut().for_each(|rig| rig.key(KeyCode::Enter));
         wait(pair, 1);
         pair[0].pause();
@@ -234,7 +238,7 @@ fn giving_up_returns_to_the_room_and_the_guest_sees_the_score_if_the_host_quits(
         wait(pair, 1);
         assert_eq!(pair.each_ref().map(Rig::screen), screens);
     }
-    assert_eq!((pair[1].page().heading.as_str(), pair[1].page().figure.as_str()), ("friend left", "0 - 0"));
+    assert_eq!((pair[1].page().heading.as_str(), pair[1].page().big_text.as_str()), ("friend left", "0 - 0"));
 }
 
 /// How many times the alert sound has played.

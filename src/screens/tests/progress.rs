@@ -49,7 +49,7 @@ impl Rig {
             self.world_mut().query_filtered::<(&BlockText, &Transform, &Visibility), With<Sprite>>();
         let found = all
             .iter(self.world())
-            .find(|(text, _, shown)| text.words == content && **shown != Visibility::Hidden);
+            .find(|(text, _, shown)| text.text == content && **shown != Visibility::Hidden);
         found.map(|(text, pose, _)| {
             Rect::from_center_size(pose.translation.xy(), text.size() * pose.scale.xy())
         })
@@ -59,7 +59,7 @@ impl Rig {
 #[test]
 fn a_rivals_face_and_lines_follow_the_match_and_stay_off_the_court_during_play() {
     let court = Rect::from_center_size(Vec2::ZERO, crate::game::COURT);
-    for (rung, rival) in (0..8).map(Rival::on).enumerate() {
+    for (rung, rival) in (0..8).map(Rival::on_rung).enumerate() {
         let (mut rig, says) = (Rig::on_ladder_rung(rung), &rival.says);
         let is_on_court = |rig: &mut Rig, content: &str| {
             rig.block_text_bounds(content).map(|at| !at.intersect(court).is_empty())
@@ -180,7 +180,7 @@ fn beating_the_last_rival_has_an_ending_and_losing_has_none() {
     rig.key(KeyCode::Enter);
     rig.win_for(Side::Left);
     rig.run_until(|rig| rig.screen() == Screen::Ending);
-    (0..8).for_each(|rung| rig.run_until(|rig| rig.shows(&Rival::on(rung).says.bows)));
+    (0..8).for_each(|rung| rig.run_until(|rig| rig.shows(&Rival::on_rung(rung).says.bows)));
     rig.run_until(|rig| rig.shows("The ladder is yours"));
     rig.choose("Continue");
     assert_eq!(rig.page().heading, "you win!");
@@ -196,13 +196,13 @@ fn a_daily_run_goes_on_until_a_loss_keeps_its_date_and_adds_to_the_streak() {
     ["Daily run", "Start"].into_iter().for_each(|label| rig.choose(label));
     rig.insert_resource(Today(date(2027, 3, 3)));
     for (won, winner) in [(0, Side::Left), (1, Side::Left), (2, Side::Right)] {
-        let bout = Run::new(day, won).bout();
+        let bout = Run::new(day, won).next_match();
         assert_eq!(
             (rig.right_player(), rig.world().resource::<Rules>().layout, rig.game().seed),
             (bout.rival, bout.court, bout.seed)
         );
         rig.frame(0.01);
-        assert!(rig.world().resource::<crate::view::Stage>().footer.contains(bout.twist.name));
+        assert!(rig.world().resource::<crate::view::HudState>().footer.contains(bout.twist.name));
         rig.finish_match(winner);
         assert_eq!(rig.game().score[winner], 3);
         if won == 0 {
@@ -277,7 +277,7 @@ fn a_press_skips_the_drill_demonstration() {
     start_drill(Lesson::Aim, true)(rig.world_mut());
     rig.frame(0.01);
     rig.key(KeyCode::KeyW);
-    assert!(!rig.world().resource::<Drill>().is_shown);
+    assert!(!rig.world().resource::<Drill>().is_demo);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::game::Style;
-use crate::online::Online;
+use crate::online::RoomClient;
 
 /// A game that is hosting a room on loopback, at the room's page.
 fn hosting() -> Rig {
@@ -19,8 +19,8 @@ fn hosting() -> Rig {
 }
 
 fn room_rules(rig: &mut Rig) -> Mut<'_, Rules> {
-    let online = rig.world_mut().resource_mut::<Online>();
-    online.map_unchanged(|online| &mut online.keeper().unwrap().terms.rules)
+    let online = rig.world_mut().resource_mut::<RoomClient>();
+    online.map_unchanged(|online| &mut online.room_host().unwrap().config.rules)
 }
 
 fn row_labels(rig: &Rig) -> Vec<String> {

@@ -193,7 +193,7 @@ fn games_that_add_a_court_of_the_same_name_at_once_each_get_a_file() {
     let folder = tempfile::tempdir().unwrap();
     std::thread::scope(|scope| {
         for court in Court::built_in() {
-            let mut catalogue = Catalogue::of(Some(folder.path().into()));
+            let mut catalogue = Catalogue::scan(Some(folder.path().into()));
             scope.spawn(move || catalogue.add(court.named("mine")).unwrap());
         }
     });

@@ -8,13 +8,13 @@ use strum::VariantArray;
 use super::*;
 use crate::content::Catalogue;
 use crate::game::{COURT, Court, MatchMode, Palette, Shape, line};
-use crate::ui::{DESK, Layout};
+use crate::ui::{EDITOR_AREA, Layout};
 use crate::workshop::Draft;
 
 impl Rig {
     /// Opens the workshop's first page, with `folder` as the user's courts folder.
     pub(super) fn in_workshop(mut self, folder: &Path) -> Self {
-        self.insert_resource(Catalogue::of(Some(folder.into())));
+        self.insert_resource(Catalogue::scan(Some(folder.into())));
         self.choose("Workshop");
         // Drafts are recovered in the background.
         (0..3).for_each(|_| self.frame(0.01));
@@ -33,7 +33,7 @@ impl Rig {
         for _ in 0..50 {
             match (self.page().layout, self.page().focus) {
                 (_, focus) if focus == row => return,
-                (Layout::Desk { tools }, focus) if focus.max(row) < tools => self.right(),
+                (Layout::Editor { tools }, focus) if focus.max(row) < tools => self.right(),
                 (Layout::Grid, _) => self.right(),
                 _ => self.press(KeyCode::ArrowDown, GamepadButton::DPadDown),
             }
@@ -69,7 +69,7 @@ impl Rig {
     /// Drags the mouse between two points of the court.
     fn drag(&mut self, from: Vec2, to: Vec2) {
         for (at, state) in [(from, ButtonState::Pressed), (to, ButtonState::Released)] {
-            let at = DESK.center() + at * Vec2::new(1.0, -1.0) * DESK.width() / COURT.x;
+            let at = EDITOR_AREA.center() + at * Vec2::new(1.0, -1.0) * EDITOR_AREA.width() / COURT.x;
             self.window().set_cursor_position(Some(at));
             self.frame(0.01);
             self.send(MouseButtonInput { button: MouseButton::Left, state, window: Entity::PLACEHOLDER });
@@ -237,7 +237,7 @@ fn saving_a_hand_written_file_keeps_its_comments_and_formatting() {
 #[test]
 fn an_imported_name_is_never_a_path_and_never_overwrites_a_court() {
     let home = tempfile::tempdir().unwrap();
-    let mut catalogue = Catalogue::of(Some(home.path().join("a/courts")));
+    let mut catalogue = Catalogue::scan(Some(home.path().join("a/courts")));
     let pinball = Court::built_in().find(|court| court.name() == "pinball").unwrap();
     let names = [
         "../../evil",
@@ -272,7 +272,7 @@ fn an_imported_name_is_never_a_path_and_never_overwrites_a_court() {
 fn the_court_of_a_replay_or_a_match_can_be_kept_once() {
     let folder = tempfile::tempdir().unwrap();
     let mut rig = Rig::new();
-    rig.insert_resource(Catalogue::of(Some(folder.path().into())));
+    rig.insert_resource(Catalogue::scan(Some(folder.path().into())));
     let replay =
         crate::replay::Replay::decode(include_bytes!("../../../tests/fixtures/replay-v3.pongreplay"))
             .unwrap();

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use bevy::window::PrimaryWindow;
 
 use crate::game::{COURT, Match, Piece, Twins, vector};
-use crate::ui::{CANVAS, DESK, Device, Menu};
+use crate::ui::{CANVAS, Device, EDITOR_AREA, Menu};
 use crate::view::Guides;
 use crate::workshop::{Draft, PieceProperty};
 
@@ -63,7 +63,7 @@ impl Mouse<'_, '_> {
         let size = self.window.size();
         let on_canvas =
             (self.window.cursor_position()? - size / 2.0) / (size / CANVAS).min_element() + CANVAS / 2.0;
-        Some((on_canvas - DESK.center()) * Vec2::new(1.0, -1.0) * COURT.x / DESK.width())
+        Some((on_canvas - EDITOR_AREA.center()) * Vec2::new(1.0, -1.0) * COURT.x / EDITOR_AREA.width())
     }
 }
 
@@ -71,7 +71,7 @@ impl Mouse<'_, '_> {
 /// time `clock` and in its rest position.
 fn slot_at(draft: &Draft, pointer: Vec2, clock: f64) -> Option<usize> {
     let is_there = |piece: &Piece, clock| {
-        let placing = piece.placing(clock, 1.0);
+        let placing = piece.placement(clock, 1.0);
         let local = Vec2::from_angle(-placing.angle).rotate(pointer - placing.at);
         let beyond_core = (local.abs() - piece.size() / 2.0 + piece.rounding()).max(Vec2::ZERO);
         beyond_core.length() <= piece.rounding() + POINTER_TOLERANCE

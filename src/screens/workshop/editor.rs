@@ -2,13 +2,13 @@
 
 use bevy::prelude::*;
 
+use super::actions::{CourtActions, copy_share_code, title};
 use super::drag::{DragState, Mouse};
-use super::errands::{Errands, copy_share_code, title};
 use super::naming::{Subject, ask_for_name};
 use super::panel::{court_rows, piece_rows};
-use crate::game::{Limit, MOST_PIECES, Match, MatchMode, Player, Rules, Snapshot, Start, change_rules};
-use crate::screens::menus::backdrop::leave_for;
-use crate::screens::screen::{Screen, Screens, Seeds};
+use crate::game::{Limit, MAX_PIECES, Match, MatchMode, Player, Rules, Snapshot, Start, change_rules};
+use crate::screens::menus::backdrop::quit_to;
+use crate::screens::screen::{AddScreen, Screen, SeedSource};
 use crate::settings::Settings;
 use crate::ui::{Device, Layout, Menu, Theme};
 use crate::view::Guides;
@@ -45,8 +45,8 @@ fn hold_serve(rules: Res<Rules>, mut game: ResMut<Match>) {
 /// A command that starts a playtest against the computer, or between two computers if `watching` is true.
 fn start_playtest(watching: bool) -> impl FnOnce(&mut World) {
     move |world| {
-        let mut opening = Snapshot::opening(draft_rules(world), Seeds::next(world));
-        opening.hurry();
+        let mut opening = Snapshot::opening(draft_rules(world), SeedSource::next(world));
+        opening.shorten_countdown();
         let settings = world.resource::<Settings>();
         let mut players =
             [if settings.opponent == Player::Human { Player::Normal } else { settings.opponent }; 2];
@@ -60,7 +60,7 @@ fn start_playtest(watching: bool) -> impl FnOnce(&mut World) {
 fn explain(edit_error: EditError) -> String {
     let EditError::Limit(limit) = edit_error else {
         return format!(
-            "A court has {MOST_PIECES} pieces at most, each with its twin. Delete one to make room."
+            "A court has {MAX_PIECES} pieces at most, each with its twin. Delete one to make room."
         );
     };
     match limit {
@@ -101,7 +101,7 @@ fn toolbar_button(
         || button.is_some_and(|(button, _)| menu.press.button == Some(button));
     let shown = shown.map(|name: String| format!("[{name}]")).unwrap_or_default();
     if !is_enabled {
-        menu.closed(label, &shown, help);
+        menu.disabled(label, &shown, help);
     }
     is_enabled && (menu.entry(label, &shown, help) || by_key)
 }
@@ -111,7 +111,7 @@ fn toolbar(
     menu: &mut Menu,
     draft: &mut Draft,
     drag: &mut DragState,
-    errands: &mut Errands,
+    actions: &mut CourtActions,
     commands: &mut Commands,
 ) -> bool {
     use GamepadButton::{LeftTrigger, North, RightTrigger, Select, Start, West};
@@ -174,9 +174,9 @@ fn toolbar(
     } else if names {
         commands.queue(ask_for_name(Subject::Draft));
     } else if leaves {
-        commands.queue(leave_for(Screen::Workshop));
+        commands.queue(quit_to(Screen::Workshop));
     } else if saves {
-        errands.save(draft, |_| {});
+        actions.save(draft, |_| {});
     }
     plays || watches || names || leaves
 }
@@ -186,18 +186,18 @@ fn editor(
     theme: Res<Theme>,
     mut draft: ResMut<Draft>,
     mut drag: ResMut<DragState>,
-    mut errands: Errands,
+    mut actions: CourtActions,
     mut menu: ResMut<Menu>,
     mut commands: Commands,
 ) {
     let (menu, draft, drag) = (&mut *menu, &mut *draft, &mut *drag);
-    menu.open_at(Layout::Desk { tools: TOOLBAR_BUTTONS }, "editor", TOOLBAR_BUTTONS);
+    menu.open_at(Layout::Editor { tools: TOOLBAR_BUTTONS }, "editor", TOOLBAR_BUTTONS);
     if menu.pressed() {
         draft.edit_error = None;
     }
     let had_piece = draft.selected.is_some();
     drag.handle_input(draft, &mouse, menu);
-    let leaves = toolbar(menu, draft, drag, &mut errands, &mut commands);
+    let leaves = toolbar(menu, draft, drag, &mut actions, &mut commands);
     menu.page.heading = draft.piece().map_or("add", |piece| piece.shape.info().label).into();
     match draft.selected.zip(draft.piece()) {
         Some(selected) => piece_rows(menu, draft, drag, selected),
@@ -218,15 +218,15 @@ fn editor(
     } else {
         "new"
     };
-    menu.page.figure = format!("{}  ({state})", title(&draft.court()));
-    menu.tile("Pieces:", format!("{} of {MOST_PIECES}", draft.count()));
+    menu.page.big_text = format!("{}  ({state})", title(&draft.court()));
+    menu.tile("Pieces:", format!("{} of {MAX_PIECES}", draft.count()));
     menu.page.accent = draft.edit_error.map(|_| theme.hot);
     menu.page.lines.extend(draft.edit_error.map(explain).or(drag.hint(menu.device()).map(Into::into)));
     commands.queue(show_draft);
     commands.insert_resource(Guides {
         chosen: draft.piece(),
         grid: !drag.off_grid,
-        at_the_line: matches!(draft.edit_error, Some(EditError::Limit(Limit::Across(_)))),
-        at_a_limit: draft.edit_error.is_some(),
+        at_goal_limit: matches!(draft.edit_error, Some(EditError::Limit(Limit::Across(_)))),
+        at_any_limit: draft.edit_error.is_some(),
     });
 }

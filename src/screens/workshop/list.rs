@@ -2,12 +2,14 @@
 
 use bevy::prelude::*;
 
-use super::errands::{Busy, Errands, SelectedCourt, busy_notice, copy_share_code, paste_share_code, title};
+use super::actions::{
+    Busy, CourtActions, SelectedCourt, busy_notice, copy_share_code, paste_share_code, title,
+};
 use super::naming::{Subject, ask_for_name};
 use crate::content::Catalogue;
 use crate::game::{Court, Player, Rules};
 use crate::screens::menus::backdrop::Preview;
-use crate::screens::screen::{Screen, Screens, show};
+use crate::screens::screen::{AddScreen, Screen, show};
 use crate::ui::{Layout, Menu, cycled};
 use crate::workshop::{Backups, Draft, recover_drafts, switch_draft};
 
@@ -16,7 +18,7 @@ pub(super) fn plugin(app: &mut App) {
         .init_resource::<Busy>()
         .add_systems(OnEnter(Screen::Workshop), recover_drafts)
         .add_screen(Screen::Workshop, list)
-        .add_screen(Screen::Unsaved, unsaved)
+        .add_screen(Screen::UnsavedCourt, unsaved)
         .add_screen(Screen::DeleteCourt, delete);
 }
 
@@ -46,7 +48,7 @@ fn open_pending(world: &mut World) {
 
 /// Opens the pending court, unless the player cancelled while the previous draft was being saved.
 fn open_pending_unless_cancelled(world: &mut World) {
-    if **world.resource::<State<Screen>>() == Screen::Unsaved {
+    if **world.resource::<State<Screen>>() == Screen::UnsavedCourt {
         open_pending(world);
     }
 }
@@ -62,7 +64,7 @@ fn edit(court: Option<Court>, has_file: bool) -> impl FnOnce(&mut World) {
     move |world| {
         world.insert_resource(PendingEdit { court, has_file });
         match world.get_resource::<Draft>().is_some_and(Draft::is_unsaved) {
-            true => show(Screen::Unsaved)(world),
+            true => show(Screen::UnsavedCourt)(world),
             false => open_pending(world),
         }
     }
@@ -71,15 +73,15 @@ fn edit(court: Option<Court>, has_file: bool) -> impl FnOnce(&mut World) {
 fn list(
     draft: Option<Res<Draft>>,
     backups: Res<Backups>,
-    mut errands: Errands,
+    mut actions: CourtActions,
     mut menu: ResMut<Menu>,
     mut preview: ResMut<Preview>,
     mut commands: Commands,
 ) {
     menu.open(Layout::Side, "workshop");
-    let courts = || errands.catalogue.courts().map(|(_, court)| court);
+    let courts = || actions.catalogue.courts().map(|(_, court)| court);
     let court = courts()
-        .find(|court| court.name() == errands.selected.0.name())
+        .find(|court| court.name() == actions.selected.0.name())
         .or(courts().next())
         .unwrap_or_default();
     let mut previewed = court;
@@ -108,14 +110,14 @@ fn list(
     if let Some(step) =
         menu.choice("Court", &format!("{:.16}", title(&court)), "The court that the rows below are for.")
     {
-        let courts = Vec::from_iter(errands.catalogue.courts().map(|(_, court)| court));
-        errands.selected.0 = cycled(&courts, &court, step);
+        let courts = Vec::from_iter(actions.catalogue.courts().map(|(_, court)| court));
+        actions.selected.0 = cycled(&courts, &court, step);
     }
     if menu.button("Play", "Set up a quick match on this court.") {
-        errands.settings.court = court;
+        actions.settings.court = court;
         commands.queue(show(Screen::QuickMatch));
     }
-    let is_own = errands.catalogue.path_of(court.name()).is_some();
+    let is_own = actions.catalogue.path_of(court.name()).is_some();
     let own = |menu: &mut Menu, label, help| {
         menu.button_if(
             is_own,
@@ -149,14 +151,14 @@ fn list(
     if menu.back("Back") {
         commands.queue(show(Screen::Title));
     }
-    preview.0 = Some((Rules { layout: previewed, ..errands.settings.rules() }, Player::Hard));
+    preview.0 = Some((Rules { layout: previewed, ..actions.settings.rules() }, Player::Hard));
 }
 
-fn unsaved(draft: Res<Draft>, mut errands: Errands, mut menu: ResMut<Menu>, mut commands: Commands) {
+fn unsaved(draft: Res<Draft>, mut actions: CourtActions, mut menu: ResMut<Menu>, mut commands: Commands) {
     menu.open(Layout::Column, "not saved");
     menu.line(format!("You have a draft, {}, with changes that are not saved.", title(&draft.court())));
     if menu.button("Save it", "Then go on.") {
-        errands.save(&draft, open_pending_unless_cancelled);
+        actions.save(&draft, open_pending_unless_cancelled);
     }
     if menu.button("Discard it", "Lose those changes, and go on.") {
         commands.queue(open_pending);
@@ -166,14 +168,14 @@ fn unsaved(draft: Res<Draft>, mut errands: Errands, mut menu: ResMut<Menu>, mut 
     }
 }
 
-fn delete(mut errands: Errands, mut menu: ResMut<Menu>, mut commands: Commands) {
-    let court = errands.selected.0;
+fn delete(mut actions: CourtActions, mut menu: ResMut<Menu>, mut commands: Commands) {
+    let court = actions.selected.0;
     menu.open(Layout::Column, "delete");
     menu.line(title(&court));
     menu.line("This cannot be undone.");
     let (cancels, deletes) = (menu.back("Cancel"), menu.button("Delete", ""));
     if deletes {
-        errands.delete(court);
+        actions.delete(court);
     }
     if cancels || deletes {
         commands.queue(show(Screen::Workshop));

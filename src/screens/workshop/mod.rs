@@ -1,15 +1,15 @@
 //! The workshop's pages: the court list, the editor, and actions on court files and share codes.
 
+mod actions;
 mod drag;
 mod editor;
-mod errands;
 mod list;
 mod naming;
 mod panel;
 
 use bevy::prelude::*;
 
-pub(super) use errands::Keeper;
+pub(super) use actions::SaveCourtPrompt;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_plugins((list::plugin, editor::plugin, naming::plugin));

@@ -2,15 +2,15 @@
 
 use bevy::prelude::*;
 
-use super::errands::Errands;
-use crate::content::fits_a_name;
-use crate::game::{Court, NAME_BYTES};
-use crate::screens::screen::{Screen, Screens, show};
+use super::actions::CourtActions;
+use crate::content::is_name_character;
+use crate::game::{Court, MAX_NAME_BYTES};
+use crate::screens::screen::{AddScreen, Screen, show};
 use crate::ui::{Menu, Rejection, TextField, readable};
 use crate::workshop::Draft;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_screen(Screen::Naming, naming);
+    app.add_screen(Screen::NameCourt, naming);
 }
 
 /// What is being named.
@@ -37,35 +37,35 @@ pub(super) fn ask_for_name(subject: Subject) -> impl FnOnce(&mut World) {
     move |world| {
         let court =
             if let Subject::Court(court) = subject { court } else { world.resource::<Draft>().court() };
-        let mut name = TextField::new(NAME_BYTES, |text| text.matches(fits_a_name).collect());
+        let mut name = TextField::new(MAX_NAME_BYTES, |text| text.matches(is_name_character).collect());
         name.suggest(court.name());
         world.insert_resource(Naming { subject, court, name });
-        show(Screen::Naming)(world);
+        show(Screen::NameCourt)(world);
     }
 }
 
 impl Naming {
     /// Saves or renames the court, or shows why the name cannot be used. Returns whether the name was
     /// accepted.
-    fn finish(&self, errands: &mut Errands, draft: Option<&mut Draft>) -> bool {
+    fn finish(&self, actions: &mut CourtActions, draft: Option<&mut Draft>) -> bool {
         let name = Vec::from_iter(self.name.text().split_whitespace()).join(" ");
         let old = self.court.name();
         let is_new =
             matches!(self.subject, Subject::Draft) && draft.as_ref().is_some_and(|draft| !draft.has_file);
-        let free = errands.catalogue.free_name(&name, Some(old).filter(|_| !is_new));
+        let free = actions.catalogue.free_name(&name, Some(old).filter(|_| !is_new));
         match draft {
             _ if name == old && !is_new => return true,
-            _ if name.is_empty() => errands.refuse("Give it a name first."),
+            _ if name.is_empty() => actions.show_error("Give it a name first."),
             _ if free != name => {
-                errands.refuse(format!("That name is not free. \"{}\" is.", readable(&free)))
+                actions.show_error(format!("That name is not free. \"{}\" is.", readable(&free)))
             }
             Some(draft) if is_new => {
                 draft.rename(&name);
-                errands.save(draft, |_| {});
+                actions.save(draft, |_| {});
                 return true;
             }
             _ => {
-                errands.rename(self.court, name);
+                actions.rename(self.court, name);
                 return true;
             }
         }
@@ -76,18 +76,20 @@ impl Naming {
 fn naming(
     mut naming: ResMut<Naming>,
     mut draft: Option<ResMut<Draft>>,
-    mut errands: Errands,
+    mut actions: CourtActions,
     mut menu: ResMut<Menu>,
     mut commands: Commands,
 ) {
     match naming.name.keyboard(&mut menu, "name") {
         Ok(()) => {}
-        Err(Rejection::InvalidCharacter) => errands.refuse("A name has letters, digits, spaces and hyphens."),
-        Err(Rejection::TooLong) => errands.refuse("That is as long as a name can be."),
+        Err(Rejection::InvalidCharacter) => {
+            actions.show_error("A name has letters, digits, spaces and hyphens.")
+        }
+        Err(Rejection::TooLong) => actions.show_error("That is as long as a name can be."),
     }
     let is_done = menu.button("Done", "Type another name, or keep this one.");
     menu.tile("The court's name", format!("{}|", readable(naming.name.text())));
-    if menu.back("Back") || is_done && naming.finish(&mut errands, draft.as_deref_mut()) {
+    if menu.back("Back") || is_done && naming.finish(&mut actions, draft.as_deref_mut()) {
         commands.queue(show(if matches!(naming.subject, Subject::Draft) {
             Screen::Editor
         } else {

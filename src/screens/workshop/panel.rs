@@ -26,7 +26,7 @@ pub(super) fn court_rows(menu: &mut Menu, draft: &mut Draft, drag: &mut DragStat
     let (mut twins, mut look) = (draft.court().twins, draft.court().look);
     for &shape in Shape::VARIANTS {
         let info = shape.info();
-        if menu.pictured(info.label, info.icon, info.help) && draft.add(shape) {
+        if menu.icon_button(info.label, info.icon, info.help) && draft.add(shape) {
             drag.carry();
         }
     }

@@ -22,7 +22,7 @@ const MIN_CORRECTION: f32 = 1e-3;
 /// | bounce inside a tick | [`pass_through`](Self::pass_through) |
 /// | place the entity from `Update` | a write to `Transform` |
 /// | add to the entity's motion from `Update` | [`nudge`](Self::nudge) |
-/// | hide a correction, such as after a rollback | [`glide`](Self::glide) |
+/// | hide a correction, such as after a rollback | [`smooth_correction`](Self::glide) |
 /// | run a tick manually | [`begin_extra_tick`](Self::begin_extra_tick) before the tick |
 ///
 /// A write to `Transform` outside a tick takes effect at once for the rotation, or the axis of translation or
@@ -62,7 +62,7 @@ struct ExtraState {
     poses: [Transform; 2],
     /// Corners of the path inside the latest tick, each with the fraction of the tick it came at.
     corners: Vec<(f32, Vec3)>,
-    /// The remaining offset from [`Interpolated::glide`].
+    /// The remaining offset from [`Interpolated::smooth_correction`].
     offset: Vec3,
 }
 
@@ -176,7 +176,7 @@ impl Interpolated {
 
     /// Draws the entity `offset` away from its true position, and eases it back over a few frames.
     /// This hides a correction, such as one from a rollback.
-    pub fn glide(&mut self, offset: Vec3) {
+    pub fn smooth_correction(&mut self, offset: Vec3) {
         self.corners_and_offset_mut().offset += offset;
     }
 

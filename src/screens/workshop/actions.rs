@@ -26,7 +26,7 @@ pub(super) fn busy_notice() -> Notice {
 
 /// Starts changes to the player's court files, which run in the background.
 #[derive(SystemParam)]
-pub(super) struct Errands<'w> {
+pub(super) struct CourtActions<'w> {
     pub(super) catalogue: Res<'w, Catalogue>,
     pub(super) selected: ResMut<'w, SelectedCourt>,
     pub(super) settings: ResMut<'w, Settings>,
@@ -40,9 +40,9 @@ pub(super) fn title(court: &Court) -> String {
     capitalised(&readable(court.name()))
 }
 
-impl Errands<'_> {
+impl CourtActions<'_> {
     /// Shows the player why an action was rejected.
-    pub(super) fn refuse(&mut self, reason: impl Into<String>) {
+    pub(super) fn show_error(&mut self, reason: impl Into<String>) {
         self.notices.write(Notice::about("workshop", reason));
     }
 
@@ -58,7 +58,7 @@ impl Errands<'_> {
         }
         let folder = self.catalogue.folder.clone();
         let job = move || {
-            let mut catalogue = Catalogue::of(folder);
+            let mut catalogue = Catalogue::scan(folder);
             (change(&mut catalogue), catalogue)
         };
         self.disk.run(job, |world, (outcome, catalogue)| {
@@ -158,10 +158,10 @@ pub(super) fn copy_share_code(court: &Court) -> impl FnOnce(&mut World) + use<> 
 
 /// A command that imports the court whose share code is on the clipboard.
 pub(super) fn paste_share_code() -> impl FnOnce(&mut World) {
-    fn keep_pasted(In(text): In<String>, mut errands: Errands) {
+    fn keep_pasted(In(text): In<String>, mut actions: CourtActions) {
         match line::read(&text) {
-            Ok(court) => errands.keep(court),
-            Err(error) => errands.refuse(format!("Cannot use the clipboard's text: {error}.")),
+            Ok(court) => actions.keep(court),
+            Err(error) => actions.show_error(format!("Cannot use the clipboard's text: {error}.")),
         }
     }
     clipboard::paste(|world, text| world.commands().run_system_cached_with(keep_pasted, text))
@@ -169,7 +169,7 @@ pub(super) fn paste_share_code() -> impl FnOnce(&mut World) {
 
 /// Adds a "Keep court" button to a page, to save a court from a replay, an online host or the command line.
 #[derive(SystemParam)]
-pub(crate) struct Keeper<'w, 's> {
+pub(crate) struct SaveCourtPrompt<'w, 's> {
     catalogue: Res<'w, Catalogue>,
     /// The court last offered. After it is saved its row stays, disabled, so that the focus does not land on
     /// a different row.
@@ -177,17 +177,19 @@ pub(crate) struct Keeper<'w, 's> {
     commands: Commands<'w, 's>,
 }
 
-impl Keeper<'_, '_> {
+impl SaveCourtPrompt<'_, '_> {
     /// Adds the button, unless the player already has `court`.
     pub(crate) fn offer(&mut self, menu: &mut Menu, court: Court) {
         if self.catalogue.same_as(&court).is_none() {
             *self.offered = Some(court);
             if menu.button("Keep court", &format!("Add {} to your own courts.", title(&court))) {
-                self.commands
-                    .run_system_cached_with(|In(court), mut errands: Errands| errands.keep(court), court);
+                self.commands.run_system_cached_with(
+                    |In(court), mut actions: CourtActions| actions.keep(court),
+                    court,
+                );
             }
         } else if *self.offered == Some(court) {
-            menu.closed("Court kept", "", "It is in the Workshop, and among the courts in every menu.");
+            menu.disabled("Court kept", "", "It is in the Workshop, and among the courts in every menu.");
         }
     }
 }
