@@ -7,7 +7,10 @@ use std::error::Error;
 use std::net::UdpSocket;
 use std::time::{Duration, Instant};
 
-use pong_net::{Code, Event, Host, Invitation, Line, Net, Order, Place, Route, Seat, Venue};
+use pong_net::{
+    Code, Command, Event, HostMode, Invitation, JoinTarget, PeerId, QuicTransport, RoomLocation, Route,
+    Transport,
+};
 
 /// As many as a match sends in 15 seconds, and about as large.
 const TRIPS: usize = 1800;
@@ -17,10 +20,12 @@ const DATAGRAM: [u8; 40] = [7; 40];
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments = Vec::from_iter(std::env::args().skip(1));
     match &Vec::from_iter(arguments.iter().map(String::as_str))[..] {
-        ["host", relay, udp] => host(Venue::Internet { relay: relay.parse()?, addresses: Vec::new() }, udp),
+        ["host", relay, udp] => {
+            host(HostMode::Internet { relay: relay.parse()?, addresses: Vec::new() }, udp)
+        }
         ["join", relay, udp, invitation] => {
-            let Invitation { meeting, code } = invitation.parse()?;
-            join(Net::join(Host::Internet(meeting, relay.parse()?), code), udp)
+            let Invitation { rendezvous, code } = invitation.parse()?;
+            join(QuicTransport::join(JoinTarget::Internet(rendezvous, relay.parse()?), code), udp)
         }
         _ => Err("`scripts/homes` runs this".into()),
     }
@@ -35,18 +40,20 @@ fn poll<T>(mut find: impl FnMut() -> Option<T>) -> T {
     }
 }
 
-fn host(venue: Venue, udp: &str) -> Result<(), Box<dyn Error>> {
+fn host(host_mode: HostMode, udp: &str) -> Result<(), Box<dyn Error>> {
     let (code, socket, mut buffer) = (Code::random(), UdpSocket::bind(udp)?, DATAGRAM);
     socket.set_nonblocking(true)?;
-    let mut line = Net::host(venue, code);
+    let mut line = QuicTransport::host(host_mode, code);
     poll(|| {
         if let Ok((_, from)) = socket.recv_from(&mut buffer) {
             _ = socket.send_to(&buffer, from);
         }
         match line.next_event()? {
-            Event::Open(Place::Internet(meeting)) => println!("{}", Invitation { meeting, code }),
-            Event::Connected(guest) => line.order(Order::Pair([Seat::HOST, guest])),
-            Event::Datagram(datagram) => line.order(Order::Datagram(datagram)),
+            Event::Open(RoomLocation::Internet(rendezvous)) => {
+                println!("{}", Invitation { rendezvous, code })
+            }
+            Event::Connected(guest) => line.send(Command::SetPlayers([PeerId::HOST, guest])),
+            Event::Datagram(datagram) => line.send(Command::Datagram(datagram)),
             Event::Left(_) => return Some(Ok(())),
             Event::Failed(failure) => return Some(Err(failure.into())),
             _ => {}
@@ -55,7 +62,7 @@ fn host(venue: Venue, udp: &str) -> Result<(), Box<dyn Error>> {
     })
 }
 
-fn join(mut line: Net, udp: &str) -> Result<(), Box<dyn Error>> {
+fn join(mut line: QuicTransport, udp: &str) -> Result<(), Box<dyn Error>> {
     let (socket, mut buffer) = (UdpSocket::bind("0.0.0.0:0")?, DATAGRAM);
     socket.connect(udp)?;
     socket.set_nonblocking(true)?;
@@ -73,7 +80,7 @@ fn join(mut line: Net, udp: &str) -> Result<(), Box<dyn Error>> {
         std::thread::sleep(APART / 2);
 
         let began = Instant::now();
-        line.order(Order::Datagram(DATAGRAM.into()));
+        line.send(Command::Datagram(DATAGRAM.into()));
         poll(|| line.next_event().filter(|event| matches!(event, Event::Datagram(_))));
         println!("{} {}", bare.as_micros(), began.elapsed().as_micros());
         std::thread::sleep(APART / 2);

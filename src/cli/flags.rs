@@ -347,5 +347,5 @@ fn address(text: &str) -> Result<String, String> {
 }
 
 fn invitation_or_address(text: &str) -> Result<String, String> {
-    if Invitation::is_meant(text) { Ok(text.trim().to_owned()) } else { address(text) }
+    if Invitation::appears_in(text) { Ok(text.trim().to_owned()) } else { address(text) }
 }

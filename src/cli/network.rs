@@ -10,8 +10,9 @@ use super::window::WindowedGame;
 use super::{CommandResult, EarlyExit, close_recording, headless, print, print_result, recordings, update};
 use crate::game::{Player, Side};
 use crate::online::{
-    self, Code, Host, Invitation, JoinInfo, LocalMember, MatchConfig, Name, Nearby, Net, Relay, RoomClient,
-    Route, TICK_RATES, Venue, listen_addresses, random, split_host_port,
+    self, Code, HostMode, Invitation, JoinInfo, JoinTarget, LanBrowser, LocalMember, MatchConfig, Name,
+    QuicTransport, Relay, RoomClient, Route, TICK_RATES, join_target, listen_addresses, random,
+    split_host_port,
 };
 use crate::pacing::FrameCap;
 use crate::platform::process::exit_on_signals;
@@ -30,7 +31,7 @@ const RESULT_TIMEOUT: Duration = Duration::from_secs(5);
 const DISCOVERY_TIME: Duration = Duration::from_secs(2);
 
 pub(super) fn list_games() -> CommandResult {
-    let nearby = Nearby::new();
+    let nearby = LanBrowser::start();
     std::thread::sleep(DISCOVERY_TIME);
     nearby.games().try_for_each(|(address, name)| print(format_args!("{address}  {}", Name::new(&name))))
 }
@@ -56,17 +57,17 @@ pub(super) fn host(
     run(game, &online_flags, false, |settings, entrant| {
         let (choices, relay) =
             (listen_addresses(address).map_err(EarlyExit::Failed)?, online_flags.relay(settings));
-        let venue = match internet {
+        let host_mode = match internet {
             true => {
                 let addresses = choices.into_iter().next().filter(|_| address.is_some()).unwrap_or_default();
-                Venue::Internet { relay: relay.clone(), addresses }
+                HostMode::Internet { relay: relay.clone(), addresses }
             }
-            false => Venue::At { choices, name: entrant.name.unique_among(&[]).to_string() },
+            false => HostMode::Direct { choices, name: entrant.name.unique_among(&[]).to_string() },
         };
         let (code, side) =
             (code.unwrap_or_else(Code::random), chosen_side.map_or(settings.side, |(side, _)| side));
         let config = MatchConfig { rules: settings.rules(), seed: game.seed.unwrap_or_else(random), side };
-        let mut online = RoomClient::host(Net::host(venue, code), code, config, entrant);
+        let mut online = RoomClient::host(QuicTransport::host(host_mode, code), code, config, entrant);
         online.wait_until_open().map_err(|failure| EarlyExit::Failed(failure.to_string()))?;
         online
             .room_host()
@@ -102,10 +103,10 @@ pub(super) fn join(
 ) -> CommandResult {
     let (invitation, code) = match (Invitation::find(&host), code) {
         // If `--code` gives a different code, `host` is a host name that only looks like an invitation.
-        (Some(Ok(Invitation { meeting, code: invitation_code })), _)
+        (Some(Ok(Invitation { rendezvous, code: invitation_code })), _)
             if code.is_none_or(|code| code == invitation_code) =>
         {
-            (Some(meeting), invitation_code)
+            (Some(rendezvous), invitation_code)
         }
         (Some(Err(problem)), _) if code.is_none() || split_host_port(&host).is_err() => {
             return Err(EarlyExit::Usage(problem.into()));
@@ -123,13 +124,13 @@ pub(super) fn join(
     online_flags.relay = online_flags.relay.or_else(|| Relay::find(&host));
     run(game, &online_flags, invitation.is_some(), |settings, entrant| {
         let host = match invitation {
-            Some(meeting) => Host::Internet(meeting, online_flags.relay(settings)),
+            Some(rendezvous) => JoinTarget::Internet(rendezvous, online_flags.relay(settings)),
             None => {
                 settings.last_address.clone_from(&host);
-                Host::at(host)
+                join_target(host)
             }
         };
-        Ok(RoomClient::join(Net::join(host, code), entrant))
+        Ok(RoomClient::join(QuicTransport::join(host, code), entrant))
     })
 }
 

@@ -3,7 +3,7 @@
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
 use std::sync::Arc;
 
-use super::Host;
+use super::JoinTarget;
 use crate::storage::quoted;
 
 /// PONG on a telephone keypad.
@@ -23,11 +23,9 @@ pub(crate) fn listen_addresses(address: Option<&str>) -> Result<Vec<Vec<SocketAd
     Ok(address.map_or(Ok(vec![everywhere]), resolve)?.into_iter().map(with_ipv4).collect())
 }
 
-impl Host {
-    /// The host at a typed IP address or host name, which is resolved later.
-    pub(crate) fn at(address: String) -> Self {
-        Self::At(Arc::new(move || resolve(&address)))
-    }
+/// The host at a typed IP address or host name, which is resolved later.
+pub(crate) fn join_target(address: String) -> JoinTarget {
+    JoinTarget::Direct(Arc::new(move || resolve(&address)))
 }
 
 /// Splits `host`, `host:port`, `[v6]:port` or a bare IPv6 address into a host and a port.

@@ -1,17 +1,17 @@
 //! The fuzz target for bytes that a peer in a room could send.
 
 use super::log::CommandLog;
-use super::net::{Event, Line, Order};
 use super::room_host::RoomHost;
 use super::wire::{self, Message, Packet, Payload};
-use super::{Code, Invitation, MatchConfig, Name, Relay, Seat, guard};
+use super::{Code, Invitation, MatchConfig, Name, PeerId, Relay, guard};
 use crate::game::Side;
+use pong_net::{Command, Event, Transport};
 
 /// A transport that sends and receives nothing.
 struct NullTransport;
 
-impl Line for NullTransport {
-    fn order(&mut self, _: Order) {}
+impl Transport for NullTransport {
+    fn send(&mut self, _: Command) {}
 
     fn next_event(&mut self) -> Option<Event> {
         None
@@ -50,9 +50,9 @@ pub fn fuzz(bytes: &[u8]) {
 fn fuzz_room_host(bytes: &[u8]) {
     let config = MatchConfig { rules: Default::default(), seed: u64::MAX, side: Side::Left };
     let (mut room_host, mut log) = (RoomHost::new(Code::random(), config), CommandLog::default());
-    let guests = [Seat(1), Seat(2)];
+    let guests = [PeerId(1), PeerId(2)];
     let messages = bytes.split(|&byte| byte == b'\n').take(64).zip(guests.into_iter().cycle());
-    let events = messages.map(|(message, peer_id)| Event::Said(peer_id, message.into()));
+    let events = messages.map(|(message, peer_id)| Event::Message(peer_id, message.into()));
     for event in guests.map(Event::Connected).into_iter().chain(events) {
         room_host.handle_event(event, &mut NullTransport, &mut log);
         let room = room_host.update(&mut NullTransport, &log);

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::net::{Line, Order, PATIENCE};
 use super::session::Outgoing;
 use super::wire::{self, HeartbeatStatus, Packet, Payload};
+use pong_net::{Command, PEER_TIMEOUT, Transport};
 
 const HEARTBEAT_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -64,7 +64,7 @@ impl Heartbeat {
     fn record_status(&mut self, status: HeartbeatStatus, now: Duration) {
         (self.peer_status, self.peer_status_at) = (status, Some(now));
         if let Some(echo) = status.echo {
-            let sample = now.saturating_sub(Duration::from_millis(echo)).min(PATIENCE);
+            let sample = now.saturating_sub(Duration::from_millis(echo)).min(PEER_TIMEOUT);
             self.ping = Some(self.ping.map_or(sample, |ping| (ping * 15 + sample) / 16));
         }
     }
@@ -72,13 +72,13 @@ impl Heartbeat {
     /// The time until the peer times out, once it has been silent for [`SILENCE_WARNING_DELAY`].
     pub(super) fn time_until_timeout(&self, now: Duration) -> Option<Duration> {
         let silence = now.saturating_sub(self.last_received_at);
-        (silence > SILENCE_WARNING_DELAY).then(|| PATIENCE.saturating_sub(silence))
+        (silence > SILENCE_WARNING_DELAY).then(|| PEER_TIMEOUT.saturating_sub(silence))
     }
 
     /// Sends the ggrs `messages`, and a heartbeat if one is due.
     pub(super) fn send(
         &mut self,
-        transport: &mut dyn Line,
+        transport: &mut dyn Transport,
         lead: u8,
         messages: Vec<Outgoing>,
         now: Duration,
@@ -90,17 +90,17 @@ impl Heartbeat {
                 .peer_status_at
                 .map(|then| self.peer_status.clock.saturating_add(milliseconds(now - then)));
             let payload = Payload::Heartbeat(HeartbeatStatus { clock: milliseconds(now), echo, lead });
-            transport.order(Order::Datagram(wire::encode(&Packet { match_number, payload })));
+            transport.send(Command::Datagram(wire::encode(&Packet { match_number, payload })));
         }
         for message in messages {
             let datagram = wire::encode(&Packet { match_number, payload: Payload::Rollback(&message.bytes) });
             if message.needs_answer {
                 (self.datagram_to_resend, should_resend) = (Some(datagram.clone()), false);
             }
-            transport.order(Order::Datagram(datagram));
+            transport.send(Command::Datagram(datagram));
         }
         if let Some(datagram) = self.datagram_to_resend.clone().filter(|_| should_resend) {
-            transport.order(Order::Datagram(datagram));
+            transport.send(Command::Datagram(datagram));
         }
     }
 }

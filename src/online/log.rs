@@ -1,14 +1,14 @@
 //! The confirmed commands of the room's match, which spectators play back while the match goes on.
 
-use super::net::MOST_BYTES;
 use super::wire::{self, LogCursor, Message, TickBatch};
 use crate::game::PaddleCommand;
+use pong_net::MAX_MESSAGE_BYTES;
 
 /// Nine hours at 120 ticks a second, in 8 MB. Spectators do not see the rest of a longer match.
 const MAX_TICKS: usize = 4_000_000;
 
 /// A tick takes two bytes, so a full batch is half of the maximum message size.
-const TICKS_PER_MESSAGE: usize = MOST_BYTES / 4;
+const TICKS_PER_MESSAGE: usize = MAX_MESSAGE_BYTES / 4;
 
 /// Both players' commands for each confirmed tick of one match.
 #[derive(Default)]

@@ -28,13 +28,14 @@ pub(crate) mod tests;
 use std::sync::Arc;
 
 use bevy::prelude::*;
-use pong_net as net;
 
-pub(crate) use address::{listen_addresses, split_host_port};
+pub(crate) use address::{join_target, listen_addresses, split_host_port};
 pub(crate) use name::Name;
-use net::NetworkThread;
-pub(crate) use net::{Code, Failure, Host, Invitation, Nearby, Net, Relay, Route, Seat, Venue, random};
 pub(crate) use played_match::PlayedMatch;
+use pong_net::NetworkThread;
+pub(crate) use pong_net::{
+    Code, Failure, HostMode, Invitation, JoinTarget, LanBrowser, PeerId, QuicTransport, Relay, Route, random,
+};
 pub(crate) use room::{MAX_MEMBERS, Member, Room, RoomMatch, TICK_RATES};
 pub(crate) use room_client::{LocalMember, RoomClient};
 pub(crate) use room_host::{JoinInfo, MatchConfig};

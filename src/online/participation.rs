@@ -8,7 +8,7 @@ use super::log::CommandLog;
 use super::played_match::{ConnectionStats, PlayedMatch};
 use super::room::{FinalState, MatchEnd, MemberState, RoomMatch};
 use super::spectator::Spectator;
-use super::{Failure, Seat};
+use super::{Failure, PeerId};
 use crate::game::{MatchMode, PaddleCommand, Player, Snapshot};
 
 /// The report on a finished match that this machine played or watched.
@@ -66,7 +66,13 @@ impl Participation {
 
     /// Starts, updates or ends playing or watching the room's latest match. Call it each frame, before the
     /// ticks.
-    pub(super) fn follow(&mut self, world: &mut World, room_match: &RoomMatch, peer_id: Seat, now: Duration) {
+    pub(super) fn follow(
+        &mut self,
+        world: &mut World,
+        room_match: &RoomMatch,
+        peer_id: PeerId,
+        now: Duration,
+    ) {
         if let Some(game) =
             self.game.take_if(|game| game.room_match.number != room_match.number || room_match.end.is_some())
         {

@@ -5,10 +5,10 @@ use std::time::Duration;
 use bevy::prelude::*;
 
 use super::heartbeat::Heartbeat;
-use super::net::Line;
 use super::room::{FinalState, MatchEnd, RoomMatch};
 use super::session::RollbackSession;
 use crate::game::{MatchMode, PaddleCommand, Player, Side, Snapshot, Start, TickHistory};
+use pong_net::Transport;
 
 /// The quality of the connection during a match.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -112,7 +112,7 @@ impl PlayedMatch {
         self.session.advance(world).map_err(|_| self.stopped = Some(MatchEnd::Desync)).ok()?
     }
 
-    pub(super) fn send(&mut self, transport: &mut dyn Line, now: Duration) {
+    pub(super) fn send(&mut self, transport: &mut dyn Transport, now: Duration) {
         self.heartbeat.send(transport, self.session.lead(), self.session.take_outgoing(), now);
     }
 }

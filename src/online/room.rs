@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Failure, Name, Route, Seat};
+use super::{Failure, Name, PeerId, Route};
 use crate::game::{Rules, Side, Snapshot, v3};
 
 pub(crate) const MAX_MEMBERS: usize = 8;
@@ -30,7 +30,7 @@ pub(crate) struct Room {
 /// A person in the room, as everyone sees them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Member {
-    pub(crate) peer_id: Seat,
+    pub(crate) peer_id: PeerId,
     pub(crate) name: Name,
     pub(crate) wins: u16,
     pub(crate) ready: bool,
@@ -48,7 +48,7 @@ pub(crate) struct RoomMatch {
     pub(super) rules: v3::Rules,
     pub(super) seed: u64,
     /// The left and the right player.
-    pub(crate) players: [Seat; 2],
+    pub(crate) players: [PeerId; 2],
     /// The players' names, copied so that they can be shown after a player has left.
     pub(crate) names: [Name; 2],
     /// `None` while the match is in progress.
@@ -106,7 +106,7 @@ impl Room {
         self.rules.into()
     }
 
-    pub(crate) fn member(&self, peer_id: Seat) -> Option<&Member> {
+    pub(crate) fn member(&self, peer_id: PeerId) -> Option<&Member> {
         self.members.iter().find(|member| member.peer_id == peer_id)
     }
 
@@ -118,7 +118,7 @@ impl Room {
     pub(crate) fn route_between_players(&self) -> Option<&'static str> {
         let players = self.match_in_progress()?.players;
         let is_relayed = |&peer_id| self.member(peer_id).is_some_and(|member| member.route == Route::Relayed);
-        Some(match (players.iter().any(is_relayed), players.contains(&Seat::HOST)) {
+        Some(match (players.iter().any(is_relayed), players.contains(&PeerId::HOST)) {
             (true, _) => "relayed",
             (false, true) => "direct",
             (false, false) => "through the host",
@@ -148,7 +148,7 @@ impl Room {
 }
 
 impl RoomMatch {
-    pub(crate) fn side_of(&self, peer_id: Seat) -> Option<Side> {
+    pub(crate) fn side_of(&self, peer_id: PeerId) -> Option<Side> {
         Side::ALL.into_iter().find(|&side| self.players[side] == peer_id)
     }
 
@@ -158,8 +158,8 @@ impl RoomMatch {
 
     /// The player whose confirmed commands the spectators receive: the host if playing, or else the left
     /// player.
-    pub(super) fn reporter(&self) -> Seat {
-        self.players[self.side_of(Seat::HOST).unwrap_or(Side::Left)]
+    pub(super) fn reporter(&self) -> PeerId {
+        self.players[self.side_of(PeerId::HOST).unwrap_or(Side::Left)]
     }
 
     /// A sentence on how the match ended. `None` if it is in progress or was cancelled.

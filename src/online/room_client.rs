@@ -5,13 +5,13 @@ use std::time::Duration;
 use bevy::prelude::*;
 
 use super::log::CommandLog;
-use super::net::{Event, Line, Order};
 use super::participation::{MatchReport, Participation};
 use super::room::MemberState;
 use super::room_host::RoomHost;
 use super::wire::{self, LogCursor, Message};
-use super::{Code, Failure, MatchConfig, Name, PlayedMatch, Room, Route, Seat};
+use super::{Code, Failure, MatchConfig, Name, PeerId, PlayedMatch, Room, Route};
 use crate::game::{Player, Snapshot};
+use pong_net::{Command, Event, Transport};
 
 /// Limits the network events handled in one frame, so that a flood cannot stall the frame.
 const MAX_EVENTS_PER_FRAME: usize = 512;
@@ -43,9 +43,9 @@ enum Role {
 /// machines and closes the sockets.
 #[derive(Resource)]
 pub(crate) struct RoomClient {
-    pub(super) transport: Box<dyn Line>,
+    pub(super) transport: Box<dyn Transport>,
     role: Role,
-    peer_id: Seat,
+    peer_id: PeerId,
     room: Option<Room>,
     pub(super) participation: Participation,
     next_log_send: Duration,
@@ -55,7 +55,7 @@ pub(crate) struct RoomClient {
 impl RoomClient {
     /// Hosts a room. `transport` must be listening for guests who have `code`.
     pub(crate) fn host(
-        transport: impl Line,
+        transport: impl Transport,
         code: Code,
         config: MatchConfig,
         local_member: LocalMember,
@@ -63,7 +63,7 @@ impl RoomClient {
         Self::new(transport, Role::Host(RoomHost::new(code, config).into()), local_member)
     }
 
-    pub(crate) fn join(transport: impl Line, local_member: LocalMember) -> Self {
+    pub(crate) fn join(transport: impl Transport, local_member: LocalMember) -> Self {
         Self::new(
             transport,
             Role::Guest { route: Route::Direct, sent_state: None, log_cursor: default() },
@@ -71,7 +71,11 @@ impl RoomClient {
         )
     }
 
-    fn new(transport: impl Line, role: Role, LocalMember { name, player, watches }: LocalMember) -> Self {
+    fn new(
+        transport: impl Transport,
+        role: Role,
+        LocalMember { name, player, watches }: LocalMember,
+    ) -> Self {
         let participation = Participation::new(
             player,
             MemberState { name, watches, ready: player != Player::Human, ..default() },
@@ -79,7 +83,7 @@ impl RoomClient {
         Self {
             transport: Box::new(transport),
             role,
-            peer_id: Seat::HOST,
+            peer_id: PeerId::HOST,
             room: None,
             participation,
             next_log_send: default(),
@@ -110,7 +114,7 @@ impl RoomClient {
     }
 
     /// This machine's own ID in the room.
-    pub(crate) fn peer_id(&self) -> Seat {
+    pub(crate) fn peer_id(&self) -> PeerId {
         self.peer_id
     }
 
@@ -190,7 +194,7 @@ impl RoomClient {
     }
 
     /// Removes a guest from the room. It does nothing unless this machine is the host.
-    pub(crate) fn remove(&mut self, peer_id: Seat) {
+    pub(crate) fn remove(&mut self, peer_id: PeerId) {
         if let Role::Host(room_host) = &mut self.role {
             room_host.kick(peer_id, &mut *self.transport, &self.participation.log);
         }
@@ -222,8 +226,8 @@ impl RoomClient {
                     (*sent_state, *log_cursor) = default()
                 }
                 (Event::Route(_, new), Role::Guest { route, .. }) => *route = new,
-                (Event::Said(_, bytes), _) => match wire::decode(&bytes) {
-                    Some(Message::Room(peer_id, room)) if room.is_valid() && peer_id != Seat::HOST => {
+                (Event::Message(_, bytes), _) => match wire::decode(&bytes) {
+                    Some(Message::Room(peer_id, room)) if room.is_valid() && peer_id != PeerId::HOST => {
                         self.peer_id = peer_id;
                         self.set_room(*room);
                     }
@@ -239,7 +243,7 @@ impl RoomClient {
     pub(super) fn receive(&mut self, world: &mut World, now: Duration) {
         let failure = self.handle_events(now).err();
         if let Role::Host(room_host) = &mut self.role {
-            room_host.set_member_state(Seat::HOST, &self.participation.member_state);
+            room_host.set_member_state(PeerId::HOST, &self.participation.member_state);
             let room = room_host.update(&mut *self.transport, &self.participation.log);
             room_host.send_room(&room, self.room.as_ref() != Some(&room), &mut *self.transport);
             self.set_room(room);
@@ -253,7 +257,7 @@ impl RoomClient {
             .participation
             .game
             .as_ref()
-            .is_some_and(|game| game.room_match.side_of(Seat::HOST).is_some());
+            .is_some_and(|game| game.room_match.side_of(PeerId::HOST).is_some());
         self.failure = failure.map(|failure| match failure {
             Failure::Closed if plays_the_host => Failure::Left,
             other => other,
@@ -281,7 +285,7 @@ impl RoomClient {
                 ticks
                     .into_iter()
                     .chain(member_state)
-                    .for_each(|message| transport.order(Order::Say(Seat::HOST, message)));
+                    .for_each(|message| transport.send(Command::Message(PeerId::HOST, message)));
             }
         }
     }

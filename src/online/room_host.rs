@@ -3,12 +3,12 @@
 use std::net::SocketAddr;
 
 use super::log::CommandLog;
-use super::net::{Event, Line, Order, Place, Refusal};
 use super::room::{MAX_MEMBERS, MatchEnd, Member, MemberState, Room, RoomMatch, TICK_RATES};
 use super::wire::{self, LogCursor, Message};
-use super::{Code, Invitation, Name, Route, Seat};
+use super::{Code, Invitation, Name, PeerId, Route};
 use crate::game::{Rules, Side};
 use crate::pacing::TickRate;
+use pong_net::{CloseReason, Command, Event, RoomLocation, Transport};
 
 /// The host's choices for the next match.
 #[derive(Debug, Clone, Copy)]
@@ -29,7 +29,7 @@ pub(crate) enum JoinInfo<'a> {
 
 /// The host's record of one peer, which may be the host itself.
 struct Peer {
-    peer_id: Seat,
+    peer_id: PeerId,
     name: Name,
     wins: u16,
     route: Route,
@@ -48,14 +48,14 @@ pub(crate) struct RoomHost {
     pub(crate) saw_version_mismatch: bool,
     code: Code,
     /// Where guests can reach the room, once it is open.
-    place: Option<Place>,
+    place: Option<RoomLocation>,
     /// The peers, in the order in which they will play.
     peers: Vec<Peer>,
     latest_match: Option<RoomMatch>,
 }
 
 impl Peer {
-    fn new(peer_id: Seat) -> Self {
+    fn new(peer_id: PeerId) -> Self {
         Self {
             peer_id,
             name: Name::default(),
@@ -70,16 +70,16 @@ impl Peer {
 
 impl RoomHost {
     pub(super) fn new(code: Code, config: MatchConfig) -> Self {
-        let peers = vec![Peer::new(Seat::HOST)];
+        let peers = vec![Peer::new(PeerId::HOST)];
         Self { config, saw_version_mismatch: false, code, place: None, peers, latest_match: None }
     }
 
     /// How guests can join. `None` until the room is open.
     pub(crate) fn join_info(&mut self) -> Option<JoinInfo<'_>> {
         Some(match self.place.as_mut()? {
-            Place::At(addresses) => JoinInfo::Addresses(addresses, self.code),
-            Place::Internet(meeting) => {
-                JoinInfo::Invitation(Invitation { meeting: *meeting, code: self.code })
+            RoomLocation::Direct(addresses) => JoinInfo::Addresses(addresses, self.code),
+            RoomLocation::Internet(rendezvous) => {
+                JoinInfo::Invitation(Invitation { rendezvous: *rendezvous, code: self.code })
             }
         })
     }
@@ -100,16 +100,16 @@ impl RoomHost {
         self.latest_match.as_ref().map_or(0, |room_match| room_match.number)
     }
 
-    fn peer_mut(&mut self, peer_id: Seat) -> Option<&mut Peer> {
+    fn peer_mut(&mut self, peer_id: PeerId) -> Option<&mut Peer> {
         self.peers.iter_mut().find(|peer| peer.peer_id == peer_id)
     }
 
-    pub(super) fn handle_event(&mut self, event: Event, transport: &mut dyn Line, log: &mut CommandLog) {
+    pub(super) fn handle_event(&mut self, event: Event, transport: &mut dyn Transport, log: &mut CommandLog) {
         match event {
             Event::Open(place) => self.place = Some(place),
             Event::Connected(peer_id) => self.add_peer(peer_id, transport, log),
             Event::Route(peer_id, route) => _ = self.peer_mut(peer_id).map(|peer| peer.route = route),
-            Event::Said(peer_id, bytes) => match wire::decode(&bytes) {
+            Event::Message(peer_id, bytes) => match wire::decode(&bytes) {
                 Some(Message::MemberState(member_state)) => self.set_member_state(peer_id, &member_state),
                 Some(Message::TickBatch(ticks))
                     if self.latest_match.as_ref().map(RoomMatch::reporter) == Some(peer_id) =>
@@ -119,7 +119,7 @@ impl RoomHost {
                 _ => {}
             },
             Event::Left(peer_id) => self.remove_peer(peer_id, MatchEnd::Left, log),
-            Event::Lost(peer_id) => self.remove_peer(peer_id, MatchEnd::TimedOut, log),
+            Event::TimedOut(peer_id) => self.remove_peer(peer_id, MatchEnd::TimedOut, log),
             Event::OtherVersion => self.saw_version_mismatch = true,
             Event::Datagram(_) | Event::Failed(_) => {}
         }
@@ -127,7 +127,7 @@ impl RoomHost {
 
     /// Adds a new peer, or resends everything to one that has reconnected. If the room is full, a silent peer
     /// who is not playing loses their place; failing that, the newcomer is refused.
-    fn add_peer(&mut self, peer_id: Seat, transport: &mut dyn Line, log: &CommandLog) {
+    fn add_peer(&mut self, peer_id: PeerId, transport: &mut dyn Transport, log: &CommandLog) {
         if let Some(peer) = self.peer_mut(peer_id) {
             (peer.has_room, peer.log_cursor) = Default::default();
             return;
@@ -141,13 +141,13 @@ impl RoomHost {
         let refused = absent.map_or(peer_id, |peer| peer.peer_id);
         self.peers.push(Peer::new(peer_id));
         if self.peers.len() > MAX_MEMBERS {
-            transport.order(Order::Dismiss(refused, Refusal::Full));
+            transport.send(Command::Disconnect(refused, CloseReason::Full));
             self.remove_peer(refused, MatchEnd::Left, log);
         }
     }
 
     /// Stores a peer's state. The first state from a peer also fixes their name, made unique in the room.
-    pub(super) fn set_member_state(&mut self, peer_id: Seat, member_state: &MemberState) {
+    pub(super) fn set_member_state(&mut self, peer_id: PeerId, member_state: &MemberState) {
         let Some(index) = self.peers.iter().position(|peer| peer.peer_id == peer_id) else { return };
         if self.peers[index].member_state.replace(member_state.clone()).is_none() {
             let taken = Vec::from_iter(self.peers.iter().map(|peer| &peer.name));
@@ -156,20 +156,20 @@ impl RoomHost {
     }
 
     /// Removes a guest, and changes the code and the invitation so that the guest cannot come back.
-    pub(super) fn kick(&mut self, peer_id: Seat, transport: &mut dyn Line, log: &CommandLog) {
+    pub(super) fn kick(&mut self, peer_id: PeerId, transport: &mut dyn Transport, log: &CommandLog) {
         self.code = Code::random();
-        transport.order(Order::Recode(self.code));
+        transport.send(Command::ChangeCode(self.code));
         // An unlisted connection may be the same guest's second one, which the host cannot see and so cannot
         // remove.
         let unlisted = self.peers.iter().filter(|peer| peer.member_state.is_none()).map(|peer| peer.peer_id);
         for peer_id in Vec::from_iter(unlisted.chain([peer_id])) {
-            transport.order(Order::Dismiss(peer_id, Refusal::Removed));
+            transport.send(Command::Disconnect(peer_id, CloseReason::Removed));
             self.remove_peer(peer_id, MatchEnd::Left, log);
         }
     }
 
     /// Forgets a peer, and ends the match if they were playing in it.
-    fn remove_peer(&mut self, peer_id: Seat, end: fn(Side) -> MatchEnd, log: &CommandLog) {
+    fn remove_peer(&mut self, peer_id: PeerId, end: fn(Side) -> MatchEnd, log: &CommandLog) {
         self.peers.retain(|peer| peer.peer_id != peer_id);
         if let Some(side) = self.latest_match.as_ref().and_then(|room_match| room_match.side_of(peer_id)) {
             self.end_match(if log.commands.is_empty() { MatchEnd::Cancelled } else { end(side) });
@@ -227,7 +227,7 @@ impl RoomHost {
     }
 
     /// Ends or starts a match if either is due, and returns the resulting room.
-    pub(super) fn update(&mut self, transport: &mut dyn Line, log: &CommandLog) -> Room {
+    pub(super) fn update(&mut self, transport: &mut dyn Transport, log: &CommandLog) -> Room {
         if let Some(end) = self.end_from_reports(log) {
             self.end_match(end);
         }
@@ -235,13 +235,13 @@ impl RoomHost {
         let Some(mut pair) = room.up_next().filter(|pair| pair.iter().all(|member| member.ready)) else {
             return room;
         };
-        let host = pair.iter().position(|member| member.peer_id == Seat::HOST);
+        let host = pair.iter().position(|member| member.peer_id == PeerId::HOST);
         let previous_side = self.latest_match.as_ref().and_then(|last| last.side_of(pair[0].peer_id));
         if host.map_or(previous_side == Some(Side::Right), |index| index != self.config.side as usize) {
             pair.reverse();
         }
         let (players, names) = (pair.map(|member| member.peer_id), pair.map(|member| member.name.clone()));
-        transport.order(Order::Pair(players));
+        transport.send(Command::SetPlayers(players));
         let (number, seed) = (self.match_number() + 1, self.config.seed);
         self.latest_match = Some(RoomMatch { number, rules: room.rules, seed, players, names, end: None });
         self.room()
@@ -273,12 +273,12 @@ impl RoomHost {
 
     /// Sends `room` to each listed guest who has not had it on this connection, or to all if it
     /// `has_changed`.
-    pub(super) fn send_room(&mut self, room: &Room, has_changed: bool, transport: &mut dyn Line) {
+    pub(super) fn send_room(&mut self, room: &Room, has_changed: bool, transport: &mut dyn Transport) {
         for peer in
-            self.peers.iter_mut().filter(|peer| peer.peer_id != Seat::HOST && peer.member_state.is_some())
+            self.peers.iter_mut().filter(|peer| peer.peer_id != PeerId::HOST && peer.member_state.is_some())
         {
             if !std::mem::replace(&mut peer.has_room, true) || has_changed {
-                transport.order(Order::Say(
+                transport.send(Command::Message(
                     peer.peer_id,
                     wire::encode(&Message::Room(peer.peer_id, room.clone().into())),
                 ));
@@ -287,9 +287,9 @@ impl RoomHost {
     }
 
     /// Sends each spectator the next batch of the command log.
-    pub(super) fn send_log(&mut self, transport: &mut dyn Line, log: &CommandLog) {
+    pub(super) fn send_log(&mut self, transport: &mut dyn Transport, log: &CommandLog) {
         let Some(room_match) = &self.latest_match else { return };
-        for peer in self.peers.iter_mut().filter(|peer| peer.peer_id != Seat::HOST && peer.has_room) {
+        for peer in self.peers.iter_mut().filter(|peer| peer.peer_id != PeerId::HOST && peer.has_room) {
             let is_watching = peer
                 .member_state
                 .as_ref()
@@ -298,7 +298,7 @@ impl RoomHost {
                 && room_match.side_of(peer.peer_id).is_none()
                 && let Some(message) = log.next_message(&mut peer.log_cursor)
             {
-                transport.order(Order::Say(peer.peer_id, message));
+                transport.send(Command::Message(peer.peer_id, message));
             }
         }
     }

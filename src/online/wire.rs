@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Seat;
+use super::PeerId;
 use super::room::{MemberState, Room};
 use crate::game::PaddleCommand;
 
@@ -12,7 +12,7 @@ use crate::game::PaddleCommand;
 #[cfg_attr(test, strum_discriminants(name(MessageKind), derive(strum::VariantArray)))]
 pub(super) enum Message {
     /// Host to guest: the recipient's own ID, and the whole room.
-    Room(Seat, Box<Room>),
+    Room(PeerId, Box<Room>),
     /// Guest to host: the guest's whole state.
     MemberState(MemberState),
     /// Commands for spectators: from the reporting player to the host, and from the host to each spectator.

@@ -2,9 +2,9 @@
 
 use tokio::sync::{OwnedSemaphorePermit, mpsc};
 
-use crate::transport::{Event, Order};
+use crate::transport::{Command, Event};
 
-pub(crate) type CommandReceiver = mpsc::UnboundedReceiver<Order>;
+pub(crate) type CommandReceiver = mpsc::UnboundedReceiver<Command>;
 
 /// A message holds a permit of its link until the game reads it, so that no peer can fill the queue.
 pub(crate) type QueuedEvent = (Event, Option<OwnedSemaphorePermit>);

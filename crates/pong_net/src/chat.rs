@@ -164,7 +164,7 @@ impl Invitation {
     }
 
     /// Whether `text` appears to contain an invitation, rather than a host name or an address.
-    pub fn is_meant(text: &str) -> bool {
+    pub fn appears_in(text: &str) -> bool {
         Self::extract(text).is_some()
     }
 }

@@ -12,13 +12,13 @@ use tokio::time::{sleep, timeout};
 
 use crate::channels::{CommandReceiver, EventSender};
 use crate::code::Code;
-use crate::dialer::{Dialer, Host, HostConnection, Membership};
+use crate::dialer::{Dialer, HostConnection, JoinTarget, Membership};
 use crate::endpoint::{self, CONNECT_TIMEOUT, RelayContext};
-use crate::failure::{Failure, Refusal};
+use crate::failure::{CloseReason, Failure};
 use crate::identity::{self, Credentials};
 use crate::link::{Link, UPDATE_INTERVAL};
-use crate::protocol::{PATIENCE, PROTOCOL_VERSION};
-use crate::transport::{Order, Route, Seat};
+use crate::protocol::{PEER_TIMEOUT, PROTOCOL_VERSION};
+use crate::transport::{Command, PeerId, Route};
 use crate::{handshake, port_mapping};
 
 /// The wait after the host has said that too many codes have been tried.
@@ -26,7 +26,7 @@ const GUESS_INTERVAL: Duration = Duration::from_millis(500);
 
 /// Joins the room, and stays connected until `commands` is closed.
 pub(crate) async fn run(
-    host: Host,
+    host: JoinTarget,
     code: Code,
     context: RelayContext,
     mut commands: CommandReceiver,
@@ -42,7 +42,7 @@ pub(crate) async fn run(
         if dialer.is_internet() {
             port_mapping::start(&endpoint);
         }
-        Link::open(endpoint, connection, streams, Seat::HOST, &event_sender, &received)
+        Link::open(endpoint, connection, streams, PeerId::HOST, &event_sender, &received)
     };
     let mut link = open(first);
     let mut reconnecting = JoinSet::new();
@@ -50,11 +50,11 @@ pub(crate) async fn run(
     let result = loop {
         tokio::select! {
             command = commands.recv() => match command {
-                Some(Order::Say(_, message)) => link.send_message(message),
-                Some(Order::Datagram(datagram)) => link.send_datagram(datagram),
+                Some(Command::Message(_, message)) => link.send_message(message),
+                Some(Command::Datagram(datagram)) => link.send_datagram(datagram),
                 Some(_) => {}
                 None => {
-                    Refusal::Goodbye.close(&link.connection);
+                    CloseReason::Goodbye.close(&link.connection);
                     break Ok(());
                 }
             },
@@ -70,10 +70,10 @@ pub(crate) async fn run(
                 spawn_local(endpoint::close(old.endpoint.clone()));
             }
             _ = updates.tick() => {
-                if let Some(reason) = Refusal::of(&link.connection) {
+                if let Some(reason) = CloseReason::of(&link.connection) {
                     break Err(reason.into());
                 }
-                if link.received_at.elapsed() > PATIENCE {
+                if link.received_at.elapsed() > PEER_TIMEOUT {
                     break Err(Failure::HostSilent);
                 }
                 link.update(&event_sender);
@@ -90,7 +90,7 @@ pub(crate) async fn run(
 }
 
 async fn join(
-    host: Host,
+    host: JoinTarget,
     code: Code,
     context: RelayContext,
 ) -> Result<(Rc<Dialer>, Rc<Membership>, HostConnection), Failure> {
@@ -115,14 +115,14 @@ pub(crate) async fn get_ticket(
     loop {
         let (endpoint, connection) = dialer.reach_invitation().await;
         let answer = timeout(CONNECT_TIMEOUT / 2, prove_code(&connection, code)).await.ok().flatten();
-        let failure = match (answer, Refusal::of(&connection)) {
+        let failure = match (answer, CloseReason::of(&connection)) {
             (Some(Ok(membership)), _) if dialer.is_invited_by(&membership.credentials) => {
                 return Ok((endpoint, membership));
             }
             // Someone else who has the invitation has answered in the host's place.
             (Some(Ok(_)), _) => None,
             (Some(Err(failure)), _) => Some(failure),
-            (None, Some(Refusal::TooManyGuesses)) => {
+            (None, Some(CloseReason::TooManyGuesses)) => {
                 *on_timeout = Failure::TooManyGuesses;
                 sleep(GUESS_INTERVAL).await;
                 None

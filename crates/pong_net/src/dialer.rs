@@ -16,8 +16,8 @@ use tokio::time::timeout;
 use crate::endpoint::{self, CONNECT_TIMEOUT, RelayContext, address_key, first_success};
 use crate::failure::Failure;
 use crate::identity::{self, Credentials, Ticket};
-use crate::invitation::{Meeting, Relay};
-use crate::lan::{Nearby, local_network_filter};
+use crate::invitation::{Relay, Rendezvous};
+use crate::lan::{LanBrowser, local_network_filter};
 use crate::protocol::{JOIN_ALPN, SESSION_ALPN, Streams};
 use crate::relay_check;
 
@@ -30,11 +30,11 @@ pub(crate) type AddressLookup = Arc<dyn Fn() -> Result<Vec<SocketAddr>, String> 
 
 /// The host that a guest connects to.
 #[derive(Clone)]
-pub enum Host {
+pub enum JoinTarget {
     /// A host at whichever of the function's addresses answers first.
-    At(AddressLookup),
+    Direct(AddressLookup),
     /// The host of an invitation, and the guest's own choice of relay.
-    Internet(Meeting, Relay),
+    Internet(Rendezvous, Relay),
 }
 
 /// What a guest has once the code has been accepted.
@@ -62,13 +62,13 @@ pub(crate) struct AddressDialer {
     addresses: Rc<RefCell<Vec<SocketAddr>>>,
     /// Hears a LAN host advertise a new address. It listens from the start, because a host that has just
     /// advertised does not repeat the advert for a second.
-    lan: Option<Nearby>,
+    lan: Option<LanBrowser>,
 }
 
 pub(crate) struct RelayDialer {
     context: RelayContext,
     url: RelayUrl,
-    meeting: Meeting,
+    rendezvous: Rendezvous,
     attempts: Cell<usize>,
     /// The key of the guest's latest connection. An attempt with the same key would displace that connection
     /// at the relay.
@@ -77,25 +77,25 @@ pub(crate) struct RelayDialer {
 
 impl Dialer {
     /// Resolves the host's name, or checks the host's relay.
-    pub(crate) async fn new(host: Host, context: RelayContext) -> Result<Self, Failure> {
+    pub(crate) async fn new(host: JoinTarget, context: RelayContext) -> Result<Self, Failure> {
         Ok(match host {
-            Host::At(lookup) => {
+            JoinTarget::Direct(lookup) => {
                 let first_lookup = lookup.clone();
                 let found = spawn_blocking(move || {
                     let addresses = first_lookup().map_err(Failure::Unreachable)?;
                     let is_local = local_network_filter();
-                    let lan = addresses.iter().any(|address| is_local(&address.ip())).then(Nearby::new);
+                    let lan = addresses.iter().any(|address| is_local(&address.ip())).then(LanBrowser::start);
                     Ok::<_, Failure>((addresses, lan))
                 });
                 let (addresses, lan) = found.await.map_err(Failure::network)??;
                 Self::Address(AddressDialer { lookup, addresses: Rc::new(addresses.into()), lan })
             }
-            Host::Internet(meeting, relay) => {
-                let url = relay_check::nearest(&context, vec![meeting.relay_url(&relay)?]).await?;
+            JoinTarget::Internet(rendezvous, relay) => {
+                let url = relay_check::nearest(&context, vec![rendezvous.relay_url(&relay)?]).await?;
                 Self::Relay(RelayDialer {
                     context,
                     url,
-                    meeting,
+                    rendezvous,
                     attempts: 0.into(),
                     key_in_use: None.into(),
                 })
@@ -117,8 +117,8 @@ impl Dialer {
     pub(crate) fn is_invited_by(&self, credentials: &Credentials) -> bool {
         match self {
             Self::Address(_) => true,
-            Self::Relay(RelayDialer { meeting, .. }) => {
-                meeting.with_locator(credentials.host, credentials.salt) == *meeting
+            Self::Relay(RelayDialer { rendezvous, .. }) => {
+                rendezvous.with_locator(credentials.host, credentials.salt) == *rendezvous
             }
         }
     }
@@ -135,7 +135,7 @@ impl Dialer {
                 .await
             }
             Self::Relay(dialer) => {
-                let host = dialer.meeting.invitation_key().public();
+                let host = dialer.rendezvous.invitation_key().public();
                 first_success(RELAY_ATTEMPT_INTERVAL, |attempts| {
                     attempts.spawn_local(dialer.dial(host, JOIN_ALPN, SecretKey::generate()));
                 })

@@ -15,7 +15,7 @@ use tokio::task::JoinSet;
 
 use crate::certificates::BackgroundVerifier;
 use crate::failure::Failure;
-use crate::invitation::Meeting;
+use crate::invitation::Rendezvous;
 use crate::protocol::{JOIN_ALPN, SESSION_ALPN};
 use crate::resolver::{CachingResolver, Lookup, system_lookup};
 
@@ -191,10 +191,10 @@ impl RelayContext {
     /// without the code.
     pub(crate) async fn bind_invitation(
         &self,
-        meeting: Meeting,
+        rendezvous: Rendezvous,
         relay: &RelayUrl,
     ) -> Result<Endpoint, Failure> {
-        let builder = self.builder(meeting.invitation_key(), relay).alpns(vec![JOIN_ALPN.into()]);
+        let builder = self.builder(rendezvous.invitation_key(), relay).alpns(vec![JOIN_ALPN.into()]);
         bind(builder.clear_ip_transports(), []).await
     }
 

@@ -74,7 +74,7 @@ impl Failure {
 /// Why a connection was closed on purpose. The numbers are QUIC close codes, and never change between
 /// versions.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, EnumIter)]
-pub enum Refusal {
+pub enum CloseReason {
     /// The sender is leaving, or closing the room.
     Goodbye = 1,
     /// The guest did not prove the room's current code.
@@ -87,7 +87,7 @@ pub enum Refusal {
     Removed = 5,
 }
 
-impl Refusal {
+impl CloseReason {
     pub(crate) fn close(self, connection: &Connection) {
         connection.close((self as u8).into(), &[]);
     }
@@ -99,14 +99,14 @@ impl Refusal {
     }
 }
 
-impl From<Refusal> for Failure {
-    fn from(reason: Refusal) -> Self {
+impl From<CloseReason> for Failure {
+    fn from(reason: CloseReason) -> Self {
         match reason {
-            Refusal::Goodbye => Self::Closed,
-            Refusal::WrongCode => Self::WrongCode,
-            Refusal::TooManyGuesses => Self::TooManyGuesses,
-            Refusal::Full => Self::Full,
-            Refusal::Removed => Self::Removed,
+            CloseReason::Goodbye => Self::Closed,
+            CloseReason::WrongCode => Self::WrongCode,
+            CloseReason::TooManyGuesses => Self::TooManyGuesses,
+            CloseReason::Full => Self::Full,
+            CloseReason::Removed => Self::Removed,
         }
     }
 }

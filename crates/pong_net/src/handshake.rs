@@ -11,7 +11,7 @@ use spake2::{Ed25519Group, Identity, Password, Spake2};
 use tokio::io::AsyncReadExt;
 
 use crate::code::Code;
-use crate::failure::Refusal;
+use crate::failure::CloseReason;
 use crate::protocol::{HANDSHAKE_LABEL, Streams, connection_secret, read_array};
 
 pub(crate) const SPAKE_BYTES: usize = 33;
@@ -54,7 +54,7 @@ pub(crate) fn encode_host_proof(proof: blake3::Hash, version: u16, room: u64) ->
     [&proof.as_bytes()[..], &version.to_be_bytes(), &room.to_be_bytes()].concat()
 }
 
-/// Runs the guest's side. After a failure, the connection may hold the host's [`Refusal`].
+/// Runs the guest's side. After a failure, the connection may hold the host's [`CloseReason`].
 pub(crate) async fn initiate(connection: &Connection, code: Code, version: u16) -> Option<Handshake> {
     let (mut send, mut receive) = connection.open_bi().await.ok()?;
     let (spake, ours) = start(connection, code)?;
@@ -80,14 +80,14 @@ pub(crate) async fn respond(
     read_array::<{ RESERVED.len() }>(&mut receive).await?;
     let theirs = read_array::<SPAKE_BYTES>(&mut receive).await?;
     let Some(code) = code_to_prove() else {
-        Refusal::TooManyGuesses.close(connection);
+        CloseReason::TooManyGuesses.close(connection);
         return None;
     };
     let (spake, ours) = start(connection, code)?;
     send.write_all(&ours).await.ok()?;
     let [guest, host] = proofs(&spake.finish(&theirs).ok()?)?;
     if guest != read_array::<32>(&mut receive).await? {
-        Refusal::WrongCode.close(connection);
+        CloseReason::WrongCode.close(connection);
         return None;
     }
     let guest_version = receive.read_u16().await.ok()?;

@@ -61,14 +61,14 @@ impl fmt::Display for Relay {
 
 /// Where to find a host on the internet. This is not secret, because joining also needs the code.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Meeting {
+pub struct Rendezvous {
     /// A position in [`PUBLIC_RELAYS`], counting from 1, or 0 for a custom relay that each player names.
     relay: u8,
     /// A 55-bit salted hash of the host's public key, as indexes into the alphabet.
     locator: [u8; 12],
 }
 
-impl Meeting {
+impl Rendezvous {
     pub(crate) fn new(host: PublicKey, salt: u64) -> Self {
         let hash = blake3::derive_key("pong locator", &[&host.as_bytes()[..], &salt.to_be_bytes()].concat());
         let mut number = u128::from_be_bytes(std::array::from_fn(|index| hash[index]));
@@ -123,7 +123,7 @@ impl Meeting {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Invitation {
     /// Where to find the host.
-    pub meeting: Meeting,
+    pub rendezvous: Rendezvous,
     /// The room's code.
     pub code: Code,
 }
@@ -166,13 +166,14 @@ impl FromStr for Invitation {
             return Err("that invitation has a wrong letter; compare it with the host's");
         }
         let [relay, locator @ .., a, b, c, d, e, f] = body;
-        Ok(Self { meeting: Meeting { relay, locator }, code: Code::from_digits([a, b, c, d, e, f]) })
+        Ok(Self { rendezvous: Rendezvous { relay, locator }, code: Code::from_digits([a, b, c, d, e, f]) })
     }
 }
 
 impl fmt::Display for Invitation {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let mut digits = [&[self.meeting.relay][..], &self.meeting.locator, &self.code.digits()].concat();
+        let mut digits =
+            [&[self.rendezvous.relay][..], &self.rendezvous.locator, &self.code.digits()].concat();
         digits.push(checksum(&digits));
         let spelled = |group: &[u8]| {
             String::from_iter(group.iter().map(|&digit| char::from(ALPHABET[usize::from(digit)])))

@@ -72,14 +72,14 @@ struct Game {
 }
 
 /// Keeps a list of the games that are advertised on the LAN, until dropped.
-pub struct Nearby {
+pub struct LanBrowser {
     games: Arc<Mutex<Vec<Game>>>,
     _daemon: Option<Daemon>,
 }
 
-impl Nearby {
+impl LanBrowser {
     /// Starts listening. If multicast is unavailable, the list stays empty.
-    pub fn new() -> Self {
+    pub fn start() -> Self {
         let games = Arc::<Mutex<Vec<Game>>>::default();
         let daemon = Daemon::new();
         let events = daemon.as_ref().and_then(|daemon| daemon.0.browse(SERVICE).ok());

@@ -2,9 +2,9 @@
 //!
 //! Each guest has one QUIC connection, to the host, which needs the room's [`Code`]. A connection that goes
 //! silent is made again, even if an address has changed. All I/O runs on a separate thread: the game gives a
-//! [`Line`] its [`Order`]s and polls it for [`Event`]s, and never blocks.
+//! [`Transport`] its [`Command`]s and polls it for [`Event`]s, and never blocks.
 //!
-//! Start with [`Net::host`] or [`Net::join`].
+//! Start with [`QuicTransport::host`] or [`QuicTransport::join`].
 
 mod certificates;
 mod channels;
@@ -38,13 +38,13 @@ mod transport;
 mod tests;
 
 pub use code::Code;
-pub use dialer::Host;
-pub use failure::{Failure, Refusal, RelayProblem};
-pub use invitation::{Invitation, Meeting, Relay};
-pub use lan::Nearby;
-pub use protocol::{MOST_BYTES, PATIENCE, PROTOCOL_VERSION};
-pub use quic::Net;
+pub use dialer::JoinTarget;
+pub use failure::{CloseReason, Failure, RelayProblem};
+pub use invitation::{Invitation, Relay, Rendezvous};
+pub use lan::LanBrowser;
+pub use protocol::{MAX_MESSAGE_BYTES, PEER_TIMEOUT, PROTOCOL_VERSION};
+pub use quic::QuicTransport;
 pub use random::random;
 pub use router::{Action, Router};
-pub use server::Venue;
-pub use transport::{Event, Line, NetworkThread, Order, Place, Route, Seat};
+pub use server::HostMode;
+pub use transport::{Command, Event, NetworkThread, PeerId, RoomLocation, Route, Transport};

@@ -10,8 +10,8 @@ use tokio::sync::{Semaphore, mpsc};
 use tokio::task::JoinSet;
 
 use crate::channels::EventSender;
-use crate::protocol::{MOST_BYTES, Streams, encode_message};
-use crate::transport::{Event, Route, Seat};
+use crate::protocol::{MAX_MESSAGE_BYTES, Streams, encode_message};
+use crate::transport::{Event, PeerId, Route};
 
 /// How often the server and the client check their links.
 pub(crate) const UPDATE_INTERVAL: Duration = Duration::from_millis(100);
@@ -34,12 +34,12 @@ const MAX_UNSENT_MESSAGES: usize = 256;
 
 /// The queue of datagrams received on all links. Links take turns, so a flooded link loses only its own
 /// datagrams.
-pub(crate) type DatagramSender = mpsc::Sender<(Seat, Vec<u8>)>;
+pub(crate) type DatagramSender = mpsc::Sender<(PeerId, Vec<u8>)>;
 
 pub(crate) struct Link {
     pub(crate) connection: Connection,
     pub(crate) endpoint: Endpoint,
-    peer: Seat,
+    peer: PeerId,
     outbox: mpsc::Sender<Vec<u8>>,
     /// When the last datagram arrived.
     pub(crate) received_at: Instant,
@@ -56,7 +56,7 @@ impl Link {
         endpoint: Endpoint,
         connection: Connection,
         (send, receive): Streams,
-        peer: Seat,
+        peer: PeerId,
         event_sender: &EventSender,
         received: &DatagramSender,
     ) -> Self {
@@ -126,7 +126,7 @@ impl Drop for Link {
     }
 }
 
-/// Closes `connection` with a code that is no [`Refusal`](crate::Refusal), unless it is already closed.
+/// Closes `connection` with a code that is no [`CloseReason`](crate::Refusal), unless it is already closed.
 fn close_without_reason(connection: &Connection) {
     if connection.close_reason().is_none() {
         connection.close(0_u8.into(), &[]);
@@ -153,24 +153,24 @@ async fn write_messages(mut stream: SendStream, mut unsent: mpsc::Receiver<Vec<u
 async fn read_messages(
     connection: Connection,
     mut stream: RecvStream,
-    peer: Seat,
+    peer: PeerId,
     event_sender: EventSender,
 ) -> Option<()> {
     let unread = Arc::new(Semaphore::new(MAX_UNREAD_MESSAGES));
     loop {
         let permit = unread.clone().acquire_owned().await.ok()?;
         let length = stream.read_u16().await.ok()?.into();
-        if length > MOST_BYTES {
+        if length > MAX_MESSAGE_BYTES {
             close_without_reason(&connection);
             return None;
         }
         let mut message = vec![0; length];
         stream.read_exact(&mut message).await.ok()?;
-        event_sender.send_with_permit(Event::Said(peer, message), permit)?;
+        event_sender.send_with_permit(Event::Message(peer, message), permit)?;
     }
 }
 
-async fn read_datagrams(connection: Connection, peer: Seat, received: DatagramSender) -> Option<()> {
+async fn read_datagrams(connection: Connection, peer: PeerId, received: DatagramSender) -> Option<()> {
     loop {
         received.send((peer, connection.read_datagram().await.ok()?.into())).await.ok()?;
     }

@@ -10,7 +10,7 @@ use tokio::task::spawn_local;
 use tokio::time::timeout;
 
 use crate::endpoint::CONNECT_TIMEOUT;
-use crate::failure::Refusal;
+use crate::failure::CloseReason;
 use crate::link::DIRECT_SILENCE_TIMEOUT;
 use crate::protocol::{PROTOCOL_VERSION, SESSION_ALPN};
 use crate::rate_limiter::RateLimiter;
@@ -107,7 +107,7 @@ async fn give_ticket(connection: Connection, source: Source, server: SharedServe
     server.borrow_mut().guesses.refund(source);
     if server.borrow().salt != salt {
         // A guest was removed during the handshake, and may be this client.
-        Refusal::WrongCode.close(&connection);
+        CloseReason::WrongCode.close(&connection);
     } else if accepted.version == PROTOCOL_VERSION {
         let credentials = server.borrow_mut().issue_ticket(connection.remote_id());
         accepted.streams.0.write_all(&credentials.encode()).await.ok()?;

@@ -8,10 +8,10 @@ use iroh::endpoint::{Connection, RecvStream, SendStream};
 pub const PROTOCOL_VERSION: u16 = 5;
 
 /// A peer that is silent for this long is dropped. This leaves time to reconnect after a ten-second outage.
-pub const PATIENCE: Duration = Duration::from_secs(15);
+pub const PEER_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// The size limit of a message. A peer that exceeds it loses its connection.
-pub const MOST_BYTES: usize = 16_000;
+pub const MAX_MESSAGE_BYTES: usize = 16_000;
 
 /// The ALPN of a connection that proves the code and receives a ticket. It is the same in every version.
 pub(crate) const JOIN_ALPN: &[u8] = b"pong";

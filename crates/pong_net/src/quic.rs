@@ -9,11 +9,11 @@ use tokio::task::LocalSet;
 use crate::channels::{CommandReceiver, EventSender, QueuedEvent};
 use crate::client;
 use crate::code::Code;
-use crate::dialer::Host;
+use crate::dialer::JoinTarget;
 use crate::endpoint::RelayContext;
 use crate::failure::Failure;
-use crate::server::{self, Venue};
-use crate::transport::{Event, Line, NetworkThread, Order};
+use crate::server::{self, HostMode};
+use crate::transport::{Command, Event, NetworkThread, Transport};
 
 /// How many received datagrams may wait for the game. Any more are dropped.
 const MAX_QUEUED_DATAGRAMS: usize = 256;
@@ -22,30 +22,30 @@ const MAX_QUEUED_DATAGRAMS: usize = 256;
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// A transport over QUIC. Dropping it tells the other peers that this peer has left.
-pub struct Net {
+pub struct QuicTransport {
     /// Closing this channel ends the thread, so the field must be declared, and dropped, before `thread`.
-    commands: mpsc::UnboundedSender<Order>,
+    commands: mpsc::UnboundedSender<Command>,
     events: mpsc::UnboundedReceiver<QueuedEvent>,
     datagrams: mpsc::Receiver<Vec<u8>>,
     thread: Arc<NetworkThread>,
 }
 
-impl Net {
+impl QuicTransport {
     /// Opens a room that accepts any guest who has `code`.
-    pub fn host(mode: Venue, code: Code) -> Self {
+    pub fn host(mode: HostMode, code: Code) -> Self {
         Self::host_with(mode, code, RelayContext::system())
     }
 
     /// Starts joining a room. The outcome arrives as an event.
-    pub fn join(host: Host, code: Code) -> Self {
+    pub fn join(host: JoinTarget, code: Code) -> Self {
         Self::join_with(host, code, RelayContext::system())
     }
 
-    pub(crate) fn host_with(mode: Venue, code: Code, context: RelayContext) -> Self {
+    pub(crate) fn host_with(mode: HostMode, code: Code, context: RelayContext) -> Self {
         Self::start(move |commands, event_sender| server::run(mode, code, context, commands, event_sender))
     }
 
-    pub(crate) fn join_with(host: Host, code: Code, context: RelayContext) -> Self {
+    pub(crate) fn join_with(host: JoinTarget, code: Code, context: RelayContext) -> Self {
         Self::start(move |commands, event_sender| client::run(host, code, context, commands, event_sender))
     }
 
@@ -70,8 +70,8 @@ impl Net {
     }
 }
 
-impl Line for Net {
-    fn order(&mut self, command: Order) {
+impl Transport for QuicTransport {
+    fn send(&mut self, command: Command) {
         // If the thread has ended, it has already reported the failure.
         _ = self.commands.send(command);
     }

@@ -14,11 +14,11 @@ use tokio::time::{interval, timeout};
 
 use crate::endpoint::{self, CONNECT_TIMEOUT, RelayContext, first_success};
 use crate::failure::{Failure, RelayProblem};
-use crate::invitation::{Meeting, Relay};
+use crate::invitation::{Relay, Rendezvous};
 use crate::link::UPDATE_INTERVAL;
 use crate::listener::{self, Listener};
 use crate::server_state::SharedServer;
-use crate::transport::{Event, Place};
+use crate::transport::{Event, RoomLocation};
 use crate::{port_mapping, relay_check};
 
 /// The minimum time between two registrations at the relay.
@@ -33,15 +33,15 @@ pub(crate) async fn register(
 ) -> Result<Infallible, Failure> {
     let url = relay_check::nearest(&context, relay.urls()).await?;
     let key = server.borrow().key.clone();
-    let mut meeting = Meeting::new(key.public(), server.borrow().salt).with_relay(&url, &relay);
+    let mut rendezvous = Rendezvous::new(key.public(), server.borrow().salt).with_relay(&url, &relay);
     let room = context.bind_room(key.clone(), &url, &addresses).await?;
-    let mut invitation = context.bind_invitation(meeting, &url).await?;
+    let mut invitation = context.bind_invitation(rendezvous, &url).await?;
     let both_online = async { tokio::join!(room.online(), invitation.online()) };
     timeout(CONNECT_TIMEOUT, both_online).await.map_err(|_| RelayProblem::Timeout.into_failure(&url))?;
     serve_room(&room, &server);
     listener::start(&invitation, Listener::Invitation, &server);
-    server.borrow_mut().meeting = Some(meeting);
-    server.borrow().event_sender.send(Event::Open(Place::Internet(meeting)));
+    server.borrow_mut().rendezvous = Some(rendezvous);
+    server.borrow().event_sender.send(Event::Open(RoomLocation::Internet(rendezvous)));
 
     let mut rooms = vec![room];
     let mut next_room = JoinSet::new();
@@ -63,15 +63,15 @@ pub(crate) async fn register(
             }
             _ = updates.tick() => {}
         }
-        if let Some(new) = server.borrow().meeting.filter(|&new| new != meeting) {
-            meeting = new;
+        if let Some(new) = server.borrow().rendezvous.filter(|&new| new != rendezvous) {
+            rendezvous = new;
             renews_invitation = true;
         }
         if renews_invitation {
             // Replacing the set also discards an endpoint for the old invitation that is ready but not yet taken.
             next_invitation = JoinSet::new();
             next_invitation.spawn_local(come_online(&context, &url, move |context, url| async move {
-                context.bind_invitation(meeting, &url).await
+                context.bind_invitation(rendezvous, &url).await
             }));
         }
         if !server.borrow().is_relay_stale() {

@@ -3,18 +3,18 @@
 use std::collections::BTreeSet;
 
 use crate::code::Code;
-use crate::failure::Refusal;
-use crate::transport::{Order, Seat};
+use crate::failure::CloseReason;
+use crate::transport::{Command, PeerId};
 
 /// What a [`Router`] tells the server to do.
 #[derive(Debug, PartialEq)]
 pub enum Action {
     /// Send a message from the host to this guest.
-    SendMessage(Seat, Vec<u8>),
+    SendMessage(PeerId, Vec<u8>),
     /// Deliver a datagram to this peer, who may be the host.
-    SendDatagram(Seat, Vec<u8>),
+    SendDatagram(PeerId, Vec<u8>),
     /// Close this guest's connection.
-    Close(Seat, Refusal),
+    Close(PeerId, CloseReason),
     /// Require this code from new guests.
     ChangeInvitation(Code),
 }
@@ -22,46 +22,50 @@ pub enum Action {
 /// The host's routing table: which guests are in the room, and which two peers are playing.
 #[derive(Default)]
 pub struct Router {
-    guests: BTreeSet<Seat>,
+    guests: BTreeSet<PeerId>,
     last_id: u32,
-    players: Option<[Seat; 2]>,
+    players: Option<[PeerId; 2]>,
 }
 
 impl Router {
     /// Adds a guest. IDs count up from 1, and are never reused.
-    pub fn add_guest(&mut self) -> Seat {
+    pub fn add_guest(&mut self) -> PeerId {
         self.last_id += 1;
-        let guest = Seat(self.last_id);
+        let guest = PeerId(self.last_id);
         self.guests.insert(guest);
         guest
     }
 
     /// Removes a guest, and returns whether the guest was in the room.
-    pub fn remove_guest(&mut self, guest: Seat) -> bool {
+    pub fn remove_guest(&mut self, guest: PeerId) -> bool {
         self.guests.remove(&guest)
     }
 
     /// Whether `peer` is the host, or a guest who is in the room.
-    pub fn contains(&self, peer: Seat) -> bool {
-        peer == Seat::HOST || self.guests.contains(&peer)
+    pub fn contains(&self, peer: PeerId) -> bool {
+        peer == PeerId::HOST || self.guests.contains(&peer)
     }
 
     /// Applies a command from the host's game. Commands about a guest who has gone are dropped.
-    pub fn route_command(&mut self, command: Order) -> Option<Action> {
+    pub fn route_command(&mut self, command: Command) -> Option<Action> {
         match command {
-            Order::Say(to, message) => self.guests.contains(&to).then_some(Action::SendMessage(to, message)),
-            Order::Datagram(datagram) => self.route_datagram(Seat::HOST, datagram),
-            Order::Pair(players) => {
+            Command::Message(to, message) => {
+                self.guests.contains(&to).then_some(Action::SendMessage(to, message))
+            }
+            Command::Datagram(datagram) => self.route_datagram(PeerId::HOST, datagram),
+            Command::SetPlayers(players) => {
                 self.players = Some(players);
                 None
             }
-            Order::Dismiss(guest, reason) => self.remove_guest(guest).then_some(Action::Close(guest, reason)),
-            Order::Recode(code) => Some(Action::ChangeInvitation(code)),
+            Command::Disconnect(guest, reason) => {
+                self.remove_guest(guest).then_some(Action::Close(guest, reason))
+            }
+            Command::ChangeCode(code) => Some(Action::ChangeInvitation(code)),
         }
     }
 
     /// Routes a player's datagram to the opponent. Spectators' datagrams and empty heartbeats are dropped.
-    pub fn route_datagram(&self, from: Seat, datagram: Vec<u8>) -> Option<Action> {
+    pub fn route_datagram(&self, from: PeerId, datagram: Vec<u8>) -> Option<Action> {
         let players = self.players?;
         let to = players[1 - players.iter().position(|&player| player == from)?];
         let is_deliverable = self.contains(from) && self.contains(to) && !datagram.is_empty();

@@ -19,12 +19,12 @@ use crate::link::UPDATE_INTERVAL;
 use crate::listener::{self, Listener};
 use crate::registration::register;
 use crate::server_state::{ServerState, SharedServer};
-use crate::transport::{Event, Place};
+use crate::transport::{Event, RoomLocation};
 
 /// How guests reach a new room.
-pub enum Venue {
+pub enum HostMode {
     /// Guests join by address, and the room is advertised on the LAN.
-    At {
+    Direct {
         /// Alternative sets of addresses. The server listens on the first set that is free.
         choices: Vec<Vec<SocketAddr>>,
         /// The host's name in the advert.
@@ -41,7 +41,7 @@ pub enum Venue {
 
 /// Hosts a room until `commands` is closed.
 pub(crate) async fn run(
-    mode: Venue,
+    mode: HostMode,
     code: Code,
     context: RelayContext,
     mut commands: CommandReceiver,
@@ -51,8 +51,10 @@ pub(crate) async fn run(
     let server = Rc::new(RefCell::new(ServerState::new(code, event_sender, received)));
     let stay_open = async {
         match mode {
-            Venue::At { choices, name } => listen(server.clone(), &choices, &name).await,
-            Venue::Internet { relay, addresses } => register(server.clone(), context, relay, addresses).await,
+            HostMode::Direct { choices, name } => listen(server.clone(), &choices, &name).await,
+            HostMode::Internet { relay, addresses } => {
+                register(server.clone(), context, relay, addresses).await
+            }
         }
     };
     let serve_guests = async {
@@ -93,6 +95,6 @@ async fn listen(
     let sockets = endpoint.bound_sockets();
     let _advert = Advert::new(server.borrow().room, name, &sockets);
     let addresses = spawn_blocking(move || reachable_at(&sockets)).await.map_err(Failure::network)?;
-    server.borrow().event_sender.send(Event::Open(Place::At(addresses)));
+    server.borrow().event_sender.send(Event::Open(RoomLocation::Direct(addresses)));
     std::future::pending().await
 }

@@ -12,15 +12,15 @@ use tokio::task::spawn_local;
 use crate::channels::EventSender;
 use crate::code::Code;
 use crate::endpoint;
-use crate::failure::Refusal;
+use crate::failure::CloseReason;
 use crate::identity::{Credentials, KEYS_PER_TICKET, Ticket};
-use crate::invitation::Meeting;
+use crate::invitation::Rendezvous;
 use crate::link::{DatagramSender, Link};
-use crate::protocol::{PATIENCE, Streams};
+use crate::protocol::{PEER_TIMEOUT, Streams};
 use crate::random::random;
 use crate::rate_limiter::RateLimiter;
 use crate::router::{Action, Router};
-use crate::transport::{Event, Order, Place, Route, Seat};
+use crate::transport::{Command, Event, PeerId, RoomLocation, Route};
 
 /// How many tickets may be waiting for their first use.
 const MAX_UNUSED_TICKETS: usize = 32;
@@ -51,8 +51,8 @@ pub(crate) struct ServerState {
     /// Hashed with the public key to make the invitation's locator. It changes whenever the code does.
     pub(crate) salt: u64,
     /// Set once an internet room has opened.
-    pub(crate) meeting: Option<Meeting>,
-    guests: BTreeMap<Seat, Guest>,
+    pub(crate) rendezvous: Option<Rendezvous>,
+    guests: BTreeMap<PeerId, Guest>,
     /// Tickets that have not yet opened a session, oldest first.
     unused_tickets: VecDeque<IssuedTicket>,
     router: Router,
@@ -75,7 +75,7 @@ impl ServerState {
             key: SecretKey::generate(),
             code,
             salt: random(),
-            meeting: None,
+            rendezvous: None,
             guests: BTreeMap::new(),
             unused_tickets: VecDeque::new(),
             router: Router::default(),
@@ -90,7 +90,7 @@ impl ServerState {
     /// Says goodbye to every guest, and closes the endpoints.
     pub(crate) fn close(&mut self) {
         for guest in std::mem::take(&mut self.guests).into_values() {
-            Refusal::Goodbye.close(&guest.link.connection);
+            CloseReason::Goodbye.close(&guest.link.connection);
         }
         for endpoint in self.endpoints.drain(..) {
             spawn_local(endpoint::close(endpoint));
@@ -135,7 +135,7 @@ impl ServerState {
         } else if let Some(issued) = unused.and_then(|index| self.unused_tickets.remove(index)) {
             (self.router.add_guest(), issued)
         } else {
-            return Refusal::Removed.close(&connection);
+            return CloseReason::Removed.close(&connection);
         };
         let link = Link::open(endpoint, connection, streams, peer, &self.event_sender, &self.received);
         self.guests.insert(peer, Guest { link, issued });
@@ -146,7 +146,7 @@ impl ServerState {
         self.guests.values().any(|guest| guest.link.endpoint.bound_sockets() == endpoint.bound_sockets())
     }
 
-    pub(crate) fn handle_command(&mut self, command: Order) {
+    pub(crate) fn handle_command(&mut self, command: Command) {
         if let Some(action) = self.router.route_command(command) {
             self.perform(action);
         }
@@ -156,7 +156,7 @@ impl ServerState {
     fn perform(&mut self, action: Action) -> Option<()> {
         match action {
             Action::SendMessage(to, message) => self.guests.get(&to)?.link.send_message(message),
-            Action::SendDatagram(Seat::HOST, datagram) => self.event_sender.send_datagram(datagram),
+            Action::SendDatagram(PeerId::HOST, datagram) => self.event_sender.send_datagram(datagram),
             Action::SendDatagram(to, datagram) => self.guests.get_mut(&to)?.link.send_datagram(datagram),
             Action::Close(peer, reason) => reason.close(&self.guests.remove(&peer)?.link.connection),
             Action::ChangeInvitation(code) => self.change_invitation(code),
@@ -169,15 +169,15 @@ impl ServerState {
         self.code = code;
         self.salt = random();
         self.unused_tickets.clear();
-        if let Some(meeting) = &mut self.meeting {
-            *meeting = meeting.with_locator(self.key.public(), self.salt);
-            self.event_sender.send(Event::Open(Place::Internet(*meeting)));
+        if let Some(rendezvous) = &mut self.rendezvous {
+            *rendezvous = rendezvous.with_locator(self.key.public(), self.salt);
+            self.event_sender.send(Event::Open(RoomLocation::Internet(*rendezvous)));
         }
     }
 
     /// Forwards a guest's datagram at once, so that traffic between two guests never waits for the host's
     /// frame.
-    pub(crate) fn receive_datagram(&mut self, from: Seat, datagram: Vec<u8>) {
+    pub(crate) fn receive_datagram(&mut self, from: PeerId, datagram: Vec<u8>) {
         if let Some(Guest { link, .. }) = self.guests.get_mut(&from) {
             link.mark_received();
             if link.route == Route::Relayed {
@@ -193,9 +193,9 @@ impl ServerState {
     pub(crate) fn update(&mut self) {
         self.guests.retain(|&peer, Guest { link, .. }| {
             link.update(&self.event_sender);
-            let event = match Refusal::of(&link.connection) {
+            let event = match CloseReason::of(&link.connection) {
                 Some(_) => Event::Left(peer),
-                None if link.received_at.elapsed() > PATIENCE => Event::Lost(peer),
+                None if link.received_at.elapsed() > PEER_TIMEOUT => Event::TimedOut(peer),
                 None => return true,
             };
             self.router.remove_guest(peer);

@@ -8,16 +8,16 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use crate::code::Code;
-use crate::failure::{Failure, Refusal};
-use crate::invitation::Meeting;
+use crate::failure::{CloseReason, Failure};
+use crate::invitation::Rendezvous;
 
 /// How long an exiting process waits for goodbyes to be sent, and for the router to remove a port mapping.
 const EXIT_TIMEOUT: Duration = Duration::from_millis(200);
 
 /// One peer's connections. No method blocks.
-pub trait Line: Send + Sync + 'static {
+pub trait Transport: Send + Sync + 'static {
     /// Queues a command.
-    fn order(&mut self, command: Order);
+    fn send(&mut self, command: Command);
 
     /// Takes the next event, if there is one.
     fn next_event(&mut self) -> Option<Event>;
@@ -30,9 +30,9 @@ pub trait Line: Send + Sync + 'static {
 
 /// Identifies a peer in a room. A guest keeps the same ID after reconnecting.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Seat(pub u32);
+pub struct PeerId(pub u32);
 
-impl Seat {
+impl PeerId {
     /// The host's ID.
     pub const HOST: Self = Self(0);
 }
@@ -53,45 +53,45 @@ pub enum Route {
 
 /// Where guests can find an open room.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Place {
+pub enum RoomLocation {
     /// The host's addresses, starting with the address that the LAN is most likely to reach.
-    At(Vec<SocketAddr>),
+    Direct(Vec<SocketAddr>),
     /// The host's location at a relay.
-    Internet(Meeting),
+    Internet(Rendezvous),
 }
 
 /// A request from the game to its transport. A guest can only send messages and datagrams.
 #[derive(Debug, Clone)]
-pub enum Order {
+pub enum Command {
     /// Sends a message to a peer. It arrives whole and in order, unless the guest has to reconnect first.
-    Say(Seat, Vec<u8>),
+    Message(PeerId, Vec<u8>),
     /// Sends an unreliable datagram to the opponent.
     Datagram(Vec<u8>),
     /// Sets the two peers whose datagrams go to each other. Other peers' datagrams are dropped.
-    Pair([Seat; 2]),
+    SetPlayers([PeerId; 2]),
     /// Disconnects a guest, and revokes the guest's ticket.
-    Dismiss(Seat, Refusal),
+    Disconnect(PeerId, CloseReason),
     /// Sets the code that new guests need. An internet room also moves, and reports [`Event::Open`] again.
-    Recode(Code),
+    ChangeCode(Code),
 }
 
 /// What a transport reports to the game.
 #[derive(Debug, PartialEq)]
 pub enum Event {
     /// The host's room has opened or moved.
-    Open(Place),
+    Open(RoomLocation),
     /// A peer has connected or reconnected. Earlier messages may have been lost.
-    Connected(Seat),
+    Connected(PeerId),
     /// The route to a peer has been chosen or has changed.
-    Route(Seat, Route),
+    Route(PeerId, Route),
     /// A message from a peer.
-    Said(Seat, Vec<u8>),
+    Message(PeerId, Vec<u8>),
     /// A datagram from the opponent.
     Datagram(Vec<u8>),
     /// A guest has left on purpose.
-    Left(Seat),
-    /// A guest has been silent for [`PATIENCE`](crate::PATIENCE).
-    Lost(Seat),
+    Left(PeerId),
+    /// A guest has been silent for [`PEER_TIMEOUT`](crate::PATIENCE).
+    TimedOut(PeerId),
     /// A guest with the right code was refused for having another protocol version.
     OtherVersion,
     /// The transport has stopped.

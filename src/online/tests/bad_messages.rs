@@ -5,10 +5,10 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::super::guard::{Body, Message, SessionFrames, is_acceptable};
-use super::super::net::Event;
 use super::super::wire::{self, HeartbeatStatus, Packet, Payload};
 use super::*;
 use crate::game::{Court, Piece, Shape, Twins};
+use pong_net::Event;
 
 fn input(start_frame: i32, ack_frame: i32, inputs: &[u8]) -> Body {
     Body::Input {
@@ -61,9 +61,10 @@ fn a_guest_refuses_rules_that_cannot_be_played_and_an_overfull_room() {
         network.run_for(0.3);
         let mut room = network.machines[1].room().clone();
         change(&mut room);
-        network
-            .link()
-            .tell(Seat(1), Event::Said(Seat::HOST, wire::encode(&wire::Message::Room(Seat(1), room.into()))));
+        network.link().send_event(
+            PeerId(1),
+            Event::Message(PeerId::HOST, wire::encode(&wire::Message::Room(PeerId(1), room.into()))),
+        );
         network.run_for(0.1);
         network.machines[1].failure()
     };
@@ -108,7 +109,7 @@ proptest! {
         network.run_for(honest_seconds);
         let magic = loop {
             network.step();
-            let magic = network.link().flying.iter().filter(|it| it.to == Seat::HOST).find_map(|it| {
+            let magic = network.link().in_flight.iter().filter(|it| it.to == PeerId::HOST).find_map(|it| {
                 let Event::Datagram(datagram) = &it.event else { return None };
                 let packet = wire::decode::<Packet>(datagram)?;
                 let Payload::Rollback(message) = packet.payload else { return None };
@@ -125,10 +126,10 @@ proptest! {
             let message = postcard::to_stdvec(&Message { magic, body }).unwrap();
             let heartbeat = Payload::Heartbeat(HeartbeatStatus { clock, echo, lead });
             for payload in [Payload::Rollback(&message), Payload::Rollback(&noise), heartbeat] {
-                network.link().throw(Seat::HOST, &wire::encode(&Packet { match_number: 1, payload }));
+                network.link().send_datagram(PeerId::HOST, &wire::encode(&Packet { match_number: 1, payload }));
             }
-            network.link().throw(Seat::HOST, &noise);
-            network.link().tell(Seat::HOST, Event::Said(Seat(1), noise.clone()));
+            network.link().send_datagram(PeerId::HOST, &noise);
+            network.link().send_event(PeerId::HOST, Event::Message(PeerId(1), noise.clone()));
             super::super::fuzz::fuzz(&noise);
             (0..frames).for_each(|_| network.step());
             prop_assert!(Snapshot::take(network.machines[0].world()).is_playable());

@@ -2,10 +2,10 @@
 
 mod bad_messages;
 mod matches;
+mod memory_network;
 mod rooms;
 mod typed_text;
 mod wire_format;
-mod wires;
 
 use std::sync::MutexGuard;
 use std::time::Duration;
@@ -14,12 +14,12 @@ use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use rand::prelude::*;
 
-use super::{Code, Failure, LocalMember, MatchConfig, Name, PlayedMatch, Room, RoomClient, Seat, room};
+use super::{Code, Failure, LocalMember, MatchConfig, Name, PeerId, PlayedMatch, Room, RoomClient, room};
 use crate::game::{Player, Points, Rules, Side, Snapshot};
 use crate::pacing::TickRate;
 use crate::replay::Recordings;
-use wires::Air;
-pub(crate) use wires::Wires;
+pub(crate) use memory_network::MemoryNetwork;
+use memory_network::NetworkState;
 
 fn rules(tick_rate: u16, points: u16) -> Rules {
     Rules { tick_rate: TickRate::clamped(tick_rate), points: Points::clamped(points), ..default() }
@@ -73,16 +73,16 @@ impl Machine {
 
 /// A room of machines. The host is first, and each guest's ID is its index.
 struct Network {
-    wires: Wires,
+    memory: MemoryNetwork,
     machines: Vec<Machine>,
 }
 
 impl Network {
     fn hosting(seed: u64, rules: Rules, local_member: LocalMember) -> Self {
-        let mut network = Self { wires: Wires::new(seed), machines: Vec::new() };
+        let mut network = Self { memory: MemoryNetwork::new(seed), machines: Vec::new() };
         network.link().tick = rules.timestep();
         let config = MatchConfig { rules, seed, side: Side::Left };
-        network.add(RoomClient::host(network.wires.plug(), Code::random(), config, local_member));
+        network.add(RoomClient::host(network.memory.connect(), Code::random(), config, local_member));
         network
     }
 
@@ -93,8 +93,8 @@ impl Network {
     }
 
     /// The state of the simulated network: its clock, delay, loss and packets in flight.
-    fn link(&self) -> MutexGuard<'_, Air> {
-        self.wires.air()
+    fn link(&self) -> MutexGuard<'_, NetworkState> {
+        self.memory.state()
     }
 
     fn add(&mut self, online: RoomClient) {
@@ -107,13 +107,13 @@ impl Network {
     }
 
     fn join(&mut self, local_member: LocalMember) {
-        self.add(RoomClient::join(self.wires.plug(), local_member));
+        self.add(RoomClient::join(self.memory.connect(), local_member));
     }
 
     /// Runs the frame that is due next.
     fn step(&mut self) {
         let machine = self.machines.iter_mut().min_by_key(|machine| machine.due).unwrap();
-        self.wires.air().now = machine.due;
+        self.memory.state().now = machine.due;
         machine.due += machine.frame;
         machine.app.insert_resource(TimeUpdateStrategy::ManualDuration(machine.frame)).update();
     }

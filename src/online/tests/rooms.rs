@@ -1,9 +1,9 @@
 //! Room membership, the order of play, and spectators.
 
-use super::super::net::{Event, Line};
-use super::super::{JoinInfo, MAX_MEMBERS, Net, Route, Venue};
+use super::super::{HostMode, JoinInfo, MAX_MEMBERS, QuicTransport, Route};
 use super::*;
 use crate::game::{Court, Match, Style};
+use pong_net::{Event, Transport};
 
 fn watcher() -> LocalMember {
     LocalMember { watches: true, ..local_member(Player::Human) }
@@ -74,7 +74,7 @@ fn spectators_catch_up_at_any_time_and_a_frozen_or_lost_one_changes_nothing() {
             assert!((1..90).contains(&(tick(0) - tick(2))), "{} and {}", tick(0), tick(2));
             network.machines[3].due += Duration::from_secs(8);
             network.machines[4].due = Duration::MAX;
-            network.link().tell(Seat::HOST, Event::Lost(Seat(4)));
+            network.link().send_event(PeerId::HOST, Event::TimedOut(PeerId(4)));
         }
         let result = network.finish_at(if spectators { &[0, 1, 2, 3] } else { &[0, 1] });
         (
@@ -96,11 +96,11 @@ fn messages_lost_with_a_connection_are_resent_after_reconnecting() {
     network.run_for(3.0);
     network.link().loss = 1.0;
     network.run_for(2.0);
-    network.link().flying.clear();
+    network.link().in_flight.clear();
     network.link().loss = 0.0;
-    for peer_id in (1..4).map(Seat) {
-        network.link().tell(Seat::HOST, Event::Connected(peer_id));
-        network.link().tell(peer_id, Event::Connected(Seat::HOST));
+    for peer_id in (1..4).map(PeerId) {
+        network.link().send_event(PeerId::HOST, Event::Connected(peer_id));
+        network.link().send_event(peer_id, Event::Connected(PeerId::HOST));
     }
     network.finish_at(&[0, 1, 2, 3]);
 }
@@ -112,11 +112,11 @@ fn a_ninth_person_is_turned_away_unless_someone_has_gone_silent() {
     network.run_for(0.5);
     assert_eq!([7, 8].map(|machine| network.machines[machine].failure()), [None, Some(Failure::Full)]);
 
-    network.link().tell(Seat::HOST, Event::Route(Seat(3), Route::Silent));
+    network.link().send_event(PeerId::HOST, Event::Route(PeerId(3), Route::Silent));
     network.join(watcher());
     network.run_for(0.5);
     let room = network.machines[9].room();
-    assert!(room.members.len() == MAX_MEMBERS && room.member(Seat(3)).is_none());
+    assert!(room.members.len() == MAX_MEMBERS && room.member(PeerId(3)).is_none());
 }
 
 #[test]
@@ -126,7 +126,7 @@ fn a_guest_who_goes_silent_before_the_first_tick_is_replaced() {
         network.step();
     }
     network.machines[1].due = Duration::MAX;
-    network.link().tell(Seat::HOST, Event::Route(Seat(1), Route::Silent));
+    network.link().send_event(PeerId::HOST, Event::Route(PeerId(1), Route::Silent));
     network.join(local_member(Player::External));
     assert_eq!(network.finish_at(&[0, 2]).game.seed, 1);
 }
@@ -141,7 +141,7 @@ fn someone_who_is_removed_is_told_so_and_the_code_changes() {
         _ => panic!("the room is not open"),
     };
     let before = code(&mut network);
-    network.machines[0].online_mut().remove(Seat(1));
+    network.machines[0].online_mut().remove(PeerId(1));
     network.run_for(0.5);
     assert_eq!(
         (network.machines[1].failure(), network.tally()),
@@ -153,9 +153,9 @@ fn someone_who_is_removed_is_told_so_and_the_code_changes() {
 #[test]
 fn a_removal_also_ends_a_connection_that_has_kept_itself_off_the_list() {
     let mut network = Network::pair(1, rules(30, 11), [Player::Easy; 2]);
-    let mut hidden = network.wires.plug();
+    let mut hidden = network.memory.connect();
     network.run_for(0.5);
-    network.machines[0].online_mut().remove(Seat(1));
+    network.machines[0].online_mut().remove(PeerId(1));
     network.run_for(0.5);
     assert_eq!(std::iter::from_fn(|| hidden.next_event()).last(), Some(Event::Failed(Failure::Removed)));
 }
@@ -163,11 +163,11 @@ fn a_removal_also_ends_a_connection_that_has_kept_itself_off_the_list() {
 #[test]
 fn leaving_a_room_does_not_wait_for_its_network_thread() {
     let code = Code::random();
-    let venue = Venue::At { choices: vec![vec![([127, 0, 0, 1], 0).into()]], name: String::new() };
-    let net = Net::host(venue, code);
+    let host_mode = HostMode::Direct { choices: vec![vec![([127, 0, 0, 1], 0).into()]], name: String::new() };
+    let net = QuicTransport::host(host_mode, code);
     let thread = std::sync::Arc::downgrade(net.thread().unwrap());
     let config = MatchConfig { rules: default(), seed: 1, side: Side::Left };
-    let mut network = Network { wires: Wires::new(1), machines: Vec::new() };
+    let mut network = Network { memory: MemoryNetwork::new(1), machines: Vec::new() };
     network.add(RoomClient::host(net, code, config, watcher()));
     network.step();
 
@@ -218,7 +218,7 @@ fn one_players_report_cannot_win_a_match() {
         [(won, None), (room::MatchEnd::GaveUp(Side::Left), Some(room::MatchEnd::GaveUp(Side::Right)))]
     {
         let lie = encode(&Message::MemberState(MemberState { reported_end: Some((1, claim)), ..default() }));
-        network.link().tell(Seat::HOST, Event::Said(Seat(1), lie));
+        network.link().send_event(PeerId::HOST, Event::Message(PeerId(1), lie));
         network.run_for(0.5);
         assert_eq!(network.machines[0].match_end(), expected);
     }

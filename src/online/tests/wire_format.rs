@@ -12,7 +12,7 @@ use crate::online::room::{FinalState, MatchEnd, MatchEndKind, Member, MemberStat
 use crate::online::wire::{
     self, HeartbeatStatus, LogCursor, Message, MessageKind, Packet, Payload, PayloadKind, TickBatch,
 };
-use crate::online::{Name, Route, Seat};
+use crate::online::{Name, PeerId, Route};
 
 /// Rules are sent with their tuning. The examples take theirs from stored snapshots, which retuning the game
 /// does not change.
@@ -38,7 +38,7 @@ fn example_member(route: Route) -> Member {
         Route::Relayed => (1, "Bob"),
         Route::Silent => (300, "Cleo"),
     };
-    Member { peer_id: Seat(id), name: Name::new(name), wins: 301, ready: true, watches: false, route }
+    Member { peer_id: PeerId(id), name: Name::new(name), wins: 301, ready: true, watches: false, route }
 }
 
 fn example_room() -> Room {
@@ -46,7 +46,7 @@ fn example_room() -> Room {
         number: 302,
         rules: stored_rules(SNAPSHOTS[2]),
         seed: 0x0123_4567_89ab_cdef,
-        players: [Seat(1), Seat(300)],
+        players: [PeerId(1), PeerId(300)],
         names: ["Bob", "Cleo"].map(Name::new),
         end: Some(example_match_end(MatchEndKind::Won)),
     };
@@ -72,7 +72,7 @@ fn example_match_end(kind: MatchEndKind) -> MatchEnd {
 
 fn example_message(kind: MessageKind) -> Message {
     match kind {
-        MessageKind::Room => Message::Room(Seat(300), example_room().into()),
+        MessageKind::Room => Message::Room(PeerId(300), example_room().into()),
         MessageKind::MemberState => Message::MemberState(MemberState {
             name: Name::new("Bob"),
             watches: false,

@@ -4,7 +4,9 @@ use bevy::prelude::*;
 
 use super::form::{Field, Form, list_field, paste_into};
 use super::lobby::{ListenAt, entrant, wait_for_others};
-use crate::online::{Code, Host, Invitation, Name, Nearby, Net, RoomClient, split_host_port};
+use crate::online::{
+    Code, Invitation, JoinTarget, LanBrowser, Name, QuicTransport, RoomClient, join_target, split_host_port,
+};
 use crate::screens::{AddScreen, Screen, show};
 use crate::settings::Settings;
 use crate::ui::{Layout, Menu, Notice, capitalised};
@@ -23,10 +25,10 @@ const MAX_GAMES: usize = 5;
 
 /// The search for games on the LAN, which runs while the Join page is open.
 #[derive(Resource)]
-struct LanSearch(Nearby);
+struct LanSearch(LanBrowser);
 
 fn search_the_lan(mut commands: Commands) {
-    commands.insert_resource(LanSearch(Nearby::new()));
+    commands.insert_resource(LanSearch(LanBrowser::start()));
 }
 
 fn join(
@@ -39,7 +41,7 @@ fn join(
     menu.open(Layout::Column, "join");
     let [submitted_address, submitted_code] = [Field::Address, Field::Code]
         .map(|field| list_field(field, &mut menu, &mut form, &mut settings, &mut commands));
-    let is_invitation = Invitation::is_meant(form.text(Field::Address));
+    let is_invitation = Invitation::appears_in(form.text(Field::Address));
     let connects = menu.button("Connect", "") || submitted_code || submitted_address && is_invitation;
     if menu.button("Paste", "An invitation, an address or a code.") || menu.press.is_command('v') {
         commands.queue(paste_into(if menu.page.focus == CODE_ROW { Field::Code } else { Field::Address }));
@@ -77,7 +79,7 @@ fn join(
 
     match connects.then(|| connection_target(&form, &mut settings)) {
         Some(Ok((host, code))) => {
-            let online = RoomClient::join(Net::join(host, code), entrant(&settings));
+            let online = RoomClient::join(QuicTransport::join(host, code), entrant(&settings));
             commands.queue(|world: &mut World| wait_for_others(world, online, default()));
         }
         Some(Err(problem)) => _ = commands.write_message(Notice::about("join", capitalised(&problem))),
@@ -87,17 +89,18 @@ fn join(
 
 /// Parses the form into the host to connect to and the room's code. An address is saved in the settings. An
 /// invitation is not, because it expires with its room.
-fn connection_target(form: &Form, settings: &mut Settings) -> Result<(Host, Code), String> {
+fn connection_target(form: &Form, settings: &mut Settings) -> Result<(JoinTarget, Code), String> {
     let (address, code) = (form.text(Field::Address), form.text(Field::Code));
     match Invitation::find(address) {
-        Some(Ok(Invitation { meeting, code })) => {
-            Ok((Host::Internet(meeting, form.pasted_relay().unwrap_or(&settings.relay).clone()), code))
-        }
+        Some(Ok(Invitation { rendezvous, code })) => Ok((
+            JoinTarget::Internet(rendezvous, form.pasted_relay().unwrap_or(&settings.relay).clone()),
+            code,
+        )),
         Some(Err(problem)) if code.is_empty() => Err(problem.into()),
         _ => {
             let code = split_host_port(address).and_then(|_| Ok(code.parse()?))?;
             address.clone_into(&mut settings.last_address);
-            Ok((Host::at(address.into()), code))
+            Ok((join_target(address.into()), code))
         }
     }
 }

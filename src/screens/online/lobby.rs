@@ -7,7 +7,8 @@ use bevy::prelude::*;
 use super::form::{Field, Form, list_field, paste_into};
 use crate::game::Player;
 use crate::online::{
-    Code, JoinInfo, LocalMember, MatchConfig, Name, Net, Relay, RoomClient, Venue, listen_addresses,
+    Code, HostMode, JoinInfo, LocalMember, MatchConfig, Name, QuicTransport, Relay, RoomClient,
+    listen_addresses,
 };
 use crate::platform::clipboard::copy;
 use crate::screens::{AddScreen, Screen, SeedSource, quit_to, show};
@@ -48,24 +49,24 @@ pub(crate) fn entrant(settings: &Settings) -> LocalMember {
 }
 
 /// A command that opens a room with the rules from the settings.
-fn host(venue: Venue) -> impl FnOnce(&mut World) {
+fn host(host_mode: HostMode) -> impl FnOnce(&mut World) {
     move |world| {
         let (seed, code, settings) = (SeedSource::next(world), Code::random(), world.resource::<Settings>());
         let (config, relay) =
             (MatchConfig { rules: settings.rules(), seed, side: settings.side }, settings.relay.clone());
         wait_for_others(
             world,
-            RoomClient::host(Net::host(venue, code), code, config, entrant(settings)),
+            RoomClient::host(QuicTransport::host(host_mode, code), code, config, entrant(settings)),
             relay,
         );
     }
 }
 
 /// Where to host a LAN room: on the default port, or on any free port if that is taken.
-fn lan_venue(at: Option<&ListenAt>, settings: &Settings) -> Venue {
+fn lan_host_mode(at: Option<&ListenAt>, settings: &Settings) -> HostMode {
     let usual = at.map_or_else(|| listen_addresses(None).unwrap_or_default().concat(), |at| vec![at.0]);
     let any = usual.iter().map(|socket| SocketAddr::new(socket.ip(), 0)).collect();
-    Venue::At { choices: vec![usual, any], name: entrant(settings).name.unique_among(&[]).to_string() }
+    HostMode::Direct { choices: vec![usual, any], name: entrant(settings).name.unique_among(&[]).to_string() }
 }
 
 fn online(
@@ -78,7 +79,7 @@ fn online(
     menu.open(Layout::Column, "online");
     if menu.link("Host over the internet", "Open a room, and get one invitation for friends anywhere.") {
         match form.text(Field::Relay).parse() {
-            Ok(relay) => commands.queue(host(Venue::Internet { relay, addresses: Vec::new() })),
+            Ok(relay) => commands.queue(host(HostMode::Internet { relay, addresses: Vec::new() })),
             Err(problem) => _ = commands.write_message(Notice::about("relay", capitalised(problem))),
         }
     }
@@ -86,7 +87,7 @@ fn online(
         "Host on this network",
         "Open a room for this LAN, a VPN or a forwarded port. It needs no relay.",
     ) {
-        commands.queue(host(lan_venue(at.as_deref(), &settings)));
+        commands.queue(host(lan_host_mode(at.as_deref(), &settings)));
     }
     if menu.link("Join", "Paste an invitation, or choose a game on this network.") {
         commands.queue(show(Screen::Join));

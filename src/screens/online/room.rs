@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use crate::content::Catalogue;
 use crate::game::{MatchBegan, MatchMode, Rules, Scoreboard};
-use crate::online::{MAX_MEMBERS, Member, Room, RoomClient, RoomMatch, Route, Seat};
+use crate::online::{MAX_MEMBERS, Member, PeerId, Room, RoomClient, RoomMatch, Route};
 use crate::screens::menus::options::list_fields_of;
 use crate::screens::{AddScreen, Screen, quit_to, show};
 use crate::settings::{Settings, Table, Value};
@@ -51,7 +51,7 @@ fn room(
     ) {
         online.set_watching(!watches);
     }
-    if online.peer_id() == Seat::HOST {
+    if online.peer_id() == PeerId::HOST {
         let has_guests = online.room().is_some_and(|room| room.members.len() > 1);
         for (label, help, screen, is_enabled) in [
             ("Rules", "Change the rules and the court for the next match.", Screen::RoomRules, true),
@@ -77,7 +77,7 @@ fn room(
 
 /// The help text of a button that leaves the room.
 pub(crate) fn leave_help(online: &RoomClient) -> &'static str {
-    if online.peer_id() == Seat::HOST { "Close the room, for everyone." } else { "Leave the room." }
+    if online.peer_id() == PeerId::HOST { "Close the room, for everyone." } else { "Leave the room." }
 }
 
 /// Adds the score or the rules, the table of members, and the status and connection lines to the page.
@@ -108,7 +108,7 @@ fn describe_room(menu: &mut Menu, online: &RoomClient, score: &Scoreboard, theme
     }
     for route in [Route::Direct, Route::Relayed] {
         let guests =
-            room.members.iter().filter(|member| member.peer_id != Seat::HOST && member.route == route);
+            room.members.iter().filter(|member| member.peer_id != PeerId::HOST && member.route == route);
         match &Vec::from_iter(guests.map(|guest| guest.name.to_string()))[..] {
             [] => {}
             [name] => menu.line(format!("{name} is {route}.")),
@@ -192,7 +192,7 @@ fn remove_guest(
     // The list is fixed when the page opens, so that a guest leaving cannot move another under the focus.
     if screen.is_changed() {
         let members = online.room().into_iter().flat_map(|room| room.members.clone());
-        *listed = members.filter(|member| member.peer_id != Seat::HOST).collect();
+        *listed = members.filter(|member| member.peer_id != PeerId::HOST).collect();
     }
     menu.open(Layout::Column, "remove");
     menu.line("The invitation changes too, so that they cannot come straight back.");

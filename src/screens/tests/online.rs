@@ -5,7 +5,7 @@ use std::net::{SocketAddr, UdpSocket};
 use super::super::wait_for_others;
 use super::*;
 use crate::game::{MatchMode, Style};
-use crate::online::tests::Wires;
+use crate::online::tests::MemoryNetwork;
 use crate::online::{Code, LocalMember, MatchConfig, Name, RoomClient};
 use crate::screens::online::form::{Field, Form};
 use crate::view::PlaySound;
@@ -41,15 +41,15 @@ fn labels(rig: &Rig) -> Vec<String> {
 /// One game for each name, all in the same room on an in-memory network. The first is the host. Matches are
 /// to one point, with the modern rules.
 fn in_one_room<const N: usize>(names: [&str; N]) -> [Rig; N] {
-    let wires = Wires::new(1);
+    let memory = MemoryNetwork::new(1);
     let mut rigs = names.map(|name| {
         let (mut rig, entrant) =
             (Rig::new(), LocalMember { name: Name::new(name), player: Player::Human, watches: false });
         (rig.settings().points, rig.settings().style) = (Points::clamped(1), Style::Modern);
         let config = MatchConfig { rules: rig.settings().rules(), seed: 2, side: Side::Left };
         let online = match name == names[0] {
-            true => RoomClient::host(wires.plug(), Code::random(), config, entrant),
-            false => RoomClient::join(wires.plug(), entrant),
+            true => RoomClient::host(memory.connect(), Code::random(), config, entrant),
+            false => RoomClient::join(memory.connect(), entrant),
         };
         wait_for_others(rig.world_mut(), online, default());
         rig

@@ -7,7 +7,7 @@ use super::*;
 fn invitations() -> impl Iterator<Item = Invitation> {
     let host = SecretKey::from_bytes(&[1; 32]).public();
     let code = "K7M2PX".parse().unwrap();
-    (0..100).map(move |salt| Invitation { meeting: Meeting::new(host, salt), code })
+    (0..100).map(move |salt| Invitation { rendezvous: Rendezvous::new(host, salt), code })
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn loopback() -> SocketAddr {
 
 /// Waits for the first event that `pick` maps to a value. The time limit only turns a hang into a failure.
 #[track_caller]
-fn wait<T>(net: &mut Net, mut pick: impl FnMut(Event) -> Option<T>) -> T {
+fn wait<T>(net: &mut QuicTransport, mut pick: impl FnMut(Event) -> Option<T>) -> T {
     for _ in 0..60_000 {
         match net.next_event().map(&mut pick) {
             Some(Some(picked)) => return picked,
@@ -45,7 +45,7 @@ fn wait<T>(net: &mut Net, mut pick: impl FnMut(Event) -> Option<T>) -> T {
 
 /// Waits until a peer connects or the transport fails.
 #[track_caller]
-fn outcome(net: &mut Net) -> Result<Seat, Failure> {
+fn outcome(net: &mut QuicTransport) -> Result<PeerId, Failure> {
     wait(net, |event| match event {
         Event::Connected(peer) => Some(Ok(peer)),
         Event::Failed(failure) => Some(Err(failure)),
@@ -53,14 +53,19 @@ fn outcome(net: &mut Net) -> Result<Seat, Failure> {
     })
 }
 
-fn host() -> (Net, SocketAddr) {
-    let mut net = Net::host(Venue::At { choices: vec![vec![loopback()]], name: String::new() }, code());
-    let Event::Open(Place::At(sockets)) = wait(&mut net, Some) else { panic!("the room did not open") };
+fn host() -> (QuicTransport, SocketAddr) {
+    let mut net = QuicTransport::host(
+        HostMode::Direct { choices: vec![vec![loopback()]], name: String::new() },
+        code(),
+    );
+    let Event::Open(RoomLocation::Direct(sockets)) = wait(&mut net, Some) else {
+        panic!("the room did not open")
+    };
     (net, sockets[0])
 }
 
-fn join(address: SocketAddr, code: Code) -> Net {
-    Net::join(Host::At(Arc::new(move || Ok(vec![address]))), code)
+fn join(address: SocketAddr, code: Code) -> QuicTransport {
+    QuicTransport::join(JoinTarget::Direct(Arc::new(move || Ok(vec![address]))), code)
 }
 
 fn block_on<T>(work: impl Future<Output = T>) -> T {
@@ -68,22 +73,26 @@ fn block_on<T>(work: impl Future<Output = T>) -> T {
     LocalSet::new().block_on(&runtime, work)
 }
 
-fn internet_mode(relay: &Relay) -> Venue {
-    Venue::Internet { relay: relay.clone(), addresses: vec![loopback()] }
+fn internet_mode(relay: &Relay) -> HostMode {
+    HostMode::Internet { relay: relay.clone(), addresses: vec![loopback()] }
 }
 
 /// Waits until an internet room has opened or moved.
 #[track_caller]
-fn wait_until_open(host: &mut Net) -> Meeting {
+fn wait_until_open(host: &mut QuicTransport) -> Rendezvous {
     wait(host, |event| match event {
-        Event::Open(Place::Internet(meeting)) => Some(meeting),
+        Event::Open(RoomLocation::Internet(rendezvous)) => Some(rendezvous),
         Event::Failed(failure) => panic!("{failure}"),
         _ => None,
     })
 }
 
-fn join_at(mock: &MockRelay, meeting: Meeting, code: Code) -> Net {
-    Net::join_with(Host::Internet(meeting, mock.relay.clone()), code, mock_relay::relay_context())
+fn join_at(mock: &MockRelay, rendezvous: Rendezvous, code: Code) -> QuicTransport {
+    QuicTransport::join_with(
+        JoinTarget::Internet(rendezvous, mock.relay.clone()),
+        code,
+        mock_relay::relay_context(),
+    )
 }
 
 async fn connect(address: SocketAddr) -> (Endpoint, Connection) {
@@ -91,7 +100,7 @@ async fn connect(address: SocketAddr) -> (Endpoint, Connection) {
 }
 
 /// Makes a guest connect to a fake host, which anyone can run. Returns the guest and the fake host's side.
-async fn fake_host() -> (Net, Endpoint, Connection) {
+async fn fake_host() -> (QuicTransport, Endpoint, Connection) {
     let endpoint = endpoint::listening(&[loopback()]).await.unwrap();
     let guest = join(endpoint.bound_sockets()[0], code());
     let connection = endpoint.accept().await.unwrap().await.unwrap();
@@ -105,16 +114,18 @@ fn only_the_code_admits_and_only_the_two_players_datagrams_pass() {
     let [(mut first, one), (mut second, two), (mut third, three)] =
         ["k7m-2qx", "K7MZ9X", "K7M2QX"].map(|code| {
             let mut guest = join(address, code.parse().unwrap());
-            assert_eq!(outcome(&mut guest), Ok(Seat::HOST));
+            assert_eq!(outcome(&mut guest), Ok(PeerId::HOST));
             (guest, outcome(&mut host).unwrap())
         });
-    host.order(Order::Pair([one, two]));
-    host.order(Order::Say(three, vec![3; MOST_BYTES]));
-    wait(&mut third, |event| (event == Event::Said(Seat::HOST, vec![3; MOST_BYTES])).then_some(()));
-    third.order(Order::Datagram(vec![3]));
-    third.order(Order::Say(Seat::HOST, vec![3]));
-    wait(&mut host, |event| (event == Event::Said(three, vec![3])).then_some(()));
-    first.order(Order::Datagram(vec![1]));
+    host.send(Command::SetPlayers([one, two]));
+    host.send(Command::Message(three, vec![3; MAX_MESSAGE_BYTES]));
+    wait(&mut third, |event| {
+        (event == Event::Message(PeerId::HOST, vec![3; MAX_MESSAGE_BYTES])).then_some(())
+    });
+    third.send(Command::Datagram(vec![3]));
+    third.send(Command::Message(PeerId::HOST, vec![3]));
+    wait(&mut host, |event| (event == Event::Message(three, vec![3])).then_some(()));
+    first.send(Command::Datagram(vec![1]));
     assert_eq!(
         wait(&mut second, |event| matches!(event, Event::Datagram(_)).then_some(event)),
         Event::Datagram(vec![1])
@@ -135,8 +146,8 @@ fn a_man_in_the_middle_who_forwards_every_byte_is_rejected() {
             (inward.accept_bi().await.unwrap(), onward.open_bi().await.unwrap());
         let (mut guest, mut host) =
             (tokio::io::join(from_guest, to_guest), tokio::io::join(from_host, to_host));
-        _ = tokio::time::timeout(PATIENCE, tokio::io::copy_bidirectional(&mut guest, &mut host)).await;
-        assert_eq!(Refusal::of(&onward), Some(Refusal::WrongCode));
+        _ = tokio::time::timeout(PEER_TIMEOUT, tokio::io::copy_bidirectional(&mut guest, &mut host)).await;
+        assert_eq!(CloseReason::of(&onward), Some(CloseReason::WrongCode));
     });
     assert_eq!(host.next_event(), None);
 }
@@ -151,16 +162,16 @@ fn guesses_are_limited_and_lock_nobody_out_for_long() {
             assert!(
                 handshake::initiate(&connection, "AAAAAA".parse().unwrap(), PROTOCOL_VERSION).await.is_none()
             );
-            match Refusal::of(&connection) {
-                Some(Refusal::TooManyGuesses) => break,
-                reason => assert_eq!(reason, Some(Refusal::WrongCode)),
+            match CloseReason::of(&connection) {
+                Some(CloseReason::TooManyGuesses) => break,
+                reason => assert_eq!(reason, Some(CloseReason::WrongCode)),
             }
             count += 1;
         }
         count
     });
     assert!((10..1000).contains(&wrong), "{wrong}");
-    assert_eq!(outcome(&mut join(address, code())), Ok(Seat::HOST));
+    assert_eq!(outcome(&mut join(address, code())), Ok(PeerId::HOST));
 }
 
 #[test]
@@ -198,13 +209,13 @@ fn after_a_removal_the_old_code_is_rejected_but_a_reconnecting_guest_keeps_their
         outcome(&mut guest).unwrap();
         (guest, outcome(&mut host).unwrap())
     });
-    host.order(Order::Recode("AAAAAA".parse().unwrap()));
-    host.order(Order::Dismiss(other, Refusal::Removed));
+    host.send(Command::ChangeCode("AAAAAA".parse().unwrap()));
+    host.send(Command::Disconnect(other, CloseReason::Removed));
     assert_eq!(outcome(&mut removed), Err(Failure::Removed));
     assert_eq!(outcome(&mut join(address, code())), Err(Failure::WrongCode));
 
     // An oversized message is never read, and closes its connection.
-    kept.order(Order::Say(Seat::HOST, vec![0; MOST_BYTES + 1]));
+    kept.send(Command::Message(PeerId::HOST, vec![0; MAX_MESSAGE_BYTES + 1]));
     assert_eq!(
         wait(&mut host, |event| (!matches!(event, Event::Route(..))).then_some(event)),
         Event::Connected(peer)
@@ -243,8 +254,8 @@ fn an_invitation_leads_only_to_a_relay_that_the_player_has_chosen() {
     let (own, public): (Relay, _) = ("127.0.0.1:1".parse().unwrap(), Relay::default());
     for (hosts, other) in [(&own, &public), (&public, &own)] {
         for url in hosts.urls() {
-            let meeting = Meeting::new(iroh::SecretKey::generate().public(), 0).with_relay(&url, hosts);
-            assert!(meeting.relay_url(hosts) == Ok(url) && meeting.relay_url(other).is_err());
+            let rendezvous = Rendezvous::new(iroh::SecretKey::generate().public(), 0).with_relay(&url, hosts);
+            assert!(rendezvous.relay_url(hosts) == Ok(url) && rendezvous.relay_url(other).is_err());
         }
     }
 }

@@ -33,9 +33,9 @@ fn wire_samples() -> Vec<String> {
     let ticket = Ticket([2; 32]);
     add("credentials", &Credentials { host, salt, ticket }.encode());
     add("guest relay key", &ticket.relay_key(17).to_bytes());
-    add("invitation key", &Meeting::new(host, salt).invitation_key().to_bytes());
+    add("invitation key", &Rendezvous::new(host, salt).invitation_key().to_bytes());
     add("message", &encode_message(b"abc"));
-    for reason in Refusal::iter() {
+    for reason in CloseReason::iter() {
         add(&format!("close code {reason:?}"), &[reason as u8]);
     }
     lines

@@ -15,9 +15,9 @@ use super::*;
 /// Checks that a host and a guest both fail with a message that contains `expected` and names the relay.
 #[track_caller]
 fn assert_both_fail_with(relay: &Relay, context: RelayContext, expected: &str) {
-    let meeting = Meeting::new(SecretKey::generate().public(), 0);
-    let host = Net::host_with(internet_mode(relay), code(), context.clone());
-    let guest = Net::join_with(Host::Internet(meeting, relay.clone()), code(), context);
+    let rendezvous = Rendezvous::new(SecretKey::generate().public(), 0);
+    let host = QuicTransport::host_with(internet_mode(relay), code(), context.clone());
+    let guest = QuicTransport::join_with(JoinTarget::Internet(rendezvous, relay.clone()), code(), context);
     for mut end in [host, guest] {
         let message = outcome(&mut end).unwrap_err().to_string();
         assert!(message.contains(expected) && message.contains(&relay.to_string()), "{message}");
@@ -81,7 +81,7 @@ fn an_endpoint_resolves_names_through_the_system() {
         let url = mock.relay.to_string().replace("relay.test", "127.0.0.1").parse().unwrap();
         let endpoint =
             RelayContext::system().bind_room(SecretKey::generate(), &url, &[loopback()]).await.unwrap();
-        let found = endpoint.dns_resolver().unwrap().lookup_ipv4("127.1", PATIENCE).await.unwrap();
+        let found = endpoint.dns_resolver().unwrap().lookup_ipv4("127.1", PEER_TIMEOUT).await.unwrap();
         assert_eq!(Vec::from_iter(found), [loopback().ip()]);
     });
 }
@@ -134,7 +134,7 @@ fn a_certificate_check_of_ten_seconds_neither_blocks_the_network_thread_nor_fail
     let trust = CaTlsConfig::custom_server_cert_verifier(Arc::new(move |_| Ok(verifier.clone())));
     let context = RelayContext::new(mock_relay::lookup, trust);
     let mode = internet_mode(&mock.relay);
-    let mut host = Net::start(move |commands, event_sender| {
+    let mut host = QuicTransport::start(move |commands, event_sender| {
         // The network thread itself ends the check, which it could not do if the check blocked it.
         let end_check = async move {
             tokio::time::sleep(Duration::from_secs(10)).await;
@@ -142,6 +142,6 @@ fn a_certificate_check_of_ten_seconds_neither_blocks_the_network_thread_nor_fail
         };
         async { tokio::join!(end_check, server::run(mode, code(), context, commands, event_sender)).1 }
     });
-    let meeting = wait_until_open(&mut host);
-    assert_eq!(outcome(&mut join_at(&mock, meeting, code())), Ok(Seat::HOST));
+    let rendezvous = wait_until_open(&mut host);
+    assert_eq!(outcome(&mut join_at(&mock, rendezvous, code())), Ok(PeerId::HOST));
 }

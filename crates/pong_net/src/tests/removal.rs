@@ -23,8 +23,10 @@ fn new_code() -> Code {
 }
 
 /// Runs `work` on its own network thread, as a player with a modified game who keeps every secret received.
-fn modified_client<F: Future<Output = ()>>(work: impl FnOnce(EventSender) -> F + Send + 'static) -> Net {
-    Net::start(|mut commands, event_sender| async move {
+fn modified_client<F: Future<Output = ()>>(
+    work: impl FnOnce(EventSender) -> F + Send + 'static,
+) -> QuicTransport {
+    QuicTransport::start(|mut commands, event_sender| async move {
         work(event_sender).await;
         commands.recv().await;
         Ok(())
@@ -66,7 +68,7 @@ async fn pose_as_host(endpoint: Endpoint, counts: Arc<FakeHostCounts>) {
                 accepted.streams.0.write_all(&credentials.encode()).await.ok()?;
                 connection.closed().await;
             } else if call.is_multiple_of(2) {
-                Refusal::Removed.close(&connection);
+                CloseReason::Removed.close(&connection);
             } else {
                 identity::prove_host(&connection, &key).await?;
                 counts.answers.fetch_add(1, Ordering::SeqCst);
@@ -77,8 +79,8 @@ async fn pose_as_host(endpoint: Endpoint, counts: Arc<FakeHostCounts>) {
 }
 
 /// Takes the host's place at the relay, with the one private key that an invitation gives.
-async fn take_over(meeting: Meeting, relay: &Relay, counts: Arc<FakeHostCounts>) {
-    let endpoint = mock_relay::relay_context().bind_invitation(meeting, &relay.urls()[0]).await.unwrap();
+async fn take_over(rendezvous: Rendezvous, relay: &Relay, counts: Arc<FakeHostCounts>) {
+    let endpoint = mock_relay::relay_context().bind_invitation(rendezvous, &relay.urls()[0]).await.unwrap();
     endpoint.set_alpns(vec![JOIN_ALPN.into(), SESSION_ALPN.into()]);
     endpoint.online().await;
     spawn_local(pose_as_host(endpoint, counts));
@@ -101,21 +103,22 @@ async fn flood(host: EndpointAddr, relay: Relay) {
 }
 
 /// Breaks the guest's connection by sending an oversized message.
-fn break_connection(guest: &mut Net) {
-    guest.order(Order::Say(Seat::HOST, vec![0; MOST_BYTES + 1]));
+fn break_connection(guest: &mut QuicTransport) {
+    guest.send(Command::Message(PeerId::HOST, vec![0; MAX_MESSAGE_BYTES + 1]));
 }
 
 #[track_caller]
-fn assert_host_is_heard(host: &mut Net, guest: &mut Net, peer: Seat) {
-    host.order(Order::Say(peer, vec![7]));
-    let received = wait(guest, |event| matches!(event, Event::Said(..) | Event::Failed(_)).then_some(event));
-    assert_eq!(received, Event::Said(Seat::HOST, vec![7]));
+fn assert_host_is_heard(host: &mut QuicTransport, guest: &mut QuicTransport, peer: PeerId) {
+    host.send(Command::Message(peer, vec![7]));
+    let received =
+        wait(guest, |event| matches!(event, Event::Message(..) | Event::Failed(_)).then_some(event));
+    assert_eq!(received, Event::Message(PeerId::HOST, vec![7]));
 }
 
 #[test]
 fn a_removed_player_with_the_old_invitation_cannot_rejoin_or_block_others() {
     let mock = MockRelay::start(Behaviour::Forward);
-    let mut host = Net::host_with(internet_mode(&mock.relay), code(), mock_relay::relay_context());
+    let mut host = QuicTransport::host_with(internet_mode(&mock.relay), code(), mock_relay::relay_context());
     let old = wait_until_open(&mut host);
     let mut guest = join_at(&mock, old, code());
     let peer = outcome(&mut host).unwrap();
@@ -125,7 +128,8 @@ fn a_removed_player_with_the_old_invitation_cannot_rejoin_or_block_others() {
         let relay = mock.relay.clone();
         let counts = counts.clone();
         move |event_sender| async move {
-            let dialer = Dialer::new(Host::Internet(old, relay.clone()), mock_relay::relay_context()).await;
+            let dialer =
+                Dialer::new(JoinTarget::Internet(old, relay.clone()), mock_relay::relay_context()).await;
             let dialer = Rc::new(dialer.unwrap());
             let (used, unused) = tokio::join!(ticket_from(&dialer), ticket_from(&dialer));
             assert_ne!(used.credentials.host, old.invitation_key().public());
@@ -135,17 +139,17 @@ fn a_removed_player_with_the_old_invitation_cannot_rejoin_or_block_others() {
             for membership in [&used, &unused] {
                 let (_endpoint, connection, _streams) = present_ticket(&dialer, membership).await;
                 connection.closed().await;
-                assert_eq!(Refusal::of(&connection), Some(Refusal::Removed));
+                assert_eq!(CloseReason::of(&connection), Some(CloseReason::Removed));
             }
             take_over(old, &relay, counts).await;
             let real_host = EndpointAddr::new(used.credentials.host).with_relay_url(relay.urls()[0].clone());
             spawn_local(flood(real_host, relay));
-            event_sender.send(Event::Connected(Seat::HOST));
+            event_sender.send(Event::Connected(PeerId::HOST));
         }
     });
     let removed_peer = outcome(&mut host).unwrap();
-    host.order(Order::Recode(new_code()));
-    host.order(Order::Dismiss(removed_peer, Refusal::Removed));
+    host.send(Command::ChangeCode(new_code()));
+    host.send(Command::Disconnect(removed_peer, CloseReason::Removed));
     let new = wait_until_open(&mut host);
     assert_ne!(new.invitation_key().public(), old.invitation_key().public());
     outcome(&mut removed).unwrap();
@@ -155,9 +159,9 @@ fn a_removed_player_with_the_old_invitation_cannot_rejoin_or_block_others() {
     assert_host_is_heard(&mut host, &mut guest, peer);
 
     let mut newcomer = join_at(&mock, new, new_code());
-    assert_eq!(outcome(&mut newcomer), Ok(Seat::HOST));
+    assert_eq!(outcome(&mut newcomer), Ok(PeerId::HOST));
     let new_peer = outcome(&mut host).unwrap();
-    assert_eq!(new_peer, Seat(removed_peer.0 + 1), "nobody else has joined");
+    assert_eq!(new_peer, PeerId(removed_peer.0 + 1), "nobody else has joined");
     assert_host_is_heard(&mut host, &mut newcomer, new_peer);
     assert_eq!(counts.connections.load(Ordering::SeqCst), 0, "nobody has connected to the removed player");
 }
@@ -165,20 +169,21 @@ fn a_removed_player_with_the_old_invitation_cannot_rejoin_or_block_others() {
 #[test]
 fn whoever_has_an_invitation_cannot_pose_as_its_host() {
     let mock = MockRelay::start(Behaviour::Forward);
-    let meeting = Meeting::new(SecretKey::generate().public(), 0);
+    let rendezvous = Rendezvous::new(SecretKey::generate().public(), 0);
     let counts = Arc::new(FakeHostCounts::default());
     let mut impostor = modified_client({
         let relay = mock.relay.clone();
         let counts = counts.clone();
         move |event_sender| async move {
-            take_over(meeting, &relay, counts).await;
-            event_sender.send(Event::Connected(Seat::HOST));
+            take_over(rendezvous, &relay, counts).await;
+            event_sender.send(Event::Connected(PeerId::HOST));
         }
     });
     outcome(&mut impostor).unwrap();
     block_on(async {
         let dialer =
-            Dialer::new(Host::Internet(meeting, mock.relay.clone()), mock_relay::relay_context()).await;
+            Dialer::new(JoinTarget::Internet(rendezvous, mock.relay.clone()), mock_relay::relay_context())
+                .await;
         let dialer = Rc::new(dialer.unwrap());
         let called_again = async {
             while counts.connections.load(Ordering::SeqCst) < 3 {
@@ -187,7 +192,7 @@ fn whoever_has_an_invitation_cannot_pose_as_its_host() {
         };
         tokio::select! {
             _ = ticket_from(&dialer) => panic!("the guest took the impostor's key for the host's"),
-            called = timeout(PATIENCE * 4, called_again) => called.unwrap(),
+            called = timeout(PEER_TIMEOUT * 4, called_again) => called.unwrap(),
         }
     });
 }
@@ -198,18 +203,20 @@ fn by_address_a_reconnecting_guest_gives_a_false_host_nothing_and_does_not_belie
     let proxy = Proxy::to(real);
     let mut guest = join(proxy.address, code());
     let peer = outcome(&mut host).unwrap();
-    host.order(Order::Recode(new_code()));
+    host.send(Command::ChangeCode(new_code()));
 
     let counts = Arc::new(FakeHostCounts::default());
     let mut impostor = modified_client({
         let counts = counts.clone();
         move |event_sender| async move {
             let endpoint = endpoint::listening(&[loopback()]).await.unwrap();
-            event_sender.send(Event::Open(Place::At(endpoint.bound_sockets())));
+            event_sender.send(Event::Open(RoomLocation::Direct(endpoint.bound_sockets())));
             spawn_local(pose_as_host(endpoint, counts));
         }
     });
-    let Event::Open(Place::At(sockets)) = wait(&mut impostor, Some) else { panic!("the room did not open") };
+    let Event::Open(RoomLocation::Direct(sockets)) = wait(&mut impostor, Some) else {
+        panic!("the room did not open")
+    };
     *proxy.target.lock().unwrap() = sockets[0];
     break_connection(&mut guest);
     while counts.connections.load(Ordering::SeqCst) < 4 {

@@ -4,18 +4,18 @@ use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
-use pong_net::{Action, Event, Failure, Line, Order, Place, Router, Seat};
+use pong_net::{Action, Command, Event, Failure, PeerId, RoomLocation, Router, Transport};
 use rand::prelude::*;
 
 /// An event on its way to a peer.
 pub(crate) struct InFlight {
     due: Duration,
-    pub(crate) to: Seat,
+    pub(crate) to: PeerId,
     pub(crate) event: Event,
 }
 
 /// The network's conditions and traffic, which a test may change at any time.
-pub(crate) struct Air {
+pub(crate) struct NetworkState {
     pub(crate) now: Duration,
     /// The length of one tick.
     pub(crate) tick: Duration,
@@ -23,27 +23,27 @@ pub(crate) struct Air {
     pub(crate) delay: RangeInclusive<u32>,
     /// The share of datagrams that are lost. At 1 the network is down, and all other events wait too.
     pub(crate) loss: f64,
-    pub(crate) flying: Vec<InFlight>,
+    pub(crate) in_flight: Vec<InFlight>,
     random: SmallRng,
     router: Router,
     /// Every peer that has ever connected, starting with the host.
-    peers: Vec<Seat>,
+    peers: Vec<PeerId>,
 }
 
-impl Air {
+impl NetworkState {
     /// Delivers `event` reliably, after everything that is already on its way to the same peer.
-    pub(crate) fn tell(&mut self, to: Seat, event: Event) {
-        let earlier = self.flying.iter().filter(|item| item.to == to).map(|item| item.due);
+    pub(crate) fn send_event(&mut self, to: PeerId, event: Event) {
+        let earlier = self.in_flight.iter().filter(|item| item.to == to).map(|item| item.due);
         let due = earlier.fold(self.now + self.tick * *self.delay.end(), Duration::max);
-        self.flying.push(InFlight { due, to, event });
+        self.in_flight.push(InFlight { due, to, event });
     }
 
     /// Sends a datagram that may be lost, duplicated or reordered.
-    pub(crate) fn throw(&mut self, to: Seat, datagram: &[u8]) {
+    pub(crate) fn send_datagram(&mut self, to: PeerId, datagram: &[u8]) {
         for chance in [1.0 - self.loss, self.loss * (1.0 - self.loss)] {
             let due = self.now + self.tick * self.random.random_range(self.delay.clone());
             if self.random.random_bool(chance) {
-                self.flying.push(InFlight { due, to, event: Event::Datagram(datagram.into()) });
+                self.in_flight.push(InFlight { due, to, event: Event::Datagram(datagram.into()) });
             }
         }
     }
@@ -51,86 +51,88 @@ impl Air {
 
 /// A handle to the network, from which each peer gets its transport.
 #[derive(Clone)]
-pub(crate) struct Wires(Arc<Mutex<Air>>);
+pub(crate) struct MemoryNetwork(Arc<Mutex<NetworkState>>);
 
-impl Wires {
+impl MemoryNetwork {
     /// A network with a delay of one tick and no loss.
     pub(crate) fn new(seed: u64) -> Self {
-        Self(Arc::new(Mutex::new(Air {
+        Self(Arc::new(Mutex::new(NetworkState {
             now: Duration::ZERO,
             tick: Duration::ZERO,
             delay: 1..=1,
             loss: 0.0,
-            flying: Vec::new(),
+            in_flight: Vec::new(),
             random: SmallRng::seed_from_u64(seed),
             router: Router::default(),
             peers: Vec::new(),
         })))
     }
 
-    pub(crate) fn air(&self) -> MutexGuard<'_, Air> {
+    pub(crate) fn state(&self) -> MutexGuard<'_, NetworkState> {
         self.0.lock().unwrap()
     }
 
     /// The first call returns the host's transport, and each later call a new guest's.
-    pub(crate) fn plug(&self) -> MemoryTransport {
-        let mut state = self.air();
-        let peer = if state.peers.is_empty() { Seat::HOST } else { state.router.add_guest() };
+    pub(crate) fn connect(&self) -> MemoryTransport {
+        let mut state = self.state();
+        let peer = if state.peers.is_empty() { PeerId::HOST } else { state.router.add_guest() };
         state.peers.push(peer);
-        if peer == Seat::HOST {
-            state.tell(peer, Event::Open(Place::At(vec![([127, 0, 0, 1], 7664).into()])));
+        if peer == PeerId::HOST {
+            state.send_event(peer, Event::Open(RoomLocation::Direct(vec![([127, 0, 0, 1], 7664).into()])));
         } else {
-            state.tell(Seat::HOST, Event::Connected(peer));
-            state.tell(peer, Event::Connected(Seat::HOST));
+            state.send_event(PeerId::HOST, Event::Connected(peer));
+            state.send_event(peer, Event::Connected(PeerId::HOST));
         }
         MemoryTransport { network: self.clone(), peer }
     }
 }
 
 pub(crate) struct MemoryTransport {
-    network: Wires,
-    peer: Seat,
+    network: MemoryNetwork,
+    peer: PeerId,
 }
 
-impl Line for MemoryTransport {
-    fn order(&mut self, command: Order) {
-        let mut state = self.network.air();
+impl Transport for MemoryTransport {
+    fn send(&mut self, command: Command) {
+        let mut state = self.network.state();
         let action = match command {
-            _ if self.peer == Seat::HOST => state.router.route_command(command),
-            Order::Datagram(datagram) => state.router.route_datagram(self.peer, datagram),
+            _ if self.peer == PeerId::HOST => state.router.route_command(command),
+            Command::Datagram(datagram) => state.router.route_datagram(self.peer, datagram),
             // A guest's only connection is to the host, so a guest's messages need no routing.
-            Order::Say(_, message) if state.router.contains(self.peer) => {
-                return state.tell(Seat::HOST, Event::Said(self.peer, message));
+            Command::Message(_, message) if state.router.contains(self.peer) => {
+                return state.send_event(PeerId::HOST, Event::Message(self.peer, message));
             }
             _ => None,
         };
         match action {
-            Some(Action::SendMessage(to, message)) => state.tell(to, Event::Said(Seat::HOST, message)),
-            Some(Action::SendDatagram(to, datagram)) => state.throw(to, &datagram),
-            Some(Action::Close(guest, reason)) => state.tell(guest, Event::Failed(reason.into())),
+            Some(Action::SendMessage(to, message)) => {
+                state.send_event(to, Event::Message(PeerId::HOST, message))
+            }
+            Some(Action::SendDatagram(to, datagram)) => state.send_datagram(to, &datagram),
+            Some(Action::Close(guest, reason)) => state.send_event(guest, Event::Failed(reason.into())),
             Some(Action::ChangeInvitation(_)) | None => {}
         }
     }
 
     fn next_event(&mut self) -> Option<Event> {
-        let mut state = self.network.air();
+        let mut state = self.network.state();
         let has_arrived = |item: &InFlight| item.to == self.peer && item.due <= state.now && state.loss < 1.0;
-        let index = state.flying.iter().position(has_arrived)?;
-        Some(state.flying.remove(index).event)
+        let index = state.in_flight.iter().position(has_arrived)?;
+        Some(state.in_flight.remove(index).event)
     }
 }
 
 impl Drop for MemoryTransport {
     fn drop(&mut self) {
         let Ok(mut state) = self.network.0.lock() else { return };
-        if self.peer == Seat::HOST {
+        if self.peer == PeerId::HOST {
             for guest in state.peers.clone() {
                 if state.router.remove_guest(guest) {
-                    state.tell(guest, Event::Failed(Failure::Closed));
+                    state.send_event(guest, Event::Failed(Failure::Closed));
                 }
             }
         } else if state.router.remove_guest(self.peer) {
-            state.tell(Seat::HOST, Event::Left(self.peer));
+            state.send_event(PeerId::HOST, Event::Left(self.peer));
         }
     }
 }
