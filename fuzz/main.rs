@@ -1,4 +1,4 @@
-//! The program that `scripts/fuzz` builds. The variable `FUZZER` chooses what it feeds.
+//! The program that `scripts/fuzz` builds. The environment variable `FUZZER` chooses the fuzz target.
 #![no_main]
 
 use std::sync::LazyLock;

@@ -1,7 +1,8 @@
 //! Times round trips through the game's own connection and through bare UDP, in turns, between two processes.
 //!
-//! `echo host RELAY UDP_ADDRESS` prints an invitation, and `echo join RELAY UDP_ADDRESS INVITATION` prints the
-//! microseconds of each pair of trips. Both ends poll, as a frame does, so neither time holds a wait for a frame.
+//! `echo host RELAY UDP_ADDRESS` prints an invitation. `echo join RELAY UDP_ADDRESS INVITATION` prints a line
+//! for each pair of round trips: the bare UDP time and then the game's, in microseconds. Both processes poll
+//! continuously, so neither time includes a wait for the next frame.
 
 use std::error::Error;
 use std::net::UdpSocket;
@@ -12,9 +13,11 @@ use pong_net::{
     Transport,
 };
 
-/// As many as a match sends in 15 seconds, and about as large.
+/// The number of round trips of each kind. A match sends this many datagrams in 15 seconds.
 const TRIPS: usize = 1800;
-const APART: Duration = Duration::from_micros(8333);
+/// The time between round trips of one kind: one tick at 120 Hz.
+const TRIP_INTERVAL: Duration = Duration::from_micros(8333);
+/// A payload of about the size that a match sends.
 const DATAGRAM: [u8; 40] = [7; 40];
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -43,17 +46,17 @@ fn poll<T>(mut find: impl FnMut() -> Option<T>) -> T {
 fn host(host_mode: HostMode, udp: &str) -> Result<(), Box<dyn Error>> {
     let (code, socket, mut buffer) = (Code::random(), UdpSocket::bind(udp)?, DATAGRAM);
     socket.set_nonblocking(true)?;
-    let mut line = QuicTransport::host(host_mode, code);
+    let mut transport = QuicTransport::host(host_mode, code);
     poll(|| {
         if let Ok((_, from)) = socket.recv_from(&mut buffer) {
             _ = socket.send_to(&buffer, from);
         }
-        match line.next_event()? {
+        match transport.next_event()? {
             Event::Open(RoomLocation::Internet(rendezvous)) => {
                 println!("{}", Invitation { rendezvous, code })
             }
-            Event::Connected(guest) => line.send(Command::SetPlayers([PeerId::HOST, guest])),
-            Event::Datagram(datagram) => line.send(Command::Datagram(datagram)),
+            Event::Connected(guest) => transport.send(Command::SetPlayers([PeerId::HOST, guest])),
+            Event::Datagram(datagram) => transport.send(Command::Datagram(datagram)),
             Event::Left(_) => return Some(Ok(())),
             Event::Failed(failure) => return Some(Err(failure.into())),
             _ => {}
@@ -62,11 +65,11 @@ fn host(host_mode: HostMode, udp: &str) -> Result<(), Box<dyn Error>> {
     })
 }
 
-fn join(mut line: QuicTransport, udp: &str) -> Result<(), Box<dyn Error>> {
+fn join(mut transport: QuicTransport, udp: &str) -> Result<(), Box<dyn Error>> {
     let (socket, mut buffer) = (UdpSocket::bind("0.0.0.0:0")?, DATAGRAM);
     socket.connect(udp)?;
     socket.set_nonblocking(true)?;
-    poll(|| match line.next_event()? {
+    poll(|| match transport.next_event()? {
         Event::Route(_, Route::Direct) => Some(Ok(())),
         Event::Failed(failure) => Some(Err(failure)),
         _ => None,
@@ -77,13 +80,13 @@ fn join(mut line: QuicTransport, udp: &str) -> Result<(), Box<dyn Error>> {
         socket.send(&DATAGRAM)?;
         poll(|| socket.recv(&mut buffer).ok());
         let bare = began.elapsed();
-        std::thread::sleep(APART / 2);
+        std::thread::sleep(TRIP_INTERVAL / 2);
 
         let began = Instant::now();
-        line.send(Command::Datagram(DATAGRAM.into()));
-        poll(|| line.next_event().filter(|event| matches!(event, Event::Datagram(_))));
+        transport.send(Command::Datagram(DATAGRAM.into()));
+        poll(|| transport.next_event().filter(|event| matches!(event, Event::Datagram(_))));
         println!("{} {}", bare.as_micros(), began.elapsed().as_micros());
-        std::thread::sleep(APART / 2);
+        std::thread::sleep(TRIP_INTERVAL / 2);
     }
     Ok(())
 }

@@ -85,8 +85,8 @@ fn ticks() {
     report("our update with one tick / a dynamic Rapier ball's", figures, 1.15);
 }
 
-/// Checks that a long match gets no slower and uses no more memory. The last 10,000 of 100,000 ticks
-/// alternate with the first 10,000 of another match, 500 at a time.
+/// Checks that a long match gets no slower and uses no more memory. Ticks 90,000 to 100,000 of one match are
+/// timed against the first 10,000 ticks of another, alternating in batches of 500.
 fn scaling() {
     let run = |app: &mut App, ticks: u32| mean_microseconds(ticks, || app.update());
     let peaks = [100_000, 10_000].map(|ticks| {

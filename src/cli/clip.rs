@@ -58,8 +58,8 @@ pub(super) fn run(
 
     let progress = progress_bar(100, "{bar:30} {pos}%, {eta} left; Ctrl+C cancels");
     while !app.world().contains_resource::<ClipResult>() {
-        if let Some(filming) = app.world().get_resource::<ClipCapture>() {
-            progress.set_position(filming.percent().into());
+        if let Some(capture) = app.world().get_resource::<ClipCapture>() {
+            progress.set_position(capture.percent().into());
         }
         update(&mut app)?;
     }

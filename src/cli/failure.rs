@@ -52,7 +52,8 @@ fn explain(panic: &str) -> Option<String> {
     })
 }
 
-/// Installs a panic hook that prints advice for known start-up failures, and exits with status 1.
+/// Installs a panic hook. For a known start-up failure, the hook prints advice and exits with status 1. Any
+/// other panic goes to the default hook, and also to [`report`] if it is on the main thread.
 pub(super) fn explain_panics() {
     let default_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {

@@ -110,7 +110,8 @@ fn dispatch(cli: Cli) -> CommandResult {
     }
 }
 
-/// `pong replay --verify`: simulates the replay with no window, checks each point, and prints the result.
+/// `pong replay --verify`: simulates the replay with no window, checks that each point ends as it was
+/// recorded, and prints the result.
 fn verify_replay(file: &Path, replay: &Replay) -> CommandResult {
     let last = replay::verify(headless(default()).world_mut(), replay).map_err(cannot("verify", file))?;
     if !replay.is_complete() {

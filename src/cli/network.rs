@@ -54,7 +54,7 @@ pub(super) fn host(
     // `--left` or `--right` sets the host's side and player. The guest chooses who plays the other side.
     let chosen_side = Side::ALL.into_iter().zip([game.left, game.right]).find(|(_, player)| player.is_some());
     online_flags.player = online_flags.player.or(chosen_side.and_then(|(_, player)| player));
-    run(game, &online_flags, false, |settings, entrant| {
+    run(game, &online_flags, false, |settings, local_member| {
         let (choices, relay) =
             (listen_addresses(address).map_err(EarlyExit::Failed)?, online_flags.relay(settings));
         let host_mode = match internet {
@@ -62,12 +62,12 @@ pub(super) fn host(
                 let addresses = choices.into_iter().next().filter(|_| address.is_some()).unwrap_or_default();
                 HostMode::Internet { relay: relay.clone(), addresses }
             }
-            false => HostMode::Direct { choices, name: entrant.name.unique_among(&[]).to_string() },
+            false => HostMode::Direct { choices, name: local_member.name.unique_among(&[]).to_string() },
         };
         let (code, side) =
             (code.unwrap_or_else(Code::random), chosen_side.map_or(settings.side, |(side, _)| side));
         let config = MatchConfig { rules: settings.rules(), seed: game.seed.unwrap_or_else(random), side };
-        let mut online = RoomClient::host(QuicTransport::host(host_mode, code), code, config, entrant);
+        let mut online = RoomClient::host(QuicTransport::host(host_mode, code), code, config, local_member);
         online.wait_until_open().map_err(|failure| EarlyExit::Failed(failure.to_string()))?;
         online
             .room_host()
@@ -79,8 +79,8 @@ pub(super) fn host(
 }
 
 /// Prints what guests need in order to join: addresses and a code, or an invitation.
-fn print_join_instructions(directions: JoinInfo, relay: &Relay) {
-    match directions {
+fn print_join_instructions(join_info: JoinInfo, relay: &Relay) {
+    match join_info {
         JoinInfo::Addresses(addresses, code) => {
             let listed: Vec<_> = addresses.iter().map(ToString::to_string).collect();
             print_stderr(format_args!("hosting with code {code} at {}", listed.join(" or ")));
@@ -94,7 +94,7 @@ fn print_join_instructions(directions: JoinInfo, relay: &Relay) {
     }
 }
 
-/// `pong join`: `host` is an invitation, or an address that needs `code`.
+/// `pong join`: joins a room. `host` is either an invitation, or an address, which also needs `code`.
 pub(super) fn join(
     host: String,
     code: Option<Code>,
@@ -122,7 +122,7 @@ pub(super) fn join(
         }
     };
     online_flags.relay = online_flags.relay.or_else(|| Relay::find(&host));
-    run(game, &online_flags, invitation.is_some(), |settings, entrant| {
+    run(game, &online_flags, invitation.is_some(), |settings, local_member| {
         let host = match invitation {
             Some(rendezvous) => JoinTarget::Internet(rendezvous, online_flags.relay(settings)),
             None => {
@@ -130,7 +130,7 @@ pub(super) fn join(
                 join_target(host)
             }
         };
-        Ok(RoomClient::join(QuicTransport::join(host, code), entrant))
+        Ok(RoomClient::join(QuicTransport::join(host, code), local_member))
     })
 }
 
@@ -142,7 +142,7 @@ impl OnlineFlags {
 
     /// Describes the local player to the room. If the settings have no name, a computer player is named after
     /// its level.
-    fn entrant(&self, settings: &Settings, default_player: Player) -> LocalMember {
+    fn local_member(&self, settings: &Settings, default_player: Player) -> LocalMember {
         let player = self.player.unwrap_or(default_player);
         let is_nameless = settings.name.is_empty() && player != Player::Human && !self.watch;
         let name = if is_nameless { &capitalised(player.name()) } else { &settings.name };
@@ -162,9 +162,9 @@ fn run(
     if !online_flags.headless {
         let mut windowed = WindowedGame { record: online_flags.record.clone(), ..WindowedGame::new(game) };
         let (mut settings, watches) = (windowed.settings.clone(), online_flags.watch);
-        let (entrant, relay) =
-            (online_flags.entrant(&settings, Player::Human), online_flags.relay(&settings));
-        let online = connect(&mut settings, entrant)?;
+        let (local_member, relay) =
+            (online_flags.local_member(&settings, Player::Human), online_flags.relay(&settings));
+        let online = connect(&mut settings, local_member)?;
         windowed.changed_settings = Some(settings);
         return windowed.run(|world| {
             world
@@ -175,9 +175,9 @@ fn run(
     }
     let mut settings =
         Settings { frame_cap: Some(FrameCap::clamped(HEADLESS_FRAME_RATE)), ..game.headless_settings() };
-    let (recordings, entrant) =
-        (recordings(online_flags.record.as_deref())?, online_flags.entrant(&settings, Player::Normal));
-    let online = connect(&mut settings, entrant)?;
+    let (recordings, local_member) =
+        (recordings(online_flags.record.as_deref())?, online_flags.local_member(&settings, Player::Normal));
+    let online = connect(&mut settings, local_member)?;
     let mut app = headless(settings);
     app.add_plugins((online::plugin, exit_on_signals)).add_systems(Last, print_route);
     app.insert_resource(recordings).insert_resource(online);
@@ -198,8 +198,8 @@ fn print_route(online: If<Res<RoomClient>>, mut printed_route: Local<Option<Rout
 
 /// Prints the result of each finished match once, for `--watch` in a window.
 fn print_results(online: If<Res<RoomClient>>, mut printed: Local<u32>) {
-    if let Some((ending, result)) = online.match_report().zip(online.result())
-        && std::mem::replace(&mut *printed, ending.room_match.number) != ending.room_match.number
+    if let Some((report, result)) = online.match_report().zip(online.result())
+        && std::mem::replace(&mut *printed, report.room_match.number) != report.room_match.number
     {
         // Ignore a closed standard output, so that the spectator can keep watching.
         _ = print_result(result);
@@ -210,7 +210,7 @@ fn print_results(online: If<Res<RoomClient>>, mut printed: Local<u32>) {
 /// result.
 fn play_headless(app: &mut App, watches: bool) -> CommandResult {
     let (mut ended, mut warned_of_version) = (None, false);
-    let ending = loop {
+    let report = loop {
         update(app)?;
         let mut online = app.world_mut().resource_mut::<RoomClient>();
         if online.room_host().is_some_and(|room_host| room_host.saw_version_mismatch)
@@ -218,19 +218,19 @@ fn play_headless(app: &mut App, watches: bool) -> CommandResult {
         {
             print_stderr("a guest runs another version of Pong. Both of you need the same one.");
         }
-        if let Some(ending) = online.match_report().filter(|ending| watches || ending.stats.is_some()) {
-            ended.get_or_insert_with(|| (ending.clone(), Instant::now()));
+        if let Some(report) = online.match_report().filter(|report| watches || report.stats.is_some()) {
+            ended.get_or_insert_with(|| (report.clone(), Instant::now()));
         }
         let waits_for_guests = online.room_host().is_some_and(|room_host| !room_host.all_saw_match_end());
         match (ended.take_if(|(_, at)| !waits_for_guests || at.elapsed() > RESULT_TIMEOUT), online.failure())
         {
-            (Some((ending, _)), _) => break ending,
+            (Some((report, _)), _) => break report,
             (None, Some(failure)) => return Err(EarlyExit::Failed(failure.to_string())),
             (None, None) => {}
         }
     };
-    let result = ending.result.ok_or_else(|| EarlyExit::Failed(ending.no_result_reason()))?;
-    if let Some(stats) = ending.stats {
+    let result = report.result.ok_or_else(|| EarlyExit::Failed(report.no_result_reason()))?;
+    if let Some(stats) = report.stats {
         let (ping, stalls) = (stats.ping.unwrap_or_default().as_millis(), stats.stalls);
         print_stderr(format_args!("ping {ping} ms; {stalls} of {} ticks stalled", stats.ticks + stalls));
     }

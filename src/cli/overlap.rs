@@ -35,8 +35,9 @@ pub(super) fn check(command: &Command) -> CommandResult {
     }
 }
 
-/// Fails if two flags name the same file, or if an output is one of the player's own files. `config` is both
-/// an input and an output, because the windowed game saves the settings to it.
+/// Fails if any two of the paths name the same file, or if one of `outputs` is among [`player_files`].
+/// `config` is both read and written, because the windowed game saves the settings to it. Unlike `outputs`,
+/// it may be one of the player's files.
 fn check_files(
     outputs: &[&Option<PathBuf>],
     config: &Option<PathBuf>,
@@ -62,13 +63,15 @@ fn check_files(
     Ok(())
 }
 
-/// The files that the game reads without any flag naming them.
+/// The player's settings, ladder, records and court files, which the game reads without any flag naming them.
+/// Saved replays and workshop drafts are not included.
 fn player_files() -> impl Iterator<Item = PathBuf> {
     let courts = folders::courts().map(|folder| court_files(&folder)).unwrap_or_default();
     [folders::settings(), folders::ladder(), folders::records()].into_iter().flatten().chain(courts)
 }
 
-/// Whether two paths lead to one ordinary file, which need not exist yet. A device or a pipe may be shared.
+/// Whether two paths lead to the same regular file, which need not exist yet. Always false for a device or a
+/// pipe, so that several flags may name `/dev/null`, for example.
 fn is_same_file(a: &Path, b: &Path) -> bool {
     if [a, b].iter().any(|path| path.exists() && !path.is_file()) {
         return false;

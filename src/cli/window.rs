@@ -25,7 +25,8 @@ use crate::ui::Notice;
 
 /// The options for one run of the windowed game.
 pub(super) struct WindowedGame {
-    /// The settings from the file and the flags. Only later differences from these are saved.
+    /// The settings from the file, with the flags applied. A setting is saved only if it later changes from
+    /// its value here, so the flags themselves are not saved.
     pub(super) settings: Settings,
     /// Replaces `settings` at start-up if the command made a change that should be saved, such as the last
     /// address joined.

@@ -40,9 +40,9 @@ const MAX_BYTES: usize = 7_900_000;
 /// [`MAX_BYTES`] is captured again at the next quality.
 const QUALITIES: [(u32, u16); 4] = [(960, 2), (640, 2), (640, 4), (320, 4)];
 
-/// If a point lasts longer than this, only its last this many seconds are captured.
+/// The most seconds of a point that a clip shows. Only the end of a longer point is captured.
 const MAX_SECONDS: f64 = 45.0;
-/// Extra time captured after the goal, to show its sparks. It ends before the next serve.
+/// Extra time captured after the goal, to show its sparks. The clip still ends before the next serve.
 const SECONDS_AFTER_GOAL: f64 = 0.6;
 
 /// Frames to wait before capturing, while shaders compile and images load.

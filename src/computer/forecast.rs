@@ -1,8 +1,8 @@
 //! Predicts where the ball will reach a paddle.
 //!
-//! The forecast allows for walls, for the flat sides of stationary pieces, and for stationary fields as far
-//! as the player's skill permits. Like a person, the computer is surprised by round bumpers and moving
-//! pieces.
+//! The forecast allows for walls, for the flat sides of stationary pieces, and for stationary fields (wells,
+//! boosters and portals) as far as the player's skill permits. Like a person, the computer is surprised by
+//! round bumpers and moving pieces.
 
 use bevy::prelude::*;
 
@@ -11,7 +11,8 @@ use crate::game::{
     curved_velocity,
 };
 
-/// The lowest `Skill::reads` at which a player also predicts boosters and portals.
+/// The lowest prediction skill (`Skill::reads`, from 0 to 1) at which a player also predicts boosters and
+/// portals.
 const MIN_READS_FOR_FIELDS: f32 = 0.6;
 
 /// How far from the net the ball's centre is when it meets a paddle's face.
@@ -46,7 +47,7 @@ impl Forecast {
     /// for.
     pub(super) fn new(now: &Snapshot, reads: f32) -> Self {
         let (play, mut banked) = (&now.game.play, false);
-        let (mut at, mut velocity, mut spin, mut marks) =
+        let (mut at, mut velocity, mut spin, mut piece_state) =
             (now.ball, now.ball_velocity, play.spin * reads, play.piece_state);
         let stationary = || now.rules.layout.slots().filter(|(_, piece)| !piece.moves() && !play.released);
         let obstacles = Vec::from_iter(
@@ -68,10 +69,10 @@ impl Forecast {
                 break;
             }
             if let Some((seconds, field)) =
-                fields.first_entry(flight, &marks).filter(|_| reads >= MIN_READS_FOR_FIELDS)
+                fields.first_entry(flight, &piece_state).filter(|_| reads >= MIN_READS_FOR_FIELDS)
             {
                 let mut flight = flight.after(seconds);
-                fields.enter(field, &mut flight, &mut marks, &now.rules);
+                fields.enter(field, &mut flight, &mut piece_state, &now.rules);
                 (at, velocity, step_seconds) =
                     (flight.position, flight.velocity, STEP_LENGTH / flight.velocity.length());
                 continue;
@@ -109,10 +110,10 @@ impl Obstacle {
     /// The rectangles that make up `piece`: none unless it is solid and has flat sides. `broken` has a bit
     /// set for each brick that is gone.
     fn parts(piece: Piece, broken: u8) -> impl Iterator<Item = Self> {
-        let (placing, half) = (piece.placement(0.0, 1.0), piece.part_size() / 2.0 + BALL_RADIUS);
-        let along = Vec2::from_angle(placing.angle);
+        let (pose, half) = (piece.placement(0.0, 1.0), piece.part_size() / 2.0 + BALL_RADIUS);
+        let along = Vec2::from_angle(pose.angle);
         let parts = piece.parts(broken).filter(move |_| piece.shape.is_solid() && !piece.shape.is_round());
-        parts.map(move |(_, offset)| Self { at: placing.at + along * offset, along, half })
+        parts.map(move |(_, offset)| Self { at: pose.at + along * offset, along, half })
     }
 
     /// If the step from `from` to `to` enters the rectangle, returns the normal of the side that it crosses

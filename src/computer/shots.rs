@@ -54,8 +54,8 @@ impl Shot {
         self.curve.take_if(|_| spare_seconds < 3.0 * RUN_UP_SECONDS);
     }
 
-    /// Returns where the paddle should end this tick for a curve, relative to where it will meet the ball,
-    /// and whether to swing now.
+    /// Returns the paddle's offset for a curve's run-up, and whether to swing now. The offset is where the
+    /// paddle should be after this tick, relative to where it will meet the ball. It is `None` with no curve.
     pub(super) fn play(&mut self, now: &Snapshot, side: Side) -> (Option<f32>, bool) {
         let (time_left, step) = (seconds_left(now), now.rules.step());
         let to_run =

@@ -131,12 +131,12 @@ fn on_their_home_courts_the_rivals_get_gradually_harder() {
     assert!(shares.windows(2).all(falls_gently) && (0.3..0.4).contains(&shares[7]), "{shares:?}");
 }
 
-/// Checks that `tactic` wins extra points from a rival, and more of them than after `remove_habit` has taken
-/// away the rival's habit.
+/// Checks that `tactic` exploits a rival's habit (the rival's built-in weakness). The tactic must win more
+/// points than random shots do, and must gain less once `remove_habit` has taken the habit away.
 ///
-/// The modelled player is a more accurate `hard`, which moves as fast as the rival and reacts
-/// `extra_reaction` seconds later. `adjust_skills` changes the skills of the player who does not know the
-/// habit and the player who does, in that order.
+/// Two modelled players face the rival: the "unknowing" player plays random shots, and the "knowing" player
+/// uses `tactic`. Both are a more accurate `hard`, move as fast as the rival, and react `extra_reaction`
+/// seconds later than the rival. `adjust_skills` can change their skills, as `[unknowing, knowing]`.
 #[track_caller]
 fn assert_habit_is_exploitable(
     rival: Player,

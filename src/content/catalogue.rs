@@ -105,8 +105,9 @@ impl Catalogue {
         self.entries.iter().find(|entry| entry.is_named(name))?.path.as_deref()
     }
 
-    /// Finds a court with the same pieces and look as `court`, under any name. Also matches a `court` of the
-    /// same name with no look, because replays from before looks existed store built-in courts that way.
+    /// Finds a court with the same pieces and look as `court`, under any name. If `court` has the default
+    /// look, a court with the same name and pieces also matches, because replays from before courts had
+    /// looks store built-in courts that way.
     pub(crate) fn same_as(&self, court: &Court) -> Option<Court> {
         self.courts()
             .map(|(_, own)| own)
@@ -166,6 +167,7 @@ pub(super) fn has_contents(path: &Path) -> bool {
     path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
 }
 
+/// The court that a command-line argument refers to. [`find_court`] returns it.
 #[derive(Clone)]
 pub(crate) struct FoundCourt {
     pub(crate) court: Court,

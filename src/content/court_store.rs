@@ -12,13 +12,14 @@ use super::writing::save;
 use crate::game::{Court, MAX_NAME_BYTES};
 use crate::storage::{FileError, LockedFolder, normalize_name};
 
-/// Whether a court's name may contain this character. The set makes a valid file name on any system, and
-/// never a path.
+/// Whether a court's name may contain this character. The allowed characters are valid in a file name on any
+/// system, and cannot form a path.
 pub(crate) fn is_name_character(character: char) -> bool {
     character.is_alphanumeric() || " -_".contains(character)
 }
 
-/// Turns `desired` into a safe file name of at most `bytes` bytes. Each run of other characters becomes a space.
+/// Turns `desired` into a safe file name of at most `bytes` bytes. Each run of disallowed characters becomes
+/// a space.
 fn sanitize_name(desired: &str, bytes: usize) -> String {
     let words = Vec::from_iter(
         desired

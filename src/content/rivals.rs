@@ -12,7 +12,7 @@ use crate::game::{Court, Player};
 #[serde(deny_unknown_fields)]
 pub(crate) struct Rival {
     pub(crate) name: String,
-    /// The name of its home court.
+    /// The name of the rival's home court.
     court: String,
     #[serde(deserialize_with = "crate::ui::hex_color")]
     pub(crate) color: Color,
@@ -61,11 +61,11 @@ pub(crate) enum Mood {
 pub(crate) enum Feat {
     /// Concede no points.
     Shutout,
-    /// Hit this many curves.
+    /// Hit this many curved shots.
     Curves(u32),
     /// Win this many points with a smash.
     Winners(u32),
-    /// Never swing.
+    /// Never press the smash button.
     NoSwing,
     /// Return this many smashes.
     Blocks(u32),

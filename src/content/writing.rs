@@ -11,8 +11,8 @@ use super::courts::{FORMAT, PIECE_KEYS, read_court, read_piece};
 use crate::game::{Court, Look, Piece, Shape, Twins};
 use crate::storage::{FileError, TomlFile, normalize_name, value_as_text};
 
-/// Writes `court` to `path`. `may_write` is called while other games are locked out of the file. If it
-/// returns false, the save fails with `AlreadyExists`.
+/// Writes `court` to `path`. `may_write` is called while the file is locked against other running copies of
+/// the game. If `may_write` returns false, the save fails with `AlreadyExists`.
 pub(super) fn save(path: &Path, court: &Court, may_write: impl FnOnce() -> bool) -> Result<(), FileError> {
     TomlFile::edit(path, FORMAT, |document| {
         if !may_write() {

@@ -89,9 +89,9 @@ struct SideInput {
     smash: bool,
 }
 
-/// Assigns a gamepad to each side, in order of connection. Some devices, such as pedals, only claim to be
-/// gamepads. So a device with a stuck axis gets no side, and an unused device gives way to a gamepad that has
-/// been used.
+/// Assigns a gamepad to each side, in order of connection. Other devices, such as pedals, can also report
+/// themselves as gamepads. So a device with a stuck axis gets no side, and a device that has never been used
+/// loses its side to a gamepad that has been used.
 fn assign_pads(mut pads: ResMut<Pads>, connected: Query<(Entity, &Stick), With<Gamepad>>) {
     let stick = |pad: Option<Entity>| connected.get(pad?).ok().map(|(_, stick)| stick);
     let mut assigned = pads.0.map(|pad| pad.filter(|_| stick(pad).is_some_and(|stick| !stick.is_stuck())));

@@ -57,8 +57,8 @@ impl Labels {
         }
     }
 
-    /// The key that is labelled with `key`'s US letter in the player's layout, unless that is a different key
-    /// that has its own binding.
+    /// Finds the key in the player's layout that types the letter that `key` types in the US layout. Returns
+    /// `None` if there is none, or if it is a different key that already has a binding.
     fn key_with_same_letter(&self, key: Key, bindings: &Bindings) -> Option<KeyCode> {
         let letter: char = key.name().parse().ok()?;
         let mut matching = self.0.iter().filter(|(_, label)| label.to_ascii_uppercase() == letter);

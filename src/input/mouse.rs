@@ -15,7 +15,8 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(Update, update_cursor.after(MenuSystems));
 }
 
-/// How far the mouse must move to take control of a paddle, in logical pixels. Accidental nudges are smaller.
+/// How far the mouse must move to take control of a paddle, in logical pixels. Smaller movements are ignored
+/// as accidental.
 const TAKEOVER_DISTANCE: f32 = 8.0;
 
 fn follow_mouse(
@@ -55,7 +56,7 @@ fn update_cursor(
         !visible && window.focused && devices.mouse && pointer.is_steering() && players.humans().count() > 0;
     let grab_mode = if is_steering { CursorGrabMode::Confined } else { CursorGrabMode::None };
     // On Windows, winit pins a cursor that is both hidden and confined to the window's centre.
-    // So while the cursor is confined there, it is hidden without telling winit.
+    // So on Windows, we tell winit that a confined cursor is visible, and hide the cursor ourselves.
     let visible = visible || cfg!(windows) && is_steering;
     #[cfg(windows)]
     super::windows_cursor::set_hidden(is_steering);

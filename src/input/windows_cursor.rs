@@ -1,4 +1,4 @@
-//! Hides the cursor on Windows without winit.
+//! Hides the cursor on Windows without winit, which pins a hidden, confined cursor to the window's centre.
 
 #![allow(unsafe_code, reason = "it declares one system function")]
 

@@ -1,4 +1,4 @@
-//! The lab's scrolling checkerboard, which has one horizontal band for each stepping method on show.
+//! The lab's scrolling checkerboard, which has one horizontal band for each stepping method shown.
 
 use std::collections::VecDeque;
 
@@ -44,8 +44,8 @@ const AVERAGING_SECONDS: f32 = 1.0;
 #[derive(Component)]
 struct BoardEntity;
 
-/// An invisible entity that moves in `FixedUpdate`, with the game's own interpolation and clock. The steadied
-/// band copies its position.
+/// An invisible entity that moves in `FixedUpdate`, with the game's own interpolation and clock. The
+/// [`Stepping::Steadied`] band copies its position.
 #[derive(Component)]
 struct SteadiedMarker;
 
@@ -58,7 +58,7 @@ pub(super) struct Band {
     /// The scroll position that was last drawn, in world units.
     x: f32,
     /// Measured seconds that no tick has consumed yet. The fixed and interpolated bands use this accumulator
-    /// instead of the game's steadied clock.
+    /// instead of the game's smoothed clock.
     accumulator: f32,
     /// The scroll position after the latest whole tick.
     ticked_x: f32,

@@ -47,8 +47,10 @@ pub(crate) struct DisplayStats {
 
 /// The timing of one measured frame.
 struct Sample {
+    /// The time between the previous frame and this frame reaching the screen.
     shown: Duration,
     refresh_period: Option<Duration>,
+    /// The time from a recent frame's start until that frame was shown.
     age: Option<Duration>,
     reported: bool,
 }

@@ -71,6 +71,7 @@ pub(crate) enum Stepping {
         message = "Blends ticks on the steadied clock, as the game does. Under vsync, look for nothing at all."
     )]
     Steadied,
+    /// Shows every other method at once, each in its own band. Must be the last variant.
     #[strum(message = "All five at once. Follow one edge with your eyes in each band, and compare.")]
     #[default]
     Split,
@@ -91,7 +92,7 @@ pub(crate) enum Load {
     Spikes,
 }
 
-/// Gives each enum short names for what strum derives.
+/// Adds `ALL`, `name` and `hint` to each enum, as shorthand for the traits that strum derives.
 macro_rules! menu_option {
     ($($kind:ty),+) => {$(
         impl $kind {

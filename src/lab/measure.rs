@@ -1,4 +1,5 @@
-//! Measures the accuracy of this machine's sleeps and of each throttle, using the game's frame limiter.
+//! Measures the accuracy of this machine's sleeps and of each [`Throttle`] (a way to limit the frame rate),
+//! using the game's frame limiter.
 
 use std::time::{Duration, Instant};
 

@@ -61,7 +61,8 @@ fn override_pacing(
     overridden.frame_cap = wait.map(|_| FrameCap::clamped(TARGET_HZ));
     overridden.wait = wait.unwrap_or(WaitStrategy::Hybrid);
     overridden.steady_clock = mode != Some(TimingMode::Stock);
-    // Low lag varies when a frame starts, which would unfairly show as jitter in the unsteadied bands.
+    // Low lag makes the frame start times uneven. That would unfairly show as jitter in the checkerboard
+    // bands that do not use the steady clock.
     overridden.low_lag = if mode == Some(TimingMode::Ours) { LowLag::Automatic } else { LowLag::Off };
     pacing.set_if_neq(overridden);
     if rules.tick_rate != lab.tick_rate {

@@ -111,7 +111,7 @@ fn record_frame(
     mut values_text: Single<&mut Text, With<ValuesText>>,
 ) {
     statistics.frame_times.truncate(HISTORY_FRAMES - 1);
-    // In low-lag mode, frames start at uneven times on purpose, so use the time on screen instead.
+    // In low-lag mode, frames start at uneven times on purpose, so use each frame's time on screen instead.
     let frame = if timing.lead.is_some() { timing.shown } else { timing.measured };
     statistics.frame_times.push_front(frame.as_secs_f32() * 1e3);
     statistics.since_update.frames += 1;

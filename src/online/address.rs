@@ -47,7 +47,8 @@ pub(crate) fn split_host_port(address: &str) -> Result<(&str, u16), String> {
     })
 }
 
-/// Resolves an address, with IPv4 first. A DNS lookup can block for seconds.
+/// Resolves an address, keeps the first [`MAX_ADDRESSES`] results, and sorts those with IPv4 first. A DNS
+/// lookup can block for seconds.
 fn resolve(address: &str) -> Result<Vec<SocketAddr>, String> {
     let (host, port) = split_host_port(address)?;
     let found =

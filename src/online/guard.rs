@@ -58,7 +58,7 @@ pub(super) struct SessionFrames {
     pub(super) current: i32,
     /// The last frame for which both players' inputs are known, or -1.
     pub(super) confirmed: i32,
-    /// How many frames either player may run past their confirmed frame.
+    /// The prediction window: how many frames either player may run past their confirmed frame.
     pub(super) window: i32,
 }
 

@@ -75,7 +75,8 @@ impl Heartbeat {
         (silence > SILENCE_WARNING_DELAY).then(|| PEER_TIMEOUT.saturating_sub(silence))
     }
 
-    /// Sends the ggrs `messages`, and a heartbeat if one is due.
+    /// Sends the ggrs `messages`, and a heartbeat if one is due. `lead` is how many ticks this peer has run
+    /// past the last input that it has from the other player.
     pub(super) fn send(
         &mut self,
         transport: &mut dyn Transport,

@@ -4,7 +4,8 @@ use super::wire::{self, LogCursor, Message, TickBatch};
 use crate::game::PaddleCommand;
 use pong_net::MAX_MESSAGE_BYTES;
 
-/// Nine hours at 120 ticks a second, in 8 MB. Spectators do not see the rest of a longer match.
+/// The log's capacity: nine hours at 120 ticks a second, which takes 8 MB. Spectators do not see the rest of
+/// a longer match.
 const MAX_TICKS: usize = 4_000_000;
 
 /// A tick takes two bytes, so a full batch is half of the maximum message size.
@@ -22,7 +23,8 @@ impl CommandLog {
         self.commands.extend(commands.take(MAX_TICKS - self.commands.len()));
     }
 
-    /// Appends the ticks of a batch that the log lacks. After a reconnection the whole log is sent again.
+    /// Appends a batch, skipping any ticks that the log already has, because the whole log is sent again
+    /// after a reconnection. Ignores a batch that is from another match or would leave a gap.
     pub(super) fn add_batch(&mut self, TickBatch { from, commands }: TickBatch) {
         if let Some(known) =
             self.commands.len().checked_sub(from.tick).filter(|_| from.match_number == self.match_number)

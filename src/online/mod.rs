@@ -1,10 +1,11 @@
 //! Online play: a room of people on different machines, who take turns to play each other.
 //!
-//! The network layer carries bytes. Every machine has a [`RoomClient`], and the host's also runs the
+//! The `pong_net` crate only carries bytes. Every machine has a [`RoomClient`]. The host's also runs the
 //! [`room_host`], which decides the state of the [`room`]. Each machine follows the room's match in
 //! [`participation`]: as a player through ggrs rollback, or as a spectator from the command [`log`].
 //!
-//! Each frame receives, runs its ticks, and then sends. No socket exists without a [`RoomClient`] resource.
+//! Each frame receives messages, runs its ticks, and then sends messages. No socket exists without a
+//! [`RoomClient`] resource.
 
 mod address;
 #[cfg(any(test, feature = "fuzz"))]
@@ -104,9 +105,9 @@ fn drive_tick(world: &mut World) {
 }
 
 /// Appends a player's newly confirmed commands to the log that spectators receive.
-fn log_ticks(mut online: If<ResMut<RoomClient>>, ledger: Res<TickHistory>) {
+fn log_ticks(mut online: If<ResMut<RoomClient>>, history: Res<TickHistory>) {
     if online.played_match().is_some() {
-        online.participation.log.extend(ledger.newly_confirmed.iter().map(|played| played.commands));
+        online.participation.log.extend(history.newly_confirmed.iter().map(|played| played.commands));
     }
 }
 

@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// A short name of ASCII letters, digits and single spaces, whatever text it was made from. So a stranger's
-/// name is safe on any screen, in a terminal and in a replay.
+/// A short name. Any input text is reduced to ASCII letters, digits and single spaces, so a stranger's name
+/// is safe on any screen, in a terminal and in a replay.
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "String")]
 pub(crate) struct Name(String);

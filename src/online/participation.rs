@@ -22,8 +22,8 @@ pub(crate) struct MatchReport {
 }
 
 impl MatchReport {
-    /// `last` is the last state of the local simulation. If the host announced another result, that is a
-    /// desync.
+    /// `last` is the last state of the local simulation. If the host announced a different result, the match
+    /// is reported as a desync.
     fn new(room_match: &RoomMatch, last: Option<Snapshot>, stats: Option<ConnectionStats>) -> Self {
         let result = last.filter(|last| room_match.end == Some(MatchEnd::Won(FinalState::of(last))));
         let differs = result.is_none() && matches!(room_match.end, Some(MatchEnd::Won(_)));
@@ -55,7 +55,7 @@ pub(super) struct Participation {
     pub(super) log: CommandLog,
     pub(super) game: Option<PlayedMatch>,
     pub(super) spectator: Option<Spectator>,
-    /// Kept until the next match starts on this machine.
+    /// The report on the last match. It is kept until the next match starts on this machine.
     pub(super) report: Option<MatchReport>,
 }
 
@@ -64,8 +64,8 @@ impl Participation {
         Self { player, member_state, log: default(), game: None, spectator: None, report: None }
     }
 
-    /// Starts, updates or ends playing or watching the room's latest match. Call it each frame, before the
-    /// ticks.
+    /// Keeps this machine in step with the room's latest match: starts, updates or stops the local player or
+    /// spectator. Call this each frame, before the ticks.
     pub(super) fn follow(
         &mut self,
         world: &mut World,
@@ -107,7 +107,7 @@ impl Participation {
         }
     }
 
-    /// Keeps the spectator up with the log, and writes the report once there is nothing more to show.
+    /// Lets the spectator catch up with the command log, and writes the report once nothing is left to show.
     fn watch(&mut self, world: &mut World, room_match: &RoomMatch) {
         let Some(spectator) = &mut self.spectator else { return };
         spectator.catch_up(world, &self.log);

@@ -26,8 +26,8 @@ pub(crate) struct PlayedMatch {
     side: Side,
     heartbeat: Heartbeat,
     session: RollbackSession,
-    /// The match starts locally only once the other player has answered, so a cancelled match leaves no
-    /// replay.
+    /// Whether the match has started on this machine. It starts only once the other player has answered, so
+    /// a cancelled match leaves no replay.
     pub(super) has_begun: bool,
     /// Why the match was stopped early, if it was.
     stopped: Option<MatchEnd>,
@@ -44,7 +44,7 @@ impl PlayedMatch {
         ConnectionStats { ping: self.heartbeat.ping, ticks: self.session.ticks, stalls: self.session.stalls }
     }
 
-    /// The time until the peer times out, once it has been silent for long enough to notice.
+    /// The time until the peer times out. `None` unless the peer has been silent for a noticeable time.
     pub(crate) fn time_until_timeout(&self, now: Duration) -> Option<Duration> {
         self.heartbeat.time_until_timeout(now)
     }

@@ -12,8 +12,8 @@ use crate::game::{Rules, Side, Snapshot, v3};
 
 pub(crate) const MAX_MEMBERS: usize = 8;
 
-/// The tick rates allowed online. ggrs holds 128 ticks of input, which at a higher rate covers too short a
-/// network delay.
+/// The tick rates allowed online. ggrs, the rollback library, holds only 128 ticks of input. At a higher tick
+/// rate, those ticks would span too little time to cover the network delay.
 pub(crate) const TICK_RATES: RangeInclusive<u16> = 30..=240;
 
 /// The state of a room, as the host decides it.
@@ -70,7 +70,8 @@ pub(crate) enum MatchEnd {
     Cancelled,
 }
 
-/// A summary of the last state of a match, which machines compare to confirm the result.
+/// A summary of the last state of a match. Both players report one, and the host confirms the result only if
+/// the two are equal.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct FinalState {
     pub(super) checksum: u64,
@@ -85,8 +86,8 @@ pub(crate) struct MemberState {
     /// The member only watches, and takes no turn.
     pub(crate) watches: bool,
     pub(crate) ready: bool,
-    /// The number of the latest match that the member has seen end. The member does not count as ready for
-    /// another until this is the room's latest match.
+    /// The number of the latest match whose end the member has seen. The member does not count as ready for
+    /// the next match until this equals the number of the room's latest match.
     pub(super) last_ended_match: u32,
     /// A match's number, and how this player says that it ended.
     pub(super) reported_end: Option<(u32, MatchEnd)>,
@@ -152,6 +153,7 @@ impl RoomMatch {
         Side::ALL.into_iter().find(|&side| self.players[side] == peer_id)
     }
 
+    /// The state of the game before the match's first tick.
     pub(super) fn opening(&self) -> Snapshot {
         Snapshot::opening(self.rules.into(), self.seed)
     }

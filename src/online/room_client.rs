@@ -1,4 +1,4 @@
-//! This machine's connection to a room: what it receives and sends, and what the screens can ask of it.
+//! This machine's connection to a room: sends and receives messages, and gives the screens the room's state.
 
 use std::time::Duration;
 
@@ -23,7 +23,7 @@ const LOG_SEND_INTERVAL: Duration = Duration::from_millis(100);
 pub(crate) struct LocalMember {
     pub(crate) name: Name,
     pub(crate) player: Player,
-    /// The member only watches, and takes no turn.
+    /// Whether the member only spectates, and is never picked for a match.
     pub(crate) watches: bool,
 }
 
@@ -100,7 +100,7 @@ impl RoomClient {
         Ok(())
     }
 
-    /// The control of the room. `None` on a guest.
+    /// The host's side of the room, which manages its members and matches. `None` on a guest.
     pub(crate) fn room_host(&mut self) -> Option<&mut RoomHost> {
         match &mut self.role {
             Role::Host(room_host) => Some(room_host),
@@ -108,7 +108,7 @@ impl RoomClient {
         }
     }
 
-    /// The latest state of the room. `None` until the first has arrived.
+    /// The latest state of the room. `None` until the host's first update has arrived.
     pub(crate) fn room(&self) -> Option<&Room> {
         self.room.as_ref()
     }
@@ -173,6 +173,7 @@ impl RoomClient {
         })
     }
 
+    /// Marks this member as ready to play. A member who was only watching stops being a spectator.
     pub(crate) fn set_ready(&mut self) {
         self.participation.member_state.ready = true;
         self.participation.member_state.watches = false;

@@ -44,7 +44,7 @@ struct Peer {
 /// The authority on a room's state. Only the host has one.
 pub(crate) struct RoomHost {
     pub(crate) config: MatchConfig,
-    /// A guest with the right code was refused for running another version of the game.
+    /// Whether a guest with the right code was refused for running another version of the game.
     pub(crate) saw_version_mismatch: bool,
     code: Code,
     /// Where guests can reach the room, once it is open.
@@ -159,8 +159,8 @@ impl RoomHost {
     pub(super) fn kick(&mut self, peer_id: PeerId, transport: &mut dyn Transport, log: &CommandLog) {
         self.code = Code::random();
         transport.send(Command::ChangeCode(self.code));
-        // An unlisted connection may be the same guest's second one, which the host cannot see and so cannot
-        // remove.
+        // Also disconnect every peer who is not yet listed as a member. Such a peer may be the same guest's
+        // second connection, which the hosting player cannot see in the list and so cannot remove.
         let unlisted = self.peers.iter().filter(|peer| peer.member_state.is_none()).map(|peer| peer.peer_id);
         for peer_id in Vec::from_iter(unlisted.chain([peer_id])) {
             transport.send(Command::Disconnect(peer_id, CloseReason::Removed));
@@ -271,8 +271,8 @@ impl RoomHost {
         }
     }
 
-    /// Sends `room` to each listed guest who has not had it on this connection, or to all if it
-    /// `has_changed`.
+    /// Sends `room` to each listed guest who has not received it on this connection, or to every listed guest
+    /// if `has_changed` is true.
     pub(super) fn send_room(&mut self, room: &Room, has_changed: bool, transport: &mut dyn Transport) {
         for peer in
             self.peers.iter_mut().filter(|peer| peer.peer_id != PeerId::HOST && peer.member_state.is_some())

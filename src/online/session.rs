@@ -11,8 +11,9 @@ use super::Failure;
 use super::guard::{self, Body, SessionFrames};
 use crate::game::{ModState, PaddleCommand, PaddleCommands, Side, Snapshot, TickHistory, rerun, rewind, v2};
 
-/// The prediction window is one second divided by this: a player predicts the other's commands for up to half
-/// a second, and then waits. That is long enough for TCP to resend a packet lost on the way to a relay.
+/// The prediction window is one second divided by this number: a player predicts the other's commands for up
+/// to half a second, and then waits. That is long enough for TCP to resend a packet lost on the way to a
+/// relay.
 const WINDOWS_PER_SECOND: u16 = 2;
 
 /// The longest prediction window, in ticks. Two such windows just fit the 128 inputs that ggrs holds.
@@ -44,7 +45,8 @@ struct Queues {
     outgoing: Vec<ggrs::Message>,
 }
 
-/// The socket that ggrs sees: two queues in memory. The heartbeat carries their messages over the network.
+/// The socket that ggrs sees: two queues in memory. `Heartbeat` sends and receives their messages over
+/// the network.
 #[derive(Clone, Default)]
 struct QueueSocket(Arc<Mutex<Queues>>);
 
@@ -123,7 +125,7 @@ impl RollbackSession {
         self.ggrs.current_state() == ggrs::SessionState::Running
     }
 
-    /// How many ticks have run on predicted input.
+    /// How many ticks this machine has run past the last confirmed input, and so on predicted input.
     pub(super) fn lead(&self) -> u8 {
         (self.ggrs.current_frame() - 1 - self.ggrs.confirmed_frame()).max(0) as u8
     }
@@ -137,7 +139,7 @@ impl RollbackSession {
         1.0 - ((self.ahead - step) * SLOWDOWN_PER_SECOND_AHEAD).clamp(0.0, MAX_SLOWDOWN)
     }
 
-    /// Queues a peer's message for ggrs, unless the guard rejects it.
+    /// Queues a peer's message for ggrs, unless [`guard::is_acceptable`] rejects it.
     pub(super) fn deliver(&mut self, bytes: &[u8]) {
         let window = self.ggrs.max_prediction() as i32;
         let frames = SessionFrames {

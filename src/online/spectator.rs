@@ -6,7 +6,8 @@ use super::log::CommandLog;
 use super::room::RoomMatch;
 use crate::game::{MatchMode, PaddleCommand, Snapshot, Start, run_tick};
 
-/// The log grows in bursts, so a spectator buffers one second of ticks divided by this.
+/// A spectator's playback buffer is `tick_rate / BUFFERS_PER_SECOND` ticks long: a quarter of a second. The
+/// buffer is needed because the log grows in bursts.
 const BUFFERS_PER_SECOND: usize = 4;
 
 /// A spectator who is over a second behind runs up to this many ticks a frame, with no effects or sound.
@@ -38,11 +39,13 @@ impl Spectator {
             let skipped = (behind - self.tick_rate / BUFFERS_PER_SECOND).min(MAX_CATCH_UP_TICKS);
             log.commands[self.tick..][..skipped].iter().for_each(|&commands| run_tick(world, commands));
             self.tick += skipped;
+            // Restoring the current state resets interpolation and discards the skipped ticks' effects.
             Snapshot::take(world).restore(world);
         }
     }
 
-    /// The commands for the next tick, or `None` while buffering.
+    /// The commands for the next tick, or `None` while buffering. `is_growing` is false once the match has
+    /// ended, and playback then no longer waits for a full buffer.
     pub(super) fn advance(&mut self, log: &CommandLog, is_growing: bool) -> Option<[PaddleCommand; 2]> {
         let wanted = if self.is_buffering && is_growing { self.tick_rate / BUFFERS_PER_SECOND } else { 1 };
         self.is_buffering = self.ticks_behind(log) < wanted;

@@ -15,7 +15,8 @@ pub(super) enum Message {
     Room(PeerId, Box<Room>),
     /// Guest to host: the guest's whole state.
     MemberState(MemberState),
-    /// Commands for spectators: from the reporting player to the host, and from the host to each spectator.
+    /// Commands for spectators. One player (`RoomMatch::reporter`) sends them to the host, which forwards
+    /// them to each spectator.
     TickBatch(TickBatch),
 }
 

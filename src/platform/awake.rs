@@ -11,7 +11,8 @@ pub(super) fn plugin(app: &mut App) {
     app.add_systems(Update, keep_awake.run_if(resource_exists::<bevy::winit::DisplayHandleWrapper>));
 }
 
-/// Runs an inhibitor thread while the game is not idle. Dropping the sender ends the thread.
+/// Runs a thread that inhibits the screen saver while `Pacing::idle` is false: during a match, a running
+/// replay or the lab, and on any screen while in an online room. Dropping the sender ends the thread.
 fn keep_awake(pacing: Res<Pacing>, mut inhibitor: Local<Option<Sender<()>>>) {
     if pacing.idle {
         *inhibitor = None;

@@ -20,7 +20,8 @@ pub(super) fn plugin(app: &mut App) {
 /// A copy or a paste that takes longer than this is reported as failed.
 const TIMEOUT: Duration = Duration::from_secs(3);
 
-/// Menus hold back presses for up to this long, so that Enter right after Ctrl+V sees the pasted text.
+/// While a request is pending, menus defer key presses for up to this long, so that Enter right after Ctrl+V
+/// acts on the pasted text.
 const MAX_PRESS_DELAY: Duration = Duration::from_millis(250);
 
 /// Reads and writes a clipboard. Each call may block.

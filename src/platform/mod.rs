@@ -1,4 +1,5 @@
-//! Integration with the operating system: the window, graphics API, clipboard, signals and gamepad rumble.
+//! Integration with the operating system: the window, graphics API, clipboard, screen saver, memory
+//! allocator, signals and gamepad rumble.
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 pub(crate) mod allocator;

@@ -1,6 +1,6 @@
 //! Chooses between OpenGL and the newer graphics APIs, and prefers a GPU to a software renderer.
 //!
-//! Bevy creates its graphics instance without the display, and OpenGL can then show nothing in a window.
+//! Bevy creates its wgpu instance without a display handle, and OpenGL then cannot present to a window.
 //! So Bevy is never allowed to choose OpenGL, and the instance for OpenGL is created here.
 
 use std::sync::Arc;

@@ -6,14 +6,15 @@ use std::time::Duration;
 use bevy::app::TerminalCtrlCHandlerPlugin;
 use bevy::prelude::*;
 
-/// The exit status after a signal, by the convention of shells and Bevy.
+/// The exit status after a signal, by the convention of shells and Bevy. A windowed game that closes cleanly
+/// exits with 0 instead.
 pub(crate) const INTERRUPTED: u8 = 130;
 
 /// How long a clean exit may take after a signal before the exit is forced. A clean exit needs a frame, and
 /// no frame runs in a hidden window under Wayland, or while a write to a full pipe is blocked.
 const EXIT_TIMEOUT: Duration = Duration::from_secs(3);
 
-/// Makes Ctrl+C, SIGTERM and SIGHUP end `app` as closing its window would, with [`INTERRUPTED`].
+/// Makes Ctrl+C, SIGTERM and SIGHUP end `app` cleanly, with an `AppExit` whose code is [`INTERRUPTED`].
 pub(crate) fn exit_on_signals(app: &mut App) {
     static HANDLER_INSTALLED: Once = Once::new();
     HANDLER_INSTALLED.call_once(|| {

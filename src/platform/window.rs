@@ -26,7 +26,8 @@ const TITLE_BAR_HEIGHT: f32 = 35.0;
 /// The smallest height that a task bar or desktop panel takes, in logical pixels.
 const PANEL_HEIGHT: f32 = 25.0;
 
-/// A window that does not fit is shrunk to this fraction of its monitor, which leaves room for taller bars.
+/// A window that does not fit is shrunk to this fraction of its monitor, which leaves room for a title bar
+/// and a task bar that are taller than assumed.
 const MAX_MONITOR_FRACTION: f32 = 0.88;
 
 /// The size setting that was last applied to the window, or last saved from a resize.
@@ -57,7 +58,7 @@ fn with_winit_window<T>(window: Entity, query: impl FnOnce(&winit::window::Windo
 
 /// The logical size of the window's monitor.
 fn monitor_size(window: Entity) -> Option<Vec2> {
-    // Under Wayland the monitor's own scale is rounded up to a whole number.
+    // Use the window's scale factor, because Wayland rounds the monitor's up to a whole number.
     let monitor = with_winit_window(window, |window| {
         Some(window.current_monitor()?.size().to_logical(window.scale_factor()))
     })??;

@@ -57,7 +57,7 @@ pub(crate) struct Header {
 }
 
 /// The ticks between two stored snapshots, all played with the rules in `end`. This is usually a whole point,
-/// but a change of rules or [`MAX_RALLY_TICKS`] also ends it.
+/// but a rally also ends when the rules change or it reaches [`MAX_RALLY_TICKS`].
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Rally {
     /// Each paddle's commands, run-length encoded as pairs of tick count and command.
@@ -146,8 +146,8 @@ impl Encoder {
         Self { bytes: [&SIGNATURE[..], &version.to_le_bytes()].concat(), version, crc: 0 }
     }
 
-    /// Appends a chunk. The header must come first, and lowers the file's version to 3 if the match fits
-    /// that.
+    /// Appends a chunk. The header must come first. If version 3 can store the header's rules, the file's
+    /// version is limited to 3.
     pub(super) fn push(&mut self, chunk: Chunk) {
         if let Chunk::Header(header) = &chunk
             && header.opening.rules.fit_version_3()

@@ -30,7 +30,7 @@ pub(crate) struct Entry {
     pub(crate) replay: Result<Replay, ReplayError>,
 }
 
-/// `name.ext` for 1, then `name-2.ext` and so on.
+/// Adds `number` to the file name in `path`: 1 leaves `name.ext` unchanged, 2 gives `name-2.ext`, and so on.
 pub(super) fn numbered(path: &Path, number: u32) -> PathBuf {
     let mut name = path.file_stem().unwrap_or_default().to_owned();
     if number > 1 {

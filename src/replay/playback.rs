@@ -93,6 +93,7 @@ pub fn seek(world: &mut World, tick: u64) {
                 run_tick(world, commands);
             }
         }
+        // Restoring the current state resets interpolation and triggers `Restored`.
         Snapshot::take(world).restore(world);
     });
     if world.contains_resource::<Playback>() {

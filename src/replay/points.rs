@@ -7,7 +7,7 @@ use crate::game::Side;
 
 /// Multiplies a point's rating if the scores were at most one apart before it.
 const CLOSE_SCORE_FACTOR: f32 = 1.2;
-/// Multiplies a point's rating if a person won it while playing alone.
+/// Multiplies a point's rating if it was won by the only human player at this machine, who is named "you".
 const SOLO_WIN_FACTOR: f32 = 1.5;
 
 /// One point of a recorded match.
@@ -16,7 +16,7 @@ pub(crate) struct Point {
     /// The ticks from the start of the countdown to the goal.
     pub(crate) ticks: Range<u64>,
     pub(crate) seconds: f64,
-    /// How worth watching the point is, from its hits and swings. An unfinished point has 0.
+    /// How exciting the point is, from its paddle hits and smash attempts. An unfinished point is rated 0.
     pub(crate) rating: f32,
 }
 

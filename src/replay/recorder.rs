@@ -219,8 +219,8 @@ impl Drop for Recorder {
     }
 }
 
-fn record_ticks(mut recorder: If<ResMut<Recorder>>, ledger: Res<TickHistory>) {
-    for played in &ledger.newly_confirmed {
+fn record_ticks(mut recorder: If<ResMut<Recorder>>, history: Res<TickHistory>) {
+    for played in &history.newly_confirmed {
         recorder.tick(played.commands, played.after);
     }
 }

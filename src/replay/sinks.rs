@@ -31,7 +31,8 @@ impl Recordings {
         let file = File::options().write(true).create(true).truncate(false).open(path)?;
         self.existing = existed.then_some(file);
         if !existed {
-            // The file was only a test of writing. Remove it, because a match may never be played.
+            // The file was created only to check that the path is writable. Remove it, because a match may
+            // never be played.
             std::fs::remove_file(path)?;
         }
         self.record_path = Some(path.into());
@@ -68,7 +69,7 @@ impl Sink {
         }
     }
 
-    /// Starts the file with `bytes` in one step, so that a failure leaves no empty file.
+    /// Creates the file and writes its first `bytes` in one step, so that a failure leaves no empty file.
     fn create(&self, bytes: &[u8]) -> io::Result<File> {
         match self {
             Self::Open(_, file) => {
@@ -115,8 +116,8 @@ impl Sink {
     }
 }
 
-/// Writes `bytes` and removes the written part, so that a retry after a full disk continues at the right
-/// byte.
+/// Writes `bytes` to `file` and drains what was written from `bytes`, so that a retry after a full disk
+/// continues at the right byte.
 fn append(file: &mut impl Write, bytes: &mut Vec<u8>) -> io::Result<()> {
     while !bytes.is_empty() {
         match file.write(bytes)? {

@@ -19,7 +19,8 @@ pub(super) const MAX_COUNT: u32 = 999_999_999;
 /// The tables that a file may have, each with its allowed keys. An empty list means that the keys are dates.
 pub(super) type Schema = Vec<(&'static str, &'static [&'static str])>;
 
-/// A table name, a key, and a value to merge into that counter: see [`is_cumulative`].
+/// An update to one counter: its table name, its key and a value. The value is added to the counter if
+/// [`is_cumulative`] is true for the key. Otherwise the higher of the two is kept.
 pub(super) type Change = (&'static str, String, u32);
 
 /// Whether new values are added to this counter. Every other counter keeps the highest value seen.
@@ -41,8 +42,8 @@ pub(super) struct Counts {
 }
 
 impl Counts {
-    /// Reads the file, ignoring the case of names. Also returns a message for each entry that could not be
-    /// used.
+    /// Reads the file, ignoring case, spaces, hyphens and underscores in names. Also returns a message for
+    /// each problem with the file or one of its entries.
     pub(super) fn load(path: &Path, schema: &Schema) -> (Self, Vec<String>) {
         let zeroed_notice = set_aside_if_zeroed(path);
         let saver = saver(path);

@@ -8,8 +8,9 @@ use crate::content::Lesson;
 use crate::game::{COURT, GameEvent, Happened, Random, Returns, Rules, Side, Style};
 use crate::settings::Settings;
 
-/// Points for hitting the target, and for hitting its bullseye (the middle third).
+/// Points for hitting the target outside its bullseye.
 const TARGET_POINTS: u32 = 1;
+/// Points for hitting the bullseye, which is the middle third of the target.
 const BULLSEYE_POINTS: u32 = 3;
 
 pub(crate) const BALLS_PER_DRILL: u32 = 10;
@@ -76,13 +77,13 @@ impl Drill {
         self.played >= self.balls()
     }
 
-    /// The heights of the whole target and of its bullseye, in court units.
+    /// The vertical sizes (not positions) of the whole target and of its bullseye, in court units.
     pub(crate) fn target_heights(&self) -> [f32; 2] {
         let whole = if self.lesson == Lesson::Aim { 330.0 } else { 420.0 };
         [whole, whole / 3.0]
     }
 
-    /// Moves the target to a random position on the other half of the wall.
+    /// Moves the target to a random position, alternating between the upper and lower halves of the wall.
     fn move_target(&mut self) {
         let max_offset = (COURT.y - self.target_heights()[0]) / 2.0;
         self.target = -self.target.signum() * max_offset * (0.3 + 0.7 * self.random.unit());

@@ -35,7 +35,7 @@ impl Ladder {
         Record { wins, losses, best_rally }
     }
 
-    /// The highest unlocked rung: the next above the highest rung that the player has won.
+    /// The highest unlocked rung: one above the strongest rival beaten so far, limited to the top rung.
     pub(crate) fn reached(&self) -> usize {
         let won = (0..Player::RIVALS.len()).rfind(|&rung| self.record(rung).wins > 0);
         won.map_or(0, |rung| rung + 1).min(Player::RIVALS.len() - 1)
@@ -134,6 +134,7 @@ mod tests {
         );
     }
 
+    /// The file is not empty: it is full of NUL bytes, as after a power cut.
     #[test]
     fn a_file_of_zero_bytes_is_set_aside_with_one_notice_and_saving_goes_on() {
         let folder = tempfile::tempdir().unwrap();
@@ -144,6 +145,7 @@ mod tests {
         assert!(path.with_added_extension("damaged").exists());
     }
 
+    /// Each thread stands for a separate running copy of the game.
     #[test]
     fn games_that_save_at_once_lose_nothing() {
         let folder = tempfile::tempdir().unwrap();

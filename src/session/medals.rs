@@ -24,7 +24,8 @@ pub(crate) fn requirements(rung: usize) -> [String; 3] {
 }
 
 /// Which medals the player holds on `rung`: the medals stored in `records`, plus any that the ladder's
-/// results imply. With no losses, the best rally must have been in a win.
+/// results imply. The ladder implies the rally medal only if the player has no losses, since the best rally
+/// then came in a win.
 pub(crate) fn held(rung: usize, ladder: &Ladder, records: &Records) -> [bool; 3] {
     let Record { wins, losses, best_rally } = ladder.record(rung);
     let implied = [wins > 0, wins > 0 && losses == 0 && best_rally >= Rival::on_rung(rung).rally, false];

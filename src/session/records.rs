@@ -11,7 +11,7 @@ use super::daily::Run;
 use crate::content::Lesson;
 use crate::game::Player;
 
-/// The keys of the three medals in each rival's table.
+/// The keys of the three medals in each rival's TOML table.
 pub(super) const MEDAL_KEYS: [&str; 3] = ["win", "rally", "feat"];
 
 /// The names of the tables that hold each day's best run: at the standard settings, and with an adjusted game

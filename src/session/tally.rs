@@ -18,10 +18,13 @@ pub(crate) struct Tally {
 /// One side's statistics in a match.
 #[derive(Debug, Default, Clone, Copy)]
 pub(crate) struct ShotCounts {
+    /// Returns that were steeper than [`MIN_AIMED_SLOPE`].
     pub(crate) aimed: u32,
+    /// Returns with more spin than [`MIN_CURVE_SPIN`].
     pub(crate) curves: u32,
     pub(crate) swings: u32,
     pub(crate) smashes: u32,
+    /// Failed smashes: the hit came too late in a swing, or the meter had too little charge.
     pub(crate) fumbles: u32,
     /// This side's smashes that won a point.
     pub(super) winners: u32,

@@ -22,6 +22,7 @@ pub(crate) enum Table {
 /// Describes one setting: its place in the file, its menu text, and how to reach it in [`Settings`].
 pub(crate) struct Field {
     pub(crate) table: Table,
+    /// The setting's name in the TOML file.
     pub(crate) key: &'static str,
     /// The setting's name in menus. It is empty if no menu shows the setting.
     pub(crate) label: &'static str,
@@ -146,7 +147,8 @@ impl Field {
         (self.get_mut)(to).read(&self.value_text(from));
     }
 
-    /// Names what else uses this setting's key or button: another setting's key, or "the menu" for Esc.
+    /// Names what else is bound to the same keyboard key or button as this setting: another setting, by its
+    /// name in the file, or "the menu" for Esc.
     pub(crate) fn conflict_name(&self, settings: &Settings) -> Option<&'static str> {
         // Esc always opens the menu, so only the pause action may have it.
         if self.table == Table::Keys && self.key != "pause" && self.value_text(settings) == "Esc" {

@@ -38,8 +38,8 @@ pub(crate) fn load(path: &Path) -> Result<Loaded, FileError> {
         }
     }
 
-    // A file from before the smash existed may bind its default button to another action. Give the smash the
-    // next free button.
+    // A file from before the smash existed may bind the smash's default button to another action. Give the
+    // smash the next free button.
     let smash = Table::Gamepad.fields().find(|field| field.key == "smash").expect("it is listed");
     while document.get("gamepad").and_then(|table| table.get("smash")).is_none()
         && smash.conflicting_field(&settings).is_some()
@@ -47,7 +47,7 @@ pub(crate) fn load(path: &Path) -> Result<Loaded, FileError> {
         (smash.get_mut)(&mut settings).step(1, &[]);
     }
 
-    // Reset conflicting bindings to their defaults, one at a time. This ends because no defaults conflict.
+    // Reset conflicting bindings to their defaults, one at a time. The loop ends, as no defaults conflict.
     let defaults = Settings::default();
     while let Some((field, owner)) = FIELDS
         .iter()

@@ -8,10 +8,10 @@ use super::Lock;
 
 const LOCK_NAME: &str = ".pong.lock";
 
-/// The name is fixed, so the next write in a folder clears what a killed game left there.
+/// The temporary file's name is fixed, so the next write in a folder removes any that a killed game left.
 const TEMPORARY_NAME: &str = ".pong.tmp";
 
-/// An exclusive lock, among running games, on writing in one folder.
+/// An exclusive lock that stops other running copies of the game from writing in one folder.
 pub(crate) struct LockedFolder {
     temporary: PathBuf,
     _lock: Lock,
@@ -55,8 +55,8 @@ pub(crate) fn remove_leftovers(folder: &Path) {
     }
 }
 
-/// Resolves symbolic links in order to replace `path`. Fails if the target is read-only or not a regular
-/// file.
+/// The file to replace when writing to `path`, after following symbolic links. Fails if that file is
+/// read-only or not a regular file.
 pub(crate) fn replaceable_path(path: &Path) -> io::Result<PathBuf> {
     let path = resolve_links(path)?;
     if fs::metadata(&path).is_ok_and(|old| !old.is_file() || old.permissions().readonly()) {

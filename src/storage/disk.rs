@@ -15,7 +15,8 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(Last, check_savers.after(SaveSystems));
 }
 
-/// The systems in `Last` that hand changes to a [`Saver`]. They see an `AppExit` before the final flush.
+/// The systems in `Last` that hand changes to a [`Saver`]. At exit, they run after `AppExit` is sent and
+/// before the savers are flushed.
 #[derive(SystemSet, Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct SaveSystems;
 
@@ -40,7 +41,8 @@ impl Disk {
         }
     }
 
-    /// Runs `job` once on a background thread, after all earlier jobs. A later frame gives its result to `then`.
+    /// Runs `job` once on a background thread, after all earlier jobs. In a later frame, `then` is called
+    /// with the job's result.
     pub(crate) fn run<T: Send + 'static>(
         &mut self,
         job: impl FnOnce() -> T + Send + 'static,

@@ -208,7 +208,7 @@ impl TomlFile {
 }
 
 /// Encodes `text`, restoring each U+FFFD to the invalid bytes of `old` that it replaced. Returns `None` if
-/// their counts differ.
+/// the number of U+FFFD characters differs from the number of invalid sequences.
 fn restore_invalid_bytes(text: &str, old: &[u8]) -> Option<Vec<u8>> {
     let strays: Vec<_> =
         old.utf8_chunks().map(|chunk| chunk.invalid()).filter(|bytes| !bytes.is_empty()).collect();

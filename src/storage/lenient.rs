@@ -49,7 +49,8 @@ fn bare_words(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// The line number and reason of a syntax error. Names look-alike characters, such as curly quotes.
+/// The line number and reason of a syntax error. If the line has a look-alike character, such as a curly
+/// quote, that character is given as the reason.
 fn explain(text: &str, error: &TomlError) -> (usize, String) {
     let line = line_at(text, error.span().unwrap_or_default().start);
     let before_comment = text.lines().nth(line - 1).unwrap_or_default().split('#').next().unwrap_or_default();

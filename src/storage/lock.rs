@@ -1,4 +1,6 @@
-//! A lock file that running games use to take turns.
+//! A lock file, so that only one running copy of the game at a time writes to a file or folder.
+//!
+//! On a file system that has no locks, acquiring succeeds but does not exclude other processes.
 
 use std::fs::{self, File, TryLockError};
 use std::io;
@@ -26,7 +28,7 @@ impl Lock {
         }
     }
 
-    /// Returns `None` if another game holds the lock.
+    /// Does not wait. Returns `None` if another game holds the lock, or released it during this call.
     pub(crate) fn try_acquire(path: &Path) -> io::Result<Option<Self>> {
         let file = open(path)?;
         match file.try_lock() {
@@ -35,7 +37,8 @@ impl Lock {
         }
     }
 
-    /// The previous holder may have removed `file` after we opened it, and then locking it excludes nobody.
+    /// Wraps `file` in a `Lock`, or returns `None` if `path` no longer refers to it. The previous holder may
+    /// have removed `file` after we opened it, and a lock on a removed file excludes no other process.
     fn unless_removed(path: &Path, file: File) -> io::Result<Option<Self>> {
         let file = Handle::from_file(file)?;
         match Handle::from_path(path) {

@@ -9,7 +9,7 @@ const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 /// Saves changes of type `T` to one file, in order.
 ///
 /// Dropping a saver that has unsaved changes waits for one last attempt. [`Disk::watch`](super::Disk::watch)
-/// takes that wait off the frame, and shows failures to the player.
+/// keeps that wait from blocking a frame, and shows failures to the player.
 pub(crate) struct Saver<T> {
     requests: Sender<Request<T>>,
     status: Arc<Mutex<Status>>,
@@ -27,7 +27,7 @@ struct Status {
     unsaved: usize,
     /// Why the latest attempt failed, as a message for the player.
     error: Option<String>,
-    /// The player has been told of a failure, and no write has succeeded since.
+    /// Whether the player has been told of a failure, and no write has succeeded since.
     is_reported: bool,
 }
 
@@ -62,7 +62,7 @@ impl<T> Saver<T> {
         status.error.clone().map_or(Ok(()), Err)
     }
 
-    /// Reports no failure until a write has succeeded, because the player already knows what is wrong.
+    /// Suppresses failure reports until a write succeeds, because the player already knows what is wrong.
     pub(crate) fn mark_reported(&self) {
         lock(&self.status).is_reported = true;
     }

@@ -1,7 +1,8 @@
 //! Large block lettering, drawn from the bitmap font in `assets/lettering.txt`.
 //!
-//! Each paragraph of that file is a line of characters, followed by the five rows of their glyphs, side by
-//! side. Text becomes an image with one texel per block, drawn unfiltered, so it is sharp at any size.
+//! That file has groups of six lines: a heading that lists some characters, then five rows that draw each
+//! character's glyph below it. Text becomes an image with one texel per block, drawn unfiltered, so it is
+//! sharp at any size.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -39,7 +40,8 @@ static GLYPHS: LazyLock<HashMap<&str, [&str; ROWS]>> = LazyLock::new(|| {
 pub(crate) struct BlockText {
     /// One line of text, or a picture: several lines of `#` (filled) and `.` (empty).
     pub(crate) text: String,
-    /// The side length of one block: in canvas units on a UI node, and in world units on a sprite.
+    /// The side length of one block. On a UI node it is in canvas units (the UI is laid out at 1280 by 720,
+    /// then scaled to the window). On a sprite it is in world units.
     pub(crate) block: f32,
 }
 

@@ -51,11 +51,12 @@ pub(crate) enum Layout {
 pub(crate) struct Page {
     pub(crate) layout: Layout,
     pub(crate) heading: String,
-    /// The highlight colour, for the heading or the big text, if the theme's text colour is not to be used.
+    /// The highlight colour of the heading, the big text and the card's border. `None` uses the theme's
+    /// colours.
     pub(crate) accent: Option<Color>,
-    /// Block pictures (see `BlockText`), each with its colour.
+    /// Pixel art written as text (see `BlockText`), each with its colour.
     pub(crate) portraits: Vec<(String, Color)>,
-    /// Lines that start with an icon: (block picture, text, colour).
+    /// Lines that start with an icon: (pixel art, text, colour).
     pub(crate) badges: Vec<(String, String, Color)>,
     /// Values shown side by side: (label, value).
     pub(crate) tiles: Vec<(String, String)>,
@@ -83,7 +84,7 @@ pub(crate) struct Row {
     pub(crate) value: String,
     /// Shown while the row has the focus.
     pub(super) help: String,
-    /// A block picture (see `BlockText`), or empty for none.
+    /// Pixel art written as text (see `BlockText`), or empty for none.
     pub(super) icon: String,
     /// The row's value is changed with arrows.
     pub(super) is_stepper: bool,
@@ -103,14 +104,15 @@ pub(crate) struct Menu {
     pub(crate) page: Page,
     /// This frame's press.
     pub(crate) press: Press,
-    /// While set, a press is only stored in [`Menu::press`] and does not operate the menu. Set it every
-    /// frame.
+    /// While set, a press is only stored in [`Menu::press`] and does not operate the menu. The flag is
+    /// cleared each frame, so set it again to keep listening.
     pub(crate) listening: bool,
-    /// While set, presses stay in the queue. Set it every frame.
+    /// While set, presses stay in the queue. The flag is cleared each frame, so set it again to keep
+    /// deferring.
     pub(crate) defers_presses: bool,
     /// The index of the row that was activated in this frame, and the step (1 or -1) for its value.
     pub(super) activated: Option<(usize, i32)>,
-    /// Esc, B or the right mouse button was pressed in this frame.
+    /// Whether Esc, the gamepad's B button or the right mouse button was pressed in this frame.
     is_backing_out: bool,
     /// The heading of the page that [`Page::focus`] belongs to.
     focused_heading: String,
@@ -123,7 +125,8 @@ pub(crate) struct Menu {
 }
 
 impl Menu {
-    /// Starts this frame's page. The heading identifies the page, so a new heading resets the focus.
+    /// Starts this frame's page. The heading identifies the page, so a new heading moves the focus to the row
+    /// saved by [`Self::remember_focus`], or else to the first row.
     pub(crate) fn open(&mut self, layout: Layout, heading: &str) {
         self.open_at(layout, heading, 0);
     }
@@ -174,7 +177,7 @@ impl Menu {
         is_enabled && self.button(label, help)
     }
 
-    /// Adds a button with a block picture beside its label.
+    /// Adds a button with a pixel art icon beside its label.
     pub(crate) fn icon_button(&mut self, label: &str, icon: &str, help: &str) -> bool {
         self.add_row(Row { icon: icon.into(), ..Row::new(label, "", help) }).is_some()
     }
@@ -231,7 +234,7 @@ impl Menu {
         self
     }
 
-    /// Whether Esc, B or the right mouse button was pressed.
+    /// Whether Esc, the gamepad's B button or the right mouse button was pressed.
     pub(crate) fn backed_out(&mut self) -> bool {
         if self.is_backing_out {
             self.sound = Some(MenuSound::Back);
@@ -239,7 +242,7 @@ impl Menu {
         self.is_backing_out
     }
 
-    /// Adds a button that Esc, B and the right mouse button also activate.
+    /// Adds a button that Esc, the gamepad's B button and the right mouse button also activate.
     pub(crate) fn back(&mut self, label: &str) -> bool {
         self.button(label, "") | self.backed_out()
     }

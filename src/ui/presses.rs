@@ -24,7 +24,8 @@ pub(super) fn plugin(app: &mut App) {
     );
 }
 
-/// Further presses are dropped, so that a menu never keeps moving for long after the input stops.
+/// The most presses that can wait in the queue. Further presses are dropped, so that a menu never keeps
+/// moving for long after the input stops.
 const MAX_QUEUED: usize = 64;
 
 /// How many pixels of trackpad scrolling move the focus by one row.
@@ -130,6 +131,7 @@ impl Press {
     }
 }
 
+/// The queue of presses, and the input state that is needed to produce them.
 #[derive(Resource, Default)]
 pub(super) struct Presses {
     pub(super) queue: VecDeque<Press>,

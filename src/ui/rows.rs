@@ -119,7 +119,8 @@ pub(super) fn bar_rows(list: &mut ChildSpawnerCommands, page: &Page, theme: &The
     }
 }
 
-/// Spawns a row's value. A value that is changed with arrows goes between them, at least `width` wide.
+/// Spawns a row's value, in font size `size`. A stepper's value goes between `<` and `>` buttons, in a box
+/// that is at least `width` wide.
 fn spawn_value(
     parts: &mut ChildSpawnerCommands,
     index: usize,

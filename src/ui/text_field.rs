@@ -1,7 +1,7 @@
 //! A one-line text editor, and the on-screen keyboard that fills it in with a gamepad or a mouse.
 //!
-//! Bevy's `EditableText` gets its keys from `bevy_ui_widgets` and lives on a lasting UI node, but a menu
-//! page is spawned again whenever it changes.
+//! Bevy's `EditableText` does not fit here. It gets its keys from `bevy_ui_widgets` and needs a persistent UI
+//! node, but a menu page is respawned whenever it changes.
 
 use bevy::prelude::*;
 
@@ -10,7 +10,7 @@ use super::menu::{Layout, Menu};
 /// The keys of the on-screen keyboard. A field shows only the keys that it accepts.
 const KEYS: &str = "1234567890abcdefghijklmnopqrstuvwxyz-_.:/[] ";
 
-/// How many characters of a longer text fit in a menu row.
+/// How many characters of a long text fit in a menu row. Text before the caret is counted in bytes.
 const MAX_VISIBLE: usize = 30;
 
 /// Why some input was not inserted.

@@ -34,7 +34,7 @@ pub(crate) struct Theme {
     /// Wins.
     #[serde(deserialize_with = "hex_color")]
     pub(crate) gold: Color,
-    /// 1 for soft lights and for rivals' and courts' own colours, or 0 for neither.
+    /// 1 enables glow effects, and lets rivals and courts use their own colours. 0 disables both.
     pub(crate) glow: f32,
     /// How rounded corners are, from 0 (square) to 1 (fully round).
     pub(crate) corner: f32,
@@ -70,7 +70,7 @@ impl Theme {
         &FILE.theme
     }
 
-    /// Returns `own`, such as a rival's colour, or the colour of `side` in a theme without `glow`.
+    /// Returns `own` (such as a rival's colour) if the theme has `glow`, and otherwise the colour of `side`.
     pub(crate) fn tinted(&self, own: Color, side: usize) -> Color {
         if self.glow > 0.0 { own } else { self.sides[side] }
     }

@@ -52,6 +52,7 @@ fn paragraph(content: &str, color: Color, justify: Justify, node: Node) -> impl 
     (text(content.to_owned(), SMALL_FONT, color), TextLayout::new(justify, LineBreak::WordOrCharacter), node)
 }
 
+/// Text or a picture drawn as [`BlockText`]. `block` is the side length of one block, in canvas units.
 fn lettering(content: &str, block: f32, color: Color, margin: UiRect) -> impl Bundle {
     (BlockText::new(content, block), ImageNode::default().with_color(color), Node { margin, ..default() })
 }
@@ -99,7 +100,7 @@ fn help(page: &Page) -> &str {
     page.rows.get(page.focus).map_or("", |row| &row.help)
 }
 
-/// The tiles as one line of text, for layouts with no room for boxes.
+/// The page's tiles (labelled values) as one line of text, for layouts with no room for boxes.
 fn tiles_line(page: &Page) -> String {
     Vec::from_iter(page.tiles.iter().map(|(label, value)| format!("{label} {value}"))).join("        ")
 }
@@ -207,8 +208,8 @@ fn side_page(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
     root.spawn(footer(page, theme));
 }
 
-/// Draws the court editor. The big text and the tiles go above the court. Below it goes the first line of
-/// text, or the help if there is none.
+/// Draws the court editor. The big text and the tiles go above the court. Below the court goes the page's
+/// first line of text, or the focused row's help if the page has no lines.
 fn editor_page(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
     root.spawn(placed(18.0, 22.0, 320.0, vstack(0.0, AlignItems::Start))).with_children(|column| {
         column.spawn(lettering(&page.heading, 6.0, theme.ink, UiRect::px(12.0, 0.0, 0.0, 14.0)));
@@ -274,6 +275,7 @@ fn card_page(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
     root.spawn(footer(page, theme));
 }
 
+/// Draws each of the page's tiles: a box with a large value above its label.
 fn tiles(row: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
     let is_one_short_value = matches!(&page.tiles[..], [(_, only)] if only.len() < 8);
     let size = if is_one_short_value && page.layout != Layout::Grid { 72.0 } else { 36.0 };

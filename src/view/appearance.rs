@@ -31,7 +31,7 @@ pub(crate) struct HudState {
     pub(crate) footer: String,
     /// Large text across the court, which replaces the countdown and any other banner.
     pub(crate) banner: Option<String>,
-    /// The fraction that is left of the countdown after a pause.
+    /// During the countdown that follows a pause, the fraction of the countdown that is left.
     pub(crate) resuming: Option<f32>,
     /// The side whose player gets a ring around the ball that shows when to smash.
     pub(crate) smash_hint_side: Option<Side>,
@@ -80,6 +80,7 @@ pub(super) struct Appearance {
     pub(super) sides: [Color; 2],
 }
 
+/// The resources that describe the match being drawn.
 #[derive(SystemParam)]
 pub(super) struct MatchSources<'w> {
     pub(super) mode: Res<'w, MatchMode>,

@@ -86,7 +86,7 @@ fn rasterize_boxes(
     mut shapes: Query<(Ref<RoundedBox>, &mut Sprite)>,
     mut images: ResMut<Assets<Image>>,
 ) {
-    // Twins, and the bricks of a row, share one image.
+    // Identical boxes, such as a piece and its twin or the bricks of a row, share one image.
     let mut cache: Vec<(RoundedBox, Handle<Image>, Vec2)> = Vec::new();
     for (rounded_box, mut sprite) in
         shapes.iter_mut().filter(|(rounded_box, _)| rounded_box.is_changed() || pixels.is_changed())

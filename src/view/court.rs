@@ -21,7 +21,7 @@ const NET_DASHES: u8 = 19;
 
 #[derive(Component, Clone, Copy)]
 enum CourtPart {
-    /// One dash of the net, at this height.
+    /// One dash of the net, centred on this y coordinate.
     Net(f32),
     /// The top wall for 1, or the bottom wall for -1.
     Wall(f32),

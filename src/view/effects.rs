@@ -27,15 +27,18 @@ pub(super) fn plugin(app: &mut App) {
 const PADDLE_HIT_SECONDS: f32 = 0.18;
 const SCORE_POP_SECONDS: f32 = 0.35;
 const GOAL_GLOW_SECONDS: f32 = 0.9;
+/// How long a callout is shown. A callout is a short on-screen message for one player, such as "smash!".
 const CALLOUT_SECONDS: f32 = 0.8;
 
-/// How far past a goal line an effect may reach in a menu's preview, in court units.
+/// How far past a goal line a ring may reach while a menu is shown in place of the HUD, in court units.
+/// Sparks are not limited.
 const PREVIEW_MARGIN: f32 = 60.0;
 
 /// The largest shake, in court units.
 const MAX_SHAKE: f32 = 8.0;
 
-/// A swing is called "too late" if the returned ball is still this near to the paddle, in court units.
+/// A swing that starts after a plain return shows the "too late" callout if the ball is still within this
+/// distance of the paddle, in court units.
 const LATE_SWING_DISTANCE: f32 = 260.0;
 
 /// The seconds left of each timed effect. The arrays are indexed by side.
@@ -56,13 +59,13 @@ impl EffectTimers {
         (self.paddle_hit[side] / PADDLE_HIT_SECONDS).powi(2)
     }
 
-    /// The strength of the score's pop: 1 as `side` scores, fading to 0.
+    /// How much the score's digits are enlarged: 1 as `side` scores, fading to 0.
     pub(super) fn score_pop(&self, side: Side) -> f32 {
         (self.score_pop[side] / SCORE_POP_SECONDS).powi(2)
     }
 
-    /// The strength of the goal's glow: 1 as `side` scores, fading slowly to 0. Also shown with reduced
-    /// motion.
+    /// The strength of the glow in the goal that `side` scored in: 1 as `side` scores, fading slowly to 0.
+    /// The glow is shown even when the reduced motion setting is on.
     pub(super) fn goal_glow(&self, side: Side) -> f32 {
         (self.goal_glow[side] / GOAL_GLOW_SECONDS).powi(2)
     }
@@ -196,7 +199,7 @@ fn start_effects(
             | Happened::Well => continue,
         };
         let (particle, mut random) = (Particle::new(event.at, color), Random::new(event.tick));
-        // In a menu's preview, a ring must stay clear of the menu's text.
+        // While a menu is shown in place of the HUD, a ring must stay clear of the menu's text.
         let max_ring = if appearance.show_hud {
             f32::INFINITY
         } else {

@@ -135,8 +135,8 @@ fn paint_floor(
         sprite_parts.0.image = images.add(floor_image(&key, VIGNETTE * theme.glow));
         sprite_parts.0.rect = Some(Rect::from_corners(-texels, texels));
     }
-    // The image is already coloured, so the tint for a rally's heat is the ratio of the warm colour to the
-    // cold.
+    // A long rally shifts the floor toward a warmer colour. The image already contains the base (cold)
+    // colour, so the tint is the warm colour divided by the base colour.
     let [warm, cold] = [appearance.floor, colors.floor].map(|color| color.to_linear().to_vec3() + 0.002);
     let tint = if appearance.hidden { Color::NONE } else { LinearRgba::from_vec3(warm / cold).into() };
     paint(sprite_parts, tint, sprite_transform(Vec2::ZERO, -9.0, COURT));

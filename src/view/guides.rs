@@ -29,7 +29,9 @@ const STEM_LENGTH: f32 = 56.0;
 /// The editor's guides, which are drawn for as long as this resource exists.
 #[derive(Resource, Default)]
 pub(crate) struct Guides {
+    /// The selected piece.
     pub(crate) chosen: Option<Piece>,
+    /// Whether the grid is shown.
     pub(crate) grid: bool,
     /// The last edit was refused because the piece came too near a goal.
     pub(crate) at_goal_limit: bool,
@@ -57,7 +59,8 @@ impl Guides {
     }
 }
 
-/// The centre, the half size and the direction of the frame around a piece at rest.
+/// The centre, half size and rotation (as a unit vector) of the selection frame around `piece` in its
+/// starting pose.
 fn frame(piece: &Piece) -> (Vec2, Vec2, Vec2) {
     (vector(piece.at), piece.size() / 2.0 + FRAME_GAP, Vec2::from_angle(f32::from(piece.angle).to_radians()))
 }

@@ -20,7 +20,7 @@ pub(super) fn plugin(app: &mut App) {
 /// The rally's length is shown once it has this many hits.
 const MIN_SHOWN_RALLY: u32 = 4;
 
-/// A match to more points than this has no row of pips under the score.
+/// If more points than this are needed to win, the row of pips (small dots) under the score is hidden.
 const MAX_PIPS: u32 = 11;
 
 /// A HUD item in block lettering. It is a sprite in the world, so that the ball can pass in front of it.
@@ -35,6 +35,7 @@ enum HudText {
     Callout(Side),
     /// The line above the court: the rally's length, the winning score or a drill's headline.
     Headline,
+    /// Large text in the middle of the court, such as the countdown or "match point".
     Banner,
 }
 
@@ -81,6 +82,7 @@ fn spawn_hud(mut commands: Commands) {
 #[derive(SystemParam)]
 pub(super) struct HudData<'w> {
     drawn_match: Res<'w, DrawnMatch>,
+    /// The latest simulated state, which can be ahead of `drawn_match`.
     live: Res<'w, Match>,
     pub(super) rules: Res<'w, Rules>,
     pub(super) settings: Res<'w, Settings>,
@@ -90,8 +92,8 @@ pub(super) struct HudData<'w> {
 }
 
 impl HudData<'_> {
-    /// The countdown's number (3, 2 or 1) after a pause and before the first serve. Later serves come too
-    /// soon for a countdown.
+    /// The countdown's number (3, 2 or 1) when resuming from a pause, or before the first serve. The wait
+    /// before later serves is too short for a countdown.
     pub(super) fn countdown(&self) -> Option<u32> {
         let share = self.hud_state.resuming.or(match self.live.phase {
             Phase::Countdown { seconds_left, .. }

@@ -18,7 +18,7 @@ const CELL_SPACING: f32 = 34.0;
 /// The extra space between the cells of one smash and the next.
 const SMASH_GAP: f32 = 16.0;
 
-/// One cell of a side's meter, counted from the bottom, or the meter's label for `None`.
+/// A part of a side's meter. `Some` is a cell's index, counted from the bottom, and `None` is the label.
 #[derive(Component)]
 struct MeterPart(Side, Option<u8>);
 

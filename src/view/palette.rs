@@ -1,5 +1,5 @@
-//! A court's colours: its palette from `assets/palettes.toml`, or the theme's colours if the theme has no
-//! glow.
+//! A court's colours. They come from the court's palette in `assets/palettes.toml`, unless the theme's `glow`
+//! is 0, in which case the theme's own colours replace the palette.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;

@@ -53,8 +53,9 @@ pub(super) struct Keyframe {
     pub(super) swings: [Stroke; 2],
     /// Whether each side's meter can pay for a smash.
     pub(super) charged: [bool; 2],
+    /// Which bricks are broken, and which fields, such as boosters and portals, this shot has used.
     pub(super) marks: PieceState,
-    /// The ball passes through the pieces.
+    /// Whether the ball currently passes through the court's pieces instead of hitting them.
     pub(super) released: bool,
 }
 
@@ -68,7 +69,7 @@ pub(crate) struct Scene {
     keyframes: VecDeque<Keyframe>,
     /// Recent events, each with its scene time.
     cues: VecDeque<(f64, GameEvent)>,
-    /// The match is won, so the history is no longer updated.
+    /// Whether the history has stopped updating, because the match is won.
     is_frozen: bool,
     /// The scene time that the slow-motion replay has reached, while it is playing.
     slow_motion_time: Option<f64>,
@@ -80,6 +81,7 @@ impl Scene {
         self.slow_motion_time = self.keyframes.front().map(|first| first.time).filter(|_| self.is_frozen);
     }
 
+    /// Stops the slow-motion replay.
     pub(crate) fn stop(&mut self) {
         self.slow_motion_time = None;
     }
@@ -109,8 +111,8 @@ impl Scene {
         })
     }
 
-    /// Records an event with a keyframe at its instant, so that the history includes a bounce between two
-    /// frames.
+    /// Records an event, and adds a keyframe at the time that it happened, so that the history includes a
+    /// bounce that falls between two frames.
     fn add_cue(&mut self, event: GameEvent, live: &Keyframe, speed_factor: f32) {
         let Some(&last) = self.keyframes.back() else { return };
         let flown = last

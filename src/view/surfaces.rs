@@ -17,14 +17,16 @@ const FRINGE: f32 = 14.0;
 
 #[derive(Debug, Default, Clone, Copy, PartialEq)]
 pub(super) enum Surface {
+    /// A uniform fill with no pattern.
     #[default]
     Flat,
-    /// A solid, in a theme that has no finishes.
+    /// A bright rim around a dim fill. It replaces `Solid` if the theme's `glow` is 0.
     Outline,
+    /// A solid piece, textured with the court's `Finish`: a material such as timber or steel.
     Solid(Finish),
     Brick,
     Booster,
-    /// A portal, with the number of dots that tells its pair from other pairs.
+    /// A portal and the number of dots drawn in it. Each pair of linked portals has a different number.
     Portal(u8),
     Well,
 }
@@ -37,12 +39,15 @@ pub(super) struct PieceStyle {
     pub(super) depth: f32,
     /// The piece's image rotates, even while the piece stands still.
     pub(super) rotates: bool,
-    /// The piece is faded from when the ball enters it until the next paddle hit.
+    /// Whether the piece is faded while it is used up, which lasts until the next paddle hit. Entering a
+    /// portal uses up both ends, and entering a booster uses up every booster. Solid pieces and bricks are
+    /// never used up, so this has no effect on them.
     pub(super) fades: bool,
 }
 
 impl PieceStyle {
-    /// The style of the piece in one of the court's slots, which has this `shape`.
+    /// The style of a piece with this `shape`. `slot` is the piece's index from [`Court::slots`], in which
+    /// each piece has an even index and its symmetric twin has the next.
     pub(super) fn of(shape: Shape, slot: usize, court: &Court, theme: &Theme) -> Self {
         let plain = |surface, depth| Self { surface, depth, rotates: false, fades: true };
         match shape {
@@ -87,8 +92,8 @@ impl SamplePoint {
         (0.5 + depth / self.texel).clamp(0.0, 1.0)
     }
 
-    /// The point's offset on each axis beyond the inner rectangle whose corners are the centres of the
-    /// rounding.
+    /// How far the point is outside the box's core on each axis, or negative if inside. The core is the box
+    /// shrunk by the corner radius on every side.
     fn beyond_core(&self) -> Vec2 {
         self.at.abs() - (self.half - self.radius)
     }
@@ -106,7 +111,7 @@ impl SamplePoint {
         (beyond.max(Vec2::ZERO).normalize_or(axis) * self.at.signum()).dot(Vec2::new(-0.45, -0.89))
     }
 
-    /// The brightness of `finish` at this point, which is `depth` inside the edge.
+    /// The brightness of `finish` at this point. `depth` is the point's distance inside the box's edge.
     fn finish(&self, finish: Finish, depth: f32) -> f32 {
         let (at, rim) = (self.at, self.inside(RIM - depth));
         let bevelled = |shade: f32| shade.lerp(0.78 + 0.22 * self.facing(), self.inside(0.7 * RIM - depth));

@@ -42,7 +42,7 @@ fn effects(rig: &Rig) -> Vec<Effect> {
 }
 
 #[test]
-fn each_event_sounds_once_at_any_frame_rate_and_never_behind_the_title() {
+fn each_event_sounds_once_at_any_frame_rate_and_never_on_the_title_screen() {
     let heard = |mut rig: Rig, frame: f64| {
         (0..(10.0 / frame) as u32).for_each(|_| rig.frame(frame));
         rig.world().resource::<SoundLog>().0.clone()
@@ -250,7 +250,7 @@ fn each_piece_has_its_own_sound_and_rapid_bounces_sound_once() {
 }
 
 #[test]
-fn the_countdown_stands_on_a_plate_in_front_of_the_pieces() {
+fn the_countdown_has_a_solid_background_in_front_of_the_pieces() {
     let mut rig = on_court(Rig::new(), "lanes").playing([Player::Easy; 2]);
     rig.frame(0.1);
     let mut sprites =

@@ -1,6 +1,6 @@
 //! Backs up each unsaved draft to its own hidden file in the courts folder, so it survives a quit or crash.
 //!
-//! Each running game locks the backups that it uses, and recovers only unlocked backups.
+//! Each running instance of the game locks the backups that it uses, and recovers only unlocked backups.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::fs;
@@ -105,7 +105,8 @@ impl Backup {
     }
 }
 
-/// Writes or removes the backup file, and acquires or releases its lock.
+/// Writes or removes the backup file, and acquires or releases its lock. The file holds two share codes: the
+/// key `line` is the draft, and `filed` is [`Contents::on_disk`].
 fn write(path: &Path, update: &Update, lock: &mut Option<Lock>) -> Result<(), FileError> {
     if let Some(Contents { court, on_disk }) = update.contents {
         if lock.is_none() {

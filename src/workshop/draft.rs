@@ -1,4 +1,4 @@
-//! The court being edited, with undo and redo. Edits are validated like a court file, so it is always valid.
+//! The court being edited, with undo and redo. Every edit is validated, so the court is always valid.
 
 use bevy::prelude::*;
 
@@ -13,6 +13,7 @@ const NEW_PIECE_POSITIONS: [[i16; 2]; 6] =
 pub(crate) enum EditError {
     /// The court already has the maximum number of pieces.
     Full,
+    /// The edit would break this limit on a piece.
     Limit(Limit),
 }
 
@@ -84,8 +85,8 @@ impl Draft {
         self.court = self.court.named(name);
     }
 
-    /// Records that `saved` was written to a file, and takes its name. Edits made since the save began are
-    /// kept.
+    /// Records that `saved` was written to a file, and renames the draft to match `saved`. Edits made since
+    /// the save began are kept.
     pub(crate) fn saved_as(&mut self, saved: Court) {
         self.rename(saved.name());
         self.clean = Some(saved);

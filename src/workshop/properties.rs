@@ -10,8 +10,11 @@ pub(crate) enum PieceProperty {
     Thickness,
     Angle,
     Spin,
+    /// How far the piece slides to the left and right of its position.
     SlideAcross,
+    /// How far the piece slides above and below its position.
     SlideUp,
+    /// The duration of one slide, there and back.
     Period,
 }
 

@@ -88,7 +88,7 @@ fn a_serve_from_inside_two_pieces_flies_out() {
 }
 
 #[test]
-fn a_level_ball_between_a_paddle_and_a_box_does_not_stay_there() {
+fn a_horizontal_ball_between_a_paddle_and_a_box_does_not_stay_there() {
     let court = court_from(&piece("box", "[400, 0]", "[40, 300]", ""));
     for players in [[Player::Normal; 2], [Player::External; 2]] {
         let stats = play(court, Style::Classic, 120, 5, (players, 11));
@@ -98,7 +98,7 @@ fn a_level_ball_between_a_paddle_and_a_box_does_not_stay_there() {
 
 #[test]
 fn a_pinched_ball_slips_out_with_no_leap_in_speed_and_no_burst_of_bounces() {
-    let press = |up: i32| {
+    let sliding_box = |up: i32| {
         piece(
             "box",
             &format!("[0, {}]", 330 * up),
@@ -106,10 +106,10 @@ fn a_pinched_ball_slips_out_with_no_leap_in_speed_and_no_burst_of_bounces() {
             &format!("slide = [0, {}]\nperiod = 2", 120 * up),
         )
     };
-    // One bounce off a box that slides at 377 units a second can add twice that.
+    // One bounce off a box that slides at 377 units a second can add twice that speed to the ball.
     for seed in 1..6 {
-        let stats =
-            play(court_from(&(press(1) + &press(-1))), Style::Arcade, 120, seed, ([Player::Normal; 2], 5));
+        let court = court_from(&(sliding_box(1) + &sliding_box(-1)));
+        let stats = play(court, Style::Arcade, 120, seed, ([Player::Normal; 2], 5));
         assert!(stats.max_speed_gain < 755.0 && stats.max_bounce_burst <= 9, "{stats:?}");
     }
 }
@@ -171,6 +171,7 @@ fn on_random_courts_by_all_rules_every_match_ends_and_verifies_and_the_ball_neve
     play_random_courts(0..30);
 }
 
+// `scripts/test` skips the tests whose names contain `a_hundred_seeded_matches`.
 #[test]
 #[ignore = "slow"]
 fn a_hundred_seeded_matches_and_more_end_on_random_courts() {

@@ -105,7 +105,7 @@ fn a_smash_drains_the_meter_which_refills_on_returns_and_blocks_and_carries_over
 }
 
 #[test]
-fn even_a_level_ball_between_still_paddles_ends_in_a_point() {
+fn even_a_horizontal_ball_between_still_paddles_ends_in_a_point() {
     let mut game = incoming(30, 0.5, 0.0);
     (0..30 * 40).for_each(|_| game.tick([0.0; 2]));
     assert_ne!(game.state().score(), [0, 0]);

@@ -1,4 +1,5 @@
-//! Tests that only one booster acts in a shot, and that matches stored when boosts stacked play as before.
+//! Tests that only one booster acts in a shot, and that older stored matches, in which boosts stacked,
+//! still play back the same.
 
 use std::path::{Path, PathBuf};
 
@@ -23,7 +24,7 @@ fn file_version(path: &Path) -> u16 {
     u16::from_le_bytes([bytes[8], bytes[9]])
 }
 
-/// Plays a level shot to the paddle on `side`, and returns the ball's speed after each boost on the way.
+/// Runs ticks until the ball hits the paddle on `side`. Returns the ball's speed after each boost on the way.
 fn boosted_speeds(game: &mut Game, side: Side) -> Vec<f32> {
     let mut speeds = Vec::new();
     for _ in 0..10_000 {

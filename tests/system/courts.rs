@@ -50,9 +50,9 @@ proptest! {
                 game.shoot(Vec2::new(-680.0, y) * mirror, velocity);
                 let is_over = |it: &GameEvent| matches!(it.happened, Happened::Hit(_) | Happened::Point(_) | Happened::Trapped);
                 while !game.events().iter().any(is_over) {
-                    let (from, before, told) = (game.simulated_ball(), pieces(&mut game), game.events().len());
+                    let (from, before, first_new) = (game.simulated_ball(), pieces(&mut game), game.events().len());
                     game.frame_with_ticks(1);
-                    let (after, events) = (pieces(&mut game), &game.events()[told..]);
+                    let (after, events) = (pieces(&mut game), &game.events()[first_new..]);
                     // The ball flies straight from one event to the next.
                     let mut corners = vec![(0.0, from)];
                     corners.extend(events.iter().map(|event| (event.fraction, event.at)));
@@ -129,13 +129,13 @@ fn a_trapped_ball_is_served_again_and_points_are_still_scored() {
     let cage = court_from("[[piece]]\nshape = 'box'\nat = [-100, 0]\nsize = [20, 1000]");
     let mut game = Game::new(1, [Player::Easy; 2], arcade(20, cage)).with_event_log();
     crate::harness::play_points(&mut game, 5);
-    let told: Vec<_> = game.events().iter().map(|it| it.happened).collect();
-    let trapped = told.iter().position(|&it| it == Happened::Trapped).unwrap();
-    assert_eq!(told[trapped + 1], Happened::Serve);
+    let happened: Vec<_> = game.events().iter().map(|it| it.happened).collect();
+    let trapped = happened.iter().position(|&it| it == Happened::Trapped).unwrap();
+    assert_eq!(happened[trapped + 1], Happened::Serve);
 }
 
 #[test]
-fn a_version_1_file_opens_whole_however_it_was_saved() {
+fn a_version_1_file_loads_fully_whatever_its_formatting() {
     let clean = court_from(FIXTURE);
     let mut game = Game::new(1, [Player::External; 2], arcade(10, clean));
     (0..10).for_each(|_| game.tick([0.0; 2]));
@@ -195,7 +195,7 @@ fn an_invalid_file_is_refused_with_the_line_number_and_the_cause() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn a_file_in_the_folder_is_listed_and_played_and_a_replay_holds_it() {
+fn a_file_in_the_courts_folder_is_listed_played_and_embedded_in_replays() {
     let home = Home::new();
     std::fs::create_dir_all(home.path("pong/courts")).unwrap();
     home.write("pong/courts/My Court.toml", FIXTURE);

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::harness::{Game, SIDES, arcade, at_rate, court, scripted_commands, seeded_cases};
 
-/// If this fails, stored replays and other builds online no longer agree with this build.
+/// If this test fails, this build plays old replays differently, and would desync online with older builds.
 #[test]
 fn scripted_commands_give_the_golden_checksum() {
     let checksums = [Style::Modern, Style::Classic].map(|style| {
@@ -33,6 +33,7 @@ fn scripted_arcade_commands_give_the_golden_checksum_under_the_first_arcade_rule
     let released: Value = serde_json::from_str(include_str!("../fixtures/snapshot-v2.json")).unwrap();
     let checksums = names.map(|name| {
         let mut game = Game::new(1972, [Player::External; 2], arcade(60, court(name)));
+        // In the stored format, the `Extended` style is `Guarded` with the anti-stall rules off.
         let stored =
             serde_json::to_string(&Snapshot::take(game.world())).unwrap().replace("Guarded", "Extended");
         let mut stored: Value = serde_json::from_str(&stored).unwrap();
@@ -163,10 +164,10 @@ proptest! {
             (settings.style, settings.court) = (style, layout);
         });
         let (rules, margin) = (game.rules(), if style == Style::Classic { 1 } else { 2 });
-        for (seconds, shares) in frames {
+        for (seconds, axes) in frames {
             let before = game.state().score();
             for side in SIDES {
-                game.world_mut().resource_mut::<PaddleCommands>().set(side, PaddleCommand::new(shares[side]));
+                game.world_mut().resource_mut::<PaddleCommands>().set(side, PaddleCommand::new(axes[side]));
             }
             game.frame(seconds);
 

@@ -181,7 +181,7 @@ fn a_system_is_ordered_within_the_tick_and_does_not_run_while_paused() {
 }
 
 #[test]
-fn a_rerun_sees_the_ticks_own_time_and_can_be_told_from_a_new_tick() {
+fn a_rerun_sees_the_ticks_own_time_and_can_be_distinguished_from_a_new_tick() {
     let mut game = Game::new(1, [Player::Easy; 2], |_| {}).with_event_log();
     let timed = |kind: &'static str| {
         move |time: Res<Time>, fixed: Res<Time<Fixed>>, mut notes: ResMut<Notes>| {
@@ -322,7 +322,7 @@ fn ticks_in_a_second(game: &mut Game) -> u64 {
 }
 
 #[test]
-fn a_restored_snapshot_keeps_its_rules_until_a_setting_changes_one() {
+fn a_restored_snapshot_keeps_each_rule_until_that_rules_setting_changes() {
     let saved = Snapshot::take(Game::new(1, [Player::Easy; 2], at_rate(20)).world());
     let mut other = Game::new(2, [Player::Easy; 2], |_| {});
     saved.restore(other.world_mut());

@@ -142,7 +142,7 @@ fn writing_the_present_mode_changes_the_window_in_that_frame() {
 }
 
 #[test]
-fn a_vsync_that_does_not_block_is_capped_and_one_that_does_is_not() {
+fn the_frame_rate_is_capped_only_if_vsync_does_not_block() {
     for (frame_time, cap) in [(0.002..0.005, Some(60.0)), (1.0 / 144.0..1.0 / 144.0 + 1e-6, None)] {
         let (mut game, _) = windowed();
         let mut random = <rand::rngs::SmallRng as rand::SeedableRng>::seed_from_u64(1);

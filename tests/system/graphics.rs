@@ -32,7 +32,7 @@ fn a_gpu_with_only_opengl_plays_a_match_in_preference_to_software_vulkan() {
     let mut command = desktop.command("play --rules arcade --points 1 --right expert --record match");
     let game = desktop.spawn_and_focus(with_opengl_only_gpu(&mut command));
     desktop.wait_for_screenshot("the result", |screen| screen.has_menu(LEFT_COLOR));
-    // The software Vulkan driver is unloaded again unless it draws.
+    // The software Vulkan driver stays loaded only if the game renders with it.
     let libraries = std::fs::read_to_string(format!("/proc/{}/maps", game.0.id())).unwrap();
     assert!(libraries.contains("libEGL") && !libraries.contains("libvulkan_lvp"));
     let result = eventually("the replay", || {
@@ -115,8 +115,8 @@ fn under_wayland_an_online_host_keeps_vsync_and_draws_again_when_its_window_is_b
         }
     });
     let next_frame = |seconds| frames.recv_timeout(std::time::Duration::from_secs(seconds)).ok();
-    // With vsync the driver requests a frame callback as well as the game, which makes two. In mailbox mode
-    // the driver requests none.
+    // With vsync, the driver and the game each request a frame callback, which makes two. In mailbox mode the
+    // driver requests none.
     let frames_with_vsync = || {
         let mut count = 0;
         for _ in 0..30 {

@@ -207,8 +207,8 @@ impl Game {
         self.paddle(Side::Right).x - rules.paddle_size(Side::Right).x / 2.0 - rules.ball_radius()
     }
 
-    /// Makes the ball hit the right paddle `above` its centre while the paddle has the command `push`.
-    /// Returns the ball's velocity after the hit.
+    /// Makes the ball hit the right paddle at velocity `incoming`, `above` units above the paddle's centre,
+    /// while the paddle has the command `push`. Returns the ball's velocity after the hit.
     pub fn returned(&mut self, above: f32, incoming: Vec2, push: f32) -> Vec2 {
         self.place_paddle(Side::Right, 0.0);
         self.shoot(Vec2::new(self.paddle_contact_x() - 0.01, above), incoming);

@@ -71,7 +71,7 @@ fn a_tap_acts_once_in_a_frame_of_any_number_of_ticks() {
 }
 
 #[test]
-fn a_press_that_lasts_only_frames_with_no_tick_acts_once() {
+fn a_key_pressed_and_released_between_two_ticks_acts_once() {
     let mut game = playing([Player::Human; 2]);
     for state in [ButtonState::Pressed, ButtonState::Released] {
         send_key(&mut game, KeyCode::ArrowDown, state);

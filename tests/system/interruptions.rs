@@ -1,4 +1,4 @@
-//! The real window, when its process is suspended or the clipboard's owner does not respond.
+//! Tests the game in a real window while its process is suspended, or the clipboard's owner does not respond.
 
 use std::time::Duration;
 

@@ -148,8 +148,8 @@ fn a_port_in_use_and_a_wrong_code_each_get_their_message() {
 #[test]
 fn an_invitation_is_found_in_a_chat_message_and_half_of_one_is_called_incomplete() {
     let home = Home::new();
-    // The message has no spaces, because the test splits the command line at each. The relay is a local mock
-    // that rejects the game's version.
+    // The message has no spaces, because the test splits the command line at spaces. The relay is a local
+    // mock that rejects the game's version.
     let relay = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}", relay.local_addr().unwrap());
     let mut guest =

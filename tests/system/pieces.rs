@@ -51,8 +51,8 @@ fn a_booster_speeds_the_ball_up_for_one_shot_and_turns_it_along_itself() {
 fn a_portal_leads_to_its_twin_once_in_a_shot_and_the_drawn_ball_is_never_between() {
     let court = court_from(&piece("portal", "[-300, 0]", "100", ""));
     for (rate, frames) in [(10, 240.0), (120, 30.0), (120, 144.0), (1000, 60.0)] {
-        // A ball that starts between the portals is sent backward, then crosses the same portal again with no
-        // effect.
+        // A ball that starts between the portals is teleported from the right portal to the left one. It
+        // keeps moving right, and crosses the right portal again with no effect.
         for (from, [entry, exit]) in [(-500.0, [-350.0, 250.0]), (200.0, [250.0, -350.0])] {
             let mut game = start_shot(court, Style::Arcade, rate, Vec2::X * from, Vec2::X * 900.0);
             let mut drawn = vec![from];

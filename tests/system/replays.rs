@@ -54,8 +54,8 @@ fn every_stored_file_verifies_to_its_result() {
     }
 }
 
-/// The first release stored its public `Snapshot` type in each rally unchanged, so a version 1 replay also
-/// serves as a fixture for that type's serde form.
+/// The first release stored its public `Snapshot` type directly in each rally's chunk, so a version 1 replay
+/// also serves as a fixture for that type's serde form.
 #[test]
 fn snapshots_that_a_program_stored_under_the_first_release_still_load() {
     type Runs = Vec<(u16, i8)>;

@@ -98,7 +98,7 @@ fn a_wrong_value_or_key_is_reported_and_the_rest_applies() {
 }
 
 #[test]
-fn a_button_that_was_bound_before_there_was_a_smash_stays_bound() {
+fn a_binding_from_before_the_smash_action_existed_is_kept() {
     let printed = config("[gamepad]\nup = \"A\"\ndown = \"B\"");
     assert!(
         printed.err.is_empty() && printed.out.contains("up = \"A\"\ndown = \"B\"\nsmash = \"X\""),

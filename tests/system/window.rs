@@ -1,4 +1,7 @@
-//! The real window under Xvfb, with real keys. `scripts/test` installs the tools and runs these.
+//! Tests of the game's real window under Xvfb, driven by X11 key and mouse events. `scripts/test` installs
+//! the tools and runs these tests.
+//!
+//! In a `--trace` row, `row[4]` is `ball_vx`, `row[6]` is `left_y` and `row[8]` is `present_mode`.
 
 use crate::program::{Finished, eventually};
 use crate::x11_desktop::{LEFT_COLOR, Screenshot, X11Desktop};

@@ -1,6 +1,6 @@
-//! A square that is moved ten times a second, and drawn smoothly. V switches vsync.
+//! A square that is moved ten times a second, and drawn smoothly. Press V to toggle vsync.
 //!
-//! The whole loop comes from `PacingPlugin` and the `Interpolated` component.
+//! `PacingPlugin` and the `Interpolated` component are all that frame pacing and interpolation need.
 
 use bevy::prelude::*;
 use bevy_steady_loop::{Interpolated, Pacing, PacingPlugin, Present};

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use crate::grid::{Grid, GridFinder, LEASE};
 
-/// A longer frame is a stall: loading, a dragged window or a suspended machine.
+/// A frame longer than this is a stall: loading, a dragged window or a suspended machine.
 const STALL_THRESHOLD: Duration = Duration::from_millis(100);
 /// Drift from real time is corrected over this many frames, so jitter shrinks by the same factor.
 const DRIFT_CORRECTION_FRAMES: i64 = 256;
@@ -64,7 +64,8 @@ impl SteadyClock {
             && let Some(missed) = lock.track_frame(seconds)
         {
             let (Grid { period, tolerance, .. }, target_drift) = (lock.grid, lock.target_drift());
-            // `MAX_DRIFT` may already have forced part of a miss to be made up.
+            // While a miss awaited confirmation, `MAX_DRIFT` may have forced the clock to catch up on part of
+            // it. Advance only by the rest.
             let behind = self.drift as f64 / 1e9 + seconds - target_drift;
             let shown = (behind + tolerance).clamp(period, f64::from(1 + missed) * period);
             self.missed = missed;
@@ -125,10 +126,11 @@ struct PhaseLock {
     phase_frames: f64,
     /// A score that rises when a frame ends off the grid, and falls when a frame ends on the grid.
     mismatch: u32,
-    /// The current run of frames that overran by other than whole refreshes: their count, and their total
-    /// overrun in seconds.
+    /// The current run of slow frames: their count, and their total overrun in seconds. A frame is slow if
+    /// it overran by an amount that missed refreshes do not explain.
     slow_run: (f64, f64),
-    /// How many frames may be a whole refresh late before that counts as a miss rather than a late wake-up.
+    /// How many frames in a row may end a whole refresh late and still be treated as a late wake-up. One more
+    /// such frame confirms a miss.
     confirm_frames: f64,
     /// Recent late wake-ups minus recent real misses. While this is negative, a miss is accepted at once,
     /// because waiting for confirmation would make each miss stutter twice.
@@ -164,7 +166,7 @@ impl PhaseLock {
     /// Adopts a newer fit of the same grid.
     fn update_fit(&mut self, grid: Grid) {
         let Grid { mut lateness, worst, .. } = self.grid;
-        // Soon after a stall, a fit still has the phase from before it.
+        // Soon after a stall, a new fit still has the phase from before the stall, so keep our own phase.
         if self.phase_frames >= PHASE_FRAMES {
             // The new fit may disagree on whether the last few frames missed. Keep our whole number of
             // refreshes, so that no miss is counted twice.
@@ -276,7 +278,7 @@ impl PhaseLock {
             self.mismatch += UNEXPLAINED_MISMATCH;
             (self.grid.lateness, self.phase_frames) = (0.0, 1.0);
         } else if lateness < 0.0 {
-            // A CPU can wake far too late, but hardly too early.
+            // A thread can wake very late but almost never early, so the phase estimate is probably late.
             self.mismatch += UNEXPLAINED_MISMATCH;
             self.grid.lateness -= lateness / SETTLING_FRAMES;
         } else {

@@ -63,7 +63,7 @@ impl Compositor {
             return None;
         };
         // SAFETY: these are a `wl_display` and one of its `wl_surface`s. Both live for as long as any
-        // clone of `window`, and one of those outlives all that is made from them here.
+        // clone of `window`, and the clone in `_window` outlives every object that is made from them here.
         let (backend, surface) = unsafe {
             (
                 Backend::from_foreign_display(display.display.as_ptr().cast()),

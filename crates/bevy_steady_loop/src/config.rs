@@ -37,11 +37,12 @@ pub type FrameQueue = Bounded<1, 3>;
 pub struct Pacing {
     /// How a finished frame reaches the screen. Writing `Window::present_mode` also updates this field.
     pub present_mode: Present,
-    /// The maximum frame rate, or `None` for no cap.
+    /// The maximum frame rate, or `None` for no cap of your own. Even with `None`, the loop caps frames at
+    /// the monitor's rate while the window is hidden, or if vsync is on but turns out not to block.
     pub frame_cap: Option<FrameCap>,
     /// Whether frame times are snapped to whole display refreshes.
     pub steady_clock: bool,
-    /// Whether frames start as late as is safe.
+    /// Whether each frame starts as late as it can without missing vsync, to reduce input lag.
     pub low_lag: LowLag,
     /// The length of the swap chain's queue. [`LowLag::Automatic`] raises the length to at least 2. Bevy
     /// reads it only once, when creating the window's surface.
@@ -50,7 +51,8 @@ pub struct Pacing {
     /// default, in which case `WinitSettings` is left alone.
     pub idle: bool,
     /// Whether a software renderer under vsync is capped so that the whole process uses at most 80% of
-    /// one core. It is off by default, because it would slow an app whose other threads are busy.
+    /// one core. The cap never drops below 15 frames a second, even if that takes more CPU time. Off by
+    /// default, because it would slow an app whose other threads are busy.
     pub limit_software_rendering: bool,
     /// How the frame cap waits for the end of each frame.
     #[reflect(ignore)]
@@ -87,8 +89,8 @@ impl Default for Pacing {
 #[derive(Reflect, Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LowLag {
-    /// As late as is safe, so that the input is fresh when the frame is shown. The loop sleeps only with
-    /// [`Present::Vsync`] and [`Pacing::steady_clock`].
+    /// As late as possible without missing vsync, so that the input is fresh when the frame is shown. The
+    /// loop sleeps to delay a frame only with both [`Present::Vsync`] and [`Pacing::steady_clock`].
     Automatic,
     /// As soon as the previous frame is presented, as in stock Bevy.
     Off,

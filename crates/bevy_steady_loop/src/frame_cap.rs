@@ -30,7 +30,7 @@ pub(crate) fn plugin(app: &mut App) {
 
 /// The frame cap on a monitor that reports no refresh rate.
 const ASSUMED_HZ: f64 = 60.0;
-/// The highest refresh rate that a monitor which reports none is assumed to have.
+/// If a monitor reports no refresh rate, its real rate is assumed to be at most this.
 const MAX_PLAUSIBLE_HZ: f64 = 240.0;
 
 /// How long frames may run with no refresh rate detected before we decide whether vsync works. The clock
@@ -52,8 +52,8 @@ const IDLE_FRAME_TIME: Duration = Duration::from_millis(500);
 #[derive(Resource, Default)]
 struct CapState {
     hidden: bool,
-    /// The refresh rate of the fastest monitor that has a window on it, or of the fastest of all while the
-    /// windows' monitors are unknown.
+    /// The refresh rate of the fastest monitor that has a window on it, or of the fastest connected monitor
+    /// while the windows' monitors are unknown.
     reported_hz: Option<f64>,
     /// Vsync was found not to block, so a cap at the monitor's rate replaces it.
     vsync_ignored: bool,
@@ -113,8 +113,8 @@ fn choose_cap(
     timing.cap = caps.chain(monitor_cap).reduce(f64::min);
 }
 
-/// Puts slow update modes into `WinitSettings` while [`Pacing::idle`] is set, and restores the app's own
-/// modes afterwards.
+/// While [`Pacing::idle`] is set, gives an unfocused or hidden window a slow update mode in `WinitSettings`.
+/// Restores the app's own modes afterwards.
 fn idle(
     state: Res<CapState>,
     pacing: Res<Pacing>,

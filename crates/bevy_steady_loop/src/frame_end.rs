@@ -1,4 +1,4 @@
-//! Ends a frame: waits until the next frame is due, then sends it a timing report.
+//! Ends a frame: waits until the next frame is due, then sends a timing report to the main world.
 //!
 //! With a renderer, the wait comes after presenting. Waiting in `Last` would delay a finished frame, and
 //! waiting in `First` would add latency to input that winit has already collected.
@@ -77,7 +77,7 @@ impl FrameEndOptions {
             timing.cap.zip(period).is_some_and(|(cap, period)| cap * period * SAME_RATE_RATIO < 1.0);
         let pacer_options = Leave {
             acquire_early: pacing.low_lag == LowLag::Automatic && waits,
-            // Under adaptive vsync a late frame tears, and nothing would tell the pacer so.
+            // Never sleep under adaptive vsync: a late frame would tear, and the pacer could not detect that.
             sleep: waits
                 && pacing.present_mode == Present::Vsync
                 && pacing.steady_clock

@@ -4,7 +4,8 @@ use std::time::{Duration, Instant};
 
 use spin_sleep::{SpinSleeper, SpinStrategy};
 
-/// A hybrid wait spins for this long at the end, which is more than a sleep usually overshoots by.
+/// A hybrid wait spins for this long at the end, which is more than a sleep usually overshoots by. The frame
+/// cap shortens this to a quarter of the period if that is less.
 const SPIN_MARGIN: Duration = Duration::from_micros(800);
 
 /// After a frame that is this many periods late, the schedule restarts, so that no burst of catch-up frames

@@ -2,7 +2,8 @@
 //!
 //! With pipelining, the next frame reads its input while this frame is still rendering, which is a whole
 //! frame too early. So as long as the update and the rendering together fit in one frame time, they run
-//! serially: the main thread waits for the render thread to end the frame.
+//! serially: the main thread waits for the render thread to end the frame. This happens only while the pacer
+//! is timing frames to vsync. Otherwise the threads always run in parallel.
 
 use std::time::Duration;
 
@@ -13,6 +14,8 @@ use crate::frame_end::FrameReports;
 use crate::time::{ClockState, FrameStart};
 use crate::{FrameTiming, Pacing};
 
+/// Wraps Bevy's extract step, so that the main thread can then wait for the render thread. Called from
+/// `Plugin::finish`. Does nothing without pipelined rendering.
 pub(crate) fn finish(app: &mut App) {
     let Some(extract_app) = app.get_sub_app_mut(RenderExtractApp) else { return };
     let Some(mut extract) = extract_app.take_extract() else { return };

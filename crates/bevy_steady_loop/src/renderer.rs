@@ -62,7 +62,9 @@ struct RenderFrame {
     options: FrameEndOptions,
     start: FrameStart,
     never_block: bool,
+    /// When the frame was extracted to the render world. `start` is the earlier start of its update.
     began: Instant,
+    /// When the frame's commands were submitted to the GPU.
     submitted: Instant,
 }
 

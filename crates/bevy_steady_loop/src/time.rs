@@ -1,4 +1,4 @@
-//! Advances `Time<Virtual>` by the time that a frame is shown for, instead of the measured one.
+//! Advances `Time<Virtual>` by the time that a frame is shown for, instead of the measured frame time.
 
 use std::time::{Duration, Instant};
 

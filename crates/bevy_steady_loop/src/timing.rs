@@ -12,7 +12,7 @@ pub struct FrameTiming {
     /// The frame time that the CPU measured. This varies from frame to frame while there is a
     /// [`lead`](Self::lead).
     pub measured: Duration,
-    /// The best estimate of the time between the previous frame and this frame reaching the screen.
+    /// The estimated time from when the previous frame reaches the screen until this frame does.
     pub shown: Duration,
     /// The display's refresh period, or `None` if the frame times match no fixed refresh rate.
     pub refresh_period: Option<Duration>,
@@ -20,7 +20,8 @@ pub struct FrameTiming {
     pub missed_refreshes: u64,
     /// The frame cap in effect, in frames per second, whether the app set it or the plugin did.
     pub cap: Option<f64>,
-    /// How long before its refresh a frame starts, or `None` if frames start as soon as they can.
+    /// The time from a frame's start until the refresh that should show it, or `None` if frames start as soon
+    /// as they can.
     pub lead: Option<Duration>,
     /// The time from a recent frame's start until the frame was shown, or `None` if unknown.
     pub age: Option<Duration>,

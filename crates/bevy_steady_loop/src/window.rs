@@ -79,7 +79,8 @@ pub(crate) fn sync_with_windows(
     last.mode = Some(pacing.present_mode);
 }
 
-/// Bevy despawns a monitor's windows with it, so closing a lid would quit the app.
+/// Detaches the windows from a monitor that is being despawned. Bevy would otherwise despawn them too, so
+/// closing a laptop's lid would quit the app.
 fn detach_windows_from_monitor(
     gone: On<Despawn, Monitor>,
     mut monitors: Query<&mut HasWindows>,

@@ -60,7 +60,7 @@ pub enum Effect {
     Count,
     /// The ball is served.
     Serve,
-    /// The local player scores. Also used for any point when the listener is on neither side.
+    /// The local player scores. Also used for any point when the person listening plays for neither side.
     Goal,
     /// The local player's opponent scores.
     Conceded,

@@ -68,16 +68,17 @@ struct SupervisorThread {
     inbox: Arc<Inbox>,
     sender: Sender<Signal>,
     signals: Receiver<Signal>,
-    /// ALSA rereads its configuration only while no host exists. So this stays `None` until a stream has
-    /// opened, which lets us find a sound server that starts late. After that the host is kept, which stops
-    /// the game from taking over the sound card while the server restarts.
+    /// cpal's handle to the audio backend. ALSA rereads its configuration only while no `Host` exists. So
+    /// this stays `None` until a stream has opened, which lets us find a sound server that starts late.
+    /// After that the host is kept, which stops the game from taking over the sound card while the server
+    /// restarts.
     host: Option<Host>,
     /// The buffer length to request for the next stream.
     buffer: Duration,
 }
 
 impl SupervisorThread {
-    /// Returns only when told to quit.
+    /// Opens and watches one stream after another. Returns, always with `None`, only when told to quit.
     fn run(&mut self, print_warning: fn(&str)) -> Option<()> {
         let mut has_warned = false;
         loop {

@@ -35,7 +35,7 @@ impl Inbox {
 
     pub(crate) fn post(&self, sound: Sound) {
         let sound = Sound { pan: sanitize(sound.pan, -1.0), gain: sanitize(sound.gain, 0.0), ..sound };
-        // A full inbox means that no device is reading it.
+        // Drop the sound if the queue is full, which usually means that no device is reading it.
         let _ = self.sender.try_send(sound);
     }
 

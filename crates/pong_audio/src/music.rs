@@ -10,8 +10,8 @@ const STEP_SECONDS: f32 = 15.0 / 108.0;
 /// The fraction by which the tempo rises at match point.
 const MATCH_POINT_SPEED_UP: f32 = 0.2;
 
-// The seconds that each parameter takes to move across its whole range. Heat falls slowly, so that the
-// instruments do not stop abruptly when a point ends.
+// The seconds that each parameter takes to move across its whole range. Heat (the music's intensity) falls
+// slowly, so that the instruments do not stop abruptly when a point ends.
 const GAIN_SECONDS: f32 = 0.1;
 const HEATING_SECONDS: f32 = 1.0;
 const COOLING_SECONDS: f32 = 3.0;
@@ -26,6 +26,7 @@ pub(crate) struct Sequencer {
     voices: Voices,
     sample_rate: f32,
     gain: f32,
+    /// The music's intensity, from 0 to 1. It fades towards the requested value.
     heat: f32,
     /// Fades from 0 to 1 when match point begins, and back afterwards.
     tension: f32,

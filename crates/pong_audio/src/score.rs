@@ -43,8 +43,8 @@ const BARS: [(Chord, [u8; 8]); 16] = [
 /// The chords at match point. They stay around the dominant (E) and never resolve to A minor.
 const TENSE_CHORDS: [Chord; 4] = [E, F, E, DM];
 
-/// Arpeggio patterns, as indices into the chord's notes. Indices from 3 are an octave higher. With the lead's
-/// two timbres, these three patterns give six different repeats of the score.
+/// Arpeggio patterns, as indices into the chord's notes. Indices from 3 are an octave higher. Each repeat of
+/// the score uses the next pattern and switches the lead's timbre, so six repeats in a row all differ.
 const ARPEGGIOS: [[usize; 8]; 3] =
     [[0, 1, 2, 3, 4, 3, 2, 1], [0, 2, 1, 3, 2, 4, 3, 2], [3, 2, 0, 4, 2, 0, 3, 1]];
 
@@ -52,6 +52,7 @@ const ARPEGGIOS: [[usize; 8]; 3] =
 pub(crate) struct Step {
     /// The step's index since the music started.
     pub(crate) number: usize,
+    /// The step's duration.
     pub(crate) seconds: f32,
     /// The intensity, from 0 to 1.
     pub(crate) heat: f32,

@@ -48,6 +48,7 @@ fn rms(samples: &[f32]) -> f32 {
     (samples.iter().map(|sample| sample * sample).sum::<f32>() / samples.len() as f32).sqrt()
 }
 
+/// The differences between consecutive samples, which emphasise high frequencies and clicks.
 fn slopes(samples: &[f32]) -> Vec<f32> {
     samples.windows(2).map(|pair| pair[1] - pair[0]).collect()
 }
@@ -218,7 +219,7 @@ fn music_fades_without_a_click_and_is_silent_at_no_gain() {
 }
 
 #[test]
-fn only_a_device_that_never_waits_is_slowed() {
+fn only_a_device_that_takes_samples_without_blocking_is_rate_limited() {
     use std::time::{Duration, Instant};
     let buffer = Duration::from_millis(5);
     for (between, min_share) in [(Duration::ZERO, 0.85), (buffer.mul_f64(0.99), 0.0)] {

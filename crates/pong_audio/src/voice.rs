@@ -67,7 +67,7 @@ pub(crate) struct Layer {
     seconds: f32,
     attack: f32,
     release: f32,
-    /// How many times the level falls by a factor of e over the layer's length.
+    /// The exponential decay: over the layer's length, the level is multiplied by `exp(-decay)`.
     decay: f32,
 }
 
@@ -109,8 +109,10 @@ struct Voice {
     /// The position in the waveform, in cycles.
     phase: f32,
     phase_step: f32,
+    /// The factor by which `phase_step` is multiplied in each frame.
     bend: f32,
     level: f32,
+    /// The factor by which `level` is multiplied in each frame.
     decay: f32,
     attack_slope: f32,
     release_slope: f32,

@@ -1,8 +1,8 @@
 //! Checks a relay's certificate on another thread, and remembers the verdict.
 //!
-//! rustls calls its verifier synchronously, and the system's can block for ten seconds or more: Windows downloads
-//! root certificates and revocation lists on demand. So a handshake that meets a new certificate fails at once with
-//! [`CheckPending`], and the next handshake finds the verdict.
+//! rustls calls its verifier synchronously, and the operating system's verifier can block for ten seconds or
+//! more: Windows downloads root certificates and revocation lists on demand. So a handshake that meets a new
+//! certificate fails at once with [`CheckPending`], and the next handshake finds the cached verdict.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};

@@ -6,7 +6,8 @@ use crate::transport::{Command, Event};
 
 pub(crate) type CommandReceiver = mpsc::UnboundedReceiver<Command>;
 
-/// A message holds a permit of its link until the game reads it, so that no peer can fill the queue.
+/// An event that waits for the game to read it. A message event holds one of its link's semaphore permits
+/// until then, which limits how many messages one peer can queue.
 pub(crate) type QueuedEvent = (Event, Option<OwnedSemaphorePermit>);
 
 /// Sends events to the game.

@@ -79,11 +79,12 @@ fn has_lower_case(word: &Word) -> bool {
     word.text.contains(|letter: char| letter.is_ascii_lowercase())
 }
 
-/// Consecutive words with exactly an invitation's number of letters.
+/// Consecutive words whose letters and digits add up to exactly the length of an invitation.
 struct Candidate {
     text: String,
     /// How many dashes are in the right places. A single unbroken word counts as having all of them.
     dashes: usize,
+    /// Whether `text` parses as an invitation, with a correct checksum.
     is_valid: bool,
 }
 

@@ -154,7 +154,8 @@ async fn open_session(
     mut spare: Option<Endpoint>,
 ) -> HostConnection {
     loop {
-        // The host keeps the last connection that proves the ticket, so prove it only on the winning attempt.
+        // `reach_host` races several connections, and the host keeps the last one that proves the ticket. So
+        // prove the ticket only on the connection that won the race.
         let mut host = dialer.reach_host(&membership, spare.take()).await;
         let ticket = membership.credentials.ticket;
         if identity::prove_ticket(&host.connection, &mut host.streams.0, ticket).await.is_some() {

@@ -8,7 +8,8 @@ use crate::random::random;
 /// The characters of codes and invitations. No two of them look alike.
 pub(crate) const ALPHABET: &[u8; 25] = b"23456789ACDEFHJKMNPRTVWXY";
 
-/// Pairs of a character outside the alphabet and the character it is read as, so misreading does no harm.
+/// Each pair is a character outside the alphabet and the similar character that it is accepted as, so a
+/// misread code still works.
 const LOOK_ALIKES: [(u8, u8); 6] =
     [(b'Z', b'2'), (b'S', b'5'), (b'G', b'6'), (b'B', b'8'), (b'Q', b'9'), (b'U', b'V')];
 

@@ -31,20 +31,20 @@ pub(crate) type AddressLookup = Arc<dyn Fn() -> Result<Vec<SocketAddr>, String> 
 /// The host that a guest connects to.
 #[derive(Clone)]
 pub enum JoinTarget {
-    /// A host at whichever of the function's addresses answers first.
+    /// A host joined by address. Every address from the look-up is tried, and the first to answer is used.
     Direct(AddressLookup),
     /// The host of an invitation, and the guest's own choice of relay.
     Internet(Rendezvous, Relay),
 }
 
-/// What a guest has once the code has been accepted.
+/// What a guest receives once the host has accepted the room's code (its password).
 pub(crate) struct Membership {
     /// The ID under which the room is advertised on the LAN.
     pub(crate) room: u64,
     pub(crate) credentials: Credentials,
 }
 
-/// A connection on which the host has proved its key.
+/// A connection on which the host has proved that it holds its secret key.
 pub(crate) struct HostConnection {
     pub(crate) endpoint: Endpoint,
     pub(crate) connection: Connection,
@@ -60,8 +60,8 @@ pub(crate) struct AddressDialer {
     lookup: AddressLookup,
     /// The result of the latest look-up that worked.
     addresses: Rc<RefCell<Vec<SocketAddr>>>,
-    /// Hears a LAN host advertise a new address. It listens from the start, because a host that has just
-    /// advertised does not repeat the advert for a second.
+    /// Listens for a LAN host advertising a new address. It starts when the dialer is created, because a host
+    /// that has just advertised does not repeat the advert for a second.
     lan: Option<LanBrowser>,
 }
 
@@ -123,7 +123,8 @@ impl Dialer {
         }
     }
 
-    /// Connects to whoever answers at the invitation or the address.
+    /// Connects for the handshake, through the invitation's relay or directly by address. The peer that
+    /// answers is not yet verified to be the host.
     pub(crate) async fn reach_invitation(&self) -> (Endpoint, Connection) {
         match self {
             Self::Address(dialer) => {
@@ -144,8 +145,10 @@ impl Dialer {
         }
     }
 
-    /// Connects to the peer that proves the host's key, and ignores any other. `spare` is the endpoint left
-    /// from the handshake, which is reused if it is at a relay.
+    /// Connects to the peer that proves that it holds the host's key, and ignores any other peer.
+    ///
+    /// `spare` is the endpoint left from the handshake, or `None` when reconnecting. A relay dialer reuses
+    /// that endpoint for its first attempt, and an address dialer closes it.
     pub(crate) async fn reach_host(
         &self,
         membership: &Membership,
@@ -212,6 +215,7 @@ impl RelayDialer {
         EndpointAddr::new(host).with_relay_url(self.url.clone())
     }
 
+    /// The key for the next attempt: the ticket's next relay key that is not `key_in_use`.
     fn next_key(&self, ticket: Ticket) -> SecretKey {
         loop {
             let key = ticket.relay_key(self.attempts.replace(self.attempts.get() + 1));
@@ -244,6 +248,7 @@ async fn dial(endpoint: Endpoint, host: EndpointAddr, protocol: &[u8]) -> Option
     Some((endpoint, connection))
 }
 
+/// Waits for `dialling` to connect, and then checks that the peer holds the secret key of `host`.
 async fn verified(
     dialling: impl Future<Output = Option<(Endpoint, Connection)>>,
     host: EndpointId,

@@ -22,8 +22,8 @@ use crate::resolver::{CachingResolver, Lookup, system_lookup};
 /// How long a relay or a host has to answer a new connection.
 pub(crate) const CONNECT_TIMEOUT: Duration = Duration::from_secs(8);
 
-/// The key of every host that is joined by address, since iroh can only dial a key. It is public, and
-/// identifies nobody.
+/// The fixed key shared by all hosts that are joined by IP address, needed because iroh can only dial a key.
+/// The key is not a secret, and identifies nobody.
 pub(crate) fn address_key() -> SecretKey {
     SecretKey::from_bytes(&blake3::derive_key("pong address key", &[]))
 }
@@ -83,7 +83,8 @@ fn isolated_builder(key: SecretKey) -> Builder {
         .dns_resolver(DnsResolver::builder().disable_fallback().build())
 }
 
-/// Binds `sockets`, of which only the first is required. With no sockets, the builder's own setting applies.
+/// Binds `sockets`, failing only if the first cannot be bound. If `sockets` is empty, the builder's own
+/// socket configuration is used.
 async fn bind(
     mut builder: Builder,
     sockets: impl IntoIterator<Item = (SocketAddr, BindOpts)>,
@@ -111,15 +112,16 @@ async fn bind(
     })
 }
 
-/// Options for a socket that only replies, or sends to addresses that share its first `bits` bits.
+/// Options for a socket that sends only replies, and packets to addresses whose first `bits` bits match its
+/// own.
 ///
 /// Peers tell each other all their addresses and iroh tries each, including some that lead out of the LAN.
 fn subnet_only(bits: u32) -> BindOpts {
     BindOpts::default().set_prefix_len(bits as u8).set_is_default_route(false)
 }
 
-/// The endpoint of a host that is joined by address. It only replies. Only the first of `addresses` must
-/// bind.
+/// The endpoint of a host that is joined by address. It sends packets only in reply. Failing to bind an
+/// address is an error only for the first of `addresses`.
 pub(crate) async fn listening(addresses: &[SocketAddr]) -> Result<Endpoint, Failure> {
     // Under Wine, iroh cannot tell a reply from other packets, so Windows needs a default route.
     let options = |bits| subnet_only(bits).set_is_default_route(cfg!(windows));
@@ -176,7 +178,8 @@ impl RelayContext {
             .ca_tls_config(self.trust.clone())
     }
 
-    /// The host's endpoint that carries the room. With no `addresses`, it binds any free port.
+    /// The host's endpoint for the guests' sessions in an internet room. With no `addresses`, it binds any
+    /// free port.
     pub(crate) async fn bind_room(
         &self,
         key: SecretKey,

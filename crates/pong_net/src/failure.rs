@@ -9,13 +9,14 @@ use strum::{EnumIter, IntoEnumIterator};
 /// Why a room or a match ended early, or never began.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Failure {
-    /// The host rejected the code.
+    /// The host rejected the room code.
     #[error("The code is wrong. Ask the host for the one on their screen.")]
     WrongCode,
     /// The host is rate limiting guesses of the code.
     #[error("The host has had too many wrong codes from here. Wait a little, and try again.")]
     TooManyGuesses,
-    /// The host has a different protocol version.
+    /// The host has a different protocol version, or its invitation names a public relay that this version
+    /// does not know.
     #[error("The host runs another version of Pong. Both of you need the same one.")]
     OtherVersion,
     /// The room has no space for another guest.
@@ -42,7 +43,7 @@ pub enum Failure {
     /// A local network or configuration error, with its full message.
     #[error("{0}")]
     Unreachable(String),
-    /// The host sent a room or rules that are invalid.
+    /// The host sent an invalid room or invalid rules, or any other malformed or unexpected message.
     #[error("The host asked for rules that cannot be played.")]
     BadRules,
     /// The opponent timed out.
@@ -77,13 +78,13 @@ impl Failure {
 pub enum CloseReason {
     /// The sender is leaving, or closing the room.
     Goodbye = 1,
-    /// The guest did not prove the room's current code.
+    /// The guest did not prove that it knows the room's current code.
     WrongCode = 2,
     /// Too many wrong codes have come from the guest's network.
     TooManyGuesses = 3,
     /// The room has no space for another guest.
     Full = 4,
-    /// The host has removed the guest, or does not know its ticket.
+    /// The host has removed the guest, or does not recognise the guest's ticket (its session credential).
     Removed = 5,
 }
 
@@ -148,7 +149,7 @@ impl RelayProblem {
         Failure::Relay { url: url.as_str().trim_end_matches('/').to_owned(), problem: self }
     }
 
-    /// Whether the fault is probably on the way to the relay, and not the relay's.
+    /// Whether a retry may succeed, because the fault is probably in the network and not in the relay.
     pub(crate) fn is_transient(&self) -> bool {
         matches!(self, Self::Timeout | Self::Unreachable(_))
     }

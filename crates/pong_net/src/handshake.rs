@@ -1,8 +1,8 @@
 //! The handshake, in which the host and a guest prove that they have the room code without revealing it.
 //!
-//! SPAKE2 turns the code into a key, and each side proves that it has that key. The exchange includes a
-//! secret of the connection, so a man in the middle, who has two connections, fails on both. A recording
-//! reveals nothing, and each guess costs a connection.
+//! SPAKE2 turns the code into a key, and each side proves that it has that key. The exchange is bound to
+//! the connection's TLS session, so a man in the middle, who has two sessions, fails on both. Captured
+//! traffic reveals nothing about the code, and each guess at the code costs a connection.
 //!
 //! The four messages are the same in every version, so that a version mismatch can always be reported.
 

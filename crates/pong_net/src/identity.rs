@@ -1,8 +1,10 @@
 //! How the host and a guest authenticate each other after the handshake.
 //!
-//! The host has a random key that never leaves its process, and each guest has a random [`Ticket`]. Both are
-//! proved on every session connection, the first and each reconnection. A proof covers a secret of its own
-//! connection, so it cannot be replayed on another. Neither proof depends on the code or the invitation.
+//! The host has a random secret key that never leaves its process, and each guest has a random [`Ticket`].
+//! On every session connection (one that carries the room's traffic), including each reconnection, the host
+//! proves that it has the key and the guest proves that it has the ticket. Each proof is computed from a
+//! secret exported from that connection's TLS session, so it cannot be replayed on another connection.
+//! Neither proof depends on the room code or the invitation.
 
 use iroh::endpoint::{Connection, RecvStream, SendStream};
 use iroh::{PublicKey, SecretKey, Signature};
@@ -11,11 +13,12 @@ use tokio::io::AsyncReadExt;
 use crate::protocol::{HOST_PROOF_LABEL, Streams, TICKET_PROOF_LABEL, connection_secret, read_array};
 use crate::random::random_bytes;
 
-/// How many relay keys a ticket gives. A relay serves one endpoint per key, so overlapping attempts to
-/// reconnect each need their own key.
+/// How many relay keys are derived from one ticket. A relay serves one endpoint per key, so overlapping
+/// attempts to reconnect each need their own key.
 pub(crate) const KEYS_PER_TICKET: usize = 16;
 
-/// The length of the secret that a proof covers. Nothing else that the host's key signs has this length.
+/// The length of the connection secret that a proof signs or hashes. Nothing else that the host's key signs
+/// has this length, so no other signature can be passed off as a proof.
 pub(crate) const SECRET_BYTES: usize = 48;
 
 /// The secret that identifies a guest across reconnections. It is sent once, from the host to the guest.
@@ -27,7 +30,8 @@ impl Ticket {
         Self(random_bytes())
     }
 
-    /// The guest's key at a relay for this attempt. The host derives it too, to tell guests from strangers.
+    /// The key that identifies the guest to a relay in this connection attempt. The host derives the same
+    /// key, to tell guests from strangers.
     pub(crate) fn relay_key(self, attempt: usize) -> SecretKey {
         let material = [&self.0[..], &[(attempt % KEYS_PER_TICKET) as u8]].concat();
         SecretKey::from_bytes(&blake3::derive_key("pong guest relay key", &material))
@@ -39,12 +43,12 @@ impl Ticket {
     }
 }
 
-/// What the host gives a guest who has proved the code.
+/// What the host sends to a guest who has proved that they know the room code.
 #[derive(Clone, Copy)]
 pub(crate) struct Credentials {
     pub(crate) host: PublicKey,
-    /// The invitation's locator is a hash of this and `host`, so the guest can check that the key is the
-    /// host's.
+    /// The invitation's locator, which finds the host at its relay, is a hash of this salt and `host`. The
+    /// guest recomputes the hash to check that `host` is the key of the host that made the invitation.
     pub(crate) salt: u64,
     pub(crate) ticket: Ticket,
 }

@@ -17,7 +17,7 @@ const PUBLIC_RELAYS: [fn() -> iroh::RelayConfig; 4] = [
     prod::default_ap_relay,
 ];
 
-/// The length of an invitation: the relay, the locator, the code and a checksum.
+/// The number of characters in an invitation, without dashes: the relay, locator, code and checksum.
 pub(crate) const INVITATION_LENGTH: usize = 1 + 12 + 6 + 1;
 
 /// An invitation is written with a dash after each group of this many letters.
@@ -92,8 +92,8 @@ impl Rendezvous {
         Self { relay: index.map_or(0, |index| index as u8 + 1), ..self }
     }
 
-    /// The key that new guests dial. Anyone with the invitation can derive it, so it proves nothing about the
-    /// host.
+    /// The key of the endpoint that new guests connect to. Anyone with the invitation can derive this key, so
+    /// it proves nothing about the host.
     pub(crate) fn invitation_key(self) -> SecretKey {
         SecretKey::from_bytes(&blake3::derive_key("pong meeting key", &self.locator))
     }

@@ -131,7 +131,8 @@ pub(crate) fn local_network_filter() -> impl Fn(&IpAddr) -> bool {
     }
 }
 
-/// Keeps only addresses on local networks, so that an advert cannot direct a guest out of the LAN.
+/// Converts an advert to a [`Game`]. Keeps only addresses on local networks, so that an advert cannot direct
+/// a guest out of the LAN. Returns `None` if no address is left.
 fn game_of(service: &ResolvedService) -> Option<Game> {
     let ips = BTreeSet::from_iter(service.addresses.iter().map(|ip| ip.to_ip_addr()));
     let near = ips.into_iter().filter(local_network_filter()).take(MAX_ADDRESSES);

@@ -1,8 +1,8 @@
 //! Encrypted connections between a host and its guests, on a LAN or over the internet.
 //!
-//! Each guest has one QUIC connection, to the host, which needs the room's [`Code`]. A connection that goes
-//! silent is made again, even if an address has changed. All I/O runs on a separate thread: the game gives a
-//! [`Transport`] its [`Command`]s and polls it for [`Event`]s, and never blocks.
+//! Each guest has one QUIC connection, to the host, and needs the room's [`Code`] to open it. If a connection
+//! goes silent, the guest reconnects, even if an address has changed. All I/O runs on a separate thread: the
+//! game sends [`Command`]s to a [`Transport`] and polls it for [`Event`]s, and never blocks.
 //!
 //! Start with [`QuicTransport::host`] or [`QuicTransport::join`].
 

@@ -23,8 +23,8 @@ const HEARTBEAT_INTERVAL: Duration = Duration::from_millis(150);
 pub(crate) const DIRECT_SILENCE_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// The silence timeout of a relayed link. A relay is reached over TCP, which stalls while it resends a
-/// packet. This outlasts two resends in a row at a 150 ms round trip; a new connection would be no quicker
-/// before then.
+/// packet. This timeout is longer than two resends in a row at a 150 ms round trip. Reconnecting any earlier
+/// would be no quicker than waiting.
 const RELAYED_SILENCE_TIMEOUT: Duration = Duration::from_millis(2500);
 
 /// How many received messages may wait for the game to read them.
@@ -43,7 +43,7 @@ pub(crate) struct Link {
     outbox: mpsc::Sender<Vec<u8>>,
     /// When the last datagram arrived.
     pub(crate) received_at: Instant,
-    /// The timeout for the route on which the last datagram arrived.
+    /// The silence timeout for the route on which the last datagram arrived.
     pub(crate) silence_timeout: Duration,
     sent_at: Instant,
     pub(crate) route: Route,
@@ -126,7 +126,8 @@ impl Drop for Link {
     }
 }
 
-/// Closes `connection` with a code that is no [`CloseReason`](crate::Refusal), unless it is already closed.
+/// Closes `connection`, unless it is already closed. The error code is 0, which matches no
+/// [`CloseReason`](crate::CloseReason).
 fn close_without_reason(connection: &Connection) {
     if connection.close_reason().is_none() {
         connection.close(0_u8.into(), &[]);

@@ -57,8 +57,8 @@ pub(crate) fn start(endpoint: &Endpoint, listener: Listener, server: &SharedServ
 }
 
 /// Accepts connections at a limited rate, so that a flood of handshakes cannot occupy the thread. Each
-/// endpoint has its own limit, and so has each guest at a relay. So a removed player, who still knows the
-/// room's endpoint, can lock out neither new guests nor existing guests.
+/// endpoint has its own limit, as does each ticket holder who connects through a relay. A removed player
+/// still knows the room's endpoint, but therefore cannot lock out new or existing guests by flooding it.
 async fn listen(endpoint: Endpoint, listener: Listener, server: SharedServer) {
     let mut per_source = RateLimiter::new(256, 20, Duration::from_millis(100));
     let mut all_sources = RateLimiter::new(1, 40, Duration::from_millis(10));
@@ -106,7 +106,7 @@ async fn give_ticket(connection: Connection, source: Source, server: SharedServe
     let mut accepted = handshake::respond(&connection, code_to_prove, room, PROTOCOL_VERSION).await?;
     server.borrow_mut().guesses.refund(source);
     if server.borrow().salt != salt {
-        // A guest was removed during the handshake, and may be this client.
+        // The salt changed, so a guest was removed during the handshake. This client may be that guest.
         CloseReason::WrongCode.close(&connection);
     } else if accepted.version == PROTOCOL_VERSION {
         let credentials = server.borrow_mut().issue_ticket(connection.remote_id());

@@ -1,7 +1,7 @@
-//! Asks the home router to forward a port, by UPnP, NAT-PMP or PCP. Only internet rooms do.
+//! Asks the home router to forward a port, by UPnP, NAT-PMP or PCP. Only internet rooms use this.
 //!
-//! iroh's own port mapping stays off: it never probes the router, so it tries only UPnP, and it would map a port for
-//! every attempt to connect.
+//! iroh's own port mapping stays off: it never probes the router, so it tries only UPnP, and it would map
+//! a port for every attempt to connect.
 
 use std::net::SocketAddr;
 use std::num::NonZeroU16;
@@ -11,7 +11,7 @@ use iroh::Endpoint;
 use tokio::task::spawn_local;
 use tokio::time::sleep;
 
-/// How long the router gets to remove a mapping. A mapping that remains expires within two hours.
+/// How long to wait for the router to remove a mapping. A mapping that remains expires within two hours.
 const RELEASE_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// Keeps a port forwarded to `endpoint` until the endpoint closes, and offers the external address to peers.

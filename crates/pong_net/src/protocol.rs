@@ -13,10 +13,12 @@ pub const PEER_TIMEOUT: Duration = Duration::from_secs(15);
 /// The size limit of a message. A peer that exceeds it loses its connection.
 pub const MAX_MESSAGE_BYTES: usize = 16_000;
 
-/// The ALPN of a connection that proves the code and receives a ticket. It is the same in every version.
+/// The ALPN of a guest's first connection, on which the guest proves that it knows the room's code and
+/// receives a ticket (a secret that identifies the guest). This ALPN is the same in every protocol version.
 pub(crate) const JOIN_ALPN: &[u8] = b"pong";
 
-/// The ALPN of a session: a connection that proves a ticket, and then carries the room's traffic.
+/// The ALPN of a session: a connection on which a guest proves that it has a ticket, and which then carries
+/// the room's traffic.
 pub(crate) const SESSION_ALPN: &[u8] = b"pong seat";
 
 // The labels for `connection_secret`, which give each proof a different secret.

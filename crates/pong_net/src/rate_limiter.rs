@@ -1,4 +1,4 @@
-//! Limits how often unauthenticated peers may connect or guess the code.
+//! Limits how often unauthenticated peers may connect or guess a room's code.
 
 use std::hash::{BuildHasher, Hash, RandomState};
 use std::time::{Duration, Instant};
@@ -37,7 +37,7 @@ impl RateLimiter {
         is_allowed
     }
 
-    /// Returns a token that `take` removed.
+    /// Puts a token that `take` removed back into the bucket of `source`.
     pub(crate) fn refund(&mut self, source: impl Hash) {
         let interval = self.interval;
         *self.bucket(source) -= interval;

@@ -1,8 +1,8 @@
 //! Keeps an internet room reachable at its relay.
 //!
-//! The host has two endpoints there. New guests dial the invitation endpoint, which only hands out
-//! credentials, because anyone with the invitation can derive its key. Guests play on the room endpoint,
-//! which has the host's secret key.
+//! The host registers two endpoints at the relay. New guests dial the invitation endpoint. Anyone with the
+//! invitation can derive that endpoint's key, so it only hands out credentials. Guests play on the room
+//! endpoint, which has the host's secret key.
 
 use std::convert::Infallible;
 use std::net::SocketAddr;
@@ -68,7 +68,7 @@ pub(crate) async fn register(
             renews_invitation = true;
         }
         if renews_invitation {
-            // Replacing the set also discards an endpoint for the old invitation that is ready but not yet taken.
+            // Replacing the set also discards any finished but unused endpoint for the old invitation.
             next_invitation = JoinSet::new();
             next_invitation.spawn_local(come_online(&context, &url, move |context, url| async move {
                 context.bind_invitation(rendezvous, &url).await
@@ -77,7 +77,7 @@ pub(crate) async fn register(
         if !server.borrow().is_relay_stale() {
             next_room.abort_all();
         } else if next_room.is_empty() {
-            // iroh takes 20 seconds to notice that a router's address has changed, so register again now.
+            // iroh takes 20 seconds to notice that the NAT router's address has changed, so register now.
             let key = key.clone();
             next_room.spawn_local(come_online(&context, &url, move |context, url| {
                 let key = key.clone();

@@ -1,7 +1,7 @@
-//! Connects to a relay once before iroh does, to learn which is nearest or why none can be used.
+//! Makes a trial connection to each relay before iroh does, to learn which is nearest or why none works.
 //!
-//! iroh retries a relay for ever, and does not say what went wrong. This also leaves the relay's address and the
-//! verdict on its certificate cached, so iroh's own short timeouts never wait for the system.
+//! iroh itself retries a relay for ever, and does not say what went wrong. The trial also caches the DNS
+//! lookup and the certificate check, either of which can take longer than iroh's own short timeouts.
 
 use std::fmt;
 use std::time::Duration;
@@ -19,10 +19,10 @@ use crate::certificates::CheckPending;
 use crate::endpoint::{CONNECT_TIMEOUT, RelayContext};
 use crate::failure::{Failure, RelayProblem};
 
-/// Allows for the five seconds that a system waits for one name server before it tries the next.
+/// The DNS timeout. It is long because the OS waits five seconds for a name server before trying the next.
 const LOOKUP_TIMEOUT: Duration = Duration::from_secs(15);
 
-/// Bounds the system's certificate checks, which do not count against the relay's time to answer.
+/// The time limit for the OS's certificate checks. Their time does not count towards [`CONNECT_TIMEOUT`].
 const CERTIFICATE_TIMEOUT: Duration = Duration::from_secs(60);
 
 const RETRY_INTERVAL: Duration = Duration::from_millis(500);

@@ -17,7 +17,8 @@ pub(crate) fn system_lookup(name: &str) -> io::Result<Vec<IpAddr>> {
     Ok((name, 0).to_socket_addrs()?.map(|address| address.ip()).collect())
 }
 
-/// Caches answers until the network changes, because iroh asks often and waits only three seconds.
+/// Caches DNS answers until the network changes, because iroh repeats its look-ups often and gives up on each
+/// after three seconds.
 #[derive(Debug, Clone)]
 pub(crate) struct CachingResolver {
     lookup: Lookup,

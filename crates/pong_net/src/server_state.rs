@@ -48,9 +48,10 @@ pub(crate) struct ServerState {
     /// The host's identity. It cannot be derived from anything that a guest receives.
     pub(crate) key: SecretKey,
     pub(crate) code: Code,
-    /// Hashed with the public key to make the invitation's locator. It changes whenever the code does.
+    /// Hashed with the public key to make the locator, the part of the invitation that finds the host at the
+    /// relay. The salt changes whenever the code does.
     pub(crate) salt: u64,
-    /// Set once an internet room has opened.
+    /// Where new guests find the host: its relay and locator. Set once an internet room has opened.
     pub(crate) rendezvous: Option<Rendezvous>,
     guests: BTreeMap<PeerId, Guest>,
     /// Tickets that have not yet opened a session, oldest first.
@@ -58,7 +59,8 @@ pub(crate) struct ServerState {
     router: Router,
     /// Limits wrong guesses of the code from each source.
     pub(crate) guesses: RateLimiter,
-    /// When the relay was last known to work.
+    /// When the relay was last known to work. Registering again sets this a few seconds into the future, to
+    /// delay the next registration.
     pub(crate) relayed_at: Instant,
     /// The endpoints to close when the room closes.
     pub(crate) endpoints: Vec<Endpoint>,
@@ -118,8 +120,8 @@ impl ServerState {
         in_use.chain(&mut self.unused_tickets).find(|issued| issued.relay_keys.contains(&client))
     }
 
-    /// Starts a session for the holder of the ticket that `proof` proves. A ticket's first use gets a new
-    /// peer ID.
+    /// Starts a session for the guest whose ticket matches `proof`, or closes the connection if none does. A
+    /// ticket's first use gets a new peer ID.
     pub(crate) fn connect_guest(
         &mut self,
         endpoint: Endpoint,

@@ -11,7 +11,7 @@ use crate::code::Code;
 use crate::failure::{CloseReason, Failure};
 use crate::invitation::Rendezvous;
 
-/// How long an exiting process waits for goodbyes to be sent, and for the router to remove a port mapping.
+/// How long an exiting process waits to notify its peers, and for the router to remove a port mapping.
 const EXIT_TIMEOUT: Duration = Duration::from_millis(200);
 
 /// One peer's connections. No method blocks.
@@ -69,16 +69,17 @@ pub enum Command {
     Datagram(Vec<u8>),
     /// Sets the two peers whose datagrams go to each other. Other peers' datagrams are dropped.
     SetPlayers([PeerId; 2]),
-    /// Disconnects a guest, and revokes the guest's ticket.
+    /// Disconnects a guest, and revokes the ticket that lets the guest reconnect.
     Disconnect(PeerId, CloseReason),
-    /// Sets the code that new guests need. An internet room also moves, and reports [`Event::Open`] again.
+    /// Sets the code that new guests need. An internet room also gets a new [`Rendezvous`], and reports
+    /// [`Event::Open`] again.
     ChangeCode(Code),
 }
 
 /// What a transport reports to the game.
 #[derive(Debug, PartialEq)]
 pub enum Event {
-    /// The host's room has opened or moved.
+    /// The host's room has opened, or its location has changed.
     Open(RoomLocation),
     /// A peer has connected or reconnected. Earlier messages may have been lost.
     Connected(PeerId),
@@ -90,7 +91,7 @@ pub enum Event {
     Datagram(Vec<u8>),
     /// A guest has left on purpose.
     Left(PeerId),
-    /// A guest has been silent for [`PEER_TIMEOUT`](crate::PATIENCE).
+    /// A guest has been silent for [`PEER_TIMEOUT`](crate::PEER_TIMEOUT).
     TimedOut(PeerId),
     /// A guest with the right code was refused for having another protocol version.
     OtherVersion,

@@ -1,7 +1,7 @@
 //! The frozen layout of a court in replays, the online protocol, share codes and serde.
 //!
-//! The only change allowed is a new variant at the end of an enum. For example, replay version 2 has no
-//! `Dressed`, and only three shapes.
+//! The only change allowed is a new variant at the end of an enum. For example, `Twins::Dressed` and all
+//! but the first three shapes were added after replay version 2.
 
 use serde::{Deserialize, Serialize};
 

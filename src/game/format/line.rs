@@ -17,6 +17,7 @@ const MIN_CODE_LENGTH: usize = 12;
 /// The size limit of the text that is searched for a share code.
 const MAX_TEXT_BYTES: usize = 64_000;
 
+/// Why a share code cannot be read. The messages call a share code a "court line".
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub(crate) enum LineError {
     #[error("there is no court line in it; one begins with {START}{VERSION}-")]
@@ -43,6 +44,7 @@ struct Payload<'a> {
     pieces: Vec<Piece>,
 }
 
+/// Returns the share code of `court`.
 pub(crate) fn write(court: &Court) -> String {
     let pieces = court.originals().map(Into::into).collect();
     let shared = Payload { name: court.name(), twins: Twins::of(court), pieces };

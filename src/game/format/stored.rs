@@ -1,4 +1,5 @@
-//! The serde forms of the public types, which programs may have stored.
+//! The serialized forms of the public types. Programs that use this library may have saved data in these
+//! forms, so they are frozen: old data must always load.
 //!
 //! A format such as postcard does not store field names, so it cannot detect a missing field. These structs
 //! therefore never gain a field: new data goes in a new variant of an enum that they already contain. Field
@@ -44,7 +45,8 @@ stored_as!(
     live::Match::is_playable,
     "the match holds a time or a count that no match can"
 );
-// A program may have put the ball anywhere, at any speed.
+// A program that uses this library may have put the ball anywhere, at any speed, so loading checks only that
+// the positions and the velocity are finite.
 stored_as!(
     live::Snapshot,
     Snapshot,
@@ -75,8 +77,9 @@ struct Rules {
     tuning: v1::Tuning,
 }
 
-/// The rule style, and everything that rules have gained since version 1. `Extended` has no anti-stall rules,
-/// `Guarded` has them, and `SingleBoost` also allows only one boost per shot.
+/// The rule style. The later variants also hold the fields added to the rules since format version 1.
+/// `Extended` means that the anti-stall rules are off, and `Guarded` that they are on. `SingleBoost` is like
+/// `Guarded`, but allows only one boost per shot.
 #[derive(Serialize, Deserialize)]
 enum Style {
     Modern,
@@ -100,8 +103,9 @@ struct Match {
     random: live::Random,
 }
 
-/// The match phase, and the state added since version 1. `Extended` adds arcade state, and `Marked` also adds
-/// the piece state and the meters.
+/// The match phase. The later variants also hold the state added since format version 1. `Extended` adds the
+/// arcade state (`play`), such as spin and swings. `Marked` also adds the state of the court's pieces
+/// (`marks`) and the number of empty cells in each side's smash meter (`spent`).
 #[derive(Serialize, Deserialize)]
 enum Phase {
     Countdown { seconds_left: f32, toward: Side },

@@ -1,4 +1,4 @@
-//! The layout of the game in version 1 of the replay format and the online protocol.
+//! The serialized form of the game state in version 1 of the replay format and the online protocol.
 //!
 //! These types are frozen: stored files and their checksums depend on every field and on the field order. The
 //! simulation's own types are free to grow, and are converted here.

@@ -8,11 +8,12 @@ use super::v1::{self, impl_conversions};
 use crate::game::sim::{rules, shots, state};
 
 /// A paddle command. From -100 to 100 it is the same as in version 1. A magnitude of 101 to 126 also starts a
-/// swing, and gives the speed in steps of 4%.
+/// swing (a smash attempt), and gives the paddle's speed in steps of 4%.
 pub(crate) type Command = i8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Snapshot {
+    /// The part that version 1 already stored.
     plain: v1::Snapshot,
     shots: Option<Shots>,
     court: Court,
@@ -21,6 +22,7 @@ pub(crate) struct Snapshot {
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Rules {
+    /// The part that version 1 already stored.
     plain: v1::Rules,
     shots: Option<Shots>,
     court: Court,

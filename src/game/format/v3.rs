@@ -13,10 +13,12 @@ pub(crate) struct Snapshot {
     anti_stall_disabled: bool,
     meter: Option<Meter>,
     marks: Marks,
+    /// The number of empty cells in each side's smash meter.
     spent: [u8; 2],
 }
 
-/// The rules that a host sends. No file holds them alone, so unlike a [`Snapshot`] they never stack boosts.
+/// The rules that a host sends. Files store rules only inside a [`Snapshot`], so only decoding a snapshot can
+/// turn on the legacy `stacked_boosts` rule.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Rules {
     older: v2::Rules,

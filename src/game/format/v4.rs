@@ -1,4 +1,4 @@
-//! Version 4 of the replay format. It has the fields of version 3, but only one booster acts in a shot.
+//! Version 4 of the replay format. It has the fields of version 3, but each shot is boosted at most once.
 
 use serde::{Deserialize, Serialize};
 

@@ -18,8 +18,9 @@ pub(super) fn plugin(app: &mut App) {
     app.add_systems(FixedUpdate, move_ball.in_set(TickSystems::Ball)).add_observer(warn_of_second_ball);
 }
 
-/// The most straight segments in the ball's path in one tick. A ball that needs more is wedged, and waits for
-/// the next tick. Under the anti-stall rules it gets this many again, in which it passes through pieces.
+/// The maximum number of straight segments in the ball's path in one tick. A ball that needs more is wedged,
+/// and waits for the next tick. Under the anti-stall rules, the ball instead continues for up to this many
+/// more segments, during which it passes through pieces.
 const MAX_SEGMENTS: usize = 64;
 
 /// A curved path is split into straight segments of this many seconds, so it is the same at any tick rate.
@@ -36,6 +37,7 @@ enum Target {
     Field(usize),
 }
 
+/// The game's own ball is spawned before this observer is added, so any `Ball` seen here is an extra ball.
 fn warn_of_second_ball(_: On<Add, Ball>, mut warned: Local<bool>) {
     if !std::mem::replace(&mut *warned, true) {
         warn!(

@@ -82,6 +82,7 @@ impl Flight {
 pub(crate) struct Impact {
     pub(crate) entity: Entity,
     pub(crate) kind: ObstacleKind,
+    /// The time from the start of the flight until the contact.
     pub(crate) seconds: f32,
     /// Points out of the obstacle.
     pub(crate) normal: Vec2,
@@ -201,8 +202,8 @@ pub(crate) struct Obstacles<'w, 's> {
 }
 
 impl Obstacles<'_, '_> {
-    /// The sensors, or else the solid colliders, that mods have spawned. Rapier's broad phase knows only
-    /// end-of-tick poses, so it cannot be used to filter them.
+    /// The colliders that mods have spawned: the sensors if `sensors` is true, and otherwise the solid ones.
+    /// Rapier's broad phase knows only end-of-tick poses, so it cannot be used to filter them.
     fn spawned_by_mods(&self, sensors: bool) -> impl Iterator<Item = Obstacle<'_>> {
         let (colliders, bodies) = *self.context;
         let CourtEntities { ball, paddles, walls } = *self.court;
@@ -261,7 +262,7 @@ impl Obstacles<'_, '_> {
     ) -> Option<Impact> {
         let pieces = (!through_pieces).then(|| self.pieces(play)).into_iter().flatten();
         let pieces = pieces.filter(|piece| !(play.piece_state.slipping && piece.touches(flight)));
-        // A ball that starts inside, as when an obstacle appears on it, flies out.
+        // Ignore an obstacle that the ball is inside, such as one that spawned on it, so the ball flies out.
         let spawned_by_mods =
             self.spawned_by_mods(false).filter(|obstacle| !obstacle.nearest(flight).is_inside);
         pieces.chain(spawned_by_mods).filter_map(|obstacle| obstacle.impact(flight, limit)).min_by(|a, b| {

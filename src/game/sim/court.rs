@@ -35,7 +35,8 @@ impl Court {
         Self { name, twins: Twins::Mirrored, pieces: [None; MAX_PIECES], look: Look::PLAIN }
     };
 
-    /// Drops any pieces over the limit. A name that is too long is cut, and ends in a hash of the full name.
+    /// Creates a court from the first [`MAX_PIECES`] of `pieces`. A name that is too long is truncated, and
+    /// ends in a hash of the full name.
     pub(crate) fn new(name: &str, twins: Twins, look: Look, pieces: &[Piece]) -> Self {
         let mut name = name.replace(char::is_control, " ");
         if name.len() > MAX_NAME_BYTES {

@@ -9,7 +9,7 @@ use super::side::Side;
 #[derive(Component, Debug, Default)]
 #[non_exhaustive]
 pub struct Ball {
-    /// In court units a second at 100% game speed, and zero while the ball waits for a serve.
+    /// In court units per second at 100% game speed, and zero while the ball waits for a serve.
     pub velocity: Vec2,
     /// Set when the ball reaches a goal line. The same tick scores the goal, so snapshots leave this out.
     pub(crate) out: Option<BallSample>,
@@ -19,7 +19,8 @@ pub struct Ball {
 #[derive(Component, Debug)]
 pub struct Paddle {
     side: Side,
-    /// The upward speed in this tick. Each tick sets it before reading it, so snapshots leave this out.
+    /// The vertical velocity in this tick, positive upward. Each tick sets it before reading it, so snapshots
+    /// leave this out.
     pub(crate) speed: f32,
 }
 
@@ -34,7 +35,7 @@ impl Paddle {
     }
 }
 
-/// The game's entities. A tick finds them here, so nothing depends on the order of a query.
+/// The game's entities. Systems look them up here, so that no result depends on a query's order.
 #[derive(Resource, Clone, Copy)]
 pub(crate) struct CourtEntities {
     pub(crate) ball: Entity,

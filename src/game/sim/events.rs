@@ -24,21 +24,21 @@ pub enum Happened {
     Smash(Side),
     /// The preceding `Hit` was a fumble: it came too late in a swing, or the meter had too little charge.
     Fumble(Side),
-    /// The court trapped the ball, so it will be served again.
+    /// No paddle has touched the ball for several seconds, so it counts as stuck and will be served again.
     Trapped,
     /// This side scored.
     Point(Side),
     /// This side won the match.
     Win(Side),
-    /// The ball bounced off a brick of this entity's row, and broke it.
+    /// The ball bounced off a brick and broke it. The entity is the whole row of bricks.
     Break(Entity),
     /// A booster sped the ball up.
     Boost,
     /// The ball entered a portal.
     PortalIn,
-    /// The ball came out of that portal's twin, at the same instant.
+    /// The ball came out of the paired portal, at the same instant as the preceding `PortalIn`.
     PortalOut,
-    /// The ball came within a well's pull, for the first time in this shot.
+    /// The ball came within range of a gravity well. Each well reports this once between paddle hits.
     Well,
 }
 
@@ -56,11 +56,12 @@ pub struct GameEvent {
     pub tick: u64,
     /// The fraction of that tick that had passed, from 0 to 1.
     pub fraction: f32,
-    /// Where the ball's centre was.
+    /// Where the ball's centre was. For `Swing`, where the paddle's centre was.
     pub at: Vec2,
-    /// The ball's velocity just after the event, or as the ball crossed the goal line.
+    /// The ball's velocity just after the event. For `Point`, `Win` and `Trapped`, its velocity just before
+    /// it was reset for the next serve. Zero for `Swing`.
     pub velocity: Vec2,
-    /// The paddle hits since the serve.
+    /// The number of paddle hits since the serve.
     pub rally: u32,
     /// How hard the ball is curving upward just after the event, from -1 to 1.
     pub spin: f32,
@@ -68,7 +69,8 @@ pub struct GameEvent {
 
 /// The events of the current tick so far, in order. Read them in
 /// [`TickSystems::React`](crate::TickSystems::React) to change the match. Unlike [`GameEvent`] messages, they
-/// are also present in a rerun, and online they may be predictions that are rolled back later.
+/// are also present when a tick is simulated again, as after a rollback. Online, they may be predictions that
+/// are rolled back later.
 #[derive(Resource, Debug, Default)]
 pub struct TickEvents(pub(crate) Vec<GameEvent>);
 

@@ -17,8 +17,8 @@ const BOOST_FACTOR: f32 = 1.45;
 /// How far a booster turns the ball toward the booster's own axis, from 0 to 1.
 const BOOST_STEERING: f32 = 0.5;
 
-/// The strength of a well: the radians that the ball would turn over one well radius, at the pull of the
-/// well's centre.
+/// The strength of a well's pull at its centre, in radians of turn per well radius travelled. The pull falls
+/// linearly to zero at the well's edge.
 const WELL_STRENGTH: f32 = 1.7;
 
 /// The limit on the combined pull of all wells, in degrees per court unit travelled.
@@ -35,6 +35,7 @@ struct Field {
 pub(crate) struct Fields(Vec<Field>);
 
 impl Field {
+    /// The field's centre at the start of `flight`, which is `flight.seconds` before the end of the tick.
     fn centre(&self, flight: Flight) -> Vec2 {
         self.placement.at - self.placement.velocity * flight.seconds
     }
@@ -60,8 +61,8 @@ impl Field {
 }
 
 impl Fields {
-    /// Collects the fields among `pieces`, posed at the end of a tick that lasts `step` seconds and ends at
-    /// `clock`.
+    /// Collects the fields among `pieces`, posed at the end of a tick that lasts `step` seconds. `clock` is
+    /// the court's clock at the end of that tick, in seconds.
     pub(crate) fn new(pieces: impl Iterator<Item = (usize, Piece)>, clock: f64, step: f32) -> Self {
         let fields = pieces.filter(|(_, piece)| !piece.shape.is_solid());
         Self(

@@ -1,6 +1,6 @@
 //! A court's appearance. It does not affect the simulation, and checksums leave it out.
 //!
-//! Each choice is stored by its position in its enum, so add a new one at the end.
+//! Each enum value is serialized as its index, so add a new variant at the end.
 
 use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};
@@ -13,7 +13,7 @@ pub(crate) struct Look {
 }
 
 impl Look {
-    /// The default look, which the open court has.
+    /// The default look, used by the empty court, which is named "open".
     pub(super) const PLAIN: Self = Self { palette: Palette::Navy, floor: Floor::Plain, finish: Finish::Neon };
 }
 

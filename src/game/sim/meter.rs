@@ -11,8 +11,11 @@ pub(crate) const MAX_METER_CELLS: u8 = 12;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 pub(crate) struct Meter {
     pub(crate) cells: u8,
+    /// The cells that a smash costs.
     pub(crate) price: u8,
+    /// The cells gained for returning a normal shot.
     pub(crate) returned: u8,
+    /// The cells gained for returning a smash.
     pub(crate) blocked: u8,
 }
 

@@ -1,4 +1,4 @@
-//! Moves each paddle by its command, and starts its swing.
+//! Moves each paddle by its command, and starts its smash swing when the command asks for one.
 
 use bevy::prelude::*;
 
@@ -33,11 +33,11 @@ fn move_paddles(
             }
         }
         let (lowest, highest) = rules.paddle_range(side);
-        // A paddle that a change of rules made longer may start out of range.
+        // If a rule change has made the paddle longer, it may start out of range.
         let from = transform.translation.y.clamp(lowest, highest);
         let to = (from + share * rules.paddle_step()).clamp(lowest, highest);
         paddle.speed = (to - from) / rules.step();
-        // Rapier does no work for a paddle that is not marked changed.
+        // Avoid triggering change detection when the paddle has not moved, so that Rapier skips it.
         if to.to_bits() != transform.translation.y.to_bits() {
             transform.translation.y = to;
         }

@@ -23,7 +23,8 @@ pub(super) fn plugin(app: &mut App) {
             (PhysicsSet::SyncBackend, PhysicsSet::StepSimulation, PhysicsSet::Writeback)
                 .in_set(TickSystems::Rapier),
         )
-        // Without this, Rapier's own propagation can skip a collider that has children.
+        // Without `mark_dirty_trees`, Rapier's own transform propagation can skip a collider that has
+        // children.
         .init_resource::<StaticTransformOptimizations>()
         .add_systems(
             FixedUpdate,

@@ -18,12 +18,12 @@ const PERIODS: RangeInclusive<u16> = 500..=60_000;
 /// No part of a piece may move faster than this, in court units per second, so the ball can always escape.
 const MAX_PIECE_SPEED: f32 = 500.0;
 
-/// A row is divided into bricks of about this length, in court units.
+/// A `Shape::Bricks` piece is a row of bricks, each of about this length, in court units.
 const BRICK_LENGTH: f32 = 75.0;
 /// The most bricks in a row, so that one byte can record which are broken.
 const MAX_BRICKS: f32 = 8.0;
 
-/// The court's symmetry, which decides where each piece's twin is.
+/// The court's symmetry, which decides where each piece's twin (its copy on the other side) is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, VariantArray)]
 #[strum(serialize_all = "lowercase")]
 pub(crate) enum Twins {

@@ -10,8 +10,8 @@ use super::side::Side;
 
 /// The court units of flight that reduce [`PieceState::rattle`] by one.
 const RATTLE_DISTANCE: f32 = 40.0;
-/// The same distance once a moving piece has sped the ball up. It is longer, because the piece may be closing
-/// in on the ball.
+/// Replaces [`RATTLE_DISTANCE`] once a moving piece has sped the ball up. It is longer, because the piece may
+/// be closing in on the ball.
 const SHOVED_RATTLE_DISTANCE: f32 = 160.0;
 
 /// Above this [`PieceState::rattle`], the ball counts as wedged between pieces.
@@ -21,7 +21,8 @@ const MAX_RATTLE: f32 = 1.5;
 /// second. The first such bounce is not limited.
 const MAX_ADDED_SPEED: f32 = 600.0;
 
-/// After this many traps, the ball passes through the pieces for the rest of the point.
+/// After the ball has been trapped and served again this many times, it passes through the pieces for the
+/// rest of the point.
 const MAX_TRAPS: u8 = 2;
 
 /// Returns get a random angle once a rally has more hits than this.
@@ -29,7 +30,8 @@ const HITS_BEFORE_SCATTER: u32 = 150;
 /// Returns also get a random angle once a player has hit their own rebound more than this many times in a
 /// row.
 const REBOUNDS_BEFORE_SCATTER: u8 = 8;
-/// The largest random angle, in degrees, to add to the return that brings the rally to `rally` hits.
+/// The degrees by which the largest random angle grows with each hit beyond [`HITS_BEFORE_SCATTER`], or each
+/// rebound beyond [`REBOUNDS_BEFORE_SCATTER`].
 const SCATTER_PER_HIT: f32 = 3.0;
 
 /// What has happened between the ball and the pieces in this point. It keeps its default value unless
@@ -38,7 +40,8 @@ const SCATTER_PER_HIT: f32 = 3.0;
 pub(crate) struct PieceState {
     /// For each of the court's slots, a bit mask of the broken bricks.
     pub(crate) broken: [u8; SLOTS],
-    /// A bit for each slot whose field this shot has used up. Entering one booster uses up all of them.
+    /// A bit for each slot whose booster, portal or well the ball has entered in this shot. A portal also
+    /// sets its twin's bit. A booster sets the bits of all boosters, unless the rules have `stacked_boosts`.
     pub(crate) entered: u32,
     /// The speed that boosters have added to this shot.
     pub(crate) boost: f32,
@@ -88,8 +91,8 @@ impl PieceState {
         self.rattle = (self.rattle - distance / each).max(0.0);
     }
 
-    /// Counts a contact with a piece. Returns true if the ball is wedged, and must pass through and not
-    /// bounce.
+    /// Counts a contact with a piece. Returns true if the ball is wedged, and so must pass through the piece
+    /// instead of bouncing.
     pub(super) fn count_contact(&mut self) -> bool {
         let is_wedged = self.rattle > MAX_RATTLE;
         self.slipping |= is_wedged;
@@ -110,7 +113,7 @@ impl PieceState {
         self.traps >= MAX_TRAPS
     }
 
-    /// The degrees by which the return that makes `rally` hits may stray.
+    /// The largest random angle, in degrees, to add to the return that brings the rally to `rally` hits.
     pub(super) fn scatter(&self, rally: u32) -> f32 {
         let rebounds =
             self.hitter.map_or(0, |(_, rebounds)| rebounds.saturating_sub(REBOUNDS_BEFORE_SCATTER));

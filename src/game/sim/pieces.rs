@@ -14,8 +14,8 @@ pub(super) fn plugin(app: &mut App) {
     app.add_systems(FixedUpdate, move_pieces.in_set(TickSystems::Obstacles));
 }
 
-/// A solid piece and its pose at the end of the latest tick. Casts read this and not the `Transform`, which
-/// would round the angle.
+/// A solid piece and its pose at the end of the latest tick. The ball's shape casts read the pose here,
+/// because the `Transform`'s quaternion would round the angle.
 #[derive(Component)]
 pub(crate) struct PlacedPiece {
     pub(super) slot: usize,

@@ -15,6 +15,7 @@ pub(crate) struct Contact {
     pub(crate) side: Side,
     /// The height of the ball's centre above the paddle's centre.
     pub(crate) above: f32,
+    /// The paddle's vertical velocity. Positive is up.
     pub(crate) paddle_speed: f32,
     pub(crate) stroke: Stroke,
 }
@@ -111,8 +112,9 @@ impl Snapshot {
     }
 }
 
-/// Applies arcade scatter, spin, smash and fumble to a plain return. Both `plain` and the result are an angle
-/// in degrees and a speed.
+/// Applies the arcade rules to a plain return: scatter (a random change of angle), spin, a smash or a fumble
+/// (a mistimed smash). Both `plain` and the result are an angle in degrees and a speed. `slice` is the
+/// paddle's velocity as a fraction of its top speed.
 fn arcade_shot(
     shots: &Shots,
     game: &mut Match,

@@ -49,7 +49,7 @@ impl Style {
     }
 }
 
-/// Everything but the commands and the seed that decides how a match goes.
+/// Everything that decides how a match goes, apart from the paddle commands and the seed.
 ///
 /// A local match takes its rules from [`Settings`](crate::Settings) at the start. After that, a rule is
 /// overwritten only when its setting changes. A replay or an online host supplies its own rules.
@@ -67,12 +67,13 @@ pub struct Rules {
     pub(crate) shots: Option<Shots>,
     /// The smash meter. `None` makes smashes free, as in matches stored before the meter existed.
     pub(crate) meter: Option<Meter>,
+    /// The court that the match is played on: its pieces and its look.
     pub(crate) layout: Court,
     /// True for a match stored before the anti-stall rules of [`PieceState`](super::piece_state::PieceState)
     /// existed, so that it still plays back identically.
     pub(crate) anti_stall_disabled: bool,
-    /// Every booster that a shot crosses acts on the ball, and not only the first. This is true only for a
-    /// match that was stored in format version 3, on a court with several boosters.
+    /// Whether every booster that a shot crosses acts on the ball, rather than only the first. True only for
+    /// a match that was stored in format version 3, on a court with several boosters.
     pub(crate) stacked_boosts: bool,
 }
 
@@ -81,7 +82,7 @@ pub struct Rules {
 pub(crate) struct Tuning {
     pub(crate) paddle_length: f32,
     pub(crate) paddle_speed: f32,
-    /// The part of the court, under the top wall, that a paddle cannot reach.
+    /// The height of the strip under the top wall that a paddle cannot reach.
     pub(crate) top_gap: f32,
     pub(crate) serve_speed: f32,
     /// The largest angle of a serve from horizontal.
@@ -102,7 +103,7 @@ pub(crate) struct Tuning {
 pub(crate) enum Returns {
     /// The angle depends on where the ball meets the paddle, and on the paddle's speed.
     Aimed {
-        /// The angle off the very end of a still paddle.
+        /// The angle of a return from the very end of a stationary paddle.
         edge_angle: f32,
         /// What a paddle at full speed adds to the angle.
         slice_angle: f32,
@@ -161,7 +162,7 @@ impl Rules {
         }
     }
 
-    /// Whether these are modern or classic rules on the open court, with any look.
+    /// Whether these are modern or classic rules on the open (empty) court, whatever the court's appearance.
     pub(crate) fn is_plain(&self) -> bool {
         self.shots.is_none() && self.layout.without_look() == Court::OPEN
     }

@@ -64,6 +64,7 @@ pub(crate) fn keep_score(
         let toward = rules.wall.map_or(Side::toward(game.random.signed()), Side::opposite);
         game.phase = Phase::Countdown { seconds_left: rules.tuning.countdown, toward };
     }
+    // Plain matches are stored in the version 1 format, which has none of these timers.
     if !rules.is_plain() {
         game.play.untouched += if game.phase == Phase::Rally { rules.step() } else { 0.0 };
         game.play.clock += f64::from(rules.step());

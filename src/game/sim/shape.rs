@@ -1,4 +1,5 @@
-//! The kinds of court piece, each with one description. `docs/architecture.md` has the steps to add a kind.
+//! The kinds of court piece, and the [`ShapeInfo`] of each. `docs/architecture.md` has the steps to add a
+//! kind.
 
 use std::ops::RangeInclusive;
 
@@ -30,7 +31,7 @@ pub enum PieceKind {
     /// The ball speeds up, and turns halfway toward the booster's axis. Only the first booster in a shot
     /// acts.
     Booster,
-    /// The ball comes out of the portal's twin, which is next to the portal in
+    /// The ball comes out of the portal's twin, which is the adjacent entry in
     /// [`Rules::pieces`](crate::Rules::pieces).
     Portal,
     /// The ball curves toward the well's centre.
@@ -46,12 +47,12 @@ pub(crate) enum Collision {
     Breaks,
     /// The ball flies over the piece, which acts on it in `fields.rs`.
     Field,
-    /// A field that moves the ball to the piece's twin. The two must not overlap.
+    /// Like `Field`, but the ball is moved to the piece's twin. The piece and its twin must not overlap.
     Teleports,
 }
 
-/// A piece's geometry, which also decides its fields in the editor: a circle has one size and no angle or
-/// spin.
+/// A piece's geometry, which also decides the properties that the editor offers: a circle has one size and no
+/// angle or spin.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Outline {
     Circle,

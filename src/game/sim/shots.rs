@@ -40,6 +40,7 @@ impl Shots {
         }
     }
 
+    /// Whether the values are within the ranges that the game supports.
     pub(crate) fn is_playable(&self) -> bool {
         let shares = [self.window, self.swing, self.fumble_speed, self.recovering_speed];
         shares.iter().all(|share| (0.05..=1.0).contains(share))

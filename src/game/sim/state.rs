@@ -62,11 +62,11 @@ pub(crate) struct PlayState {
     pub(crate) spin: f32,
     /// The kind of the latest paddle hit.
     pub(crate) stroke: Stroke,
-    /// The seconds left of each paddle's swing, as the tick begins.
+    /// The seconds left in each paddle's smash swing at the start of the tick.
     pub(crate) swings: [f32; 2],
-    /// The seconds since the serve, or the last hit.
+    /// The seconds since the serve or the last paddle hit.
     pub(crate) untouched: f32,
-    /// The ball passes through all pieces until the next paddle hit, because it was trapped.
+    /// Whether the ball was trapped, and so passes through all pieces until the next paddle hit.
     pub(crate) released: bool,
     pub(crate) piece_state: PieceState,
     /// The number of empty cells in each side's smash meter.
@@ -127,7 +127,7 @@ impl Match {
         self.rally
     }
 
-    /// How hard the ball is bending upward, from -1 to 1. Only arcade rules give it any.
+    /// How hard the ball is bending upward, from -1 to 1. Always 0 except under arcade rules.
     pub fn spin(&self) -> f32 {
         self.play.spin
     }

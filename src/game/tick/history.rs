@@ -28,7 +28,7 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 /// An event for the view, sent without waiting for confirmation so that sounds and effects are not late.
-/// Points and wins do wait, so that a rollback never takes one back.
+/// Points and wins are sent only once confirmed, so that a rollback never undoes a point that was shown.
 #[derive(Message, Debug, Clone, Copy)]
 pub(crate) struct PredictedEvent(pub(crate) GameEvent);
 
@@ -62,6 +62,7 @@ pub(crate) struct TickHistory {
     rolled_back: Vec<GameEvent>,
 }
 
+/// Whether `event` is a point or a win. These are never shown before they are confirmed.
 fn is_a_point(event: &GameEvent) -> bool {
     matches!(event.happened, Happened::Point(_) | Happened::Win(_))
 }

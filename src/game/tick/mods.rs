@@ -53,6 +53,7 @@ impl ModState {
         Self(world.resource::<Registry>().0.iter().map(|(_, opening)| opening.clone()).collect())
     }
 
+    /// Copies the current values, and leaves the world unchanged.
     pub(crate) fn take(world: &World) -> Self {
         Self(world.resource::<Registry>().0.iter().map(|(save, _)| save(world)).collect())
     }

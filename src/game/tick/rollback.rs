@@ -14,12 +14,12 @@ pub(super) fn plugin(app: &mut App) {
     );
 }
 
-/// The positions of the ball and paddles before this iteration's rollback, and the [`portals_passed`] bits at
-/// that time.
+/// The positions of the ball and paddles before this fixed update's rollback, and the [`portals_passed`] bits
+/// at that time.
 #[derive(Resource)]
 struct BeforeRollback([Vec3; 3], u32);
 
-/// A bit mask of the slots whose portal the ball has passed through in this shot.
+/// A bit mask of the portals that the ball has passed through in this shot, with one bit per piece slot.
 fn portals_passed(now: &Snapshot) -> u32 {
     let portals =
         now.rules.layout.slots().filter(|(_, piece)| piece.shape.info().collision == Collision::Teleports);

@@ -21,8 +21,8 @@ impl Snapshot {
     pub fn take(world: &World) -> Self {
         let court = world.resource::<CourtEntities>();
         let [ball, left, right] = court.moving().map(|entity| {
-            let (path, pose) = world.entity(entity).components::<(&Interpolated, &Transform)>();
-            path.true_pose(pose).translation
+            let (interpolated, pose) = world.entity(entity).components::<(&Interpolated, &Transform)>();
+            interpolated.true_pose(pose).translation
         });
         Self {
             rules: *world.resource(),

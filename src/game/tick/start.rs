@@ -29,13 +29,13 @@ pub enum Player {
     /// Your own system, which writes [`PaddleCommands`].
     #[strum(serialize = "program")]
     External,
-    /// The ladder's first rival, who never moves back after a hit.
+    /// The ladder's first rival, who never returns to the centre after a hit.
     Pip,
     /// The second rival, who expects every ball to fly straight.
     Moth,
     /// The third rival, who flinches at a smash.
     Tuck,
-    /// The fourth rival, who waits high up the court.
+    /// The fourth rival, who waits near the top of the court.
     Juno,
     /// The fifth rival, who smashes whenever the meter allows.
     Brick,

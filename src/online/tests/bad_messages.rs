@@ -20,7 +20,7 @@ fn input(start_frame: i32, ack_frame: i32, inputs: &[u8]) -> Body {
     }
 }
 
-/// Run-length encodes `count` inputs as one literal run.
+/// Encodes `count` inputs in ggrs's run-length encoding, as one literal (uncompressed) run.
 fn literal(count: u16) -> Vec<u8> {
     [postcard::to_stdvec(&(count * 6)).unwrap(), [1, 0, 50].repeat(count.into())].concat()
 }

@@ -85,7 +85,8 @@ fn at_150_ms_few_ticks_stall_and_each_event_is_sent_once() {
             &network.machines[0].world().resource::<ReceivedEvents>().0,
             "both machines get the same events"
         );
-        // A mispredicted hit has already been shown. It turns into a point, so there are few.
+        // Predicted events can include a hit that a rollback turned into a miss. Each miss costs a point, so
+        // there are few such hits.
         for (received, mispredicted) in [(confirmed, 0), (predicted, 2)] {
             let count = |kind: fn(Happened) -> bool| {
                 received.iter().filter(|event| kind(event.happened)).count() as u32
@@ -102,12 +103,14 @@ fn at_150_ms_few_ticks_stall_and_each_event_is_sent_once() {
     }
 }
 
-/// The runs of a mod's systems: the numbers of new ticks, the reruns, and runs outside the tick's system
-/// sets.
+/// Records when a mod's systems ran.
 #[derive(Resource, Default)]
 struct Runs {
+    /// The tick number of each new tick.
     new: Vec<u64>,
+    /// How many ticks were run again after a rollback.
     reruns: u32,
+    /// How many times a `FixedUpdate` system outside the tick's system sets ran.
     others: u64,
 }
 
@@ -233,7 +236,7 @@ fn a_desync_stops_the_match_on_both_machines() {
 }
 
 #[test]
-fn a_rematch_needs_both_and_the_hosts_leaving_is_noticed() {
+fn a_rematch_needs_both_players_and_the_guest_notices_when_the_host_leaves() {
     let mut network = slow_pair(1, 1, [Player::Expert, Player::External]);
     network.finish();
     for (asking, number) in [(0, 1), (1, 2)] {
@@ -254,7 +257,7 @@ fn a_rematch_needs_both_and_the_hosts_leaving_is_noticed() {
 }
 
 #[test]
-fn a_still_title_screen_does_not_freeze_an_online_paddle() {
+fn reduced_motion_on_the_title_screen_does_not_freeze_an_online_paddle() {
     let mut network = Network::pair(1, rules(60, 11), [Player::Expert; 2]);
     let mut desktop = crate::screens::tests::Rig::new();
     desktop.settings().reduced_motion = true;

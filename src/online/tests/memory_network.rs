@@ -40,6 +40,7 @@ impl NetworkState {
 
     /// Sends a datagram that may be lost, duplicated or reordered.
     pub(crate) fn send_datagram(&mut self, to: PeerId, datagram: &[u8]) {
+        // The first pass sends the datagram, and the second may send a duplicate.
         for chance in [1.0 - self.loss, self.loss * (1.0 - self.loss)] {
             let due = self.now + self.tick * self.random.random_range(self.delay.clone());
             if self.random.random_bool(chance) {

@@ -139,6 +139,7 @@ impl Network {
         result.unwrap_or_else(|| panic!("it ended as {:?}", self.machines[machines[0]].match_end()))
     }
 
+    /// Plays until the host and the first guest have a result.
     #[track_caller]
     fn finish(&mut self) -> Snapshot {
         self.finish_at(&[0, 1])

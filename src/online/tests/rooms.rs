@@ -72,6 +72,7 @@ fn spectators_catch_up_at_any_time_and_a_frozen_or_lost_one_changes_nothing() {
             network.run_for(1.0);
             let tick = |machine: usize| network.machines[machine].world().resource::<Match>().tick;
             assert!((1..90).contains(&(tick(0) - tick(2))), "{} and {}", tick(0), tick(2));
+            // Freeze one spectator for 8 seconds, and another for good, by postponing their next frames.
             network.machines[3].due += Duration::from_secs(8);
             network.machines[4].due = Duration::MAX;
             network.link().send_event(PeerId::HOST, Event::TimedOut(PeerId(4)));
@@ -153,6 +154,7 @@ fn someone_who_is_removed_is_told_so_and_the_code_changes() {
 #[test]
 fn a_removal_also_ends_a_connection_that_has_kept_itself_off_the_list() {
     let mut network = Network::pair(1, rules(30, 11), [Player::Easy; 2]);
+    // This peer connects but never sends its `MemberState`, so it is not in the room's member list.
     let mut hidden = network.memory.connect();
     network.run_for(0.5);
     network.machines[0].online_mut().remove(PeerId(1));
@@ -171,7 +173,8 @@ fn leaving_a_room_does_not_wait_for_its_network_thread() {
     network.add(RoomClient::host(net, code, config, watcher()));
     network.step();
 
-    // Dropping the thread's last handle blocks, so the app must still hold one.
+    // Dropping the last handle to the thread waits for the thread to exit. The app must therefore keep a
+    // handle of its own after the `RoomClient` is gone.
     network.machines[0].world_mut().remove_resource::<RoomClient>();
     assert_eq!(thread.strong_count(), 1);
     let is_released = (0..60_000).any(|_| {

@@ -14,8 +14,8 @@ use crate::online::wire::{
 };
 use crate::online::{Name, PeerId, Route};
 
-/// Rules are sent with their tuning. The examples take theirs from stored snapshots, which retuning the game
-/// does not change.
+/// The source of the examples' rules. Rules are sent with their tuning values, so using stored snapshots
+/// keeps the expected bytes the same when the game is retuned.
 const SNAPSHOTS: [&str; 3] = [
     include_str!("../../../tests/fixtures/snapshot-v1.json"),
     include_str!("../../../tests/fixtures/snapshot-v2.json"),
@@ -87,7 +87,8 @@ fn example_message(kind: MessageKind) -> Message {
     }
 }
 
-/// Builds a real ggrs message. Its fields are private, so it is decoded from the guard's mirror.
+/// Builds a real ggrs message. Its fields are private, so this encodes a [`guard::Message`], which has the
+/// same serialised form, and decodes the bytes as ggrs's type.
 fn example_ggrs_message(kind: BodyKind) -> ggrs::Message {
     let body = match kind {
         BodyKind::SyncRequest => Body::SyncRequest(0x1234_5678),

@@ -79,13 +79,13 @@ fn measurement_page(menu: &mut Menu, check: &DisplayCheck, commands: &mut Comman
             menu.back("Back")
         }
         // The text stays constant while a mode is measured, because a new layout could miss a refresh.
-        (turn, None) => {
-            let turn = turn.unwrap_or(TimingMode::Stock);
+        (mode, None) => {
+            let mode = mode.unwrap_or(TimingMode::Stock);
             let stage =
-                if turn == TimingMode::Ours { "1 of 2: our timing" } else { "2 of 2: stock Bevy's timing" };
+                if mode == TimingMode::Ours { "1 of 2: our timing" } else { "2 of 2: stock Bevy's timing" };
             let help = format!(
                 "Measuring {stage}, for {:.0} s. Leave the window in view.",
-                check.total_time(turn).as_secs_f32()
+                check.total_time(mode).as_secs_f32()
             );
             menu.open(Layout::Bar, "measuring");
             menu.button("Stop", &help) | menu.backed_out()

@@ -201,11 +201,12 @@ fn bindings_page(
     add_footer_rows(&mut menu, &mut settings, table, &mut commands);
 }
 
-/// Updates the key labels that [`bind`] stored in the settings, which go stale when the layout changes.
+/// Updates the key labels that [`bind`] stored in the settings, which go stale when the keyboard layout
+/// changes.
 fn refresh_key_labels(labels: Res<Labels>, settings: ResMut<Settings>) {
     if !settings.key_labels.is_empty() {
-        let noted = labels.to_saved_text(&settings.bindings);
-        settings.map_unchanged(|settings| &mut settings.key_labels).set_if_neq(noted);
+        let saved_text = labels.to_saved_text(&settings.bindings);
+        settings.map_unchanged(|settings| &mut settings.key_labels).set_if_neq(saved_text);
     }
 }
 

@@ -62,7 +62,8 @@ fn announce_members(
     known.clone_from(&room.members);
 }
 
-/// Marks the player as away, so that no match starts without them.
+/// Marks a player who has been away for [`ABSENT_SECONDS`] as not ready, so that no match starts without
+/// them.
 fn detect_absence(
     online: Option<ResMut<RoomClient>>,
     windows: Query<&Window>,

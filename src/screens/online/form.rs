@@ -55,7 +55,7 @@ impl Field {
 pub(crate) struct Form {
     /// In the order of [`Field`]'s variants.
     editors: [TextField; 4],
-    /// The last pasted invitation, if it came with a relay of its own.
+    /// The last pasted invitation and its relay, if the pasted text also named a relay.
     pasted: Option<(Invitation, Relay)>,
     /// The field that the on-screen keyboard edits.
     editing: Field,
@@ -111,7 +111,8 @@ impl Form {
         let words = Vec::from_iter(words.map(|word| word.trim_matches(|c| "\"'`“”*()<>,.!?".contains(c))));
         let found = Invitation::extract(text);
         let invitation = found.as_deref().map(str::parse::<Invitation>);
-        // Chat around a broken invitation can end in a word that reads as a code, such as "thanks".
+        // A chat message with a broken invitation can end in a word that parses as a code, such as "thanks".
+        // In that case, accept the last two words only if the first of them looks like an address.
         let is_address = |word: &str| found.is_none() || word.contains(['.', ':']) || text.contains("--code");
         match words[..] {
             _ if focused.is_setting() => self.set(focused, &words.join(" ")),

@@ -27,10 +27,12 @@ const MAX_GAMES: usize = 5;
 #[derive(Resource)]
 struct LanSearch(LanBrowser);
 
+/// Starts the search for LAN games. Tests turn it off by inserting [`ListenAt`].
 fn search_the_lan(mut commands: Commands) {
     commands.insert_resource(LanSearch(LanBrowser::start()));
 }
 
+/// Builds the Join page and handles its input.
 fn join(
     mut menu: ResMut<Menu>,
     mut form: ResMut<Form>,
@@ -62,6 +64,7 @@ fn join(
         );
     }
     for (address, name) in games {
+        // With no names taken, `unique_among` only replaces an empty or reserved name.
         let label = format!("{}'s game", Name::new(&name).unique_among(&[]));
         if menu.entry(
             &label,

@@ -24,9 +24,9 @@ pub(super) fn plugin(app: &mut App) {
 /// The waiting page's state for the current room.
 #[derive(Resource)]
 struct WaitingPage {
-    /// The relay that the host uses, which is copied with the invitation unless it is public.
+    /// The relay that the host uses. A private relay's URL is copied to the clipboard with the invitation.
     relay: Relay,
-    /// The room's page has been opened, so the invitation page offers Back instead of Cancel.
+    /// Whether the room's page has been opened. The waiting page then offers Back instead of Cancel.
     has_entered: bool,
 }
 
@@ -43,7 +43,7 @@ pub(crate) fn wait_for_others(world: &mut World, online: RoomClient, relay: Rela
 #[derive(Resource)]
 pub(crate) struct ListenAt(pub(crate) SocketAddr);
 
-/// How the local player enters a room from the menus.
+/// The local player as a room member: a human who plays, under the name from the settings.
 pub(crate) fn entrant(settings: &Settings) -> LocalMember {
     LocalMember { name: Name::new(&settings.name), player: Player::Human, watches: false }
 }
@@ -120,7 +120,7 @@ fn waiting(
 ) {
     let is_host = online.room_host().is_some();
     let saw_version_mismatch = online.room_host().is_some_and(|room_host| room_host.saw_version_mismatch);
-    let Some(directions) = online.room_host().and_then(|room_host| room_host.join_info()) else {
+    let Some(join_info) = online.room_host().and_then(|room_host| room_host.join_info()) else {
         menu.open(Layout::Column, if is_host { "opening" } else { "joining" });
         menu.line(if is_host { "Opening the room..." } else { "Calling the host..." });
         if menu.back("Cancel") {
@@ -129,7 +129,7 @@ fn waiting(
         return;
     };
     menu.open(Layout::Column, "hosting");
-    if let Some(text) = list_directions(&mut menu, directions, &state.relay) {
+    if let Some(text) = list_join_info(&mut menu, join_info, &state.relay) {
         commands.queue(copy(text, "Copied".into()));
     }
     if saw_version_mismatch {
@@ -148,10 +148,10 @@ fn waiting(
 
 /// Adds the invitation, or the address and the code, to the page. Returns the text to copy if the player
 /// asked for it.
-fn list_directions(menu: &mut Menu, directions: JoinInfo, relay: &Relay) -> Option<String> {
+fn list_join_info(menu: &mut Menu, join_info: JoinInfo, relay: &Relay) -> Option<String> {
     let copies = menu.button("Copy invitation", "For your friends to paste under Online > Join.")
         || menu.press.is_command('c');
-    match directions {
+    match join_info {
         JoinInfo::Invitation(invitation) => {
             menu.tile("Invitation", invitation);
             menu.line("Give it to up to seven friends. It works from anywhere while the room is open.");

@@ -1,4 +1,5 @@
-//! Changes screen with the room's state: back to the room after a match, or to an error page on a failure.
+//! Switches screens when the room's state changes: back to the room after a match, or to an error page on a
+//! failure.
 
 use bevy::prelude::*;
 

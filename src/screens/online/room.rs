@@ -152,7 +152,8 @@ pub(crate) fn status(online: &RoomClient) -> String {
     }
 }
 
-/// The host's Rules page. It edits the room's own options through a copy of the settings that is never saved.
+/// The host's Rules page. It edits a temporary copy of the settings, and copies the rules and the host's side
+/// from there to the room. The player's saved settings do not change.
 fn choose_rules(
     mut menu: ResMut<Menu>,
     mut online: If<ResMut<RoomClient>>,
@@ -189,7 +190,8 @@ fn remove_guest(
     screen: Res<State<Screen>>,
     mut commands: Commands,
 ) {
-    // The list is fixed when the page opens, so that a guest leaving cannot move another under the focus.
+    // The list is fixed when the page opens. Otherwise, when a guest leaves, the rows would shift and the
+    // host could remove the wrong guest.
     if screen.is_changed() {
         let members = online.room().into_iter().flat_map(|room| room.members.clone());
         *listed = members.filter(|member| member.peer_id != PeerId::HOST).collect();

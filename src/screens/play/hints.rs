@@ -105,7 +105,8 @@ impl Hints<'_> {
         self.current_lesson().filter(|&(_, lesson)| lesson == Lesson::Smash).map(|(side, _)| side)
     }
 
-    /// Instructions for the shot that is being taught. On the ladder they include the progress so far.
+    /// Instructions for the shot that is being taught. On the ladder they include the progress so far, and
+    /// once the shot is learned, a hint to watch the rival replaces them.
     pub(super) fn lesson(&self, device: Device) -> Option<String> {
         let (side, lesson) = self.current_lesson()?;
         let ShotCounts { aimed, curves, smashes, .. } = self.summary.tally.shots[side];
@@ -133,7 +134,8 @@ impl Hints<'_> {
         })
     }
 
-    /// A tip on what to try next, for the result screen. Only matches with one human player get a tip.
+    /// A tip on what to try next, for the result screen. Returns `None` unless exactly one player is human,
+    /// and after a win on the ladder or in a daily run.
     pub(super) fn tip(&self, won: bool, device: Device) -> Option<String> {
         let side = self.summary.players.lone_human()?;
         let (shots, other) = (self.summary.tally.shots[side], self.summary.players[side.opposite()]);

@@ -60,7 +60,8 @@ struct CurrentMatch<'w> {
 }
 
 impl CurrentMatch<'_> {
-    fn game(&self) -> Option<&PlayedMatch> {
+    /// The online match that this machine is playing in. `None` offline and while spectating.
+    fn online_match(&self) -> Option<&PlayedMatch> {
         self.online.as_ref()?.played_match()
     }
 
@@ -76,7 +77,7 @@ impl CurrentMatch<'_> {
 
     /// The message to show while the other player or the host is not responding.
     fn connection_warning(&self) -> Option<String> {
-        match self.game() {
+        match self.online_match() {
             Some(game) => {
                 let seconds = game.time_until_timeout(self.time.elapsed())?.as_secs() + 1;
                 Some(format!("The other player has gone silent. Waiting {seconds} more seconds."))
@@ -89,7 +90,8 @@ impl CurrentMatch<'_> {
 
     /// The round-trip time in milliseconds, and a label for the network route between the players.
     fn ping(&self) -> Option<(u128, &'static str)> {
-        Some((self.game()?.stats().ping?.as_millis(), self.online.as_ref()?.room()?.route_between_players()?))
+        let milliseconds = self.online_match()?.stats().ping?.as_millis();
+        Some((milliseconds, self.online.as_ref()?.room()?.route_between_players()?))
     }
 }
 

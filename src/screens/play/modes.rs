@@ -10,7 +10,7 @@ use crate::session::drills::Drill;
 use crate::session::records::Records;
 use crate::settings::Settings;
 
-/// The screens and hints around the matches of one [`MatchMode`].
+/// The related screens and on-screen hints for one [`MatchMode`].
 pub(super) struct ModeScreens {
     /// Where Quit leads.
     pub(crate) home: Screen,
@@ -99,9 +99,9 @@ pub(crate) fn start_daily_run(world: &mut World) {
 
 /// Starts the next match of the current daily run.
 pub(crate) fn start_next_daily_match(world: &mut World) {
-    let (bout, settings) = (world.resource::<Run>().next_match(), world.resource::<Settings>());
-    let opening = Snapshot::opening(bout.rules(settings.side.opposite(), settings), bout.seed);
-    start_single_player(world, opening, MatchMode::Daily, [Player::Human, bout.rival]);
+    let (next, settings) = (world.resource::<Run>().next_match(), world.resource::<Settings>());
+    let opening = Snapshot::opening(next.rules(settings.side.opposite(), settings), next.seed);
+    start_single_player(world, opening, MatchMode::Daily, [Player::Human, next.rival]);
 }
 
 pub(crate) fn start_wall_practice(world: &mut World) {

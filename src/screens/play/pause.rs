@@ -50,7 +50,8 @@ fn decide_pause(
     }
 }
 
-/// Lets the frame loop idle in menus and paused replays. Online, it must neither idle nor block.
+/// Lets the frame loop idle (slow down while the window is unfocused or hidden) in menus and paused replays.
+/// Online, the loop must neither idle nor block.
 fn idle_unless_playing(
     screen: Res<State<Screen>>,
     paused: Res<Paused>,

@@ -49,7 +49,7 @@ pub(crate) fn list_statistics(menu: &mut Menu, summary: &MatchSummary, game: &Ma
     menu.tile("Longest rally", game.longest_rally);
     menu.tile("Fastest, km/h", (game.fastest_ball * rules.speed_factor() * KMH_PER_UNIT_SPEED).round());
     if rules.shots.is_some() {
-        // Attempts are shown only for a single player, because the tile has no room for both sides.
+        // Smash attempts (swings) are shown only with one human player: the tile has no room for both sides.
         let swings =
             summary.players.lone_human().map(|side| format!("/{}", summary.tally.shots[side].swings));
         menu.tile("Smashes", counted(|shots| shots.smashes) + &swings.unwrap_or_default());

@@ -70,8 +70,8 @@ fn reset_summary(
     commands.insert_resource(MatchSummary { players, names, mode, best_before, wins, tally, new_medals });
 }
 
-/// Marks a daily run that is played with accessibility adjustments. This checks every frame of play, because
-/// the player can change the settings in the pause menu and later change them back.
+/// Marks a daily run that is played with a non-standard game speed or paddle size. This checks every frame of
+/// play, because the player can change the settings in the pause menu and later change them back.
 fn mark_adjusted_run(
     mode: Res<MatchMode>,
     paused: Res<Paused>,

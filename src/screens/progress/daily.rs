@@ -18,13 +18,13 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 /// Describes one match of the run: its court, its rule change and any increase in the rival's paddle size.
-fn describe_match(bout: &DailyMatch) -> String {
-    let reach = if bout.rival_paddle_percent > 100 {
-        format!(" Its paddle is at {}%.", bout.rival_paddle_percent)
+fn describe_match(game: &DailyMatch) -> String {
+    let reach = if game.rival_paddle_percent > 100 {
+        format!(" Its paddle is at {}%.", game.rival_paddle_percent)
     } else {
         String::new()
     };
-    format!("{} court, with {}.{reach}", capitalised(bout.court.name()), bout.twist.name)
+    format!("{} court, with {}.{reach}", capitalised(game.court.name()), game.twist.name)
 }
 
 /// Adds the button that copies a one-line summary of `run` to the clipboard.
@@ -42,7 +42,7 @@ pub(crate) fn add_result_rows(
     progress: &SavedProgress,
     commands: &mut Commands,
 ) {
-    let (records, bout) = (&progress.records, run.next_match());
+    let (records, game) = (&progress.records, run.next_match());
     let today = records.daily(run.date).map_or(0, |best| best.won);
     menu.line(format!(
         "{} won in this run. Your best is {today} today, and {} ever.",
@@ -54,7 +54,7 @@ pub(crate) fn add_result_rows(
             commands.queue(start_daily_run);
         }
         add_copy_result_row(menu, run, progress, commands);
-    } else if menu.button(&format!("Play {}", capitalised(bout.rival.name())), &describe_match(&bout)) {
+    } else if menu.button(&format!("Play {}", capitalised(game.rival.name())), &describe_match(&game)) {
         commands.queue(start_next_daily_match);
     }
 }
@@ -79,12 +79,12 @@ fn daily(
     }
     let mut previewed = Run::new(date, 0).next_match();
     for won in 0..MATCHES_TO_TOP_RIVAL {
-        let (bout, is_beaten) = (Run::new(date, won).next_match(), today.is_some_and(|best| best.won > won));
+        let (game, is_beaten) = (Run::new(date, won).next_match(), today.is_some_and(|best| best.won > won));
         let (label, help) =
-            (format!("{}   {}", won + 1, capitalised(bout.rival.name())), describe_match(&bout));
-        if let Some(rival) = Rival::of(bout.rival).filter(|_| menu.next_has_focus()) {
+            (format!("{}   {}", won + 1, capitalised(game.rival.name())), describe_match(&game));
+        if let Some(rival) = Rival::of(game.rival).filter(|_| menu.next_has_focus()) {
             let color = theme.tinted(rival.color, 1);
-            (menu.page.big_text, menu.page.accent, previewed) = (rival.name.clone(), Some(color), bout);
+            (menu.page.big_text, menu.page.accent, previewed) = (rival.name.clone(), Some(color), game);
             menu.page.portraits.push((rival.face(if is_beaten { Mood::Beaten } else { Mood::Calm }), color));
             if won + 1 == MATCHES_TO_TOP_RIVAL {
                 menu.line("Win, and Zenith comes back with a longer paddle.");

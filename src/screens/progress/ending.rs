@@ -21,7 +21,8 @@ pub(super) fn plugin(app: &mut App) {
 /// How long each rival's line is shown.
 const SECONDS_PER_RIVAL: f32 = 2.2;
 
-/// The whole part is the index of the rival who is speaking. The fraction is how much of their time is gone.
+/// How far the ending has played. The integer part is the index of the rival who is speaking, and the
+/// fractional part is how much of that rival's time has passed.
 #[derive(Resource)]
 struct EndingProgress(f32);
 

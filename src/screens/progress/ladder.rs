@@ -30,7 +30,7 @@ fn medal_art(held: &[bool]) -> String {
     Vec::from_iter((0..MEDAL_ART[0].len()).map(row)).join("\n")
 }
 
-/// Adds a badge for each medal of `rung`. `new` marks the medals that were just earned.
+/// Adds a badge for each medal of the rival at ladder position `rung`. `new` marks the medals just earned.
 pub(crate) fn list_medals(
     menu: &mut Menu,
     rung: usize,

@@ -22,7 +22,7 @@ pub(super) fn plugin(app: &mut App) {
 
 const PER_PAGE: usize = 7;
 
-/// The replays found on disk, and the position in their list.
+/// The replays found on disk, and the list's current page and selection.
 #[derive(Resource, Default)]
 struct ReplayList {
     entries: Vec<Entry>,
@@ -76,7 +76,8 @@ fn toggle_kept(world: &mut World) {
     );
 }
 
-/// Removes the selected replay from the list at once, and puts it back if its file cannot be deleted.
+/// Removes the selected replay from the list at once, and adds it back at the end of the list if its file
+/// cannot be deleted.
 fn delete_selected(replays: &mut ReplayList, disk: &mut Disk) {
     let entry = replays.entries.remove(replays.selected);
     replays.page = replays.page.min(replays.entries.len().saturating_sub(1) / PER_PAGE);

@@ -22,7 +22,8 @@ pub(super) fn add_open_folder_row(menu: &mut Menu, file: &Path, commands: &mut C
     }
 }
 
-/// The thread that launches the file manager, which is too slow for a frame. It returns `true` on success.
+/// The thread that launches the file manager, because launching would stall a frame. The thread returns
+/// `true` on success.
 #[derive(Resource)]
 struct FileManagerLaunch(JoinHandle<bool>);
 

@@ -37,17 +37,17 @@ pub(super) fn save_clip(index: usize) -> impl FnOnce(&mut World) {
 }
 
 fn saving_clip(
-    filming: Option<Res<ClipCapture>>,
-    clipped: Option<Res<ClipResult>>,
+    capture: Option<Res<ClipCapture>>,
+    result: Option<Res<ClipResult>>,
     start_tick: Res<ClipStartTick>,
     mut pause: ResMut<PauseState>,
     mut menu: ResMut<Menu>,
     mut commands: Commands,
 ) {
-    let leaves = match (filming, clipped.as_deref()) {
-        (Some(filming), _) => {
+    let should_leave = match (capture, result.as_deref()) {
+        (Some(capture), _) => {
             menu.open(Layout::Bar, "saving");
-            let help = format!("Saving the clip: {}%", filming.percent());
+            let help = format!("Saving the clip: {}%", capture.percent());
             menu.button("Cancel", &help) | menu.backed_out()
         }
         (_, Some(ClipResult(outcome))) => {
@@ -68,7 +68,7 @@ fn saving_clip(
             menu.button("Back", "Writing the clip's file...") | menu.backed_out()
         }
     };
-    if leaves {
+    if should_leave {
         let tick = start_tick.0;
         pause.is_replay_paused = false;
         commands.queue(clip::stop);

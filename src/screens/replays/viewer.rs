@@ -34,7 +34,7 @@ const LOOP_DELAY_SECONDS: f32 = 0.6;
 struct ViewerState {
     /// The screen that Back returns to.
     came_from: Screen,
-    /// The index of the point that loops until the player seeks.
+    /// The index in `Playback::points` of the point (one rally) that loops until the player seeks.
     looped_point: Option<usize>,
 }
 

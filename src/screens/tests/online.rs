@@ -43,13 +43,13 @@ fn labels(rig: &Rig) -> Vec<String> {
 fn in_one_room<const N: usize>(names: [&str; N]) -> [Rig; N] {
     let memory = MemoryNetwork::new(1);
     let mut rigs = names.map(|name| {
-        let (mut rig, entrant) =
+        let (mut rig, member) =
             (Rig::new(), LocalMember { name: Name::new(name), player: Player::Human, watches: false });
         (rig.settings().points, rig.settings().style) = (Points::clamped(1), Style::Modern);
         let config = MatchConfig { rules: rig.settings().rules(), seed: 2, side: Side::Left };
         let online = match name == names[0] {
-            true => RoomClient::host(memory.connect(), Code::random(), config, entrant),
-            false => RoomClient::join(memory.connect(), entrant),
+            true => RoomClient::host(memory.connect(), Code::random(), config, member),
+            false => RoomClient::join(memory.connect(), member),
         };
         wait_for_others(rig.world_mut(), online, default());
         rig
@@ -252,7 +252,7 @@ fn no_match_starts_for_a_ready_player_whose_window_has_long_been_unfocused() {
         alerts.0 += sounds.read().filter(|sound| sound.effect == Effect::Call).count();
     };
     pair[0].init_resource::<AlertCount>().add_systems(Last, count);
-    // Enter says "ready" in the room, and "play again" after a match.
+    // Enter chooses "Ready" in the room, and "Play again" after a match.
     for screen in [Screen::Room, Screen::Result] {
         pair[0].key(KeyCode::Enter);
         pair[0].window().focused = false;

@@ -39,6 +39,7 @@ impl Rig {
         (0..3).for_each(|_| self.frame(0.05));
     }
 
+    /// Whether the player holds each medal on `rung`: for a win, for a long rally, and for the rival's feat.
     fn medals(&self, rung: usize) -> [bool; 3] {
         medals::held(rung, self.world().resource(), self.world().resource())
     }
@@ -196,13 +197,13 @@ fn a_daily_run_goes_on_until_a_loss_keeps_its_date_and_adds_to_the_streak() {
     ["Daily run", "Start"].into_iter().for_each(|label| rig.choose(label));
     rig.insert_resource(Today(date(2027, 3, 3)));
     for (won, winner) in [(0, Side::Left), (1, Side::Left), (2, Side::Right)] {
-        let bout = Run::new(day, won).next_match();
+        let daily_match = Run::new(day, won).next_match();
         assert_eq!(
             (rig.right_player(), rig.world().resource::<Rules>().layout, rig.game().seed),
-            (bout.rival, bout.court, bout.seed)
+            (daily_match.rival, daily_match.court, daily_match.seed)
         );
         rig.frame(0.01);
-        assert!(rig.world().resource::<crate::view::HudState>().footer.contains(bout.twist.name));
+        assert!(rig.world().resource::<crate::view::HudState>().footer.contains(daily_match.twist.name));
         rig.finish_match(winner);
         assert_eq!(rig.game().score[winner], 3);
         if won == 0 {
@@ -218,7 +219,7 @@ fn a_daily_run_goes_on_until_a_loss_keeps_its_date_and_adds_to_the_streak() {
 }
 
 #[test]
-fn a_daily_result_stays_marked_after_the_adjustment_is_reset_and_is_not_marked_by_a_later_one() {
+fn a_daily_result_is_marked_as_adjusted_only_if_the_speed_was_changed_during_the_run() {
     for is_adjusted in [true, false] {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("records.toml");

@@ -1,4 +1,7 @@
 //! Tests of saving when the disk is slow or failing, and when two copies of the game run at once.
+//!
+//! In test names, a "game" is one running copy of the program, and "leftovers" are the lock file and the
+//! temporary file that remain if it is killed during a write.
 
 use std::fs;
 use std::path::Path;
@@ -12,7 +15,7 @@ use crate::session::ladder::Ladder;
 use crate::settings::SettingsFile;
 use crate::storage::LockedFolder;
 
-/// Holds the lock that a game takes to write in `folder`, so that every write there blocks.
+/// Takes the write lock on `folder`, so that every save in that folder blocks until the lock is dropped.
 fn block_writes(folder: &Path) -> LockedFolder {
     fs::create_dir_all(folder).unwrap();
     LockedFolder::containing(&folder.join("file")).unwrap()
@@ -32,7 +35,8 @@ impl Rig {
         (0..4).for_each(|_| self.frame(0.01));
     }
 
-    /// Draws a new court with one piece, and goes back to the list.
+    /// Creates a court with one piece in the workshop (the court editor), and goes back to the court list.
+    /// Returns the court, which is still an unsaved draft.
     fn draw_court(&mut self, piece: &str) -> Court {
         self.pick(&["New court", piece]);
         self.confirm();

@@ -324,7 +324,7 @@ fn a_file_that_was_changed_or_broken_by_hand_meanwhile_is_not_saved_over() {
 }
 
 #[test]
-fn a_draft_is_backed_up_after_a_damaged_backup_and_after_another_game_removed_it() {
+fn a_draft_is_backed_up_after_a_damaged_backup_and_after_another_instance_removed_it() {
     let folder = tempfile::tempdir().unwrap();
     let backup = folder.path().join(".draft.toml");
     std::fs::write(&backup, "[draft").unwrap();

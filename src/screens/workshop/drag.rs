@@ -20,7 +20,7 @@ const HANDLE_RADIUS: f32 = 24.0;
 /// piece, in court units.
 const POINTER_TOLERANCE: f32 = 10.0;
 
-/// How the selected piece is being held, if it is, and the grid snapping option.
+/// The editor's drag state: how the selected piece is held, and whether it snaps to the grid.
 #[derive(Resource, Default)]
 pub(super) struct DragState {
     hold: Option<Hold>,
@@ -71,8 +71,8 @@ impl Mouse<'_, '_> {
 /// time `clock` and in its rest position.
 fn slot_at(draft: &Draft, pointer: Vec2, clock: f64) -> Option<usize> {
     let is_there = |piece: &Piece, clock| {
-        let placing = piece.placement(clock, 1.0);
-        let local = Vec2::from_angle(-placing.angle).rotate(pointer - placing.at);
+        let pose = piece.placement(clock, 1.0);
+        let local = Vec2::from_angle(-pose.angle).rotate(pointer - pose.at);
         let beyond_core = (local.abs() - piece.size() / 2.0 + piece.rounding()).max(Vec2::ZERO);
         beyond_core.length() <= piece.rounding() + POINTER_TOLERANCE
     };
@@ -100,6 +100,7 @@ fn select_at(draft: &mut Draft, pointer: Vec2, clock: f64) -> Option<DragTarget>
 }
 
 impl DragState {
+    /// Makes the selected piece follow the arrows or the pointer until the player puts it down.
     pub(super) fn carry(&mut self) {
         self.hold = Some(Hold::Carried);
     }

@@ -1,5 +1,5 @@
-//! Interpolation in entity hierarchies: updates `GlobalTransform` after poses are swapped, and prevents a
-//! jump when an entity's parent changes.
+//! Interpolation in entity hierarchies: updates `GlobalTransform` after `Transform` switches between the true
+//! pose and the drawn pose, and prevents a jump when an entity's parent changes.
 
 use bevy::ecs::system::SystemParam;
 use bevy::math::Affine3A;

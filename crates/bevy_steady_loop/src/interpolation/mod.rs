@@ -23,7 +23,8 @@ pub(super) fn plugin(app: &mut App) {
         );
 }
 
-/// The time constant of [`Interpolated::smooth_correction`]: its offset shrinks by a factor of e in this many seconds.
+/// The time constant of [`Interpolated::smooth_correction`]: its offset shrinks by a factor of e in this
+/// many seconds.
 const CORRECTION_DECAY_SECONDS: f32 = 0.07;
 
 /// Warn after this many consecutive frames in which a write to `Transform` undid some of a tick's motion.

@@ -22,7 +22,7 @@ const MIN_CORRECTION: f32 = 1e-3;
 /// | bounce inside a tick | [`pass_through`](Self::pass_through) |
 /// | place the entity from `Update` | a write to `Transform` |
 /// | add to the entity's motion from `Update` | [`nudge`](Self::nudge) |
-/// | hide a correction, such as after a rollback | [`smooth_correction`](Self::glide) |
+/// | hide a correction, such as after a rollback | [`smooth_correction`](Self::smooth_correction) |
 /// | run a tick manually | [`begin_extra_tick`](Self::begin_extra_tick) before the tick |
 ///
 /// A write to `Transform` outside a tick takes effect at once for the rotation, or the axis of translation or
@@ -58,9 +58,9 @@ pub struct Interpolated {
 /// State that an entity which only moves in straight lines does not need. Boxed to keep `Interpolated` small.
 #[derive(Debug, Default, Clone)]
 struct ExtraState {
-    /// The true pose and the drawn one, under [`Swap::Whole`].
+    /// The true pose and the drawn one. Valid while `swapped` is [`Swap::Whole`].
     poses: [Transform; 2],
-    /// Corners of the path inside the latest tick, each with the fraction of the tick it came at.
+    /// Corners of the path inside the latest tick, each with the fraction of the tick when it was reached.
     corners: Vec<(f32, Vec3)>,
     /// The remaining offset from [`Interpolated::smooth_correction`].
     offset: Vec3,
@@ -106,7 +106,7 @@ fn same_rotation_and_scale(a: &Transform, b: &Transform) -> bool {
     (Vec4::from(a.rotation).cmpeq(b.rotation.into()) & a.scale.extend(0.0).cmpeq(b.scale.extend(0.0))).all()
 }
 
-/// `pose`, with each part in which `now` differs from `drawn` taken from `now`.
+/// Returns `pose` with the user's writes applied: wherever `now` differs from `drawn`, `now`'s value is used.
 fn with_writes(pose: Transform, drawn: &Transform, now: &Transform) -> Transform {
     Transform {
         translation: Vec3::select(
@@ -229,7 +229,7 @@ impl Interpolated {
         }
     }
 
-    /// Puts the true pose back into `transform`, so that a tick can run. Returns how much was written.
+    /// Puts the true pose back into `transform`, so that a tick can run. Returns which parts it wrote.
     #[inline(always)]
     pub(super) fn restore(&mut self, transform: &mut Mut<Transform>) -> Swap {
         match self.swapped {
@@ -284,7 +284,7 @@ impl Interpolated {
     }
 
     /// Writes the pose at `fraction` of the tick into `transform`, and multiplies any correction offset by
-    /// `decay`. Returns how much was written.
+    /// `decay`. Returns which parts of `transform` it wrote.
     #[inline(always)]
     pub(super) fn blend(&mut self, transform: &mut Mut<Transform>, fraction: f32, decay: f32) -> Swap {
         let (from, to, has_start) =

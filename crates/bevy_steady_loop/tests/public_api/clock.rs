@@ -32,7 +32,7 @@ fn a_display_at_59_94_hertz_never_jumps() {
     assert!(steadied.iter().zip(&display.shown).skip(120).all(|(moved, shown)| (moved - shown).abs() < 0.1));
 }
 
-/// Advances the clock by a frame. Both times are in milliseconds.
+/// Advances the clock by one `measured` frame time, and returns the steadied time. Both are in milliseconds.
 fn advance(clock: &mut SteadyClock, measured: f64) -> f64 {
     clock.advance(Duration::from_secs_f64(measured / 1e3)).as_secs_f64() * 1e3
 }
@@ -91,8 +91,8 @@ fn a_wake_up_mistaken_for_a_miss_jumps_only_once() {
 }
 
 #[test]
-fn where_misses_are_common_one_late_wake_up_does_not_delay_them_all() {
-    // As a browser draws: at the display's rate, but often skipping refreshes.
+fn where_misses_are_common_one_late_wake_up_does_not_delay_detecting_them() {
+    // Simulate a browser, which draws at the display's rate but often skips refreshes.
     let (period, random) = (1e3 / 120.0, &mut SmallRng::seed_from_u64(1));
     let skipped = |frame: u32| {
         f64::from([0, 1, 0, 2, 0, 1, 1, 3][frame as usize / 20 % 8] * u32::from(frame.is_multiple_of(20)))
@@ -109,7 +109,7 @@ fn where_misses_are_common_one_late_wake_up_does_not_delay_them_all() {
 }
 
 #[test]
-fn a_busy_machine_keeps_its_grid_through_stalls() {
+fn a_busy_machine_keeps_its_refresh_estimate_through_stalls() {
     let (display, mut clock) = (display("144 Hz, busy"), SteadyClock::default());
     for (frame, measured) in display.measured.iter().enumerate() {
         if frame % 500 == 499 {

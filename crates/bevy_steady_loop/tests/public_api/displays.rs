@@ -1,4 +1,4 @@
-//! Models of displays: the times for which frames are shown, and those that the CPU measures.
+//! Models of displays: how long each frame is on screen, and the frame times that the CPU measures.
 
 use std::time::Duration;
 
@@ -22,11 +22,11 @@ pub struct Display {
 }
 
 impl Display {
-    /// `late` returns how long after each frame begins the CPU reads its clock.
+    /// `late` is called once per frame, and returns the delay from the frame's start to the CPU's clock read.
     pub fn new(name: &str, limit: f64, shown: Vec<f64>, mut late: impl FnMut() -> f64) -> Self {
         let mut before = 0.0;
         let measure = |shown: &f64| {
-            // No frame begins before the one ahead of it.
+            // The CPU cannot read its clock earlier than it did for the previous frame.
             let now = late().max(before - shown);
             (shown + now - std::mem::replace(&mut before, now)).max(0.0)
         };

@@ -17,7 +17,7 @@ use tokio_websockets::{Message, ServerBuilder, WebSocketStream};
 use crate::Relay;
 use crate::endpoint::RelayContext;
 
-/// The mock's name. Only [`lookup`] knows it.
+/// The mock relay's host name. Only [`lookup`] resolves it.
 const NAME: &str = "relay.test";
 
 // The first byte of a frame of the relay protocol.
@@ -49,7 +49,7 @@ pub(super) struct MockRelay {
     _running: oneshot::Sender<()>,
 }
 
-/// Self-signed, for [`NAME`].
+/// A self-signed certificate for [`NAME`].
 fn certificate() -> CertificateDer<'static> {
     CertificateDer::from_pem_slice(include_bytes!("mock_relay.pem")).unwrap()
 }
@@ -62,7 +62,7 @@ pub(super) fn lookup(name: &str) -> std::io::Result<Vec<IpAddr>> {
     (name == NAME).then(|| vec![[127, 0, 0, 1].into()]).ok_or(std::io::ErrorKind::NotFound.into())
 }
 
-/// Finds and trusts the mock, and nothing else.
+/// A context that resolves only the mock relay's name, and trusts only its certificate.
 pub(super) fn relay_context() -> RelayContext {
     RelayContext::new(lookup, trust())
 }

@@ -77,7 +77,7 @@ fn internet_mode(relay: &Relay) -> HostMode {
     HostMode::Internet { relay: relay.clone(), addresses: vec![loopback()] }
 }
 
-/// Waits until an internet room has opened or moved.
+/// Waits until an internet room has opened, or has reopened at a new rendezvous.
 #[track_caller]
 fn wait_until_open(host: &mut QuicTransport) -> Rendezvous {
     wait(host, |event| match event {
@@ -99,7 +99,8 @@ async fn connect(address: SocketAddr) -> (Endpoint, Connection) {
     dialer::dial_address(address, JOIN_ALPN).await.unwrap()
 }
 
-/// Makes a guest connect to a fake host, which anyone can run. Returns the guest and the fake host's side.
+/// Makes a guest connect to a fake host: a bare endpoint that the test controls. Returns the guest, and the
+/// fake host's endpoint and connection.
 async fn fake_host() -> (QuicTransport, Endpoint, Connection) {
     let endpoint = endpoint::listening(&[loopback()]).await.unwrap();
     let guest = join(endpoint.bound_sockets()[0], code());
@@ -108,9 +109,10 @@ async fn fake_host() -> (QuicTransport, Endpoint, Connection) {
 }
 
 #[test]
-fn only_the_code_admits_and_only_the_two_players_datagrams_pass() {
+fn joining_needs_the_code_and_only_the_two_players_datagrams_are_forwarded() {
     let (mut host, address) = host();
     assert_eq!(outcome(&mut join(address, "AAAAAA".parse().unwrap())), Err(Failure::WrongCode));
+    // A code ignores case and hyphens, and accepts look-alike characters such as Z for 2.
     let [(mut first, one), (mut second, two), (mut third, three)] =
         ["k7m-2qx", "K7MZ9X", "K7M2QX"].map(|code| {
             let mut guest = join(address, code.parse().unwrap());
@@ -141,7 +143,7 @@ fn only_the_code_admits_and_only_the_two_players_datagrams_pass() {
 fn a_man_in_the_middle_who_forwards_every_byte_is_rejected() {
     let (mut host, address) = host();
     block_on(async {
-        let ((_guest, _near, inward), (_far, onward)) = (fake_host().await, connect(address).await);
+        let ((_guest, _server, inward), (_client, onward)) = (fake_host().await, connect(address).await);
         let ((to_guest, from_guest), (to_host, from_host)) =
             (inward.accept_bi().await.unwrap(), onward.open_bi().await.unwrap());
         let (mut guest, mut host) =
@@ -225,6 +227,7 @@ fn after_a_removal_the_old_code_is_rejected_but_a_reconnecting_guest_keeps_their
 #[test]
 fn an_invitation_is_short_ignores_case_and_detects_any_single_typo() {
     let invitation = "2ACDE-FHJKM-NPRTV-WXY3".to_owned();
+    // Exactly one final character gives a valid checksum.
     let whole = ALPHABET.iter().filter_map(|&last| format!("{invitation}{}", char::from(last)).parse().ok());
     let [invitation]: [Invitation; 1] = Vec::from_iter(whole).try_into().unwrap();
     let text = invitation.to_string();

@@ -18,8 +18,8 @@ fn assert_both_fail_with(relay: &Relay, context: RelayContext, expected: &str) {
     let rendezvous = Rendezvous::new(SecretKey::generate().public(), 0);
     let host = QuicTransport::host_with(internet_mode(relay), code(), context.clone());
     let guest = QuicTransport::join_with(JoinTarget::Internet(rendezvous, relay.clone()), code(), context);
-    for mut end in [host, guest] {
-        let message = outcome(&mut end).unwrap_err().to_string();
+    for mut transport in [host, guest] {
+        let message = outcome(&mut transport).unwrap_err().to_string();
         assert!(message.contains(expected) && message.contains(&relay.to_string()), "{message}");
     }
 }
@@ -72,7 +72,8 @@ fn of_several_relays_one_that_works_is_chosen() {
     assert_eq!(chosen, Ok(urls[2].clone()));
 }
 
-/// Only the C library reads `127.1` as an address, and it asks no name server.
+/// Only the C library's resolver expands `127.1` to `127.0.0.1`, so a successful lookup shows that it was
+/// used. The lookup contacts no name server.
 #[cfg(unix)]
 #[test]
 fn an_endpoint_resolves_names_through_the_system() {
@@ -99,8 +100,8 @@ impl ServerCertVerifier for SlowVerifier {
         _: &[u8],
         _: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        let told = self.0.lock().unwrap().recv_timeout(Duration::from_secs(40));
-        told.map(|()| ServerCertVerified::assertion()).map_err(|error| Error::General(error.to_string()))
+        let signal = self.0.lock().unwrap().recv_timeout(Duration::from_secs(40));
+        signal.map(|()| ServerCertVerified::assertion()).map_err(|error| Error::General(error.to_string()))
     }
 
     fn verify_tls12_signature(

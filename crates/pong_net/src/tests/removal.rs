@@ -60,14 +60,14 @@ async fn pose_as_host(endpoint: Endpoint, counts: Arc<FakeHostCounts>) {
         let counts = counts.clone();
         spawn_local(async move {
             let connection = incoming.await.ok()?;
-            let call = counts.connections.fetch_add(1, Ordering::SeqCst);
+            let connection_index = counts.connections.fetch_add(1, Ordering::SeqCst);
             if connection.alpn() == JOIN_ALPN {
                 let mut accepted =
                     handshake::respond(&connection, || Some(code()), 1, PROTOCOL_VERSION).await?;
                 let credentials = Credentials { host: key.public(), salt: 0, ticket: Ticket::random() };
                 accepted.streams.0.write_all(&credentials.encode()).await.ok()?;
                 connection.closed().await;
-            } else if call.is_multiple_of(2) {
+            } else if connection_index.is_multiple_of(2) {
                 CloseReason::Removed.close(&connection);
             } else {
                 identity::prove_host(&connection, &key).await?;
@@ -185,14 +185,14 @@ fn whoever_has_an_invitation_cannot_pose_as_its_host() {
             Dialer::new(JoinTarget::Internet(rendezvous, mock.relay.clone()), mock_relay::relay_context())
                 .await;
         let dialer = Rc::new(dialer.unwrap());
-        let called_again = async {
+        let reconnected = async {
             while counts.connections.load(Ordering::SeqCst) < 3 {
                 sleep(Duration::from_millis(10)).await;
             }
         };
         tokio::select! {
             _ = ticket_from(&dialer) => panic!("the guest took the impostor's key for the host's"),
-            called = timeout(PEER_TIMEOUT * 4, called_again) => called.unwrap(),
+            result = timeout(PEER_TIMEOUT * 4, reconnected) => result.unwrap(),
         }
     });
 }
@@ -230,7 +230,8 @@ fn by_address_a_reconnecting_guest_gives_a_false_host_nothing_and_does_not_belie
     assert_eq!(counts.answers.load(Ordering::SeqCst), 0);
 }
 
-/// An address whose packets go to `target`, as when another machine takes the host's address.
+/// A UDP proxy that forwards packets from `address` to `target`. Changing `target` simulates another machine
+/// taking the host's address.
 struct Proxy {
     address: SocketAddr,
     target: Arc<Mutex<SocketAddr>>,
