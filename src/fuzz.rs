@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::content::Catalogue;
-use crate::game::line;
+use crate::game::share_code;
 use crate::session::ladder::{Ladder, Record};
 use crate::session::records::Records;
 use crate::{Court, Snapshot, settings};
@@ -21,9 +21,9 @@ pub fn files(bytes: &[u8]) {
         path
     };
     let path = write_file("file.toml", bytes);
-    let shared = [line::read(&String::from_utf8_lossy(bytes)), line::unpack(bytes)];
+    let shared = [share_code::read(&String::from_utf8_lossy(bytes)), share_code::unpack(bytes)];
     for layout in shared.into_iter().flatten().chain(Court::from_file(&path)) {
-        assert_eq!(line::read(&line::write(&layout)), Ok(layout));
+        assert_eq!(share_code::read(&share_code::write(&layout)), Ok(layout));
         assert!(Snapshot::opening(crate::Rules { layout, ..Default::default() }, 0).is_playable());
     }
     if let Ok(court) = Court::from_file(&path) {

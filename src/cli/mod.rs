@@ -19,7 +19,7 @@ use bevy::prelude::*;
 use clap::{CommandFactory, Parser};
 
 use crate::content::Catalogue;
-use crate::game::{Player, Style, line};
+use crate::game::{Player, Style, share_code};
 use crate::lab::Lab;
 use crate::online::random;
 use crate::platform::process::{INTERRUPTED, close_own_console};
@@ -100,7 +100,7 @@ fn dispatch(cli: Cli) -> CommandResult {
             catalogue.names().try_for_each(print)
         }
         Some(Command::List { what: ListKind::Games }) => network::list_games(),
-        Some(Command::Share { court }) => print(line::write(&court.court)),
+        Some(Command::Share { court }) => print(share_code::write(&court.court)),
         Some(Command::Host { address, game, code, internet, online_flags }) => {
             network::host(address.as_deref(), &game, code, internet, online_flags)
         }

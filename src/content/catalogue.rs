@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use bevy::prelude::*;
 
-use crate::game::line::{self, LineError};
+use crate::game::share_code::{self, ShareCodeError};
 use crate::game::{Court, MAX_NAME_BYTES};
 use crate::storage::{folders, normalize_name, quoted};
 
@@ -190,8 +190,8 @@ pub(crate) fn find_court(text: &str) -> Result<FoundCourt, String> {
     if path.exists() {
         return read(path).map(|court| FoundCourt { court, file: Some(path.into()) });
     }
-    line::read(text).map(without_file).map_err(|error| match error {
-        LineError::Absent => {
+    share_code::read(text).map(without_file).map_err(|error| match error {
+        ShareCodeError::Absent => {
             let names = Vec::from_iter(catalogue.names()).join(", ");
             format!("there is no court or file {}; the courts are {names}", quoted(text))
         }

@@ -9,7 +9,7 @@ mod tick;
 
 use bevy::prelude::*;
 
-pub(crate) use format::{line, v1, v2, v3, v4};
+pub(crate) use format::{share_code, v1, v2, v3, v4};
 pub(crate) use sim::casts::Flight;
 pub use sim::court::Court;
 pub(crate) use sim::court::{MAX_NAME_BYTES, MAX_PIECES};

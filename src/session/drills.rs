@@ -78,14 +78,14 @@ impl Drill {
     }
 
     /// The vertical sizes (not positions) of the whole target and of its bullseye, in court units.
-    pub(crate) fn target_heights(&self) -> [f32; 2] {
+    pub(crate) fn target_sizes(&self) -> [f32; 2] {
         let whole = if self.lesson == Lesson::Aim { 330.0 } else { 420.0 };
         [whole, whole / 3.0]
     }
 
     /// Moves the target to a random position, alternating between the upper and lower halves of the wall.
     fn move_target(&mut self) {
-        let max_offset = (COURT.y - self.target_heights()[0]) / 2.0;
+        let max_offset = (COURT.y - self.target_sizes()[0]) / 2.0;
         self.target = -self.target.signum() * max_offset * (0.3 + 0.7 * self.random.unit());
     }
 
@@ -99,7 +99,7 @@ impl Drill {
     /// scored. `wall` is the side that the wall is on.
     pub(crate) fn judge(&mut self, event: &GameEvent, wall: Side) -> Option<(&'static str, u32)> {
         let [whole, bullseye] =
-            self.target_heights().map(|height| (event.at.y - self.target).abs() <= height / 2.0);
+            self.target_sizes().map(|height| (event.at.y - self.target).abs() <= height / 2.0);
         let verdict = match (event.happened, self.lesson) {
             _ if self.is_over() => return None,
             (Happened::Hit(side), lesson) if side != wall => {

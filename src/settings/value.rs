@@ -265,7 +265,7 @@ impl Value for String {
     }
 
     fn allowed(&self) -> String {
-        format!("one line of at most {MAX_TEXT_BYTES} characters")
+        format!("one line of at most {MAX_TEXT_BYTES} bytes")
     }
 
     fn to_toml(&self) -> toml_edit::Value {

@@ -80,9 +80,9 @@ fn paint_pieces(
             Collision::Deflects => colors.piece.mix(&theme.hot, 0.5 * appearance.heat),
             Collision::Breaks | Collision::Field | Collision::Teleports => colors.accent,
         };
-        let is_used = style.fades && now.marks.has_entered(slot);
+        let is_used = style.fades && now.piece_state.has_entered(slot);
         let opacity = match () {
-            () if appearance.hidden || now.marks.broken[slot] >> index_in_row & 1 == 1 => 0.0,
+            () if appearance.hidden || now.piece_state.broken[slot] >> index_in_row & 1 == 1 => 0.0,
             () if is_used || now.released => INACTIVE_OPACITY,
             () => 1.0,
         };

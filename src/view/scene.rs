@@ -20,7 +20,7 @@ pub(super) fn plugin(app: &mut App) {
                 ball: Some(ball),
                 paddles: [left, right],
                 clock: play.clock,
-                marks: play.piece_state,
+                piece_state: play.piece_state,
                 ..default()
             };
             *scene = Scene { now, ..default() };
@@ -54,7 +54,7 @@ pub(super) struct Keyframe {
     /// Whether each side's meter can pay for a smash.
     pub(super) charged: [bool; 2],
     /// Which bricks are broken, and which fields, such as boosters and portals, this shot has used.
-    pub(super) marks: PieceState,
+    pub(super) piece_state: PieceState,
     /// Whether the ball currently passes through the court's pieces instead of hitting them.
     pub(super) released: bool,
 }
@@ -82,7 +82,7 @@ impl Scene {
     }
 
     /// Stops the slow-motion replay.
-    pub(crate) fn stop(&mut self) {
+    pub(crate) fn stop_slow_motion(&mut self) {
         self.slow_motion_time = None;
     }
 
@@ -100,7 +100,8 @@ impl Scene {
         // A ball that a rollback has put beyond a portal has also jumped, and no cue says when.
         let reach = 2.0 * from.velocity.length().max(to.velocity.length()) * (to.time - from.time) as f32;
         let flown = flown.filter(|&at| {
-            from.marks.entered == to.marks.entered || from.ball.is_some_and(|from| from.distance(at) < reach)
+            from.piece_state.entered == to.piece_state.entered
+                || from.ball.is_some_and(|from| from.distance(at) < reach)
         });
         Some(Keyframe {
             time,
@@ -159,14 +160,14 @@ impl LiveMatch<'_, '_> {
         // Online, a ball back at the centre would give away a point that is not yet confirmed.
         let in_play =
             game.points_played() == drawn_match.points_played() && !matches!(game.phase, Phase::Over { .. });
-        let (velocity, spin, stroke, marks) = match drawn_match.is_up_to_date() {
+        let (velocity, spin, stroke, piece_state) = match drawn_match.is_up_to_date() {
             true => (
                 self.balls.get(self.court.ball)?.velocity,
                 game.play.spin,
                 game.play.stroke,
                 game.play.piece_state,
             ),
-            false => (before.velocity, before.spin, before.stroke, before.marks),
+            false => (before.velocity, before.spin, before.stroke, before.piece_state),
         };
         Ok(Keyframe {
             time,
@@ -178,7 +179,7 @@ impl LiveMatch<'_, '_> {
             paddles: [left, right],
             swings: Side::ALL.map(|side| game.stroke(rules, side, 0.0)),
             charged: Side::ALL.map(|side| game.can_smash(rules, side)),
-            marks,
+            piece_state,
             released: game.play.released,
         })
     }

@@ -50,7 +50,7 @@ fn draw_trail(
             wanted.then(|| scene.at(now.time - f64::from(seconds * place))).flatten().unwrap_or_default();
         let (color, width) = match past.stroke {
             Stroke::Smash => (theme.hot, 1.3),
-            _ if past.marks.boost > 0.0 => (appearance.colors.accent, 1.2),
+            _ if past.piece_state.boost > 0.0 => (appearance.colors.accent, 1.2),
             _ => (appearance.sides[Side::toward(-past.velocity.x)], 0.95),
         };
         let color =

@@ -11,7 +11,7 @@ use bevy::prelude::*;
 
 use super::Draft;
 use crate::content::Catalogue;
-use crate::game::{Court, line};
+use crate::game::{Court, share_code};
 use crate::storage::{Disk, FileError, Format, Lock, SaveSystems, Saver, TomlFile, print_stderr};
 use crate::ui::Notice;
 
@@ -100,7 +100,7 @@ impl Backup {
         self.saver.save(vec![Update { contents: self.contents, unlock: true }]);
         if let (Err(error), Some(Contents { court, .. })) = (self.saver.finish(), self.contents) {
             print_stderr(error);
-            print_stderr(format_args!("the draft that could not be saved is {}", line::write(&court)));
+            print_stderr(format_args!("the draft that could not be saved is {}", share_code::write(&court)));
         }
     }
 }
@@ -114,8 +114,8 @@ fn write(path: &Path, update: &Update, lock: &mut Option<Lock>) -> Result<(), Fi
             *lock = Some(Lock::acquire(&path.with_extension(LOCK_EXTENSION))?);
         }
         TomlFile::edit(path, FORMAT, |document| {
-            let on_disk = on_disk.as_ref().map(line::write).unwrap_or_default();
-            TomlFile::set(document, "draft", "line", line::write(&court).into())?;
+            let on_disk = on_disk.as_ref().map(share_code::write).unwrap_or_default();
+            TomlFile::set(document, "draft", "line", share_code::write(&court).into())?;
             TomlFile::set(document, "draft", "filed", on_disk.into())
         })?;
     } else if path.exists() {
@@ -130,7 +130,7 @@ fn write(path: &Path, update: &Update, lock: &mut Option<Lock>) -> Result<(), Fi
 /// `None` if the file is missing or holds no draft.
 fn read(path: &Path) -> Result<Option<Contents>, String> {
     let file = TomlFile::read(path, FORMAT).map_err(|error| error.to_string())?;
-    let court = |key| file.document.get("draft")?.get(key)?.as_str().map(line::read);
+    let court = |key| file.document.get("draft")?.get(key)?.as_str().map(share_code::read);
     let edited = court("line").transpose().map_err(|error| error.to_string())?;
     Ok(edited.map(|edited| Contents { court: edited, on_disk: court("filed").and_then(Result::ok) }))
 }

@@ -4,7 +4,7 @@
 //! from the simulation's own types, which are free to change.
 
 mod court;
-pub(crate) mod line;
+pub(crate) mod share_code;
 mod stored;
 pub(crate) mod v1;
 pub(crate) mod v2;

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::form::{Field, Form, list_field, paste_into};
-use super::lobby::{ListenAt, entrant, wait_for_others};
+use super::lobby::{ListenAt, local_member, wait_for_others};
 use crate::online::{
     Code, Invitation, JoinTarget, LanBrowser, Name, QuicTransport, RoomClient, join_target, split_host_port,
 };
@@ -82,7 +82,7 @@ fn join(
 
     match connects.then(|| connection_target(&form, &mut settings)) {
         Some(Ok((host, code))) => {
-            let online = RoomClient::join(QuicTransport::join(host, code), entrant(&settings));
+            let online = RoomClient::join(QuicTransport::join(host, code), local_member(&settings));
             commands.queue(|world: &mut World| wait_for_others(world, online, default()));
         }
         Some(Err(problem)) => _ = commands.write_message(Notice::about("join", capitalised(&problem))),

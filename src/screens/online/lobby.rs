@@ -44,7 +44,7 @@ pub(crate) fn wait_for_others(world: &mut World, online: RoomClient, relay: Rela
 pub(crate) struct ListenAt(pub(crate) SocketAddr);
 
 /// The local player as a room member: a human who plays, under the name from the settings.
-pub(crate) fn entrant(settings: &Settings) -> LocalMember {
+pub(crate) fn local_member(settings: &Settings) -> LocalMember {
     LocalMember { name: Name::new(&settings.name), player: Player::Human, watches: false }
 }
 
@@ -56,7 +56,7 @@ fn host(host_mode: HostMode) -> impl FnOnce(&mut World) {
             (MatchConfig { rules: settings.rules(), seed, side: settings.side }, settings.relay.clone());
         wait_for_others(
             world,
-            RoomClient::host(QuicTransport::host(host_mode, code), code, config, entrant(settings)),
+            RoomClient::host(QuicTransport::host(host_mode, code), code, config, local_member(settings)),
             relay,
         );
     }
@@ -66,7 +66,10 @@ fn host(host_mode: HostMode) -> impl FnOnce(&mut World) {
 fn lan_host_mode(at: Option<&ListenAt>, settings: &Settings) -> HostMode {
     let usual = at.map_or_else(|| listen_addresses(None).unwrap_or_default().concat(), |at| vec![at.0]);
     let any = usual.iter().map(|socket| SocketAddr::new(socket.ip(), 0)).collect();
-    HostMode::Direct { choices: vec![usual, any], name: entrant(settings).name.unique_among(&[]).to_string() }
+    HostMode::Direct {
+        choices: vec![usual, any],
+        name: local_member(settings).name.unique_among(&[]).to_string(),
+    }
 }
 
 fn online(

@@ -121,7 +121,10 @@ fn describe_room(menu: &mut Menu, online: &RoomClient, score: &Scoreboard, theme
 fn member_status(room: &Room, member: &Member) -> &'static str {
     match () {
         () if member.route == Route::Silent => "reconnecting",
-        () if room.match_in_progress().is_some_and(|bout| bout.side_of(member.peer_id).is_some()) => {
+        () if room
+            .match_in_progress()
+            .is_some_and(|room_match| room_match.side_of(member.peer_id).is_some()) =>
+        {
             "playing"
         }
         () if member.watches => "watching",
@@ -198,10 +201,10 @@ fn remove_guest(
     }
     menu.open(Layout::Column, "remove");
     menu.line("The invitation changes too, so that they cannot come straight back.");
-    for Member { peer_id: seat, name, .. } in &*listed {
-        let is_here = online.room().is_some_and(|room| room.member(*seat).is_some());
+    for Member { peer_id: peer_id, name, .. } in &*listed {
+        let is_here = online.room().is_some_and(|room| room.member(*peer_id).is_some());
         if menu.button_if(is_here, &name.to_string(), "Send them out of the room.") {
-            online.remove(*seat);
+            online.remove(*peer_id);
             commands.queue(show(Screen::Room));
         }
     }

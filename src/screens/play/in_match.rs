@@ -199,7 +199,7 @@ fn match_screen(
         scene.start_slow_motion();
     }
     if backed_out || !was_in_end_delay && (menu.any_press() || !scene.is_in_slow_motion()) {
-        scene.stop();
+        scene.stop_slow_motion();
         hud_state.confetti =
             current.score.winner().is_some_and(|winner| players.lone_human() != Some(winner.opposite()));
         let is_champion = hud_state.confetti && mode == MatchMode::Ladder(Player::RIVALS.len() - 1);

@@ -7,7 +7,7 @@ use strum::VariantArray;
 
 use super::*;
 use crate::content::Catalogue;
-use crate::game::{COURT, Court, MatchMode, Palette, Shape, line};
+use crate::game::{COURT, Court, MatchMode, Palette, Shape, share_code};
 use crate::ui::{EDITOR_AREA, Layout};
 use crate::workshop::Draft;
 
@@ -253,7 +253,7 @@ fn an_imported_name_is_never_a_path_and_never_overwrites_a_court() {
         "арена",
     ];
     let kept = names.map(|name| {
-        let received = line::read(&line::write(&pinball.named(name))).unwrap();
+        let received = share_code::read(&share_code::write(&pinball.named(name))).unwrap();
         let kept = catalogue.add(received).unwrap();
         assert_eq!(catalogue.find(kept.name()), Some(Ok(pinball.named(kept.name()))));
         kept.name().to_owned()

@@ -4,7 +4,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use crate::content::Catalogue;
-use crate::game::{Court, line};
+use crate::game::{Court, share_code};
 use crate::platform::clipboard;
 use crate::settings::Settings;
 use crate::storage::Disk;
@@ -153,13 +153,13 @@ pub(super) fn copy_share_code(court: &Court) -> impl FnOnce(&mut World) + use<> 
         "{} is copied, as one line. Send that to a friend, to paste in their Workshop.",
         title(court)
     );
-    clipboard::copy(line::write(court), confirmation)
+    clipboard::copy(share_code::write(court), confirmation)
 }
 
 /// A command that imports the court whose share code is on the clipboard.
 pub(super) fn paste_share_code() -> impl FnOnce(&mut World) {
     fn keep_pasted(In(text): In<String>, mut actions: CourtActions) {
-        match line::read(&text) {
+        match share_code::read(&text) {
             Ok(court) => actions.keep(court),
             Err(error) => actions.show_error(format!("Cannot use the clipboard's text: {error}.")),
         }

@@ -19,7 +19,7 @@ const MAX_TEXT_BYTES: usize = 64_000;
 
 /// Why a share code cannot be read. The messages call a share code a "court line".
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
-pub(crate) enum LineError {
+pub(crate) enum ShareCodeError {
     #[error("there is no court line in it; one begins with {START}{VERSION}-")]
     Absent,
     #[error("it is over the limit of 64 KB")]
@@ -55,15 +55,18 @@ pub(crate) fn write(court: &Court) -> String {
 
 /// Reads the first valid share code in `text`. Ignores letter case, and any line breaks, quoting or
 /// typographic dashes that a chat program has added.
-pub(crate) fn read(text: &str) -> Result<Court, LineError> {
+pub(crate) fn read(text: &str) -> Result<Court, ShareCodeError> {
     if text.len() > MAX_TEXT_BYTES {
-        return Err(LineError::TooLong);
+        return Err(ShareCodeError::TooLong);
     }
     let text = text.replace(|letter| matches!(letter, '\u{2010}'..='\u{2015}' | '\u{2212}'), "-");
     let text =
         text.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-', "").to_lowercase();
-    let missing =
-        if text.find(END) >= Some(MIN_CODE_LENGTH) { LineError::NoStart } else { LineError::Absent };
+    let missing = if text.find(END) >= Some(MIN_CODE_LENGTH) {
+        ShareCodeError::NoStart
+    } else {
+        ShareCodeError::Absent
+    };
     // Text that only mentions "pongcourt" also fails to parse, so report the error of the longest candidate.
     let mut candidates =
         Vec::from_iter(text.split(START).skip(1).map(|rest| (rest.len(), read_after_start(rest))));
@@ -71,27 +74,28 @@ pub(crate) fn read(text: &str) -> Result<Court, LineError> {
     candidates.into_iter().next().map_or(Err(missing), |(_, read)| read)
 }
 
-fn read_after_start(text: &str) -> Result<Court, LineError> {
-    let (version, rest) = text.split_once('-').ok_or(LineError::NoEnd)?;
-    let version = version.parse().map_err(|_| LineError::Damaged)?;
+fn read_after_start(text: &str) -> Result<Court, ShareCodeError> {
+    let (version, rest) = text.split_once('-').ok_or(ShareCodeError::NoEnd)?;
+    let version = version.parse().map_err(|_| ShareCodeError::Damaged)?;
     match version {
-        0 => return Err(LineError::Damaged),
+        0 => return Err(ShareCodeError::Damaged),
         VERSION => {}
-        _ => return Err(LineError::Newer(version)),
+        _ => return Err(ShareCodeError::Newer(version)),
     }
-    let (letters, _) = rest.split_once(END).ok_or(LineError::NoEnd)?;
-    let bytes = BASE32_NOPAD.decode(letters.to_uppercase().as_bytes()).map_err(|_| LineError::Damaged)?;
+    let (letters, _) = rest.split_once(END).ok_or(ShareCodeError::NoEnd)?;
+    let bytes =
+        BASE32_NOPAD.decode(letters.to_uppercase().as_bytes()).map_err(|_| ShareCodeError::Damaged)?;
     let is_intact = |(payload, check): &(&[u8], &[u8; 4])| crc32fast::hash(payload).to_le_bytes() == **check;
-    unpack(bytes.split_last_chunk().filter(is_intact).ok_or(LineError::Damaged)?.0)
+    unpack(bytes.split_last_chunk().filter(is_intact).ok_or(ShareCodeError::Damaged)?.0)
 }
 
 /// Decodes and validates a share code's payload, which is untrusted.
-pub(crate) fn unpack(payload: &[u8]) -> Result<Court, LineError> {
+pub(crate) fn unpack(payload: &[u8]) -> Result<Court, ShareCodeError> {
     let Payload { name, twins, pieces } = postcard::from_bytes(payload)
-        .map_err(|_| LineError::Illegal("a piece or a look that this Pong does not know".into()))?;
+        .map_err(|_| ShareCodeError::Illegal("a piece or a look that this Pong does not know".into()))?;
     let ((twins, look), pieces) = (twins.unpack(), Vec::from_iter(pieces.into_iter().map(Into::into)));
     let court = Court::new(name, twins, look, &pieces);
-    Err(LineError::Illegal(match court.check() {
+    Err(ShareCodeError::Illegal(match court.check() {
         Err(limit) => limit.to_string(),
         Ok(()) if pieces.len() > MAX_PIECES => format!("more than {MAX_PIECES} pieces"),
         Ok(()) if name.is_empty() || court.name() != name => {
