@@ -88,8 +88,9 @@ def stalled(*players: Program) -> str:
 
 def bad_line(street: Street, loss: float = 0.1, max_stalled: float = 1.0) -> str:
     spoil_line(0.150, 0.030, loss)
-    host, line = street.host(MATCH)
-    guest = street.run("b", line)
+    # Two strong players who see each other late can keep a rally going for minutes.
+    host, line = street.host("--seed 2 --points 5 --as expert")
+    guest = street.run("b", f"{line} --as easy")
     agree(host, guest)
     shares = [stalls / ticks for stalls, ticks in (host.stalls(), guest.stalls())]
     require(max(shares) < max_stalled, stalled(host, guest))

@@ -10,6 +10,10 @@ use super::session::RollbackSession;
 use crate::game::{MatchMode, PaddleCommand, Player, Side, Snapshot, Start, TickHistory};
 use pong_net::Transport;
 
+/// Through a relay, datagrams go out in batches this far apart. TCP slows down at each lost packet, and a
+/// datagram for every tick would then queue up behind the others.
+const RELAYED_SEND_INTERVAL: Duration = Duration::from_millis(30);
+
 /// The quality of the connection during a match.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct ConnectionStats {
@@ -26,6 +30,7 @@ pub(crate) struct PlayedMatch {
     side: Side,
     heartbeat: Heartbeat,
     session: RollbackSession,
+    sent_at: Duration,
     /// Whether the match has started on this machine. It starts only once the other player has answered, so
     /// a cancelled match leaves no replay.
     pub(super) has_begun: bool,
@@ -37,7 +42,7 @@ impl PlayedMatch {
     pub(super) fn new(room_match: RoomMatch, side: Side, now: Duration) -> Self {
         let (heartbeat, session) =
             (Heartbeat::new(room_match.number, now), RollbackSession::new(room_match.opening(), side));
-        Self { room_match, side, heartbeat, session, has_begun: false, stopped: None }
+        Self { room_match, side, heartbeat, session, sent_at: now, has_begun: false, stopped: None }
     }
 
     pub(crate) fn stats(&self) -> ConnectionStats {
@@ -112,7 +117,11 @@ impl PlayedMatch {
         self.session.advance(world).map_err(|_| self.stopped = Some(MatchEnd::Desync)).ok()?
     }
 
-    pub(super) fn send(&mut self, transport: &mut dyn Transport, now: Duration) {
+    pub(super) fn send(&mut self, transport: &mut dyn Transport, is_relayed: bool, now: Duration) {
+        if is_relayed && now < self.sent_at + RELAYED_SEND_INTERVAL {
+            return;
+        }
+        self.sent_at = now;
         self.heartbeat.send(transport, self.session.lead(), self.session.take_outgoing(), now);
     }
 }

@@ -118,12 +118,16 @@ impl Room {
     /// On-screen text for how the two players of the match in progress are connected.
     pub(crate) fn route_between_players(&self) -> Option<&'static str> {
         let players = self.match_in_progress()?.players;
-        let is_relayed = |&peer_id| self.member(peer_id).is_some_and(|member| member.route == Route::Relayed);
-        Some(match (players.iter().any(is_relayed), players.contains(&PeerId::HOST)) {
+        Some(match (self.is_match_relayed(), players.contains(&PeerId::HOST)) {
             (true, _) => "relayed",
             (false, true) => "direct",
             (false, false) => "through the host",
         })
+    }
+
+    pub(super) fn is_match_relayed(&self) -> bool {
+        let is_relayed = |&peer_id| self.member(peer_id).is_some_and(|member| member.route == Route::Relayed);
+        self.match_in_progress().is_some_and(|room_match| room_match.players.iter().any(is_relayed))
     }
 
     /// The members who want a turn and are connected, in playing order.

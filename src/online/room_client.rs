@@ -266,9 +266,10 @@ impl RoomClient {
     }
 
     pub(super) fn send(&mut self, now: Duration) {
+        let is_relayed = self.room().is_some_and(Room::is_match_relayed);
         let (transport, Participation { game, member_state, log, .. }) =
             (&mut *self.transport, &mut self.participation);
-        game.iter_mut().for_each(|game| game.send(transport, now));
+        game.iter_mut().for_each(|game| game.send(transport, is_relayed, now));
         let is_log_due = now >= self.next_log_send;
         if is_log_due {
             self.next_log_send = now + LOG_SEND_INTERVAL;

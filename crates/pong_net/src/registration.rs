@@ -8,7 +8,7 @@ use std::convert::Infallible;
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
-use iroh::{Endpoint, RelayUrl};
+use iroh::{Endpoint, EndpointAddr, EndpointId, RelayUrl};
 use tokio::task::{JoinSet, spawn_local};
 use tokio::time::{interval, timeout};
 
@@ -17,12 +17,16 @@ use crate::failure::{Failure, RelayProblem};
 use crate::invitation::{Relay, Rendezvous};
 use crate::link::UPDATE_INTERVAL;
 use crate::listener::{self, Listener};
+use crate::protocol::SESSION_ALPN;
 use crate::server_state::SharedServer;
 use crate::transport::{Event, RoomLocation};
 use crate::{port_mapping, relay_check};
 
 /// The minimum time between two registrations at the relay.
 const RENEWAL_INTERVAL: Duration = Duration::from_secs(3);
+
+/// After this long without a guest's heartbeat, the host tests its own connection to the relay.
+const SELF_TEST_AFTER: Duration = Duration::from_millis(300);
 
 /// Opens the room, and then replaces its endpoints when the invitation changes or the relay seems lost.
 pub(crate) async fn register(
@@ -46,6 +50,7 @@ pub(crate) async fn register(
     let mut rooms = vec![room];
     let mut next_room = JoinSet::new();
     let mut next_invitation = JoinSet::new();
+    let mut self_test = JoinSet::new();
     let mut updates = interval(UPDATE_INTERVAL);
     loop {
         let mut renews_invitation = false;
@@ -61,7 +66,11 @@ pub(crate) async fn register(
                 listener::start(&next, Listener::Invitation, &server);
                 spawn_local(endpoint::close(std::mem::replace(&mut invitation, next)));
             }
+            Some(_) = self_test.join_next() => {}
             _ = updates.tick() => {}
+        }
+        if self_test.is_empty() && server.borrow().is_quiet_for(SELF_TEST_AFTER) {
+            self_test.spawn_local(dial_own_room(invitation.clone(), key.public(), url.clone()));
         }
         if let Some(new) = server.borrow().rendezvous.filter(|&new| new != rendezvous) {
             rendezvous = new;
@@ -89,6 +98,13 @@ pub(crate) async fn register(
             spawn_local(endpoint::close(unused));
         }
     }
+}
+
+/// If this connection arrives, the listener notes that the relay works. A silent guest's trouble is then at
+/// the guest's end, and registering again would only cut off a connection that may still recover.
+async fn dial_own_room(from: Endpoint, room: EndpointId, url: RelayUrl) {
+    _ = timeout(RENEWAL_INTERVAL, from.connect(EndpointAddr::new(room).with_relay_url(url), SESSION_ALPN))
+        .await;
 }
 
 fn serve_room(room: &Endpoint, server: &SharedServer) {

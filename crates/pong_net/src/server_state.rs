@@ -209,9 +209,13 @@ impl ServerState {
     /// Whether a guest is silent, and the relay has delivered nothing for longer than a TCP stall explains.
     /// Registering again disconnects every relayed guest, so the longest timeout of any link applies.
     pub(crate) fn is_relay_stale(&self) -> bool {
-        let links = || self.guests.values().map(|guest| &guest.link);
-        let Some(timeout) = links().map(|link| link.silence_timeout).max() else { return false };
-        let is_stale = |time: Instant| time.elapsed() + RENEWAL_LEAD > timeout;
-        is_stale(self.relayed_at) && links().any(|link| is_stale(link.received_at))
+        let timeout = self.guests.values().map(|guest| guest.link.silence_timeout).max();
+        timeout.is_some_and(|timeout| self.is_quiet_for(timeout - RENEWAL_LEAD))
+    }
+
+    /// Whether a guest has been silent for longer than `limit`, and the relay has delivered nothing either.
+    pub(crate) fn is_quiet_for(&self, limit: Duration) -> bool {
+        self.relayed_at.elapsed() > limit
+            && self.guests.values().any(|guest| guest.link.received_at.elapsed() > limit)
     }
 }

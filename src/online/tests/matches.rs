@@ -1,5 +1,7 @@
 //! Matches over a slow and lossy connection.
 
+use pong_net::{Event, Route};
+
 use super::*;
 use crate::game::{
     Court, CourtEntities, GameEvent, Happened, Match, MatchBegan, PaddleCommand, PaddleCommands,
@@ -204,6 +206,21 @@ fn play_goes_on_after_ten_seconds_of_silence_and_ends_after_fifteen() {
             network.finish();
         }
     }
+}
+
+#[test]
+fn a_relayed_match_sends_far_fewer_datagrams_and_does_not_stall() {
+    let in_flight = |route| {
+        let mut network = Network::pair(1, rules(120, 11), [Player::Hard; 2]);
+        network.machines.iter_mut().for_each(|machine| machine.frame = Duration::from_secs(1) / 120);
+        network.link().delay = 12..=12;
+        network.run_for(0.5);
+        network.link().send_event(PeerId::HOST, Event::Route(PeerId(1), route));
+        network.run_for(3.0);
+        assert!(network.machines.iter().all(|machine| machine.game().stats().stalls == 0));
+        network.link().in_flight.len()
+    };
+    assert!(in_flight(Route::Relayed) * 2 < in_flight(Route::Direct));
 }
 
 #[test]

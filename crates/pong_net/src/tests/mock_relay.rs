@@ -46,6 +46,7 @@ type Clients = Arc<Mutex<Vec<(Vec<u8>, mpsc::UnboundedSender<Vec<u8>>)>>>;
 
 pub(super) struct MockRelay {
     pub(super) relay: Relay,
+    clients: Clients,
     _running: oneshot::Sender<()>,
 }
 
@@ -80,10 +81,11 @@ impl MockRelay {
             .with_single_cert(vec![certificate()], key);
         let tls = TlsAcceptor::from(Arc::new(tls.unwrap()));
         let (running, mut stopped) = oneshot::channel();
+        let mock = Self { relay, clients: Clients::default(), _running: running };
+        let clients = mock.clients.clone();
         std::thread::spawn(move || {
             super::block_on(async {
                 let listener = tokio::net::TcpListener::from_std(listener).unwrap();
-                let clients = Clients::default();
                 loop {
                     tokio::select! {
                         Ok((stream, _)) = listener.accept() => {
@@ -94,7 +96,12 @@ impl MockRelay {
                 }
             })
         });
-        Self { relay, _running: running }
+        mock
+    }
+
+    /// How many times an endpoint with this key has connected.
+    pub(super) fn registrations(&self, key: iroh::PublicKey) -> usize {
+        self.clients.lock().unwrap().iter().filter(|(known, _)| known == key.as_bytes()).count()
     }
 }
 

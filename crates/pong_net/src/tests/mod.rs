@@ -8,6 +8,7 @@ mod removal;
 mod router;
 
 use std::net::SocketAddr;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -15,9 +16,11 @@ use iroh::Endpoint;
 use iroh::endpoint::Connection;
 use tokio::task::LocalSet;
 
+use crate::client::get_ticket;
 use crate::code::ALPHABET;
+use crate::dialer::{Dialer, Membership};
 use crate::endpoint::RelayContext;
-use crate::protocol::JOIN_ALPN;
+use crate::protocol::{JOIN_ALPN, Streams};
 use crate::rate_limiter::RateLimiter;
 use crate::*;
 use mock_relay::MockRelay;
@@ -97,6 +100,18 @@ fn join_at(mock: &MockRelay, rendezvous: Rendezvous, code: Code) -> QuicTranspor
 
 async fn connect(address: SocketAddr) -> (Endpoint, Connection) {
     dialer::dial_address(address, JOIN_ALPN).await.unwrap()
+}
+
+async fn ticket_from(dialer: &Rc<Dialer>) -> Membership {
+    get_ticket(dialer, code(), &mut Failure::NoAnswer).await.unwrap().1
+}
+
+async fn present_ticket(dialer: &Dialer, membership: &Membership) -> (Endpoint, Connection, Streams) {
+    let mut host = dialer.reach_host(membership, None).await;
+    identity::prove_ticket(&host.connection, &mut host.streams.0, membership.credentials.ticket)
+        .await
+        .unwrap();
+    (host.endpoint, host.connection, host.streams)
 }
 
 /// Makes a guest connect to a fake host: a bare endpoint that the test controls. Returns the guest, and the

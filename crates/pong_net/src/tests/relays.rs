@@ -146,3 +146,19 @@ fn a_certificate_check_of_ten_seconds_neither_blocks_the_network_thread_nor_fail
     let rendezvous = wait_until_open(&mut host);
     assert_eq!(outcome(&mut join_at(&mock, rendezvous, code())), Ok(PeerId::HOST));
 }
+
+#[test]
+fn a_host_whose_relay_works_does_not_register_again_when_a_guest_goes_silent() {
+    let mock = MockRelay::start(Behaviour::Forward);
+    let mut host = QuicTransport::host_with(internet_mode(&mock.relay), code(), mock_relay::relay_context());
+    let target = JoinTarget::Internet(wait_until_open(&mut host), mock.relay.clone());
+    block_on(async {
+        // This guest presents its ticket, and then sends no heartbeat until the host drops it.
+        let dialer = Rc::new(Dialer::new(target, mock_relay::relay_context()).await.unwrap());
+        let membership = ticket_from(&dialer).await;
+        let (_endpoint, connection, _streams) = present_ticket(&dialer, &membership).await;
+        connection.closed().await;
+        assert_eq!(mock.registrations(membership.credentials.host), 1);
+    });
+    wait(&mut host, |event| matches!(event, Event::TimedOut(_)).then_some(()));
+}

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::net::UdpSocket;
-use std::rc::Rc;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -13,10 +12,8 @@ use tokio::time::{sleep, timeout};
 use super::mock_relay::{self, Behaviour, MockRelay};
 use super::*;
 use crate::channels::EventSender;
-use crate::client::get_ticket;
-use crate::dialer::{Dialer, Membership};
 use crate::identity::{Credentials, Ticket};
-use crate::protocol::{SESSION_ALPN, Streams};
+use crate::protocol::SESSION_ALPN;
 
 fn new_code() -> Code {
     "AAAAAA".parse().unwrap()
@@ -31,18 +28,6 @@ fn modified_client<F: Future<Output = ()>>(
         commands.recv().await;
         Ok(())
     })
-}
-
-async fn ticket_from(dialer: &Rc<Dialer>) -> Membership {
-    get_ticket(dialer, code(), &mut Failure::NoAnswer).await.unwrap().1
-}
-
-async fn present_ticket(dialer: &Dialer, membership: &Membership) -> (Endpoint, Connection, Streams) {
-    let mut host = dialer.reach_host(membership, None).await;
-    identity::prove_ticket(&host.connection, &mut host.streams.0, membership.credentials.ticket)
-        .await
-        .unwrap();
-    (host.endpoint, host.connection, host.streams)
 }
 
 /// Counts the connections that a fake host has received, and the ticket proofs that were sent on them.
