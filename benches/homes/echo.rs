@@ -1,8 +1,10 @@
-//! Times round trips through the game's own connection and through bare UDP, in turns, between two processes.
+//! Times round trips between two processes, alternating between bare UDP and the game's own connection.
 //!
 //! `echo host RELAY UDP_ADDRESS` prints an invitation. `echo join RELAY UDP_ADDRESS INVITATION` prints a line
 //! for each pair of round trips: the bare UDP time and then the game's, in microseconds. Both processes poll
 //! continuously, so neither time includes a wait for the next frame.
+//!
+//! `UDP_ADDRESS` is the address of the host's bare UDP socket: `host` binds it, and `join` sends to it.
 
 use std::error::Error;
 use std::net::UdpSocket;

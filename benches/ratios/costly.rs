@@ -1,4 +1,5 @@
-//! The most expensive valid courts: twelve overlapping pieces, each as large and as fast as allowed.
+//! Valid courts built to be as expensive to simulate as possible. Each has twelve overlapping pieces, the
+//! maximum. The bars and brick rows are as long as allowed, and two in three spin at about the speed limit.
 
 use std::path::Path;
 
@@ -13,6 +14,7 @@ fn spinning_piece(shape: &str, index: i32) -> String {
     )
 }
 
+/// Writes three court files to `folder` and loads them: bars, bricks, and bricks with a gravity well.
 pub fn courts(folder: &Path) -> [Court; 3] {
     // A gravity well splits the ball's path into short segments, each of which needs its own shape casts.
     let well = "[[piece]]\nshape = 'well'\nat = [150, 0]\nsize = 700\n";

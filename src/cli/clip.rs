@@ -19,7 +19,7 @@ use crate::storage::{LockedFolder, folders, print_stderr, replaceable_path};
 use crate::{PongPlugin, ui, view};
 
 /// Saves a point of `replay`, which was read from `file`, as a GIF at `path`. `point_number` counts from 1,
-/// and `None` selects the best point.
+/// and `None` selects the point that [`replay::best`] rates as the most exciting.
 pub(super) fn run(
     file: &Path,
     replay: Replay,

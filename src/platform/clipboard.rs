@@ -93,7 +93,8 @@ fn request(
         let Some(ClipboardAccess(clipboard)) = world.get_resource().cloned() else {
             return notify(world, format!("{failure}: the clipboard is not available."));
         };
-        // One request at a time, so that holding Ctrl+V cannot pile up blocked threads.
+        // Allow one request at a time, so that holding Ctrl+V leaves at most one more blocked thread behind
+        // for each `TIMEOUT`.
         if world.contains_resource::<Request>() {
             return notify(world, format!("{failure}: the clipboard is still busy."));
         }

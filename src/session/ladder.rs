@@ -41,7 +41,7 @@ impl Ladder {
         won.map_or(0, |rung| rung + 1).min(Player::RIVALS.len() - 1)
     }
 
-    /// Adds wins and losses to the totals for `rung`, keeps the longer best rally, and saves.
+    /// Adds wins and losses to the totals for `rung`, keeps the longer best rally, and queues a save.
     pub(crate) fn add(&mut self, rung: usize, Record { wins, losses, best_rally }: Record) {
         let counts = KEYS.into_iter().zip([wins, losses, best_rally]);
         self.0.change(counts.map(|(key, count)| (Player::RIVALS[rung].name(), key.into(), count)).collect());

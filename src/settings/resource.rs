@@ -12,12 +12,16 @@ pub(crate) type Volume = Bounded<0, 100>;
 pub(crate) type WindowWidth = Bounded<640, 7680>;
 pub(crate) type WindowHeight = Bounded<360, 4320>;
 
-/// Everything that a player can choose. A write takes effect in the same frame, except that
-/// [`style`](Self::style), [`court`](Self::court) and the points wait for the next match.
+/// Everything that a player can choose, and a few values that the game remembers between runs.
+///
+/// A write takes effect in the same frame, except that [`style`](Self::style), [`court`](Self::court), the
+/// points to win, the opponent and the player's side wait for the next match. A replay or an online match has
+/// its own rules, so it ignores the tick rate, the game speed and the paddle sizes.
 #[derive(Resource, Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
-    /// Ticks per second. The game keeps its speed when this changes. Writing to `Time<Fixed>` updates it.
+    /// Ticks per second. The game keeps its speed when this changes. Setting the timestep of `Time<Fixed>`
+    /// also updates this field.
     pub tick_rate: TickRate,
     /// How a finished frame reaches the screen.
     pub present_mode: Present,
@@ -35,9 +39,9 @@ pub struct Settings {
     pub points: Points,
     /// The points that win an arcade match.
     pub arcade_points: Points,
-    /// The speed of the ball and the paddles.
+    /// The speed of the ball and the paddles, in percent.
     pub game_speed: GameSpeed,
-    /// The lengths of the left and the right paddle.
+    /// The lengths of the left and the right paddle, in percent.
     pub paddle_size: [PaddleSize; 2],
     pub(crate) frame_queue: FrameQueue,
     pub(crate) opponent: Player,
@@ -62,7 +66,8 @@ pub struct Settings {
     pub(crate) best_rally: Bounded<0, { u16::MAX }>,
     /// The address that the player last joined.
     pub(crate) last_address: String,
-    /// What the player's keyboard layout prints on each key, as in `Q:a Quote:ù`. The game writes this.
+    /// The labels of the bound keys that the player's keyboard layout names differently from the US layout.
+    /// Each entry is `US name:label`, as in `Q:a Quote:ù`. The game writes this.
     pub(crate) key_labels: String,
 }
 
@@ -111,7 +116,7 @@ impl Settings {
         self.adjusted(Rules { points, layout: self.court, ..Rules::of(self.style) })
     }
 
-    /// A copy of these settings whose [`rules`](Self::rules) are `rules`.
+    /// A copy of these settings with the style, court, points, tick rate, speed and paddle sizes of `rules`.
     pub(crate) fn with_rules(&self, rules: &Rules) -> Self {
         let mut settings = Self {
             style: rules.style,

@@ -39,6 +39,8 @@ fn fit_court_into(area: Rect) -> (f32, Vec2) {
     (units * CANVAS.x / WORLD.x, (CANVAS / 2.0 - area.center()) * Vec2::new(units, -units))
 }
 
+/// Zooms and moves the camera to suit the current menu's layout, and adds the camera shake. Also keeps the
+/// clear colour equal to the theme's background.
 fn frame_court(
     mode: Res<MatchMode>,
     menu: Res<Menu>,

@@ -41,8 +41,9 @@ const HOLD_SECONDS: f64 = 0.2;
 pub(super) struct Keyframe {
     /// Scene time in seconds, which stops during a pause.
     pub(super) time: f64,
-    /// The court's own clock, which moves its pieces.
+    /// Simulated seconds, scaled by the game speed. The poses of the court's pieces are a function of this.
     pub(super) clock: f64,
+    /// The ball's position, or `None` while the ball is hidden.
     pub(super) ball: Option<Vec2>,
     /// Zero unless the ball is flying.
     pub(super) velocity: Vec2,
@@ -51,9 +52,9 @@ pub(super) struct Keyframe {
     pub(super) paddles: [Vec2; 2],
     /// The stroke that each paddle would play if it met the ball now.
     pub(super) swings: [Stroke; 2],
-    /// Whether each side's meter can pay for a smash.
+    /// Whether each side can smash: the rules allow smashes, and the side's meter, if any, has enough charge.
     pub(super) charged: [bool; 2],
-    /// Which bricks are broken, and which fields, such as boosters and portals, this shot has used.
+    /// Which bricks are broken, and which boosters, portals and wells the ball has entered in this shot.
     pub(super) piece_state: PieceState,
     /// Whether the ball currently passes through the court's pieces instead of hitting them.
     pub(super) released: bool,
@@ -95,9 +96,10 @@ impl Scene {
         let later = self.keyframes.partition_point(|keyframe| keyframe.time < time);
         let (from, to) = (self.keyframes.get(later.checked_sub(1)?)?, self.keyframes.get(later)?);
         let share = (time - from.time) / (to.time - from.time);
-        // A ball that has stopped has jumped to the centre, so do not interpolate its position.
+        // A stopped ball has been reset to the centre, so hide the ball instead of interpolating that jump.
         let flown = to.ball.filter(|_| to.velocity != Vec2::ZERO);
-        // A ball that a rollback has put beyond a portal has also jumped, and no cue says when.
+        // A rollback can move the ball through a portal without an event to give the time of the jump. Hide
+        // the ball then too, if it moved further than its speed can explain.
         let reach = 2.0 * from.velocity.length().max(to.velocity.length()) * (to.time - from.time) as f32;
         let flown = flown.filter(|&at| {
             from.piece_state.entered == to.piece_state.entered
@@ -113,7 +115,7 @@ impl Scene {
     }
 
     /// Records an event, and adds a keyframe at the time that it happened, so that the history includes a
-    /// bounce that falls between two frames.
+    /// bounce that falls between two frames. Swings and serves add no keyframe. A win freezes the history.
     fn add_cue(&mut self, event: GameEvent, live: &Keyframe, speed_factor: f32) {
         let Some(&last) = self.keyframes.back() else { return };
         let flown = last
@@ -157,7 +159,7 @@ impl LiveMatch<'_, '_> {
         let [ball, left, right] =
             self.poses.get_many(self.court.moving())?.map(|pose| pose.translation.truncate());
         let behind = if self.tick.runs() { 1.0 - self.fixed.overstep_fraction() } else { 0.0 };
-        // Online, a ball back at the centre would give away a point that is not yet confirmed.
+        // Online, drawing the ball back at the centre would reveal a point that is not yet confirmed.
         let in_play =
             game.points_played() == drawn_match.points_played() && !matches!(game.phase, Phase::Over { .. });
         let (velocity, spin, stroke, piece_state) = match drawn_match.is_up_to_date() {

@@ -1,4 +1,5 @@
-//! Tests of the view. Sounds are checked through `PlaySound` messages, and effects through their entities.
+//! Tests of the view. Sounds are checked through `PlaySound` messages, and visual effects through their
+//! entities.
 
 use bevy::input::gamepad::GamepadRumbleRequest as Rumble;
 use bevy::prelude::*;
@@ -37,6 +38,7 @@ fn with_sound_log(mut rig: Rig) -> Rig {
     rig
 }
 
+/// The sound effects that have been played so far, in order. The rig must come from [`with_sound_log`].
 fn effects(rig: &Rig) -> Vec<Effect> {
     rig.world().resource::<SoundLog>().0.iter().map(|sound| sound.effect).collect()
 }

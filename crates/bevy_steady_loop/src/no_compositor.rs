@@ -1,4 +1,4 @@
-//! Replaces `compositor.rs` on systems without Wayland.
+//! A stub that replaces `compositor.rs`, the Wayland client, on every operating system except Linux.
 
 use std::time::Instant;
 

@@ -1,8 +1,8 @@
 //! Keeps an internet room reachable at its relay.
 //!
 //! The host registers two endpoints at the relay. New guests dial the invitation endpoint. Anyone with the
-//! invitation can derive that endpoint's key, so it only hands out credentials. Guests play on the room
-//! endpoint, which has the host's secret key.
+//! invitation can derive that endpoint's key, so the endpoint is used only to issue tickets (the credentials
+//! for a session). Guests play on the room endpoint, which has the host's secret key.
 
 use std::convert::Infallible;
 use std::net::SocketAddr;
@@ -22,13 +22,15 @@ use crate::server_state::SharedServer;
 use crate::transport::{Event, RoomLocation};
 use crate::{port_mapping, relay_check};
 
-/// The minimum time between two registrations at the relay.
+/// The time between attempts to register an endpoint at the relay. After the room endpoint is replaced, this
+/// is also the extra delay before the relay can count as lost again.
 const RENEWAL_INTERVAL: Duration = Duration::from_secs(3);
 
 /// After this long without a guest's heartbeat, the host tests its own connection to the relay.
 const SELF_TEST_AFTER: Duration = Duration::from_millis(300);
 
-/// Opens the room, and then replaces its endpoints when the invitation changes or the relay seems lost.
+/// Opens the room and keeps it registered. Replaces the invitation endpoint when the invitation changes, and
+/// both endpoints when the connection to the relay seems lost. Returns only if the room cannot be opened.
 pub(crate) async fn register(
     server: SharedServer,
     context: RelayContext,
@@ -55,7 +57,8 @@ pub(crate) async fn register(
     loop {
         let mut renews_invitation = false;
         tokio::select! {
-            // If the relay has worked meanwhile, drop the new endpoint, so the old one is used again.
+            // A new room endpoint is online. Use it only if the relay still seems lost. Otherwise drop it, so
+            // that the old endpoint is used again.
             Some(Ok(room)) = next_room.join_next() => if server.borrow().is_relay_stale() {
                 serve_room(&room, &server);
                 rooms.push(room);

@@ -26,7 +26,7 @@ impl Side {
         }
     }
 
-    /// The side that `x`, a position or a velocity, points to.
+    /// `Left` if `x`, a position or a velocity, is negative. Otherwise `Right`.
     pub(crate) fn toward(x: f32) -> Self {
         if x < 0.0 { Self::Left } else { Self::Right }
     }

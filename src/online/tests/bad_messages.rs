@@ -1,4 +1,4 @@
-//! Malformed and dishonest messages from a peer that has the room's code.
+//! Malformed and dishonest messages from a peer that has been admitted to the room.
 
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -20,7 +20,8 @@ fn input(start_frame: i32, ack_frame: i32, inputs: &[u8]) -> Body {
     }
 }
 
-/// Encodes `count` inputs in ggrs's run-length encoding, as one literal (uncompressed) run.
+/// Encodes `count` inputs in ggrs's run-length encoding, as one literal (uncompressed) run. The run's header
+/// is twice its length in bytes. Each input is three bytes: a two-byte length of 1, and a paddle command.
 fn literal(count: u16) -> Vec<u8> {
     [postcard::to_stdvec(&(count * 6)).unwrap(), [1, 0, 50].repeat(count.into())].concat()
 }
@@ -48,6 +49,7 @@ fn the_guard_refuses_what_would_panic_or_abort_ggrs() {
 
 #[test]
 fn a_guest_refuses_rules_that_cannot_be_played_and_an_overfull_room() {
+    // Rules with a serve speed that is not a number.
     let mut endless = rules(60, 1);
     endless.tuning.serve_speed = f32::NAN;
     let piece =
@@ -56,6 +58,7 @@ fn a_guest_refuses_rules_that_cannot_be_played_and_an_overfull_room() {
         layout: Court::new("odd", Twins::Turned, Default::default(), &[piece]),
         ..rules(60, 1)
     };
+    // The guest's failure, if any, after the host sends a room that `change` has altered.
     let failure_at = |change: &dyn Fn(&mut Room)| {
         let mut network = Network::pair(1, rules(60, 1), [Player::Easy; 2]);
         network.run_for(0.3);

@@ -69,6 +69,7 @@ fn title(progress: SavedProgress, mut menu: ResMut<Menu>, mut commands: Commands
         commands.write_message(AppExit::Success);
     }
     if menu.backed_out() {
+        // Going back from the title screen moves the focus to Quit, the last row.
         menu.page.focus = menu.page.rows.len() - 1;
     }
 }

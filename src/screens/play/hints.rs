@@ -85,7 +85,7 @@ impl Hints<'_> {
         }
     }
 
-    /// In a daily run, the number of the current match and the rule that it changes.
+    /// In a daily run, a line with the number of the current match and the name of its rule modifier.
     pub(super) fn daily_rule(&self) -> Option<String> {
         let run = self.run.as_ref().filter(|_| self.summary.mode == MatchMode::Daily)?;
         Some(format!("Match {} of the run, with {}.", run.won + 1, run.next_match().twist.name))
@@ -134,8 +134,8 @@ impl Hints<'_> {
         })
     }
 
-    /// A tip on what to try next, for the result screen. Returns `None` unless exactly one player is human,
-    /// and after a win on the ladder or in a daily run.
+    /// A tip on what to try next, for the result screen. Returns `None` if the number of human players is
+    /// not one, or if the player has just won a ladder match or a match of the daily run.
     pub(super) fn tip(&self, won: bool, device: Device) -> Option<String> {
         let side = self.summary.players.lone_human()?;
         let (shots, other) = (self.summary.tally.shots[side], self.summary.players[side.opposite()]);

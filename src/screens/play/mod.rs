@@ -1,4 +1,6 @@
 //! The screens of a match: play itself, the pause menu and the result.
+//!
+//! The pause menu is in `in_match`. The `pause` module decides whether the match is paused.
 
 mod hints;
 mod in_match;

@@ -84,7 +84,7 @@ fn score_drill(
         score: drill.score,
         best: drill.best_before,
         target: drill.target,
-        heights: drill.target_heights(),
+        heights: drill.target_sizes(),
     });
 }
 

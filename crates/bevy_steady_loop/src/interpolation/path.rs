@@ -10,9 +10,9 @@ const MIN_CORRECTION: f32 = 1e-3;
 
 /// Makes an entity that moves in `FixedUpdate` look smooth at any frame rate.
 ///
-/// During ticks, `Transform` holds the true (simulated) pose, and `GlobalTransform` holds what it would in
-/// stock Bevy. From then until the next frame's ticks, both hold the pose to draw, and
-/// [`true_pose`](Self::true_pose) returns the true pose.
+/// During ticks, `Transform` holds the true (simulated) pose, and `GlobalTransform` holds the value that it
+/// would have in stock Bevy. Between one frame's ticks and the next frame's ticks, both components hold the
+/// pose to draw, and [`true_pose`](Self::true_pose) returns the true pose.
 ///
 /// | to | use |
 /// | --- | --- |
@@ -25,9 +25,10 @@ const MIN_CORRECTION: f32 = 1e-3;
 /// | hide a correction, such as after a rollback | [`smooth_correction`](Self::smooth_correction) |
 /// | run a tick manually | [`begin_extra_tick`](Self::begin_extra_tick) before the tick |
 ///
-/// A write to `Transform` outside a tick takes effect at once for the rotation, or the axis of translation or
-/// scale, that it changes. Everything else keeps interpolating. A scale that changes sign flips at once, and
-/// a change of parent causes no jump. Removing this component restores the true pose.
+/// A write to `Transform` outside a tick takes effect at once, but only for the values that it changes. Each
+/// axis of the translation and of the scale counts as one value, and so does the whole rotation. The other
+/// values keep interpolating. A scale that changes sign flips at once, and a change of parent causes no jump.
+/// Removing this component restores the true pose.
 #[derive(Component, Reflect, Debug, Default, Clone)]
 #[reflect(Component, Default, Debug, Clone)]
 #[component(on_discard = restore_on_removal)]
@@ -47,7 +48,8 @@ pub struct Interpolated {
     excluded: [bool; 3],
     /// For each [`Part`], whether the part jumped in the latest tick.
     snapped: [bool; 3],
-    /// The number of consecutive frames in which a write undid some of a tick's motion.
+    /// The number of consecutive frames in which a write to `Transform` outside a tick undid some of a tick's
+    /// motion. Used to log a warning.
     conflicting_frames: u8,
     /// Whether `extra` may hold corners or a correction offset.
     has_corners_or_offset: bool,
@@ -155,8 +157,8 @@ impl Interpolated {
         self.corners_and_offset_mut().corners.push((fraction, point));
     }
 
-    /// Moves the entity `by` at once, in addition to the ticks' motion. Outside a tick, adding to `transform`
-    /// directly would add to the drawn pose, and lose the rest of the tick's motion.
+    /// Moves the entity at once by the vector `by`, in addition to the ticks' motion. Outside a tick, adding
+    /// to `transform` directly would add to the drawn pose, and lose the rest of the tick's motion.
     pub fn nudge(&mut self, transform: &mut Transform, by: Vec3) {
         let corners = self.extra.iter_mut().flat_map(|extra| &mut extra.corners).map(|(_, corner)| corner);
         let points = [
@@ -174,8 +176,8 @@ impl Interpolated {
         self.poses().map_or(*transform, |[true_pose, drawn]| with_writes(true_pose, &drawn, transform))
     }
 
-    /// Draws the entity `offset` away from its true position, and eases it back over a few frames.
-    /// This hides a correction, such as one from a rollback.
+    /// Draws the entity `offset` away from its true position, and eases it back. The offset decays
+    /// exponentially, to about 5% after 0.2 seconds. This hides a correction, such as one from a rollback.
     pub fn smooth_correction(&mut self, offset: Vec3) {
         self.corners_and_offset_mut().offset += offset;
     }
@@ -229,7 +231,8 @@ impl Interpolated {
         }
     }
 
-    /// Puts the true pose back into `transform`, so that a tick can run. Returns which parts it wrote.
+    /// Puts the true pose back into `transform`, so that a tick can run. Returns how much of the pose was
+    /// swapped back.
     #[inline(always)]
     pub(super) fn restore(&mut self, transform: &mut Mut<Transform>) -> Swap {
         match self.swapped {
@@ -254,7 +257,8 @@ impl Interpolated {
             return;
         }
         *transform = with_writes(true_pose, &drawn, &now);
-        // These two poses differ only if a part that was being interpolated was also written.
+        // Count a conflict if the user wrote a value that was being interpolated. Only then does it matter
+        // whether the user's writes or the true pose is applied last.
         self.conflicting_frames = self
             .conflicting_frames
             .saturating_add((*transform != with_writes(now, &drawn, &true_pose)).into());
