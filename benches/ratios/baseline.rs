@@ -34,7 +34,8 @@ pub fn app() -> App {
     app
 }
 
-/// Serves again. A ball that has come to rest or left the box would make the baseline too cheap.
+/// Serves again. Panics if the ball has nearly stopped or has left the box, because that would make the
+/// baseline too cheap.
 pub fn serve(app: &mut App) {
     let mut balls = app.world_mut().query::<(&mut Velocity, &mut Transform)>();
     let (mut velocity, mut pose) = balls.single_mut(app.world_mut()).expect("there is one ball");

@@ -1,4 +1,5 @@
-//! Benchmarks that print each cost as a ratio to a reference cost measured in the same run.
+//! Benchmarks that print each cost as a ratio to a reference: another cost measured in the same run, or, for
+//! rollbacks, one 60 Hz frame.
 
 mod baseline;
 mod costly;

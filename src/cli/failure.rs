@@ -15,8 +15,8 @@ const DRIVER_ADVICE: &str = if cfg!(windows) {
 const DISPLAY_ADVICE: &str =
     if cfg!(target_os = "linux") { "Check DISPLAY or WAYLAND_DISPLAY" } else { "Start it from a desktop" };
 
-/// Prints `cause` to standard error. A game that was started from its icon has no terminal, so it shows a
-/// message box as well.
+/// Prints `cause` to standard error. Also shows a message box if the game seems to have been started from its
+/// icon: it has no arguments, and standard error is not a terminal.
 pub(super) fn report(cause: &str) {
     print_stderr(cause);
     if std::env::args_os().len() == 1 && !std::io::stderr().is_terminal() {

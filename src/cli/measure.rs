@@ -1,5 +1,5 @@
-//! `pong measure`: prints how well each throttle holds 60 frames per second on this machine. With `--window`,
-//! it prints the display's latency and missed refreshes instead.
+//! `pong measure`: prints how well each throttle except vsync holds 60 frames per second on this machine.
+//! With `--window`, it prints the display's latency and missed refreshes instead.
 
 use std::sync::mpsc;
 use std::time::Duration;
@@ -17,7 +17,7 @@ use crate::storage::print_stderr;
 
 const THROTTLES: [Throttle; 4] = [Throttle::None, Throttle::Sleep, Throttle::Spin, Throttle::Hybrid];
 
-/// Measures each throttle for `length`, and prints a table or lines of JSON.
+/// Measures each of [`THROTTLES`] for `length`, and prints a table or lines of JSON.
 pub(super) fn throttles(length: Duration, json: bool) -> CommandResult {
     let [median, worst] = measure::oversleep();
     let oversleep = format!(

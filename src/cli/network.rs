@@ -24,7 +24,7 @@ use crate::ui::capitalised;
 /// The frame rate with `--headless`, which sets how often the network is polled.
 const HEADLESS_FRAME_RATE: u16 = 120;
 
-/// The longest that a host waits, after a match, for the other peers to confirm the result.
+/// The longest that a headless host waits, after a match, for the other peers to see its end.
 const RESULT_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// How long `pong list games` listens. It gives each host two chances to answer.
@@ -151,7 +151,7 @@ impl OnlineFlags {
 }
 
 /// Calls `connect` to host or join a room, and then runs the game with or without a window. `connect` may
-/// change settings that should be saved, such as the last address.
+/// change settings, such as the last address. Those changes are saved only if there is a window.
 fn run(
     game: &MatchFlags,
     online_flags: &OnlineFlags,

@@ -98,7 +98,8 @@ fn failure(path: &Path, cause: impl std::fmt::Display) -> ClipResult {
     ClipResult(Err(format!("cannot write {}: {cause}", path.display())))
 }
 
-/// Starts saving `point` of the replay being watched to `path`. [`ClipResult`] is inserted when that ends.
+/// Starts saving `point` of the replay being watched to `path`. [`ClipResult`] is inserted when that ends,
+/// unless the capture is cancelled.
 pub(crate) fn begin(world: &mut World, point: Point, path: PathBuf) {
     world.remove_resource::<ClipResult>();
     if world.contains_resource::<RenderDevice>() {

@@ -2,7 +2,7 @@
 //!
 //! The forecast allows for walls, for the flat sides of stationary pieces, and for stationary fields (wells,
 //! boosters and portals) as far as the player's skill permits. Like a person, the computer is surprised by
-//! round bumpers and moving pieces.
+//! round bumpers, by moving pieces, and by a bounce that sends the ball back toward the other paddle.
 
 use bevy::prelude::*;
 
@@ -20,7 +20,7 @@ const CONTACT_X: f32 = PADDLE_X - PADDLE_WIDTH / 2.0 - BALL_RADIUS;
 /// The greatest height of the ball's centre.
 const MAX_BALL_Y: f32 = COURT.y / 2.0 - BALL_RADIUS;
 
-/// A flight that is not straight is simulated in at most this many steps.
+/// The most steps that a forecast simulates. After them, it assumes that only walls turn the ball.
 const MAX_STEPS: usize = 120;
 /// The length of one simulation step, in court units.
 const STEP_LENGTH: f32 = 28.0;

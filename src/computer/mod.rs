@@ -1,7 +1,7 @@
 //! The computer player. It sends the same commands as a person, with a reaction delay and some error.
 //!
-//! It makes a plan when the ball changes direction and then moves straight to its target, so its paddle
-//! cannot jitter. All its times are in seconds, so it plays the same at any tick rate.
+//! It makes a plan only when the ball turns round or strays from the forecast, and then moves straight to its
+//! target, so its paddle does not jitter. All its times are in seconds, so it plays alike at any tick rate.
 
 mod forecast;
 mod request;

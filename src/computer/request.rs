@@ -12,7 +12,7 @@ const MAX_OFFSET: f32 = 0.8;
 
 #[derive(Debug, Default, Clone, Copy)]
 pub(crate) struct ShotRequest {
-    /// The height at which the ball should reach the far side, without a wall bounce if possible. With
+    /// The height at which the ball should reach the far side, preferably without a wall bounce. With
     /// `None`, the ball is met with the middle of the paddle.
     pub(crate) height: Option<f32>,
     pub(crate) curve: bool,

@@ -17,7 +17,8 @@ pub(super) struct Shot {
 }
 
 impl Shot {
-    /// Decides whether to curve and whether to smash. `direction` is where the return is aimed: 1 is up.
+    /// Decides whether to curve and whether to smash, or follows `request` if given. `direction` is where the
+    /// return is aimed: 1 is up.
     pub(super) fn choose(
         skill: &Skill,
         request: Option<ShotRequest>,

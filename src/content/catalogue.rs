@@ -14,7 +14,7 @@ use crate::storage::{folders, normalize_name, quoted};
 pub(crate) struct Catalogue {
     pub(crate) folder: Option<PathBuf>,
     pub(super) entries: Vec<Entry>,
-    /// A message for each file that could not be used.
+    /// A message for each file that could not be used. [`Self::take_courts`] does not update these.
     pub(crate) problems: Vec<String>,
 }
 

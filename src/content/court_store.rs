@@ -1,6 +1,7 @@
 //! Adds, saves, renames and deletes the user's court files. Each error is a message for the player.
 //!
-//! These methods block on the disk, so the menus call them in a background job, on a separate `Catalogue`.
+//! These operations block on the disk, so the menus run them in a background job, on a separate `Catalogue`.
+//! [`Catalogue::free_name`] does not use the disk.
 
 use std::collections::HashSet;
 use std::fs;

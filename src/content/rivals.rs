@@ -65,7 +65,7 @@ pub(crate) enum Feat {
     Curves(u32),
     /// Win this many points with a smash.
     Winners(u32),
-    /// Never press the smash button.
+    /// Never swing (try to smash) while the ball is in play.
     NoSwing,
     /// Return this many smashes.
     Blocks(u32),

@@ -1,7 +1,7 @@
 //! The simulation: court, paddles, ball and score. It has no window, wall clock or devices.
 //!
-//! [`TickSystems`] gives the order of a tick's steps. A tick's only inputs are the two paddle commands and
-//! the [`Rules`], so the same inputs always give a bit-identical result.
+//! [`TickSystems`] gives the order of a tick's steps. The same starting state, [`Rules`] and two paddle
+//! commands always give a bit-identical result.
 
 mod format;
 mod sim;

@@ -87,7 +87,7 @@ impl Control for Button {
     }
 }
 
-/// A mouse button. The right button cannot be bound, because it always pauses.
+/// A mouse button. The right button cannot be bound, because it means "back", which pauses a match.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct MouseKey(pub(crate) MouseButton);
 

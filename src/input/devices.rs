@@ -56,7 +56,7 @@ pub(crate) struct DeviceSystems;
 /// The fraction of a stick's travel around its centre that is ignored.
 const DEAD_ZONE: f32 = 0.2;
 
-/// Whether mouse steering and gamepad rumble are enabled.
+/// Whether mouse control (steering and smashing) and gamepad rumble are enabled.
 #[derive(Resource, Debug, Clone, PartialEq)]
 pub(crate) struct Devices {
     pub(crate) mouse: bool,
@@ -134,8 +134,8 @@ fn read_side_inputs(
     mut inputs: ResMut<SideInputs>,
 ) {
     let Controls { bindings, keys, gamepads, sticks, windows, .. } = &controls;
-    // Ignore key presses while Alt is down, because Alt+Enter toggles fullscreen. Check `just_released` too,
-    // because a quick Alt+Enter can begin and end within one frame.
+    // Buffer no key presses while Alt is down, because Alt+Enter toggles fullscreen. Check `just_released`
+    // too, because a quick Alt+Enter can begin and end within one frame.
     let is_alt_down = [KeyCode::AltLeft, KeyCode::AltRight]
         .into_iter()
         .any(|alt| !bindings.is_bound(Key(alt)) && (keys.pressed(alt) || keys.just_released(alt)));

@@ -68,8 +68,9 @@ impl Labels {
     }
 
     /// The keys that trigger `binding`, which may be the same key twice. A key that the player chose works by
-    /// position. A default shortcut works by its letter. A default paddle key works by both position and
-    /// letter, so that on-screen hints are correct before any label is known.
+    /// position. A default shortcut works by its letter if a free key is known to type that letter, and
+    /// otherwise by position. A default paddle key works by both position and letter, so that on-screen hints
+    /// are correct before any label is known.
     pub(super) fn keys(&self, binding: Binding, bindings: &Bindings) -> [KeyCode; 2] {
         let key = bindings.key(binding);
         let key_with_same_letter =

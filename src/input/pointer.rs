@@ -10,8 +10,8 @@ const SMOOTHING_SECONDS: f32 = 0.03;
 /// The state of mouse steering.
 #[derive(Resource, Default)]
 pub(super) struct Pointer {
-    /// The court heights that the mouse pointed at in the previous frame and in this frame. `None` until the
-    /// mouse moves, and again once a key takes over or a menu opens.
+    /// The court y coordinates that the mouse pointed at in the previous frame and in this frame. `None`
+    /// until the mouse moves, and again once a key or a gamepad takes over or a menu opens.
     heights: Option<[f32; 2]>,
     /// The paddle's smoothed velocity, as a fraction of its top speed.
     smoothed_speed: f32,
@@ -22,7 +22,7 @@ impl Pointer {
         self.heights.is_some()
     }
 
-    /// Call once a frame, with the new court height if the mouse has moved.
+    /// Call once a frame, with the mouse's new court y coordinate if it has moved.
     pub(super) fn follow(&mut self, height: Option<f32>) {
         let before = self.heights.map(|[_, latest]| latest).or(height);
         self.heights = before.map(|before| [before, height.unwrap_or(before)]);

@@ -39,7 +39,8 @@ pub(crate) struct DisplayStats {
     pub(crate) refresh_hz: Option<f64>,
     /// The number of missed refreshes, or `None` if the refresh rate is unknown.
     pub(crate) missed: Option<u64>,
-    /// The mean time from a frame's start until it is shown.
+    /// The mean time from a frame's start until it is shown, or `None` if half or more of the frames had no
+    /// known age.
     pub(crate) age_ms: Option<f64>,
     /// Whether `refresh_hz`, `missed` and `age_ms` came from the compositor. Otherwise they are estimates.
     pub(crate) reported: bool,
@@ -47,7 +48,7 @@ pub(crate) struct DisplayStats {
 
 /// The timing of one measured frame.
 struct Sample {
-    /// The time between the previous frame and this frame reaching the screen.
+    /// The estimated time from when the previous frame reaches the screen until this frame does.
     shown: Duration,
     refresh_period: Option<Duration>,
     /// The time from a recent frame's start until that frame was shown.

@@ -7,7 +7,7 @@ use strum::{EnumMessage, IntoStaticStr, VariantArray};
 
 use crate::pacing::{TickRate, WaitStrategy};
 
-/// The frame rate that the throttles aim for.
+/// The frame rate that the sleep, spin and hybrid throttles aim for, and that per-frame stepping assumes.
 pub(super) const TARGET_HZ: u16 = 60;
 
 /// The lab's current options. The lab runs for as long as this resource exists.

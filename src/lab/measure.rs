@@ -1,5 +1,5 @@
 //! Measures the accuracy of this machine's sleeps and of each [`Throttle`] (a way to limit the frame rate),
-//! using the game's frame limiter.
+//! using the game's frame limiter. Vsync needs a window, so it cannot be measured here.
 
 use std::time::{Duration, Instant};
 

@@ -28,7 +28,8 @@ pub(crate) fn join_target(address: String) -> JoinTarget {
     JoinTarget::Direct(Arc::new(move || resolve(&address)))
 }
 
-/// Splits `host`, `host:port`, `[v6]:port` or a bare IPv6 address into a host and a port.
+/// Splits `host`, `host:port`, `[v6]:port` or a bare IPv6 address into a host and a port. The port defaults
+/// to [`DEFAULT_PORT`].
 pub(crate) fn split_host_port(address: &str) -> Result<(&str, u16), String> {
     let address = address.trim();
     let bare = address.parse::<Ipv6Addr>().is_ok() || address.ends_with(']');
@@ -47,7 +48,7 @@ pub(crate) fn split_host_port(address: &str) -> Result<(&str, u16), String> {
     })
 }
 
-/// Resolves an address, keeps the first [`MAX_ADDRESSES`] results, and sorts those with IPv4 first. A DNS
+/// Resolves an address, keeps the first [`MAX_ADDRESSES`] results, and puts the IPv4 results first. A DNS
 /// lookup can block for seconds.
 fn resolve(address: &str) -> Result<Vec<SocketAddr>, String> {
     let (host, port) = split_host_port(address)?;

@@ -46,7 +46,7 @@ pub fn fuzz(bytes: &[u8]) {
     );
 }
 
-/// Gives a room's host each line of `bytes` as a message, from two guests alternately.
+/// Gives a room's host the first 64 lines of `bytes` as messages, from two guests alternately.
 fn fuzz_room_host(bytes: &[u8]) {
     let config = MatchConfig { rules: Default::default(), seed: u64::MAX, side: Side::Left };
     let (mut room_host, mut log) = (RoomHost::new(Code::random(), config), CommandLog::default());

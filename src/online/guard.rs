@@ -86,7 +86,8 @@ pub(super) fn is_acceptable(bytes: &[u8], frames: SessionFrames) -> bool {
     }
 }
 
-/// Decodes ggrs's run-length encoding into a fixed buffer, and counts the inputs. `None` if it is malformed.
+/// Decodes ggrs's run-length encoding into a fixed buffer, and counts the inputs. Returns `None` if the data
+/// is malformed, is empty or has more than [`INPUT_QUEUE_LENGTH`] inputs.
 fn count_inputs(mut encoded: &[u8]) -> Option<usize> {
     let (mut decoded, mut length) = ([0; INPUT_QUEUE_LENGTH * INPUT_BYTES], 0);
     while !encoded.is_empty() {

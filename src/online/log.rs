@@ -39,7 +39,7 @@ impl CommandLog {
     }
 
     /// Encodes the next batch for a peer that has been sent everything before `cursor`, and advances
-    /// `cursor`.
+    /// `cursor`. A cursor from another match restarts at tick 0. Returns `None` if there is nothing to send.
     pub(super) fn next_message(&self, cursor: &mut LogCursor) -> Option<Vec<u8>> {
         let from = LogCursor {
             match_number: self.match_number,

@@ -4,8 +4,8 @@
 //! [`room_host`], which decides the state of the [`room`]. Each machine follows the room's match in
 //! [`participation`]: as a player through ggrs rollback, or as a spectator from the command [`log`].
 //!
-//! Each frame receives messages, runs its ticks, and then sends messages. No socket exists without a
-//! [`RoomClient`] resource.
+//! Each frame receives messages, runs its ticks, and then sends messages. A room's sockets close soon after
+//! its [`RoomClient`] resource is removed. A [`LanBrowser`] has sockets of its own.
 
 mod address;
 #[cfg(any(test, feature = "fuzz"))]
@@ -83,7 +83,7 @@ fn with_room_client<T>(world: &mut World, work: impl FnOnce(&mut RoomClient, &mu
     })?
 }
 
-/// Leaves the room when a match starts that is not one of the room's matches, their replays or its preview.
+/// Leaves the room when any match starts, except an online match, a replay or the backdrop behind the menus.
 fn leave_for_another_match(start: On<MatchBegan>, mut commands: Commands) {
     if !start.mode.info().stays_in_room {
         commands.remove_resource::<RoomClient>();

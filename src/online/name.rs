@@ -20,7 +20,8 @@ impl Name {
         Self(format!("{:.*}", Self::MAX_LENGTH, Vec::from_iter(words).join(" ")).trim_end().into())
     }
 
-    /// This name, with a number added if it is in `taken`. An empty name becomes "Player 1", and so on.
+    /// This name, with a number added if it is in `taken`, ignoring case. An empty name or "you" becomes
+    /// "Player 1", and so on.
     pub(crate) fn unique_among(&self, taken: &[&Self]) -> Self {
         // "you" is reserved, because each machine shows its own player under that name.
         let is_given = !self.0.is_empty() && !self.0.eq_ignore_ascii_case("you");

@@ -15,7 +15,7 @@ use crate::game::{MatchMode, PaddleCommand, Player, Snapshot};
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct MatchReport {
     pub(crate) room_match: RoomMatch,
-    /// The last state. `None` if the match was cut short.
+    /// The last state. `None` if the match was cut short or ended in a desync.
     pub(crate) result: Option<Snapshot>,
     /// `None` for a spectator.
     pub(crate) stats: Option<ConnectionStats>,

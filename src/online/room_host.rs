@@ -84,7 +84,7 @@ impl RoomHost {
         })
     }
 
-    /// Whether every connected peer has seen the end of the latest match.
+    /// Whether every peer who is not [silent](Route::Silent) has seen the end of the latest match.
     pub(crate) fn all_saw_match_end(&self) -> bool {
         self.peers.iter().all(|peer| peer.route == Route::Silent || self.saw_match_end(peer))
     }
@@ -177,7 +177,7 @@ impl RoomHost {
     }
 
     /// Ends the match in progress, if any. The winner goes to the front of the queue, and the loser to the
-    /// back.
+    /// back. A player who left or timed out counts as the loser, but the opponent gains no win.
     fn end_match(&mut self, end: MatchEnd) {
         let Some(room_match) = self.latest_match.as_mut().filter(|room_match| room_match.end.is_none())
         else {
@@ -199,7 +199,7 @@ impl RoomHost {
     }
 
     /// How the match ended, going by the players' reports. A win needs the same report from both. One
-    /// player's report alone can only forfeit the match, or stop it with no winner.
+    /// player's report alone can only forfeit the match, or stop it with no win counted.
     fn end_from_reports(&self, log: &CommandLog) -> Option<MatchEnd> {
         let room_match = self.latest_match.as_ref()?;
         let players =

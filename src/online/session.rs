@@ -11,9 +11,8 @@ use super::Failure;
 use super::guard::{self, Body, SessionFrames};
 use crate::game::{ModState, PaddleCommand, PaddleCommands, Side, Snapshot, TickHistory, rerun, rewind, v2};
 
-/// The prediction window is one second divided by this number: a player predicts the other's commands for up
-/// to half a second, and then waits. That is long enough for TCP to resend a packet lost on the way to a
-/// relay.
+/// A player predicts the other's commands for up to one second divided by this number, or [`MAX_WINDOW`]
+/// ticks if that is less, and then waits. Half a second lets TCP resend a packet lost on the way to a relay.
 const WINDOWS_PER_SECOND: u16 = 2;
 
 /// The longest prediction window, in ticks. Two such windows just fit the 128 inputs that ggrs holds.
@@ -21,7 +20,7 @@ const MAX_WINDOW: u16 = 60;
 
 const CHECKSUMS_PER_SECOND: u16 = 4;
 
-/// The machine that is ahead slows its clock by this fraction for each second that it is ahead.
+/// The machine that is ahead slows its clock by this fraction for each second ahead, beyond one tick.
 const SLOWDOWN_PER_SECOND_AHEAD: f32 = 1.5;
 
 /// The largest fraction by which the clock slows.
@@ -130,8 +129,8 @@ impl RollbackSession {
         (self.ggrs.current_frame() - 1 - self.ggrs.confirmed_frame()).max(0) as u8
     }
 
-    /// The relative speed for this machine's clock, which is below 1 while it is ahead. Network delay adds to
-    /// both players' leads equally, so the difference between the leads is clock drift.
+    /// The relative speed for this machine's clock, which is below 1 while it is more than a tick ahead.
+    /// Network delay adds to both players' leads equally, so half their difference is the clock offset.
     pub(super) fn clock_speed(&mut self, peer_lead: u8, frame_seconds: f32) -> f32 {
         let step = self.step.as_secs_f32();
         let ahead = (f32::from(self.lead()) - f32::from(peer_lead)) / 2.0 * step;
@@ -154,7 +153,8 @@ impl RollbackSession {
         }
     }
 
-    /// Takes the newest outgoing message of each kind, since it supersedes the older ones.
+    /// Takes the newest outgoing message of each kind, since it supersedes the older ones. Kinds that the
+    /// heartbeat replaces are dropped.
     pub(super) fn take_outgoing(&mut self) -> Vec<Outgoing> {
         let mut kinds = Vec::new();
         let newest_first = take(&mut self.socket.lock().outgoing).into_iter().rev();

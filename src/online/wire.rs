@@ -15,8 +15,8 @@ pub(super) enum Message {
     Room(PeerId, Box<Room>),
     /// Guest to host: the guest's whole state.
     MemberState(MemberState),
-    /// Commands for spectators. One player (`RoomMatch::reporter`) sends them to the host, which forwards
-    /// them to each spectator.
+    /// Commands for spectators, which the host sends to each of them. If the host is not playing, it gets
+    /// them from one player (`RoomMatch::reporter`).
     TickBatch(TickBatch),
 }
 

@@ -14,7 +14,8 @@ pub(crate) const INTERRUPTED: u8 = 130;
 /// no frame runs in a hidden window under Wayland, or while a write to a full pipe is blocked.
 const EXIT_TIMEOUT: Duration = Duration::from_secs(3);
 
-/// Makes Ctrl+C, SIGTERM and SIGHUP end `app` cleanly, with an `AppExit` whose code is [`INTERRUPTED`].
+/// Makes Ctrl+C, SIGTERM and SIGHUP end `app` cleanly, with an `AppExit` whose code is [`INTERRUPTED`]. If
+/// the process was started with one of them ignored, only SIGTERM does so.
 pub(crate) fn exit_on_signals(app: &mut App) {
     static HANDLER_INSTALLED: Once = Once::new();
     HANDLER_INSTALLED.call_once(|| {

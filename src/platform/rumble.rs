@@ -1,4 +1,4 @@
-//! Rumbles a player's gamepad in live play: lightly on a hit, and strongly on a smash or a lost point.
+//! Rumbles a player's gamepad in live play: lightly on a hit, more on a lost point, and most on a smash.
 
 use std::time::Duration;
 

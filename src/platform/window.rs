@@ -168,6 +168,7 @@ struct LastResize {
 }
 
 /// Copies the window's size, maximised and fullscreen state into the settings once a resize has settled.
+/// The size of a maximised or fullscreen window is not saved.
 fn save_window_state(
     time: Res<Time<Real>>,
     window: Single<(Entity, &Window), With<PrimaryWindow>>,

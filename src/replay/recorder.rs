@@ -22,6 +22,8 @@ pub(super) fn plugin(app: &mut App) {
 /// Records the match that has just been started, until it ends, another begins or the app is
 /// dropped. Another thread writes the file, so call [`finish_recording`] before you read it.
 ///
+/// Recording stops early at 16 MB or 24 hours, or if the match jumps to another tick or changes its court.
+///
 /// # Errors
 /// If the file cannot be made, or the match has already had a tick.
 pub fn record(world: &mut World, path: impl AsRef<Path>) -> io::Result<()> {
@@ -204,7 +206,7 @@ impl Recorder {
         self.problems.pop()
     }
 
-    /// The match so far, decoded from memory, so it is available even if the disk is full.
+    /// The match up to its last finished rally. It is decoded from memory, so a full disk does not matter.
     pub(crate) fn replay(&self) -> Result<Replay, ReplayError> {
         Replay::decode(&self.encoder.bytes)
     }

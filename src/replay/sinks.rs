@@ -11,8 +11,8 @@ use super::Library;
 use super::library::{first_free, numbered};
 use crate::storage::{LockedFolder, Saver, print_stderr};
 
-/// Where matches are recorded while the program runs. If this resource exists, each match is also kept in
-/// memory so that it can be watched again.
+/// Where matches are recorded while the program runs. If this resource exists, a match in a recorded mode
+/// is also kept in memory so that it can be watched again.
 #[derive(Resource, Default)]
 pub(crate) struct Recordings {
     /// The path from `--record`. The first match uses it as given, and later matches add a number.
@@ -69,7 +69,8 @@ impl Sink {
         }
     }
 
-    /// Creates the file and writes its first `bytes` in one step, so that a failure leaves no empty file.
+    /// Writes the first `bytes` and returns the file. A new file is created atomically, so that a failure
+    /// leaves no empty file. An `Open` file is overwritten in place.
     fn create(&self, bytes: &[u8]) -> io::Result<File> {
         match self {
             Self::Open(_, file) => {

@@ -43,7 +43,8 @@ pub(crate) fn plugin(app: &mut App) {
     start_backdrop(app.world_mut(), None);
 }
 
-/// Switches to the screen that shows a new match, whichever code started the match.
+/// Switches to the screen that shows a new match, whichever code started the match. A match that runs behind
+/// a menu or the editor does not change the screen.
 fn show_match(start: On<MatchBegan>, shown: Res<State<Screen>>, mut screen: ResMut<NextState<Screen>>) {
     match start.mode {
         MatchMode::Replay => screen.set(Screen::ReplayViewer),

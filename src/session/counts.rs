@@ -42,8 +42,8 @@ pub(super) struct Counts {
 }
 
 impl Counts {
-    /// Reads the file, ignoring case, spaces, hyphens and underscores in names. Also returns a message for
-    /// each problem with the file or one of its entries.
+    /// Reads the file, ignoring case, spaces, hyphens and underscores in names. Also returns messages that
+    /// describe any problems with the file or its entries.
     pub(super) fn load(path: &Path, schema: &Schema) -> (Self, Vec<String>) {
         let zeroed_notice = set_aside_if_zeroed(path);
         let saver = saver(path);

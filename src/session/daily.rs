@@ -77,7 +77,7 @@ pub(crate) struct DailyMatch {
     pub(crate) court: Court,
     pub(crate) twist: Twist,
     pub(crate) seed: u64,
-    /// The length of the rival's paddle, in percent.
+    /// The length of the rival's paddle, as a percentage of the size in the settings.
     pub(crate) rival_paddle_percent: u16,
 }
 

@@ -54,8 +54,8 @@ impl Drill {
         drill
     }
 
-    /// The rules for a drill: the ball never speeds up, and smashes need no meter. The aim drill has no
-    /// curve, which would spoil the player's aim.
+    /// The rules for a drill: the ball gains no speed over a rally, and smashes need no meter. The aim drill
+    /// has no curve, which would spoil the player's aim.
     pub(crate) fn rules(lesson: Lesson, settings: &Settings) -> Rules {
         let mut rules =
             Rules { wall: Some(settings.side.opposite()), meter: None, ..Rules::of(Style::Arcade) };

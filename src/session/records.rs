@@ -67,8 +67,8 @@ impl Records {
     }
 
     /// The current and the longest streak of consecutive days played. The current streak must end on `today`
-    /// or the day before. Both are computed from all stored dates, so a day played with a wrong clock breaks
-    /// neither.
+    /// or the day before. Both are computed from all stored dates, so a run stored under a wrong date does
+    /// not reset them.
     pub(crate) fn streaks(&self, today: Date) -> (usize, usize) {
         let days = BTreeSet::from_iter(self.daily_runs().filter_map(|(day, _)| day.parse::<Date>().ok()));
         let days = Vec::from_iter(days);

@@ -1,5 +1,5 @@
-//! Copies settings into the resources that use them. Only a setting that has changed is copied, so a direct
-//! write to the rules or the pacing is not undone.
+//! Copies settings into the resources that use them. The rules and the pacing get only the settings that have
+//! changed, so a direct write to them is not undone. The bindings, devices and theme are copied whole.
 
 use bevy::ecs::component::Mutable;
 use bevy::prelude::*;

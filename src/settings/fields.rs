@@ -24,7 +24,7 @@ pub(crate) struct Field {
     pub(crate) table: Table,
     /// The setting's name in the TOML file.
     pub(crate) key: &'static str,
-    /// The setting's name in menus. It is empty if no menu shows the setting.
+    /// The setting's name in menus. It is empty if the options screens do not list the setting.
     pub(crate) label: &'static str,
     pub(crate) help: &'static str,
     /// The values that a menu offers for a numeric setting. The file accepts any value in range.

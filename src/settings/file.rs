@@ -15,7 +15,7 @@ const FORMAT: Format = Format { newest_version: 1, max_bytes: 1_000_000 };
 pub(crate) struct Loaded {
     pub(crate) settings: Settings,
     pub(crate) problems: Vec<String>,
-    /// Whether the file sets `rules` or `points`. Setting `points` implies rules other than arcade.
+    /// Whether the file sets `rules` or `points`. If so, the program does not default to the arcade rules.
     pub(crate) has_rules: bool,
 }
 

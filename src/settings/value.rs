@@ -26,7 +26,7 @@ pub(crate) trait Value {
         self.to_text()
     }
     /// Moves to the next value if `step` is positive, or else the previous. A number cycles through
-    /// `menu_values`.
+    /// `menu_values`. Does nothing for free text, such as a name or a relay.
     fn step(&mut self, _step: i32, _menu_values: &[u16]) {}
 }
 

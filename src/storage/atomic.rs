@@ -25,6 +25,7 @@ impl LockedFolder {
     }
 
     /// Creates or replaces `path` atomically. Returns the open file, so that the caller can append to it.
+    /// `path` must be in the locked folder. If it is a symbolic link, the link itself is replaced.
     pub(crate) fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<File> {
         _ = fs::remove_file(&self.temporary);
         let mut file = File::create_new(&self.temporary)?;

@@ -1,4 +1,5 @@
-//! Keeps file access off the main thread. After start-up, systems use the disk only through [`Disk`].
+//! Keeps file access off the main thread. After start-up, systems use the disk only through [`Disk`] or a
+//! [`Saver`].
 
 use std::sync::{Arc, Mutex};
 
@@ -41,8 +42,8 @@ impl Disk {
         }
     }
 
-    /// Runs `job` once on a background thread, after all earlier jobs. In a later frame, `then` is called
-    /// with the job's result.
+    /// Runs `job` once on a background thread, after all earlier jobs. When the job has finished, `then` is
+    /// called with its result, on the main thread in `Last`.
     pub(crate) fn run<T: Send + 'static>(
         &mut self,
         job: impl FnOnce() -> T + Send + 'static,

@@ -28,7 +28,7 @@ const MAX_PROBLEMS: usize = 20;
 /// A problem in a file: its byte range, if known, and a message.
 pub(crate) type FileProblem = (Option<Range<usize>>, String);
 
-/// Why a file cannot be used at all. Such a file is never overwritten.
+/// Why a file cannot be read or saved. A file that cannot be read is never overwritten.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum FileError {
     #[error("{0}")]
@@ -124,7 +124,7 @@ impl TomlFile {
         line_at(self.document.raw(), span.map_or(0, |span| span.start))
     }
 
-    /// Problems that do not stop the file from being used: invalid bytes, or an unexpected version.
+    /// Problems that do not stop the file from being used: invalid bytes, or a version other than 1.
     pub(crate) fn general_problems(&self) -> Vec<FileProblem> {
         let stray = self.document.raw().find(char::REPLACEMENT_CHARACTER).filter(|_| self.has_invalid_bytes);
         let stray = stray.map(|at| (Some(at..at), "a byte here is not UTF-8; save the file as UTF-8".into()));
@@ -181,7 +181,7 @@ impl TomlFile {
     }
 
     /// Locks and rereads the file, applies `change`, and replaces the file atomically. Everything else in the
-    /// file is kept.
+    /// file is kept, but it is saved as UTF-8 with no byte-order mark.
     pub(crate) fn edit(
         path: &Path,
         format: Format,

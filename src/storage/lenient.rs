@@ -20,7 +20,7 @@ pub(super) fn line_at(text: &str, offset: usize) -> usize {
     text.as_bytes()[..offset.min(text.len())].split(|&byte| byte == b'\n').count()
 }
 
-/// Returns `text` with quotes around each unquoted string value.
+/// Returns `text` with quotes around each value that [`bare_words`] finds.
 fn with_quotes(text: &str) -> String {
     let (mut quoted, mut copied) = (String::new(), 0);
     for bare in bare_words(text) {
@@ -30,7 +30,8 @@ fn with_quotes(text: &str) -> String {
     quoted + &text[copied..]
 }
 
-/// The byte range of each unquoted run of words that follows an `=` and is not a valid TOML value.
+/// The byte range of each unquoted run of words that follows an `=` and is not a valid TOML value. A
+/// run starts with a letter or digit, and may also contain spaces and `-_.%`.
 fn bare_words(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut tokens = Source::new(text).lex().peekable();
     let runs = std::iter::from_fn(move || {

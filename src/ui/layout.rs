@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use bevy::text::{FontAtlasSet, TextLayoutInfo};
 use bevy::window::PrimaryWindow;
 
-/// Everything is laid out on a canvas of this size, which is scaled to fit the window.
+/// The UI is laid out on a canvas of this size, which is scaled to fit the window.
 pub(crate) const CANVAS: Vec2 = Vec2::new(1280.0, 720.0);
 
 /// The smallest font size, in canvas units. It is 10 pixels in the smallest window.
@@ -88,7 +88,8 @@ pub(crate) fn readable(name: &str) -> String {
     name.chars().map(spell).collect()
 }
 
-/// The item `step` places after `current` in `all`, wrapping around at either end.
+/// The item `step` places after `current` in `all`, wrapping around at either end. Counts from the first item
+/// if `current` is not in `all`.
 pub(crate) fn cycled<T: PartialEq + Clone>(all: &[T], current: &T, step: i32) -> T {
     let index = all.iter().position(|item| item == current).unwrap_or(0);
     all[(index as i32 + step).rem_euclid(all.len() as i32) as usize].clone()

@@ -41,7 +41,7 @@ pub(crate) struct BlockText {
     /// One line of text, or a picture: several lines of `#` (filled) and `.` (empty).
     pub(crate) text: String,
     /// The side length of one block. On a UI node it is in canvas units (the UI is laid out at 1280 by 720,
-    /// then scaled to the window). On a sprite it is in world units.
+    /// then scaled to the window), and is rounded to whole pixels. On a sprite it is in world units.
     pub(crate) block: f32,
 }
 

@@ -131,7 +131,7 @@ impl Menu {
         self.open_at(layout, heading, 0);
     }
 
-    /// Like [`Self::open`], but the focus starts on the row at index `first`.
+    /// Like [`Self::open`], but with no saved focus, the focus starts on the row at index `first`.
     pub(crate) fn open_at(&mut self, layout: Layout, heading: &str, first: usize) {
         (self.page.layout, self.page.heading) = (layout, heading.to_owned());
         if self.focused_heading != heading {
@@ -252,7 +252,7 @@ impl Menu {
         self.press.intent.is_some_and(|intent| !matches!(intent, Intent::Hover(_)))
     }
 
-    /// Whether any key or button went down in this frame.
+    /// Whether this frame's press is any key, button or menu action. Repeats and hovering do not count.
     pub(crate) fn any_press(&self) -> bool {
         !self.press.repeat && (self.press.key.is_some() || self.press.button.is_some() || self.pressed())
     }

@@ -76,7 +76,7 @@ impl Intent {
     }
 }
 
-/// A clickable part of a row, and the step (1 or -1) that a click applies to the row's value.
+/// A clickable row or one of its arrows, and the step (1 or -1) that a click applies to the row's value.
 #[derive(Component, Debug, Clone, Copy, PartialEq, Eq)]
 #[require(Interaction)]
 pub(super) struct ClickTarget {
@@ -95,7 +95,7 @@ pub(crate) struct Press {
     /// The key's character in the player's layout, in lower case, if it is ASCII.
     pub(super) label: Option<char>,
     pub(crate) button: Option<GamepadButton>,
-    /// The text that the key types, except for spaces and control characters.
+    /// The text that the key types, if it is all letters or visible ASCII. `None` for a Ctrl shortcut.
     pub(super) typed: Option<String>,
     /// The letter that was pressed with Ctrl or Super (Cmd or the Windows key).
     command: Option<char>,

@@ -6,7 +6,7 @@ use super::menu::{GRID_COLUMNS, Layout, Page, Row};
 use super::presses::ClickTarget;
 use super::{BlockText, SMALL_FONT, Theme, text};
 
-/// The total height available to a page's rows, in canvas units.
+/// The total height that a list's rows share, in canvas units. Grids and the editor have fixed row heights.
 const ROWS_HEIGHT: f32 = 480.0;
 const MAX_ROW_HEIGHT: f32 = 50.0;
 

@@ -54,14 +54,14 @@ impl AxisState {
 pub(crate) struct Stick {
     x: AxisState,
     y: AxisState,
-    /// The position, with zero for an axis that has not moved yet.
+    /// The position, with zero for an axis that is stuck or has not reported yet.
     pub(crate) position: Vec2,
     /// Someone has pushed the stick or pressed a button, so the device really is a gamepad.
     pub(crate) was_used: bool,
 }
 
 impl Stick {
-    /// Whether the device has so far reported nothing but a stuck axis.
+    /// Whether the device has a stuck axis and nobody has used it, so it may not be a gamepad.
     pub(crate) fn is_stuck(&self) -> bool {
         !self.was_used && [self.x, self.y].iter().any(|axis| matches!(axis, AxisState::Stuck(_)))
     }

@@ -110,7 +110,7 @@ impl TextField {
         menu.entry(label, if visible.is_empty() { placeholder } else { &visible }, help)
     }
 
-    /// Opens the on-screen keyboard's page, where a real keyboard types too.
+    /// Builds this frame's page for the on-screen keyboard, and applies its input or a real keyboard's.
     /// The next row that the caller adds must be its Done button.
     pub(crate) fn keyboard(&mut self, menu: &mut Menu, heading: &str) -> Result<(), Rejection> {
         let keys = Vec::from_iter(KEYS.matches(|_| true).filter(|key| !(self.filter)(key).is_empty()));

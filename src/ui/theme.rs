@@ -25,7 +25,7 @@ pub(crate) struct Theme {
     /// The left and right players' colours.
     #[serde(deserialize_with = "colors")]
     pub(crate) sides: [Color; 2],
-    /// The court's floor.
+    /// The court's floor, and the fill of menu rows that have a background.
     #[serde(deserialize_with = "hex_color")]
     pub(crate) floor: Color,
     /// Long rallies and smashes.
@@ -36,7 +36,7 @@ pub(crate) struct Theme {
     pub(crate) gold: Color,
     /// 1 enables glow effects, and lets rivals and courts use their own colours. 0 disables both.
     pub(crate) glow: f32,
-    /// How rounded corners are, from 0 (square) to 1 (fully round).
+    /// The factor applied to corner radii, from 0 (square corners) to 1.
     pub(crate) corner: f32,
     /// How much the score stands out from the background, from 0 to 1.
     pub(crate) score: f32,

@@ -25,7 +25,7 @@ pub(super) struct ViewSystems;
 pub(crate) struct HudState {
     /// The player's name above each half of the court.
     pub(crate) names: [String; 2],
-    /// The rival who plays on each side, if any.
+    /// The rival whose name matches each side's name, if any.
     pub(crate) rivals: [Option<&'static Rival>; 2],
     /// The line of text under the court.
     pub(crate) footer: String,
@@ -65,13 +65,13 @@ pub(super) struct Appearance {
     pub(super) hidden: bool,
     /// The opacity of the sprite that dims the court behind a menu.
     pub(super) menu_dimming: f32,
-    /// Whether to draw the score and the captions. A menu replaces them.
+    /// Whether to draw the score and the captions. Any menu except a bar hides them.
     pub(super) show_hud: bool,
     /// The player has asked for reduced motion.
     pub(super) reduced_motion: bool,
     /// How intense the rally is: 0 at the serve, rising to 1 in a long rally.
     pub(super) heat: f32,
-    /// Whether each side wins with the next point.
+    /// Whether each side wins with the next point. Always false during slow motion.
     pub(super) match_point: [bool; 2],
     pub(super) colors: Colors,
     /// The floor's colour, tinted by `heat`.

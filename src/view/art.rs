@@ -103,7 +103,7 @@ fn rasterize_boxes(
 /// The parts of a sprite that the view changes from frame to frame.
 pub(super) type SpriteParts = (&'static mut Sprite, &'static mut Transform, &'static mut Visibility);
 
-/// Sets a sprite's colour and transform, and hides the sprite if it is transparent. Writes only the values
+/// Sets a sprite's colour and transform, or only hides it if `color` is transparent. Writes only the values
 /// that differ, because each change makes work for the renderer.
 pub(super) fn paint(parts: (Mut<Sprite>, Mut<Transform>, Mut<Visibility>), color: Color, pose: Transform) {
     let (sprite, mut transform, mut visibility) = parts;

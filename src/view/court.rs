@@ -1,4 +1,4 @@
-//! Draws the court's net, walls and goal lines, which glow more as a rally grows.
+//! Draws the court's net, walls and goal lines, and dims it behind menus. The walls glow as a rally grows.
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
@@ -30,7 +30,7 @@ enum CourtPart {
     /// Covers anything that sticks out past the top (1) or bottom (-1) wall.
     WallMask(f32),
     GoalLine(Side),
-    /// The glow at this side's goal, after a point is conceded there or at match point.
+    /// The glow at this side's goal, after a point is conceded there or while the opponent has match point.
     GoalGlow(Side),
     /// Dims the whole court behind a menu.
     MenuDimmer,

@@ -18,7 +18,7 @@ pub(super) fn plugin(app: &mut App) {
     .add_systems(Update, paint_floor.in_set(ViewSystems));
 }
 
-/// How much darker the corners are than the middle.
+/// The fraction by which the corners are darker than the middle, in a theme with `glow`.
 const VIGNETTE: f32 = 0.3;
 
 /// The pattern, the base and marking colours, and the size in texels that the floor's image was made from.

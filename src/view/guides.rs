@@ -17,7 +17,7 @@ pub(super) fn plugin(app: &mut App) {
     );
 }
 
-/// The court units between two dots of the grid that is drawn.
+/// The distance between the grid's dots, in court units.
 const DOT_SPACING: f32 = 50.0;
 const DOT_TEXELS: u32 = 32;
 
@@ -33,9 +33,9 @@ pub(crate) struct Guides {
     pub(crate) chosen: Option<Piece>,
     /// Whether the grid is shown.
     pub(crate) grid: bool,
-    /// The last edit was refused because the piece came too near a goal.
+    /// The last edit was refused or cut short because the piece came too near a goal.
     pub(crate) at_goal_limit: bool,
-    /// The last edit was refused, for any reason.
+    /// The last edit was refused or cut short, for any reason.
     pub(crate) at_any_limit: bool,
 }
 
@@ -49,7 +49,7 @@ impl Guides {
     /// The positions of the resize handle and the rotation handle. A round piece has no rotation handle.
     pub(crate) fn handles(piece: &Piece) -> (Vec2, Option<Vec2>) {
         let (centre, half, turn) = frame(piece);
-        // Both handles are on the side nearer to the court's middle, where no wall can hide them.
+        // Both handles are on the side that faces away from the nearer wall, so that it cannot hide them.
         let down = if (turn.perp().y * centre.y) > 0.0 { -1.0 } else { 1.0 };
         let rotate_handle = centre + turn.perp() * down * (half.y + STEM_LENGTH);
         (

@@ -33,7 +33,7 @@ enum HudText {
     MatchPoint(Side),
     /// Brief feedback, such as "too early".
     Callout(Side),
-    /// The line above the court: the rally's length, the winning score or a drill's headline.
+    /// The line above the court: the rally's length, the winning score, a drill's headline or "slow motion".
     Headline,
     /// Large text in the middle of the court, such as the countdown or "match point".
     Banner,
@@ -117,7 +117,8 @@ impl HudData<'_> {
         }
     }
 
-    /// The number shown for `side`. Against a wall, the wall's side shows the best result so far.
+    /// The number shown for `side`. Against a wall, the player's side shows the rally's length or the drill's
+    /// score, and the wall's side shows the best so far.
     fn score(&self, side: Side) -> u32 {
         match self.rules.wall {
             Some(wall) if let Some(drill) = &self.hud_state.drill => {

@@ -1,4 +1,4 @@
-//! Draws each side's smash meter behind its goal. Cells that add up to a whole smash are wide and
+//! Draws each side's smash meter behind its goal. Charged cells that add up to a whole smash are wide and
 //! highlighted.
 
 use bevy::prelude::*;

@@ -1,5 +1,5 @@
-//! Draws the court's pieces: where they are, which bricks are gone, and which fields (boosters, portals and
-//! wells) the current shot has used.
+//! Draws the court's pieces: where they are, which bricks are gone, and which boosters and portals the
+//! current shot has used up.
 
 use std::f64::consts::TAU;
 

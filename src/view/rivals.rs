@@ -20,7 +20,7 @@ pub(super) fn plugin(app: &mut App) {
         .add_observer(|_: On<Restored>, mut reactions: ResMut<RivalReactions>| *reactions = default());
 }
 
-/// How long a spoken line is shown.
+/// How long a spoken line is shown during a match. The line after the match has no time limit.
 const LINE_SECONDS: f32 = 2.6;
 
 /// How long the face takes to move between the margin and the court.

@@ -21,7 +21,8 @@ pub(super) enum Shape {
     Halo,
     /// One of the two specks that circle a spinning ball on opposite sides: 1 or -1.
     Speck(f32),
-    /// A ring that shrinks onto the ball as the moment to smash approaches.
+    /// A ring that shrinks onto the ball as the moment to smash approaches, for a player who is learning to
+    /// smash.
     SmashTimer,
     Paddle(Side),
     /// A bar in front of a paddle, shown for as long as the paddle's swing would smash.

@@ -1,4 +1,4 @@
-//! Plays a sound for each game or menu event, and sets the music's intensity from the rally.
+//! Plays the sounds of game and menu events, and sets the music's intensity from the rally.
 
 use bevy::prelude::*;
 

@@ -1,4 +1,4 @@
-//! Draws the ball's trail: fading copies of the ball, each where the ball was a fixed time ago.
+//! Draws the ball's trail: fading copies of the ball at its past positions, evenly spaced in time.
 
 use bevy::prelude::*;
 

@@ -20,7 +20,7 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 const FORMAT: Format = Format { newest_version: 1, max_bytes: 64_000 };
-/// The start of every backup's file name. The dot hides the file.
+/// The start of every backup's file name. The dot hides the file, except on Windows.
 const PREFIX: &str = ".draft";
 const LOCK_EXTENSION: &str = "lock";
 
@@ -156,7 +156,7 @@ fn backup_paths(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
-/// Locks and reads a backup, unless another game is using it. A damaged file is renamed to `*.damaged`.
+/// Locks and reads a backup, unless another game is using it. An unreadable file is renamed to `*.damaged`.
 fn claim(path: PathBuf) -> Result<Option<Orphan>, String> {
     let lock = match Lock::try_acquire(&path.with_extension(LOCK_EXTENSION)) {
         Ok(None) => return Ok(None),
@@ -174,7 +174,7 @@ fn claim(path: PathBuf) -> Result<Option<Orphan>, String> {
     }
 }
 
-/// Takes over the drafts of games that have exited. [`switch_draft`] then opens them.
+/// Takes over the drafts of games that have exited. [`switch_draft`] can then open them.
 pub(crate) fn recover_drafts(catalogue: Res<Catalogue>, backups: Res<Backups>, mut disk: ResMut<Disk>) {
     let Some(folder) = catalogue.folder.clone() else { return };
     let own: Vec<_> = backups.all().map(|backup| backup.path.clone()).collect();

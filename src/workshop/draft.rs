@@ -130,7 +130,7 @@ impl Draft {
     }
 
     /// Replaces the selected piece with `wanted`. If that breaks a limit, a binary search finds the closest
-    /// valid position and size on the way there.
+    /// valid position and size on the way there, and the piece's other properties stay as they were.
     pub(crate) fn reshape(&mut self, wanted: Piece) {
         let (Some(index), Some(now)) = (self.selected, self.piece()) else { return };
         let between = |fraction: f32| {

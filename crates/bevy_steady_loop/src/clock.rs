@@ -111,7 +111,7 @@ impl SteadyClock {
         let shown = (shown * 1e9) as i64;
         let advanced = (shown + (owed - shown - (target_drift * 1e9) as i64) / DRIFT_CORRECTION_FRAMES)
             .clamp(owed - limit, owed + limit)
-            // The caller would cut a longer step short, and that time would be lost.
+            // A `max_delta` of 100 ms would cut a longer step short, and that time would be lost.
             .clamp(0, STALL_THRESHOLD.as_nanos() as i64);
         self.drift = owed - advanced;
         Duration::from_nanos(advanced as u64)

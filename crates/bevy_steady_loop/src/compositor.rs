@@ -55,7 +55,7 @@ struct EventState {
 }
 
 impl Compositor {
-    /// Returns `None` if the window is not a Wayland window.
+    /// Returns `None` if the window is not a Wayland window, or if sharing its connection fails.
     pub(crate) fn for_window(window: &RawHandleWrapper) -> Option<Self> {
         let (RawDisplayHandle::Wayland(display), RawWindowHandle::Wayland(surface)) =
             (window.get_display_handle(), window.get_window_handle())
@@ -74,8 +74,8 @@ impl Compositor {
         let (globals, queue) = registry_queue_init(&connection).ok()?;
         Some(Self {
             surface: WlSurface::from_id(&connection, surface).ok()?,
-            // On a variable-refresh display, version 2 may report a refresh rate, while version 1 reports
-            // none.
+            // Bind only version 1, which reports no refresh period on a variable-refresh display. Version 2
+            // may report one.
             presentation: globals.bind(&queue.handle(), 1..=1, ()).ok(),
             queue,
             state: EventState::default(),

@@ -47,8 +47,9 @@ pub struct Pacing {
     /// The length of the swap chain's queue. [`LowLag::Automatic`] raises the length to at least 2. Bevy
     /// reads it only once, when creating the window's surface.
     pub frame_queue: FrameQueue,
-    /// Whether an unfocused or hidden window drops to two frames a second, which also slows the game. Off by
-    /// default, in which case `WinitSettings` is left alone.
+    /// Whether an unfocused or hidden window drops to two frames a second, which also slows the game. A
+    /// window event still starts a frame at once. Off by default, in which case `WinitSettings` is
+    /// left alone.
     pub idle: bool,
     /// Whether a software renderer under vsync is capped so that the whole process uses at most 80% of
     /// one core. The cap never drops below 15 frames a second, even if that takes more CPU time. Off by
@@ -63,7 +64,8 @@ pub struct Pacing {
 }
 
 impl Pacing {
-    /// Whether presenting currently waits for vsync. Always false while the compositor hides the window.
+    /// Whether presenting currently waits for vsync. False while `never_block` is skipping the frames of a
+    /// hidden window.
     pub(crate) fn waits_for_refresh(&self, timing: &FrameTiming) -> bool {
         self.present_mode.waits_for_refresh() && !timing.window_hidden
     }

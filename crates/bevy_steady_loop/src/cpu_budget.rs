@@ -1,5 +1,6 @@
 //! Limits the frame rate on a software renderer by its CPU cost. Such a renderer has no vsync to slow it
 //! down, and in a large window it would use every core without ever reaching the display's refresh rate.
+//! The limit applies only under vsync, and only if [`crate::Pacing::limit_software_rendering`] is on.
 
 use std::time::Duration;
 

@@ -32,11 +32,12 @@ pub(crate) struct FrameReport {
     pub(crate) frame: u64,
     /// The pacer's decision for the next frame.
     pub(crate) next: Next,
-    /// The time that the renderer took, up to presenting.
+    /// The renderer's CPU-side time, from extracting the frame to submitting it to the GPU.
     pub(crate) render_time: Duration,
     /// Whether the frame cap limited most of the recent frames.
     pub(crate) capped: bool,
-    /// The compositor has stopped showing the window, so frames are not presented.
+    /// The compositor has stopped showing the window, so frames are not presented. This is detected only with
+    /// [`Pacing::never_block`].
     pub(crate) window_hidden: bool,
 }
 

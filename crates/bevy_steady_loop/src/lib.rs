@@ -11,8 +11,9 @@
 //! | `PostUpdate` | `Apply` | [`Pacing`] is applied to the window, and the frame cap is chosen. |
 //! | after presenting | | The next image is acquired, and the next frame sleeps until it is due. |
 //!
-//! `Time<Real>` is left unchanged. `Time<Virtual>`, and so `Time` and `Time<Fixed>`, advance by whole display
-//! refreshes.
+//! `Time<Real>` is left unchanged. `Time<Virtual>`, which drives `Time` and `Time<Fixed>`, advances by whole
+//! display refreshes while vsync paces the frames and [`Pacing::steady_clock`] is on. Otherwise it advances
+//! by the measured frame time.
 
 mod bounded;
 mod clock;

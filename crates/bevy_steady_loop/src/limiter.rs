@@ -51,7 +51,7 @@ impl FrameLimiter {
         self.wait_history = self.wait_history << 1 | u32::from(!left.is_zero());
     }
 
-    /// Whether the limiter had to wait in most recent frames, which means that the cap sets the frame rate.
+    /// Whether the limiter waited in more than half of the last 32 frames, so the cap sets the frame rate.
     pub(crate) fn is_limiting(&self) -> bool {
         self.wait_history.count_ones() > u32::BITS / 2
     }

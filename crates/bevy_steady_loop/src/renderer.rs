@@ -148,7 +148,8 @@ fn track_paced_window(windows: Res<ExtractedWindows>, mut paced: ResMut<PacedWin
     }
 }
 
-/// Skips the window's cameras while presenting could block, so that nothing is acquired or presented.
+/// If [`Pacing::never_block`] is set, skips the window's cameras while presenting could block, so that
+/// nothing is acquired or presented.
 fn skip_hidden_frame(
     frame: Res<RenderFrame>,
     mut paced: ResMut<PacedWindow>,

@@ -1,4 +1,5 @@
-//! Advances `Time<Virtual>` by the time that a frame is shown for, instead of the measured frame time.
+//! Advances `Time<Virtual>` by the time that a frame is shown for, instead of the measured frame time,
+//! while [`Pacing::steady_clock`] is on.
 
 use std::time::{Duration, Instant};
 
@@ -26,8 +27,8 @@ pub(crate) fn plugin(app: &mut App) {
 #[derive(Resource, Default, Clone, Copy)]
 pub(crate) struct FrameStart {
     pub(crate) number: u64,
-    /// When the frame started. `Time<Real>` cannot tell us: with a renderer, its instant comes from another
-    /// frame.
+    /// When the frame started. Set only under `TimeUpdateStrategy::Automatic`. `Time<Real>` cannot tell us:
+    /// with a renderer, its instant comes from another frame.
     pub(crate) at: Option<Instant>,
 }
 

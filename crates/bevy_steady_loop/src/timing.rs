@@ -14,9 +14,10 @@ pub struct FrameTiming {
     pub measured: Duration,
     /// The estimated time from when the previous frame reaches the screen until this frame does.
     pub shown: Duration,
-    /// The display's refresh period, or `None` if the frame times match no fixed refresh rate.
+    /// The display's refresh period, or `None` if unknown, as when vsync is off or the frame times match no
+    /// fixed refresh rate.
     pub refresh_period: Option<Duration>,
-    /// The total number of refreshes that showed no new frame.
+    /// The total number of refreshes that showed no new frame. Not counted while vsync is off.
     pub missed_refreshes: u64,
     /// The frame cap in effect, in frames per second, whether the app set it or the plugin did.
     pub cap: Option<f64>,

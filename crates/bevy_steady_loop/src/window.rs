@@ -48,8 +48,9 @@ pub(crate) struct LastSynced {
     modes: EntityHashMap<PresentMode>,
 }
 
-/// Copies the present mode between [`Pacing`] and the windows, whichever changed last, and sets the queue
-/// length. A new window keeps any value that differs from Bevy's default.
+/// Copies a change of present mode from [`Pacing`] to the windows or the other way, and sets the queue
+/// length. A new window keeps any value that differs from Bevy's default. If `Pacing` changes the same value
+/// in the same frame, `Pacing` wins.
 pub(crate) fn sync_with_windows(
     mut pacing: ResMut<Pacing>,
     mut windows: Query<(Entity, &mut Window, Has<RawHandleWrapper>)>,

@@ -33,7 +33,7 @@ pub struct Music {
 /// A sound effect.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Effect {
-    /// A paddle hits the ball. The pitch rises with each hit of the rally, in the music's key.
+    /// A paddle hits the ball. The pitch rises in the music's key over the first 12 hits of a rally.
     Hit {
         /// The number of hits in the rally so far.
         rally: u32,
@@ -42,7 +42,8 @@ pub enum Effect {
     Smash,
     /// A player presses the smash button.
     Swing,
-    /// A paddle hits the ball weakly, because a smash was mistimed or not charged.
+    /// A paddle hits the ball weakly, because a smash was mistimed or not charged. Also used when a stuck
+    /// ball is taken out of play.
     Fumble,
     /// The ball bounces off a wall.
     Wall,
@@ -60,13 +61,13 @@ pub enum Effect {
     Count,
     /// The ball is served.
     Serve,
-    /// The local player scores. Also used for any point when the person listening plays for neither side.
+    /// The local player scores. Also used for every point when both players are local, or neither is.
     Goal,
     /// The local player's opponent scores.
     Conceded,
     /// The next point can win the match.
     MatchPoint,
-    /// The match is won.
+    /// The local player wins the match. Also used for any win when both players are local, or neither is.
     Win,
     /// The local player loses the match.
     Lose,
@@ -80,7 +81,7 @@ pub enum Effect {
     MenuBack,
     /// A paddle hit under the classic rules, which imitate the 1972 arcade machine.
     ClassicHit,
-    /// A wall bounce, under the classic rules.
+    /// A bounce off a wall or an obstacle, under the classic rules.
     ClassicWall,
     /// A point, under the classic rules.
     ClassicPoint,

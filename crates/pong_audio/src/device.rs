@@ -19,7 +19,7 @@ const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 /// How often the stream is checked. A stream that requested no samples in a whole interval has stalled.
 const CHECK_INTERVAL: Duration = Duration::from_secs(2);
 
-/// A stream that lasted this long counts as having worked, so it is reopened at once if it fails.
+/// A stream that played and lasted this long counts as having worked, so it is reopened at once if it fails.
 const MIN_WORKING_TIME: Duration = Duration::from_millis(500);
 
 /// The shortest buffer to request. Two buffers are queued, so this leaves room for a sound server's own delay

@@ -4,8 +4,8 @@ use crate::voice::Wave::{Bell, Mellow, Noise, Saw, Sine, Square};
 use crate::voice::{Layer, Voices, hertz};
 use crate::{Effect, Sound};
 
-/// The MIDI notes for successive hits in a rally. They form the A minor pentatonic scale, which fits every
-/// chord of the music.
+/// The MIDI notes for successive hits in a rally. They form the A minor pentatonic scale, to match the key
+/// of the music. The last note repeats in a longer rally.
 const HIT_NOTES: [u8; 13] = [60, 62, 64, 67, 69, 72, 74, 76, 79, 81, 84, 86, 88];
 
 /// Starts a voice for each layer of the sound's effect.

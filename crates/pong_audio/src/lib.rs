@@ -47,7 +47,7 @@ impl Speaker {
         (Self { inbox, _supervisor: None }, mixer)
     }
 
-    /// Starts a sound now. The sound is dropped if there is no device.
+    /// Starts a sound now. The sound is dropped if there is no device, or if 32 sounds are already queued.
     pub fn play(&self, sound: Sound) {
         self.inbox.post(sound);
     }

@@ -2,7 +2,8 @@
 //!
 //! rustls calls its verifier synchronously, and the operating system's verifier can block for ten seconds or
 //! more: Windows downloads root certificates and revocation lists on demand. So a handshake that meets a new
-//! certificate fails at once with [`CheckPending`], and the next handshake finds the cached verdict.
+//! certificate fails at once with [`CheckPending`], and a handshake after the check has finished finds the
+//! cached verdict.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};

@@ -1,7 +1,8 @@
 //! Finds an invitation in text that a chat program has wrapped, quoted or decorated.
 //!
 //! An invitation has no fixed prefix, and 1 in 25 random strings passes its checksum. So candidates are
-//! ranked by their shape first, and the checksum only breaks ties.
+//! ranked by their shape first, and the checksum breaks ties. A candidate that lacks some of its dashes must
+//! pass the checksum to count at all.
 
 use std::cmp::Reverse;
 
@@ -21,7 +22,8 @@ const DASHES: usize = INVITATION_LENGTH / GROUP_LENGTH - 1;
 #[derive(Clone, Copy, PartialEq)]
 enum Gap {
     Dash,
-    /// A line break or an invisible character, which a chat program can put anywhere.
+    /// A line break, or other characters with no space, such as invisible ones or markup. A chat program can
+    /// put these anywhere.
     Wrap,
     Space,
     /// A dot, colon or slash, as in an address. An invitation never spans this gap.
@@ -172,6 +174,7 @@ impl Invitation {
 
 impl Relay {
     /// The relay that follows `--relay` in a copied command. A chat program may have merged the two dashes.
+    /// Returns `None` for one of the built-in public relays.
     pub fn find(text: &str) -> Option<Self> {
         let is_flag = |&(start, _): &(usize, &str)| text[..start].ends_with(is_dash);
         let (start, flag) = text.match_indices("relay").find(is_flag)?;

@@ -1,6 +1,7 @@
 //! Connects a guest to the host with overlapping attempts, at the host's addresses or through its relay.
 //!
-//! Each attempt uses a new endpoint, because an old endpoint remembers addresses that have stopped working.
+//! Each retry uses a new endpoint, because an old endpoint remembers addresses that have stopped working.
+//! A dialer never gives up, so the caller must set a timeout.
 
 use std::cell::{Cell, RefCell};
 use std::net::SocketAddr;
@@ -61,7 +62,8 @@ pub(crate) struct AddressDialer {
     /// The result of the latest look-up that worked.
     addresses: Rc<RefCell<Vec<SocketAddr>>>,
     /// Listens for a LAN host advertising a new address. It starts when the dialer is created, because a host
-    /// that has just advertised does not repeat the advert for a second.
+    /// that has just advertised does not repeat the advert for a second. `None` if the first look-up found no
+    /// address on the local network.
     lan: Option<LanBrowser>,
 }
 

@@ -1,4 +1,4 @@
-//! Creates every iroh endpoint, and so decides what the game may contact.
+//! Creates every iroh endpoint, and so decides what iroh may contact.
 
 use std::any::Any;
 use std::net::{IpAddr, SocketAddr, UdpSocket};
@@ -120,8 +120,8 @@ fn subnet_only(bits: u32) -> BindOpts {
     BindOpts::default().set_prefix_len(bits as u8).set_is_default_route(false)
 }
 
-/// The endpoint of a host that is joined by address. It sends packets only in reply. Failing to bind an
-/// address is an error only for the first of `addresses`.
+/// The endpoint of a host that is joined by address. It sends packets only in reply, except on Windows.
+/// Failing to bind an address is an error only for the first of `addresses`.
 pub(crate) async fn listening(addresses: &[SocketAddr]) -> Result<Endpoint, Failure> {
     // Under Wine, iroh cannot tell a reply from other packets, so Windows needs a default route.
     let options = |bits| subnet_only(bits).set_is_default_route(cfg!(windows));
@@ -190,8 +190,8 @@ impl RelayContext {
         bind(builder, addresses.iter().map(|&address| (address, BindOpts::default()))).await
     }
 
-    /// The host's endpoint that new guests dial. It has no socket, so it reveals no address to someone
-    /// without the code.
+    /// The host's endpoint that new guests dial. It is reached only through the relay, so it reveals no
+    /// address to someone without the code.
     pub(crate) async fn bind_invitation(
         &self,
         rendezvous: Rendezvous,
@@ -206,7 +206,8 @@ impl RelayContext {
     }
 }
 
-/// Calls `attempts` at each `interval`, leaving earlier attempts running, and returns the first success.
+/// Calls `attempts` now and at each `interval`, leaving earlier attempts running, and returns the first
+/// success. Has no time limit.
 pub(crate) async fn first_success<T: 'static>(
     interval: Duration,
     mut attempts: impl FnMut(&mut JoinSet<Option<T>>),

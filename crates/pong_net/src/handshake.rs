@@ -21,7 +21,7 @@ const RESERVED: [u8; 8] = [0; 8];
 
 /// The result of a handshake in which the peer proved the code.
 pub(crate) struct Handshake {
-    /// The peer's protocol version.
+    /// The peer's protocol version. The caller must check that it matches ours.
     pub(crate) version: u16,
     /// The ID under which the room is advertised on the LAN.
     pub(crate) room: u64,

@@ -2,7 +2,8 @@
 
 use std::net::{IpAddr, SocketAddr};
 
-/// The addresses at which guests can reach `sockets`. Reading the interfaces can be slow, but sends nothing.
+/// The addresses at which guests may be able to reach `sockets`, the likeliest first. Loopback is included.
+/// Reading the interfaces can be slow, but sends nothing.
 pub(crate) fn reachable_at(sockets: &[SocketAddr]) -> Vec<SocketAddr> {
     let is_wildcard = sockets.iter().all(|socket| socket.ip().is_unspecified());
     let interfaces = if is_wildcard { netdev::get_interfaces() } else { Vec::new() };
@@ -21,7 +22,8 @@ struct Adapter {
     ips: Vec<IpAddr>,
 }
 
-/// The adapters' addresses, sorted by how likely the LAN is to reach them.
+/// The adapters' addresses, sorted by how likely the LAN is to reach them. Link-local addresses are left out.
+/// Returns `sockets` if no address is left.
 fn likeliest_first(adapters: impl Iterator<Item = Adapter>, sockets: &[SocketAddr]) -> Vec<SocketAddr> {
     let is_usable = |ip: &IpAddr| match ip {
         IpAddr::V4(ip) => !ip.is_link_local(),

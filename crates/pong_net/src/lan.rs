@@ -1,5 +1,5 @@
 //! Advertises and finds rooms on the LAN by multicast DNS. An advert has a name and addresses, never the
-//! code.
+//! room code.
 
 use std::collections::BTreeSet;
 use std::net::{IpAddr, SocketAddr};
@@ -107,7 +107,7 @@ impl LanBrowser {
         self.games.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    /// Each host's address and name, in the order of discovery. The name is untrusted text.
+    /// Each game's first address and its name, in the order of discovery. The name is untrusted text.
     pub fn games(&self) -> impl Iterator<Item = (SocketAddr, String)> + use<> {
         self.all().into_iter().map(|game| (game.addresses[0], game.name))
     }
@@ -118,7 +118,8 @@ impl LanBrowser {
     }
 }
 
-/// Returns a test for whether an address is on one of this machine's own networks, other than loopback.
+/// Returns a test for whether an address is on one of this machine's own networks. Loopback and IPv6
+/// link-local addresses fail the test.
 pub(crate) fn local_network_filter() -> impl Fn(&IpAddr) -> bool {
     let interfaces = netdev::get_interfaces();
     move |ip| {

@@ -2,7 +2,8 @@
 //!
 //! Each guest has one QUIC connection, to the host, and needs the room's [`Code`] to open it. If a connection
 //! goes silent, the guest reconnects, even if an address has changed. All I/O runs on a separate thread: the
-//! game sends [`Command`]s to a [`Transport`] and polls it for [`Event`]s, and never blocks.
+//! game sends [`Command`]s to a [`Transport`] and polls it for [`Event`]s, without blocking. Only dropping
+//! the [`NetworkThread`] blocks, briefly, while its connections close.
 //!
 //! Start with [`QuicTransport::host`] or [`QuicTransport::join`].
 

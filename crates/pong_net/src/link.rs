@@ -51,7 +51,7 @@ pub(crate) struct Link {
 }
 
 impl Link {
-    /// Starts the tasks that read and write `connection`, whose remote peer is `peer`.
+    /// Tells the game that `peer` has connected, and starts the tasks that read and write `connection`.
     pub(crate) fn open(
         endpoint: Endpoint,
         connection: Connection,

@@ -57,8 +57,8 @@ pub(crate) fn start(endpoint: &Endpoint, listener: Listener, server: &SharedServ
 }
 
 /// Accepts connections at a limited rate, so that a flood of handshakes cannot occupy the thread. Each
-/// endpoint has its own limit, as does each ticket holder who connects through a relay. A removed player
-/// still knows the room's endpoint, but therefore cannot lock out new or existing guests by flooding it.
+/// endpoint has its own limit, as does each ticket holder who connects through a relay. So a removed player,
+/// who still knows the room's endpoint, cannot lock out new or existing guests by flooding it.
 async fn listen(endpoint: Endpoint, listener: Listener, server: SharedServer) {
     let mut per_source = RateLimiter::new(256, 20, Duration::from_millis(100));
     let mut all_sources = RateLimiter::new(1, 40, Duration::from_millis(10));

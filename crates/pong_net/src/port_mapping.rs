@@ -15,6 +15,7 @@ use tokio::time::sleep;
 const RELEASE_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// Keeps a port forwarded to `endpoint` until the endpoint closes, and offers the external address to peers.
+/// Does nothing unless the endpoint is bound to `0.0.0.0`.
 pub(crate) fn start(endpoint: &Endpoint) {
     // A unit test must never reconfigure the router of whoever runs it.
     if cfg!(test) {

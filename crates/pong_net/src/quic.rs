@@ -18,7 +18,7 @@ use crate::transport::{Command, Event, NetworkThread, Transport};
 /// How many received datagrams may wait for the game. Any more are dropped.
 const MAX_QUEUED_DATAGRAMS: usize = 256;
 
-/// How long the network thread spends closing its connections, unless the process exits first.
+/// The longest that the network thread spends closing its connections, unless the process exits first.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// A transport over QUIC. Dropping it tells the other peers that this peer has left.

@@ -136,7 +136,8 @@ fn describe(problem: &CertificateError) -> String {
     }
 }
 
-/// Keeps only printable ASCII. Errors can quote the relay, whose control codes must not reach a terminal.
+/// Keeps only printable ASCII, up to [`MAX_REASON_LENGTH`] characters. Errors can quote the relay, whose
+/// control codes must not reach a terminal.
 fn printable(text: impl fmt::Display) -> String {
     let is_printable = |letter: &char| letter.is_ascii_graphic() || *letter == ' ';
     text.to_string().chars().filter(is_printable).take(MAX_REASON_LENGTH).collect()

@@ -22,7 +22,8 @@ pub trait Transport: Send + Sync + 'static {
     /// Takes the next event, if there is one.
     fn next_event(&mut self) -> Option<Event>;
 
-    /// The transport's thread, if any. Keep a clone so that dropping the transport does not wait for it.
+    /// The transport's thread, if any. Dropping the last handle waits for the thread, so keep a clone to drop
+    /// the transport without blocking.
     fn thread(&self) -> Option<&Arc<NetworkThread>> {
         None
     }
@@ -46,7 +47,7 @@ pub enum Route {
     /// Packets go through a relay.
     #[strum(to_string = "connected through a relay")]
     Relayed,
-    /// Nothing has arrived recently, and the guest is trying to reconnect.
+    /// Nothing has arrived from the peer recently. A guest who finds the host silent tries to reconnect.
     #[strum(to_string = "reconnecting")]
     Silent,
 }
@@ -63,7 +64,8 @@ pub enum RoomLocation {
 /// A request from the game to its transport. A guest can only send messages and datagrams.
 #[derive(Debug, Clone)]
 pub enum Command {
-    /// Sends a message to a peer. It arrives whole and in order, unless the guest has to reconnect first.
+    /// Sends a message to a peer. It arrives whole and in order, but may be lost if the guest reconnects. A
+    /// guest's messages go to the host, whatever the ID.
     Message(PeerId, Vec<u8>),
     /// Sends an unreliable datagram to the opponent.
     Datagram(Vec<u8>),
@@ -91,11 +93,11 @@ pub enum Event {
     Datagram(Vec<u8>),
     /// A guest has left on purpose.
     Left(PeerId),
-    /// A guest has been silent for [`PEER_TIMEOUT`](crate::PEER_TIMEOUT).
+    /// A guest was removed after being silent for [`PEER_TIMEOUT`](crate::PEER_TIMEOUT).
     TimedOut(PeerId),
     /// A guest with the right code was refused for having another protocol version.
     OtherVersion,
-    /// The transport has stopped.
+    /// The transport has stopped because of an error.
     Failed(Failure),
 }
 

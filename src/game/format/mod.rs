@@ -32,7 +32,8 @@ impl Snapshot {
         let mut buffer = [0; 1024];
         let now = Self { rules: Rules { layout: self.rules.layout.without_look(), ..self.rules }, ..*self };
         // Use the oldest layout that covers the game. With pieces that only deflect, `PieceState` holds only
-        // anti-stall counters, and any effect of those shows in the ball's state.
+        // anti-stall counters, and any effect of those shows in the ball's state. Version 4 stores the same
+        // bytes as version 3.
         let bytes = match now.rules.layout.only_deflects() && now.rules.meter.is_none() {
             _ if now.rules.is_plain() => postcard::to_slice(&v1::Snapshot::from(now), &mut buffer),
             true => postcard::to_slice(&v2::Snapshot::from(now), &mut buffer),

@@ -53,8 +53,8 @@ pub(crate) fn write(court: &Court) -> String {
     format!("{START}{VERSION}-{}{END}", BASE32_NOPAD.encode(&bytes).to_lowercase())
 }
 
-/// Reads the first valid share code in `text`. Ignores letter case, and any line breaks, quoting or
-/// typographic dashes that a chat program has added.
+/// Reads the first valid share code in `text`. Tolerates what a chat program may change: letter case, line
+/// breaks, quoting and typographic dashes.
 pub(crate) fn read(text: &str) -> Result<Court, ShareCodeError> {
     if text.len() > MAX_TEXT_BYTES {
         return Err(ShareCodeError::TooLong);

@@ -23,7 +23,8 @@ pub(super) fn plugin(app: &mut App) {
 /// more segments, during which it passes through pieces.
 const MAX_SEGMENTS: usize = 64;
 
-/// A curved path is split into straight segments of this many seconds, so it is the same at any tick rate.
+/// A curved path is split into straight segments of at most this many seconds, so that it is nearly the same
+/// at any tick rate.
 const CURVE_SEGMENT_SECONDS: f32 = 1.0 / 110.0;
 
 /// What the ball runs into next.

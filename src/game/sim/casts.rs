@@ -1,4 +1,4 @@
-//! Casts the ball against the walls, the paddles and whatever else is in Rapier's world.
+//! Casts the ball against the walls, the paddles, the solid pieces and the colliders that mods spawn.
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
@@ -16,7 +16,7 @@ use super::state::PlayState;
 use crate::game::{BALL_RADIUS, Ball, COURT, CourtEntities};
 
 /// Shape casts ignore rotation, so a cast against a rotating obstacle is split into time slices. No point of
-/// the obstacle rotates further than this in one slice, in court units.
+/// the obstacle rotates further than this in one slice, in court units, unless [`MAX_SLICES`] is reached.
 const SLICE_DISTANCE: f32 = 2.0;
 const MAX_SLICES: f32 = 256.0;
 
@@ -252,7 +252,8 @@ impl Obstacles<'_, '_> {
     }
 
     /// The first solid obstacle that `flight` meets within `limit` seconds. Ties are broken by the normal,
-    /// because the order of the colliders can differ between machines.
+    /// because the order of the colliders can differ between machines. If `through_pieces` is true, only the
+    /// colliders of mods count.
     pub(crate) fn first_impact(
         &self,
         flight: Flight,

@@ -12,7 +12,8 @@ pub(crate) const MAX_NAME_BYTES: usize = 32;
 
 /// A court: the pieces between the walls, and its appearance. The default is the open court, with no pieces.
 ///
-/// Every piece has a twin on the other side, so every court is fair.
+/// Every piece has a twin on the other side, so every court is fair. A piece that its twin would cover
+/// exactly, such as a circle at the centre, appears only once.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Court {
     /// UTF-8, padded with zeros.

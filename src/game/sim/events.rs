@@ -25,6 +25,7 @@ pub enum Happened {
     /// The preceding `Hit` was a fumble: it came too late in a swing, or the meter had too little charge.
     Fumble(Side),
     /// No paddle has touched the ball for several seconds, so it counts as stuck and will be served again.
+    /// Never happens under modern or classic rules on the open court.
     Trapped,
     /// This side scored.
     Point(Side),
@@ -32,7 +33,7 @@ pub enum Happened {
     Win(Side),
     /// The ball bounced off a brick and broke it. The entity is the whole row of bricks.
     Break(Entity),
-    /// A booster sped the ball up.
+    /// A booster steered the ball, and sped it up unless it was already at top speed.
     Boost,
     /// The ball entered a portal.
     PortalIn,
@@ -63,7 +64,8 @@ pub struct GameEvent {
     pub velocity: Vec2,
     /// The number of paddle hits since the serve.
     pub rally: u32,
-    /// How hard the ball is curving upward just after the event, from -1 to 1.
+    /// How hard the ball is curving upward just after the event, from -1 to 1. For `Point`, `Win` and
+    /// `Trapped`, the value before the reset.
     pub spin: f32,
 }
 

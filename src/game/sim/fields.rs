@@ -44,7 +44,8 @@ impl Field {
         self.piece.size().x / 2.0
     }
 
-    /// The seconds until the ball's centre enters the field, or zero if it is already inside.
+    /// The seconds until the ball's centre enters the field, or zero if it is already inside. `None` if it
+    /// does not enter during `flight`.
     fn entry(&self, flight: Flight) -> Option<f32> {
         let back = Vec2::from_angle(-self.placement.angle);
         let from = back.rotate(flight.position - self.centre(flight));

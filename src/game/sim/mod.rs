@@ -1,7 +1,7 @@
 //! The ball, paddles, court pieces and score, and the plain values that hold their state.
 //!
-//! [`casts`] finds collisions, [`returns`] computes the velocity after each, and [`fields`] handles the
-//! pieces that are not solid.
+//! [`casts`] finds collisions, [`returns`] computes the velocity after a serve, a paddle hit or a bounce off
+//! an obstacle, and [`fields`] handles the pieces that are not solid.
 
 mod ball;
 pub(super) mod casts;

@@ -48,7 +48,7 @@ pub(super) fn plugin(app: &mut App) {
 /// Rapier scales its tolerances, its speed limit and its gravity by this.
 const UNITS_PER_METRE: f32 = 100.0;
 
-/// Thick enough that no dynamic body passes through in one tick.
+/// The walls are thick so that a fast dynamic body does not pass through in one tick.
 pub(crate) const WALL_THICKNESS: f32 = 400.0;
 
 fn timestep_mode(rules: &Rules) -> TimestepMode {

@@ -18,7 +18,8 @@ const PERIODS: RangeInclusive<u16> = 500..=60_000;
 /// No part of a piece may move faster than this, in court units per second, so the ball can always escape.
 const MAX_PIECE_SPEED: f32 = 500.0;
 
-/// A `Shape::Bricks` piece is a row of bricks, each of about this length, in court units.
+/// A `Shape::Bricks` piece is a row of bricks, each of about this length, in court units. Bricks are longer
+/// in a row that would need more than [`MAX_BRICKS`].
 const BRICK_LENGTH: f32 = 75.0;
 /// The most bricks in a row, so that one byte can record which are broken.
 const MAX_BRICKS: f32 = 8.0;

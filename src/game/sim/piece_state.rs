@@ -21,11 +21,12 @@ const MAX_RATTLE: f32 = 1.5;
 /// second. The first such bounce is not limited.
 const MAX_ADDED_SPEED: f32 = 600.0;
 
-/// After the ball has been trapped and served again this many times, it passes through the pieces for the
-/// rest of the point.
+/// A trapped ball is served again, and passes through the pieces until a paddle hits it. After this many
+/// traps, it passes through them for the rest of the point.
 const MAX_TRAPS: u8 = 2;
 
-/// Returns get a random angle once a rally has more hits than this.
+/// Returns get a random angle once a rally has more hits than this. Arcade rules use their own scatter
+/// instead.
 const HITS_BEFORE_SCATTER: u32 = 150;
 /// Returns also get a random angle once a player has hit their own rebound more than this many times in a
 /// row.
@@ -52,6 +53,7 @@ pub(crate) struct PieceState {
     /// The ball passes through the pieces that it touches, until it touches none.
     pub(crate) slipping: bool,
     /// The side that hit the ball last, and how many times in a row that side has hit its own rebound.
+    /// Breaking a brick clears this.
     pub(crate) hitter: Option<(Side, u8)>,
     /// How many times the ball has been trapped and served again in this point.
     pub(crate) traps: u8,

@@ -37,7 +37,7 @@ pub struct PiecePose {
     pub at: Vec2,
     /// The piece's length and thickness.
     pub size: Vec2,
-    /// The corner radius: 0 for a box, and half the thickness for a circle or a bar.
+    /// The corner radius: 0 for a rectangular piece, and half the shorter side for a round piece or a bar.
     pub rounding: f32,
     /// The rotation, in radians anticlockwise.
     pub angle: f32,

@@ -30,7 +30,8 @@ pub(crate) fn served_velocity(rules: &Rules, game: &mut Match, toward: Side) -> 
     velocity
 }
 
-/// Reflects the ball's velocity about the normal, in the moving surface's frame of reference.
+/// Reflects the ball's velocity about the normal, in the moving surface's frame of reference, and keeps the
+/// speed within limits.
 pub(crate) fn bounced_velocity(rules: &Rules, impact: &Impact, incoming: Vec2) -> Vec2 {
     let mirrored = (incoming - impact.surface_velocity).reflect(impact.normal) + impact.surface_velocity;
     // A surface that is moving away must not slow the ball to a crawl.
@@ -39,8 +40,8 @@ pub(crate) fn bounced_velocity(rules: &Rules, impact: &Impact, incoming: Vec2) -
         * mirrored.length().clamp(min_speed, incoming.length().max(rules.top_speed()))
 }
 
-/// Counts a paddle hit, and returns the ball's new velocity. The angle is limited, so the ball always crosses
-/// the court.
+/// Updates `game` for a hit by a paddle or the practice wall, and returns the ball's new velocity, which
+/// always heads for the other side. Only a paddle hit adds to the rally.
 pub(crate) fn returned_velocity(rules: &Rules, game: &mut Match, contact: Contact, incoming: Vec2) -> Vec2 {
     let (tuning, away) = (&rules.tuning, contact.side.opposite());
     let half_length = rules.paddle_size(contact.side).y / 2.0;

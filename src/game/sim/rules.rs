@@ -51,8 +51,10 @@ impl Style {
 
 /// Everything that decides how a match goes, apart from the paddle commands and the seed.
 ///
-/// A local match takes its rules from [`Settings`](crate::Settings) at the start. After that, a rule is
-/// overwritten only when its setting changes. A replay or an online host supplies its own rules.
+/// A local match takes its rules from [`Settings`](crate::Settings) at the start, except that the ladder,
+/// the daily run and the drills choose their own style, points and court. During a match, only the tick rate,
+/// speed and paddle sizes are overwritten, each when its setting changes. A replay or an online host supplies
+/// its own rules.
 #[derive(Resource, Debug, Clone, Copy, PartialEq)]
 pub struct Rules {
     pub(crate) style: Style,
@@ -65,7 +67,7 @@ pub struct Rules {
     pub(crate) tuning: Tuning,
     /// The tuning of the curve and the smash. `None` except under arcade rules.
     pub(crate) shots: Option<Shots>,
-    /// The smash meter. `None` makes smashes free, as in matches stored before the meter existed.
+    /// The smash meter. `None` makes smashes free, as in drills and in matches from before the meter existed.
     pub(crate) meter: Option<Meter>,
     /// The court that the match is played on: its pieces and its look.
     pub(crate) layout: Court,
@@ -162,12 +164,13 @@ impl Rules {
         }
     }
 
-    /// Whether these are modern or classic rules on the open (empty) court, whatever the court's appearance.
+    /// Whether these are modern or classic rules on the empty court named "open", whatever its appearance.
     pub(crate) fn is_plain(&self) -> bool {
         self.shots.is_none() && self.layout.without_look() == Court::OPEN
     }
 
-    /// Whether the anti-stall rules apply, which they do only on a court with pieces.
+    /// Whether the anti-stall rules of [`PieceState`](super::piece_state::PieceState) apply. They need a
+    /// court with pieces, and are off in matches stored before they existed.
     pub(crate) fn has_anti_stall(&self) -> bool {
         !self.anti_stall_disabled && self.layout.originals().next().is_some()
     }

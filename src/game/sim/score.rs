@@ -12,8 +12,8 @@ pub(super) fn plugin(app: &mut App) {
     app.add_systems(FixedUpdate, keep_score.in_set(TickSystems::Score));
 }
 
-/// A ball that no paddle has touched for this long is served again. Even the slowest shot crosses the court
-/// in less time.
+/// A ball that no paddle has touched for this many simulated seconds is served again, unless the rules are
+/// [plain](Rules::is_plain). Even the slowest shot crosses an empty court in less time.
 const TRAPPED_SECONDS: f32 = 6.0;
 
 pub(crate) fn keep_score(

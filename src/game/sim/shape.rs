@@ -32,7 +32,7 @@ pub enum PieceKind {
     /// acts.
     Booster,
     /// The ball comes out of the portal's twin, which is the adjacent entry in
-    /// [`Rules::pieces`](crate::Rules::pieces).
+    /// [`Rules::pieces`](crate::Rules::pieces). Each pair acts only once in a shot.
     Portal,
     /// The ball curves toward the well's centre.
     Well,

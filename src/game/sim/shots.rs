@@ -27,11 +27,12 @@ pub(crate) enum Stroke {
 /// A paddle moving slower than this fraction of its top speed puts no spin on the ball.
 pub(crate) const MIN_SPIN: f32 = 0.3;
 
-/// The fraction of its spin that the ball keeps when it bounces off a wall.
+/// The fraction of its spin that the ball keeps when it bounces off a wall. The spin also reverses.
 pub(crate) const WALL_SPIN_FACTOR: f32 = 0.5;
 
 impl Shots {
-    /// The stroke that results if the ball is hit while the swing has `left` seconds to go.
+    /// The stroke that results if the ball is hit while the swing has `left` seconds to go. Ignores the
+    /// meter, which can turn a smash into a fumble.
     pub(crate) fn stroke(&self, left: f32) -> Stroke {
         match left {
             ..=0.0 => Stroke::Plain,

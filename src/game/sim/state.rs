@@ -20,6 +20,7 @@ impl PaddleCommand {
     }
 
     /// Also starts a swing, as the smash button does under arcade rules. Send this for one tick only.
+    /// The speed is rounded towards zero, to a multiple of 4% of the top speed.
     #[must_use]
     pub fn with_smash(self) -> Self {
         // Magnitudes above 100 are otherwise unused, and can encode the speed in steps of 4%.
@@ -66,7 +67,8 @@ pub(crate) struct PlayState {
     pub(crate) swings: [f32; 2],
     /// The seconds since the serve or the last paddle hit.
     pub(crate) untouched: f32,
-    /// Whether the ball was trapped, and so passes through all pieces until the next paddle hit.
+    /// Whether the ball passes through all pieces, because it was trapped. The next paddle hit ends this,
+    /// unless the ball has been trapped too often in this point.
     pub(crate) released: bool,
     pub(crate) piece_state: PieceState,
     /// The number of empty cells in each side's smash meter.

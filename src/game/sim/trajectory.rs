@@ -22,8 +22,8 @@ pub(crate) fn climb(velocity: Vec2) -> f32 {
     ops::atan2(velocity.y, velocity.x.abs()).to_degrees()
 }
 
-/// The ball's velocity after flying for `seconds` with `spin` and the `pull` of any wells, or `None` if the
-/// ball flies straight.
+/// The ball's velocity after flying for `seconds` with `spin` and the `pull` of any wells (in degrees per
+/// court unit). A ball that is too steep also levels out. Returns `None` if the ball flies straight.
 pub(crate) fn curved_velocity(
     rules: &Rules,
     spin: f32,

@@ -100,7 +100,7 @@ impl TickHistory {
 
     /// Sends the events of new predicted ticks, except points and events that were shown before a rollback.
     fn send_predicted_events(&mut self, predicted_events: &mut MessageWriter<PredictedEvent>) {
-        // A rollback moves an event by a quarter of a second at most.
+        // A rerun event counts as the same event if it is within a quarter of a second of the original.
         let max_shift = u64::from(self.confirmed.rules.tick_rate.get()) / 4;
         self.rolled_back.retain(|old| old.tick + max_shift >= self.confirmed.game.tick);
         for record in self.predicted.iter_mut().filter(|record| !record.shown) {

@@ -38,7 +38,7 @@ pub(crate) fn rewind(world: &mut World, earlier: &Snapshot) {
     earlier.write(world);
 }
 
-/// Reruns a tick that [`rewind`] undid, with corrected commands.
+/// Reruns a tick that [`rewind`] undid, with corrected commands. Does nothing if the match is over.
 pub(crate) fn rerun(world: &mut World, commands: [PaddleCommand; 2]) {
     if run_again(world, commands) {
         let after = Snapshot::take(world);
@@ -54,7 +54,7 @@ fn smooth_correction(world: &mut World) {
     let now = Snapshot::take(world);
     let actual = now.positions();
     if world.resource::<TickHistory>().predicted_goal().is_some() || portals_passed(&now) != passed {
-        // The ball is back at the centre, out of sight, or beyond a portal, and must not glide there.
+        // The ball must not glide to the centre after a goal, or from one portal to the other.
         previous[0] = actual[0];
     }
     Interpolated::begin_extra_tick(world);

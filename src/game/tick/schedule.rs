@@ -28,8 +28,9 @@ const MAX_FRAME_TIME: Duration = Duration::from_millis(100);
 /// The steps of one tick: `Commands`, `Rules`, `Paddles`, `Obstacles`, `Rapier`, `Ball`, `Score`, `React`
 /// and `Announce`.
 ///
-/// A system in one of these sets runs only when a tick does. A system that is only ordered against them runs
-/// in every iteration of Bevy's fixed loop, unless it also has the [`tick_runs`] condition.
+/// A system in one of these sets runs only when a tick does, except that `Announce` always runs, and
+/// `Commands` also runs while an online match waits for a peer. A system that is only ordered against them
+/// runs in every iteration of Bevy's fixed loop, unless it also has the [`tick_runs`] condition.
 #[derive(SystemSet, Reflect, Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TickSystems {
@@ -94,7 +95,7 @@ pub struct Tick {
     /// The elapsed `Time<Fixed>` at which the match's clock was zero, as of the latest new tick. A rerun
     /// computes its `Time` from this.
     origin: Duration,
-    /// No new tick runs once the match's tick count reaches this.
+    /// No new tick runs once the match's tick count reaches this. [`Tick::drive`] ignores this limit.
     pub(crate) last: Option<u64>,
 }
 
@@ -117,7 +118,7 @@ impl Tick {
 }
 
 /// A run condition for the fixed schedules: true when a tick runs, whether new or rerun. It is false while
-/// the match is paused, over, or waiting for a peer.
+/// the match is paused or over and, from `FixedUpdate` on, while it waits for a peer.
 pub fn tick_runs(tick: Res<Tick>) -> bool {
     tick.runs()
 }
@@ -155,7 +156,7 @@ fn begin_tick(
 /// Runs one tick now, with these commands for the left and right paddle, as seeking and rollback do.
 ///
 /// The tick counts as a rerun: only `FixedUpdate` runs, with the `Time` of that tick. Players are not asked
-/// for commands, no event is sent and nothing is recorded.
+/// for commands, no event is sent and nothing is recorded. No tick runs if the match is over.
 pub fn run_tick(world: &mut World, commands: [PaddleCommand; 2]) {
     world.resource_mut::<PaddleCommands>().0 = commands;
     run_again(world, commands);

@@ -37,11 +37,11 @@ pub enum Player {
     Tuck,
     /// The fourth rival, who waits near the top of the court.
     Juno,
-    /// The fifth rival, who smashes whenever the meter allows.
+    /// The fifth rival, who smashes often, and reacts slowly to the return of a smash.
     Brick,
     /// The sixth rival, who curves every shot downward.
     Vex,
-    /// The seventh rival, who misjudges a ball off a wall.
+    /// The seventh rival, who follows the opponent's paddle after each hit.
     Echo,
     /// The last rival, who tires in a long rally.
     Zenith,

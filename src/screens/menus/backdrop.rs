@@ -42,8 +42,9 @@ pub(crate) fn quit_to(screen: Screen) -> impl FnOnce(&mut World) {
     }
 }
 
-/// Restarts the backdrop when it has ended or differs from the [`Preview`]. This is an exclusive system so
-/// that it sees the current [`MatchMode`]: a menu or a peer may have started a real match in this frame.
+/// Restarts the backdrop when it has ended, or when its style, court, paddle size or right-hand player
+/// differs from the [`Preview`]. This is an exclusive system so that it sees the current [`MatchMode`]: a
+/// menu or a peer may have started a real match in this frame.
 fn restart_stale_backdrop(world: &mut World) {
     let preview = world.resource_mut::<Preview>().0.take();
     let (rules, players) = (world.resource::<Rules>(), world.resource::<Players>());

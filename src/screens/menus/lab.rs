@@ -16,9 +16,9 @@ pub(super) fn plugin(app: &mut App) {
 
 /// The tick rates on offer, in Hz.
 const TICK_RATES: &[u16] = &[10, 30, 50, 60, 64, 120, 240, 1000];
-/// How long the Measure button samples each of the two timing modes.
+/// How long the Measure button samples each of the two timing modes, not counting their warm-up.
 const MEASUREMENT_DURATION: Duration = Duration::from_secs(3);
-/// The speeds on offer for the lab's moving board.
+/// The speeds on offer for the lab's moving board, in world units per second.
 const SPEEDS: &[u16] = &[60, 180, 360, 720];
 
 pub(crate) fn open_lab(world: &mut World, lab: Lab) {

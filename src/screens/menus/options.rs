@@ -88,8 +88,9 @@ pub(super) fn list_fields(
     list_fields_of(menu, settings, courts, fields);
 }
 
-/// Adds a menu row for each of `fields`. `settings` is borrowed mutably only when the player changes a value,
-/// so change detection does not fire in every frame.
+/// Adds a menu row for each of `fields`, except those with no label and the points setting that the chosen
+/// rules do not use. `settings` is borrowed mutably only when the player changes a value, so change detection
+/// does not fire in every frame.
 pub(crate) fn list_fields_of(
     menu: &mut Menu,
     settings: &mut impl DerefMut<Target = Settings>,
@@ -219,7 +220,8 @@ fn binding_label(field: &Field, settings: &Settings, labels: &Labels) -> String 
 }
 
 /// Binds the key or button `name` to the action `field`, and returns a notice of the outcome. If another
-/// action already uses `name`, the two swap bindings, so no action is left unbound.
+/// action already uses `name`, the two swap bindings, so no action is left unbound. Nothing changes if
+/// `name` is reserved, or if the swap would cause another conflict.
 fn bind(settings: &mut Settings, labels: &Labels, field: &Field, name: &str) -> Notice {
     let notice = |message: String| Notice::about("binding", message);
     let (old, mut changed) = (field.value_text(settings), settings.clone());

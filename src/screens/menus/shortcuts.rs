@@ -13,7 +13,8 @@ pub(super) fn plugin(app: &mut App) {
     app.add_systems(PreUpdate, handle_shortcuts.after(DeviceSystems));
 }
 
-/// Used to check whether the open menu needs a pressed key, in which case the key's shortcut is ignored.
+/// Used to check whether the open menu needs a pressed key, in which case shortcuts are ignored. Alt+Enter
+/// works regardless.
 #[derive(SystemParam)]
 struct MenuKeys<'w> {
     menu: Res<'w, Menu>,

@@ -29,8 +29,8 @@ fn alert_player(world: &mut World) {
     ask_for_attention(world);
 }
 
-/// Shows a notice when a member joins or leaves. On a join, it also alerts the player and leaves the waiting
-/// page.
+/// Shows a notice when a member joins or leaves. If one of the room's pages is open, a join also alerts the
+/// player and closes the waiting page.
 fn announce_members(
     online: Option<Res<RoomClient>>,
     screen: Res<State<Screen>>,
@@ -62,8 +62,8 @@ fn announce_members(
     known.clone_from(&room.members);
 }
 
-/// Marks a player who has been away for [`ABSENT_SECONDS`] as not ready, so that no match starts without
-/// them.
+/// Marks a human player who has been away for [`ABSENT_SECONDS`] as not ready, so that no match starts
+/// without them.
 fn detect_absence(
     online: Option<ResMut<RoomClient>>,
     windows: Query<&Window>,

@@ -106,13 +106,15 @@ impl Form {
 
     /// Fills in the form from pasted text: an invitation among other words, or an address, a code, or both.
     /// An incomplete or mistyped invitation is kept for editing, and the error says what is wrong with it.
+    /// If the `focused` field is the name or the relay, the text goes only into that field.
     pub(crate) fn paste(&mut self, focused: Field, text: &str) -> Result<(), &'static str> {
         let words = text.split_whitespace().take(MAX_PASTED_WORDS).filter(|&word| word != "--code");
         let words = Vec::from_iter(words.map(|word| word.trim_matches(|c| "\"'`“”*()<>,.!?".contains(c))));
         let found = Invitation::extract(text);
         let invitation = found.as_deref().map(str::parse::<Invitation>);
         // A chat message with a broken invitation can end in a word that parses as a code, such as "thanks".
-        // In that case, accept the last two words only if the first of them looks like an address.
+        // In that case, accept the last two words only if the first of them looks like an address, or the
+        // text has `--code`.
         let is_address = |word: &str| found.is_none() || word.contains(['.', ':']) || text.contains("--code");
         match words[..] {
             _ if focused.is_setting() => self.set(focused, &words.join(" ")),

@@ -38,8 +38,8 @@ pub(crate) fn wait_for_others(world: &mut World, online: RoomClient, relay: Rela
     show(Screen::Waiting)(world);
 }
 
-/// The address that rooms hosted from the menu listen on, instead of every interface. Tests insert it, which
-/// also turns off the search for LAN games.
+/// The address that LAN rooms hosted from the menu listen on, instead of every interface. Tests insert it,
+/// which also turns off the search for LAN games.
 #[derive(Resource)]
 pub(crate) struct ListenAt(pub(crate) SocketAddr);
 

@@ -35,7 +35,8 @@ const RESUME_SECONDS: f32 = 1.5;
 /// The court stays on screen this long after the last point, so late presses do not skip what follows.
 const END_DELAY_SECONDS: f32 = 0.9;
 
-/// The controls are shown until the ball has been hit this many times, or a point is scored.
+/// The controls are shown until the ball has been hit this many times, or a point is scored. Some modes
+/// always show the controls.
 const CONTROLS_HINT_HITS: u32 = 2;
 
 /// The reasons to pause the match that arose in this frame.
@@ -150,8 +151,8 @@ fn collect_pause_requests(
     }
 }
 
-/// Leaves the match screen when the player pauses or the match, drill or wall practice ends. After a match,
-/// the winning point is first replayed in slow motion.
+/// Leaves the match screen on a pause or an interruption, or when the match, drill or wall practice ends.
+/// After a match, the winning point is first replayed in slow motion.
 fn match_screen(
     current: CurrentMatch,
     requests: Res<PauseRequests>,

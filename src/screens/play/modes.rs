@@ -54,7 +54,8 @@ pub(super) fn screens_of(mode: MatchMode) -> ModeScreens {
     }
 }
 
-/// A command that starts a new match of the same kind, for Restart and Rematch.
+/// A command that starts a new match of the same kind, for Restart and Rematch in offline play. A daily run
+/// starts again from its first match.
 pub(crate) fn restart(mode: MatchMode, players: Players) -> impl FnOnce(&mut World) {
     move |world| match mode {
         MatchMode::Ladder(rung) => start_ladder_match(rung)(world),

@@ -51,7 +51,7 @@ fn decide_pause(
 }
 
 /// Lets the frame loop idle (slow down while the window is unfocused or hidden) in menus and paused replays.
-/// Online, the loop must neither idle nor block.
+/// In an online room, even in its menus, the loop must neither idle nor block.
 fn idle_unless_playing(
     screen: Res<State<Screen>>,
     paused: Res<Paused>,

@@ -49,7 +49,8 @@ impl SavedProgress<'_> {
     }
 }
 
-/// Resets the [`MatchSummary`] when a match starts. A rematch between the same players keeps the win counts.
+/// Resets the [`MatchSummary`] when a match starts. A rematch between the same players keeps the win counts,
+/// except in the daily challenge.
 fn reset_summary(
     start: On<MatchBegan>,
     last: Option<Res<MatchSummary>>,

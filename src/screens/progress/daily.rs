@@ -35,7 +35,8 @@ fn add_copy_result_row(menu: &mut Menu, run: Run, progress: &SavedProgress, comm
     }
 }
 
-/// Adds the score of `run` to the result screen, with a button for the next match or for a new run.
+/// Adds the score of `run` to the result screen, with a button for the next match after a win, or buttons to
+/// run again and copy the result after a loss.
 pub(crate) fn add_result_rows(
     menu: &mut Menu,
     (run, has_won): (Run, bool),

@@ -22,7 +22,8 @@ pub(super) fn plugin(app: &mut App) {
 const SECONDS_PER_RIVAL: f32 = 2.2;
 
 /// How far the ending has played. The integer part is the index of the rival who is speaking, and the
-/// fractional part is how much of that rival's time has passed.
+/// fractional part is how much of that rival's time has passed. It stops at the number of rivals, once all
+/// have spoken.
 #[derive(Resource)]
 struct EndingProgress(f32);
 

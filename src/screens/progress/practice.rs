@@ -52,7 +52,8 @@ fn practice_menu(
     }
 }
 
-/// Scores each ball of a drill, updates the drill's display, and records the final score.
+/// Scores each ball of a drill, updates the drill's display, and records the final score unless the drill is
+/// a demonstration.
 #[expect(clippy::too_many_arguments, reason = "scoring a ball updates the display, sound and records")]
 fn score_drill(
     mut events: MessageReader<GameEvent>,

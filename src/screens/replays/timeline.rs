@@ -21,7 +21,7 @@ const HEIGHT: f32 = 34.0;
 /// The height of the progress bar below the points, in UI pixels.
 const TRACK_HEIGHT: f32 = 5.0;
 
-/// Later points get no bar, because more bars than this would merge.
+/// Only this many points get a bar, from the start of the match, because more bars would merge.
 const MAX_BARS: usize = 400;
 
 #[derive(Component)]

@@ -119,7 +119,7 @@ impl CourtActions<'_> {
         });
     }
 
-    /// Adds someone else's court to the player's folder, unless the player already has an identical court.
+    /// Adds someone else's court to the player's folder, unless they already have it under any name.
     fn keep(&mut self, court: Court) {
         let keep = move |catalogue: &mut Catalogue| match catalogue.same_as(&court) {
             Some(own) => Ok((own, "You have this court already, as")),

@@ -26,7 +26,7 @@ pub(super) struct DragState {
     hold: Option<Hold>,
     /// True when grid snapping is turned off.
     pub(super) off_grid: bool,
-    /// The pointer's position in the previous frame, in court units.
+    /// The pointer's last known position, in court units.
     pointer: Option<Vec2>,
 }
 
@@ -124,8 +124,8 @@ impl DragState {
         })
     }
 
-    /// Moves the selected piece to `at`, snapped to the grid. Its centre stays on the court, so that it can
-    /// always be clicked again.
+    /// Moves the selected piece to `at`, snapped to the grid if that is on. Its centre stays on the court, so
+    /// that it can always be clicked again.
     fn place(&self, draft: &mut Draft, at: Vec2) {
         let spacing = if self.off_grid { 1.0 } else { GRID_SPACING };
         draft.place(((at / spacing).round() * spacing).clamp(-COURT / 2.0, COURT / 2.0).as_i16vec2().into());
