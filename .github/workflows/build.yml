@@ -26,7 +26,8 @@ jobs:
         include:
           - name: checks
             os: ubuntu-24.04
-          # A program needs a glibc at least as new as the one it was built with. These containers have 2.35.
+          # A program needs a glibc at least as new as the one it was built with, so build in
+          # containers that have the older glibc 2.35.
           - name: linux-x86-64
             os: ubuntu-24.04
             container: ubuntu:22.04
@@ -55,11 +56,11 @@ jobs:
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile default
       - uses: Swatinem/rust-cache@v2
         with:
-          # A container must not reuse what was built against its runner's glibc.
+          # A container must not reuse artifacts built against its runner's newer glibc.
           key: ${{ matrix.name }}
       - if: matrix.name == 'checks'
         run: .ci/run
-      # These tests verify every stored replay, so each system must play them to the same bits.
+      # These tests verify every stored replay, so each platform must give bit-identical results.
       - if: matrix.name != 'checks'
         run: |
           scripts/install-deps

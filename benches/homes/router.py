@@ -2,7 +2,7 @@
 
     router.py nat-pmp|upnp LAN_ADDRESS WAN_ADDRESS
 
-It prints "ready", and then "mapped PORT" and "released PORT".
+The service prints "ready", and then "mapped PORT" and "released PORT".
 """
 
 import re
@@ -40,7 +40,7 @@ def release(outer_port: int) -> None:
 
 
 def serve_nat_pmp(lan: str, wan: str) -> None:
-    """RFC 6886. Each outer port differs from its inner one, so that nobody can guess it."""
+    """Serves NAT-PMP (RFC 6886). External and internal ports differ, so a client must read the reply."""
     server = socket.socket(type=socket.SOCK_DGRAM)
     server.bind((lan, NAT_PMP_PORT))
     print("ready", flush=True)

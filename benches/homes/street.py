@@ -1,4 +1,4 @@
-"""What the trials do inside `homes`: run a relay and programs, and spoil the line."""
+"""Tools for the trials inside `homes`: runs a relay and programs, and disrupts the network."""
 
 import fcntl
 import heapq
@@ -29,7 +29,7 @@ manual_key_path = "relay.key"
 
 
 class Miss(Exception):
-    """The game did something wrong."""
+    """A trial failed, because the game did not behave as required."""
 
 
 def require(holds: object, words: str) -> None:
@@ -42,12 +42,13 @@ def sh(line: str) -> str:
 
 
 def counted(router: str, counter: str) -> int:
+    """Returns the number of packets in one of a router's nftables counters."""
     listed = json.loads(sh(f"ip netns exec {router} nft -j list counter ip router {counter}"))
     return int(listed["nftables"][-1]["counter"]["packets"])
 
 
 class Program:
-    """A process on one of the machines, or on "the internet". It ends with `homes` at the latest."""
+    """A process on a machine, or on "the internet" if `machine` is None. It cannot outlive `homes`."""
 
     def __init__(self, machine: str | None, arguments: list[str], folder: Path) -> None:
         inside = ["ip", "netns", "exec", machine] if machine else []
@@ -73,7 +74,7 @@ class Program:
         return "\n".join(line for _, line in self.lines)
 
     def find(self, pattern: str, within: float) -> tuple[float, re.Match[str]] | None:
-        """The first line that matches, and the seconds from the start to it."""
+        """Waits up to `within` seconds for a line of output. Returns its time since launch, and the match."""
         end = time.monotonic() + within
         while True:
             is_last = time.monotonic() > end or not self.reader.is_alive()
@@ -93,12 +94,12 @@ class Program:
         return self.expect(r'^\{"seed".*')[1][0]
 
     def stalls(self) -> tuple[int, int]:
-        """The ticks that waited, and all of them."""
+        """Returns the number of stalled ticks, and the total number of ticks."""
         found = self.expect(r"(\d+) of (\d+) ticks stalled")[1]
         return int(found[1]), int(found[2])
 
     def cpu_seconds(self) -> tuple[float, float]:
-        """Of the thread that runs the frames, and of all threads."""
+        """Returns the CPU time of the main thread, and of all threads together."""
         tasks = Path(f"/proc/{self.process.pid}/task").iterdir()
         spent = {task.name: int((task / "schedstat").read_text().split()[0]) / 1e9 for task in tasks}
         return spent[str(self.process.pid)], sum(spent.values())
@@ -109,7 +110,7 @@ class Program:
 
 
 class Street:
-    """The two homes, and a relay between them with a certificate of its own."""
+    """Runs programs in the two home networks, and a relay between them with a temporary certificate."""
 
     def __init__(self, programs: dict[str, str]) -> None:
         self.programs = programs
@@ -139,11 +140,12 @@ class Street:
         return router
 
     def host(self, flags: str, machine: str = "a") -> tuple[Program, str]:
-        """A host, and the line that it gives for joining."""
+        """Hosts an internet room. Returns the host, and the command that joins its room."""
         host = self.run(machine, f"pong host --internet --relay {RELAY} --headless {flags}")
         return host, host.expect("^pong join .*")[1][0] + " --headless"
 
     def host_at(self, machine: str | None, flags: str) -> Program:
+        """Hosts a room that guests join by address, with a fixed code."""
         host = self.run(machine, f"pong host --code ACDEFH --headless {flags}")
         host.expect("hosting")
         return host
@@ -156,25 +158,27 @@ def move_machine(machine: str, old: str, new: str) -> None:
 
 
 def move_router(router: str, old: str, new: str) -> None:
-    """Its flows go with the old address."""
+    """Changes a router's public address, which also drops its NAT mappings."""
     sh(f"ip -n {router} address del {old}/24 dev wan; ip -n {router} address add {new}/24 dev wan")
 
 
 def move_ports(router: str) -> None:
-    """Its flows are dropped, and new ones get other ports."""
+    """Drops a router's NAT mappings, and makes new mappings use different ports."""
     nft = f"ip netns exec {router} nft"
     sh(f"{nft} insert rule ip router leaving oifname wan meta l4proto '{{tcp, udp}}' masquerade to :61000-61999")
-    # Taking the link down is what makes Linux forget its flows.
+    # Taking the link down makes Linux drop the existing NAT mappings.
     sh(f"ip -n {router} link set wan down; ip -n {router} link set wan up")
 
 
 def cut_line(seconds: float) -> None:
+    """Disconnects the second home from "the internet" for a while."""
     sh("ip link set to-rb nomaster")
     time.sleep(seconds)
     sh("ip link set to-rb master internet")
 
 
 def tap(name: str, bridge: str) -> int:
+    """Creates a TAP device on a bridge, and returns its file descriptor."""
     set_interface, tap_with_no_header = 0x400454CA, 0x1002
     device = os.open("/dev/net/tun", os.O_RDWR)
     fcntl.ioctl(device, set_interface, struct.pack("16sH", name.encode(), tap_with_no_header))
@@ -183,8 +187,11 @@ def tap(name: str, bridge: str) -> int:
 
 
 def spoil_line(round_trip: float, jitter: float, loss: float) -> None:
-    """Delays, reorders and loses the second home's packets, each way. Not every kernel has netem."""
-    # TCP slows down after a loss as most systems' does, whatever this machine's default is.
+    """Delays, reorders and drops the second home's packets in both directions. Times are in seconds.
+
+    A thread forwards the packets between two TAP devices, because not every kernel has netem.
+    """
+    # Use CUBIC whatever this machine's default is, so that TCP slows after a loss as on most systems.
     sh("ip route change 10.9.0.0/24 dev internet congctl cubic")
     sh("ip -n b route change default via 192.168.2.1 congctl cubic")
     sh("ip link add spur type bridge; ip link set spur up; ip link set to-rb master spur")

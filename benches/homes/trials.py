@@ -1,4 +1,4 @@
-"""Trials of online play with real processes, each in fresh `homes`. `scripts/homes` runs them."""
+"""Trials of online play with real processes, each in new network namespaces. `scripts/homes` runs them."""
 
 import argparse
 import os
@@ -30,15 +30,18 @@ from street import (
 
 TICKS_A_SECOND = 120
 
-# It lasts about 20 seconds against `--as easy`, and 55 against a guest who names no level.
+# The host's flags for a match that lasts about 20 seconds against `--as easy`, and 55 against a guest
+# with no `--as`.
 MATCH = "--seed 2 --points 2 --as expert"
 
 
 def agree(*ends: Program) -> None:
+    """Waits for the match to finish, and checks that all peers printed the same result."""
     require(len({end.result() for end in ends}) == 1, "the ends printed different results")
 
 
 def meeting(street: Street, tries: int, ends_direct: bool) -> str:
+    """Times joining by invitation. `ends_direct` is whether a direct connection is expected."""
     waits, direct = [], 0
     for _ in range(tries):
         host, line = street.host("--watch")
@@ -55,7 +58,7 @@ def meeting(street: Street, tries: int, ends_direct: bool) -> str:
 
 
 def port_mapping(street: Street, protocol: str, host_machine: str, guest_machine: str) -> str:
-    """The strict router, behind which `strict-meeting` stays relayed, offers to map a port."""
+    """Checks that port mapping gives a direct connection through a strict router, and releases the port."""
     router = street.map_ports(protocol)
     by_address = street.host_at("b", "--watch")
     require(router.find("mapped", 2) is None, "a room by address mapped a port")
@@ -71,6 +74,7 @@ def port_mapping(street: Street, protocol: str, host_machine: str, guest_machine
 
 
 def round_trip(street: Street) -> str:
+    """Compares the round-trip time of the game's connection with that of bare UDP."""
     sh("ip netns exec ra nft add rule ip router forwarded udp dport 9000 dnat to 192.168.1.2")
     invitation = street.run("a", f"echo host {RELAY} 0.0.0.0:9000").expect(".+")[1][0]
     guest = street.run("b", f"echo join {RELAY} 10.9.0.11:9000 {invitation}")
@@ -87,6 +91,7 @@ def stalled(*players: Program) -> str:
 
 
 def bad_line(street: Street, loss: float = 0.1, max_stalled: float = 1.0) -> str:
+    """Plays a match with delay, jitter and loss. `loss` and `max_stalled` are fractions of 1."""
     spoil_line(0.150, 0.030, loss)
     # Two strong players who see each other late can keep a rally going for minutes.
     host, line = street.host("--seed 2 --points 5 --as expert")
@@ -108,7 +113,8 @@ def by_second_address(street: Street) -> tuple[Program, Program]:
 
 
 def on_the_lan(street: Street) -> tuple[Program, Program]:
-    # Each has an address that the other could only look for beyond the router.
+    # Give each machine a second address outside the LAN. A packet sent to that address would go to the
+    # router, which counts it.
     sh("ip -n a address add 172.17.0.1/16 dev eth0; ip -n a2 address add 172.18.0.1/16 dev eth0")
     (street.folder / "ann.toml").write_text('version = 1\n[online]\nname = "Ann"')
     host = street.host_at("a", f"{MATCH} --config ann.toml")
@@ -117,6 +123,7 @@ def on_the_lan(street: Street) -> tuple[Program, Program]:
 
 
 def survives(street: Street, meet: Callable[[Street], tuple[Program, Program]], upset: Callable[[], None]) -> str:
+    """Starts a match with `meet`, disrupts the network with `upset`, and checks that the match finishes."""
     host, guest = meet(street)
     time.sleep(4)
     require(host.process.poll() is None, f"the match was over too soon:\n{host.said()}\n{guest.said()}")
@@ -140,7 +147,7 @@ def two_guests(street: Street) -> str:
 
 
 def flood(street: Street) -> str:
-    """A stranger sends QUIC's opening packets, noise and wrong codes at a host throughout a match."""
+    """Sends QUIC Initial packets, random bytes and wrong codes to a host throughout a match."""
     host = street.host_at("a", MATCH)
     sh("ip netns exec ra nft add rule ip router forwarded udp dport 7664 dnat to 192.168.1.2")
     guest = street.run("a2", "pong join 192.168.1.2 --code acdefh --as easy --headless")
@@ -158,7 +165,7 @@ def flood(street: Street) -> str:
 
 
 def spectators(street: Street) -> str:
-    """The host's CPU time over the same ten seconds of one match, with nobody watching and with six, in turns."""
+    """Compares the host's CPU time over the same ten seconds of a match, with six spectators and with none."""
 
     def spent(count: int) -> tuple[float, float]:
         host, line = street.host(MATCH)
@@ -180,6 +187,7 @@ def spectators(street: Street) -> str:
 
 
 def no_relay(street: Street) -> str:
+    """Times how long the game takes to report a relay that does not answer."""
     sh("ip netns exec ra nft add rule ip router forward ip daddr 10.9.0.9 drop")
     host = street.run("a", "pong host --internet --relay https://10.9.0.9 --headless")
     seconds = host.expect("does not answer.*by address")[0]
@@ -190,6 +198,7 @@ def no_relay(street: Street) -> str:
 @dataclass
 class Trial:
     run: Callable[[Street], str]
+    # Whether the second home's router gives each flow a random port.
     strict: bool = False
 
 
@@ -233,6 +242,7 @@ def trials(tries: int) -> dict[str, Trial]:
     }
 
 
+# The trials that `--short` runs.
 SHORT_FORM = [
     "meeting",
     "nat-pmp-host",
