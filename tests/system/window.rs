@@ -164,7 +164,11 @@ fn quick_match_defaults_to_arcade_and_remembers_a_choice_but_the_play_subcommand
         });
         desktop.run_tool("xdotool keydown w");
         let folder = desktop.home.path("pong/replays/recent");
-        let replay = eventually("a replay", || Some(folder.read_dir().ok()?.next()?.ok()?.path()));
+        let replay = eventually("a replay", || {
+            // The folder also holds a lock file while the game is writing.
+            let mut paths = folder.read_dir().ok()?.flatten().map(|entry| entry.path());
+            paths.find(|path| path.extension() == Some("pongreplay".as_ref()))
+        });
         desktop.run_tool("xdotool keyup w");
         desktop.run_tool("wmctrl -c Pong");
         game.finish();

@@ -201,7 +201,7 @@ fn remove_guest(
     }
     menu.open(Layout::Column, "remove");
     menu.line("The invitation changes too, so that they cannot come straight back.");
-    for Member { peer_id: peer_id, name, .. } in &*listed {
+    for Member { peer_id, name, .. } in &*listed {
         let is_here = online.room().is_some_and(|room| room.member(*peer_id).is_some());
         if menu.button_if(is_here, &name.to_string(), "Send them out of the room.") {
             online.remove(*peer_id);
