@@ -1,7 +1,7 @@
 //! Turns keyboards, gamepads and the mouse into paddle commands and shortcuts.
 //!
-//! Devices are read once a frame, and a frame can run any number of ticks, including none. So each press is
-//! buffered until a tick consumes it, and acts exactly once however short it was.
+//! Paddles read Bevy's button state inside a tick, where the loop's plugin reports each press exactly once,
+//! however short it was.
 
 use bevy::ecs::system::SystemParam;
 use bevy::input::InputPlugin;
@@ -11,9 +11,7 @@ use strum::VariantArray;
 
 use super::pointer::Pointer;
 use super::{Binding, Bindings, Key, Labels, Shortcut};
-use crate::game::{
-    GameState, PaddleCommand, PaddleCommands, Paused, Players, Rules, Side, Tick, TickSystems,
-};
+use crate::game::{GameState, PaddleCommand, PaddleCommands, Players, Rules, Side, Tick, TickSystems};
 use crate::ui::{Modifiers, Stick, StickPlugin, StickSystems, window_has_focus};
 
 /// Lets people steer the paddles of [`Player::Human`](crate::Player::Human). Add it after
@@ -35,17 +33,14 @@ impl Plugin for ControlsPlugin {
             .init_resource::<Devices>()
             .init_resource::<Pads>()
             .init_resource::<Pointer>()
-            .init_resource::<SideInputs>()
+            .init_resource::<PendingSmashes>()
             .configure_sets(PreUpdate, DeviceSystems.after(StickSystems))
-            .add_systems(
-                PreUpdate,
-                (assign_pads, read_side_inputs, read_shortcuts).chain().in_set(DeviceSystems),
-            )
+            .add_systems(PreUpdate, (assign_pads, read_shortcuts).chain().in_set(DeviceSystems))
             .add_systems(
                 FixedPreUpdate,
                 steer_humans.in_set(TickSystems::Commands).ambiguous_with(TickSystems::Commands),
             )
-            .add_systems(FixedPostUpdate, consume_presses.ambiguous_with_all());
+            .add_systems(FixedPostUpdate, clear_used_smashes.ambiguous_with_all());
     }
 }
 
@@ -74,20 +69,9 @@ impl Default for Devices {
 #[derive(Resource, Default, PartialEq)]
 pub(crate) struct Pads(pub(crate) [Option<Entity>; 2]);
 
-/// Each side's input, indexed by [`Side`].
+/// For each [`Side`], whether there is a smash press that no tick has included yet.
 #[derive(Resource, Default)]
-struct SideInputs([SideInput; 2]);
-
-/// The input from one side's keys and gamepad. Directions run from -1 (down) to 1 (up).
-#[derive(Default)]
-struct SideInput {
-    /// The direction of the keys, buttons and stick that are held now.
-    held: f32,
-    /// The direction of a press that no tick has consumed yet, or 0.
-    tap: f32,
-    /// Whether there is a smash press that no tick has consumed yet.
-    smash: bool,
-}
+struct PendingSmashes([bool; 2]);
 
 /// Assigns a gamepad to each side, in order of connection. Other devices, such as pedals, can also report
 /// themselves as gamepads. So a device with a stuck axis gets no side, and a device that has never been used
@@ -108,12 +92,15 @@ fn assign_pads(mut pads: ResMut<Pads>, connected: Query<(Entity, &Stick), With<G
     pads.set_if_neq(Pads(assigned));
 }
 
-/// The keyboard and gamepad state, with the bindings needed to interpret it.
+/// The state of the devices, with the bindings needed to interpret it.
 #[derive(SystemParam)]
 struct Controls<'w, 's> {
     bindings: Res<'w, Bindings>,
     labels: Res<'w, Labels>,
+    devices: Res<'w, Devices>,
+    pads: Res<'w, Pads>,
     keys: Res<'w, ButtonInput<KeyCode>>,
+    mouse: Res<'w, ButtonInput<MouseButton>>,
     gamepads: Query<'w, 's, &'static Gamepad>,
     sticks: Query<'w, 's, &'static Stick>,
     windows: Query<'w, 's, &'static Window>,
@@ -123,48 +110,38 @@ impl Controls<'_, '_> {
     fn keys_of(&self, binding: Binding) -> [KeyCode; 2] {
         self.labels.keys(binding, &self.bindings)
     }
-}
 
-fn read_side_inputs(
-    controls: Controls,
-    pads: Res<Pads>,
-    paused: Res<Paused>,
-    devices: Res<Devices>,
-    mouse: Res<ButtonInput<MouseButton>>,
-    mut inputs: ResMut<SideInputs>,
-) {
-    let Controls { bindings, keys, gamepads, sticks, windows, .. } = &controls;
-    // Buffer no key presses while Alt is down, because Alt+Enter toggles fullscreen. Check `just_released`
-    // too, because a quick Alt+Enter can begin and end within one frame.
-    let is_alt_down = [KeyCode::AltLeft, KeyCode::AltRight]
-        .into_iter()
-        .any(|alt| !bindings.is_bound(Key(alt)) && (keys.pressed(alt) || keys.just_released(alt)));
-    for (side, input) in Side::ALL.into_iter().zip(&mut inputs.0) {
-        let pad = pads.0[side].and_then(|pad| gamepads.get(pad).ok()).filter(|_| window_has_focus(windows));
-        let bound = [
-            (Binding::Up(side), bindings.pad_up),
-            (Binding::Down(side), bindings.pad_down),
-            (Binding::Smash(side), bindings.pad_smash),
-        ];
-        let bound = bound.map(|(binding, button)| (controls.keys_of(binding), button.0));
-        let tapped = bound.map(|(key, button)| {
-            !is_alt_down && keys.any_just_pressed(key) || pad.is_some_and(|pad| pad.just_pressed(button))
-        });
-        let held =
-            bound.map(|(key, button)| keys.any_pressed(key) || pad.is_some_and(|pad| pad.pressed(button)));
-        let axis = |[up, down, _]: [bool; 3]| f32::from(i8::from(up) - i8::from(down));
-        let stick = pads.0[side].and_then(|pad| sticks.get(pad).ok()).filter(|_| window_has_focus(windows));
+    /// The side's gamepad. A gamepad is ignored while another window has the focus.
+    fn pad_of(&self, side: Side) -> Option<Entity> {
+        self.pads.0[side].filter(|_| window_has_focus(&self.windows))
+    }
+
+    /// The direction of the side's keys, buttons and stick, from -1 (down) to 1 (up).
+    fn direction(&self, side: Side) -> f32 {
+        let pad = self.pad_of(side).and_then(|pad| self.gamepads.get(pad).ok());
+        let is_held = |binding, button| {
+            self.keys.any_pressed(self.keys_of(binding)) || pad.is_some_and(|pad| pad.pressed(button))
+        };
+        let up = is_held(Binding::Up(side), self.bindings.pad_up.0);
+        let down = is_held(Binding::Down(side), self.bindings.pad_down.0);
+        let stick = self.pad_of(side).and_then(|pad| self.sticks.get(pad).ok());
         let stick_y = stick.map_or(0.0, |stick| stick.position.y);
+        let tilt = ((stick_y.abs() - DEAD_ZONE).max(0.0) / (1.0 - DEAD_ZONE)).copysign(stick_y);
+        f32::from(up) - f32::from(down) + tilt
+    }
 
-        input.held =
-            axis(held) + ((stick_y.abs() - DEAD_ZONE).max(0.0) / (1.0 - DEAD_ZONE)).copysign(stick_y);
-        input.tap = if axis(tapped) == 0.0 { input.tap } else { axis(tapped) };
+    fn just_smashed(&self, side: Side) -> bool {
+        let Self { bindings, keys, .. } = self;
+        // Alt+Enter toggles fullscreen, and must not smash.
+        let is_alt_down = [KeyCode::AltLeft, KeyCode::AltRight]
+            .into_iter()
+            .any(|alt| !bindings.is_bound(Key(alt)) && (keys.pressed(alt) || keys.just_released(alt)));
+        let pad = self.pad_of(side).and_then(|pad| self.gamepads.get(pad).ok());
+        let by_key = !is_alt_down && keys.any_just_pressed(self.keys_of(Binding::Smash(side)));
+        let by_pad = pad.is_some_and(|pad| pad.just_pressed(bindings.pad_smash.0));
         // The mouse belongs to the right side. A person who plays alone gets the input of both sides.
-        input.smash |=
-            tapped[2] || devices.mouse && side == Side::Right && mouse.just_pressed(bindings.mouse_smash.0);
-        if paused.0 {
-            (input.tap, input.smash) = default();
-        }
+        let has_mouse = self.devices.mouse && side == Side::Right;
+        by_key || by_pad || has_mouse && self.mouse.just_pressed(bindings.mouse_smash.0)
     }
 }
 
@@ -198,47 +175,49 @@ fn read_shortcuts(
 #[expect(clippy::too_many_arguments, reason = "every parameter is an input to the command")]
 fn steer_humans(
     players: Res<Players>,
-    devices: Res<Devices>,
+    controls: Controls,
     state: GameState,
-    inputs: Res<SideInputs>,
     frame: Res<Time<Virtual>>,
     fixed: Res<Time<Fixed>>,
+    mut pending_smashes: ResMut<PendingSmashes>,
     mut pointer: ResMut<Pointer>,
     mut commands: ResMut<PaddleCommands>,
 ) {
-    let pushes = inputs.0.each_ref().map(|input| if input.held == 0.0 { input.tap } else { input.held });
+    let pushes = Side::ALL.map(|side| controls.direction(side));
+    for side in Side::ALL {
+        pending_smashes.0[side] |= controls.just_smashed(side);
+    }
     let alone = players.lone_human().is_some();
     for side in players.humans() {
         let mut push = if alone { pushes[0] + pushes[1] } else { pushes[side] };
         // With two players at one keyboard, the mouse goes to the right player, who sits nearer to it.
-        if devices.mouse && (alone || side == Side::Right) {
+        if controls.devices.mouse && (alone || side == Side::Right) {
             if push != 0.0 {
                 pointer.release();
             }
             let frame_remaining = fixed.overstep().div_duration_f32(frame.delta());
             push = pointer.command_for_tick(&state.snapshot(), side, frame_remaining).unwrap_or(push);
         }
-        let smashes = inputs.0[side].smash || alone && inputs.0[side.opposite()].smash;
+        let smashes = pending_smashes.0[side] || alone && pending_smashes.0[side.opposite()];
         let command = PaddleCommand::new(push);
         commands
             .set(side, if smashes && state.rules.shots.is_some() { command.with_smash() } else { command });
     }
 }
 
-/// Clears the buffered presses after a tick has run. Online, a fixed update that waits for the peer runs no
-/// tick, and the next tick may use an older command. So a smash stays buffered until a tick has really
-/// included it.
-fn consume_presses(
+/// Online, a fixed update that waits for the peer runs no tick, and the next tick may use an older command.
+/// So a smash stays pending until a tick has really included it.
+fn clear_used_smashes(
     tick: Res<Tick>,
     players: Res<Players>,
     rules: Res<Rules>,
-    mut inputs: ResMut<SideInputs>,
+    mut pending_smashes: ResMut<PendingSmashes>,
 ) {
     let Some(commands) = tick.ran_on() else { return };
     let is_smash_pending = rules.shots.is_some()
         && players.humans().count() > 0
         && !players.humans().any(|side| commands[side].smashes());
-    for input in &mut inputs.0 {
-        (input.tap, input.smash) = (0.0, input.smash && is_smash_pending);
+    if !is_smash_pending {
+        pending_smashes.0 = [false; 2];
     }
 }

@@ -1,6 +1,5 @@
 //! Compares the cost of interpolating 10,000 entities with this crate and with bevy_transform_interpolation,
-//! at 64 ticks and 60 frames a second. Transform propagation is left out, because it would cost both the
-//! same.
+//! at 64 ticks a second. Each time is that of a whole headless frame.
 
 use std::time::{Duration, Instant};
 
@@ -12,13 +11,33 @@ use bevy_transform_interpolation::prelude::*;
 const ROUNDS: usize = 41;
 const FRAMES_PER_ROUND: u32 = 48;
 
+#[derive(Clone, Copy)]
+struct Case {
+    label: &'static str,
+    moving: bool,
+    frame_rate: u32,
+    /// Whether Bevy's transform propagation runs, as it does in a real game.
+    propagates: bool,
+    target: f64,
+}
+
+const CASES: [Case; 3] = [
+    Case { label: "moving, 60 Hz", moving: true, frame_rate: 60, propagates: false, target: 0.6 },
+    Case { label: "still, 60 Hz", moving: false, frame_rate: 60, propagates: false, target: 0.3 },
+    Case {
+        label: "moving, 144 Hz, propagation",
+        moving: true,
+        frame_rate: 144,
+        propagates: true,
+        target: 0.6,
+    },
+];
+
 fn main() {
-    println!("{:<24}{:>10}{:>10}{:>8}  target", "microseconds a frame", "ours", "peer", "ratio");
-    for (moving, label, target) in
-        [(true, "10,000 moving entities", 1.0), (false, "10,000 still entities", 0.5)]
-    {
-        let mut ours = app(PacingPlugin, Interpolated::default(), moving);
-        let mut peer = app(TransformInterpolationPlugin::default(), TransformInterpolation, moving);
+    println!("{:<28}{:>10}{:>10}{:>8}  target", "microseconds a frame", "ours", "peer", "ratio");
+    for case @ Case { label, moving, target, .. } in CASES {
+        let mut ours = app(PacingPlugin, Interpolated::default(), case);
+        let mut peer = app(TransformInterpolationPlugin::default(), TransformInterpolation, case);
         // The two take turns, so that a change in the machine's speed affects both.
         let rounds =
             (0..ROUNDS).map(|_| (microseconds_per_frame(&mut ours), microseconds_per_frame(&mut peer)));
@@ -27,7 +46,7 @@ fn main() {
 
         let (ours, peer) = (median(our_times), median(peer_times));
         let verdict = if ours / peer <= target { "" } else { " MISSED" };
-        println!("{label:<24}{ours:>10.2}{peer:>10.2}{:>8.3}  <= {target}{verdict}", ours / peer);
+        println!("{label:<28}{ours:>10.2}{peer:>10.2}{:>8.3}  <= {target}{verdict}", ours / peer);
     }
 }
 
@@ -42,11 +61,14 @@ fn median(mut times: Vec<f64>) -> f64 {
     times[times.len() / 2]
 }
 
-fn app(plugin: impl Plugin, marker: impl Component + Clone, moving: bool) -> App {
+fn app(plugin: impl Plugin, marker: impl Component + Clone, case: Case) -> App {
     let mut app = App::new();
     app.add_plugins((MinimalPlugins, plugin))
-        .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs(1) / 60));
-    if moving {
+        .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs(1) / case.frame_rate));
+    if case.propagates {
+        app.add_plugins(TransformPlugin);
+    }
+    if case.moving {
         app.add_systems(FixedUpdate, |mut poses: Query<&mut Transform>| {
             poses.iter_mut().for_each(|mut pose| pose.translation.x += 1.0);
         });
@@ -55,6 +77,13 @@ fn app(plugin: impl Plugin, marker: impl Component + Clone, moving: bool) -> App
         (0..10_000_u16).map(move |row| (Transform::from_xyz(0.0, row.into(), 0.0), marker.clone())),
     );
     app.finish();
+    // The first update has no tick. This one is of zero length, so both apps then run the same ticks.
+    let frame_time = std::mem::replace(
+        &mut *app.world_mut().resource_mut(),
+        TimeUpdateStrategy::ManualDuration(Duration::ZERO),
+    );
+    app.update();
+    app.insert_resource(frame_time);
     app
 }
 

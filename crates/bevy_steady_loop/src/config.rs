@@ -2,20 +2,23 @@
 
 use bevy::prelude::*;
 
-use crate::{Bounded, FrameTiming, WaitStrategy};
+use crate::{Bounded, FrameTiming};
 
-/// The steps of a frame, to order your own systems against.
+/// The steps of a frame. Each runs outside the places where an app puts its systems, so you rarely need to
+/// order against them. The [`schedule`](crate::schedule) page shows the whole order.
 #[derive(SystemSet, Reflect, Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum PacingSystems {
     /// Runs in `First`. Afterwards, `Time` and [`FrameTiming`] describe the current frame.
     Clock,
-    /// Runs in `RunFixedMainLoop`, before the ticks. Afterwards, each `Transform` holds the true (simulated)
-    /// pose.
+    /// Runs in `RunFixedMainLoop`, after all of `BeforeFixedMainLoop` and before the ticks. Afterwards, each
+    /// `Transform` holds the true (simulated) pose, unless virtual time is paused.
     Restore,
-    /// Runs in `FixedFirst`. Movement after this set is part of the tick, and is interpolated.
+    /// Runs in `FixedMain`, before `FixedFirst`. It records the poses that the tick starts from, and swaps in
+    /// the tick's input.
     BeginTick,
-    /// Runs in `RunFixedMainLoop`, after the ticks. Afterwards, each `Transform` holds the pose to draw.
+    /// Runs in `RunFixedMainLoop`, after the ticks and before all of `AfterFixedMainLoop`. Afterwards, each
+    /// `Transform` holds the pose to draw.
     Blend,
     /// Runs in `PostUpdate`. A change to [`Pacing`] before this set takes effect in the same frame.
     Apply,
@@ -30,12 +33,27 @@ pub type FrameCap = Bounded<15, 1000>;
 /// The number of frames that may wait in the swap chain.
 pub type FrameQueue = Bounded<1, 3>;
 
-/// How frames are paced.
+/// The plugin's settings. Insert or change this resource at any time.
+///
+/// Without the `frame_pacing` feature, and on the web, only [`steady_clock`](Self::steady_clock) and
+/// [`tick_input`](Self::tick_input) have an effect.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// use bevy_steady_loop::{FrameCap, Pacing, Present};
+///
+/// fn turn_vsync_off(mut pacing: ResMut<Pacing>) {
+///     pacing.present_mode = Present::Immediate;
+///     pacing.frame_cap = Some(FrameCap::clamped(240));
+/// }
+/// # bevy::ecs::system::assert_is_system(turn_vsync_off);
+/// ```
 #[derive(Resource, Reflect, Debug, Clone, PartialEq)]
 #[reflect(Resource, Default, Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Pacing {
-    /// How a finished frame reaches the screen. Writing `Window::present_mode` also updates this field.
+    /// How a finished frame reaches the primary window. Writing that window's `present_mode` also updates
+    /// this field, and `AutoVsync` counts as [`Present::Vsync`].
     pub present_mode: Present,
     /// The maximum frame rate, or `None` for no cap of your own. Even with `None`, the loop caps frames at
     /// the monitor's rate while the window is hidden, or if vsync is on but turns out not to block.
@@ -61,6 +79,9 @@ pub struct Pacing {
     /// Whether frames must keep running while the window is hidden, as in an online game. Under Wayland,
     /// presenting to a hidden window would block, so those frames are not drawn. Off by default.
     pub never_block: bool,
+    /// Whether each button event and each unit of mouse motion reaches exactly one tick. On by default. When
+    /// off, a tick sees its frame's input, as in stock Bevy.
+    pub tick_input: bool,
 }
 
 impl Pacing {
@@ -83,8 +104,22 @@ impl Default for Pacing {
             limit_software_rendering: false,
             wait: WaitStrategy::Hybrid,
             never_block: false,
+            tick_input: true,
         }
     }
+}
+
+/// A way to wait for the end of a frame.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WaitStrategy {
+    /// Sleep for the rest of the frame. Every oversleep lengthens the frame.
+    Sleep,
+    /// Spin until the deadline.
+    Spin,
+    /// Sleep most of the way to the deadline, and spin the rest.
+    #[default]
+    Hybrid,
 }
 
 /// When a frame starts under vsync.

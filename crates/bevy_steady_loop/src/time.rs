@@ -1,19 +1,21 @@
 //! Advances `Time<Virtual>` by the time that a frame is shown for, instead of the measured frame time,
 //! while [`Pacing::steady_clock`] is on.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use bevy::platform::time::Instant;
 use bevy::prelude::*;
 use bevy::time::{TimeSystems, TimeUpdateStrategy, update_virtual_time};
 
-use crate::frame_end::{FrameReport, FrameReports};
-use crate::pacer::{Next, Plan};
+use crate::report::{FrameReport, Next, Plan};
 use crate::{FrameTiming, Pacing, PacingSystems, SteadyClock};
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<FrameTiming>()
         .init_resource::<FrameStart>()
         .init_resource::<ClockState>()
+        .init_resource::<IncomingReport>()
+        .configure_sets(First, PacingSystems::Clock.after(TimeSystems))
         .add_systems(
             First,
             (
@@ -23,6 +25,10 @@ pub(crate) fn plugin(app: &mut App) {
         );
 }
 
+/// A steadied frame time this close to the measured one differs only by rounding. The measured time is then
+/// used, so that perfectly even frames, as in a test, run the same ticks as in stock Bevy.
+const ROUNDING_ERROR: Duration = Duration::from_nanos(100);
+
 /// The current frame's number and start time.
 #[derive(Resource, Default, Clone, Copy)]
 pub(crate) struct FrameStart {
@@ -31,6 +37,10 @@ pub(crate) struct FrameStart {
     /// with a renderer, its instant comes from another frame.
     pub(crate) at: Option<Instant>,
 }
+
+/// The previous frame's report, if one has arrived in time for this frame.
+#[derive(Resource, Default)]
+pub(crate) struct IncomingReport(pub(crate) Option<FrameReport>);
 
 /// The state that turns measured frame times into the times that `Time<Virtual>` advances by.
 #[derive(Resource, Default)]
@@ -109,12 +119,12 @@ fn update_frame_timing(
     strategy: Res<TimeUpdateStrategy>,
     real: Res<Time<Real>>,
     fixed: Res<Time<Fixed>>,
-    mut reports: ResMut<FrameReports>,
+    incoming: Res<IncomingReport>,
     mut start: ResMut<FrameStart>,
     mut state: ResMut<ClockState>,
     mut timing: ResMut<FrameTiming>,
 ) {
-    let report = reports.next();
+    let report = incoming.0;
     // An app whose time is advanced manually has no real display, so ignore the pacer.
     let manual_report = Some(FrameReport { next: default(), ..report.unwrap_or_default() });
     start.number += 1;
@@ -122,6 +132,10 @@ fn update_frame_timing(
         TimeUpdateStrategy::Automatic => {
             let now = Instant::now();
             (now - start.at.replace(now).unwrap_or(now), report)
+        }
+        // As in stock Bevy, the first update runs no tick.
+        TimeUpdateStrategy::ManualDuration(frame) if start.number == 1 => {
+            (Duration::from_nanos_u128(frame.as_nanos() % fixed.timestep().as_nanos()), manual_report)
         }
         TimeUpdateStrategy::ManualDuration(frame) => (frame, manual_report),
         TimeUpdateStrategy::ManualInstant(_) => (real.delta(), manual_report),
@@ -139,7 +153,8 @@ fn advance_virtual_time(
     mut time: ResMut<Time>,
     mut virtual_time: ResMut<Time<Virtual>>,
 ) {
-    state.steadied.advance_by(if pacing.steady_clock { timing.shown } else { timing.measured });
+    let has_jitter = timing.shown.abs_diff(timing.measured) > ROUNDING_ERROR;
+    state.steadied.advance_by(if pacing.steady_clock && has_jitter { timing.shown } else { timing.measured });
     *virtual_time = state.virtual_before;
     update_virtual_time(&mut time, &mut virtual_time, &state.steadied);
 }

@@ -5,19 +5,18 @@ use bevy::prelude::*;
 use super::schedule::run_again;
 use crate::game::sim::events::TickEvents;
 use crate::game::{Collision, CourtEntities, DriverSystems, PaddleCommand, Snapshot, TickHistory};
-use crate::pacing::Interpolated;
+use crate::pacing::{Interpolated, begin_rollback, end_rollback};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(
         FixedPreUpdate,
-        smooth_correction.run_if(resource_exists::<BeforeRollback>).after(DriverSystems),
+        smooth_correction.run_if(resource_exists::<PortalsBeforeRollback>).after(DriverSystems),
     );
 }
 
-/// The positions of the ball and paddles before this fixed update's rollback, and the [`portals_passed`] bits
-/// at that time.
+/// The [`portals_passed`] bits from before this fixed update's rollback.
 #[derive(Resource)]
-struct BeforeRollback([Vec3; 3], u32);
+struct PortalsBeforeRollback(u32);
 
 /// A bit mask of the portals that the ball has passed through in this shot, with one bit per piece slot.
 fn portals_passed(now: &Snapshot) -> u32 {
@@ -28,13 +27,18 @@ fn portals_passed(now: &Snapshot) -> u32 {
 
 /// Rewinds to an earlier state of this match, which must not be older than the last confirmed state.
 pub(crate) fn rewind(world: &mut World, earlier: &Snapshot) {
-    let now = Snapshot::take(world);
-    let mut previous = now.positions();
-    let mut history = world.resource_mut::<TickHistory>();
-    // While a goal is unconfirmed, the ball is drawn where it crossed the goal line.
-    previous[0] = history.predicted_goal().map_or(previous[0], |goal| goal.extend(0.0));
-    history.discard_after(earlier.game.tick);
-    world.get_resource_or_insert_with(|| BeforeRollback(previous, portals_passed(&now)));
+    let passed = portals_passed(&Snapshot::take(world));
+    world.get_resource_or_insert_with(|| PortalsBeforeRollback(passed));
+    // While a goal is unconfirmed, the ball is drawn where it crossed the goal line, so it glides from there.
+    if let Some(goal) = world.resource::<TickHistory>().predicted_goal() {
+        let ball = world.resource::<CourtEntities>().ball;
+        if let Some(mut pose) = world.get_mut::<Transform>(ball) {
+            pose.translation = goal.extend(0.0);
+        }
+        Interpolated::begin_extra_tick(world);
+    }
+    begin_rollback(world);
+    world.resource_mut::<TickHistory>().discard_after(earlier.game.tick);
     earlier.write(world);
 }
 
@@ -50,17 +54,13 @@ pub(crate) fn rerun(world: &mut World, commands: [PaddleCommand; 2]) {
 
 /// After a rollback, makes the drawn ball and paddles glide from their old positions to the corrected ones.
 fn smooth_correction(world: &mut World) {
-    let Some(BeforeRollback(mut previous, passed)) = world.remove_resource() else { return };
-    let now = Snapshot::take(world);
-    let actual = now.positions();
-    if world.resource::<TickHistory>().predicted_goal().is_some() || portals_passed(&now) != passed {
-        // The ball must not glide to the centre after a goal, or from one portal to the other.
-        previous[0] = actual[0];
+    let Some(PortalsBeforeRollback(passed)) = world.remove_resource() else { return };
+    // The ball must not glide to the centre after a goal, or from one portal to the other.
+    let ball_jumps = world.resource::<TickHistory>().predicted_goal().is_some()
+        || portals_passed(&Snapshot::take(world)) != passed;
+    let ball = world.resource::<CourtEntities>().ball;
+    if ball_jumps && let Some(mut path) = world.get_mut::<Interpolated>(ball) {
+        path.teleport();
     }
-    Interpolated::begin_extra_tick(world);
-    for (index, entity) in world.resource::<CourtEntities>().moving().into_iter().enumerate() {
-        if let Some(mut path) = world.get_mut::<Interpolated>(entity) {
-            path.smooth_correction(previous[index] - actual[index]);
-        }
-    }
+    end_rollback(world);
 }

@@ -2,6 +2,12 @@
 
 mod clock;
 mod displays;
-mod log;
+mod fields;
+mod harness;
+mod input;
+mod ordinary_code;
 mod platformer;
 mod plugin;
+mod rollback;
+mod same_as_stock;
+mod windows;

@@ -1,17 +1,13 @@
 //! Tests interpolation with hierarchies, newly spawned bullets and mirrored sprites.
 
 use bevy::prelude::*;
-use bevy_steady_loop::{Interpolated, PacingPlugin, Part};
+use bevy_steady_loop::{Interpolated, Part};
 
-use crate::log::logged;
-use crate::plugin::{SPEED, frame, pose, walking_app};
+use crate::harness::{SPEED, frame, pose, started_app, walking_app};
 
 /// An app at 10 ticks a second, whose transforms propagate.
 fn game() -> App {
-    let mut app = App::new();
-    app.add_plugins((MinimalPlugins, TransformPlugin, PacingPlugin))
-        .insert_resource(Time::<Fixed>::from_hz(10.0));
-    app
+    started_app(10.0, TransformPlugin)
 }
 
 fn drawn(app: &App, entity: Entity) -> Vec3 {
@@ -187,17 +183,38 @@ fn a_nudge_adds_to_the_ticks_motion_at_any_frame_rate() {
             let (mut pose, mut path) = query.into_inner();
             path.nudge(&mut pose, Vec3::X * 10.0 * time.delta_secs());
         });
-        assert_eq!(logged(|| (0..rate).for_each(|_| frame(&mut app, 1.0 / f32::from(rate)))), "");
+        (0..rate).for_each(|_| frame(&mut app, 1.0 / f32::from(rate)));
         assert!((pose(&app, walker).translation.x - (SPEED * 0.98 + 10.0)).abs() < 0.01, "{rate} Hz");
     }
 }
 
 #[test]
-fn ticks_and_frames_that_keep_moving_one_axis_get_one_warning() {
-    for (axis, warnings) in [(Vec3::X, 1), (Vec3::Y, 0)] {
-        let (mut app, _) = walking_app();
-        app.add_systems(Update, move |mut pose: Single<&mut Transform>| pose.translation += axis);
-        let log = logged(|| (0..600).for_each(|_| frame(&mut app, 1.0 / 144.0)));
-        assert_eq!(log.matches("Interpolated::nudge").count(), warnings, "{log}");
+fn easing_shapes_the_motion_inside_a_tick() {
+    let pose = halfway(Interpolated::default().with_easing(|t| t * t), Vec3::splat(5.0), |_| {});
+    let expected = Transform::from_xyz(2.5, 0.0, 0.0)
+        .with_rotation(Quat::from_rotation_z(0.25))
+        .with_scale(Vec3::splat(2.0));
+    assert!(pose.to_matrix().abs_diff_eq(expected.to_matrix(), 1e-3), "{pose:?}");
+}
+
+#[test]
+fn extrapolation_continues_every_part_and_the_last_leg_of_a_bounce() {
+    let ahead = || Interpolated::default().extrapolated();
+    let pose = halfway(ahead(), Vec3::new(2.0, 0.1, -3.0), |_| {});
+    assert!(pose.translation.abs_diff_eq(Vec3::X * 15.0, 1e-3), "{pose:?}");
+    assert!(pose.rotation.abs_diff_eq(Quat::from_rotation_z(1.5), 1e-3), "{pose:?}");
+    assert!(pose.scale.abs_diff_eq(Vec3::new(2.5, 0.1, -3.0), 1e-3), "no axis may flip: {pose:?}");
+    let bounced = halfway(ahead(), Vec3::ONE, |path| path.pass_through(0.5, Vec3::new(5.0, 4.0, 0.0)));
+    assert!(bounced.translation.abs_diff_eq(Vec3::new(15.0, -4.0, 0.0), 1e-3), "{bounced:?}");
+}
+
+#[test]
+fn an_extrapolated_entity_is_drawn_one_tick_ahead_of_an_interpolated_one() {
+    let (mut app, behind) = walking_app();
+    let ahead = app.world_mut().spawn((crate::harness::Walker, Interpolated::default().extrapolated())).id();
+    frame(&mut app, 0.02);
+    for _ in 0..100 {
+        frame(&mut app, 0.007);
+        assert!((drawn(&app, ahead).x - drawn(&app, behind).x - SPEED * 0.02).abs() < 1e-3);
     }
 }

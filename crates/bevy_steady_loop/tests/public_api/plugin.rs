@@ -1,43 +1,12 @@
 //! Tests that `PacingPlugin` works in any game, and changes only what it is asked to.
 
-use std::num::NonZero;
 use std::time::Duration;
 
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
-use bevy::window::PresentMode;
-use bevy::winit::WinitSettings;
-use bevy_steady_loop::{FrameTiming, Interpolated, LowLag, Pacing, PacingPlugin, PacingSystems, Present};
+use bevy_steady_loop::{FrameTiming, Interpolated, Pacing, PacingPlugin, PacingSystems};
 
-pub const SPEED: f32 = 100.0;
-
-#[derive(Component)]
-struct Walker;
-
-/// A top-down game, whose walker goes right at [`SPEED`].
-pub fn walking_app() -> (App, Entity) {
-    let mut app = App::new();
-    app.add_plugins((MinimalPlugins, PacingPlugin))
-        .insert_resource(Time::<Fixed>::from_hz(50.0))
-        .add_systems(FixedUpdate, |time: Res<Time>, mut pose: Single<&mut Transform, With<Walker>>| {
-            pose.translation.x += SPEED * time.delta_secs();
-        });
-    let walker = app.world_mut().spawn((Walker, Interpolated::default())).id();
-    (app, walker)
-}
-
-/// Runs one frame that lasts `seconds`.
-pub fn frame(app: &mut App, seconds: f32) {
-    app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f32(seconds))).update();
-}
-
-pub fn pose(app: &App, entity: Entity) -> Transform {
-    *app.world().get(entity).unwrap()
-}
-
-fn pacing(app: &mut App) -> Mut<'_, Pacing> {
-    app.world_mut().resource_mut()
-}
+use crate::harness::{SPEED, frame, pose, walking_app};
 
 #[test]
 fn a_part_written_in_update_is_kept_and_the_others_keep_blending() {
@@ -131,59 +100,14 @@ fn public_types_are_registered_for_reflection() {
 }
 
 #[test]
-fn winit_settings_are_left_alone_unless_idling_is_asked_for() {
-    let (mut app, _) = walking_app();
-    app.insert_resource(WinitSettings::game());
-    for idle in [false, true, false] {
-        pacing(&mut app).idle = idle;
-        frame(&mut app, 0.01);
-        let (now, own) = (app.world().resource::<WinitSettings>(), WinitSettings::game());
-        assert_eq!((now.focused_mode, now.unfocused_mode != own.unfocused_mode), (own.focused_mode, idle));
-    }
-}
-
-#[test]
 fn the_apps_own_max_delta_is_kept() {
     let mut app = App::new();
     app.add_plugins(MinimalPlugins)
         .insert_resource(Time::<Virtual>::from_max_delta(Duration::from_secs(2)))
         .add_plugins(PacingPlugin);
+    frame(&mut app, 0.0);
     frame(&mut app, 5.0);
     assert_eq!(app.world().resource::<Time>().delta(), Duration::from_secs(2));
-}
-
-#[test]
-fn the_apps_own_present_mode_and_queue_are_kept() {
-    let (mut app, _) = walking_app();
-    let queue = NonZero::new(3);
-    let window =
-        Window { present_mode: PresentMode::AutoNoVsync, desired_maximum_frame_latency: queue, ..default() };
-    let window = app.world_mut().spawn(window).id();
-    let seen = |app: &mut App| {
-        (0..2).for_each(|_| frame(app, 0.01));
-        let window = app.world().get::<Window>(window).unwrap();
-        assert_eq!(window.desired_maximum_frame_latency, queue);
-        (window.present_mode, pacing(app).present_mode)
-    };
-    assert_eq!(seen(&mut app), (PresentMode::AutoNoVsync, Present::Immediate));
-    app.world_mut().get_mut::<Window>(window).unwrap().present_mode = PresentMode::Mailbox;
-    assert_eq!(seen(&mut app), (PresentMode::Mailbox, Present::Mailbox));
-    pacing(&mut app).present_mode = Present::Vsync;
-    assert_eq!(seen(&mut app), (PresentMode::Fifo, Present::Vsync));
-}
-
-#[test]
-fn low_lag_deepens_the_queue_and_off_does_not() {
-    for (low_lag, queue) in [(LowLag::Automatic, 2), (LowLag::Off, 1)] {
-        let (mut app, _) = walking_app();
-        pacing(&mut app).low_lag = low_lag;
-        let window = app.world_mut().spawn(Window::default()).id();
-        frame(&mut app, 0.01);
-        assert_eq!(
-            app.world().get::<Window>(window).unwrap().desired_maximum_frame_latency,
-            NonZero::new(queue)
-        );
-    }
 }
 
 #[test]
@@ -210,39 +134,5 @@ fn the_pacing_plugin_works_without_the_game_and_leaves_real_time_alone() {
             assert!((moved - 10.0).abs() < 0.02, "frame {frame} moved {moved}");
             assert_eq!(app.world().resource::<Time<Real>>().delta(), measured);
         }
-    }
-}
-
-#[test]
-fn busy_threads_lower_the_frame_cap_on_a_software_renderer_only_if_that_is_asked_for() {
-    use bevy::render::renderer::{RenderAdapterInfo, WgpuWrapper};
-    let adapter = wgpu::AdapterInfo {
-        name: "software".into(),
-        vendor: 0,
-        device: 0,
-        device_type: wgpu::DeviceType::Cpu,
-        device_pci_bus_id: default(),
-        driver: default(),
-        driver_info: default(),
-        backend: wgpu::Backend::Vulkan,
-        subgroup_min_size: 4,
-        subgroup_max_size: 4,
-        transient_saves_memory: false,
-    };
-    let work = || {
-        let start = cpu_time::ThreadTime::now();
-        while start.elapsed() < Duration::from_millis(60) {}
-    };
-    for is_asked_for in [false, true] {
-        let (mut app, _) = walking_app();
-        app.insert_resource(RenderAdapterInfo(WgpuWrapper::new(adapter.clone())));
-        if is_asked_for {
-            pacing(&mut app).limit_software_rendering = true;
-        }
-        for _ in 0..4 {
-            std::thread::spawn(work).join().unwrap();
-            frame(&mut app, 0.5);
-        }
-        assert_eq!(app.world().resource::<FrameTiming>().cap, is_asked_for.then_some(15.0));
     }
 }

@@ -9,10 +9,13 @@ use bevy::render::renderer::{RenderAdapterInfo, RenderGraph, RenderGraphSystems}
 use bevy::render::view::ViewTarget;
 use bevy::render::view::window::{ExtractedWindow, ExtractedWindows, create_surfaces, prepare_windows};
 use bevy::render::{Extract, Render, RenderApp, RenderSystems};
+use bevy::window::PresentMode;
 
-use crate::compositor::Compositor;
-use crate::frame_end::{FrameEnd, FrameEndOptions, FrameReport};
-use crate::pacer::{Answer, Next, Pacer, Presented, SwapChain};
+use crate::frames::compositor::Compositor;
+use crate::frames::frame_end::{FrameEnd, FrameEndOptions};
+use crate::frames::pacer::{Answer, Pacer, Presented, SwapChain};
+use crate::frames::window::PacedWindow;
+use crate::report::{FrameReport, Next};
 use crate::time::FrameStart;
 use crate::{FrameTiming, Pacing};
 
@@ -26,6 +29,7 @@ pub(crate) fn finish(app: &mut App) {
         let frame = RenderFrame {
             options: default(),
             start: default(),
+            window: None,
             never_block: false,
             began: now,
             submitted: now,
@@ -33,22 +37,24 @@ pub(crate) fn finish(app: &mut App) {
         app.sub_app_mut(RenderApp)
             .insert_resource(end)
             .insert_resource(frame)
-            .insert_resource(PacedWindow {
+            .insert_resource(WindowPacing {
                 origin: now,
                 window: None,
                 compositor: None,
                 pacer: None,
                 deferred: default(),
+                is_auto_vsync: false,
             })
             .add_systems(ExtractSchedule, extract_options)
             .add_systems(RenderGraph, record_submission.in_set(RenderGraphSystems::Finish))
             .add_systems(
                 Render,
                 (
-                    (defer_swap_chain_changes.run_if(is_dx12), track_paced_window)
+                    (defer_swap_chain_changes.run_if(is_dx12), track_paced_window, replace_auto_vsync)
                         .chain()
                         .after(RenderSystems::ExtractCommands)
                         .before(create_surfaces),
+                    put_back_auto_vsync.after(create_surfaces).before(prepare_windows),
                     skip_hidden_frame.in_set(RenderSystems::CreateViews).after(sort_cameras),
                     end_frame.in_set(RenderSystems::PostCleanup),
                 ),
@@ -61,6 +67,8 @@ pub(crate) fn finish(app: &mut App) {
 struct RenderFrame {
     options: FrameEndOptions,
     start: FrameStart,
+    /// The window to pace.
+    window: Option<Entity>,
     never_block: bool,
     /// When the frame was extracted to the render world. `start` is the earlier start of its update.
     began: Instant,
@@ -68,9 +76,9 @@ struct RenderFrame {
     submitted: Instant,
 }
 
-/// State for the window that sets the frame rate: the primary window, or any window if there is no primary.
+/// State for the paced window, which sets the frame rate.
 #[derive(Resource)]
-struct PacedWindow {
+struct WindowPacing {
     /// The pacer's time zero.
     origin: Instant,
     window: Option<Entity>,
@@ -79,18 +87,24 @@ struct PacedWindow {
     pacer: Option<Pacer>,
     /// The windows whose swap chains will be recreated in the next frame.
     deferred: Vec<Entity>,
+    /// Whether the window asks for `AutoVsync`.
+    is_auto_vsync: bool,
 }
 
 fn extract_options(
     pacing: Extract<Res<Pacing>>,
     timing: Extract<Res<FrameTiming>>,
     start: Extract<Res<FrameStart>>,
+    window: Extract<Res<PacedWindow>>,
     exits: Extract<Res<Messages<AppExit>>>,
     mut frame: ResMut<RenderFrame>,
 ) {
     // Do not acquire early when exiting: a surface must not be dropped while one of its images is held.
     frame.options = if exits.is_empty() { FrameEndOptions::new(&pacing, &timing) } else { default() };
-    (frame.start, frame.never_block, frame.began) = (**start, pacing.never_block, Instant::now());
+    frame.start = **start;
+    frame.window = window.0;
+    frame.never_block = pacing.never_block;
+    frame.began = Instant::now();
 }
 
 fn needs_new_swap_chain(window: &ExtractedWindow) -> bool {
@@ -115,7 +129,7 @@ fn is_dx12(adapter: Res<RenderAdapterInfo>) -> bool {
 fn defer_swap_chain_changes(
     mut windows: ResMut<ExtractedWindows>,
     mut cameras: Query<&mut ExtractedCamera>,
-    mut paced: ResMut<PacedWindow>,
+    mut paced: ResMut<WindowPacing>,
 ) {
     let overdue = std::mem::take(&mut paced.deferred);
     for window in windows.values_mut() {
@@ -135,8 +149,12 @@ fn defer_swap_chain_changes(
     }
 }
 
-fn track_paced_window(windows: Res<ExtractedWindows>, mut paced: ResMut<PacedWindow>) {
-    let window = windows.primary.and_then(|primary| windows.get(&primary)).or(windows.values().next());
+fn track_paced_window(
+    frame: Res<RenderFrame>,
+    windows: Res<ExtractedWindows>,
+    mut paced: ResMut<WindowPacing>,
+) {
+    let window = frame.window.and_then(|window| windows.get(&window));
     let is_new = paced.window != window.map(|window| window.entity);
     if is_new {
         paced.window = window.map(|window| window.entity);
@@ -148,11 +166,29 @@ fn track_paced_window(windows: Res<ExtractedWindows>, mut paced: ResMut<PacedWin
     }
 }
 
+/// Creates the swap chain with `Fifo` if the window asks for `AutoVsync`. That mode prefers `FifoRelaxed`, under
+/// which a late frame tears and the pacer cannot detect it. The app's `Window` keeps the mode that it set.
+fn replace_auto_vsync(mut windows: ResMut<ExtractedWindows>, mut paced: ResMut<WindowPacing>) {
+    let window = paced.window.and_then(|window| windows.get_mut(&window));
+    let window = window.filter(|window| window.present_mode == PresentMode::AutoVsync);
+    paced.is_auto_vsync = window.is_some();
+    if let Some(window) = window {
+        window.present_mode = PresentMode::Fifo;
+    }
+}
+
+/// Undoes [`replace_auto_vsync`], so that Bevy does not see a change of mode in the next frame.
+fn put_back_auto_vsync(mut windows: ResMut<ExtractedWindows>, paced: Res<WindowPacing>) {
+    if let Some(window) = paced.window.filter(|_| paced.is_auto_vsync).and_then(|it| windows.get_mut(&it)) {
+        window.present_mode = PresentMode::AutoVsync;
+    }
+}
+
 /// If [`Pacing::never_block`] is set, skips the window's cameras while presenting could block, so that
 /// nothing is acquired or presented.
 fn skip_hidden_frame(
     frame: Res<RenderFrame>,
-    mut paced: ResMut<PacedWindow>,
+    mut paced: ResMut<WindowPacing>,
     mut cameras: ResMut<SortedCameras>,
 ) {
     if frame.never_block && paced.compositor.as_mut().is_some_and(Compositor::would_block) {
@@ -165,7 +201,7 @@ fn record_submission(
     windows: Res<ExtractedWindows>,
     views: Query<(&ViewTarget, &ExtractedCamera)>,
     mut frame: ResMut<RenderFrame>,
-    mut paced: ResMut<PacedWindow>,
+    mut paced: ResMut<WindowPacing>,
 ) {
     let window = paced.window.and_then(|window| windows.get(&window));
     let is_drawn =
@@ -177,9 +213,10 @@ fn record_submission(
     frame.submitted = Instant::now();
 }
 
-/// The pacer's access to Bevy's swap chains.
+/// The pacer's access to the paced window's swap chain.
 struct BevySwapChain<'a> {
     world: &'a mut World,
+    window: Option<Entity>,
     origin: Instant,
     compositor: Option<&'a mut Compositor>,
 }
@@ -190,10 +227,16 @@ impl SwapChain for BevySwapChain<'_> {
     }
 
     fn acquire(&mut self) -> bool {
-        let windows = self.world.resource::<ExtractedWindows>();
+        let mut windows = self.world.resource_mut::<ExtractedWindows>();
         // If an image is still held, it was not presented, and a second image cannot be acquired.
-        let presented = windows.values().all(|window| window.swap_chain_texture.is_none());
-        presented && self.world.run_system_cached(prepare_windows).is_ok()
+        if self.window.and_then(|it| windows.get(&it)).is_none_or(|it| it.swap_chain_texture.is_some()) {
+            return false;
+        }
+        // Hide the other windows, whose waits would be mistaken for this window's.
+        let others = Vec::from_iter(windows.extract_if(|&entity, _| Some(entity) != self.window));
+        let acquired = self.world.run_system_cached(prepare_windows).is_ok();
+        self.world.resource_mut::<ExtractedWindows>().extend(others);
+        acquired
     }
 
     fn answers(&mut self) -> Vec<Answer> {
@@ -203,9 +246,9 @@ impl SwapChain for BevySwapChain<'_> {
 
 /// Runs after presenting: asks the pacer when the next frame should start, and waits until then.
 fn end_frame(world: &mut World) {
-    let RenderFrame { mut options, start, never_block, began, submitted } = *world.resource();
-    let (due, next, window_hidden) = world.resource_scope(|world, mut paced: Mut<PacedWindow>| {
-        let PacedWindow { origin, ref mut compositor, ref mut pacer, ref deferred, .. } = *paced;
+    let RenderFrame { mut options, start, never_block, began, submitted, .. } = *world.resource();
+    let (due, next, window_hidden) = world.resource_scope(|world, mut paced: Mut<WindowPacing>| {
+        let WindowPacing { origin, window, ref mut compositor, ref mut pacer, ref deferred, .. } = *paced;
         let seconds = |instant: Instant| (instant - origin).as_secs_f64();
         let frame = Presented {
             number: start.number,
@@ -213,7 +256,7 @@ fn end_frame(world: &mut World) {
             submitted: seconds(submitted),
         };
         options.pacer_options.acquire_early &= deferred.is_empty();
-        let mut chain = BevySwapChain { world, origin, compositor: compositor.as_mut() };
+        let mut chain = BevySwapChain { world, window, origin, compositor: compositor.as_mut() };
         let next = pacer
             .as_mut()
             .map_or(Next::default(), |it| it.end_frame(frame, options.pacer_options, &mut chain));

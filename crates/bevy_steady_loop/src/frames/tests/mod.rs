@@ -2,7 +2,7 @@
 
 mod model;
 
-use super::LowLag;
+use crate::LowLag;
 use model::{Machine, QUICK, Run, Seen};
 
 /// A minute on each of several seeds, after `settling` seconds.

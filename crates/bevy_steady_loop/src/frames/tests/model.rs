@@ -6,8 +6,9 @@ use std::time::Duration;
 use bevy::prelude::{Deref, DerefMut, default};
 use rand::prelude::*;
 
-use crate::frame_end::{FrameEndOptions, FrameReport};
-use crate::pacer::{Answer, Pacer, Presented, SwapChain};
+use crate::frames::frame_end::FrameEndOptions;
+use crate::frames::pacer::{Answer, Pacer, Presented, SwapChain};
+use crate::report::FrameReport;
 use crate::time::ClockState;
 use crate::{FrameTiming, Pacing};
 

@@ -10,7 +10,7 @@ use std::time::Duration;
 use bevy::prelude::*;
 use bevy::render::pipelined_rendering::RenderExtractApp;
 
-use crate::frame_end::FrameReports;
+use crate::frames::frame_end::FrameReports;
 use crate::time::{ClockState, FrameStart};
 use crate::{FrameTiming, Pacing};
 

@@ -21,7 +21,7 @@ use wayland_protocols::wp::presentation_time::client::wp_presentation_feedback::
     self, WpPresentationFeedback,
 };
 
-use crate::pacer::Answer;
+use crate::frames::pacer::Answer;
 
 /// If a frame callback takes longer than this, the compositor is assumed to be hiding the window.
 const FRAME_CALLBACK_TIMEOUT: Duration = Duration::from_millis(200);

@@ -4,6 +4,8 @@ use std::time::{Duration, Instant};
 
 use spin_sleep::{SpinSleeper, SpinStrategy};
 
+use crate::WaitStrategy;
+
 /// A hybrid wait spins for this long at the end, which is more than a sleep usually overshoots by. The frame
 /// cap shortens this to a quarter of the period if that is less.
 const SPIN_MARGIN: Duration = Duration::from_micros(800);
@@ -12,21 +14,18 @@ const SPIN_MARGIN: Duration = Duration::from_micros(800);
 /// follows.
 const MAX_CATCH_UP_PERIODS: u32 = 2;
 
-/// A way to wait for the end of a frame.
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum WaitStrategy {
-    /// Sleep for the rest of the frame. Every oversleep lengthens the frame.
-    Sleep,
-    /// Spin until the deadline.
-    Spin,
-    /// Sleep most of the way to the deadline, and spin the rest.
-    #[default]
-    Hybrid,
-}
-
 /// Limits a loop to one frame per period. [`PacingPlugin`](crate::PacingPlugin) has a limiter of its own, so
 /// use this type only for a loop that runs without a Bevy app.
+///
+/// ```
+/// # use std::time::Duration;
+/// use bevy_steady_loop::{FrameLimiter, WaitStrategy};
+///
+/// let mut limiter = FrameLimiter::default();
+/// for _frame in 0..3 {
+///     limiter.wait(WaitStrategy::Hybrid, Duration::from_secs(1) / 240);
+/// }
+/// ```
 #[derive(Debug, Default)]
 pub struct FrameLimiter {
     /// When the current frame was due to start.

@@ -41,36 +41,6 @@ pub(crate) struct Leave {
     pub(crate) period: Option<f64>,
 }
 
-/// What the end of one frame tells the next.
-#[derive(Debug, Default, Clone, Copy)]
-pub(crate) struct Next {
-    /// When it starts.
-    pub(crate) start: f64,
-    /// How much longer it sleeps first than the last frame did, when there is no plan.
-    pub(crate) delay: f64,
-    /// With none, the frame is timed by the clock.
-    pub(crate) plan: Option<Plan>,
-    /// The refresh period, if the pacer knows it.
-    pub(crate) period: Option<f64>,
-    /// Refreshes that have just been found to have had no new frame.
-    pub(crate) missed: u32,
-    /// The time from a recent frame's start until it was shown.
-    pub(crate) age: Option<f64>,
-    /// The period, the misses and the age are the compositor's word.
-    pub(crate) reported: bool,
-    /// The swap chain, and not the CPU, has lately been what ends a frame.
-    pub(crate) held_back: bool,
-}
-
-/// A frame that is aimed at a refresh.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Plan {
-    /// How long before its refresh a frame starts, outside probes.
-    pub(crate) lead: f64,
-    /// The time from the last frame's refresh to this one's.
-    pub(crate) step: f64,
-}
-
 /// A source's word on the next frame.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Course {

@@ -6,8 +6,8 @@ use bevy::prelude::*;
 use bevy::window::{Monitor, OnMonitor, WindowFocused, WindowMoved, WindowOccluded};
 use bevy::winit::{UpdateMode, WinitSettings};
 
-use crate::cpu_budget::CpuBudget;
-use crate::window::sync_with_windows;
+use crate::frames::cpu_budget::CpuBudget;
+use crate::frames::window::{PacedWindow, sync_with_window};
 use crate::{FrameTiming, Pacing, PacingSystems};
 
 pub(crate) fn plugin(app: &mut App) {
@@ -23,7 +23,7 @@ pub(crate) fn plugin(app: &mut App) {
                 idle,
             )
                 .chain()
-                .after(sync_with_windows)
+                .after(sync_with_window)
                 .in_set(PacingSystems::Apply),
         );
 }
@@ -52,8 +52,8 @@ const IDLE_FRAME_TIME: Duration = Duration::from_millis(500);
 #[derive(Resource, Default)]
 struct CapState {
     hidden: bool,
-    /// The refresh rate of the fastest monitor that has a window on it, or of the fastest connected monitor
-    /// while the windows' monitors are unknown.
+    /// The refresh rate of the paced window's monitor, or of the fastest connected monitor while the window's
+    /// monitor is unknown.
     reported_hz: Option<f64>,
     /// Vsync was found not to block, so a cap at the monitor's rate replaces it.
     vsync_ignored: bool,
@@ -63,6 +63,7 @@ struct CapState {
 }
 
 fn track_window(
+    paced: Res<PacedWindow>,
     monitors: Query<&Monitor>,
     windows: Query<&OnMonitor>,
     mut occluded: MessageReader<WindowOccluded>,
@@ -70,13 +71,16 @@ fn track_window(
     mut moved: MessageReader<WindowMoved>,
     mut state: ResMut<CapState>,
 ) {
-    let hidden = occluded.read().last().map_or(state.hidden, |event| event.occluded);
+    let is_paced = |window: &Entity| Some(*window) == paced.0;
+    let occlusion = occluded.read().filter(|event| is_paced(&event.window)).last();
+    let hidden = occlusion.map_or(state.hidden && !paced.is_changed(), |event| event.occluded);
+    let disturbed = focused.read().map(|event| event.window).chain(moved.read().map(|event| event.window));
     // A change of visibility, focus or position can make vsync work again, so restart the test.
-    if hidden != state.hidden || focused.read().count() + moved.read().count() > 0 {
+    if disturbed.filter(is_paced).count() > 0 || hidden != state.hidden {
         *state = CapState { hidden, ..default() };
     }
     let rate = |monitor: &Monitor| monitor.refresh_rate_millihertz;
-    let own = monitors.iter_many(windows.iter().map(|on| on.0)).map(rate).max();
+    let own = monitors.iter_many(windows.iter_many(paced.0).map(|on| on.0)).map(rate).max();
     let reported = own.or_else(|| monitors.iter().map(rate).max()).flatten();
     state.reported_hz = reported.filter(|&rate| rate > 0).map(|rate| f64::from(rate) / 1e3);
 }

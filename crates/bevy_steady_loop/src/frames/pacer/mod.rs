@@ -24,10 +24,12 @@ mod work;
 use drain::Drain;
 use gates::Gates;
 use reported::Reported;
-pub(super) use terms::{Answer, Leave, Next, Plan, Presented, SwapChain};
+pub(super) use terms::{Answer, Leave, Presented, SwapChain};
 use terms::{Course, STALL};
 use waits::{Frame, Waits};
 use work::Work;
+
+use crate::report::{Next, Plan};
 
 /// Lost time that was not made up at once is repaid at this share of the game's speed.
 const REPAYMENT: f64 = 1.0 / 4096.0;

@@ -1,15 +1,15 @@
-//! Keeps [`Pacing`] and the windows in sync, and keeps a window open when its monitor is unplugged.
+//! Keeps [`Pacing`] and the primary window in sync, and keeps a window open when its monitor is unplugged.
 
 use std::num::NonZero;
 
-use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
-use bevy::window::{HasWindows, Monitor, OnMonitor, PresentMode, RawHandleWrapper};
+use bevy::window::{HasWindows, Monitor, OnMonitor, PresentMode, PrimaryWindow, RawHandleWrapper};
 
 use crate::{LowLag, Pacing, PacingSystems, Present};
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_systems(PostUpdate, sync_with_windows.in_set(PacingSystems::Apply))
+    app.init_resource::<PacedWindow>()
+        .add_systems(PostUpdate, (choose_paced_window, sync_with_window).chain().in_set(PacingSystems::Apply))
         .add_observer(detach_windows_from_monitor);
 }
 
@@ -32,39 +32,51 @@ impl Present {
 
     fn from_bevy(mode: PresentMode) -> Self {
         match mode {
-            PresentMode::Fifo => Self::Vsync,
-            PresentMode::FifoRelaxed | PresentMode::AutoVsync => Self::Adaptive,
+            // The renderer is given `Fifo` in place of `AutoVsync`.
+            PresentMode::Fifo | PresentMode::AutoVsync => Self::Vsync,
+            PresentMode::FifoRelaxed => Self::Adaptive,
             PresentMode::Mailbox => Self::Mailbox,
             PresentMode::Immediate | PresentMode::AutoNoVsync => Self::Immediate,
         }
     }
 }
 
-/// The values from the previous frame, used to detect whether `Pacing` or a `Window` has been changed since.
-#[derive(Default)]
-pub(crate) struct LastSynced {
-    pacing: Pacing,
-    mode: Option<Present>,
-    modes: EntityHashMap<PresentMode>,
+/// The window that the plugin paces: the primary window, or another window while there is no primary one.
+#[derive(Resource, Default, Clone, Copy, PartialEq)]
+pub(super) struct PacedWindow(pub(super) Option<Entity>);
+
+fn choose_paced_window(
+    windows: Query<(Entity, Has<PrimaryWindow>), With<Window>>,
+    mut paced: ResMut<PacedWindow>,
+) {
+    let best = windows.iter().max_by_key(|&(entity, is_primary)| (is_primary, Some(entity) == paced.0));
+    paced.set_if_neq(PacedWindow(best.map(|(entity, _)| entity)));
 }
 
-/// Copies a change of present mode from [`Pacing`] to the windows or the other way, and sets the queue
+/// The values from the previous frame, used to detect whether `Pacing` or the `Window` has been changed since.
+#[derive(Default)]
+pub(super) struct LastSynced {
+    pacing: Pacing,
+    window_mode: Option<PresentMode>,
+}
+
+/// Copies a change of present mode from [`Pacing`] to the paced window or the other way, and sets the queue
 /// length. A new window keeps any value that differs from Bevy's default. If `Pacing` changes the same value
 /// in the same frame, `Pacing` wins.
-pub(crate) fn sync_with_windows(
+pub(super) fn sync_with_window(
+    paced: Res<PacedWindow>,
     mut pacing: ResMut<Pacing>,
-    mut windows: Query<(Entity, &mut Window, Has<RawHandleWrapper>)>,
+    mut windows: Query<(&mut Window, Has<RawHandleWrapper>)>,
     mut last: Local<LastSynced>,
 ) {
     let queue = |pacing: &Pacing| {
         let min = if pacing.low_lag == LowLag::Off { 1 } else { MIN_LOW_LAG_QUEUE };
         NonZero::new(pacing.frame_queue.get().max(min).into())
     };
-    let requested = Some(pacing.present_mode).filter(|&mode| mode != last.mode.unwrap_or(Present::Vsync));
-    for (entity, mut window, has_surface) in &mut windows {
-        let before = last.modes.get(&entity).copied();
-        if let Some(requested) = requested {
-            window.present_mode = requested.to_bevy(has_surface);
+    if let Some((mut window, has_surface)) = paced.0.and_then(|entity| windows.get_mut(entity).ok()) {
+        let before = last.window_mode.filter(|_| !paced.is_changed());
+        if pacing.present_mode != last.pacing.present_mode {
+            window.present_mode = pacing.present_mode.to_bevy(has_surface);
         } else if window.present_mode != before.unwrap_or_default() {
             pacing.present_mode = Present::from_bevy(window.present_mode);
         } else if before.is_none() {
@@ -73,11 +85,9 @@ pub(crate) fn sync_with_windows(
         if window.desired_maximum_frame_latency.is_none() || queue(&pacing) != queue(&last.pacing) {
             window.desired_maximum_frame_latency = queue(&pacing);
         }
-        last.modes.insert(entity, window.present_mode);
+        last.window_mode = Some(window.present_mode);
     }
-    last.modes.retain(|&entity, _| windows.contains(entity));
     last.pacing.clone_from(&pacing);
-    last.mode = Some(pacing.present_mode);
 }
 
 /// Detaches the windows from a monitor that is being despawned. Bevy would otherwise despawn them too, so

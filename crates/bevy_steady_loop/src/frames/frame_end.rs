@@ -8,38 +8,25 @@ use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
-use bevy::time::TimeUpdateStrategy;
+use bevy::time::{TimeSystems, TimeUpdateStrategy};
 
-use crate::limiter::{FrameLimiter, WaitStrategy, wait_until};
-use crate::pacer::{Leave, Next};
-use crate::{FrameTiming, LowLag, Pacing, Present};
+use crate::frames::limiter::{FrameLimiter, wait_until};
+use crate::frames::pacer::Leave;
+use crate::report::FrameReport;
+use crate::time::IncomingReport;
+use crate::{FrameTiming, LowLag, Pacing, PacingSystems, Present, WaitStrategy};
 
 pub(crate) fn plugin(app: &mut App) {
     // With pipelined rendering, one report can be waiting behind another.
     let (reports, inbox) = mpsc::sync_channel(2);
     app.insert_resource(FrameReports { inbox: Mutex::new(inbox), received_early: None })
         .insert_resource(FrameEnd { reports, limiter: default() })
+        .add_systems(First, receive_report.after(TimeSystems).before(PacingSystems::Clock))
         .add_systems(Last, end_headless_frame);
 }
 
 /// A frame cap within this ratio of the refresh rate counts as equal to it, so vsync sets the pace.
 const SAME_RATE_RATIO: f64 = 1.01;
-
-/// Timing information that the end of one frame passes to the next frame.
-#[derive(Debug, Default, Clone, Copy)]
-pub(crate) struct FrameReport {
-    /// The number of the frame that ended.
-    pub(crate) frame: u64,
-    /// The pacer's decision for the next frame.
-    pub(crate) next: Next,
-    /// The renderer's CPU-side time, from extracting the frame to submitting it to the GPU.
-    pub(crate) render_time: Duration,
-    /// Whether the frame cap limited most of the recent frames.
-    pub(crate) capped: bool,
-    /// The compositor has stopped showing the window, so frames are not presented. This is detected only with
-    /// [`Pacing::never_block`].
-    pub(crate) window_hidden: bool,
-}
 
 /// The main world's end of the channel of [`FrameReport`]s.
 #[derive(Resource)]
@@ -50,7 +37,7 @@ pub(crate) struct FrameReports {
 }
 
 impl FrameReports {
-    pub(crate) fn next(&mut self) -> Option<FrameReport> {
+    fn next(&mut self) -> Option<FrameReport> {
         self.received_early.take().or_else(|| self.inbox.get_mut().ok()?.try_recv().ok())
     }
 
@@ -60,6 +47,10 @@ impl FrameReports {
         self.received_early =
             std::iter::from_fn(|| inbox.recv_timeout(timeout).ok()).find(|it| it.frame >= frame);
     }
+}
+
+fn receive_report(mut reports: ResMut<FrameReports>, mut incoming: ResMut<IncomingReport>) {
+    incoming.0 = reports.next();
 }
 
 /// The main world's settings for ending a frame.

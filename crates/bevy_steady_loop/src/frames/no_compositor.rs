@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use bevy::window::RawHandleWrapper;
 
-use crate::pacer::Answer;
+use crate::frames::pacer::Answer;
 
 /// Has no variants, so no value of this type can exist.
 pub(crate) enum Compositor {}
