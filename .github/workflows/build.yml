@@ -59,7 +59,9 @@ jobs:
           # A container must not reuse artifacts built against its runner's newer glibc.
           key: ${{ matrix.name }}
       - if: matrix.name == 'checks'
-        run: .ci/run
+        run: |
+          .ci/run
+          cargo clippy --locked --manifest-path crates/bevy_steady_loop/examples/3d/Cargo.toml -- -D warnings
       # These tests verify every stored replay, so each platform must give bit-identical results.
       - if: matrix.name != 'checks'
         run: |

@@ -87,3 +87,19 @@ def mutter(hz: float, folder: Path) -> Iterator[Desktop]:
             for down in True, False:
                 key(KEY_W, down)
             yield Desktop({"WAYLAND_DISPLAY": "rig"}, lambda: time.sleep(1), key)
+
+
+@contextmanager
+def weston(_: float, folder: Path) -> Iterator[Desktop]:
+    """The reference Wayland compositor. Headless, it refreshes at about 40 Hz and takes no keys."""
+    env = {"PATH": os.environ["PATH"], "HOME": str(folder), "XDG_RUNTIME_DIR": str(folder)}
+    with running("weston --backend=headless-backend.so --socket=rig --no-config --idle-time=0".split(), env):
+        deadline = time.monotonic() + 20
+        while not (folder / "rig").exists():
+            if time.monotonic() > deadline:
+                raise SystemExit("Weston did not start.")
+            time.sleep(0.1)
+        yield Desktop({"WAYLAND_DISPLAY": "rig"}, lambda: time.sleep(1), lambda key, down: None)
+
+
+DESKTOPS = {"x11": x_server, "mutter": mutter, "weston": weston}

@@ -1,8 +1,8 @@
 """Measures our plugin, bevy_framepace and stock Bevy in one small app, and the whole game, and prints a table.
 
 The programs, Bevy, wgpu, the keys and the scheduler are real. The display and the GPU's time are the
-model in display.c, except on `mutter-60`: that is GNOME's compositor, and the times are the ones that it
-reports. Run it on a quiet machine, through `scripts/rig`.
+model in display.c, except on `mutter-*` and `weston`: those are real compositors, and the times are the
+ones that they report. Run it on a quiet machine, through `scripts/rig`.
 """
 
 import argparse
@@ -17,7 +17,11 @@ from stage import Display, measure
 
 DISPLAYS: dict[str, Display] = {
     "60-deadline": {"HZ": 60, "IMAGES": 3, "DEADLINE_MS": 7},
-    "mutter-60": {"HZ": 60, "MUTTER": 1},
+    "60-moving-deadline": {"HZ": 60, "IMAGES": 3, "DEADLINE_MS": 4, "LOAD_MS": 5, "LOAD_S": 9},
+    "mutter-60": {"HZ": 60, "DESKTOP": "mutter"},
+    "mutter-72": {"HZ": 72, "DESKTOP": "mutter"},
+    "mutter-120": {"HZ": 120, "DESKTOP": "mutter"},
+    "weston": {"HZ": 40, "DESKTOP": "weston"},
     "60": {"HZ": 59.94},
     "60-four-images": {"HZ": 60, "IMAGES": 4},
     "60-changing-depth": {"HZ": 60, "IMAGES": 3, "DEEPER_S": 12},
@@ -40,12 +44,16 @@ LOOPS = {
     "bevy_framepace": ("examples/peer", {"PEER": "framepace"}),
     "stock": ("examples/peer", {"PEER": "stock"}),
     "game": ("pong", {}),
+    "extrapolated": ("examples/peer", {"PEER": "extrapolated"}),
 }
+DEFAULT_LOOPS = ["ours", "bevy_framepace", "stock", "game"]
 
 # For each column: its heading, its RunResult attribute, and its number of decimals.
 COLUMNS = [
     ("key to screen, refreshes", "lag", 2),
+    ("position lag, ms", "position_lag", 1),
     ("missed in 1,000", "missed_in_1000", 1),
+    ("error, ms", "error", 2),
     ("calm error, ms", "calm", 3),
     ("frames a second", "fps", 1),
     ("CPU a frame, ms", "cpu", 1),
@@ -66,7 +74,7 @@ def main() -> None:
     add = parser.add_argument
     add("built", type=Path, help=argparse.SUPPRESS)
     add("--only", nargs="+", choices=DISPLAYS, default=list(DISPLAYS), metavar="DISPLAY", help=", ".join(DISPLAYS))
-    add("--loops", nargs="+", choices=LOOPS, default=list(LOOPS), metavar="LOOP", help=", ".join(LOOPS))
+    add("--loops", nargs="+", choices=LOOPS, default=DEFAULT_LOOPS, metavar="LOOP", help=", ".join(LOOPS))
     add("--runs", type=int, default=5, help="of each loop on each display, in turns; the table has their medians")
     add("--seconds", type=float, default=30, help="for each run")
     add("--pipelined", action="store_true", help="give the small app PipelinedRenderingPlugin")

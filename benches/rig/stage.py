@@ -12,10 +12,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-from desktops import KEY_S, KEY_W, Desktop, mutter, running, x_server
-from score import RunResult, read_frames, score
+from desktops import DESKTOPS, KEY_S, KEY_W, Desktop, running
+from score import RunResult, Tap, read_frames, score
 
-# The DISPLAY_* variables of display.c, without the prefix. MUTTER and BUSY are read by this file instead.
+# The DISPLAY_* variables of display.c, without the prefix. DESKTOP and BUSY are read by this file instead.
 Display = dict[str, float | str]
 
 # A background load that alternates between spinning and sleeping, for 5 to 50 ms each.
@@ -52,7 +52,7 @@ def stage(display: Display) -> Iterator[tuple[Path, Desktop, dict[str, str]]]:
     """A scratch folder, a desktop, and the environment that puts a program on `display`."""
     with (
         tempfile.TemporaryDirectory() as name,
-        (mutter if "MUTTER" in display else x_server)(float(display["HZ"]), Path(name)) as desktop,
+        DESKTOPS[str(display.get("DESKTOP", "x11"))](float(display["HZ"]), Path(name)) as desktop,
         running([sys.executable, "-c", BACKGROUND_LOAD]) if "BUSY" in display else nullcontext(),
     ):
         folder = Path(name)
@@ -64,16 +64,17 @@ def stage(display: Display) -> Iterator[tuple[Path, Desktop, dict[str, str]]]:
         yield folder, desktop, env | {"VK_LAYER_PATH": name, "VK_INSTANCE_LAYERS": "VK_LAYER_display"}
 
 
-def press_keys(desktop: Desktop, until: float) -> list[float]:
-    """Taps W and S in turn at random moments, and returns the time of each press in milliseconds."""
-    presses: list[float] = []
+def press_keys(desktop: Desktop, until: float) -> list[Tap]:
+    """Taps W and S in turn at random moments."""
+    taps: list[Tap] = []
     while time.monotonic() < until:
-        key = (KEY_W, KEY_S)[len(presses) % 2]
-        presses.append(1000 * time.monotonic())
-        for down, rest in ((True, 0.06), (False, random.uniform(0.15, 0.2))):
+        key, times = (KEY_W, KEY_S)[len(taps) % 2], []
+        for down, rest in ((True, random.uniform(0.05, 0.07)), (False, random.uniform(0.15, 0.2))):
+            times.append(1000 * time.monotonic())
             desktop.key(key, down)
             time.sleep(rest)
-    return presses
+        taps.append(Tap(*times))
+    return taps
 
 
 def cpu_ms() -> float:
@@ -96,8 +97,8 @@ def measure(
         ):
             desktop.focus()
             before = cpu_ms()
-            presses = press_keys(desktop, start + seconds + 4.5)
+            taps = press_keys(desktop, start + seconds + 4.5)
         if game.returncode:
             sys.exit(f"{program.name} exited with {game.returncode}:\n{error_log.read_text()}")
         period = 1000 / float(display["HZ"])
-        return score(read_frames(folder), presses, period, "VARIABLE" not in display, cpu_ms() - before)
+        return score(read_frames(folder), taps, period, "VARIABLE" not in display, cpu_ms() - before)

@@ -21,7 +21,11 @@ fn main() -> AppExit {
 
 fn spawn_scene(mut commands: Commands) {
     let block = |color, size: Vec2, x, y| {
-        (Sprite::from_color(color, size), Collider::cuboid(size.x / 2.0, size.y / 2.0), Transform::from_xyz(x, y, 0.0))
+        (
+            Sprite::from_color(color, size),
+            Collider::cuboid(size.x / 2.0, size.y / 2.0),
+            Transform::from_xyz(x, y, 0.0),
+        )
     };
     let body = |color, x| (block(color, Vec2::splat(60.0), x, 250.0), RigidBody::Dynamic, Velocity::zero());
     commands.spawn(Camera2d);

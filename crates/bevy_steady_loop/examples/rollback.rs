@@ -8,7 +8,8 @@ use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy_ggrs::prelude::*;
 use bevy_ggrs::{
-    AdvanceWorld, AdvanceWorldSystems, LoadWorld, LoadWorldSystems, LocalInputs, RollbackFrameCount, RunGgrsSystems,
+    AdvanceWorld, AdvanceWorldSystems, LoadWorld, LoadWorldSystems, LocalInputs, RollbackFrameCount,
+    RunGgrsSystems,
 };
 use bevy_steady_loop::{Interpolated, PacingPlugin, begin_rollback, end_rollback};
 
@@ -64,7 +65,13 @@ fn start_session(mut commands: Commands) -> Result {
     commands.spawn(Camera2d);
     for (handle, y) in [60.0, -60.0].into_iter().enumerate() {
         let sprite = Sprite::sized(Vec2::splat(60.0));
-        commands.spawn((Player(handle), Rollback, sprite, Transform::from_xyz(0.0, y, 0.0), Interpolated::default()));
+        commands.spawn((
+            Player(handle),
+            Rollback,
+            sprite,
+            Transform::from_xyz(0.0, y, 0.0),
+            Interpolated::default(),
+        ));
     }
     Ok(())
 }
@@ -76,7 +83,11 @@ fn read_inputs(keys: Res<ButtonInput<KeyCode>>, tick: Res<RollbackFrameCount>, m
     commands.insert_resource(LocalInputs::<Config>(HashMap::from([(0, steered), (1, automatic)])));
 }
 
-fn move_players(time: Res<Time>, inputs: Res<PlayerInputs<Config>>, mut players: Query<(&Player, &mut Transform)>) {
+fn move_players(
+    time: Res<Time>,
+    inputs: Res<PlayerInputs<Config>>,
+    mut players: Query<(&Player, &mut Transform)>,
+) {
     for (player, mut pose) in &mut players {
         let (direction, _status) = inputs[player.0];
         pose.translation.x += f32::from(direction) * SPEED * time.delta_secs();
