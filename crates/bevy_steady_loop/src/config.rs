@@ -24,7 +24,8 @@ pub enum PacingSystems {
     Apply,
 }
 
-/// A fixed-timestep rate, in ticks per second.
+/// A tick rate for a settings file or a menu, in ticks per second. The plugin does not use it, and works with
+/// any timestep that you give Bevy's `Time<Fixed>`.
 pub type TickRate = Bounded<10, 1000>;
 
 /// A frame rate limit, in frames per second.

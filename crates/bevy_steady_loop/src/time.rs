@@ -133,8 +133,8 @@ fn update_frame_timing(
             let now = Instant::now();
             (now - start.at.replace(now).unwrap_or(now), report)
         }
-        // As in stock Bevy, the first update runs no tick.
-        TimeUpdateStrategy::ManualDuration(frame) if start.number == 1 => {
+        // Bevy's first update only starts the real clock, and so runs no tick.
+        TimeUpdateStrategy::ManualDuration(frame) if real.delta().is_zero() => {
             (Duration::from_nanos_u128(frame.as_nanos() % fixed.timestep().as_nanos()), manual_report)
         }
         TimeUpdateStrategy::ManualDuration(frame) => (frame, manual_report),

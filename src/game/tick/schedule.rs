@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use bevy::prelude::*;
+use bevy::time::TimeUpdateStrategy;
 
 use crate::game::{Driver, Match, PaddleCommand, Rules, Side};
 use crate::pacing::Interpolated;
@@ -13,6 +14,7 @@ pub(super) fn plugin(app: &mut App) {
     app.world_mut().resource_mut::<Time<Virtual>>().set_max_delta(MAX_FRAME_TIME);
     app.init_resource::<Paused>()
         .init_resource::<Tick>()
+        .add_systems(PreStartup, start_manual_clock)
         .add_systems(FixedFirst, begin_tick)
         .configure_sets(FixedPreUpdate, (Commands.run_if(tick_runs), DriverSystems).chain())
         .configure_sets(
@@ -131,6 +133,14 @@ pub fn tick_is_new(tick: Res<Tick>) -> bool {
 /// A run condition: the tick is run again, by a seek, a rollback or [`run_tick`].
 pub fn tick_is_rerun(tick: Res<Tick>) -> bool {
     tick.kind == TickKind::Rerun
+}
+
+/// Makes the first of a list of given frame times count like the others. Bevy would use that frame only to
+/// start its clock.
+fn start_manual_clock(strategy: Res<TimeUpdateStrategy>, mut real: ResMut<Time<Real>>) {
+    if matches!(*strategy, TimeUpdateStrategy::ManualDuration(_)) {
+        real.update_with_duration(Duration::ZERO);
+    }
 }
 
 /// Decides whether this iteration of the fixed loop runs a tick.

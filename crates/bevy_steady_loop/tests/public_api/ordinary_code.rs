@@ -123,6 +123,26 @@ fn a_pooled_bullet_is_drawn_where_it_was_placed() {
 }
 
 #[test]
+fn a_nudge_in_a_tick_wraps_around_with_no_pause() {
+    let (mut app, walker) = game();
+    let wrap = |query: Single<(&mut Transform, &mut Interpolated)>| {
+        let (mut pose, mut path) = query.into_inner();
+        if pose.translation.x > 40.0 {
+            path.nudge(&mut pose, Vec3::X * -40.0);
+        }
+    };
+    app.add_systems(FixedUpdate, wrap.after(walk));
+    frame(&mut app, 0.1);
+    for _ in 0..300 {
+        let before = pose(&app, walker).translation.x;
+        frame(&mut app, FAST_FRAME);
+        assert!(
+            ((pose(&app, walker).translation.x - before).rem_euclid(40.0) - SPEED * FAST_FRAME).abs() < 0.01
+        );
+    }
+}
+
+#[test]
 fn an_entity_that_is_disabled_in_update_holds_its_true_pose() {
     let (mut app, walker) = game();
     frame(&mut app, 2.5 / 64.0);

@@ -25,17 +25,17 @@ pub(super) use swapping::{Progress, Swap};
 ///     commands.spawn((Transform::from_xyz(0.0, 5.0, 0.0), Interpolated::default()));
 /// }
 ///
-/// // In `FixedUpdate`. Without `teleport`, the ball would be drawn crossing the whole screen.
-/// fn wrap_around(mut balls: Query<(&mut Transform, &mut Interpolated)>) {
+/// // In `FixedUpdate`. Without `teleport`, the ball would be drawn flying back up.
+/// fn respawn(mut balls: Query<(&mut Transform, &mut Interpolated)>) {
 ///     for (mut transform, mut interpolated) in &mut balls {
-///         if transform.translation.x > 400.0 {
-///             transform.translation.x -= 800.0;
+///         if transform.translation.y < -100.0 {
+///             transform.translation.y = 5.0;
 ///             interpolated.teleport();
 ///         }
 ///     }
 /// }
 /// # bevy::ecs::system::assert_is_system(spawn_ball);
-/// # bevy::ecs::system::assert_is_system(wrap_around);
+/// # bevy::ecs::system::assert_is_system(respawn);
 /// ```
 ///
 /// | to | use |
@@ -149,8 +149,9 @@ enum StartSource {
 }
 
 impl Interpolated {
-    /// For an entity spawned during a tick: interpolates from `pose` to the entity's `Transform`, as if it
-    /// had begun the tick at `pose`. For a bullet, pass the muzzle's pose from before the tick moved the gun.
+    /// For an entity that is spawned or reused during a tick: interpolates from `pose` to the entity's
+    /// `Transform`, as if it had begun the tick at `pose`. For a bullet, pass the muzzle's pose from before the
+    /// tick moved the gun, and put the bullet one tick's flight further on.
     ///
     /// ```
     /// # use bevy::prelude::*;
@@ -220,7 +221,8 @@ impl Interpolated {
         }
     }
 
-    /// Skips all interpolation for this tick, so that the entity jumps to its new pose.
+    /// Skips all interpolation for this tick, so that the entity jumps to its new pose. It is drawn there until
+    /// the next tick moves it. To jump and keep moving, use [`nudge`](Self::nudge).
     pub fn teleport(&mut self) {
         self.start_source = StartSource::Unset;
         self.snap(Part::Translation);
@@ -248,6 +250,16 @@ impl Interpolated {
 
     /// Moves the entity at once by the vector `by`, in addition to the ticks' motion. Outside a tick, a
     /// single `+=` on `transform` would place the entity, and so lose the rest of the latest tick's motion.
+    ///
+    /// ```
+    /// # use bevy::prelude::*;
+    /// # use bevy_steady_loop::Interpolated;
+    /// # let (mut transform, mut interpolated) = (Transform::from_xyz(401.0, 0.0, 0.0), Interpolated::default());
+    /// // Wrap around the screen.
+    /// if transform.translation.x > 400.0 {
+    ///     interpolated.nudge(&mut transform, Vec3::X * -800.0);
+    /// }
+    /// ```
     pub fn nudge(&mut self, transform: &mut Transform, by: Vec3) {
         transform.translation += by;
         self.shift(by);
