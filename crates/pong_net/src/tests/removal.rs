@@ -240,8 +240,11 @@ impl Proxy {
                     _ = backs.entry(guest).or_insert_with(socket).send_to(&buffer[..length], target);
                 }
                 for (guest, back) in &backs {
-                    while let Ok(length) = back.recv(&mut buffer) {
-                        _ = front.send_to(&buffer[..length], guest);
+                    while let Ok((length, sender)) = back.recv_from(&mut buffer) {
+                        // A machine that has lost the address cannot send from it either.
+                        if sender == target {
+                            _ = front.send_to(&buffer[..length], guest);
+                        }
                     }
                 }
                 std::thread::sleep(Duration::from_millis(1));
