@@ -7,7 +7,7 @@ use bevy::prelude::*;
 
 use super::Interpolated;
 use super::hierarchy::GlobalPropagation;
-use super::path::{Progress, Swap};
+use super::path::{Progress, Written};
 use super::writes::RepeatedWrites;
 
 /// Interpolated entities with no parent or children, whose `GlobalTransform` can be written directly.
@@ -58,25 +58,25 @@ fn swap_poses(
     queries: &mut ParamSet<(Standalone, InHierarchy, GlobalPropagation)>,
     mark: BeforePropagation,
     now: Tick,
-    swap: impl Fn(&mut Interpolated, &mut Mut<Transform>) -> Swap,
+    swap: impl Fn(&mut Interpolated, &mut Mut<Transform>) -> Written,
 ) {
     // `Interpolated` is bookkeeping, so it is never marked as changed.
     queries.p0().iter_mut().for_each(|(mut path, mut transform, mut global)| {
         let changed = transform.last_changed();
         match swap(path.bypass_change_detection(), &mut transform) {
-            Swap::Nothing => {}
-            Swap::Translation => {
-                *global = Affine3A { translation: transform.translation.into(), ..global.affine() }.into();
+            Written::Nothing => {}
+            Written::Translation(translation) => {
+                *global = Affine3A { translation: translation.into(), ..global.affine() }.into();
                 if let Some(mark) = mark {
                     transform.set_last_changed(if changed.is_newer_than(mark, now) { changed } else { mark });
                 }
             }
-            Swap::Whole => *global = (*transform).into(),
+            Written::Whole => *global = (*transform).into(),
         }
     });
     let mut related = Vec::new();
     for (entity, mut path, mut transform) in &mut queries.p1() {
-        if swap(path.bypass_change_detection(), &mut transform) != Swap::Nothing {
+        if swap(path.bypass_change_detection(), &mut transform) != Written::Nothing {
             related.push(entity);
         }
     }

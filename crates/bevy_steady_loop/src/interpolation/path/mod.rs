@@ -9,7 +9,8 @@ use bevy::prelude::*;
 
 use super::lifecycle;
 use super::writes::Values;
-pub(super) use swapping::{Progress, Swap};
+use swapping::Swap;
+pub(super) use swapping::{Progress, Written};
 
 /// Makes an entity that moves in `FixedUpdate` look smooth at any frame rate.
 ///

@@ -12,11 +12,20 @@ const MIN_CORRECTION: f32 = 1e-3;
 
 /// How much of the drawn pose differs from the true one.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Swap {
+pub(super) enum Swap {
     #[default]
     Nothing,
     /// Only the translation differs. The rotation and scale equal those of `Interpolated::start`.
     Translation,
+    Whole,
+}
+
+/// What a swap wrote to `Transform`.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Written {
+    Nothing,
+    /// Only this translation. Reading it back from `Transform` straight away would stall the CPU.
+    Translation(Vec3),
     Whole,
 }
 
@@ -47,21 +56,22 @@ impl Interpolated {
         Some((true_pose.with_translation(self.true_translation), writes))
     }
 
-    /// Puts the true pose back into `transform`, so that a tick can run. Returns how much of the pose was
-    /// swapped back.
+    /// Puts the true pose back into `transform`, so that a tick can run.
     #[inline(always)]
-    pub(crate) fn restore(&mut self, transform: &mut Mut<Transform>, repeated: RepeatedWrites) -> Swap {
+    pub(crate) fn restore(&mut self, transform: &mut Mut<Transform>, repeated: RepeatedWrites) -> Written {
         match self.swapped {
-            Swap::Nothing => Swap::Nothing,
+            Swap::Nothing => Written::Nothing,
             Swap::Translation
                 if transform.translation == self.drawn && same_rotation_and_scale(transform, &self.start) =>
             {
-                transform.translation = self.true_translation;
-                std::mem::take(&mut self.swapped)
+                let translation = self.true_translation;
+                transform.translation = translation;
+                self.swapped = Swap::Nothing;
+                Written::Translation(translation)
             }
             _ => {
                 self.restore_with_writes(transform, repeated);
-                Swap::Whole
+                Written::Whole
             }
         }
     }
@@ -115,30 +125,34 @@ impl Interpolated {
         (!self.extrapolates && self.snapped != [true; 3]).then(|| self.position_on_path(fraction))
     }
 
-    /// Writes the pose to draw into `transform`, and returns which parts of `transform` it wrote.
+    /// Writes the pose to draw into `transform`.
     #[inline(always)]
-    pub(crate) fn blend(&mut self, transform: &mut Mut<Transform>, progress: Progress) -> Swap {
+    pub(crate) fn blend(&mut self, transform: &mut Mut<Transform>, progress: Progress) -> Written {
         let (from, to) = (self.start.translation, transform.translation);
         let has_start = self.start_source != StartSource::Unset;
         if self.uses_extra || has_start && !same_rotation_and_scale(transform, &self.start) {
-            self.blend_whole(transform, progress);
+            let Some(drawn) = self.blend_whole(**transform, progress) else { return Written::Nothing };
+            **transform = drawn;
+            Written::Whole
         } else if has_start && from != to && self.blends(Part::Translation) {
             self.start_source = StartSource::Tick;
             self.swapped = Swap::Translation;
             self.true_translation = to;
-            self.drawn = from + (to - from) * (progress.fraction + f32::from(self.extrapolates));
-            transform.translation = self.drawn;
+            let drawn = from + (to - from) * (progress.fraction + f32::from(self.extrapolates));
+            self.drawn = drawn;
+            transform.translation = drawn;
+            Written::Translation(drawn)
         } else {
             // Forget the start pose, so that a write before the next tick is not interpolated as motion.
             self.start_source = StartSource::Unset;
+            Written::Nothing
         }
-        self.swapped
     }
 
     /// The slow path of `blend`, which handles rotation, scale, corners, easing and the correction offset.
+    /// Returns the pose to draw, or `None` if the entity is at rest.
     #[inline(never)]
-    fn blend_whole(&mut self, transform: &mut Mut<Transform>, progress: Progress) {
-        let end = **transform;
+    fn blend_whole(&mut self, end: Transform, progress: Progress) -> Option<Transform> {
         let along = self.position_on_path(progress.fraction);
         let blends = [Part::Translation, Part::Rotation, Part::Scale].map(|part| self.blends(part));
         let extra = self.extra.get_or_insert_default();
@@ -153,7 +167,7 @@ impl Interpolated {
         self.uses_extra = is_active || extra.easing.is_some();
         if !is_active && self.start == end {
             self.start_source = StartSource::Unset;
-            return;
+            return None;
         }
 
         let (start, mut drawn) = (self.start, end);
@@ -178,6 +192,6 @@ impl Interpolated {
         self.swapped = Swap::Whole;
         self.true_translation = end.translation;
         self.drawn = drawn.translation;
-        **transform = drawn;
+        Some(drawn)
     }
 }
