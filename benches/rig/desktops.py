@@ -21,6 +21,8 @@ class Desktop:
     focus: Callable[[], object]
     # Presses (True) or releases (False) the key with the given code.
     key: Callable[[int, bool], object]
+    # Sets the window's width and height. Only X11 lets another program do that.
+    resize: Callable[[int, int], object] | None = None
 
 
 @contextmanager
@@ -49,10 +51,12 @@ def x_server(hz: float, _: Path) -> Iterator[Desktop]:
         x11.XOpenDisplay.restype = ctypes.c_void_p
         server = ctypes.c_void_p(x11.XOpenDisplay(name.encode()))
         find = f"env DISPLAY={name} timeout 20 xdotool search --sync --onlyvisible --name [Pp]ong windowfocus"
+        resize = f"env DISPLAY={name} xdotool getwindowfocus windowsize"
         yield Desktop(
             {"DISPLAY": name},
             lambda: subprocess.run(find.split(), check=False),
             lambda key, down: (test.XTestFakeKeyEvent(server, key + 8, down, 0), x11.XFlush(server)),
+            lambda width, height: subprocess.run(f"{resize} {width} {height}".split(), check=True),
         )
         x11.XCloseDisplay(server)
 

@@ -15,8 +15,11 @@ from pathlib import Path
 from desktops import DESKTOPS, KEY_S, KEY_W, Desktop, running
 from score import RunResult, Tap, read_frames, score
 
-# The DISPLAY_* variables of display.c, without the prefix. DESKTOP and BUSY are read by this file instead.
+# The DISPLAY_* variables of display.c, without the prefix. DESKTOP, BUSY and RESIZES are read by this file.
 Display = dict[str, float | str]
+
+# The sizes that a window is given in turn. One of them fills the screen.
+WINDOW_SIZES = [(640, 360), (800, 600), (640, 360), (700, 400)]
 
 # A background load that alternates between spinning and sleeping, for 5 to 50 ms each.
 BACKGROUND_LOAD = """
@@ -64,8 +67,8 @@ def stage(display: Display) -> Iterator[tuple[Path, Desktop, dict[str, str]]]:
         yield folder, desktop, env | {"VK_LAYER_PATH": name, "VK_INSTANCE_LAYERS": "VK_LAYER_display"}
 
 
-def press_keys(desktop: Desktop, until: float) -> list[Tap]:
-    """Taps W and S in turn at random moments."""
+def press_keys(desktop: Desktop, until: float, resizes: int) -> list[Tap]:
+    """Taps W and S in turn at random moments, and resizes the window up to `resizes` times."""
     taps: list[Tap] = []
     while time.monotonic() < until:
         key, times = (KEY_W, KEY_S)[len(taps) % 2], []
@@ -74,6 +77,10 @@ def press_keys(desktop: Desktop, until: float) -> list[Tap]:
             desktop.key(key, down)
             time.sleep(rest)
         taps.append(Tap(*times))
+        # About once a second, after the warm-up.
+        if desktop.resize and resizes and len(taps) >= 20 and len(taps) % 4 == 0:
+            resizes -= 1
+            desktop.resize(*WINDOW_SIZES[resizes % len(WINDOW_SIZES)])
     return taps
 
 
@@ -97,7 +104,7 @@ def measure(
         ):
             desktop.focus()
             before = cpu_ms()
-            taps = press_keys(desktop, start + seconds + 4.5)
+            taps = press_keys(desktop, start + seconds + 4.5, int(display.get("RESIZES", 0)))
         if game.returncode:
             sys.exit(f"{program.name} exited with {game.returncode}:\n{error_log.read_text()}")
         period = 1000 / float(display["HZ"])

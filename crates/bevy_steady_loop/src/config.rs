@@ -83,6 +83,10 @@ pub struct Pacing {
     /// Whether each button event and each unit of mouse motion reaches exactly one tick. On by default. When
     /// off, a tick sees its frame's input, as in stock Bevy.
     pub tick_input: bool,
+    /// Set this while nothing on screen moves, as in a menu. Low lag depends on the display's deadline, which
+    /// can be measured only by missing a few refreshes. The loop does that in the first 3 seconds, and after
+    /// that only while this is set. It is needed again after a move to another monitor. Off by default.
+    pub nothing_moves: bool,
 }
 
 impl Pacing {
@@ -106,6 +110,7 @@ impl Default for Pacing {
             wait: WaitStrategy::Hybrid,
             never_block: false,
             tick_input: true,
+            nothing_moves: false,
         }
     }
 }

@@ -12,7 +12,7 @@ pub(crate) struct FrameReport {
     /// The number of the frame that ended.
     pub(crate) frame: u64,
     /// The pacer's decision for the next frame.
-    pub(crate) next: Next,
+    pub(crate) next: FrameSchedule,
     /// The renderer's CPU-side time, from extracting the frame to submitting it to the GPU.
     pub(crate) render_time: Duration,
     /// Whether the frame cap limited most of the recent frames.
@@ -22,32 +22,32 @@ pub(crate) struct FrameReport {
     pub(crate) window_hidden: bool,
 }
 
-/// What the end of one frame tells the next.
+/// The pacer's decision for the next frame. Times are in seconds.
 #[derive(Debug, Default, Clone, Copy)]
-pub(crate) struct Next {
-    /// When it starts.
+pub(crate) struct FrameSchedule {
+    /// When the frame starts.
     pub(crate) start: f64,
-    /// How much longer it sleeps first than the last frame did, when there is no plan.
+    /// How much longer the frame sleeps than the previous frame did. Used only when there is no plan.
     pub(crate) delay: f64,
-    /// With none, the frame is timed by the clock.
+    /// Set if the frame is aimed at a refresh. Otherwise the clock decides how far game time advances.
     pub(crate) plan: Option<Plan>,
     /// The refresh period, if the pacer knows it.
     pub(crate) period: Option<f64>,
-    /// Refreshes that have just been found to have had no new frame.
+    /// The missed refreshes that have just been detected.
     pub(crate) missed: u32,
     /// The time from a recent frame's start until it was shown.
     pub(crate) age: Option<f64>,
-    /// The period, the misses and the age are the compositor's word.
+    /// Whether the period, the misses and the age come from presentation feedback.
     pub(crate) reported: bool,
-    /// The swap chain, and not the CPU, has lately been what ends a frame.
+    /// Whether most recent frames blocked on the swap chain.
     pub(crate) held_back: bool,
 }
 
-/// A frame that is aimed at a refresh.
+/// The timing of a frame that is aimed at a refresh. Times are in seconds.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Plan {
-    /// How long before its refresh a frame starts, outside probes.
+    /// How long before its refresh a frame starts, when the pacer is neither probing nor resyncing.
     pub(crate) lead: f64,
-    /// The time from the last frame's refresh to this one's.
+    /// How far game time advances in the frame.
     pub(crate) step: f64,
 }

@@ -7,7 +7,7 @@ use bevy::platform::time::Instant;
 use bevy::prelude::*;
 use bevy::time::{TimeSystems, TimeUpdateStrategy, update_virtual_time};
 
-use crate::report::{FrameReport, Next, Plan};
+use crate::report::{FrameReport, FrameSchedule, Plan};
 use crate::{FrameTiming, Pacing, PacingSystems, SteadyClock};
 
 pub(crate) fn plugin(app: &mut App) {
@@ -67,10 +67,12 @@ impl ClockState {
     ) {
         // When pipelined rendering switches from serial to parallel, one frame starts before the previous
         // frame's report exists. That frame reuses the last report.
-        let Next { plan, period, .. } = self.report.next;
+        let FrameSchedule { plan, period, .. } = self.report.next;
         let plan = plan.zip(period).map(|(plan, step)| Plan { step, ..plan });
-        let repeated =
-            FrameReport { next: Next { plan, missed: 0, delay: 0.0, ..self.report.next }, ..self.report };
+        let repeated = FrameReport {
+            next: FrameSchedule { plan, missed: 0, delay: 0.0, ..self.report.next },
+            ..self.report
+        };
         self.report = report.unwrap_or(repeated);
         let FrameReport { next, capped, window_hidden, .. } = self.report;
 

@@ -1,9 +1,9 @@
-//! Decides whether the match is paused, and whether the frame loop may idle or block.
+//! Decides whether the match is paused, and whether the frame loop may idle, block or miss a refresh.
 
 use bevy::prelude::*;
 use bevy::winit::WinitSettings;
 
-use crate::game::{MatchBegan, MatchMode, PauseRule, Paused};
+use crate::game::{Match, MatchBegan, MatchMode, Paddle, PauseRule, Paused, Phase, Rules};
 use crate::online::RoomClient;
 use crate::pacing::Pacing;
 use crate::screens::Screen;
@@ -14,7 +14,9 @@ pub(super) fn plugin(app: &mut App) {
         .insert_resource(WinitSettings::continuous())
         .add_systems(
             RunFixedMainLoop,
-            (decide_pause, idle_unless_playing).chain().in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
+            (decide_pause, idle_unless_playing, report_stillness)
+                .chain()
+                .in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
         )
         .add_observer(|_: On<MatchBegan>, mut pause: ResMut<PauseState>| *pause = default());
 }
@@ -68,4 +70,32 @@ fn idle_unless_playing(
         _ => true,
     };
     pacing.reborrow().map_unchanged(|pacing| &mut pacing.idle).set_if_neq(idle);
+}
+
+/// The loop stops measuring this many seconds before a serve, so that its last frames have been shown by then.
+const SERVE_WARNING_SECONDS: f32 = 0.15;
+
+/// Tells the frame loop when nothing on the court moves, so that it may miss refreshes to measure the display.
+/// That is so in a menu over a paused or finished match, and before a serve, also in the match behind the menus.
+fn report_stillness(
+    screen: Res<State<Screen>>,
+    paused: Res<Paused>,
+    pause: Res<PauseState>,
+    game: Res<Match>,
+    rules: Res<Rules>,
+    paddles: Query<&Paddle>,
+    mut pacing: ResMut<Pacing>,
+) {
+    let is_still = match game.phase {
+        _ if **screen == Screen::Lab => false,
+        _ if paused.0 => pause.resume_seconds == 0.0 || pause.resume_seconds > SERVE_WARNING_SECONDS,
+        Phase::Over { .. } => **screen != Screen::Playing,
+        Phase::Countdown { seconds_left, .. } => {
+            seconds_left > SERVE_WARNING_SECONDS
+                && paddles.iter().all(|paddle| paddle.speed == 0.0)
+                && !rules.layout.slots().any(|(_, piece)| piece.moves())
+        }
+        Phase::Rally => false,
+    };
+    pacing.reborrow().map_unchanged(|pacing| &mut pacing.nothing_moves).set_if_neq(is_still);
 }

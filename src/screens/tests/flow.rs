@@ -57,6 +57,20 @@ fn every_screen_shows_its_keys_and_backs_out() {
 }
 
 #[test]
+fn the_loop_may_measure_the_display_before_a_serve_and_in_a_pause_but_not_in_a_rally() {
+    let nothing_moves = |rig: &mut Rig| {
+        (0..2).for_each(|_| rig.frame(0.01));
+        rig.world().resource::<Pacing>().nothing_moves
+    };
+    let mut rig = Rig::new().playing([Player::Human, Player::Human]);
+    assert!(nothing_moves(&mut rig));
+    rig.run_until(|rig| rig.game().phase == crate::game::Phase::Rally);
+    assert!(!nothing_moves(&mut rig));
+    rig.pause();
+    assert!(nothing_moves(&mut rig));
+}
+
+#[test]
 fn losing_focus_or_a_gamepad_pauses_but_a_window_that_never_had_focus_does_not() {
     let focus = |focused| WindowFocused { window: Entity::PLACEHOLDER, focused };
     let mut rig = Rig::new().playing([Player::Human, Player::Easy]);
@@ -179,6 +193,7 @@ fn the_lab_overrides_the_frame_pacing_and_restores_it_on_exit() {
     rig.back();
     let mut idle = Pacing::default();
     idle.idle = true;
+    idle.nothing_moves = rig.world().resource::<Pacing>().nothing_moves;
     assert_eq!(*rig.world().resource::<Pacing>(), idle);
     assert!(!rig.world().contains_resource::<Lab>());
     assert_eq!(rig.world().resource::<Time<Fixed>>().timestep(), Duration::from_secs(1) / 30);

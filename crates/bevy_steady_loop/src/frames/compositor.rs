@@ -21,7 +21,7 @@ use wayland_protocols::wp::presentation_time::client::wp_presentation_feedback::
     self, WpPresentationFeedback,
 };
 
-use crate::frames::pacer::Answer;
+use crate::frames::pacer::PresentFeedback;
 
 /// If a frame callback takes longer than this, the compositor is assumed to be hiding the window.
 const FRAME_CALLBACK_TIMEOUT: Duration = Duration::from_millis(200);
@@ -96,13 +96,13 @@ impl Compositor {
     }
 
     /// Feedback for the frames shown since the last call, with times in seconds since `origin`.
-    pub(crate) fn take_feedback(&mut self, origin: Instant) -> Vec<Answer> {
+    pub(crate) fn take_feedback(&mut self, origin: Instant) -> Vec<PresentFeedback> {
         self.dispatch_events(Duration::ZERO);
         let shown = std::mem::take(&mut self.state.shown);
         let read = |clock| Duration::try_from(clock_gettime_dynamic(DynamicClockId::Known(clock)).ok()?).ok();
         let Some(compositor_now) = self.state.clock.and_then(read) else { return Vec::new() };
         let clock_offset = compositor_now.as_secs_f64() - origin.elapsed().as_secs_f64();
-        let answer = |(number, at, period): (u64, Duration, Duration)| Answer {
+        let answer = |(number, at, period): (u64, Duration, Duration)| PresentFeedback {
             number,
             shown: at.as_secs_f64() - clock_offset,
             period: period.as_secs_f64(),

@@ -11,7 +11,7 @@ use bevy::prelude::*;
 use bevy::time::{TimeSystems, TimeUpdateStrategy};
 
 use crate::frames::limiter::{FrameLimiter, wait_until};
-use crate::frames::pacer::Leave;
+use crate::frames::pacer::PacerOptions;
 use crate::report::FrameReport;
 use crate::time::IncomingReport;
 use crate::{FrameTiming, LowLag, Pacing, PacingSystems, Present, WaitStrategy};
@@ -58,7 +58,7 @@ fn receive_report(mut reports: ResMut<FrameReports>, mut incoming: ResMut<Incomi
 pub(crate) struct FrameEndOptions {
     /// The frame cap's wait strategy and minimum frame time.
     cap: Option<(WaitStrategy, Duration)>,
-    pub(crate) pacer_options: Leave,
+    pub(crate) pacer_options: PacerOptions,
 }
 
 impl FrameEndOptions {
@@ -67,13 +67,14 @@ impl FrameEndOptions {
         let period = timing.refresh_period.map(|period| period.as_secs_f64());
         let is_capped_below_refresh =
             timing.cap.zip(period).is_some_and(|(cap, period)| cap * period * SAME_RATE_RATIO < 1.0);
-        let pacer_options = Leave {
+        let pacer_options = PacerOptions {
             acquire_early: pacing.low_lag == LowLag::Automatic && waits,
             // Never sleep under adaptive vsync: a late frame would tear, and the pacer could not detect that.
             sleep: waits
                 && pacing.present_mode == Present::Vsync
                 && pacing.steady_clock
                 && !is_capped_below_refresh,
+            is_still: pacing.nothing_moves,
             period,
         };
         Self {

@@ -5,6 +5,7 @@
 #[cfg_attr(not(target_os = "linux"), path = "no_compositor.rs")]
 mod compositor;
 mod cpu_budget;
+mod dx12;
 mod frame_cap;
 mod frame_end;
 mod limiter;

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use bevy::window::RawHandleWrapper;
 
-use crate::frames::pacer::Answer;
+use crate::frames::pacer::PresentFeedback;
 
 /// Has no variants, so no value of this type can exist.
 pub(crate) enum Compositor {}
@@ -18,7 +18,7 @@ impl Compositor {
         match *self {}
     }
 
-    pub(crate) fn take_feedback(&mut self, _: Instant) -> Vec<Answer> {
+    pub(crate) fn take_feedback(&mut self, _: Instant) -> Vec<PresentFeedback> {
         match *self {}
     }
 

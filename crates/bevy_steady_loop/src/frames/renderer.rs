@@ -5,17 +5,18 @@ use std::time::{Duration, Instant};
 use bevy::camera::NormalizedRenderTarget;
 use bevy::prelude::*;
 use bevy::render::camera::{ExtractedCamera, SortedCameras, sort_cameras};
-use bevy::render::renderer::{RenderAdapterInfo, RenderGraph, RenderGraphSystems};
+use bevy::render::renderer::{RenderGraph, RenderGraphSystems};
 use bevy::render::view::ViewTarget;
 use bevy::render::view::window::{ExtractedWindow, ExtractedWindows, create_surfaces, prepare_windows};
 use bevy::render::{Extract, Render, RenderApp, RenderSystems};
 use bevy::window::PresentMode;
 
 use crate::frames::compositor::Compositor;
+use crate::frames::dx12::{Deferral, defer_swap_chain_changes, is_dx12};
 use crate::frames::frame_end::{FrameEnd, FrameEndOptions};
-use crate::frames::pacer::{Answer, Pacer, Presented, SwapChain};
+use crate::frames::pacer::{Pacer, PresentFeedback, PresentedFrame, SwapChain};
 use crate::frames::window::PacedWindow;
-use crate::report::{FrameReport, Next};
+use crate::report::{FrameReport, FrameSchedule};
 use crate::time::FrameStart;
 use crate::{FrameTiming, Pacing};
 
@@ -36,13 +37,13 @@ pub(crate) fn finish(app: &mut App) {
         };
         app.sub_app_mut(RenderApp)
             .insert_resource(end)
+            .init_resource::<Deferral>()
             .insert_resource(frame)
             .insert_resource(WindowPacing {
                 origin: now,
                 window: None,
                 compositor: None,
                 pacer: None,
-                deferred: default(),
                 is_auto_vsync: false,
             })
             .add_systems(ExtractSchedule, extract_options)
@@ -83,10 +84,7 @@ struct WindowPacing {
     origin: Instant,
     window: Option<Entity>,
     compositor: Option<Compositor>,
-    /// Replaced whenever the window's swap chain is recreated.
     pacer: Option<Pacer>,
-    /// The windows whose swap chains will be recreated in the next frame.
-    deferred: Vec<Entity>,
     /// Whether the window asks for `AutoVsync`.
     is_auto_vsync: bool,
 }
@@ -111,41 +109,10 @@ fn needs_new_swap_chain(window: &ExtractedWindow) -> bool {
     window.size_changed || window.present_mode_changed
 }
 
-fn window_of(target: &Option<NormalizedRenderTarget>) -> Option<Entity> {
+pub(super) fn window_of(target: &Option<NormalizedRenderTarget>) -> Option<Entity> {
     match target {
         Some(NormalizedRenderTarget::Window(window)) => Some(window.entity()),
         _ => None,
-    }
-}
-
-fn is_dx12(adapter: Res<RenderAdapterInfo>) -> bool {
-    adapter.backend == wgpu::Backend::Dx12
-}
-
-/// On DX12, delays a resize or a present mode change by one frame, until the image that was acquired early
-/// has been presented. Bevy drops that image when it recreates a swap chain, and DX12 never frees the image's
-/// queue slot, so a later frame would block for a second. Other backends must not delay, because a Wayland
-/// compositor rejects a frame of the old size.
-fn defer_swap_chain_changes(
-    mut windows: ResMut<ExtractedWindows>,
-    mut cameras: Query<&mut ExtractedCamera>,
-    mut paced: ResMut<WindowPacing>,
-) {
-    let overdue = std::mem::take(&mut paced.deferred);
-    for window in windows.values_mut() {
-        if overdue.contains(&window.entity) {
-            window.size_changed = true;
-        } else if let Some(held) = window.swap_chain_texture.as_ref().filter(|_| needs_new_swap_chain(window))
-        {
-            let size = UVec2::new(held.texture.width(), held.texture.height());
-            (window.size_changed, window.present_mode_changed) = (false, false);
-            paced.deferred.push(window.entity);
-            for mut camera in &mut cameras {
-                if window_of(&camera.target) == Some(window.entity) {
-                    camera.viewport.iter_mut().for_each(|viewport| viewport.clamp_to_size(size));
-                }
-            }
-        }
     }
 }
 
@@ -159,10 +126,10 @@ fn track_paced_window(
     if is_new {
         paced.window = window.map(|window| window.entity);
         paced.compositor = window.and_then(|window| Compositor::for_window(&window.handle));
-    }
-    if is_new || window.is_some_and(needs_new_swap_chain) {
         paced.pacer =
             window.map(|window| Pacer::new(window.desired_maximum_frame_latency.map_or(2, u32::from)));
+    } else if let Some(pacer) = paced.pacer.as_mut().filter(|_| window.is_some_and(needs_new_swap_chain)) {
+        pacer.swap_chain_recreated();
     }
 }
 
@@ -239,7 +206,7 @@ impl SwapChain for BevySwapChain<'_> {
         acquired
     }
 
-    fn answers(&mut self) -> Vec<Answer> {
+    fn feedback(&mut self) -> Vec<PresentFeedback> {
         self.compositor.as_mut().map(|compositor| compositor.take_feedback(self.origin)).unwrap_or_default()
     }
 }
@@ -248,18 +215,18 @@ impl SwapChain for BevySwapChain<'_> {
 fn end_frame(world: &mut World) {
     let RenderFrame { mut options, start, never_block, began, submitted, .. } = *world.resource();
     let (due, next, window_hidden) = world.resource_scope(|world, mut paced: Mut<WindowPacing>| {
-        let WindowPacing { origin, window, ref mut compositor, ref mut pacer, ref deferred, .. } = *paced;
+        let WindowPacing { origin, window, ref mut compositor, ref mut pacer, .. } = *paced;
         let seconds = |instant: Instant| (instant - origin).as_secs_f64();
-        let frame = Presented {
+        let frame = PresentedFrame {
             number: start.number,
             started: seconds(start.at.unwrap_or(began)),
             submitted: seconds(submitted),
         };
-        options.pacer_options.acquire_early &= deferred.is_empty();
+        options.pacer_options.acquire_early &= !world.resource::<Deferral>().is_pending();
         let mut chain = BevySwapChain { world, window, origin, compositor: compositor.as_mut() };
         let next = pacer
             .as_mut()
-            .map_or(Next::default(), |it| it.end_frame(frame, options.pacer_options, &mut chain));
+            .map_or(FrameSchedule::default(), |it| it.end_frame(frame, options.pacer_options, &mut chain));
         let window_hidden = never_block && compositor.as_mut().is_some_and(Compositor::wait_and_check_hidden);
         (origin + Duration::from_secs_f64(next.start), next, window_hidden)
     });

@@ -1,153 +1,266 @@
-//! Decides when each frame starts, so that its input is fresh when it is seen.
+//! Decides when each frame starts, so that its input is fresh when it is shown and no refresh is missed.
 //!
-//! The next image is acquired straight after presenting, and the frame then sleeps until it is due.
-//! When that is comes from the best source that there is:
+//! Nothing here depends on Bevy, and all times are in seconds.
 //!
-//! | source | it knows | it needs |
-//! | --- | --- | --- |
-//! | [`Reported`] | when each frame was shown | a compositor that says so |
-//! | [`Gates`] | where the refreshes fall | waits for an image that end on a grid |
-//! | [`Drain`] | how long a frame would wait | any wait |
+//! # When a frame starts
 //!
-//! With the first two, a frame starts early enough to do its [`Work`] by the display's
-//! [`Deadline`](deadline::Deadline). Nothing here knows of Bevy, and all times are in seconds.
+//! The next image is acquired straight after presenting, and the loop then sleeps until
+//!
+//! ```text
+//! the frame's vblank + deadline - safety margin - back-off margin - CPU budget
+//! ```
+//!
+//! A frame's **vblank** is measured in one of two ways, and [`Vblanks`] predicts it for later frames.
+//!
+//! - With presentation feedback, it is the time at which the frame is shown.
+//! - Otherwise it is the time at which the acquire after the frame returns when the queue is full, which is a
+//!   fixed number of refreshes earlier. While we sleep, acquire does not block, so it gives no times. To
+//!   measure one, the pacer **resyncs**: it skips the sleep for a few frames. Those frames are still shown one
+//!   to a refresh, so a resync costs a little lag and no smoothness.
+//!
+//! # States
+//!
+//! ```text
+//!              vblank found            deadline wanted, and nothing is moving
+//!  Observing ---------------> Pacing ----------------------------------------> Probing
+//!   ^    ^                    |    ^                                              |
+//!   |    |     every 4 s, a   |    | vblank                                       | the probe's
+//!   |    |     late frame, or |    | measured                                     | frames have run
+//!   |    |     new swap chain v    |                                              |
+//!   |    +----------------- Resyncing <-------------------------------------------+
+//!   |     no vblank found     |
+//!   |                         | a miss with a full queue
+//!   +------ Fallback <--------+
+//!    the back-off's hold ends
+//! ```
+//!
+//! Any state but `Fallback` goes to `Observing` after a stall, or when the settings forbid sleeping. With
+//! presentation feedback every frame's vblank is measured, so a miss is also found while `Pacing` or `Probing`.
+//! [`State::next`] has every transition.
+//!
+//! # After a missed refresh
+//!
+//! A miss is a measured vblank that is a whole number of refreshes later than predicted. The estimate moves to
+//! it, and:
+//!
+//! 1. **Game time catches up.** It jumps at once if the miss has only just happened, so that there is a single
+//!    stutter. If a routine resync finds an older miss, game time runs imperceptibly faster instead.
+//! 2. **If a probe caused the miss**, it only narrows the search for the [`Deadline`].
+//! 3. **Otherwise [`BackOff`] adds margin**, at once:
+//!    - If a frame was submitted after the deadline, the CPU was slow, and the margin grows by twice the overrun. No
+//!      margin is added if a full queue could not have hidden the slow frame either, or if nothing was moving.
+//!    - If not, the GPU or the compositor was slow. The margin grows by the refreshes that were missed, and the
+//!      deadline is measured again the next time that nothing is moving.
+//! 4. **If the margin already kept the queue full**, the pacer also enters `Fallback`, until the hold ends.
+//!
+//! Some displays wait for a late frame, so that it is late by only part of a refresh. That moves the estimate
+//! too, but adds no margin.
+//!
+//! The back-off margin is held for 30 s after the latest miss, and then shrinks by 1 ms a second. A miss after the hold
+//! has ended makes this hold and all later holds 16 times as long.
 
+mod back_off;
+mod budget;
 mod deadline;
 mod drain;
-mod gates;
-mod refreshes;
-mod reported;
-mod terms;
-mod waits;
-mod work;
+mod feedback;
+mod history;
+mod measure;
+mod misses;
+mod schedule;
+mod state;
+mod vblanks;
 
+use back_off::BackOff;
+use budget::Budget;
+use deadline::Deadline;
 use drain::Drain;
-use gates::Gates;
-use reported::Reported;
-pub(super) use terms::{Answer, Leave, Presented, SwapChain};
-use terms::{Course, STALL};
-use waits::{Frame, Waits};
-use work::Work;
+use feedback::FeedbackLog;
+pub(super) use feedback::PresentFeedback;
+pub(super) use history::PresentedFrame;
+use history::{History, Record};
+use state::{Facts, Reason, State};
+use vblanks::Vblanks;
 
-use crate::report::{Next, Plan};
+use crate::report::FrameSchedule;
 
-/// Lost time that was not made up at once is repaid at this share of the game's speed.
-const REPAYMENT: f64 = 1.0 / 4096.0;
-/// The refreshes that may be owed. One more is made up with a jump.
-const MOST_OWED: f64 = 3.5;
+/// A longer frame is a stall, such as loading, after which vblank is found again.
+const STALL_SECONDS: f64 = 0.15;
+/// Probing is allowed for this long after the first frame, while the window is still appearing.
+const START_UP_SECONDS: f64 = 2.9;
 
-/// All that is known of one swap chain.
+/// The pacer's access to the swap chain, once a frame has been presented.
+pub(crate) trait SwapChain {
+    fn now(&self) -> f64;
+    /// Acquires the next frame's image, which may block. Returns false if no image can be acquired yet.
+    fn acquire(&mut self) -> bool;
+    /// The presentation feedback that has arrived since the last call.
+    fn feedback(&mut self) -> Vec<PresentFeedback>;
+}
+
+/// What the pacer is allowed to do in this frame.
+#[derive(Debug, Default, Clone, Copy)]
+pub(crate) struct PacerOptions {
+    pub(crate) acquire_early: bool,
+    pub(crate) sleep: bool,
+    /// Whether the app says that nothing on screen is moving, so that a miss cannot be seen.
+    pub(crate) is_still: bool,
+    /// The refresh period, if the clock has found one.
+    pub(crate) period: Option<f64>,
+}
+
+/// The state for pacing one window.
 #[derive(Debug)]
 pub(super) struct Pacer {
-    waits: Waits,
-    work: Work,
-    reported: Reported,
-    gates: Gates,
+    state: State,
+    history: History,
+    vblanks: Option<Vblanks>,
+    /// Kept through stalls and new swap chains, for as long as the refresh period stays the same.
+    deadline: Option<Deadline>,
+    back_off: BackOff,
+    budget: Budget,
     drain: Drain,
-    /// The current frame's course, if it has one.
-    course: Option<Course>,
-    /// How long the current frame slept, if it has none.
+    feedback: FeedbackLog,
+    /// The refresh period from feedback. While this is set, vblanks are measured from feedback.
+    reported_period: Option<f64>,
+    /// Whether `deadline` is relative to vblanks from feedback.
+    deadline_is_reported: bool,
+    /// Whether the latest feedback was ignored, because its time was no predicted vblank.
+    was_outlier: bool,
+    /// The number of frames that the swap chain was asked to queue. The driver may queue more.
+    asked_queue: u32,
+    /// Whether the swap chain has been recreated, and its depth not yet checked.
+    is_new_swap_chain: bool,
+    /// Whether the swap chain was recreated in the current frame.
+    was_just_recreated: bool,
+    first_frame_at: Option<f64>,
+    /// The number and the offset from its vblank of each aimed frame that no verdict has covered yet.
+    unverified: Vec<(u64, f64)>,
+    /// The schedule that the current frame started by.
+    schedule: FrameSchedule,
+    /// The vblank that game time has advanced to.
+    game_time: f64,
+    /// How long `drain` made the current frame sleep.
     slept: f64,
-    /// The screen's time less the game's.
-    owed: f64,
-    /// While Bevy's own order is in force: until when, and the course that was left.
-    rest: Option<(f64, Course)>,
 }
 
 impl Pacer {
-    /// For a swap chain that was asked to queue `frames`. The driver may have given it more.
-    pub(super) fn new(frames: u32) -> Self {
+    pub(super) fn new(asked_queue: u32) -> Self {
         Self {
-            waits: Waits::default(),
-            work: Work::default(),
-            reported: Reported::default(),
-            gates: Gates::new(f64::from(frames) - 1.0),
+            state: State::Observing,
+            history: History::default(),
+            vblanks: None,
+            deadline: None,
+            back_off: BackOff::default(),
+            budget: Budget::default(),
             drain: Drain::default(),
-            course: None,
+            feedback: FeedbackLog::default(),
+            reported_period: None,
+            deadline_is_reported: false,
+            was_outlier: false,
+            asked_queue,
+            is_new_swap_chain: false,
+            was_just_recreated: false,
+            first_frame_at: None,
+            unverified: Vec::new(),
+            schedule: FrameSchedule::default(),
+            game_time: 0.0,
             slept: 0.0,
-            owed: 0.0,
-            rest: None,
         }
     }
 
-    pub(super) fn end_frame(&mut self, frame: Presented, leave: Leave, chain: &mut impl SwapChain) -> Next {
-        // At rest a frame gains one update of lead, as in stock Bevy.
-        let returned = chain.now();
-        let rests = self.rest.is_some_and(|(until, _)| returned < until);
-        let acquired = leave.acquire_early && !rests && chain.acquire();
+    /// Call this when a resize or a change of present mode recreates the swap chain.
+    pub(super) fn swap_chain_recreated(&mut self) {
+        self.history.clear();
+        self.is_new_swap_chain = true;
+        self.was_just_recreated = true;
+    }
+
+    /// Call this after presenting `frame`. Returns when the next frame should start.
+    pub(super) fn end_frame(
+        &mut self,
+        frame: PresentedFrame,
+        options: PacerOptions,
+        chain: &mut impl SwapChain,
+    ) -> FrameSchedule {
+        // Stock Bevy acquires in the middle of the next frame, which gives that frame one update more lead.
+        let falls_back = matches!(self.state, State::Fallback { until } if chain.now() < until);
+        let acquired = options.acquire_early && !falls_back && chain.acquire();
         let now = chain.now();
-        match acquired {
-            true => self.waits.push(Frame { submitted: frame.submitted, returned, acquired: now }),
-            false => self.waits.forget(),
-        }
-        let ended = self.course.take();
-        let heard = self.reported.hear(frame, ended, &self.waits, &mut self.work, chain);
-        let period = self.reported.period(now);
-        let mut next = Next {
-            start: now,
-            period,
-            missed: heard.missed,
-            age: heard.age,
-            reported: period.is_some(),
-            held_back: self.waits.is_held_back(),
-            ..Next::default()
+        let first_frame_at = *self.first_frame_at.get_or_insert(now);
+        let may_probe = options.is_still || now < first_frame_at + START_UP_SECONDS;
+        let mut facts = Facts {
+            frame: frame.number,
+            now,
+            may_sleep: acquired && options.sleep && now - frame.started < STALL_SECONDS,
+            ..Facts::default()
         };
-        if !next.reported {
-            let guess = || Some(self.gates.shown_in_full_queue(frame, now, leave.period?));
-            next.age = ended.map(|course| course.refresh).or_else(guess).map(|shown| shown - frame.started);
-        }
+        let mut next = FrameSchedule { start: now, ..FrameSchedule::default() };
+        self.record(frame, acquired, now);
 
-        let may_sleep = acquired && leave.sleep;
-        if next.reported || !may_sleep {
-            self.gates.let_go();
-        }
-        self.course = if !may_sleep {
-            None
-        } else if let Some((_, left)) = self.rest.take() {
-            // This frame waited twice, which the clock would take for a miss.
-            Some(Course {
-                start: now,
-                refresh: now + left.lead,
-                drift: 0.0,
-                lost: 0.0,
-                rest_until: None,
-                ..left
-            })
-        } else if next.reported {
-            self.reported.course(heard, &self.work, now)
-        } else {
-            self.gates.course(&mut self.waits, &mut self.work, leave.period)
-        };
+        let feedback = chain.feedback();
+        facts.verdict = self.measure_vblank(&feedback, &facts, options.period, &mut next);
+        let is_fresh_miss = self.apply_verdict(&mut facts, may_probe);
+        facts.is_locked = self.vblanks.is_some() && self.deadline.is_some();
+        facts.resync = self.reason_to_resync(frame);
+        facts.probe = self.deadline.and_then(|deadline| deadline.next_probe()).filter(|_| may_probe);
 
-        let slept_before = std::mem::take(&mut self.slept);
-        if let Some(course) = self.course {
-            self.drain = Drain::default();
-            self.follow(course, &mut next);
-        } else {
-            match may_sleep {
-                true => self.slept = self.drain.sleep(&self.waits, slept_before),
-                false => self.drain = Drain::default(),
+        let before = self.state;
+        self.state = before.next(&facts);
+        if !self.state.aims_frames() {
+            self.unverified.clear();
+            if self.reported_period.is_none() {
+                self.vblanks = None;
             }
-            (next.start, next.delay, self.owed) = (now + self.slept, self.slept - slept_before, 0.0);
+            if before.aims_frames() {
+                self.history.clear();
+            }
         }
-        next
+        self.schedule = self.plan(frame, before, &facts, is_fresh_miss, options.period, next);
+        self.schedule
     }
 
-    fn follow(&mut self, course: Course, next: &mut Next) {
-        let Course { start, lead, period, lost, .. } = course;
-        self.owed += lost;
-        let jumps = (course.is_fresh && lost > 0.0) || self.owed > MOST_OWED * period;
-        let most = if jumps { f64::INFINITY } else { REPAYMENT * period };
-        let repaid = self.owed.clamp(-REPAYMENT * period, most);
-        self.owed -= repaid;
-
-        (next.start, next.period) = (start, Some(period));
-        next.plan = Some(Plan { lead, step: period + course.drift + repaid });
-        if !next.reported {
-            next.missed = (lost / period).round() as u32;
+    fn record(&mut self, frame: PresentedFrame, acquired: bool, now: f64) {
+        let follows_miss = self.has_blocked_late();
+        // Feedback needs each frame's start for its age, even if nothing is acquired early.
+        if !acquired && self.reported_period.is_none() {
+            self.history.clear();
         }
-        if let Some(until) = course.rest_until {
-            self.rest = Some((until, course));
+        self.history.push(Record { frame, acquired: now });
+        if let Some(vblanks) = self.vblanks.filter(|_| self.state.aims_frames()) {
+            self.budget.record(now, frame.submitted - self.schedule.start);
+            // A frame that was held up by an earlier frame's miss is not to blame for that miss.
+            if !follows_miss {
+                self.unverified.push((frame.number, frame.submitted - vblanks.of(frame.number)));
+            }
+        }
+    }
+
+    /// Whether the newest frame blocked until a later vblank than its own, as happens after a miss.
+    fn has_blocked_late(&self) -> bool {
+        let (Some(vblanks), Some(record), None) =
+            (self.vblanks, self.history.newest_first().next(), self.reported_period)
+        else {
+            return false;
+        };
+        let is_late = record.acquired > vblanks.of(record.frame.number) + vblanks.period / 2.0;
+        is_late && self.history.blocked(record) && vblanks.contains(record.acquired)
+    }
+
+    /// Whether this frame calls for a measured vblank, and why.
+    fn reason_to_resync(&mut self, frame: PresentedFrame) -> Option<Reason> {
+        let was_just_recreated = std::mem::take(&mut self.was_just_recreated);
+        let (vblanks, deadline) = (self.vblanks?, self.deadline?);
+        let vblank = vblanks.of(frame.number);
+        let is_late = self.state == State::Pacing && frame.submitted > vblank + deadline.offset();
+        if was_just_recreated && self.state.aims_frames() {
+            Some(Reason::NewSwapChain)
+        } else if self.reported_period.is_some() {
+            None
+        } else if is_late || self.has_blocked_late() {
+            Some(Reason::Suspicion)
+        } else {
+            vblanks.is_stale(frame.number).then_some(Reason::Routine)
         }
     }
 }

@@ -2,6 +2,10 @@
 
 mod model;
 
+use bevy::prelude::default;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
 use crate::LowLag;
 use model::{Machine, QUICK, Run, Seen};
 
@@ -22,16 +26,17 @@ fn stock(machine: Machine) -> Seen {
     run.play(60.0)
 }
 
-/// The lead that is just enough, with a quarter of a period to spare.
+/// The lead that is just enough, with half a period to spare. Most of that is the safety margin.
 fn enough(machine: Machine) -> f64 {
-    1.25 * (machine.cpu + machine.gpu) + machine.deadline + 250.0 / machine.hertz
+    1.25 * (machine.cpu + machine.gpu) + machine.deadline + 500.0 / machine.hertz
 }
 
 #[test]
 fn a_quick_machine_starts_just_in_time_and_misses_nothing() {
     for hertz in [30.0, 59.94, 75.0, 120.0, 143.86, 240.0] {
         for seen in minutes(Machine { hertz, ..QUICK }, 9.0) {
-            assert!(seen.lead < 6.5 && seen.misses == 0 && seen.calm_error < 0.005, "{hertz} Hz: {seen:?}");
+            let is_smooth = seen.misses == 0 && seen.calm_error < 0.005;
+            assert!(is_smooth && seen.lead < enough(Machine { hertz, ..QUICK }), "{hertz} Hz: {seen:?}");
         }
     }
 }
@@ -39,7 +44,7 @@ fn a_quick_machine_starts_just_in_time_and_misses_nothing() {
 #[test]
 fn late_wake_ups_do_not_show() {
     for seen in minutes(Machine { wake: 0.7, ..QUICK }, 5.0) {
-        assert!(seen.lead < 7.0 && seen.misses == 0 && seen.calm_error < 0.02, "{seen:?}");
+        assert!(seen.lead < enough(QUICK) && seen.misses == 0 && seen.calm_error < 0.02, "{seen:?}");
     }
 }
 
@@ -66,11 +71,13 @@ fn any_deadline_behind_any_queue_is_found_closely_and_kept() {
 }
 
 #[test]
-fn the_search_costs_two_refreshes_and_a_stall_brings_no_second_one() {
+fn the_search_ends_within_three_seconds_and_a_stall_brings_no_second_one() {
     for seed in 0..8 {
         let machine = Machine { deadline: 7.0, ..QUICK };
         let mut run = Run::new(machine, seed);
-        assert!(run.play(6.0).misses <= 2);
+        run.play(3.0);
+        let after = run.play(3.0);
+        assert!(after.misses == 0 && after.lead < enough(machine) + 2.0, "{after:?}");
         run.now += 500.0;
         run.play(0.05);
         assert_eq!(run.play(3.0).misses, 0);
@@ -79,18 +86,74 @@ fn the_search_costs_two_refreshes_and_a_stall_brings_no_second_one() {
 }
 
 #[test]
+fn a_new_swap_chain_costs_no_miss_even_if_its_queue_has_another_depth() {
+    for (seed, reports) in (0..8).flat_map(|seed| [(seed, false), (seed, true)]) {
+        let machine = Machine { deadline: 7.0, reports, ..QUICK };
+        let mut run = Run::new(machine, seed);
+        run.play(4.0);
+        for images in [3, 3, 4, 3, 4, 4, 3] {
+            run.recreate_swap_chain(images);
+            let (change, after) = (run.play(1.0), run.play(6.0));
+            assert!(
+                change.misses + after.misses == 0 && after.lead < enough(machine),
+                "{images} images, {reports}: {change:?} {after:?}"
+            );
+        }
+    }
+}
+
+#[test]
 fn it_follows_a_queue_whose_depth_changes_unannounced() {
     for (seed, depths) in (0..8).flat_map(|seed| [(seed, [3, 4, 3]), (seed, [4, 3, 4])]) {
-        let mut run = Run::new(QUICK, seed);
+        let mut run = Run::new(Machine { images: depths[0], ..QUICK }, seed);
+        run.play(3.0);
         for images in depths {
             run.machine.images = images;
-            let (change, after) = (run.play(6.0), run.play(20.0));
+            let (change, after) = (run.play(6.0), run.play(6.0));
             assert!(
-                change.misses + after.misses <= 3 && after.lead < enough(QUICK),
+                change.misses + after.misses <= 1 && after.lead < enough(QUICK),
                 "{images} of {depths:?}: {change:?} {after:?}"
             );
         }
     }
+}
+
+#[test]
+fn a_miss_that_repeats_stops_however_rarely_it_comes() {
+    // A busy compositor, a slow GPU frame and a slow CPU frame.
+    let causes =
+        [Machine { deadline: 9.0, ..QUICK }, Machine { gpu: 12.0, ..QUICK }, Machine { cpu: 12.0, ..QUICK }];
+    for (interval, cause, reports) in [2.0, 9.0, 100.0]
+        .into_iter()
+        .flat_map(|interval| causes.map(|cause| [(interval, cause, false), (interval, cause, true)]))
+        .flatten()
+    {
+        let mut run = Run::new(Machine { reports, ..QUICK }, 1);
+        run.play(4.0);
+        let misses = Vec::from_iter((0..(400.0 / interval) as usize).map(|_| {
+            let first = run.frames.len() - 1;
+            run.machine = Machine { reports, ..cause };
+            run.frame();
+            run.machine = Machine { reports, ..QUICK };
+            run.play(interval);
+            run.seen_since(first).misses
+        }));
+        // The first miss adds margin. The second shows that the margin is still needed.
+        let total = misses.iter().sum::<usize>();
+        assert!((1..=2).contains(&total), "every {interval} s, {cause:?}, {reports}: {misses:?}");
+    }
+}
+
+#[test]
+fn a_machine_that_misses_with_a_full_queue_gets_stock_timing_and_later_a_lead_again() {
+    let mut run = Run::new(QUICK, 1);
+    run.play(4.0);
+    run.machine = Machine { cpu: 6.0, spikes: 0.02, spike: 28.0, ..QUICK };
+    run.play(20.0);
+    assert_eq!(run.timing.lead, None);
+    run.machine = QUICK;
+    run.play(100.0);
+    assert!(run.play(10.0).lead < enough(QUICK));
 }
 
 #[test]
@@ -133,7 +196,8 @@ fn one_miss_is_made_up_and_then_forgotten() {
         let shown = run.frames[run.frames.len() - 1].at - run.frames[first - 1].at;
         assert!((moved - shown).abs() < 1.0, "moved {moved} ms in {shown}");
         assert!(run.frames[first].at - run.frames[first - 1].at > 30.0, "nothing was missed");
-        assert!(run.play(5.0).lead < 6.0);
+        run.play(60.0);
+        assert!(run.play(5.0).lead < enough(QUICK));
     }
 }
 
@@ -190,6 +254,13 @@ fn a_compositor_whose_clock_wanders_is_followed_by_its_reports() {
 }
 
 #[test]
+fn a_compositor_that_reports_the_wrong_rate_causes_no_judder() {
+    for seen in minutes(Machine { hertz: 40.0, reports: true, reported_rate: 1.5, ..QUICK }, 4.0) {
+        assert!(seen.misses == 0 && seen.calm_error < 0.02, "{seen:?}");
+    }
+}
+
+#[test]
 fn a_frames_age_is_known_with_a_lead_and_in_bevys_own_order() {
     for (images, reports) in [(3, false), (4, false), (4, true)] {
         let mut run = Run::new(Machine { images, reports, deadline: 4.0, ..QUICK }, 1);
@@ -211,10 +282,16 @@ fn it_follows_the_window_to_another_monitor() {
             let mut run = Run::new(Machine { hertz: from, reports, ..QUICK }, 1);
             run.play(10.0);
             run.machine.hertz = to;
-            run.play(10.0);
+            run.play(6.0);
+            assert_eq!(run.play(6.0).misses, 0, "{from} to {to}: it must not search while things move");
+            run.stand_still(3.0);
+            if (from - to).abs() < 1.0 {
+                // At the same rate, the move looks like a miss, so its back-off must end first.
+                run.play(50.0);
+            }
             let seen = run.play(20.0);
             assert!(
-                seen.lead < 6.5 && seen.misses == 0 && seen.calm_error < 0.005,
+                seen.lead < enough(run.machine) && seen.misses == 0 && seen.calm_error < 0.005,
                 "{from} to {to}: {seen:?}"
             );
         }
@@ -229,5 +306,67 @@ fn a_cpu_that_cannot_keep_up_still_keeps_time() {
         run.machine.cpu = 24.0;
         let seen = run.play(10.0);
         assert!(seen.drift.abs() < 70.0 && seen.rate > 36.5, "{seen:?}");
+    }
+}
+
+/// Something that can happen to a running game.
+#[derive(Debug, Clone, Copy)]
+enum Disturbance {
+    Stall { milliseconds: f64 },
+    Monitor { hertz: f64, deadline: f64 },
+    NewSwapChain { images: usize },
+    SlowCpu { milliseconds: f64 },
+    LowLagOff,
+    Still,
+}
+
+fn disturbance() -> impl Strategy<Value = Disturbance> {
+    let hertz = prop::sample::select(vec![50.0, 59.94, 60.0, 75.0, 120.0, 144.0]);
+    prop_oneof![
+        (1.0..2000.0).prop_map(|milliseconds| Disturbance::Stall { milliseconds }),
+        (hertz, 0.0..7.0).prop_map(|(hertz, deadline)| Disturbance::Monitor { hertz, deadline }),
+        (3..5_usize).prop_map(|images| Disturbance::NewSwapChain { images }),
+        (3.0..40.0).prop_map(|milliseconds| Disturbance::SlowCpu { milliseconds }),
+        Just(Disturbance::LowLagOff),
+        Just(Disturbance::Still),
+    ]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 48,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn it_recovers_from_any_sequence_of_stalls_and_display_changes(
+        seed: u64,
+        reports: bool,
+        disturbances in prop::collection::vec((disturbance(), 0.02..3.0), 0..8),
+    ) {
+        let mut run = Run::new(Machine { reports, ..QUICK }, seed);
+        for (disturbance, seconds) in disturbances {
+            match disturbance {
+                Disturbance::Stall { milliseconds } => run.now += milliseconds,
+                Disturbance::Monitor { hertz, deadline } => run.machine = Machine { hertz, deadline, ..run.machine },
+                Disturbance::NewSwapChain { images } => run.recreate_swap_chain(images),
+                Disturbance::SlowCpu { milliseconds } => run.machine.cpu = milliseconds,
+                Disturbance::LowLagOff => run.pacing.low_lag = LowLag::Off,
+                Disturbance::Still => run.pacing.nothing_moves = true,
+            }
+            run.play(seconds);
+            run.machine.cpu = QUICK.cpu;
+            run.pacing = default();
+        }
+        // Time for any back-off to end, with a menu before it and after it.
+        for seconds in [80.0, 20.0] {
+            run.stand_still(5.0);
+            run.play(seconds);
+        }
+        let seen = run.play(10.0);
+        let is_smooth = seen.misses == 0 && seen.calm_error < 0.02;
+        prop_assert!(is_smooth && seen.lead < enough(run.machine) + 2.0, "{:?}: {:?}", run.machine, seen);
     }
 }

@@ -7,7 +7,7 @@ use bevy::prelude::{Deref, DerefMut, default};
 use rand::prelude::*;
 
 use crate::frames::frame_end::FrameEndOptions;
-use crate::frames::pacer::{Answer, Pacer, Presented, SwapChain};
+use crate::frames::pacer::{Pacer, PresentFeedback, PresentedFrame, SwapChain};
 use crate::report::FrameReport;
 use crate::time::ClockState;
 use crate::{FrameTiming, Pacing};
@@ -24,6 +24,8 @@ pub(super) struct Machine {
     pub(super) wander: f64,
     /// Its compositor says when each frame was shown.
     pub(super) reports: bool,
+    /// The refresh rate that the compositor reports, as a multiple of the real one.
+    pub(super) reported_rate: f64,
     /// The least time for a frame. Each takes up to a quarter more.
     pub(super) cpu: f64,
     pub(super) gpu: f64,
@@ -41,6 +43,7 @@ pub(super) const QUICK: Machine = Machine {
     deadline: 0.0,
     wander: 0.0,
     reports: false,
+    reported_rate: 1.0,
     cpu: 1.5,
     gpu: 0.5,
     spikes: 0.0,
@@ -98,11 +101,14 @@ impl SwapChain for Display {
         true
     }
 
-    fn answers(&mut self) -> Vec<Answer> {
+    fn feedback(&mut self) -> Vec<PresentFeedback> {
         let past = self.frames.iter().zip(0..).skip(self.answered).take_while(|(it, _)| it.at <= self.now);
-        let period = self.machine.hertz.recip();
-        let answers =
-            Vec::from_iter(past.map(|(frame, number)| Answer { number, shown: frame.at / 1e3, period }));
+        let period = (self.machine.hertz * self.machine.reported_rate).recip();
+        let answers = Vec::from_iter(past.map(|(frame, number)| PresentFeedback {
+            number,
+            shown: frame.at / 1e3,
+            period,
+        }));
         self.answered += answers.len();
         if self.machine.reports { answers } else { Vec::new() }
     }
@@ -158,7 +164,7 @@ impl Run {
         display.now += 0.6 * work;
         display.acquire();
         display.now += 0.3 * work;
-        let frame = Presented { number, started: started / 1e3, submitted: display.now() };
+        let frame = PresentedFrame { number, started: started / 1e3, submitted: display.now() };
         display.now += 0.1 * work;
         let milliseconds = |time: Duration| time.as_secs_f64() * 1e3;
         display.present(Shown {
@@ -175,16 +181,35 @@ impl Run {
     }
 
     pub(super) fn play(&mut self, seconds: f64) -> Seen {
-        let (first, end, period) = (self.frames.len(), self.now + seconds * 1e3, 1e3 / self.machine.hertz);
+        let (first, end) = (self.frames.len(), self.now + seconds * 1e3);
         while self.now < end {
             self.frame();
         }
-        let frames = &self.frames[first..];
+        self.seen_since(first)
+    }
+
+    /// Runs while the app says that nothing moves, until any probe has left the queue.
+    pub(super) fn stand_still(&mut self, seconds: f64) {
+        self.pacing.nothing_moves = true;
+        self.play(seconds);
+        self.pacing.nothing_moves = false;
+        self.play(0.1);
+    }
+
+    /// Replaces the swap chain with an empty one, once the old one's frames have been shown.
+    pub(super) fn recreate_swap_chain(&mut self, images: usize) {
+        self.now = self.frames.last().map_or(self.now, |last| last.at.max(self.now));
+        self.machine.images = images;
+        self.pacer.swap_chain_recreated();
+    }
+
+    pub(super) fn seen_since(&self, first: usize) -> Seen {
+        let (frames, period) = (&self.frames[first..], 1e3 / self.machine.hertz);
         let mean = |of: fn(&Shown) -> f64| frames.iter().map(of).sum::<f64>() / frames.len() as f64;
         let missed = |pair: &[Shown]| ((pair[1].at - pair[0].at) / period).round().max(1.0) as usize - 1;
         let calm = frames.windows(8).filter(|near| near.windows(2).all(|pair| missed(pair) == 0));
         Seen {
-            rate: frames.len() as f64 / seconds,
+            rate: 1e3 * (frames.len() - 1) as f64 / (frames[frames.len() - 1].at - frames[0].at),
             misses: frames.windows(2).map(missed).sum(),
             lead: mean(|frame| frame.at - frame.started),
             believed_lead: mean(|frame| frame.age.unwrap_or(f64::NAN)),

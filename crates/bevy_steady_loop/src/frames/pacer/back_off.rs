@@ -1,0 +1,43 @@
+//! Extra lead after a missed refresh. It is added at once, held for a while, and removed slowly.
+
+/// The first hold, in seconds. It covers a disturbance that comes several times a minute.
+const FIRST_HOLD: f64 = 30.0;
+/// The hold grows by this factor whenever a miss returns after it, so that any repeating miss soon stops.
+const HOLD_GROWTH: f64 = 16.0;
+/// After the hold, the margin shrinks by this many seconds per second: one 60 Hz refresh in 17 s.
+const REMOVAL_RATE: f64 = 1e-3;
+
+#[derive(Debug, Default, Clone, Copy)]
+pub(super) struct BackOff {
+    /// The margin until `held_until`, in seconds.
+    margin: f64,
+    held_until: f64,
+    /// The length of the latest hold, or zero if nothing has missed yet.
+    hold: f64,
+}
+
+impl BackOff {
+    pub(super) fn margin(&self, now: f64) -> f64 {
+        (self.margin - REMOVAL_RATE * (now - self.held_until).max(0.0)).max(0.0)
+    }
+
+    pub(super) fn held_until(&self) -> f64 {
+        self.held_until
+    }
+
+    /// Adds `seconds` to the margin, up to `limit` in all, and starts a new hold.
+    pub(super) fn add(&mut self, seconds: f64, limit: f64, now: f64) {
+        self.margin = (self.margin(now) + seconds).max(self.margin).min(limit);
+        if now >= self.held_until {
+            self.hold = (self.hold * HOLD_GROWTH).max(FIRST_HOLD);
+        }
+        self.held_until = now + self.hold;
+    }
+
+    /// Takes `seconds` off the margin if it has that much, and returns whether it had.
+    pub(super) fn take(&mut self, seconds: f64, now: f64) -> bool {
+        let has_enough = self.margin(now) >= seconds;
+        self.margin -= if has_enough { seconds } else { 0.0 };
+        has_enough
+    }
+}
