@@ -157,6 +157,13 @@ fn advance_virtual_time(
 ) {
     let has_jitter = timing.shown.abs_diff(timing.measured) > ROUNDING_ERROR;
     state.steadied.advance_by(if pacing.steady_clock && has_jitter { timing.shown } else { timing.measured });
-    *virtual_time = state.virtual_before;
+    // Undo Bevy's update, but keep any setting that the app has changed since.
+    let current = std::mem::replace(&mut *virtual_time, state.virtual_before);
+    virtual_time.set_relative_speed_f64(current.relative_speed_f64());
+    virtual_time.set_max_delta(current.max_delta());
+    match current.is_paused() {
+        true => virtual_time.pause(),
+        false => virtual_time.unpause(),
+    }
     update_virtual_time(&mut time, &mut virtual_time, &state.steadied);
 }

@@ -76,7 +76,7 @@ fn idle_unless_playing(
 const SERVE_WARNING_SECONDS: f32 = 0.15;
 
 /// Tells the frame loop when nothing on the court moves, so that it may miss refreshes to measure the display.
-/// That is so in a menu over a paused or finished match, and before a serve, also in the match behind the menus.
+/// That is so in a menu over a paused or finished match, and before the first serve, also in the match behind the menus.
 fn report_stillness(
     screen: Res<State<Screen>>,
     paused: Res<Paused>,
@@ -91,7 +91,9 @@ fn report_stillness(
         _ if paused.0 => pause.resume_seconds == 0.0 || pause.resume_seconds > SERVE_WARNING_SECONDS,
         Phase::Over { .. } => **screen != Screen::Playing,
         Phase::Countdown { seconds_left, .. } => {
-            seconds_left > SERVE_WARNING_SECONDS
+            // A goal's effects fill the countdown to any later serve.
+            game.score == [0, 0]
+                && seconds_left > SERVE_WARNING_SECONDS
                 && paddles.iter().all(|paddle| paddle.speed == 0.0)
                 && !rules.layout.slots().any(|(_, piece)| piece.moves())
         }

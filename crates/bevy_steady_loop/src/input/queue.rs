@@ -48,6 +48,10 @@ impl<T: Clone + Eq + Hash + Send + Sync + 'static> ButtonQueue<T> {
         }
         for button in self.held.extract_if(|button| !frame.pressed(button.clone())) {
             let is_reported = frame.just_released(button.clone());
+            if !is_reported {
+                // The app has reset the button, as a menu does with a press that it has used.
+                self.changes.retain(|(queued, _)| *queued != button);
+            }
             self.changes
                 .push_back((button, if is_reported { Change::Release } else { Change::SilentRelease }));
         }

@@ -27,7 +27,11 @@ pub(super) struct GlobalPropagation<'w, 's> {
 impl GlobalPropagation<'_, '_> {
     /// Recomputes `GlobalTransform` for each entity in `moved` and all its descendants.
     pub(super) fn propagate(&mut self, moved: &[Entity]) {
-        let mut pending = Vec::from_iter(moved.iter().map(|&entity| (entity, self.parent_global(entity))));
+        // Bevy does not propagate through an ancestor that is disabled or has no `Transform`.
+        let roots = moved
+            .iter()
+            .filter(|&&entity| self.parents.iter_ancestors(entity).all(|it| self.locals.contains(it)));
+        let mut pending = Vec::from_iter(roots.map(|&entity| (entity, self.parent_global(entity))));
         while let Some((entity, above)) = pending.pop() {
             if let (Ok((local, children)), Ok(mut global)) =
                 (self.locals.get(entity), self.globals.get_mut(entity))

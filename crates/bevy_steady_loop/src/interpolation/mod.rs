@@ -137,7 +137,8 @@ fn blend(world: &mut World, seconds: f32) {
     let fraction = state.advance(&fixed);
     state.is_blended = true;
     let mark = state.before_propagation.take();
-    let progress = Progress { fraction, correction_decay: ops::exp(-seconds / CORRECTION_DECAY_SECONDS) };
+    let progress =
+        Progress { fraction, seconds, correction_decay: ops::exp(-seconds / CORRECTION_DECAY_SECONDS) };
     world.run_system_cached_with(poses::blend, (progress, mark)).expect(QUERIES_ARE_VALID);
     Fields::for_each(world, |field, world| field.blend(world, fraction));
 }

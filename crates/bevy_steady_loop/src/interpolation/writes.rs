@@ -19,7 +19,7 @@ pub(crate) enum RepeatedWrites {
 #[derive(Debug, Default, Clone, Copy, PartialEq)]
 pub(super) struct Values {
     translation: BVec3,
-    rotation: bool,
+    pub(super) rotation: bool,
     scale: BVec3,
 }
 

@@ -187,6 +187,16 @@ fn a_press_that_the_app_clears_before_the_ticks_stays_hidden() {
 }
 
 #[test]
+fn a_press_that_a_menu_resets_in_update_does_not_reach_a_later_tick() {
+    let mut app = input_app(64.0);
+    send(&mut app, ButtonState::Pressed);
+    frame(&mut app, 0.001);
+    app.world_mut().resource_mut::<ButtonInput<KeyCode>>().reset(KeyCode::Space);
+    frame(&mut app, 0.1);
+    assert_eq!(seen(&app, TICKS).presses, [0, 1, 1, 1]);
+}
+
+#[test]
 fn losing_the_focus_releases_a_key_in_ticks_too() {
     let mut app = input_app(64.0);
     send(&mut app, ButtonState::Pressed);

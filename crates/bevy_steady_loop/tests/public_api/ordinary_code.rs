@@ -67,6 +67,60 @@ fn mouse_look_before_the_fixed_loop_turns_evenly_even_while_ticks_turn_too() {
 }
 
 #[test]
+fn a_mouse_that_reports_in_only_some_frames_loses_none_of_the_ticks_turning() {
+    let (mut app, walker) = game();
+    let look = |mut pose: Single<&mut Transform>, mut frames: Local<u32>| {
+        *frames += 1;
+        if frames.is_multiple_of(3) {
+            pose.rotate_z(0.001);
+        }
+    };
+    app.add_systems(Update, look)
+        .add_systems(FixedUpdate, |mut pose: Single<&mut Transform>| pose.rotate_z(0.01));
+    (0..300).for_each(|_| frame(&mut app, FAST_FRAME));
+    let ticks = app.world().resource::<Time<Fixed>>().elapsed_secs() * 64.0;
+    let turned = true_pose(app.world(), walker).rotation.to_scaled_axis().z;
+    assert!((turned - (0.1 + 0.01 * ticks)).abs() < 0.011, "{turned}");
+}
+
+#[test]
+fn a_teleport_reaches_the_global_transform_before_update() {
+    let (mut app, walker) = game();
+    let jump = |mut query: Single<(&mut Transform, &mut Interpolated)>| {
+        query.0.translation.y += 100.0;
+        query.1.teleport();
+    };
+    let check = move |poses: Query<(&Transform, &GlobalTransform)>| {
+        let (pose, global) = poses.get(walker).unwrap();
+        assert_eq!(pose.translation, global.translation());
+    };
+    app.add_systems(FixedUpdate, jump).add_systems(Update, check);
+    (0..20).for_each(|_| frame(&mut app, FAST_FRAME));
+}
+
+#[test]
+fn the_child_of_a_disabled_parent_stays_where_it_was() {
+    let (mut app, walker) = game();
+    let parent = app.world_mut().spawn(Transform::from_xyz(0.0, 500.0, 0.0)).add_child(walker).id();
+    frame(&mut app, 0.1);
+    app.world_mut().entity_mut(parent).insert(Disabled);
+    frame(&mut app, 0.1);
+    assert_eq!(app.world().get::<GlobalTransform>(walker).unwrap().translation().y, 500.0);
+}
+
+#[test]
+fn a_pause_in_the_first_schedule_is_kept() {
+    let (mut app, _) = game();
+    let pause = |mut time: ResMut<Time<Virtual>>| time.pause();
+    app.add_systems(
+        First,
+        pause.after(bevy::time::TimeSystems).before(bevy_steady_loop::PacingSystems::Clock),
+    );
+    frame(&mut app, FAST_FRAME);
+    assert!(app.world().resource::<Time<Virtual>>().is_paused());
+}
+
+#[test]
 fn motion_added_in_every_frame_ends_within_one_tick_of_stock_bevy() {
     for rate in [30_u16, 60, 144, 500] {
         let (mut app, walker) = game();

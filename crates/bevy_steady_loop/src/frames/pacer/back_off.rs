@@ -4,6 +4,8 @@
 const FIRST_HOLD: f64 = 30.0;
 /// The hold grows by this factor whenever a miss returns after it, so that any repeating miss soon stops.
 const HOLD_GROWTH: f64 = 16.0;
+/// The longest hold, in seconds, so that a machine that has become quiet gets its low lag back.
+const MAX_HOLD: f64 = 3600.0;
 /// After the hold, the margin shrinks by this many seconds per second: one 60 Hz refresh in 17 s.
 const REMOVAL_RATE: f64 = 1e-3;
 
@@ -25,11 +27,13 @@ impl BackOff {
         self.held_until
     }
 
-    /// Adds `seconds` to the margin, up to `limit` in all, and starts a new hold.
+    /// Adds `seconds` to the margin, up to `limit` in all, and starts a new hold. A margin that was still
+    /// shrinking goes back to at least what it was.
     pub(super) fn add(&mut self, seconds: f64, limit: f64, now: f64) {
-        self.margin = (self.margin(now) + seconds).max(self.margin).min(limit);
+        let current = self.margin(now);
+        self.margin = (current + seconds).max(if current > 0.0 { self.margin } else { 0.0 }).min(limit);
         if now >= self.held_until {
-            self.hold = (self.hold * HOLD_GROWTH).max(FIRST_HOLD);
+            self.hold = (self.hold * HOLD_GROWTH).clamp(FIRST_HOLD, MAX_HOLD);
         }
         self.held_until = now + self.hold;
     }

@@ -7,14 +7,14 @@ const WINDOW_SECONDS: f64 = 3.0;
 
 #[derive(Debug, Default)]
 pub(super) struct Budget {
-    /// When each frame was due, and its CPU time. Oldest first.
+    /// When each frame ended, and its CPU time. Oldest first.
     recent: VecDeque<(f64, f64)>,
 }
 
 impl Budget {
-    pub(super) fn record(&mut self, due: f64, seconds: f64) {
-        while self.recent.pop_front_if(|(then, _)| due - *then > WINDOW_SECONDS).is_some() {}
-        self.recent.push_back((due, seconds));
+    pub(super) fn record(&mut self, now: f64, seconds: f64) {
+        while self.recent.pop_front_if(|(then, _)| now - *then > WINDOW_SECONDS).is_some() {}
+        self.recent.push_back((now, seconds));
     }
 
     /// The second-longest recent time. A single slow frame predicts nothing.

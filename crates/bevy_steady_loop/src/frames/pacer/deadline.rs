@@ -18,7 +18,8 @@ const CONFIRM_FRAMES: u32 = 24;
 pub(super) struct Probe {
     pub(super) offset: f64,
     pub(super) frames: u32,
-    /// Whether `offset` is a limit for all of the frames. If not, even the quickest frame should reach it.
+    /// Whether frames start early enough for a slow frame to be submitted by `offset`. Otherwise they start so
+    /// late that even a quick frame is not submitted before it.
     pub(super) is_limit: bool,
 }
 
@@ -26,7 +27,7 @@ pub(super) struct Probe {
 struct Search {
     /// An offset that has worked.
     safe: f64,
-    /// An offset that has missed.
+    /// An offset that is taken to miss. Infinite until a probe has missed.
     too_late: f64,
 }
 
@@ -59,6 +60,10 @@ impl Deadline {
 
     pub(super) fn offset(&self) -> f64 {
         self.offset
+    }
+
+    pub(super) fn is_measured(&self) -> bool {
+        self.is_measured
     }
 
     /// Asks for a new search, upwards from `safe`, at the next chance.

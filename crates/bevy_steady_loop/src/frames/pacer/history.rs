@@ -75,7 +75,7 @@ impl History {
         (all_blocked && latest - earliest < tolerance).then_some(earliest)
     }
 
-    /// The latest after its vblank that any recorded frame was submitted and still shown in turn. A frame
+    /// The greatest offset from its vblank at which a recorded frame is known to have been submitted. A frame
     /// that meets an empty queue gives the best value.
     ///
     /// The result never exceeds the deadline. A frame has been shown by the time that acquire returns a full

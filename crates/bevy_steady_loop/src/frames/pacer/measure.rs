@@ -22,13 +22,17 @@ impl Pacer {
     ) -> Option<(u64, Verdict)> {
         feedback.iter().for_each(|&feedback| self.feedback.push(feedback));
         let reported_period = self.feedback.period(facts.now);
-        let is_same_source =
+        let estimate_holds =
             match (std::mem::replace(&mut self.reported_period, reported_period), reported_period) {
                 (Some(before), Some(now)) => is_same_period(before, now),
                 (before, now) => before == now,
             };
-        if !is_same_source {
+        if !estimate_holds {
             self.vblanks = None;
+            self.unverified.clear();
+            if self.state.aims_frames() {
+                self.state = State::Observing;
+            }
         }
         let verdict = if reported_period.is_some() {
             let verdicts = feedback.iter().filter_map(|&feedback| self.take_feedback(feedback, next));
@@ -77,9 +81,10 @@ impl Pacer {
                 let time = measured(frames).filter(|&time| vblanks.contains(time)).or_else(moved)?;
                 // A suspect frame can still be in the queue, so an early sign that it was on time proves nothing.
                 let is_on_time = time < vblanks.of(facts.frame) + period / 2.0;
-                let needs_full_queue =
-                    reason == Reason::NewSwapChain || reason != Reason::Routine && is_on_time;
-                if needs_full_queue && facts.frame < since + MAX_QUEUE_DEPTH {
+                let is_early =
+                    reason != Reason::Routine && is_on_time && facts.frame < since + MAX_QUEUE_DEPTH;
+                // A new swap chain's depth shows only once a frame has passed through its queue.
+                if is_early || self.history.newest_first().len() <= MAX_QUEUE_DEPTH as usize {
                     return None;
                 }
                 let verdict = vblanks.update(facts.frame, time);
@@ -110,7 +115,8 @@ impl Pacer {
         if std::mem::take(&mut self.is_new_swap_chain) {
             let safe = self.latest_safe_offset(period);
             let moved = self.deadline.as_mut().map_or(0.0, |deadline| deadline.match_depth(safe));
-            // A back-off keeps the queue long, which makes it look shallower, so do not allow for both.
+            // Frames that started early because of a back-off cannot show that the queue is as deep as before.
+            // The deadline then moves earlier instead, and the margin must not be added on top of that.
             self.back_off.take((-moved).max(0.0), now);
         }
     }

@@ -21,43 +21,49 @@
 //! # States
 //!
 //! ```text
-//!              vblank found            deadline wanted, and nothing is moving
-//!  Observing ---------------> Pacing ----------------------------------------> Probing
-//!   ^    ^                    |    ^                                              |
-//!   |    |     every 4 s, a   |    | vblank                                       | the probe's
-//!   |    |     late frame, or |    | measured                                     | frames have run
-//!   |    |     new swap chain v    |                                              |
-//!   |    +----------------- Resyncing <-------------------------------------------+
-//!   |     no vblank found     |
+//!              vblank found
+//!  Observing ---------------> Pacing
+//!   ^    ^                    |    ^
+//!   |    |   an old estimate, |    | vblank measured
+//!   |    |   a late frame, a  |    |
+//!   |    |   new swap chain,  |    |       vblank measured, a probe is
+//!   |    |   or a due probe   v    |       due, and nothing is moving
+//!   |    +----------------- Resyncing ---------------------------------> Probing
+//!   |     no vblank found     |   ^                                         |
+//!   |                         |   +-----------------------------------------+
+//!   |                         |     its frames have run, or something moves
 //!   |                         | a miss with a full queue
 //!   +------ Fallback <--------+
 //!    the back-off's hold ends
 //! ```
 //!
-//! Any state but `Fallback` goes to `Observing` after a stall, or when the settings forbid sleeping. With
-//! presentation feedback every frame's vblank is measured, so a miss is also found while `Pacing` or `Probing`.
-//! [`State::next`] has every transition.
+//! The first 2.9 s of the app count as a time when nothing moves. Any state but `Fallback` goes to `Observing`
+//! after a stall, or when the settings forbid sleeping. With presentation feedback every frame's vblank is
+//! measured, so `Observing` is brief, and a miss is also found while `Pacing` or `Probing`. [`State::next`] has
+//! every transition.
 //!
 //! # After a missed refresh
 //!
 //! A miss is a measured vblank that is a whole number of refreshes later than predicted. The estimate moves to
 //! it, and:
 //!
-//! 1. **Game time catches up.** It jumps at once if the miss has only just happened, so that there is a single
-//!    stutter. If a routine resync finds an older miss, game time runs imperceptibly faster instead.
-//! 2. **If a probe caused the miss**, it only narrows the search for the [`Deadline`].
-//! 3. **Otherwise [`BackOff`] adds margin**, at once:
-//!    - If a frame was submitted after the deadline, the CPU was slow, and the margin grows by twice the overrun. No
-//!      margin is added if a full queue could not have hidden the slow frame either, or if nothing was moving.
-//!    - If not, the GPU or the compositor was slow. The margin grows by the refreshes that were missed, and the
-//!      deadline is measured again the next time that nothing is moving.
-//! 4. **If the margin already kept the queue full**, the pacer also enters `Fallback`, until the hold ends.
+//! 1. **Game time catches up.** It jumps at once if the miss is found within three frames, so that there is a
+//!    single stutter. After an older miss, game time runs imperceptibly faster instead.
+//! 2. **If a probe or a new swap chain caused the miss**, no margin is added. A probe's miss narrows the search
+//!    for the [`Deadline`].
+//! 3. **If a frame was submitted after the deadline**, the CPU was slow. [`BackOff`] adds a little over twice the
+//!    overrun to the margin, or at most the missed time. It adds nothing if nothing was moving, or if a full
+//!    queue could not have hidden the slow frame either.
+//! 4. **Otherwise the GPU or the compositor was slow.** The margin grows by the missed refreshes, and the
+//!    deadline is measured again the next time that nothing moves. If the margin already kept the queue full,
+//!    the pacer also enters `Fallback` until the hold ends.
+//!
+//! The back-off margin is held for 30 s after the latest miss, and then shrinks by 1 ms a second. A miss after a
+//! hold has ended makes the holds 16 times as long, up to an hour. So a cause that keeps recurring costs one miss
+//! at first, one after about a minute, one after about nine minutes, and then one an hour.
 //!
 //! Some displays wait for a late frame, so that it is late by only part of a refresh. That moves the estimate
 //! too, but adds no margin.
-//!
-//! The back-off margin is held for 30 s after the latest miss, and then shrinks by 1 ms a second. A miss after the hold
-//! has ended makes this hold and all later holds 16 times as long.
 
 mod back_off;
 mod budget;
@@ -131,8 +137,6 @@ pub(super) struct Pacer {
     asked_queue: u32,
     /// Whether the swap chain has been recreated, and its depth not yet checked.
     is_new_swap_chain: bool,
-    /// Whether the swap chain was recreated in the current frame.
-    was_just_recreated: bool,
     first_frame_at: Option<f64>,
     /// The number and the offset from its vblank of each aimed frame that no verdict has covered yet.
     unverified: Vec<(u64, f64)>,
@@ -160,7 +164,6 @@ impl Pacer {
             was_outlier: false,
             asked_queue,
             is_new_swap_chain: false,
-            was_just_recreated: false,
             first_frame_at: None,
             unverified: Vec::new(),
             schedule: FrameSchedule::default(),
@@ -171,9 +174,11 @@ impl Pacer {
 
     /// Call this when a resize or a change of present mode recreates the swap chain.
     pub(super) fn swap_chain_recreated(&mut self) {
-        self.history.clear();
-        self.is_new_swap_chain = true;
-        self.was_just_recreated = true;
+        // Vblanks from feedback do not depend on the queue's depth.
+        if self.reported_period.is_none() {
+            self.history.clear();
+            self.is_new_swap_chain = true;
+        }
     }
 
     /// Call this after presenting `frame`. Returns when the next frame should start.
@@ -248,15 +253,14 @@ impl Pacer {
     }
 
     /// Whether this frame calls for a measured vblank, and why.
-    fn reason_to_resync(&mut self, frame: PresentedFrame) -> Option<Reason> {
-        let was_just_recreated = std::mem::take(&mut self.was_just_recreated);
+    fn reason_to_resync(&self, frame: PresentedFrame) -> Option<Reason> {
         let (vblanks, deadline) = (self.vblanks?, self.deadline?);
         let vblank = vblanks.of(frame.number);
         let is_late = self.state == State::Pacing && frame.submitted > vblank + deadline.offset();
-        if was_just_recreated && self.state.aims_frames() {
-            Some(Reason::NewSwapChain)
-        } else if self.reported_period.is_some() {
+        if self.reported_period.is_some() {
             None
+        } else if self.is_new_swap_chain {
+            Some(Reason::NewSwapChain)
         } else if is_late || self.has_blocked_late() {
             Some(Reason::Suspicion)
         } else {

@@ -59,11 +59,10 @@ impl Pacer {
                 let lead =
                     vblank + self.refreshes_until_shown(vblanks.period) * vblanks.period - due.max(earliest);
                 let overrun = frame.submitted - vblanks.of(frame.number) - deadline.offset();
-                let overrun = if before == State::Pacing || self.budget.seconds() > vblanks.period {
-                    overrun
-                } else {
-                    0.0
-                };
+                // Before it is measured, the deadline may really be much later.
+                let proves_miss = before == State::Pacing && deadline.is_measured()
+                    || self.budget.seconds() > vblanks.period;
+                let overrun = if proves_miss { overrun } else { 0.0 };
                 next.plan = Some(Plan {
                     lead,
                     step: self.advance_game_time(&vblanks, vblank, overrun, is_fresh_miss),

@@ -29,10 +29,12 @@ pub(super) enum State {
 pub(super) enum Reason {
     /// The estimate is getting old.
     Routine,
-    /// A frame was submitted late, or blocked unexpectedly.
+    /// A frame was submitted late or blocked unexpectedly, or a probe is due.
     Suspicion,
     /// A probe has ended.
     Probe,
+    /// A probe was stopped because something began to move. Its result is ignored.
+    CancelledProbe,
     /// The swap chain was recreated.
     NewSwapChain,
 }
@@ -50,7 +52,7 @@ pub(super) struct Facts {
     pub(super) verdict: Option<(u64, Verdict)>,
     /// Why a vblank must be measured, if one must.
     pub(super) resync: Option<Reason>,
-    /// The probe to run, if the deadline needs one and nobody can see a miss.
+    /// The probe to run, if the deadline needs one and the app is starting or says that nothing moves.
     pub(super) probe: Option<Probe>,
     /// Set when a full queue has missed: the time until which to fall back.
     pub(super) fall_back_until: Option<f64>,
@@ -65,29 +67,33 @@ impl State {
     /// The state for the next frame.
     pub(super) fn next(self, facts: &Facts) -> Self {
         let resync = |reason| Self::Resyncing { since: facts.frame, reason };
-        let has_missed = facts.verdict.is_some_and(|(_, verdict)| verdict.lateness > 0.0);
+        let is_late = facts.verdict.is_some_and(|(_, verdict)| verdict.is_late());
         if let Some(until) = facts.fall_back_until {
             return Self::Fallback { until };
         }
         match self {
             Self::Fallback { until } if facts.now < until => self,
             _ if !facts.may_sleep || !facts.is_locked => Self::Observing,
+            // A dragged window gets a new swap chain in every frame, which must not extend the resync.
+            Self::Resyncing { since, reason: Reason::NewSwapChain } if facts.verdict.is_none() => {
+                if facts.frame > since + MAX_RESYNC_FRAMES { Self::Observing } else { self }
+            }
             _ if facts.resync == Some(Reason::NewSwapChain) => resync(Reason::NewSwapChain),
             Self::Observing | Self::Fallback { .. } => Self::Pacing,
             Self::Pacing => match (facts.resync, facts.probe) {
                 (Some(reason), _) => resync(reason),
-                (None, Some(probe)) => Self::Probing(probe),
+                // Check the earlier frames first, so that the probe is not blamed for their misses.
+                (None, Some(_)) => resync(Reason::Suspicion),
                 (None, None) => Self::Pacing,
             },
-            Self::Probing(_) if has_missed => Self::Pacing,
-            // Something has begun to move, so the probe ends with no result.
-            Self::Probing(_) if facts.probe.is_none() => resync(Reason::Suspicion),
+            Self::Probing(_) if is_late => Self::Pacing,
+            Self::Probing(_) if facts.probe.is_none() => resync(Reason::CancelledProbe),
             Self::Probing(probe) if probe.frames == 1 || facts.resync == Some(Reason::Suspicion) => {
                 resync(Reason::Probe)
             }
             Self::Probing(probe) => Self::Probing(Probe { frames: probe.frames - 1, ..probe }),
             Self::Resyncing { since, .. }
-                if has_missed || facts.verdict.is_some_and(|(frame, _)| frame >= since) =>
+                if is_late || facts.verdict.is_some_and(|(frame, _)| frame >= since) =>
             {
                 facts.probe.map_or(Self::Pacing, Self::Probing)
             }

@@ -33,6 +33,18 @@ pub(super) struct Verdict {
     pub(super) refreshes: i32,
 }
 
+impl Verdict {
+    /// Whether the vblank was late at all, by whole refreshes or because the display waited.
+    pub(super) fn is_late(self) -> bool {
+        self.lateness > 0.0
+    }
+
+    /// The refresh period. Valid only for a miss.
+    pub(super) fn period(self) -> f64 {
+        self.lateness / f64::from(self.refreshes)
+    }
+}
+
 impl std::ops::Add for Verdict {
     type Output = Self;
 

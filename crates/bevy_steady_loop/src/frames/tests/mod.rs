@@ -86,6 +86,34 @@ fn the_search_ends_within_three_seconds_and_a_stall_brings_no_second_one() {
 }
 
 #[test]
+fn a_search_that_is_cut_short_by_motion_adds_no_margin_and_misses_nothing_later() {
+    for (frames, reports) in (1..40).flat_map(|frames| [(frames, false), (frames, true)]) {
+        let mut run = Run::new(Machine { hertz: 75.0, reports, ..QUICK }, 1);
+        run.play(4.0);
+        run.machine.hertz = 59.94;
+        run.play(10.0);
+        run.stand_still(f64::from(frames) / 60.0);
+        assert_eq!(run.play(3.0).misses, 0, "after {frames} frames");
+        run.stand_still(3.0);
+        assert!(run.play(5.0).lead < enough(QUICK), "after {frames} frames");
+    }
+}
+
+#[test]
+fn a_window_that_is_dragged_to_new_sizes_at_a_low_frame_rate_keeps_time() {
+    let mut run = Run::new(QUICK, 1);
+    run.play(4.0);
+    let first = run.frames.len();
+    for _ in 0..300 {
+        run.recreate_swap_chain(3);
+        run.now += 20.0;
+        run.frame();
+    }
+    let seen = run.seen_since(first);
+    assert!(seen.rate < 35.0 && seen.drift.abs() < 100.0, "{seen:?}");
+}
+
+#[test]
 fn a_new_swap_chain_costs_no_miss_even_if_its_queue_has_another_depth() {
     for (seed, reports) in (0..8).flat_map(|seed| [(seed, false), (seed, true)]) {
         let machine = Machine { deadline: 7.0, reports, ..QUICK };

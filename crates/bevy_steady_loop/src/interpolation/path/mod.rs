@@ -57,11 +57,12 @@ pub(super) use swapping::{Progress, Written};
 /// ticks can move a player while the mouse turns the player in every frame.
 ///
 /// A single write places the entity. If a value is written in consecutive frames, each later write is added
-/// to the ticks' motion. [`nudge`](Self::nudge) always adds.
+/// to the ticks' motion. For the rotation, gaps of up to 0.25 s count as consecutive. [`nudge`](Self::nudge) always adds.
 ///
 /// # What needs no extra code
 ///
-/// - An entity that is spawned, cloned, loaded from a scene or enabled again appears where it was placed.
+/// - An entity that is spawned, cloned, loaded from a scene or enabled again appears where it was placed. Bevy
+///   itself shows an entity that was spawned disabled only once its `Visibility` is set again.
 /// - A change of parent causes no jump, and a scale that changes sign flips at once.
 /// - Removing this component, or disabling the entity, restores the true pose.
 #[derive(Component, Reflect, Debug, Default, Clone)]
@@ -113,6 +114,8 @@ struct ExtraState {
     offset: Vec3,
     /// The values that the app wrote outside a tick in the previous frame.
     written: Values,
+    /// For how many more seconds `written` includes the rotation.
+    rotation_gap_left: f32,
     easing: Option<Easing>,
 }
 
@@ -284,6 +287,8 @@ impl Interpolated {
 
     /// Draws the entity `offset` away from its true position, and eases it back. The offset decays
     /// exponentially, to about 5% after 0.2 seconds. This hides a correction, such as one from a server.
+    ///
+    /// The offset is applied when poses are next blended, so call this in `PreUpdate` or in a tick.
     ///
     /// ```
     /// # use bevy::prelude::*;

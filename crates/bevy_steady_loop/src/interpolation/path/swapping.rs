@@ -10,6 +10,10 @@ use crate::interpolation::writes::{RepeatedWrites, Values, Writes};
 /// A correction offset smaller than this distance is set to zero.
 const MIN_CORRECTION: f32 = 1e-3;
 
+/// A rotation that is written again within this many seconds counts as written in consecutive frames, because
+/// a mouse does not report motion in every frame.
+const ROTATION_GAP_SECONDS: f32 = 0.25;
+
 /// How much of the drawn pose differs from the true one.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Swap {
@@ -34,6 +38,8 @@ pub(crate) enum Written {
 pub(crate) struct Progress {
     /// The time since the latest tick, as a fraction of the timestep.
     pub(crate) fraction: f32,
+    /// The time since the previous blend, in seconds.
+    pub(crate) seconds: f32,
     /// The factor by which correction offsets shrink in this frame.
     pub(crate) correction_decay: f32,
 }
@@ -88,6 +94,7 @@ impl Interpolated {
         if writes.now == writes.drawn {
             *transform = true_pose;
             extra.written = Values::default();
+            extra.written.rotation = extra.rotation_gap_left > 0.0;
             return;
         }
         *transform = writes.apply(true_pose);
@@ -96,6 +103,10 @@ impl Interpolated {
         extra.offset = Vec3::select(writes.placed_axes(), Vec3::ZERO, extra.offset);
         if repeated == RepeatedWrites::Offset {
             extra.written = writes.written();
+            if extra.written.rotation {
+                extra.rotation_gap_left = ROTATION_GAP_SECONDS;
+            }
+            extra.written.rotation = extra.rotation_gap_left > 0.0;
             self.uses_extra = true;
         }
     }
@@ -131,22 +142,28 @@ impl Interpolated {
         let (from, to) = (self.start.translation, transform.translation);
         let has_start = self.start_source != StartSource::Unset;
         if self.uses_extra || has_start && !same_rotation_and_scale(transform, &self.start) {
-            let Some(drawn) = self.blend_whole(**transform, progress) else { return Written::Nothing };
+            let Some(drawn) = self.blend_whole(**transform, progress) else { return self.written_at_rest() };
             **transform = drawn;
             Written::Whole
         } else if has_start && from != to && self.blends(Part::Translation) {
-            self.start_source = StartSource::Tick;
+            let is_new = std::mem::replace(&mut self.start_source, StartSource::Tick) == StartSource::Given;
             self.swapped = Swap::Translation;
             self.true_translation = to;
             let drawn = from + (to - from) * (progress.fraction + f32::from(self.extrapolates));
             self.drawn = drawn;
             transform.translation = drawn;
-            Written::Translation(drawn)
+            // A new entity's `GlobalTransform` does not have its rotation and scale yet.
+            if is_new { Written::Whole } else { Written::Translation(drawn) }
         } else {
             // Forget the start pose, so that a write before the next tick is not interpolated as motion.
             self.start_source = StartSource::Unset;
-            Written::Nothing
+            self.written_at_rest()
         }
+    }
+
+    /// An entity that has jumped is drawn at its true pose, but its `GlobalTransform` must follow it.
+    fn written_at_rest(&self) -> Written {
+        if self.snapped == [false; 3] { Written::Nothing } else { Written::Whole }
     }
 
     /// The slow path of `blend`, which handles rotation, scale, corners, easing and the correction offset.
@@ -160,6 +177,7 @@ impl Interpolated {
             self.start =
                 end.with_translation(extra.corners.first().map_or(end.translation, |&(_, corner)| corner));
         }
+        extra.rotation_gap_left = (extra.rotation_gap_left - progress.seconds).max(0.0);
         let is_settled = extra.offset.abs().max_element() < MIN_CORRECTION;
         extra.offset *= if is_settled { 0.0 } else { progress.correction_decay };
         // An entity that the app keeps writing stays swapped, so that the next frame's write is noticed.

@@ -22,8 +22,12 @@ fn spawn_scene(
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<StandardMaterial>>,
 ) {
-    commands.spawn((Camera3d::default(), Transform::from_xyz(0.0, 3.0, 12.0).looking_at(Vec3::Y * 3.0, Vec3::Y)));
-    commands.spawn((DirectionalLight::default(), Transform::from_xyz(1.0, 3.0, 2.0).looking_at(Vec3::ZERO, Vec3::Y)));
+    commands
+        .spawn((Camera3d::default(), Transform::from_xyz(0.0, 3.0, 12.0).looking_at(Vec3::Y * 3.0, Vec3::Y)));
+    commands.spawn((
+        DirectionalLight::default(),
+        Transform::from_xyz(1.0, 3.0, 2.0).looking_at(Vec3::ZERO, Vec3::Y),
+    ));
     commands.spawn((
         RigidBody::Static,
         Collider::cuboid(10.0, 0.2, 4.0),

@@ -8,7 +8,8 @@ use bevy::prelude::*;
 use bevy::window::{CursorGrabMode, CursorOptions};
 use bevy_steady_loop::{Interpolated, PacingPlugin};
 
-const HELP: &str = "Click to look around, and press Esc to stop.\nWASD moves, Space jumps, and C switches the view.";
+const HELP: &str =
+    "Click to look around, and press Esc to stop.\nWASD moves, Space jumps, and C switches the view.";
 
 /// In metres per second.
 const WALK_SPEED: f32 = 6.0;
@@ -62,15 +63,22 @@ fn spawn_scene(
         MeshMaterial3d(materials.add(Color::srgb(0.9, 0.5, 0.2))),
     ));
     commands.spawn((Camera3d::default(), FollowCamera::default()));
-    commands.spawn((DirectionalLight::default(), Transform::from_xyz(1.0, 3.0, 2.0).looking_at(Vec3::ZERO, Vec3::Y)));
+    commands.spawn((
+        DirectionalLight::default(),
+        Transform::from_xyz(1.0, 3.0, 2.0).looking_at(Vec3::ZERO, Vec3::Y),
+    ));
     commands.spawn((
         Mesh3d(meshes.add(Plane3d::default().mesh().size(60.0, 60.0))),
         MeshMaterial3d(materials.add(Color::srgb(0.2, 0.3, 0.25))),
     ));
-    let pillar = (Mesh3d(meshes.add(Cuboid::new(0.6, 3.0, 0.6))), MeshMaterial3d(materials.add(Color::WHITE)));
+    let pillar =
+        (Mesh3d(meshes.add(Cuboid::new(0.6, 3.0, 0.6))), MeshMaterial3d(materials.add(Color::WHITE)));
     for x in -4..4 {
         for z in -4..4 {
-            commands.spawn((pillar.clone(), Transform::from_xyz(x as f32 * 6.0 + 3.0, 1.5, z as f32 * 6.0 + 3.0)));
+            commands.spawn((
+                pillar.clone(),
+                Transform::from_xyz(x as f32 * 6.0 + 3.0, 1.5, z as f32 * 6.0 + 3.0),
+            ));
         }
     }
     commands.spawn(Text::new(HELP));
@@ -107,7 +115,10 @@ fn look(
 }
 
 /// The player's `Transform` is already interpolated here, so the camera needs no `Interpolated`.
-fn follow(player: Single<&Transform, With<Player>>, camera: Single<(&FollowCamera, &mut Transform), Without<Player>>) {
+fn follow(
+    player: Single<&Transform, With<Player>>,
+    camera: Single<(&FollowCamera, &mut Transform), Without<Player>>,
+) {
     let (camera, mut pose) = camera.into_inner();
     pose.rotation = player.rotation * Quat::from_rotation_x(camera.pitch);
     pose.translation = player.translation + Vec3::Y * 0.7 + pose.back() * camera.distance;
