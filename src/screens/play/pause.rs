@@ -72,11 +72,13 @@ fn idle_unless_playing(
     pacing.reborrow().map_unchanged(|pacing| &mut pacing.idle).set_if_neq(idle);
 }
 
-/// The loop stops measuring this many seconds before a serve, so that its last frames have been shown by then.
+/// The loop stops measuring this many seconds before a serve, so that its last frames have been shown by
+/// then.
 const SERVE_WARNING_SECONDS: f32 = 0.15;
 
-/// Tells the frame loop when nothing on the court moves, so that it may miss refreshes to measure the display.
-/// That is so in a menu over a paused or finished match, and before the first serve, also in the match behind the menus.
+/// Tells the frame loop when nothing on the court moves, so that it may miss refreshes to measure the
+/// display. That is so in a menu over a paused or finished match, and before the first serve, also in the
+/// match behind the menus.
 fn report_stillness(
     screen: Res<State<Screen>>,
     paused: Res<Paused>,

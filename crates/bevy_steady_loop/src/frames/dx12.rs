@@ -2,8 +2,8 @@
 //! been presented.
 //!
 //! Bevy drops a held image when it recreates a swap chain, and DX12 never frees that image's queue slot, so a
-//! later frame would block for a second. Other backends must not delay, because a Wayland compositor rejects a
-//! frame of the old size.
+//! later frame would block for a second. Other backends must not delay, because a Wayland compositor rejects
+//! a frame of the old size.
 
 use bevy::prelude::*;
 use bevy::render::camera::ExtractedCamera;
@@ -16,7 +16,8 @@ pub(super) fn is_dx12(adapter: Res<RenderAdapterInfo>) -> bool {
     adapter.backend == wgpu::Backend::Dx12
 }
 
-/// The window whose swap chain will be recreated in the next frame. Only the paced window holds an image early.
+/// The window whose swap chain will be recreated in the next frame. Only the paced window holds an image
+/// early.
 #[derive(Resource, Default)]
 pub(super) struct Deferral(Option<Entity>);
 

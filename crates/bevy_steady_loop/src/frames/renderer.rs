@@ -133,8 +133,9 @@ fn track_paced_window(
     }
 }
 
-/// Creates the swap chain with `Fifo` if the window asks for `AutoVsync`. That mode prefers `FifoRelaxed`, under
-/// which a late frame tears and the pacer cannot detect it. The app's `Window` keeps the mode that it set.
+/// Creates the swap chain with `Fifo` if the window asks for `AutoVsync`. That mode prefers `FifoRelaxed`,
+/// under which a late frame tears and the pacer cannot detect it. The app's `Window` keeps the mode that it
+/// set.
 fn replace_auto_vsync(mut windows: ResMut<ExtractedWindows>, mut paced: ResMut<WindowPacing>) {
     let window = paced.window.and_then(|window| windows.get_mut(&window));
     let window = window.filter(|window| window.present_mode == PresentMode::AutoVsync);

@@ -53,7 +53,8 @@ fn choose_paced_window(
     paced.set_if_neq(PacedWindow(best.map(|(entity, _)| entity)));
 }
 
-/// The values from the previous frame, used to detect whether `Pacing` or the `Window` has been changed since.
+/// The values from the previous frame, used to detect whether `Pacing` or the `Window` has been changed
+/// since.
 #[derive(Default)]
 pub(super) struct LastSynced {
     pacing: Pacing,

@@ -42,7 +42,8 @@ fn an_entity_that_a_rollback_leaves_alone_keeps_moving_evenly() {
     assert_even(&mut app, SPEED, |app| pose(app, bystander).translation.x);
 }
 
-/// The drawn motion in each frame, after a rollback in `schedule` finds that the walker is 20 units further on.
+/// The drawn motion in each frame, after a rollback in `schedule` finds that the walker is 20 units further
+/// on.
 fn steps_after_correction(schedule: impl ScheduleLabel, teleports: bool) -> Vec<f32> {
     let (mut app, walker) = walking_app_at(64.0, Interpolated::default());
     (0..20).for_each(|_| frame(&mut app, FAST_FRAME));

@@ -1,8 +1,8 @@
 //! The display's deadline: the latest offset from its vblank at which a frame can be submitted and still be
 //! shown in turn.
 //!
-//! The queue's depth, the GPU and the compositor each take a share, and none reports it. Only a missed refresh
-//! reveals the deadline, so it is found by a binary search that misses a few refreshes on purpose.
+//! The queue's depth, the GPU and the compositor each take a share, and none reports it. Only a missed
+//! refresh reveals the deadline, so it is found by a binary search that misses a few refreshes on purpose.
 
 use super::vblanks::tolerance;
 
@@ -18,8 +18,8 @@ const CONFIRM_FRAMES: u32 = 24;
 pub(super) struct Probe {
     pub(super) offset: f64,
     pub(super) frames: u32,
-    /// Whether frames start early enough for a slow frame to be submitted by `offset`. Otherwise they start so
-    /// late that even a quick frame is not submitted before it.
+    /// Whether frames start early enough for a slow frame to be submitted by `offset`. Otherwise they start
+    /// so late that even a quick frame is not submitted before it.
     pub(super) is_limit: bool,
 }
 
@@ -115,9 +115,9 @@ impl Deadline {
         self.search.is_some_and(|search| search.is_confirming())
     }
 
-    /// Takes a probe that the display waited for, as under variable refresh. The wait shows that the deadline is
-    /// `offset`, so only its confirmation remains. Returns false, and does nothing, if a much later offset has
-    /// worked.
+    /// Takes a probe that the display waited for, as under variable refresh. The wait shows that the deadline
+    /// is `offset`, so only its confirmation remains. Returns false, and does nothing, if a much later offset
+    /// has worked.
     pub(super) fn narrow_to(&mut self, offset: f64) -> bool {
         if self.search.is_none_or(|search| offset < search.safe - tolerance(self.period)) {
             return false;

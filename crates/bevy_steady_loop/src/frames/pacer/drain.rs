@@ -1,9 +1,9 @@
 //! Shortens the queue when vblank cannot be predicted, as under variable refresh: each frame sleeps first for
 //! the time that it would otherwise block afterwards.
 //!
-//! While each frame still blocks a little, the swap chain still sets the frame rate. But a later start can also
-//! miss a deadline, and the longer block that follows would look like more spare time. So the spare time is
-//! measured with no sleep, and a sleep that lowers the frame rate is halved.
+//! While each frame still blocks a little, the swap chain still sets the frame rate. But a later start can
+//! also miss a deadline, and the longer block that follows would look like more spare time. So the spare time
+//! is measured with no sleep, and a sleep that lowers the frame rate is halved.
 
 use super::history::History;
 

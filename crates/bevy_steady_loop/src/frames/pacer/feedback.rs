@@ -34,8 +34,8 @@ impl FeedbackLog {
         self.regular_frames = self.regular_frames << 1 | u32::from(is_regular);
     }
 
-    /// The refresh period, if feedback is arriving and most frames agree with the period that it reports. They
-    /// do not while a new window appears, or under a compositor that reports a nominal rate.
+    /// The refresh period, if feedback is arriving and most frames agree with the period that it reports.
+    /// They do not while a new window appears, or under a compositor that reports a nominal rate.
     pub(super) fn period(&self, now: f64) -> Option<f64> {
         let latest = self.latest.filter(|latest| now - latest.shown < STALL_SECONDS)?;
         (self.regular_frames.count_ones() > u32::BITS / 2).then_some(latest.period)

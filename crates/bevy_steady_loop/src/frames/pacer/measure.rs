@@ -11,8 +11,8 @@ use crate::report::FrameSchedule;
 const LOCK_FRAMES: usize = 8;
 
 impl Pacer {
-    /// Measures a vblank if this frame allows it. Returns the newest frame that the measurement covers, and the
-    /// verdict. Sets the age and the missed refreshes in `next`.
+    /// Measures a vblank if this frame allows it. Returns the newest frame that the measurement covers, and
+    /// the verdict. Sets the age and the missed refreshes in `next`.
     pub(super) fn measure_vblank(
         &mut self,
         feedback: &[PresentFeedback],
@@ -74,12 +74,14 @@ impl Pacer {
             (State::Resyncing { since, reason }, Some(vblanks)) => {
                 let period = vblanks.period;
                 let measured = |frames| self.history.vblank(frames, period, tolerance(period));
-                // Two frames give a verdict soonest, but it takes three to notice a slightly different period.
+                // Two frames give a verdict soonest, but it takes three to notice a slightly different
+                // period.
                 let frames = if reason == Reason::Routine { 3 } else { 2 };
                 // Under variable refresh, a late probe moves all later vblanks by part of a period.
                 let moved = || measured(LOCK_FRAMES).filter(|_| reason == Reason::Probe);
                 let time = measured(frames).filter(|&time| vblanks.contains(time)).or_else(moved)?;
-                // A suspect frame can still be in the queue, so an early sign that it was on time proves nothing.
+                // A suspect frame can still be in the queue, so an early sign that it was on time proves
+                // nothing.
                 let is_on_time = time < vblanks.of(facts.frame) + period / 2.0;
                 let is_early =
                     reason != Reason::Routine && is_on_time && facts.frame < since + MAX_QUEUE_DEPTH;
@@ -95,8 +97,8 @@ impl Pacer {
         }
     }
 
-    /// Starts a refresh estimate. The deadline and the back-off start afresh too, from the offset `safe`, if they
-    /// were measured on another display or from the other source.
+    /// Starts a refresh estimate. The deadline and the back-off start afresh too, from the offset `safe`, if
+    /// they were measured on another display or from the other source.
     fn lock(&mut self, vblanks: Vblanks, safe: f64) {
         self.vblanks = Some(vblanks);
         let is_same_source =
@@ -115,8 +117,9 @@ impl Pacer {
         if std::mem::take(&mut self.is_new_swap_chain) {
             let safe = self.latest_safe_offset(period);
             let moved = self.deadline.as_mut().map_or(0.0, |deadline| deadline.match_depth(safe));
-            // Frames that started early because of a back-off cannot show that the queue is as deep as before.
-            // The deadline then moves earlier instead, and the margin must not be added on top of that.
+            // Frames that started early because of a back-off cannot show that the queue is as deep as
+            // before. The deadline then moves earlier instead, and the margin must not be added on top of
+            // that.
             self.back_off.take((-moved).max(0.0), now);
         }
     }

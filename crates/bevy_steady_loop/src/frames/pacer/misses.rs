@@ -5,8 +5,9 @@ use super::state::{Facts, MAX_QUEUE_DEPTH, Reason, State};
 use super::vblanks::{Verdict, tolerance};
 
 impl Pacer {
-    /// Updates the deadline and the back-off from `facts.verdict`, and sets `facts.fall_back_until` if needed.
-    /// Returns whether game time should catch up at once. `may_probe` is set while misses cannot be seen.
+    /// Updates the deadline and the back-off from `facts.verdict`, and sets `facts.fall_back_until` if
+    /// needed. Returns whether game time should catch up at once. `may_probe` is set while misses cannot be
+    /// seen.
     pub(super) fn apply_verdict(&mut self, facts: &mut Facts, may_probe: bool) -> bool {
         let Some((frame, verdict)) = facts.verdict.filter(|_| self.state.aims_frames()) else { return false };
         let (reason, covers_all, is_recent) = match self.state {
@@ -87,7 +88,8 @@ impl Pacer {
         }
     }
 
-    /// Handles a miss by a frame that was submitted in time. Returns the end of the fallback, if one is needed.
+    /// Handles a miss by a frame that was submitted in time. Returns the end of the fallback, if one is
+    /// needed.
     fn back_off_for_display(&mut self, verdict: Verdict, now: f64) -> Option<f64> {
         let limit = self.full_queue_margin();
         let was_full = self.back_off.margin(now) >= limit;

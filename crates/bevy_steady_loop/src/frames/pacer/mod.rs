@@ -15,8 +15,8 @@
 //! - With presentation feedback, it is the time at which the frame is shown.
 //! - Otherwise it is the time at which the acquire after the frame returns when the queue is full, which is a
 //!   fixed number of refreshes earlier. While we sleep, acquire does not block, so it gives no times. To
-//!   measure one, the pacer **resyncs**: it skips the sleep for a few frames. Those frames are still shown one
-//!   to a refresh, so a resync costs a little lag and no smoothness.
+//!   measure one, the pacer **resyncs**: it skips the sleep for a few frames. Those frames are still shown
+//!   one to a refresh, so a resync costs a little lag and no smoothness.
 //!
 //! # States
 //!
@@ -37,30 +37,30 @@
 //!    the back-off's hold ends
 //! ```
 //!
-//! The first 2.9 s of the app count as a time when nothing moves. Any state but `Fallback` goes to `Observing`
-//! after a stall, or when the settings forbid sleeping. With presentation feedback every frame's vblank is
-//! measured, so `Observing` is brief, and a miss is also found while `Pacing` or `Probing`. [`State::next`] has
-//! every transition.
+//! The first 2.9 s of the app count as a time when nothing moves. Any state but `Fallback` goes to
+//! `Observing` after a stall, or when the settings forbid sleeping. With presentation feedback every frame's
+//! vblank is measured, so `Observing` is brief, and a miss is also found while `Pacing` or `Probing`.
+//! [`State::next`] has every transition.
 //!
 //! # After a missed refresh
 //!
-//! A miss is a measured vblank that is a whole number of refreshes later than predicted. The estimate moves to
-//! it, and:
+//! A miss is a measured vblank that is a whole number of refreshes later than predicted. The estimate moves
+//! to it, and:
 //!
 //! 1. **Game time catches up.** It jumps at once if the miss is found within three frames, so that there is a
 //!    single stutter. After an older miss, game time runs imperceptibly faster instead.
-//! 2. **If a probe or a new swap chain caused the miss**, no margin is added. A probe's miss narrows the search
-//!    for the [`Deadline`].
-//! 3. **If a frame was submitted after the deadline**, the CPU was slow. [`BackOff`] adds a little over twice the
-//!    overrun to the margin, or at most the missed time. It adds nothing if nothing was moving, or if a full
-//!    queue could not have hidden the slow frame either.
+//! 2. **If a probe or a new swap chain caused the miss**, no margin is added. A probe's miss narrows the
+//!    search for the [`Deadline`].
+//! 3. **If a frame was submitted after the deadline**, the CPU was slow. [`BackOff`] adds a little over twice
+//!    the overrun to the margin, or at most the missed time. It adds nothing if nothing was moving, or if a
+//!    full queue could not have hidden the slow frame either.
 //! 4. **Otherwise the GPU or the compositor was slow.** The margin grows by the missed refreshes, and the
 //!    deadline is measured again the next time that nothing moves. If the margin already kept the queue full,
 //!    the pacer also enters `Fallback` until the hold ends.
 //!
-//! The back-off margin is held for 30 s after the latest miss, and then shrinks by 1 ms a second. A miss after a
-//! hold has ended makes the holds 16 times as long, up to an hour. So a cause that keeps recurring costs one miss
-//! at first, one after about a minute, one after about nine minutes, and then one an hour.
+//! The back-off margin is held for 30 s after the latest miss, and then shrinks by 1 ms a second. A miss
+//! after a hold has ended makes the holds 16 times as long, up to an hour. So a cause that keeps recurring
+//! costs one miss at first, one after about a minute, one after about nine minutes, and then one an hour.
 //!
 //! Some displays wait for a late frame, so that it is late by only part of a refresh. That moves the estimate
 //! too, but adds no margin.

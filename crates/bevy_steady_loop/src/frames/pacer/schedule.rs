@@ -6,8 +6,9 @@ use super::vblanks::{Vblanks, tolerance};
 use super::{Pacer, PresentedFrame, STALL_SECONDS};
 use crate::report::{FrameSchedule, Plan};
 
-/// Frames are submitted this fraction of a period before the deadline: 5 ms at 60 Hz. Late wake-ups and a busy
-/// compositor take a few milliseconds with no warning, and with less margin they caused a miss in most minutes.
+/// Frames are submitted this fraction of a period before the deadline: 5 ms at 60 Hz. Late wake-ups and a
+/// busy compositor take a few milliseconds with no warning, and with less margin they caused a miss in most
+/// minutes.
 const SAFETY_MARGIN_PERIODS: f64 = 0.3;
 /// Game time that is behind or ahead is corrected over this many frames: by 0.1% of its speed after one miss.
 const CORRECTION_FRAMES: f64 = 1024.0;

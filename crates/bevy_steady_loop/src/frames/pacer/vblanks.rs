@@ -28,8 +28,8 @@ pub(super) fn tolerance(period: f64) -> f64 {
 pub(super) struct Verdict {
     /// By how many seconds the vblank was late. Negative if it was early, and zero if it was on time.
     pub(super) lateness: f64,
-    /// The lateness in whole refreshes. A positive number is a miss. Zero if the display waited for the frame,
-    /// so that the lateness is no whole number.
+    /// The lateness in whole refreshes. A positive number is a miss. Zero if the display waited for the
+    /// frame, so that the lateness is no whole number.
     pub(super) refreshes: i32,
 }
 

@@ -57,12 +57,13 @@ pub(super) use swapping::{Progress, Written};
 /// ticks can move a player while the mouse turns the player in every frame.
 ///
 /// A single write places the entity. If a value is written in consecutive frames, each later write is added
-/// to the ticks' motion. For the rotation, gaps of up to 0.25 s count as consecutive. [`nudge`](Self::nudge) always adds.
+/// to the ticks' motion. For the rotation, gaps of up to 0.25 s count as consecutive. [`nudge`](Self::nudge)
+/// always adds.
 ///
 /// # What needs no extra code
 ///
-/// - An entity that is spawned, cloned, loaded from a scene or enabled again appears where it was placed. Bevy
-///   itself shows an entity that was spawned disabled only once its `Visibility` is set again.
+/// - An entity that is spawned, cloned, loaded from a scene or enabled again appears where it was placed.
+///   Bevy itself shows an entity that was spawned disabled only once its `Visibility` is set again.
 /// - A change of parent causes no jump, and a scale that changes sign flips at once.
 /// - Removing this component, or disabling the entity, restores the true pose.
 #[derive(Component, Reflect, Debug, Default, Clone)]
@@ -154,8 +155,8 @@ enum StartSource {
 
 impl Interpolated {
     /// For an entity that is spawned or reused during a tick: interpolates from `pose` to the entity's
-    /// `Transform`, as if it had begun the tick at `pose`. For a bullet, pass the muzzle's pose from before the
-    /// tick moved the gun, and put the bullet one tick's flight further on.
+    /// `Transform`, as if it had begun the tick at `pose`. For a bullet, pass the muzzle's pose from before
+    /// the tick moved the gun, and put the bullet one tick's flight further on.
     ///
     /// ```
     /// # use bevy::prelude::*;
@@ -225,8 +226,8 @@ impl Interpolated {
         }
     }
 
-    /// Skips all interpolation for this tick, so that the entity jumps to its new pose. It is drawn there until
-    /// the next tick moves it. To jump and keep moving, use [`nudge`](Self::nudge).
+    /// Skips all interpolation for this tick, so that the entity jumps to its new pose. It is drawn there
+    /// until the next tick moves it. To jump and keep moving, use [`nudge`](Self::nudge).
     pub fn teleport(&mut self) {
         self.start_source = StartSource::Unset;
         self.snap(Part::Translation);
