@@ -31,6 +31,7 @@ pub struct FrameTiming {
     pub reported: bool,
     /// Whether recent frames had to wait for the swap chain.
     #[reflect(ignore)]
+    #[allow(dead_code, reason = "only the `frames` module reads it")]
     pub(crate) held_back: bool,
     /// The compositor has stopped showing the window, so frames are not presented.
     #[reflect(ignore)]
