@@ -81,6 +81,12 @@ impl DisplayCheck {
         [TimingMode::Ours, TimingMode::Stock].get(self.results.len()).copied()
     }
 
+    /// Whether our timing is warming up, with at least a second to go.
+    pub(super) fn may_search_for_deadline(&self) -> bool {
+        let mode = TimingMode::Ours;
+        self.current_mode() == Some(mode) && self.elapsed + Duration::from_secs(1) < mode.warm_up()
+    }
+
     /// How long `mode` runs, including its warm-up.
     pub(crate) fn total_time(&self, mode: TimingMode) -> Duration {
         mode.warm_up() + self.length

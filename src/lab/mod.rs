@@ -53,7 +53,7 @@ fn override_pacing(
         return;
     };
     saved_pacing.get_or_insert_with(|| pacing.clone());
-    let mode = check.and_then(|check| check.current_mode());
+    let mode = check.as_ref().and_then(|check| check.current_mode());
     let throttle = if mode.is_some() { Throttle::Vsync } else { lab.throttle };
     let wait = throttle.wait();
     let mut overridden = pacing.clone();
@@ -64,6 +64,8 @@ fn override_pacing(
     // Low lag makes the frame start times uneven. That would unfairly show as jitter in the checkerboard
     // bands that do not use the steady clock.
     overridden.low_lag = if mode == Some(TimingMode::Ours) { LowLag::Automatic } else { LowLag::Off };
+    // A miss is harmless before the measurement starts, and low lag needs a few to find the deadline.
+    overridden.nothing_moves = check.is_some_and(|check| check.may_search_for_deadline());
     pacing.set_if_neq(overridden);
     if rules.tick_rate != lab.tick_rate {
         let start = lab.hidden_match();
