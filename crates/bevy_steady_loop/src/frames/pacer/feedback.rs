@@ -34,10 +34,16 @@ impl FeedbackLog {
         self.regular_frames = self.regular_frames << 1 | u32::from(is_regular);
     }
 
-    /// The refresh period, if feedback is arriving and most frames agree with the period that it reports.
-    /// They do not while a new window appears, or under a compositor that reports a nominal rate.
+    /// The refresh period that the compositor reports, while feedback is arriving.
     pub(super) fn period(&self, now: f64) -> Option<f64> {
-        let latest = self.latest.filter(|latest| now - latest.shown < STALL_SECONDS)?;
-        (self.regular_frames.count_ones() > u32::BITS / 2).then_some(latest.period)
+        let latest =
+            self.latest.filter(|latest| now - latest.shown < STALL_SECONDS && latest.period > 0.0)?;
+        Some(latest.period)
+    }
+
+    /// Whether most frames agree with the reported period. They do not while a new window appears, or under a
+    /// compositor that reports a nominal rate.
+    pub(super) fn is_reliable(&self) -> bool {
+        self.regular_frames.count_ones() > u32::BITS / 2
     }
 }

@@ -55,6 +55,10 @@ impl History {
         self.newest_first.iter()
     }
 
+    pub(super) fn frame(&self, number: u64) -> Option<PresentedFrame> {
+        self.newest_first().map(|record| record.frame).find(|frame| frame.number == number)
+    }
+
     /// How long the frame's present and acquire blocked.
     pub(super) fn wait(&self, record: &Record) -> f64 {
         record.acquired - record.frame.submitted - self.fastest_calls.unwrap_or(0.0)

@@ -20,8 +20,9 @@ impl Pacer {
         clock_period: Option<f64>,
         next: &mut FrameSchedule,
     ) -> Option<(u64, Verdict)> {
-        feedback.iter().for_each(|&feedback| self.feedback.push(feedback));
-        let reported_period = self.feedback.period(facts.now);
+        next.age =
+            feedback.last().and_then(|last| Some(last.shown - self.history.frame(last.number)?.started));
+        let reported_period = self.feedback.period(facts.now).filter(|_| self.feedback.is_reliable());
         let estimate_holds =
             match (std::mem::replace(&mut self.reported_period, reported_period), reported_period) {
                 (Some(before), Some(now)) => is_same_period(before, now),
@@ -35,7 +36,7 @@ impl Pacer {
             }
         }
         let verdict = if reported_period.is_some() {
-            let verdicts = feedback.iter().filter_map(|&feedback| self.take_feedback(feedback, next));
+            let verdicts = feedback.iter().filter_map(|&feedback| self.take_feedback(feedback));
             verdicts.reduce(|(_, first), (frame, second)| (frame, first + second))
         } else {
             self.take_acquire_time(facts, clock_period)
@@ -45,14 +46,9 @@ impl Pacer {
         verdict
     }
 
-    fn take_feedback(
-        &mut self,
-        feedback: PresentFeedback,
-        next: &mut FrameSchedule,
-    ) -> Option<(u64, Verdict)> {
+    fn take_feedback(&mut self, feedback: PresentFeedback) -> Option<(u64, Verdict)> {
         let PresentFeedback { number, shown, period } = feedback;
-        let frame = self.history.newest_first().map(|record| record.frame).find(|it| it.number == number)?;
-        next.age = Some(shown - frame.started);
+        let frame = self.history.frame(number)?;
         let Some(vblanks) = &mut self.vblanks else {
             self.lock(Vblanks::new(number, shown, period), frame.submitted - shown);
             return None;

@@ -127,7 +127,7 @@ pub(super) struct Pacer {
     budget: Budget,
     drain: Drain,
     feedback: FeedbackLog,
-    /// The refresh period from feedback. While this is set, vblanks are measured from feedback.
+    /// The refresh period from reliable feedback. While this is set, vblanks are measured from feedback.
     reported_period: Option<f64>,
     /// Whether `deadline` is relative to vblanks from feedback.
     deadline_is_reported: bool,
@@ -204,6 +204,9 @@ impl Pacer {
         self.record(frame, acquired, now);
 
         let feedback = chain.feedback();
+        feedback.iter().for_each(|&feedback| self.feedback.push(feedback));
+        // A compositor whose feedback contradicts itself cannot be predicted from acquire times either.
+        facts.may_sleep &= self.feedback.period(now).is_none() || self.feedback.is_reliable();
         facts.verdict = self.measure_vblank(&feedback, &facts, options.period, &mut next);
         let is_fresh_miss = self.apply_verdict(&mut facts, may_probe);
         facts.is_locked = self.vblanks.is_some() && self.deadline.is_some();
@@ -228,7 +231,7 @@ impl Pacer {
     fn record(&mut self, frame: PresentedFrame, acquired: bool, now: f64) {
         let follows_miss = self.has_blocked_late();
         // Feedback needs each frame's start for its age, even if nothing is acquired early.
-        if !acquired && self.reported_period.is_none() {
+        if !acquired && self.feedback.period(now).is_none() {
             self.history.clear();
         }
         self.history.push(Record { frame, acquired: now });

@@ -28,8 +28,10 @@ impl Pacer {
     ) -> FrameSchedule {
         let recent = self.history.newest_first().take(SAMPLE_FRAMES);
         next.held_back = recent.filter(|record| self.history.blocked(record)).count() > SAMPLE_FRAMES / 2;
-        next.reported = self.reported_period.is_some();
-        next.period = self.vblanks.map(|vblanks| vblanks.period);
+        let (uses_feedback, period_from_compositor) =
+            (self.reported_period.is_some(), self.feedback.period(facts.now));
+        next.reported = period_from_compositor.is_some();
+        next.period = period_from_compositor.or(self.vblanks.map(|vblanks| vblanks.period));
         if !next.reported {
             next.age = self.estimate_age(frame, facts.now, clock_period);
         }
@@ -50,13 +52,13 @@ impl Pacer {
                 let start = match self.state {
                     State::Probing(probe) if probe.is_limit => vblank + probe.offset - self.budget.seconds(),
                     State::Probing(probe) => vblank + probe.offset - self.budget.least(),
-                    State::Resyncing { .. } if !next.reported => facts.now,
+                    State::Resyncing { .. } if !uses_feedback => facts.now,
                     // The budget has no recent frames yet.
                     _ if !before.aims_frames() => facts.now,
                     _ => due,
                 };
                 next.start = start.clamp(facts.now, facts.now + STALL_SECONDS);
-                let earliest = if next.reported { f64::NEG_INFINITY } else { vblank - vblanks.period };
+                let earliest = if uses_feedback { f64::NEG_INFINITY } else { vblank - vblanks.period };
                 let lead =
                     vblank + self.refreshes_until_shown(vblanks.period) * vblanks.period - due.max(earliest);
                 let overrun = frame.submitted - vblanks.of(frame.number) - deadline.offset();

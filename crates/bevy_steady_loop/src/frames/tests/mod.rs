@@ -283,7 +283,7 @@ fn a_compositor_whose_clock_wanders_is_followed_by_its_reports() {
 
 #[test]
 fn a_compositor_that_reports_the_wrong_rate_causes_no_judder() {
-    for seen in minutes(Machine { hertz: 40.0, reports: true, reported_rate: 1.5, ..QUICK }, 4.0) {
+    for seen in minutes(Machine { hertz: 40.0, reports: true, reported_rate: 1.5, ..QUICK }, 15.0) {
         assert!(seen.misses == 0 && seen.calm_error < 0.02, "{seen:?}");
     }
 }
