@@ -36,8 +36,7 @@ fn a_player_walks_from_the_title_to_a_result_and_a_restart_remembers() {
     desktop.wait_for_screenshot("the title", |screen| screen.has_menu(LEFT_COLOR));
     desktop.press_keys("Up Up Return Return Down Right Right");
     desktop.wait_for_setting("theme = \"high-contrast\"");
-    desktop
-        .press_keys("Escape Escape Down Down Down Down Return Down Right Down Down Down Left Left Left Left");
+    desktop.press_keys("Escape Escape Down Down Down Down Return Down Right Down Down Down Left Left");
     desktop.wait_for_setting("points = 1\n");
 
     let cyan = [0, 255, 255];
