@@ -3,7 +3,6 @@
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
 
 use bevy::prelude::*;
 use bevy::window::ExitSystems;
@@ -11,7 +10,7 @@ use bevy::window::ExitSystems;
 use super::{CommandResult, EarlyExit, cannot_write};
 use crate::game::{Ball, CourtEntities, Match, Rules};
 use crate::pacing::Pacing;
-use crate::storage::{Disk, Saver, print_stderr};
+use crate::storage::print_stderr;
 
 /// An open trace file.
 pub(super) struct Trace {
@@ -40,35 +39,20 @@ impl Trace {
         Ok(())
     }
 
-    /// Adds a system that traces every frame of `app`. A background thread does the writing, and the app
-    /// exits if a write fails.
+    /// Adds a system that traces every frame of `app`. The app exits if a write fails.
+    ///
+    /// Unlike the game's own files, the trace is written and flushed within the frame. Measuring tools rely
+    /// on a frame's row being in the file when that frame is presented.
     pub(super) fn attach_to(mut self, app: &mut App) {
-        let (error_sender, errors) = mpsc::channel();
-        let saver = Saver::new(move |rows: &mut Vec<String>| {
-            // Flush each batch, so that the trace can be read live and survives if the game is killed.
-            if let Err(cause) =
-                rows.iter().try_for_each(|row| self.write_row(row)).and_then(|()| self.flush())
-            {
-                _ = error_sender.send(cause);
-            }
-            Ok(())
-        });
-        app.world_mut().resource_mut::<Disk>().watch(&saver);
-        let errors = std::sync::Mutex::new(errors);
-        let trace_frame = move |world: &mut World| {
-            saver.save(vec![format_row(world)]);
-            if !world.resource::<Messages<AppExit>>().is_empty() {
-                _ = saver.finish();
-            }
-            match errors.lock().ok().and_then(|errors| errors.try_recv().ok()) {
-                None | Some(EarlyExit::Interrupted) => {}
-                Some(EarlyExit::PipeClosed) => _ = world.write_message(AppExit::Success),
-                Some(EarlyExit::Failed(cause) | EarlyExit::Usage(cause)) => {
+        let trace_frame =
+            move |world: &mut World| match self.write_row(&format_row(world)).and_then(|()| self.flush()) {
+                Ok(()) | Err(EarlyExit::Interrupted) => {}
+                Err(EarlyExit::PipeClosed) => _ = world.write_message(AppExit::Success),
+                Err(EarlyExit::Failed(cause) | EarlyExit::Usage(cause)) => {
                     print_stderr(cause);
                     world.write_message(AppExit::error());
                 }
-            }
-        };
+            };
         app.add_systems(Last, trace_frame.before(ExitSystems));
     }
 }
