@@ -23,6 +23,7 @@ class Desktop:
     key: Callable[[int, bool], object]
     # Sets the window's width and height. Only X11 lets another program do that.
     resize: Callable[[int, int], object] | None = None
+    toggle_fullscreen: Callable[[], object] | None = None
 
 
 @contextmanager
@@ -51,14 +52,28 @@ def x_server(hz: float, _: Path) -> Iterator[Desktop]:
         x11.XOpenDisplay.restype = ctypes.c_void_p
         server = ctypes.c_void_p(x11.XOpenDisplay(name.encode()))
         find = f"env DISPLAY={name} timeout 20 xdotool search --sync --onlyvisible --name [Pp]ong windowfocus"
-        resize = f"env DISPLAY={name} xdotool getwindowfocus windowsize"
         yield Desktop(
             {"DISPLAY": name},
             lambda: subprocess.run(find.split(), check=False),
             lambda key, down: (test.XTestFakeKeyEvent(server, key + 8, down, 0), x11.XFlush(server)),
-            lambda width, height: subprocess.run(f"{resize} {width} {height}".split(), check=True),
         )
         x11.XCloseDisplay(server)
+
+
+@contextmanager
+def openbox(hz: float, folder: Path) -> Iterator[Desktop]:
+    """An X server with a window manager, which can resize the window and make it fullscreen."""
+    with x_server(hz, folder) as desktop:
+        env = {"PATH": os.environ["PATH"], "HOME": str(folder), **desktop.env}
+
+        def wmctrl(arguments: str) -> None:
+            subprocess.run(["wmctrl", "-r", ":ACTIVE:", *arguments.split()], env=env, check=True)
+
+        with running(["openbox"], env):
+            time.sleep(1)
+            desktop.resize = lambda width, height: wmctrl(f"-e 0,-1,-1,{width},{height}")
+            desktop.toggle_fullscreen = lambda: wmctrl("-b toggle,fullscreen")
+            yield desktop
 
 
 @contextmanager
@@ -106,4 +121,4 @@ def weston(_: float, folder: Path) -> Iterator[Desktop]:
         yield Desktop({"WAYLAND_DISPLAY": "rig"}, lambda: time.sleep(1), lambda key, down: None)
 
 
-DESKTOPS = {"x11": x_server, "mutter": mutter, "weston": weston}
+DESKTOPS = {"x11": x_server, "openbox": openbox, "mutter": mutter, "weston": weston}

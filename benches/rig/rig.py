@@ -29,7 +29,7 @@ DISPLAYS: dict[str, Display] = {
     "60-late-wakes": {"HZ": 60, "WAKE_MS": 0.7},
     "60-slow-gpu": {"HZ": 60, "GPU_MS": 12, "SPREAD_MS": 3},
     "60-spikes": {"HZ": 60, "SPIKES": 0.01},
-    "60-resizes": {"HZ": 60, "IMAGES": 3, "DEADLINE_MS": 7, "RESIZES": 20},
+    "60-resizes": {"HZ": 60, "IMAGES": 3, "DEADLINE_MS": 7, "RESIZES": 20, "DESKTOP": "openbox"},
     "60-wandering": {"HZ": 60, "IMAGES": 3, "DEADLINE_MS": 4, "WANDER_MS": 0.7},
     "60-busy": {"HZ": 60, "IMAGES": 3, "BUSY": 1},
     "100-busy": {"HZ": 100, "IMAGES": 3, "BUSY": 1},

@@ -18,8 +18,8 @@ from score import RunResult, Tap, read_frames, score
 # The DISPLAY_* variables of display.c, without the prefix. DESKTOP, BUSY and RESIZES are read by this file.
 Display = dict[str, float | str]
 
-# The sizes that a window is given in turn. One of them fills the screen.
-WINDOW_SIZES = [(640, 360), (800, 600), (640, 360), (700, 400)]
+# What is done to a window in turn: a new size, or None for a switch to or from fullscreen.
+WINDOW_CHANGES = [(700, 400), None, None, (640, 360)]
 
 # A background load that alternates between spinning and sleeping, for 5 to 50 ms each.
 BACKGROUND_LOAD = """
@@ -68,7 +68,7 @@ def stage(display: Display) -> Iterator[tuple[Path, Desktop, dict[str, str]]]:
 
 
 def press_keys(desktop: Desktop, until: float, resizes: int) -> list[Tap]:
-    """Taps W and S in turn at random moments, and resizes the window up to `resizes` times."""
+    """Taps W and S in turn at random moments, and resizes the window or switches fullscreen up to `resizes` times."""
     taps: list[Tap] = []
     while time.monotonic() < until:
         key, times = (KEY_W, KEY_S)[len(taps) % 2], []
@@ -78,9 +78,12 @@ def press_keys(desktop: Desktop, until: float, resizes: int) -> list[Tap]:
             time.sleep(rest)
         taps.append(Tap(*times))
         # About once a second, after the warm-up.
-        if desktop.resize and resizes and len(taps) >= 20 and len(taps) % 4 == 0:
+        if desktop.resize and desktop.toggle_fullscreen and resizes and len(taps) >= 20 and len(taps) % 4 == 0:
+            if size := WINDOW_CHANGES[-resizes % len(WINDOW_CHANGES)]:
+                desktop.resize(*size)
+            else:
+                desktop.toggle_fullscreen()
             resizes -= 1
-            desktop.resize(*WINDOW_SIZES[resizes % len(WINDOW_SIZES)])
     return taps
 
 

@@ -6,9 +6,9 @@ mod config;
 mod fixed_loop;
 #[cfg(all(feature = "frame_pacing", not(target_family = "wasm")))]
 mod frames;
-mod grid;
 mod input;
 mod interpolation;
+mod refresh;
 mod report;
 #[doc = include_str!("../docs/schedule.md")]
 pub mod schedule {}

@@ -4,7 +4,7 @@
 //! The queue's depth, the GPU and the compositor each take a share, and none reports it. Only a missed
 //! refresh reveals the deadline, so it is found by a binary search that misses a few refreshes on purpose.
 
-use super::vblanks::tolerance;
+use crate::refresh::tolerance;
 
 /// The search finds the deadline to within this many seconds. Each halving would cost one more probe.
 const RESOLUTION: f64 = 0.5e-3;

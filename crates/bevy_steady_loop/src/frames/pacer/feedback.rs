@@ -1,7 +1,7 @@
 //! Presentation feedback, and whether it can be relied on.
 
 use super::STALL_SECONDS;
-use super::vblanks::{is_same_period, tolerance};
+use crate::refresh::{is_same_period, tolerance};
 
 /// Presentation feedback for one frame.
 #[derive(Debug, Clone, Copy)]

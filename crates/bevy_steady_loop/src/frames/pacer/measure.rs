@@ -3,8 +3,8 @@
 use super::back_off::BackOff;
 use super::deadline::Deadline;
 use super::state::{Facts, MAX_QUEUE_DEPTH, Reason, State};
-use super::vblanks::{Vblanks, Verdict, is_same_period, tolerance};
 use super::{Pacer, PresentFeedback};
+use crate::refresh::{Vblanks, Verdict, is_same_period, tolerance};
 use crate::report::FrameSchedule;
 
 /// This many blocked frames in a row confirm both a vblank and the period.

@@ -2,7 +2,7 @@
 
 use super::Pacer;
 use super::state::{Facts, MAX_QUEUE_DEPTH, Reason, State};
-use super::vblanks::{Verdict, tolerance};
+use crate::refresh::{Verdict, tolerance};
 
 impl Pacer {
     /// Updates the deadline and the back-off from `facts.verdict`, and sets `facts.fall_back_until` if

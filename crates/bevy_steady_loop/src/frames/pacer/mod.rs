@@ -10,7 +10,7 @@
 //! the frame's vblank + deadline - safety margin - back-off margin - CPU budget
 //! ```
 //!
-//! A frame's **vblank** is measured in one of two ways, and [`Vblanks`] predicts it for later frames.
+//! A frame's **vblank** is measured in one of two ways, and [`Vblanks`], which the clock shares, predicts it for later frames.
 //!
 //! - With presentation feedback, it is the time at which the frame is shown.
 //! - Otherwise it is the time at which the acquire after the frame returns when the queue is full, which is a
@@ -75,7 +75,6 @@ mod measure;
 mod misses;
 mod schedule;
 mod state;
-mod vblanks;
 
 use back_off::BackOff;
 use budget::Budget;
@@ -86,8 +85,8 @@ pub(super) use feedback::PresentFeedback;
 pub(super) use history::PresentedFrame;
 use history::{History, Record};
 use state::{Facts, Reason, State};
-use vblanks::Vblanks;
 
+use crate::refresh::Vblanks;
 use crate::report::FrameSchedule;
 
 /// A longer frame is a stall, such as loading, after which vblank is found again.

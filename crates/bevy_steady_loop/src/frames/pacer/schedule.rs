@@ -2,18 +2,17 @@
 
 use super::drain::{Drain, SAMPLE_FRAMES};
 use super::state::{Facts, MAX_QUEUE_DEPTH, State};
-use super::vblanks::{Vblanks, tolerance};
 use super::{Pacer, PresentedFrame, STALL_SECONDS};
+use crate::refresh::{CORRECTION_FRAMES, Vblanks, tolerance};
 use crate::report::{FrameSchedule, Plan};
 
 /// Frames are submitted this fraction of a period before the deadline: 5 ms at 60 Hz. Late wake-ups and a
 /// busy compositor take a few milliseconds with no warning, and with less margin they caused a miss in most
 /// minutes.
 const SAFETY_MARGIN_PERIODS: f64 = 0.3;
-/// Game time that is behind or ahead is corrected over this many frames: by 0.1% of its speed after one miss.
-const CORRECTION_FRAMES: f64 = 1024.0;
-/// The same with presentation feedback, because some compositors' vblanks drift all the time.
-const FEEDBACK_CORRECTION_FRAMES: f64 = 256.0;
+/// Without presentation feedback, vblanks do not drift, so game time is corrected over this many frames: by
+/// 0.1% of its speed after one miss.
+const SLOW_CORRECTION_FRAMES: f64 = 1024.0;
 
 impl Pacer {
     /// Completes `next`, after the state has changed from `before`.
@@ -100,8 +99,7 @@ impl Pacer {
         let certain_misses = ((overrun - tolerance(period)) / period).ceil().max(0.0);
         let behind = vblank + certain_misses * period - (self.game_time + period);
         let limit = (MAX_QUEUE_DEPTH as f64 + 0.5) * period;
-        let frames =
-            if self.reported_period.is_some() { FEEDBACK_CORRECTION_FRAMES } else { CORRECTION_FRAMES };
+        let frames = if self.reported_period.is_some() { CORRECTION_FRAMES } else { SLOW_CORRECTION_FRAMES };
         let jumps = behind > limit || behind > period / 2.0 && (is_fresh_miss || certain_misses > 0.0);
         let step = period + if jumps { behind } else { behind.max(-limit) / frames };
         self.game_time += step;

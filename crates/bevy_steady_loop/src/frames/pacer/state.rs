@@ -1,7 +1,7 @@
 //! The pacer's states, and all transitions between them. The diagram is in the parent module.
 
 use super::deadline::Probe;
-use super::vblanks::Verdict;
+use crate::refresh::Verdict;
 
 /// The most frames that any known driver queues behind the frame on screen. A miss takes up to this many
 /// frames to show in acquire times.

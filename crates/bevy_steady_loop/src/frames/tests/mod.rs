@@ -246,7 +246,7 @@ fn behind_a_deep_queue_a_hiccup_makes_one_stutter_at_most() {
 }
 
 #[test]
-fn with_no_grid_the_queue_is_drained_and_the_rate_is_kept() {
+fn with_no_fixed_rate_the_queue_is_drained_and_the_rate_is_kept() {
     let variable = Machine { hertz: 144.0, variable: true, gpu: 8.0, ..QUICK };
     let wandering = Machine { wander: 0.7, deadline: 4.0, ..QUICK };
     for (machine, share) in [(variable, 0.5), (wandering, 0.5), (Machine { gpu: 12.0, ..wandering }, 0.75)] {
