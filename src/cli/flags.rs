@@ -110,9 +110,9 @@ pub(super) enum Command {
         #[arg(value_enum, ignore_case = true)]
         what: ListKind,
     },
-    /// Print a court as one line of text, which --court and the Workshop take
+    /// Print a court's share code, which --court and the Workshop accept
     Share {
-        /// A name from `pong list courts`, a court file or such a line
+        /// A name from `pong list courts`, a court file or a share code
         #[arg(value_parser = crate::content::find_court)]
         court: FoundCourt,
     },
@@ -172,8 +172,8 @@ pub(super) struct MatchFlags {
     /// The family of rules [default: modern]
     #[arg(long, value_parser = NameParser::<Style>::new())]
     pub(super) rules: Option<Style>,
-    /// A name from `pong list courts`, a court file, or a line from `pong share` [default: open]
-    #[arg(long, value_name = "NAME|FILE|LINE", value_parser = crate::content::find_court)]
+    /// A name from `pong list courts`, a court file, or a share code [default: open]
+    #[arg(long, value_name = "NAME|FILE|CODE", value_parser = crate::content::find_court)]
     pub(super) court: Option<FoundCourt>,
     /// Ticks a second, 10 to 1000 [default: 120]
     #[arg(long, value_name = "RATE", value_parser = bounded::<10, 1000>)]

@@ -67,7 +67,10 @@ fn check_files(
 /// Saved replays and workshop drafts are not included.
 fn player_files() -> impl Iterator<Item = PathBuf> {
     let courts = folders::courts().map(|folder| court_files(&folder)).unwrap_or_default();
-    [folders::settings(), folders::ladder(), folders::records()].into_iter().flatten().chain(courts)
+    [folders::settings(), folders::ladder(), folders::records(), folders::daily()]
+        .into_iter()
+        .flatten()
+        .chain(courts)
 }
 
 /// Whether two paths lead to the same regular file, which need not exist yet. Always false for a device or a

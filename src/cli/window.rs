@@ -17,6 +17,7 @@ use crate::content::Catalogue;
 use crate::platform::process::{INTERRUPTED, exit_on_signals};
 use crate::platform::{opengl, primary_window};
 use crate::replay::Library;
+use crate::session::attempts::Attempts;
 use crate::session::ladder::Ladder;
 use crate::session::records::Records;
 use crate::settings::{Settings, SettingsFile};
@@ -66,8 +67,11 @@ impl WindowedGame {
         let (ladder, ladder_problems) = folders::ladder().map(|path| Ladder::load(&path)).unwrap_or_default();
         let (records, record_problems) =
             folders::records().map(|path| Records::load(&path)).unwrap_or_default();
+        let (attempts, attempt_problems) =
+            folders::daily().map(|path| Attempts::load(&path)).unwrap_or_default();
         let catalogue = Catalogue::read();
-        let problems = [self.problems, ladder_problems, record_problems, catalogue.problems.clone()];
+        let problems =
+            [self.problems, ladder_problems, record_problems, attempt_problems, catalogue.problems.clone()];
         let notices: Vec<_> = problems.into_iter().flatten().map(Notice::problem).collect();
         super::failure::explain_panics();
 
@@ -92,6 +96,7 @@ impl WindowedGame {
         app.insert_resource(recordings)
             .insert_resource(ladder)
             .insert_resource(records)
+            .insert_resource(attempts)
             .insert_resource(catalogue)
             .world_mut()
             .write_message_batch(notices);

@@ -26,6 +26,7 @@ use crate::pacing::Pacing;
 use crate::replay::{Point, seek};
 use crate::storage::{Disk, LockedFolder, replaceable_path};
 use crate::ui::{CANVAS, PixelScale, PixelScaleLock};
+use crate::view::HudState;
 use encoder::Encoder;
 
 pub(crate) fn plugin(app: &mut App) {
@@ -120,6 +121,7 @@ fn start_capture(world: &mut World, point: Point, path: PathBuf, quality: usize)
     fixed.discard_overstep(overstep);
     world.resource_mut::<Time<Virtual>>().set_relative_speed(1.0);
 
+    world.resource_mut::<HudState>().is_for_others = true;
     world.insert_resource(PixelScaleLock);
     world.insert_resource(PixelScale(width as f32 / CANVAS.x));
     let image = Image::new_target_texture(size.x, size.y, TextureFormat::Rgba8UnormSrgb, None);
@@ -184,6 +186,7 @@ pub(crate) fn stop(world: &mut World) {
 /// Removes the capture camera and restores normal timing. Returns the encoder thread.
 fn end_capture(world: &mut World, capture: ClipCapture) -> JoinHandle<io::Result<Option<Vec<u8>>>> {
     world.despawn(capture.camera);
+    world.resource_mut::<HudState>().is_for_others = false;
     world.remove_resource::<PixelScaleLock>();
     world.insert_resource(capture.saved_time_strategy);
     world.resource_mut::<Pacing>().steady_clock = capture.saved_steady_clock;

@@ -1,12 +1,10 @@
 //! Balance tests. Each modelled player is the computer in the real game, told which shot to play each time.
 
-use bevy::time::TimeUpdateStrategy;
-
 use super::*;
 use crate::content::Rival;
-use crate::game::{Court, Match, Player, Points, Style};
+use crate::game::{Court, Player, Points, Style};
 use crate::pacing::TickRate;
-use crate::{PongPlugin, Settings, start_match};
+use crate::{PongPlugin, Settings, run_tick, start_match};
 
 /// Turns a randomly chosen shot into the shot that a modelled player wants to play.
 type Tactic = fn(&Snapshot, Side, ShotRequest) -> ShotRequest;
@@ -15,37 +13,40 @@ type Tactic = fn(&Snapshot, Side, ShotRequest) -> ShotRequest;
 #[derive(Clone, Copy)]
 struct Model(Skill, Option<Tactic>);
 
-/// The fraction of the points that the first model wins. `POINTS=2000` gives steadier figures.
-fn point_share(models: [Model; 2], court: Court) -> f32 {
-    let points = std::env::var("POINTS").map_or(400, |points| points.parse().unwrap());
+/// Enough points to compare two players: the standard error of a share is 2.5%.
+const POINTS: u32 = 400;
+/// Enough points to measure a gain: the standard error of a difference between two shares is 1.8%.
+const POINTS_FOR_A_GAIN: u32 = 1500;
+
+/// The fraction of about `points` points that the first model wins.
+fn point_share(models: [Model; 2], court: Court, points: u32) -> f32 {
     let (mut app, mut random) = (App::new(), Random::new(7));
-    let request_shots = move |state: GameState, mut computers: ResMut<ComputerPlayers>| {
-        let now = state.snapshot();
-        for (side, Model(_, tactic)) in Side::ALL.into_iter().zip(models) {
-            let (height, curve) = (Some(380.0 * random.signed()), random.unit() < 0.25);
-            let smash = random.unit() < 0.1 && is_charged(&now, side);
-            let random_shot = ShotRequest { height, curve, smash };
-            computers.0[side].as_mut().unwrap().request =
-                tactic.map(|tactic| tactic(&now, side, random_shot));
-        }
-    };
     let (style, tick_rate, arcade_points) = (Style::Arcade, TickRate::clamped(30), Points::clamped(5));
     app.insert_resource(Settings { style, tick_rate, arcade_points, court, ..default() })
         .add_plugins((MinimalPlugins, PongPlugin))
-        .insert_resource(TimeUpdateStrategy::FixedTimesteps(3))
-        .add_systems(FixedPreUpdate, request_shots.before(TickSystems::Commands));
-    let (mut points_won, mut seeds) = (UVec2::ZERO, 1..);
+        .update();
+    let (world, mut points_won, mut seeds) = (app.world_mut(), UVec2::ZERO, 1..);
     while points_won.element_sum() < points {
-        start_match(app.world_mut(), seeds.next().unwrap(), [Player::Hard; 2]);
-        for (computer, Model(skill, _)) in
-            app.world_mut().resource_mut::<ComputerPlayers>().0.iter_mut().flatten().zip(models)
-        {
-            computer.skill = skill;
+        start_match(world, seeds.next().unwrap(), [Player::Hard; 2]);
+        let mut computers =
+            std::mem::take(&mut world.resource_mut::<ComputerPlayers>().0).map(Option::unwrap);
+        let mut now = Snapshot::take(world);
+        while now.game.winner().is_none() {
+            let commands = Side::ALL.map(|side| {
+                let (computer, Model(skill, tactic)) = (&mut computers[side], models[side]);
+                computer.skill = skill;
+                if computer.plan.is_none() {
+                    let (height, curve) = (Some(380.0 * random.signed()), random.unit() < 0.25);
+                    let smash = random.unit() < 0.1 && is_charged(&now, side);
+                    computer.request =
+                        tactic.map(|tactic| tactic(&now, side, ShotRequest { height, curve, smash }));
+                }
+                computer.command(&now)
+            });
+            run_tick(world, commands);
+            now = Snapshot::take(world);
         }
-        while app.world().resource::<Match>().winner().is_none() {
-            app.update();
-        }
-        points_won += UVec2::from(app.world().resource::<Match>().score);
+        points_won += UVec2::from(now.game.score);
     }
     points_won.x as f32 / points_won.element_sum() as f32
 }
@@ -89,7 +90,8 @@ fn choosing_when_to_smash_beats_smashing_every_ball() {
     let swings_at_all = hard(|_, _, shot| ShotRequest { smash: true, ..shot });
     let spends_at_once = hard(|now, side, shot| ShotRequest { smash: is_charged(now, side), ..shot });
     let never = hard(|_, _, shot| ShotRequest { smash: false, ..shot });
-    let shares = [swings_at_all, spends_at_once, never].map(|other| point_share([picks, other], default()));
+    let shares =
+        [swings_at_all, spends_at_once, never].map(|other| point_share([picks, other], default(), POINTS));
     println!(
         "against one who swings at every ball, one who spends the meter at once, and one who never does: {shares:.2?}"
     );
@@ -103,7 +105,7 @@ fn curving_beats_never_curving() {
     let curves = hard(|_, _, shot| ShotRequest { curve: true, height: None, ..shot });
     let aims = hard(|_, _, shot| ShotRequest { curve: false, ..shot });
     let blocks = hard(|_, _, shot| ShotRequest { curve: false, height: None, ..shot });
-    let shares = [aims, blocks].map(|other| point_share([curves, other], default()));
+    let shares = [aims, blocks].map(|other| point_share([curves, other], default(), POINTS));
     println!("against one who aims, and one who only blocks: {shares:.2?}");
     assert!(shares.iter().all(|&share| share > 0.52), "{shares:?}");
 }
@@ -115,7 +117,7 @@ fn using_curves_and_smashes_clearly_beats_using_neither() {
         smash: is_good_time_to_smash(now, side),
         height: None,
     });
-    let point_share = point_share([both, hard(|_, _, _| ShotRequest::default())], default());
+    let point_share = point_share([both, hard(|_, _, _| ShotRequest::default())], default(), POINTS);
     println!("both shots take {point_share:.2}");
     assert!(point_share > 0.65, "{point_share}");
 }
@@ -124,15 +126,15 @@ fn using_curves_and_smashes_clearly_beats_using_neither() {
 fn on_their_home_courts_the_rivals_get_gradually_harder() {
     let shares = Player::RIVALS.map(|rival| {
         let models = [Player::Hard, rival].map(|player| Model(Skill::of(player).unwrap(), None));
-        point_share(models, Rival::of(rival).unwrap().home())
+        point_share(models, Rival::of(rival).unwrap().home(), POINTS)
     });
     println!("hard takes {shares:.2?}");
     let falls_gently = |pair: &[f32]| pair[1] < pair[0] && pair[0] - pair[1] <= 0.15;
     assert!(shares.windows(2).all(falls_gently) && (0.3..0.4).contains(&shares[7]), "{shares:?}");
 }
 
-/// Checks that `tactic` exploits a rival's habit (the rival's built-in weakness). The tactic must win more
-/// points than random shots do, and must gain less once `remove_habit` has taken the habit away.
+/// Checks that `tactic` exploits a rival's habit (the rival's built-in weakness). The tactic must win 5% more of
+/// the points than random shots do, and must gain less once `remove_habit` has taken the habit away.
 ///
 /// Two modelled players face the rival: the "unknowing" player plays random shots, and the "knowing" player
 /// uses `tactic`. Both are a more accurate `hard`, move as fast as the rival, and react `extra_reaction`
@@ -157,11 +159,11 @@ fn assert_habit_is_exploitable(
     remove_habit(&mut without_habit);
     adjust_skills(&mut skills);
     let models = [Model(skills[0], Some(|_, _, shot| shot)), Model(skills[1], Some(tactic))];
-    let [real, without] =
-        [own, without_habit].map(|other| models.map(|model| point_share([model, Model(other, None)], court)));
+    let [real, without] = [(own, POINTS_FOR_A_GAIN), (without_habit, POINTS)]
+        .map(|(other, points)| models.map(|model| point_share([model, Model(other, None)], court, points)));
     println!("{}: unknowing and knowing take {real:.2?}, and with no habit {without:.2?}", rival.name());
     let [gain, gain_without_habit] = [real, without].map(|[unknowing, knowing]| knowing - unknowing);
-    assert!(gain >= 0.03 && gain > gain_without_habit, "{real:?}, and {without:?}");
+    assert!(gain >= 0.05 && gain > gain_without_habit, "{real:?}, and {without:?}");
 }
 
 #[test]

@@ -44,7 +44,7 @@ pub use tick::schedule::{
 };
 pub(crate) use tick::snapshot::{GameState, Restored, change_rules};
 pub use tick::start::Player;
-pub(crate) use tick::start::{MatchBegan, Players, Start};
+pub(crate) use tick::start::{MatchBegan, OWN_NAME, Players, Start};
 
 use crate::pacing::PacingPlugin;
 

@@ -6,12 +6,17 @@ use std::collections::HashMap;
 use bevy::input::InputSystems;
 use bevy::input::keyboard::{Key as Logical, KeyboardInput};
 use bevy::prelude::*;
+use bevy::winit::RawWinitWindowEvent;
+use winit::event::WindowEvent;
 
 use super::{Binding, Bindings, Control, Key};
 use crate::ui::{is_label, label_of};
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Labels>().add_systems(PreUpdate, read_labels.before(InputSystems));
+    app.init_resource::<Labels>()
+        .init_resource::<CapsLockState>()
+        .add_message::<RawWinitWindowEvent>()
+        .add_systems(PreUpdate, (watch_caps_lock, read_labels).chain().before(InputSystems));
     #[cfg(target_os = "linux")]
     app.add_systems(
         PostStartup,
@@ -94,10 +99,38 @@ fn upper_case(label: char) -> String {
     if upper_case.is_ascii() == label.is_ascii() { upper_case } else { label.into() }
 }
 
+/// Some layouts make Caps Lock act as Ctrl but keep its name, so only the modifier state shows the change.
+#[derive(Resource, Default)]
+struct CapsLockState {
+    is_control: bool,
+    /// Whether the latest key event was a press of Caps Lock.
+    was_just_pressed: bool,
+    was_control_down: bool,
+}
+
+fn watch_caps_lock(mut events: MessageReader<RawWinitWindowEvent>, mut state: ResMut<CapsLockState>) {
+    for RawWinitWindowEvent { event, .. } in events.read() {
+        match event {
+            WindowEvent::KeyboardInput { event, .. } => {
+                state.was_just_pressed =
+                    event.state.is_pressed() && event.physical_key == winit::keyboard::KeyCode::CapsLock;
+            }
+            WindowEvent::ModifiersChanged(modifiers) => {
+                let is_down = modifiers.state().control_key();
+                if !std::mem::replace(&mut state.was_control_down, is_down) && state.was_just_pressed {
+                    state.is_control = is_down;
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
 /// Learns labels from key presses, and applies Caps Lock remapping to the events before Bevy reads them.
 fn read_labels(
     mut input: bevy::ecs::message::MessageMutator<KeyboardInput>,
     held: Res<ButtonInput<KeyCode>>,
+    caps_lock: Res<CapsLockState>,
     mut labels: ResMut<Labels>,
 ) {
     use KeyCode::{AltLeft, AltRight, Backspace, CapsLock, ControlLeft, Escape, ShiftLeft, ShiftRight};
@@ -109,6 +142,7 @@ fn read_labels(
             (CapsLock, Logical::Escape) => Escape,
             (CapsLock, Logical::Backspace) => Backspace,
             (CapsLock, Logical::Control) => ControlLeft,
+            (CapsLock, _) if caps_lock.is_control => ControlLeft,
             (Escape | ControlLeft, Logical::CapsLock) => CapsLock,
             (key, _) => key,
         };

@@ -23,7 +23,9 @@ pub(super) fn plugin(app: &mut App) {
 /// World units per unit of the UI canvas.
 const WORLD_PER_CANVAS: f32 = 1.5;
 /// The total height of the bands, in canvas units. The lab's controls fill the rest.
-const BOARD_HEIGHT: f32 = 580.0;
+const BOARD_HEIGHT: f32 = 550.0;
+/// The space above the bands, which is left for notices.
+const BOARD_TOP: f32 = 30.0;
 /// The height of the strip above each band that shows its name and statistics, in canvas units.
 const CAPTION_HEIGHT: f32 = 32.0;
 /// The side of a square, in world units.
@@ -89,7 +91,7 @@ fn build_bands(
     let labels = commands.spawn((BoardEntity, canvas())).id();
     let pitch = BOARD_HEIGHT / shown.len() as f32;
     for (index, &stepping) in shown.iter().enumerate() {
-        let top = pitch * index as f32;
+        let top = BOARD_TOP + pitch * index as f32;
         let node = Node {
             position_type: PositionType::Absolute,
             top: px(top + 6.0),

@@ -135,10 +135,10 @@ impl DisplayCheck {
 /// A sentence for the player that says whether the results were reported or estimated.
 pub(crate) fn describe_source(results: &[DisplayStats; 2]) -> &'static str {
     if results.iter().all(|stats| stats.reported) {
-        "The compositor reported the refresh rate, the misses and the ages."
+        "The compositor reported the refresh rate, the missed refreshes and the lag."
     } else if results.iter().any(|stats| stats.refresh_hz.is_some()) {
-        "These are estimates, from when the swap chain answered. A compositor can add whole refreshes to both ages."
+        "These are estimates. A compositor can add whole refreshes to both figures for lag."
     } else {
-        "Frames follow no grid of refreshes here: the rate varies, or vsync does not wait."
+        "No fixed refresh rate was found: the rate varies, or vsync is not working."
     }
 }

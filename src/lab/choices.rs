@@ -38,11 +38,15 @@ impl Default for Lab {
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, EnumMessage, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "kebab-case")]
 pub(crate) enum Throttle {
-    #[strum(message = "No wait: frames race and may tear, and per-frame stepping runs away.")]
+    #[strum(
+        message = "No limit on the frame rate. The picture may tear, and per-frame stepping is far too fast."
+    )]
     None,
-    #[strum(message = "Sleeps for the rest of each frame. Every oversleep is kept, so it falls short of 60.")]
+    #[strum(
+        message = "Sleeps for the rest of each frame. Sleeps run late, so the rate is a little under 60."
+    )]
     Sleep,
-    #[strum(message = "Spins until each deadline. Exact, but it takes a whole core.")]
+    #[strum(message = "Busy-waits until the next frame is due. Exact, but it uses a whole CPU core.")]
     Spin,
     #[strum(
         message = "Sleeps most of the way and spins the rest. As exact as spin, and nearly as cheap as sleep."
@@ -60,15 +64,15 @@ pub(crate) enum Stepping {
     #[strum(message = "The same distance each frame. Even, but its speed follows the frame rate.")]
     PerFrame,
     #[strum(
-        message = "Speed times the measured frame time. Look for a fine shiver: the measurement is noisy."
+        message = "Speed times the measured frame time. Look for slight jitter, from noise in that measurement."
     )]
     Variable,
-    #[strum(message = "Whole ticks only. Look for a judder whenever a frame has one tick more or less.")]
+    #[strum(message = "Whole ticks only. Look for stutter whenever a frame has one tick more or fewer.")]
     Fixed,
-    #[strum(message = "Blends the last two ticks. The judder is gone, but the measurement's shiver is back.")]
+    #[strum(message = "Blends the last two ticks. The stutter is gone, but the slight jitter is back.")]
     Interpolated,
     #[strum(
-        message = "Blends ticks on the steadied clock, as the game does. Under vsync, look for nothing at all."
+        message = "Blends ticks using the steady clock, as the game does. With vsync, it should be perfectly smooth."
     )]
     Steadied,
     /// Shows every other method at once, each in its own band. Must be the last variant.
@@ -86,9 +90,11 @@ pub(crate) enum Load {
     None,
     #[strum(message = "8 ms of extra work in every frame. A good throttle hides it.")]
     Steady,
-    #[strum(message = "From 0 to 12 ms of extra work. Watch the measured frame time wander.")]
+    #[strum(message = "From 0 to 12 ms of extra work. The measured frame time varies.")]
     Uneven,
-    #[strum(message = "A 40 ms spike each 90 frames. Per-frame stepping loses ground; the others catch up.")]
+    #[strum(
+        message = "A 40 ms delay every 90 frames. Per-frame stepping falls behind, and the others catch up."
+    )]
     Spikes,
 }
 

@@ -27,7 +27,7 @@ const HISTORY_FRAMES: usize = 600;
 const GRAPH_BARS: usize = 140;
 const GRAPH_HEIGHT: f32 = 60.0;
 
-const LABELS: &str = "Frames a second\nSteps a second\nMedian\n99th\nWorst\nDropped\nAsked\nRefresh\nLead";
+const LABELS: &str = "Frames per second\nTicks per second\nMedian frame\n99th percentile\nWorst frame\nDropped frames\nPresent mode\nRefresh rate\nFrame lead";
 
 /// The seconds between updates of the numbers. Faster updates would be unreadable.
 const UPDATE_SECONDS: f32 = 0.5;
@@ -128,7 +128,7 @@ fn record_frame(
     statistics.graph_max = 2.5 * median;
     let (refresh, dropped) = match timing.refresh_period {
         Some(period) => (format!("{:.2} Hz", period.as_secs_f64().recip()), missed.to_string()),
-        None => ("no grid".into(), "unknown".into()),
+        None => ("not fixed".into(), "unknown".into()),
     };
     let cap = timing.cap.map_or("off".into(), |cap| format!("{cap:.0}"));
     let lead = timing.lead.map_or("none".into(), |lead| format!("{:.1} ms", lead.as_secs_f32() * 1e3));

@@ -24,7 +24,7 @@ impl Name {
     /// "Player 1", and so on.
     pub(crate) fn unique_among(&self, taken: &[&Self]) -> Self {
         // "you" is reserved, because each machine shows its own player under that name.
-        let is_given = !self.0.is_empty() && !self.0.eq_ignore_ascii_case("you");
+        let is_given = !self.0.is_empty() && !self.0.eq_ignore_ascii_case(crate::game::OWN_NAME);
         let stem = if is_given { &self.0[..self.0.len().min(Self::MAX_LENGTH - 2)] } else { "Player" };
         let numbered = (1 + usize::from(is_given)..).map(|number| Self::new(&format!("{stem} {number}")));
         let mut names = is_given.then(|| self.clone()).into_iter().chain(numbered).take(taken.len() + 1);

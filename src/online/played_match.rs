@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use super::heartbeat::Heartbeat;
 use super::room::{FinalState, MatchEnd, RoomMatch};
 use super::session::RollbackSession;
-use crate::game::{MatchMode, PaddleCommand, Player, Side, Snapshot, Start, TickHistory};
+use crate::game::{MatchMode, OWN_NAME, PaddleCommand, Player, Side, Snapshot, Start, TickHistory};
 use pong_net::Transport;
 
 /// Through a relay, datagrams go out in batches this far apart. TCP slows down at each lost packet, and a
@@ -104,7 +104,7 @@ impl PlayedMatch {
             ([Player::External; 2], self.room_match.names.each_ref().map(ToString::to_string));
         players[self.side] = player;
         if player == Player::Human {
-            names[self.side] = "you".into();
+            names[self.side] = OWN_NAME.into();
         }
         Start { opening: self.room_match.opening(), mode: MatchMode::Online, players, names }
     }

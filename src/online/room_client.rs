@@ -208,6 +208,10 @@ impl RoomClient {
             self.participation.log = CommandLog { match_number, ..default() };
             self.participation.spectator = None;
         }
+        // Nobody should start a match by rules that they have not agreed to.
+        if self.room.as_ref().is_some_and(|old| old.rules != room.rules) {
+            self.clear_human_ready();
+        }
         self.room = Some(room);
     }
 

@@ -118,7 +118,8 @@ impl RoomHost {
                 }
                 _ => {}
             },
-            Event::Left(peer_id) => self.remove_peer(peer_id, MatchEnd::Left, log),
+            // A player who leaves during a match forfeits it.
+            Event::Left(peer_id) => self.remove_peer(peer_id, MatchEnd::GaveUp, log),
             Event::TimedOut(peer_id) => self.remove_peer(peer_id, MatchEnd::TimedOut, log),
             Event::OtherVersion => self.saw_version_mismatch = true,
             Event::Datagram(_) | Event::Failed(_) => {}
@@ -177,7 +178,7 @@ impl RoomHost {
     }
 
     /// Ends the match in progress, if any. The winner goes to the front of the queue, and the loser to the
-    /// back. A player who left or timed out counts as the loser, but the opponent gains no win.
+    /// back. A player who was removed or timed out counts as the loser, but the opponent gains no win.
     fn end_match(&mut self, end: MatchEnd) {
         let Some(room_match) = self.latest_match.as_mut().filter(|room_match| room_match.end.is_none())
         else {

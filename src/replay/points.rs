@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::Replay;
-use crate::game::Side;
+use crate::game::{OWN_NAME, Side};
 
 /// Multiplies a point's rating if the scores were at most one apart before it.
 const CLOSE_SCORE_FACTOR: f32 = 1.2;
-/// Multiplies a point's rating if it was won by the only human player at this machine, who is named "you".
+/// Multiplies a point's rating if it was won by the only human player at this machine.
 const SOLO_WIN_FACTOR: f32 = 1.5;
 
 /// One point of a recorded match.
@@ -41,7 +41,7 @@ impl Replay {
         let scorer = Side::ALL.into_iter().find(|&side| to.game.score[side] > from.score[side]);
         let weight = scorer.map_or(0.0, |side| {
             let close = if from.score[0].abs_diff(from.score[1]) <= 1 { CLOSE_SCORE_FACTOR } else { 1.0 };
-            close * if self.header.names[side] == "you" { SOLO_WIN_FACTOR } else { 1.0 }
+            close * if self.header.names[side] == OWN_NAME { SOLO_WIN_FACTOR } else { 1.0 }
         });
         Point {
             ticks: from.tick..to.game.tick,

@@ -2,11 +2,14 @@
 //!
 //! [`Screen`] is what the player is looking at. [`MatchMode`] is the kind of match that runs behind it.
 
+mod confirm;
+mod lessons;
 mod menus;
 mod online;
 mod play;
 mod progress;
 mod replays;
+mod room_status;
 mod screen;
 mod workshop;
 
@@ -20,9 +23,9 @@ pub(crate) use menus::lab::open_lab;
 pub(crate) use online::lobby::wait_for_others;
 
 use crate::game::{MatchBegan, MatchMode};
-use crate::online::RoomClient;
 use crate::replay::{Recorder, Recordings};
 use crate::ui::Notice;
+use room_status::RoomRequest;
 pub(crate) use screen::Screen;
 use screen::{AddScreen, SeedSource, minutes_and_seconds, show, start_local_match};
 
@@ -30,6 +33,8 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_state::<Screen>()
         .init_resource::<Recordings>()
         .add_plugins((
+            confirm::plugin,
+            lessons::plugin,
             menus::plugin,
             play::plugin,
             progress::plugin,
@@ -61,6 +66,6 @@ fn report_recording_problem(mut recorder: If<ResMut<Recorder>>, mut notices: Mes
 
 /// Closes the connection and the recording on exit. Some platforms end the process without dropping the app.
 fn shut_down(mut commands: Commands) {
-    commands.remove_resource::<RoomClient>();
+    commands.trigger(RoomRequest::Leave);
     commands.remove_resource::<Recorder>();
 }

@@ -2,10 +2,9 @@
 
 use bevy::prelude::*;
 
-use crate::game::{Player, Random};
+use crate::game::{Court, MatchMode, Player, Random, Rules, Snapshot, Start};
 use crate::online::random;
-use crate::session::local::start_match;
-use crate::settings::Table;
+use crate::settings::{Settings, Table};
 use crate::ui::MenuSystems;
 
 /// The screen that the player is looking at.
@@ -28,6 +27,14 @@ pub(crate) enum Screen {
     /// The setup of a match between two people at this machine.
     TwoPlayers,
     Options,
+    /// The grid of courts to choose from.
+    ChooseCourt,
+    /// The animations of each shot.
+    HowToPlay,
+    /// The animation of one shot, before a match.
+    Lesson,
+    /// Asks before something is deleted or abandoned.
+    Confirm,
     /// One page of the options, identified by the settings table that most of its rows come from.
     OptionsPage(Table),
     Playing,
@@ -41,8 +48,6 @@ pub(crate) enum Screen {
     Replays,
     /// The details and actions of the selected replay.
     ReplayDetails,
-    /// Asks for confirmation before deleting a replay.
-    DeleteReplay,
     /// Plays a replay, with playback controls.
     ReplayViewer,
     /// The progress and outcome of saving a point as a GIF.
@@ -73,14 +78,14 @@ pub(crate) enum Screen {
     NameCourt,
     /// Asks whether to save or discard an edited court.
     UnsavedCourt,
-    /// Asks for confirmation before deleting a court.
-    DeleteCourt,
+    /// Offers to play a court from a share code.
+    SharedCourt,
 }
 
 impl Screen {
-    /// Whether this is one of an online room's menu pages. The screens of its matches are not.
+    /// In an online room, whether this is one of the room's menu pages. The screens of its matches are not.
     pub(super) fn is_room_page(self) -> bool {
-        matches!(self, Self::Waiting | Self::Room | Self::RoomRules | Self::RemoveGuest)
+        matches!(self, Self::Waiting | Self::Room | Self::RoomRules | Self::ChooseCourt | Self::RemoveGuest)
     }
 }
 
@@ -111,11 +116,12 @@ impl SeedSource {
     }
 }
 
-/// A command that starts a local match between `players`, with the rules from the settings.
-pub(super) fn start_local_match(players: [Player; 2]) -> impl FnOnce(&mut World) {
+/// A command that starts a local match between `players` on `court`, with the other rules from the settings.
+pub(super) fn start_local_match(players: [Player; 2], court: Court) -> impl FnOnce(&mut World) {
     move |world| {
-        let seed = SeedSource::next(world);
-        start_match(world, seed, players);
+        let rules = Rules { layout: court, ..world.resource::<Settings>().rules() };
+        Start::new(Snapshot::opening(rules, SeedSource::next(world)), MatchMode::Casual, players)
+            .apply(world);
     }
 }
 

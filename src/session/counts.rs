@@ -52,9 +52,7 @@ impl Counts {
             Ok(file) => file,
             Err(error) => {
                 saver.mark_reported();
-                let advice =
-                    "The file is left as it is. Repair or remove it, and new progress will be saved.";
-                return (counts, vec![format!("cannot use {}: {error}. {advice}", path.display())]);
+                return (counts, vec![super::describe_load_error(path, &error)]);
             }
         };
         let mut problems = file.general_problems();
@@ -122,7 +120,7 @@ fn saver(path: &Path) -> Arc<Saver<Change>> {
     let path = path.to_owned();
     Saver::new(move |changes: &mut Vec<Change>| {
         TomlFile::edit(&path, FORMAT, |file| changes.iter().try_for_each(|change| write(file, change)))
-            .map_err(|error| format!("Progress is not saved to {}: {error}", path.display()))
+            .map_err(|error| super::describe_save_error(&path, &error))
     })
 }
 

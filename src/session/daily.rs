@@ -6,12 +6,16 @@ use bevy::prelude::*;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
+use crate::content::Lesson;
 use crate::game::{Court, Meter, PaddleSize, Player, Points, Random, Returns, Rules, Side, Style};
 use crate::settings::Settings;
 
 /// The number of matches up to and including the first against the top rival. Later matches are against the
 /// same rival with a longer paddle.
 pub(crate) const MATCHES_TO_TOP_RIVAL: u32 = 6;
+
+/// The points that win each match.
+pub(crate) const POINTS_TO_WIN: u32 = 3;
 
 /// How many of the built-in courts a run chooses from. Changing this would change the run of every date.
 const COURT_COUNT: usize = 14;
@@ -20,21 +24,23 @@ const COURT_COUNT: usize = 14;
 #[derive(Clone, Copy)]
 pub(crate) struct Twist {
     pub(crate) name: &'static str,
+    /// The shot that the name mentions.
+    pub(crate) mentions: Option<Lesson>,
     apply: fn(&mut Rules),
 }
 
 #[rustfmt::skip]
 const TWISTS: [Twist; 7] = [
-    Twist { name: "short paddles", apply: |rules| rules.tuning.paddle_length *= 0.75 },
-    Twist { name: "fast serves", apply: |rules| rules.tuning.serve_speed *= 1.25 },
-    Twist { name: "wild curves", apply: |rules| rules.shots.iter_mut().for_each(|shots| shots.curve *= 1.7) },
-    Twist { name: "free smashes", apply: |rules| rules.meter = None },
-    Twist { name: "one smash each", apply: |rules| rules.meter = Some(Meter { cells: 4, price: 4, returned: 0, blocked: 0 }) },
-    Twist { name: "long paddles and a fast ball", apply: |rules| {
+    Twist { name: "short paddles", mentions: None, apply: |rules| rules.tuning.paddle_length *= 0.75 },
+    Twist { name: "fast serves", mentions: None, apply: |rules| rules.tuning.serve_speed *= 1.25 },
+    Twist { name: "stronger curves", mentions: Some(Lesson::Curve), apply: |rules| rules.shots.iter_mut().for_each(|shots| shots.curve *= 1.7) },
+    Twist { name: "unlimited smashes", mentions: Some(Lesson::Smash), apply: |rules| rules.meter = None },
+    Twist { name: "one smash each", mentions: Some(Lesson::Smash), apply: |rules| rules.meter = Some(Meter { cells: 4, price: 4, returned: 0, blocked: 0 }) },
+    Twist { name: "long paddles and a fast ball", mentions: None, apply: |rules| {
         rules.tuning.paddle_length *= 1.4;
         rules.tuning.serve_speed *= 1.4;
     } },
-    Twist { name: "rallies that boil over", apply: |rules| {
+    Twist { name: "a ball that speeds up quickly", mentions: None, apply: |rules| {
         if let Returns::Aimed { speed_up, .. } = &mut rules.tuning.returns {
             *speed_up = 1.15;
         }
@@ -60,8 +66,8 @@ impl Today {
     }
 }
 
-/// A daily run, in progress or finished.
-#[derive(Resource, Debug, Clone, Copy, PartialEq)]
+/// How far a daily run has got.
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Run {
     /// The date on which the run began. It does not change at midnight.
     pub(crate) date: Date,
@@ -89,6 +95,7 @@ fn shuffled(count: usize, random: &mut Random) -> Vec<usize> {
 }
 
 impl Run {
+    /// A run with no adjustments.
     pub(crate) fn new(date: Date, won: u32) -> Self {
         Self { date, won, is_adjusted: false }
     }
@@ -110,25 +117,12 @@ impl Run {
             rival_paddle_percent: 100 + 20 * won.saturating_sub(MATCHES_TO_TOP_RIVAL - 1).min(5) as u16,
         }
     }
-
-    /// A one-line summary of the run for the player to share. `streak` is the number of days played in a row.
-    pub(crate) fn share_text(self, streak: usize) -> String {
-        let name = |won| crate::ui::capitalised(Self { won, ..self }.next_match().rival.name());
-        let beaten = Vec::from_iter((0..self.won.min(MATCHES_TO_TOP_RIVAL)).map(name)).join(", ");
-        let beaten_list = if beaten.is_empty() { beaten } else { format!(" ({beaten})") };
-        let adjusted = if self.is_adjusted { " With adjusted speed or paddles." } else { "" };
-        let Self { date, won, .. } = self;
-        format!(
-            "Pong daily {date}: {won} won{beaten_list}, up to {}. Day {streak} in a row.{adjusted}",
-            name(won)
-        )
-    }
 }
 
 impl DailyMatch {
     /// The rules of this match, with the rival playing on `side`.
     pub(crate) fn rules(&self, side: Side, settings: &Settings) -> Rules {
-        let points = Points::clamped(3);
+        let points = Points::clamped(POINTS_TO_WIN as u16);
         let mut rules = settings.adjusted(Rules { points, layout: self.court, ..Rules::of(Style::Arcade) });
         rules.tuning.win_by = 1;
         rules.paddle_size[side] =

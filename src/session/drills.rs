@@ -2,10 +2,10 @@
 
 use bevy::prelude::*;
 
-use super::tally::MIN_CURVE_SPIN;
+use super::swings::{Mistimed, SwingJudge};
 use crate::computer::ShotRequest;
 use crate::content::Lesson;
-use crate::game::{COURT, GameEvent, Happened, Random, Returns, Rules, Side, Style};
+use crate::game::{BALL_RADIUS, COURT, GameEvent, Happened, Random, Returns, Rules, Side, Style};
 use crate::settings::Settings;
 
 /// Points for hitting the target outside its bullseye.
@@ -34,6 +34,9 @@ pub(crate) struct Drill {
     pub(crate) target: f32,
     /// Whether the ball in flight was hit with the shot that the lesson teaches.
     is_required_shot: bool,
+    swings: SwingJudge,
+    /// How the swing at the ball in flight was mistimed, if it was.
+    mistimed: Option<Mistimed>,
     random: Random,
 }
 
@@ -48,6 +51,8 @@ impl Drill {
             score: 0,
             target: 1.0,
             is_required_shot: false,
+            swings: default(),
+            mistimed: None,
             random,
         };
         drill.move_target();
@@ -98,13 +103,14 @@ impl Drill {
     /// Updates the drill with `event`. If the event finishes a ball, returns the feedback text and the points
     /// scored. `wall` is the side that the wall is on.
     pub(crate) fn judge(&mut self, event: &GameEvent, wall: Side) -> Option<(&'static str, u32)> {
+        // A ball that touches the target with its edge has hit it.
         let [whole, bullseye] =
-            self.target_sizes().map(|height| (event.at.y - self.target).abs() <= height / 2.0);
+            self.target_sizes().map(|height| (event.at.y - self.target).abs() <= height / 2.0 + BALL_RADIUS);
+        self.mistimed = self.swings.judge(event).map(|(_, timing)| timing).or(self.mistimed);
         let verdict = match (event.happened, self.lesson) {
             _ if self.is_over() => return None,
             (Happened::Hit(side), lesson) if side != wall => {
-                self.is_required_shot =
-                    lesson == Lesson::Aim || lesson == Lesson::Curve && event.spin.abs() > MIN_CURVE_SPIN;
+                self.is_required_shot = lesson == Lesson::Aim || lesson == Lesson::Curve && event.spin != 0.0;
                 return None;
             }
             (Happened::Smash(_), Lesson::Smash) => {
@@ -113,13 +119,16 @@ impl Drill {
             }
             (Happened::Point(_), _) => ("missed", 0),
             (Happened::Hit(_), Lesson::Curve) if !self.is_required_shot => ("no curve", 0),
-            (Happened::Hit(_), Lesson::Smash) if !self.is_required_shot => ("no smash", 0),
+            (Happened::Hit(_), Lesson::Smash) if !self.is_required_shot => {
+                (self.mistimed.map_or("no smash", Mistimed::name), 0)
+            }
             (Happened::Hit(_), _) if bullseye => ("bullseye!", BULLSEYE_POINTS),
             (Happened::Hit(_), _) if whole => ("hit", TARGET_POINTS),
             (Happened::Hit(_), _) => (if event.at.y > self.target { "too high" } else { "too low" }, 0),
             _ => return None,
         };
         (self.played, self.score) = (self.played + 1, self.score + verdict.1);
+        self.mistimed = None;
         self.move_target();
         Some(verdict)
     }

@@ -12,15 +12,15 @@ pub(crate) fn requirements(rung: usize) -> [String; 3] {
     let rival = Rival::on_rung(rung);
     let feat = match rival.feat {
         Feat::Shutout => "Win without losing a point".into(),
-        Feat::Curves(count) => format!("Win with {count} curves"),
-        Feat::Winners(count) => format!("Win with {count} points from smashes"),
-        Feat::NoSwing => "Win without a swing".into(),
+        Feat::Curves(count) => format!("Win, and curve {count} shots"),
+        Feat::Winners(count) => format!("Win, and score with {count} smashes"),
+        Feat::NoSwing => "Win without trying to smash".into(),
         Feat::Blocks(count) => format!("Win, and return {count} smashes"),
         Feat::Comeback(points) => format!("Win from {points} points behind"),
         Feat::Within(seconds) => format!("Win within {seconds} seconds"),
-        Feat::NeverBehind => "Win, and never be behind".into(),
+        Feat::NeverBehind => "Win without ever being behind".into(),
     };
-    ["Win".into(), format!("Win with a rally of {}", rival.rally), feat]
+    ["Win the match".into(), format!("Win, with a rally of {} hits", rival.rally), feat]
 }
 
 /// Which medals the player holds on `rung`: the medals stored in `records`, plus any that the ladder's

@@ -1,4 +1,4 @@
-//! Medals, daily run results and the drills' best scores, stored in `records.toml`.
+//! Medals, lessons seen, each day's most wins and the drills' best scores, stored in `records.toml`.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -19,6 +19,10 @@ pub(super) const MEDAL_KEYS: [&str; 3] = ["win", "rally", "feat"];
 const DAILY_TABLE: &str = "daily";
 const DAILY_ADJUSTED_TABLE: &str = "daily_adjusted";
 
+const DRILLS_TABLE: &str = "drills";
+const LESSONS_TABLE: &str = "lessons";
+const LESSON_KEYS: &[&str] = &["aim", "curve", "smash"];
+
 #[derive(Resource, Default)]
 pub(crate) struct Records(pub(super) Counts);
 
@@ -29,7 +33,8 @@ impl Records {
         schema.extend([
             (DAILY_TABLE, &[][..]),
             (DAILY_ADJUSTED_TABLE, &[]),
-            ("drills", &["aim", "curve", "smash"]),
+            (DRILLS_TABLE, LESSON_KEYS),
+            (LESSONS_TABLE, LESSON_KEYS),
         ]);
         let (counts, problems) = Counts::load(path, &schema);
         (Self(counts), problems)
@@ -37,11 +42,22 @@ impl Records {
 
     /// The best score in a drill, or `None` if the drill has never been played.
     pub(crate) fn drill(&self, lesson: Lesson) -> Option<u32> {
-        self.0.get("drills", &lesson.to_string())
+        self.0.get(DRILLS_TABLE, &lesson.to_string())
     }
 
     pub(crate) fn add_drill(&mut self, lesson: Lesson, score: u32) {
-        self.0.change(vec![("drills", lesson.to_string(), score)]);
+        self.0.change(vec![(DRILLS_TABLE, lesson.to_string(), score)]);
+    }
+
+    /// Whether the player has been shown `lesson`, or has finished its drill.
+    pub(crate) fn has_seen(&self, lesson: Lesson) -> bool {
+        self.0.get(LESSONS_TABLE, &lesson.to_string()) > Some(0) || self.drill(lesson).is_some()
+    }
+
+    pub(crate) fn mark_seen(&mut self, lesson: Lesson) {
+        if !self.has_seen(lesson) {
+            self.0.change(vec![(LESSONS_TABLE, lesson.to_string(), 1)]);
+        }
     }
 
     /// The best run on `date`, if any was played. A run at the standard settings wins a tie with an adjusted

@@ -1,11 +1,10 @@
 //! Counts each side's shots during a match, for hints, medals and the result screen.
 
+use super::swings::{Mistimed, SwingJudge};
 use crate::game::{GameEvent, Happened, Side};
 
 /// A return counts as aimed if its vertical speed is more than this fraction of its horizontal speed.
 const MIN_AIMED_SLOPE: f32 = 0.35;
-/// A return counts as curved if it has more spin than this.
-pub(super) const MIN_CURVE_SPIN: f32 = 0.5;
 
 /// The shot statistics of the current match.
 #[derive(Debug, Default, Clone, Copy)]
@@ -13,6 +12,7 @@ pub(crate) struct Tally {
     pub(crate) shots: [ShotCounts; 2],
     /// The side whose smash is in flight, if any.
     smashed_by: Option<Side>,
+    swings: SwingJudge,
 }
 
 /// One side's statistics in a match.
@@ -20,12 +20,14 @@ pub(crate) struct Tally {
 pub(crate) struct ShotCounts {
     /// Returns that were steeper than [`MIN_AIMED_SLOPE`].
     pub(crate) aimed: u32,
-    /// Returns with more spin than [`MIN_CURVE_SPIN`].
+    /// Returns with any spin.
     pub(crate) curves: u32,
     pub(crate) swings: u32,
     pub(crate) smashes: u32,
     /// Failed smashes: the hit came too late in a swing, or the meter had too little charge.
     pub(crate) fumbles: u32,
+    /// How the latest swing was mistimed, unless it was a smash.
+    pub(crate) mistimed: Option<Mistimed>,
     /// This side's smashes that won a point.
     pub(super) winners: u32,
     /// The opponent's smashes that this side returned.
@@ -37,18 +39,22 @@ pub(crate) struct ShotCounts {
 
 impl Tally {
     pub(crate) fn count_event(&mut self, event: &GameEvent) {
+        if let Some((side, timing)) = self.swings.judge(event) {
+            self.shots[side].mistimed = Some(timing);
+        }
         match event.happened {
             Happened::Serve => self.smashed_by = None,
             Happened::Swing(side) => self.shots[side].swings += 1,
             Happened::Fumble(side) => self.shots[side].fumbles += 1,
             Happened::Smash(side) => {
                 self.shots[side].smashes += 1;
+                self.shots[side].mistimed = None;
                 self.smashed_by = Some(side);
             }
             Happened::Hit(side) => {
                 let hitter = &mut self.shots[side];
                 hitter.aimed += u32::from(event.velocity.y.abs() > MIN_AIMED_SLOPE * event.velocity.x.abs());
-                hitter.curves += u32::from(event.spin.abs() > MIN_CURVE_SPIN);
+                hitter.curves += u32::from(event.spin != 0.0);
                 hitter.blocks += u32::from(self.smashed_by.take() == Some(side.opposite()));
             }
             Happened::Point(side) => {

@@ -19,9 +19,25 @@ pub(crate) enum Table {
     Remembered,
 }
 
+/// Identifies the settings that the menus or the file treat specially.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Ordinary,
+    Opponent,
+    Court,
+    Points,
+    ArcadePoints,
+    Side,
+    ReducedMotion,
+    Rumble,
+    PauseKey,
+    SmashButton,
+}
+
 /// Describes one setting: its place in the file, its menu text, and how to reach it in [`Settings`].
 pub(crate) struct Field {
     pub(crate) table: Table,
+    pub(crate) role: Role,
     /// The setting's name in the TOML file.
     pub(crate) key: &'static str,
     /// The setting's name in menus. It is empty if the options screens do not list the setting.
@@ -44,6 +60,7 @@ macro_rules! field {
     ($table:ident $key:literal, [$($place:tt)+], $label:literal, $help:literal, $menu_values:expr, $unit:literal) => {
         Field {
             table: Table::$table,
+            role: Role::Ordinary,
             key: $key,
             label: $label,
             help: $help,
@@ -61,38 +78,38 @@ const PADDLE_VALUES: &[u16] = &[50, 75, 100, 125, 150, 175, 200];
 
 #[rustfmt::skip]
 pub(crate) static FIELDS: &[Field] = &[
-    field!(Match "opponent", [opponent], "Opponent", "The computer at one of four levels, or a rival from the ladder."),
-    field!(Match "rules", [style], "Rules", "Arcade has a curve and a smash. Modern has aim alone. Classic is the 1972 machine."),
-    field!(Match "court", [court], "Court", "What stands between the walls. You can add your own."),
-    field!(Match "points", [points], "Points", "The points that win the match.", POINT_VALUES, ""),
-    field!(Match "arcade_points", [arcade_points], "Points", "The points that win the match.", POINT_VALUES, ""),
-    field!(Match "side", [side], "Your side", "The end of the court that you defend."),
+    field!(Match "opponent", [opponent], "Opponent", "Play against the computer at one of four levels, or against a rival from the ladder.").with(Role::Opponent),
+    field!(Match "rules", [style], "Rules", "Arcade is fast, with special shots. Modern has none. Classic plays like the 1972 game."),
+    field!(Match "court", [court], "Court", "Choose the court to play on.").with(Role::Court),
+    field!(Match "points", [points], "Points to win", "The points that you need to win the match.", POINT_VALUES, "").with(Role::Points),
+    field!(Match "arcade_points", [arcade_points], "Points to win", "The points that you need to win the match.", POINT_VALUES, "").with(Role::ArcadePoints),
+    field!(Match "side", [side], "Your side", "Play on the left or on the right.").with(Role::Side),
 
     field!(Video "theme", [theme], "Theme", "The colours of the court and the menus."),
-    field!(Video "fullscreen", [fullscreen], "Fullscreen", "Fill the monitor that the window is on."),
+    field!(Video "fullscreen", [fullscreen], "Fullscreen", "Fill the whole screen."),
     field!(Video "maximised", [maximised], "", ""),
     field!(Video "width", [width], "", ""),
     field!(Video "height", [height], "", ""),
 
-    field!(Audio "volume", [volume], "Volume", "How loud the game is.", VOLUME_VALUES, "%"),
-    field!(Audio "music", [music], "Music", "How loud the music is beside the other sounds.", VOLUME_VALUES, "%"),
-    field!(Audio "mute", [mute], "Mute", "Silence the game, and keep the volume for later."),
+    field!(Audio "volume", [volume], "Master volume", "The volume of all sound.", VOLUME_VALUES, "%"),
+    field!(Audio "music", [music], "Music volume", "The volume of the music.", VOLUME_VALUES, "%"),
+    field!(Audio "mute", [mute], "Mute", "Turn off all sound."),
 
-    field!(Timing "present_mode", [present_mode], "Screen sync", "Vsync is the smoothest. Adaptive and Immediate can tear. Mailbox does not, but not every driver has it."),
-    field!(Timing "low_lag", [low_lag], "Low lag", "Starts each frame just in time for the display, so that the paddle answers sooner."),
-    field!(Timing "frame_cap", [frame_cap], "Frame limit", "The most frames a second. With vsync, leave it off.", &[0, 30, 60, 75, 90, 120, 144, 165, 240, 360, 500, 1000], ""),
-    field!(Timing "steady_clock", [steady_clock], "Steady clock", "Move the game by whole refreshes of the display, which removes small stutters."),
-    field!(Timing "tick_rate", [tick_rate], "Steps a second", "How often the game moves on. It plays at the same speed at any rate.", &[10, 30, 60, 120, 240, 500, 1000], ""),
-    field!(Timing "frame_queue", [frame_queue], "Frames in waiting", "Low lag makes it 2 at least. Try 3 if frames are dropped. It applies from the next start.", &[1, 2, 3], ""),
+    field!(Timing "present_mode", [present_mode], "Present mode", "Vsync is the smoothest. Adaptive and Immediate can tear the picture. Mailbox does not, but some drivers lack it."),
+    field!(Timing "low_lag", [low_lag], "Low lag", "Makes your paddle respond sooner, by starting each frame as late as possible."),
+    field!(Timing "frame_cap", [frame_cap], "Frame rate limit", "The maximum frames per second. With vsync on, you can leave this off.", &[0, 30, 60, 75, 90, 120, 144, 165, 240, 360, 500, 1000], ""),
+    field!(Timing "steady_clock", [steady_clock], "Steady clock", "Removes small stutters, by timing movement to your display."),
+    field!(Timing "tick_rate", [tick_rate], "Tick rate", "How many times per second the physics is updated. This does not change the game speed.", &[10, 30, 60, 120, 240, 500, 1000], ""),
+    field!(Timing "frame_queue", [frame_queue], "Frame queue", "How many frames can wait to be shown. Low lag uses at least 2. Restart the game to apply this.", &[1, 2, 3], ""),
 
     field!(Access "game_speed", [game_speed], "Game speed", "Slow down or speed up the ball and both paddles.", &[50, 60, 70, 80, 90, 100, 110, 120, 130, 140, 150], "%"),
-    field!(Access "left_paddle", [paddle_size[0]], "Left paddle", "A longer paddle evens out an uneven match.", PADDLE_VALUES, "%"),
-    field!(Access "right_paddle", [paddle_size[1]], "Right paddle", "A longer paddle evens out an uneven match.", PADDLE_VALUES, "%"),
-    field!(Access "reduced_motion", [reduced_motion], "Reduced motion", "No shake, trail, sparks, rings or pops, and a still title screen."),
+    field!(Access "left_paddle", [paddle_size[0]], "Left paddle size", "A longer paddle makes the ball easier to hit.", PADDLE_VALUES, "%"),
+    field!(Access "right_paddle", [paddle_size[1]], "Right paddle size", "A longer paddle makes the ball easier to hit.", PADDLE_VALUES, "%"),
+    field!(Access "reduced_motion", [reduced_motion], "Reduced motion", "Turn off screen shake, sparks and other effects, and the match behind the menus.").with(Role::ReducedMotion),
 
-    field!(Controls "mouse", [devices.mouse], "Mouse steers", "Your paddle follows the mouse from when you move it until you press a key."),
-    field!(Controls "mouse_smash", [bindings.mouse_smash], "Mouse smash", "The button that swings while the mouse steers."),
-    field!(Controls "rumble", [devices.rumble], "Rumble", "Gamepads shake at a hit and at a lost point."),
+    field!(Controls "mouse", [devices.mouse], "Mouse control", "Move your paddle with the mouse. Press a key to go back to the keyboard."),
+    field!(Controls "mouse_smash", [bindings.mouse_smash], "Mouse smash", "The mouse button that smashes."),
+    field!(Controls "rumble", [devices.rumble], "Vibration", "The gamepad vibrates when you hit the ball or lose a point.").with(Role::Rumble),
 
     field!(Keys "left_up", [bindings.up[0]], "Left paddle up", ""),
     field!(Keys "left_down", [bindings.down[0]], "Left paddle down", ""),
@@ -100,7 +117,7 @@ pub(crate) static FIELDS: &[Field] = &[
     field!(Keys "right_up", [bindings.up[1]], "Right paddle up", ""),
     field!(Keys "right_down", [bindings.down[1]], "Right paddle down", ""),
     field!(Keys "right_smash", [bindings.smash[1]], "Right smash", ""),
-    field!(Keys "pause", [bindings.shortcuts[0]], "Pause", ""),
+    field!(Keys "pause", [bindings.shortcuts[0]], "Pause", "").with(Role::PauseKey),
     field!(Keys "vsync", [bindings.shortcuts[1]], "Vsync on or off", ""),
     field!(Keys "statistics", [bindings.shortcuts[2]], "Frame statistics", ""),
     field!(Keys "fullscreen", [bindings.shortcuts[3]], "Fullscreen", ""),
@@ -108,7 +125,7 @@ pub(crate) static FIELDS: &[Field] = &[
 
     field!(Gamepad "up", [bindings.pad_up], "Paddle up", ""),
     field!(Gamepad "down", [bindings.pad_down], "Paddle down", ""),
-    field!(Gamepad "smash", [bindings.pad_smash], "Smash", ""),
+    field!(Gamepad "smash", [bindings.pad_smash], "Smash", "").with(Role::SmashButton),
     field!(Gamepad "pause", [bindings.pad_pause], "Pause", ""),
 
     field!(Online "name", [name], "", ""),
@@ -126,6 +143,10 @@ impl Table {
 }
 
 impl Field {
+    const fn with(self, role: Role) -> Self {
+        Self { role, ..self }
+    }
+
     /// This setting's value as the file has it, without quotes.
     pub(crate) fn value_text(&self, settings: &Settings) -> String {
         (self.get)(settings).to_text()
@@ -151,7 +172,7 @@ impl Field {
     /// name in the file, or "the menu" for Esc.
     pub(crate) fn conflict_name(&self, settings: &Settings) -> Option<&'static str> {
         // Esc always opens the menu, so only the pause action may have it.
-        if self.table == Table::Keys && self.key != "pause" && self.value_text(settings) == "Esc" {
+        if self.table == Table::Keys && self.role != Role::PauseKey && self.value_text(settings) == "Esc" {
             return Some("the menu");
         }
         self.conflicting_field(settings).map(|other| other.key)

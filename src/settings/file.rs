@@ -6,7 +6,7 @@ use std::path::Path;
 use strum::VariantNames;
 use toml_edit::{DocumentMut, TableLike};
 
-use super::{FIELDS, Field, Settings, Table};
+use super::{FIELDS, Field, Role, Settings, Table};
 use crate::storage::{FileError, FileProblem, Format, TomlFile, quoted, value_as_text};
 
 const FORMAT: Format = Format { newest_version: 1, max_bytes: 1_000_000 };
@@ -40,7 +40,7 @@ pub(crate) fn load(path: &Path) -> Result<Loaded, FileError> {
 
     // A file from before the smash existed may bind the smash's default button to another action. Give the
     // smash the next free button.
-    let smash = Table::Gamepad.fields().find(|field| field.key == "smash").expect("it is listed");
+    let smash = Table::Gamepad.fields().find(|field| field.role == Role::SmashButton).expect("it is listed");
     while document.get("gamepad").and_then(|table| table.get("smash")).is_none()
         && smash.conflicting_field(&settings).is_some()
     {
@@ -57,7 +57,7 @@ pub(crate) fn load(path: &Path) -> Result<Loaded, FileError> {
     {
         let span = document.get(&field.table.to_string()).and_then(|table| table.get(field.key)?.span());
         let (key, taken) = (field.key, field.value_text(&settings));
-        problems.push((span, format!("{key} cannot be {taken}, which {owner} has; each needs its own")));
+        problems.push((span, format!("{key} cannot be {taken}, because {owner} uses it")));
         field.copy(&defaults, &mut settings);
     }
 

@@ -15,7 +15,7 @@ mod tests;
 use bevy::prelude::*;
 
 pub(crate) use apply::{SettingsSystems, adopt_timestep};
-pub(crate) use fields::{FIELDS, Field, Table};
+pub(crate) use fields::{FIELDS, Field, Role, Table};
 pub(crate) use file::{load, to_toml};
 pub(crate) use saving::{SettingsFile, plugin as saving_plugin};
 pub(crate) use value::{Named, Value, named};

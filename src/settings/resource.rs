@@ -113,7 +113,10 @@ impl Settings {
     /// The rules of a new match.
     pub(crate) fn rules(&self) -> Rules {
         let points = if self.style == Style::Arcade { self.arcade_points } else { self.points };
-        self.adjusted(Rules { points, layout: self.court, ..Rules::of(self.style) })
+        let mut rules = Rules { points, layout: self.court, ..Rules::of(self.style) };
+        // A lead of two would make a match to one point take two.
+        rules.tuning.win_by = rules.tuning.win_by.min(points.get() as u8);
+        self.adjusted(rules)
     }
 
     /// A copy of these settings with the style, court, points, tick rate, speed and paddle sizes of `rules`.
@@ -136,11 +139,6 @@ impl Settings {
     /// Returns `rules` with the settings that can change during a match: tick rate, speed and paddle sizes.
     pub(crate) fn adjusted(&self, rules: Rules) -> Rules {
         Rules { tick_rate: self.tick_rate, speed: self.game_speed, paddle_size: self.paddle_size, ..rules }
-    }
-
-    /// Whether the game speed or a paddle's size differs from the standard.
-    pub(crate) fn has_adjustments(&self) -> bool {
-        self.game_speed.get() != 100 || self.paddle_size.map(PaddleSize::get) != [100; 2]
     }
 
     /// The left and right players: a human on the chosen side, and the chosen opponent on the other.

@@ -7,6 +7,7 @@ use bevy::prelude::*;
 
 use super::file::{self, Change};
 use super::{FIELDS, Settings};
+use crate::pacing::Present;
 use crate::storage::{Disk, SaveSystems, Saver};
 use crate::ui::Notice;
 
@@ -31,6 +32,11 @@ impl SettingsFile {
                 .map_err(|error| format!("Settings are not saved to {}: {error}", path.display()))
         });
         Self { previous: initial, saver }
+    }
+
+    /// Stops a change of the present mode to `mode` from being saved.
+    pub(crate) fn skip_present_mode(&mut self, mode: Present) {
+        self.previous.present_mode = mode;
     }
 }
 

@@ -18,8 +18,12 @@ pub(crate) fn records() -> Option<PathBuf> {
     under(dirs::data_dir(), "records.toml")
 }
 
+pub(crate) fn daily() -> Option<PathBuf> {
+    under(dirs::data_dir(), "daily.toml")
+}
+
 pub(crate) fn clips() -> Option<PathBuf> {
-    under(dirs::data_dir(), "clips")
+    Some(dirs::picture_dir().or_else(|| Some(dirs::home_dir()?.join("Pictures")))?.join("Pong"))
 }
 
 pub(crate) fn replays() -> Option<PathBuf> {

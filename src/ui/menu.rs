@@ -5,6 +5,8 @@ use std::collections::HashMap;
 
 use bevy::prelude::*;
 
+use super::Drawing;
+use super::page::{Layout, Page, Row};
 use super::presses::{Device, Intent, Press, Presses, letter_of};
 
 pub(super) fn plugin(app: &mut App) {
@@ -22,80 +24,6 @@ pub(crate) enum MenuSound {
     Move,
     Confirm,
     Back,
-}
-
-pub(super) const GRID_COLUMNS: usize = 11;
-
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Layout {
-    /// No menu is shown.
-    #[default]
-    Hidden,
-    /// Like `Side`, with the logo as the heading.
-    Title,
-    /// Rows down the left, beside a small court.
-    Side,
-    /// Rows on a card, in front of the court.
-    Column,
-    /// Rows side by side along the bottom, leaving the rest of the window visible.
-    Bar,
-    /// Small buttons in a grid on a card, for the on-screen keyboard.
-    Grid,
-    /// The court editor: the first `tools` rows form a toolbar along the bottom, and the rest go down the
-    /// left of a large court.
-    Editor { tools: usize },
-}
-
-/// Everything that a menu shows in one frame.
-#[derive(Debug, Default, Clone, PartialEq)]
-pub(crate) struct Page {
-    pub(crate) layout: Layout,
-    pub(crate) heading: String,
-    /// The highlight colour of the heading, the big text and the card's border. `None` uses the theme's
-    /// colours.
-    pub(crate) accent: Option<Color>,
-    /// Pixel art written as text (see `BlockText`), each with its colour.
-    pub(crate) portraits: Vec<(String, Color)>,
-    /// Lines that start with an icon: (pixel art, text, colour).
-    pub(crate) badges: Vec<(String, String, Color)>,
-    /// Values shown side by side: (label, value).
-    pub(crate) tiles: Vec<(String, String)>,
-    /// A three-column table under the rows of a `Side` page, with a colour for each line. The first line is
-    /// the header.
-    pub(crate) table: Vec<([String; 3], Color)>,
-    /// Prominent text, such as a score or a name.
-    pub(crate) big_text: String,
-    /// Lines of plain text.
-    pub(crate) lines: Vec<String>,
-    pub(crate) rows: Vec<Row>,
-    /// The index of the focused row.
-    pub(crate) focus: usize,
-    /// The device that was used last, whose controls the footer shows.
-    pub(super) device: Device,
-    /// The page has a text field, so letter keys type instead of moving the focus.
-    pub(super) takes_text: bool,
-    /// The keys that this page has claimed with [`Menu::hot_key`].
-    shortcuts: Vec<KeyCode>,
-}
-
-#[derive(Debug, Default, Clone, PartialEq)]
-pub(crate) struct Row {
-    pub(crate) label: String,
-    pub(crate) value: String,
-    /// Shown while the row has the focus.
-    pub(super) help: String,
-    /// Pixel art written as text (see `BlockText`), or empty for none.
-    pub(super) icon: String,
-    /// The row's value is changed with arrows.
-    pub(super) is_stepper: bool,
-    /// The row is dimmed and cannot be activated.
-    pub(super) is_disabled: bool,
-}
-
-impl Row {
-    fn new(label: &str, value: &str, help: &str) -> Self {
-        Self { label: label.into(), value: value.into(), help: help.into(), ..default() }
-    }
 }
 
 #[derive(Resource, Default)]
@@ -120,6 +48,8 @@ pub(crate) struct Menu {
     saved_focus: HashMap<String, usize>,
     /// Nothing has been pressed on this page yet, so any key repeat is left over from the previous page.
     untouched: bool,
+    /// The index and the label of the row that had the focus before this frame's page was built.
+    focused_row: Option<(usize, String)>,
     /// The sound to play for this frame.
     sound: Option<MenuSound>,
 }
@@ -180,6 +110,22 @@ impl Menu {
     /// Adds a button with a pixel art icon beside its label.
     pub(crate) fn icon_button(&mut self, label: &str, icon: &str, help: &str) -> bool {
         self.add_row(Row { icon: icon.into(), ..Row::new(label, "", help) }).is_some()
+    }
+
+    /// Adds a button with a picture.
+    pub(crate) fn picture_button(&mut self, label: &str, drawing: Drawing, help: &str) -> bool {
+        self.add_row(Row { drawing: Some(drawing), ..Row::new(label, "", help) }).is_some()
+    }
+
+    /// Adds a button that deletes or abandons something.
+    pub(crate) fn destructive(&mut self, label: &str, help: &str) -> bool {
+        self.add_row(Row { is_destructive: true, ..Row::new(label, "", help) }).is_some()
+    }
+
+    /// Shows a score in large digits, between the names of the left and the right player.
+    pub(crate) fn score(&mut self, [left, right]: [u32; 2], names: &[String; 2]) {
+        self.page.big_text = format!("{left} - {right}");
+        self.page.score_names = names.each_ref().map(|name| super::capitalised(name));
     }
 
     /// Adds a button that opens another page. The focus returns to this row when the player comes back.
@@ -280,25 +226,8 @@ impl Menu {
             Intent::Click(target) => (focus, self.activated) = (target.row, Some((target.row, target.step))),
             Intent::Move(_) if self.press.typed.is_some() && page.takes_text => {}
             Intent::Move(direction) => {
-                let count = page.rows.len().max(1) as i32;
-                let (along, step) = match page.layout {
-                    // From the toolbar, Up goes to the last row of the list and Down to its first.
-                    // Moving past either end of the list goes to the first tool.
-                    Layout::Editor { tools } => {
-                        let (at, tools) = (focus as i32, tools as i32);
-                        let next = match direction.y {
-                            0 if at < tools => (at + direction.x).rem_euclid(tools),
-                            1 if at < tools => tools,
-                            _ if at < tools => count - 1,
-                            y => Some(at + y).filter(|next| (tools..count).contains(next)).unwrap_or(0),
-                        };
-                        (next - at, direction.x)
-                    }
-                    Layout::Bar => (direction.x, -direction.y),
-                    Layout::Grid => (direction.x + direction.y * GRID_COLUMNS as i32, 0),
-                    _ => (direction.y, direction.x),
-                };
-                focus = (focus as i32 + along).rem_euclid(count) as usize;
+                let step;
+                (focus, step) = page.navigate(direction);
                 self.activated = focused.filter(|row| row.is_stepper && step != 0).map(|_| (focus, step));
             }
         }
@@ -317,24 +246,31 @@ fn take_press(mut menu: ResMut<Menu>, mut presses: ResMut<Presses>) {
     (menu.activated, menu.is_backing_out, menu.press) = default();
 
     // After a Confirm or a Back, skip a frame, so that the page it opened is built before the next press.
-    if menu.sound.take().is_some_and(|sound| sound != MenuSound::Move) || defers_presses {
-        return;
+    let waits = menu.sound.take().is_some_and(|sound| sound != MenuSound::Move) || defers_presses;
+    let press = (!waits).then(|| presses.queue.pop_front()).flatten();
+    if let Some(press) = press.filter(|press| !(press.repeat && menu.untouched)) {
+        (menu.page.device, menu.untouched) = (press.device, false);
+        let intent = press.intent.filter(|_| !listening);
+        menu.press = press;
+        if let Some(intent) = intent {
+            menu.apply(intent, &shown);
+        }
     }
-    let Some(press) = presses.queue.pop_front().filter(|press| !(press.repeat && menu.untouched)) else {
-        return;
-    };
-    (menu.page.device, menu.untouched) = (press.device, false);
-    let intent = press.intent.filter(|_| !listening);
-    menu.press = press;
-    if let Some(intent) = intent {
-        menu.apply(intent, &shown);
-    }
+    let focus = menu.page.focus;
+    menu.focused_row = shown.rows.into_iter().nth(focus).map(|row| (focus, row.label));
 }
 
-/// Keeps the focus within the rows, and plays this frame's sound.
+/// Keeps the focus on the row that the player chose, and plays this frame's sound.
 fn finish_page(mut menu: ResMut<Menu>, mut sounds: MessageWriter<MenuSound>) {
     if menu.page.layout == Layout::Hidden {
         menu.focused_heading.clear();
+    }
+    // A screen that has moved the focus itself, or has only just opened, knows best.
+    if let Some((index, label)) = menu.focused_row.take()
+        && index == menu.page.focus
+        && !menu.untouched
+    {
+        menu.page.keep_focus_on(&label);
     }
     menu.page.focus = menu.page.focus.min(menu.page.rows.len().saturating_sub(1));
     sounds.write_batch(menu.sound);

@@ -1,22 +1,27 @@
-//! Notices: short messages that appear one at a time above the court, and disappear by themselves.
+//! Notices: short messages that appear one at a time, and disappear by themselves.
+//!
+//! Every screen leaves a strip free for them: at the top of a menu, and just below the court in a match.
 
 use std::collections::VecDeque;
 
 use bevy::prelude::*;
 
-use super::{DrawSystems, SMALL_FONT, Theme, canvas, text};
+use super::{DrawSystems, Layout, Menu, SMALL_FONT, Theme, canvas, text};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_message::<Notice>()
         .init_resource::<Queue>()
-        .add_systems(PostUpdate, show_notices.in_set(DrawSystems));
+        .add_systems(PostUpdate, (show_notices, place_notice).chain().in_set(DrawSystems));
 }
 
-/// The maximum height of a notice. The court begins 60 canvas units below the top.
-const MAX_HEIGHT: f32 = 54.0;
+/// The height of a notice, in canvas units.
+const HEIGHT: f32 = 30.0;
+/// Where the top of a notice is in a menu, and in a match.
+const TOP_IN_MENU: f32 = 2.0;
+const TOP_IN_MATCH: f32 = 665.0;
 
-/// How many characters fit on a notice's two lines. A longer notice is shown in parts.
-const MAX_CHARACTERS: usize = 180;
+/// How many characters fit on a notice's line. A longer notice is shown in parts.
+const MAX_CHARACTERS: usize = 116;
 
 /// Characters per second, for a slow reader.
 const READING_SPEED: f32 = 16.0;
@@ -63,6 +68,14 @@ struct Queue {
     shown: Option<(Entity, f32)>,
 }
 
+#[derive(Component)]
+struct NoticePanel;
+
+fn place_notice(menu: Res<Menu>, panel: Single<&mut Node, With<NoticePanel>>) {
+    let top = if menu.page.layout == Layout::Hidden { TOP_IN_MATCH } else { TOP_IN_MENU };
+    panel.into_inner().map_unchanged(|node| &mut node.top).set_if_neq(px(top));
+}
+
 fn show_notices(
     time: Res<Time<Real>>,
     theme: Res<Theme>,
@@ -92,8 +105,7 @@ fn show_notices(
     if let Some(notice) = notices.front().filter(|_| shown.is_none()) {
         let panel = Node {
             max_width: px(1240),
-            max_height: px(MAX_HEIGHT),
-            min_height: px(38),
+            height: px(HEIGHT),
             padding: UiRect::horizontal(px(18)),
             border: px(2).all(),
             border_radius: BorderRadius::all(px(10.0 * theme.corner)),
@@ -101,10 +113,9 @@ fn show_notices(
             overflow: Overflow::clip(),
             ..default()
         };
-        let label =
-            (text(&notice.message, SMALL_FONT, theme.ink), TextLayout::linebreak(LineBreak::WordOrCharacter));
-        let panel = (panel, BackgroundColor(theme.panel), BorderColor::all(theme.dim), children![label]);
-        let margin = Node { padding: UiRect::top(px(2)), ..canvas() };
-        *shown = Some((commands.spawn((margin, GlobalZIndex(3), children![panel])).id(), 0.0));
+        let label = (text(&notice.message, SMALL_FONT, theme.ink), TextLayout::no_wrap());
+        let panel =
+            (NoticePanel, panel, BackgroundColor(theme.panel), BorderColor::all(theme.dim), children![label]);
+        *shown = Some((commands.spawn((canvas(), GlobalZIndex(3), children![panel])).id(), 0.0));
     }
 }

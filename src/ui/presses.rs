@@ -99,6 +99,8 @@ pub(crate) struct Press {
     pub(super) typed: Option<String>,
     /// The letter that was pressed with Ctrl or Super (Cmd or the Windows key).
     command: Option<char>,
+    /// Whether Shift was down.
+    pub(crate) shift: bool,
 }
 
 impl Press {
@@ -150,6 +152,7 @@ pub(crate) struct Modifiers {
     /// The Ctrl or Super key that is down.
     pub(crate) command: Option<KeyCode>,
     pub(crate) alt: Option<KeyCode>,
+    shift: bool,
 }
 
 impl Modifiers {
@@ -159,6 +162,7 @@ impl Modifiers {
         match event.key_code {
             ControlLeft | ControlRight | SuperLeft | SuperRight => self.command = held,
             AltLeft | AltRight => self.alt = held,
+            KeyCode::ShiftLeft | KeyCode::ShiftRight => self.shift = held.is_some(),
             _ => {}
         }
     }
@@ -206,8 +210,8 @@ fn read_keyboard(mut input: MessageReader<KeyboardInput>, mut presses: ResMut<Pr
     for event in input.read() {
         presses.modifiers.update(event);
         if event.state.is_pressed() {
-            let (key, label, Modifiers { command, alt }) =
-                (event.key_code, label_of(event).filter(char::is_ascii), &presses.modifiers);
+            let (key, label) = (event.key_code, label_of(event).filter(char::is_ascii));
+            let Modifiers { command, alt, shift } = presses.modifiers;
             // Windows reports AltGr as Ctrl+Alt, which types a character and is not a shortcut.
             let is_shortcut = command.is_some() != alt.is_some();
             let is_command = is_shortcut && command.is_some();
@@ -225,6 +229,7 @@ fn read_keyboard(mut input: MessageReader<KeyboardInput>, mut presses: ResMut<Pr
                 label,
                 typed,
                 command: is_command.then(letter).flatten(),
+                shift,
                 ..default()
             });
         }

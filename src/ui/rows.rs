@@ -1,13 +1,15 @@
 //! Draws a page's rows. The focused row is dark on light, so it stands out without colour vision.
 
+use std::ops::Range;
+
 use bevy::prelude::*;
 
-use super::menu::{GRID_COLUMNS, Layout, Page, Row};
+use super::page::{GRID_COLUMNS, Layout, Page, Row};
 use super::presses::ClickTarget;
 use super::{BlockText, SMALL_FONT, Theme, text};
 
 /// The total height that a list's rows share, in canvas units. Grids and the editor have fixed row heights.
-const ROWS_HEIGHT: f32 = 480.0;
+const ROWS_HEIGHT: f32 = 473.0;
 const MAX_ROW_HEIGHT: f32 = 50.0;
 
 /// Text for a row. Dark text on a light background looks thin, so a shadow of the same colour thickens it.
@@ -17,18 +19,20 @@ fn row_text(content: &str, size: f32, color: Color) -> impl Bundle + use<> {
     (text(content.to_owned(), size, color), shadow, TextLayout::no_wrap())
 }
 
-/// How many rows, counted from the first, are laid out in a bar along the bottom.
-fn bar_row_count(page: &Page) -> usize {
+/// The rows that are laid out in a bar along the bottom.
+fn bar_indices(page: &Page) -> Range<usize> {
     match page.layout {
-        Layout::Bar => page.rows.len(),
-        Layout::Editor { tools } => tools,
-        _ => 0,
+        Layout::Bar | Layout::Lesson => 0..page.rows.len(),
+        Layout::Editor { tools } => 0..tools,
+        Layout::Gallery { pictures } => pictures..page.rows.len(),
+        Layout::Hidden | Layout::Title | Layout::Side | Layout::Column | Layout::Grid => 0..0,
     }
 }
 
 /// The colours of a row's background, label and value.
 fn colors(index: usize, page: &Page, theme: &Theme) -> [Color; 3] {
-    let has_background = page.layout == Layout::Grid || index < bar_row_count(page);
+    let has_background =
+        matches!(page.layout, Layout::Grid | Layout::Gallery { .. }) || bar_indices(page).contains(&index);
     let fill = if has_background { theme.floor } else { Color::NONE };
     match (index == page.focus, page.rows[index].is_disabled) {
         (true, false) => [theme.sides[0], theme.background, theme.background],
@@ -53,7 +57,14 @@ fn spawn_row(
         ..node
     };
     list.spawn((ClickTarget { row: index, step: 1 }, node, BackgroundColor(fill))).with_children(|parts| {
+        let is_thumbnail = matches!(page.layout, Layout::Gallery { .. });
+        if let Some(drawing) = row.drawing.clone().filter(|_| is_thumbnail) {
+            parts.spawn((drawing, Node { overflow: Overflow::clip(), ..default() }));
+        }
         parts.spawn(row_text(&row.label, size, label));
+        if let Some(drawing) = row.drawing.clone().filter(|_| !is_thumbnail) {
+            parts.spawn(drawing);
+        }
         if !row.value.is_empty() {
             // The editor's column is narrow, and its values are short.
             let width_in_ems = if matches!(page.layout, Layout::Editor { .. }) { 4.6 } else { 6.8 };
@@ -75,7 +86,7 @@ pub(super) fn rows(parent: &mut ChildSpawnerCommands, page: &Page, theme: &Theme
         Layout::Column if !page.tiles.is_empty() => 42.0,
         _ => MAX_ROW_HEIGHT,
     };
-    let listed = bar_row_count(page)..page.rows.len();
+    let listed = bar_indices(page).end..page.rows.len();
     let is_editor = matches!(page.layout, Layout::Editor { .. });
     let height =
         if is_grid || is_editor { 42.0 } else { (ROWS_HEIGHT / listed.len() as f32).floor().min(max_height) };
@@ -99,14 +110,28 @@ pub(super) fn rows(parent: &mut ChildSpawnerCommands, page: &Page, theme: &Theme
                 padding: UiRect::horizontal(px(if centred { 0 } else { padding })),
                 ..default()
             };
-            spawn_row(list, page, theme, index, node, size);
+            let is_long_key = is_grid && page.rows[index].label.len() > 1;
+            spawn_row(list, page, theme, index, node, if is_long_key { SMALL_FONT } else { size });
         }
     });
 }
 
+/// Spawns the thumbnails of a gallery, which wrap in `list`.
+pub(super) fn thumbnails(list: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
+    for index in 0..bar_indices(page).start {
+        let node = Node {
+            padding: UiRect::px(6.0, 6.0, 6.0, 2.0),
+            row_gap: px(2),
+            flex_direction: FlexDirection::Column,
+            ..default()
+        };
+        spawn_row(list, page, theme, index, node, SMALL_FONT);
+    }
+}
+
 /// Spawns the rows that are in the bottom bar.
 pub(super) fn bar_rows(list: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
-    for index in 0..bar_row_count(page) {
+    for index in bar_indices(page) {
         let node = Node {
             flex_basis: px(0),
             flex_grow: 1.0,
@@ -115,7 +140,8 @@ pub(super) fn bar_rows(list: &mut ChildSpawnerCommands, page: &Page, theme: &The
             justify_content: JustifyContent::Center,
             ..default()
         };
-        spawn_row(list, page, theme, index, node, SMALL_FONT);
+        let is_roomy = matches!(page.layout, Layout::Lesson | Layout::Gallery { .. });
+        spawn_row(list, page, theme, index, node, if is_roomy { 25.0 } else { SMALL_FONT });
     }
 }
 

@@ -5,7 +5,7 @@
 
 use bevy::prelude::*;
 
-use super::menu::{Layout, Menu};
+use super::{Layout, Menu};
 
 /// The keys of the on-screen keyboard. A field shows only the keys that it accepts.
 const KEYS: &str = "1234567890abcdefghijklmnopqrstuvwxyz-_.:/[] ";
@@ -123,13 +123,12 @@ impl TextField {
             menu.page.focus = done_row;
         }
         for key in keys {
-            let (label, help) =
-                if key == " " { ("Gap".into(), "A space.") } else { (key.to_uppercase(), "") };
-            if menu.button(&label, help) {
+            let label = if key == " " { "Space".into() } else { key.to_uppercase() };
+            if menu.button(&label, "") {
                 result = Some(self.insert(key));
             }
         }
-        if menu.button("Del", "Remove the last character.") {
+        if menu.button("Erase", "Delete the last character.") {
             self.backspace();
         }
         result.unwrap_or(Ok(()))

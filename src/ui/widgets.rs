@@ -2,10 +2,11 @@
 
 use bevy::prelude::*;
 
-use super::menu::{Layout, Menu, Page};
+use super::menu::Menu;
+use super::page::{Layout, Page};
 use super::presses::Device;
-use super::rows::{bar_rows, rows};
-use super::{BlockText, DrawSystems, SMALL_FONT, Theme, canvas, text};
+use super::rows::{bar_rows, rows, thumbnails};
+use super::{BlockText, CANVAS, DrawSystems, SMALL_FONT, Theme, canvas, text};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(PostUpdate, draw_page.in_set(DrawSystems).before(super::lettering::draw_lettering));
@@ -17,11 +18,14 @@ pub(crate) const PREVIEW_AREA: Rect = Rect { min: Vec2::new(560.0, 96.0), max: V
 /// The part of the canvas where the court is shown in the court editor.
 pub(crate) const EDITOR_AREA: Rect = Rect { min: Vec2::new(354.0, 66.0), max: Vec2::new(1250.0, 570.0) };
 
+/// The part of the canvas where a lesson's animation is shown.
+pub(crate) const STAGE_AREA: Rect = Rect { min: Vec2::new(200.0, 104.0), max: Vec2::new(1080.0, 464.0) };
+
 /// On the menu's root node: the page that it was spawned from.
 #[derive(Component)]
-struct DrawnPage(Page);
+pub(super) struct DrawnPage(Page);
 
-fn draw_page(
+pub(super) fn draw_page(
     menu: Res<Menu>,
     theme: Res<Theme>,
     drawn: Option<Single<(Entity, &DrawnPage)>>,
@@ -42,6 +46,8 @@ fn draw_page(
             Layout::Hidden => {}
             Layout::Bar => bar_page(root, page, &theme),
             Layout::Editor { .. } => editor_page(root, page, &theme),
+            Layout::Gallery { .. } => gallery_page(root, page, &theme),
+            Layout::Lesson => lesson_page(root, page, &theme),
             Layout::Title | Layout::Side => side_page(root, page, &theme),
             Layout::Column | Layout::Grid => card_page(root, page, &theme),
         }
@@ -70,8 +76,8 @@ fn placed(left: f32, top: f32, width: f32, node: Node) -> Node {
 fn controls_hint(page: &Page) -> String {
     let has_stepper = page.rows.iter().any(|row| row.is_stepper);
     let (along, across) = match page.layout {
-        Layout::Bar => ("Left/Right", "Up/Down"),
-        Layout::Grid => ("Arrows", ""),
+        Layout::Bar | Layout::Lesson => ("Left/Right", "Up/Down"),
+        Layout::Grid | Layout::Gallery { .. } => ("Arrows", ""),
         Layout::Editor { .. } => ("Arrows", "Left/Right"),
         _ => ("Up/Down", "Left/Right"),
     };
@@ -122,7 +128,7 @@ fn badges(parent: &mut ChildSpawnerCommands, page: &Page) {
     parent.spawn(vstack(2.0, AlignItems::Start)).with_children(|list| {
         for (picture, content, color) in &page.badges {
             let label = (text(content.clone(), SMALL_FONT, *color), TextLayout::no_wrap());
-            list.spawn((hstack(12.0), children![lettering(picture, 3.0, *color, default()), label]));
+            list.spawn((hstack(12.0), children![picture.clone(), label]));
         }
     });
 }
@@ -196,10 +202,17 @@ fn side_page(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
                         column.spawn(lettering(&page.big_text, 6.0, accent, UiRect::bottom(px(6))));
                     }
                     column.spawn((
-                        text(help(page), if page.badges.is_empty() { 24.0 } else { SMALL_FONT }, theme.ink),
+                        text(
+                            help(page),
+                            if page.badges.is_empty() && page.chart.is_none() { 24.0 } else { SMALL_FONT },
+                            theme.ink,
+                        ),
                         TextLayout::linebreak(LineBreak::WordOrCharacter),
                     ));
                     badges(column, page);
+                    if let Some(chart) = &page.chart {
+                        column.spawn(chart.clone());
+                    }
                     column.spawn(paragraph(&page.lines.join("\n"), theme.dim, Justify::Left, default()));
                 });
         });
@@ -211,13 +224,13 @@ fn side_page(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
 /// Draws the court editor. The big text and the tiles go above the court. Below the court goes the page's
 /// first line of text, or the focused row's help if the page has no lines.
 fn editor_page(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
-    root.spawn(placed(18.0, 22.0, 320.0, vstack(0.0, AlignItems::Start))).with_children(|column| {
+    root.spawn(placed(18.0, 44.0, 320.0, vstack(0.0, AlignItems::Start))).with_children(|column| {
         column.spawn(lettering(&page.heading, 6.0, theme.ink, UiRect::px(12.0, 0.0, 0.0, 14.0)));
         rows(column, page, theme, 320.0);
     });
     let apart = Node { justify_content: JustifyContent::SpaceBetween, ..default() };
     root.spawn((
-        placed(EDITOR_AREA.min.x, 22.0, EDITOR_AREA.width(), apart),
+        placed(EDITOR_AREA.min.x, 34.0, EDITOR_AREA.width(), apart),
         children![text(&page.big_text, 22.0, theme.ink), text(tiles_line(page), 22.0, theme.dim)],
     ));
     let content = page.lines.first().map_or(help(page), String::as_str);
@@ -228,6 +241,32 @@ fn editor_page(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
     root.spawn(footer(page, theme));
 }
 
+/// Draws the heading at the top of a page that fills the canvas, and its rows along the bottom.
+fn full_page_frame(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
+    let centred = || Node { justify_content: JustifyContent::Center, column_gap: px(8), ..default() };
+    let heading = lettering(&page.heading, 7.0, theme.ink, default());
+    root.spawn((placed(0.0, 50.0, CANVAS.x, centred()), children![heading]));
+    root.spawn(placed(STAGE_AREA.min.x, 610.0, STAGE_AREA.width(), centred()))
+        .with_children(|list| bar_rows(list, page, theme));
+    root.spawn(footer(page, theme));
+}
+
+fn gallery_page(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
+    full_page_frame(root, page, theme);
+    let wrapping = Node { flex_wrap: FlexWrap::Wrap, row_gap: px(8), column_gap: px(8), ..default() };
+    root.spawn(placed(32.0, 104.0, 1240.0, wrapping)).with_children(|list| thumbnails(list, page, theme));
+}
+
+/// Draws a lesson's text. The screen draws the animation, in [`STAGE_AREA`].
+fn lesson_page(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
+    full_page_frame(root, page, theme);
+    root.spawn((
+        placed(90.0, STAGE_AREA.max.y + 22.0, 1100.0, default()),
+        text(page.lines.join("\n"), 28.0, theme.ink),
+        TextLayout::justify(Justify::Center),
+    ));
+}
+
 /// Draws an opaque card in the middle, in front of the court.
 fn card_page(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
     let accent = page.accent.unwrap_or(theme.ink);
@@ -235,7 +274,7 @@ fn card_page(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
     let width = if is_wide || !page.lines.is_empty() { 840.0 } else { 560.0 };
     let node = Node {
         padding: UiRect::px(32.0, 32.0, 24.0, 10.0),
-        margin: UiRect::bottom(px(28)),
+        margin: UiRect::bottom(px(8)),
         border: px(2).all(),
         border_radius: BorderRadius::all(px(18.0 * theme.corner)),
         ..vstack(if page.tiles.len() > 2 { 10.0 } else { 16.0 }, AlignItems::Center)
@@ -254,8 +293,10 @@ fn card_page(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
                 .with_children(|row| portraits(row, page, 10.0));
         }
         if !page.big_text.is_empty() {
-            card.spawn(hstack(64.0)).with_children(|middle| {
-                middle.spawn(lettering(&page.big_text, 12.0, theme.ink, UiRect::vertical(px(8))));
+            card.spawn(hstack(48.0)).with_children(|middle| {
+                let [left, right] = page.score_names.clone().map(|name| text(name, 25.0, theme.ink));
+                let score = lettering(&page.big_text, 11.0, theme.ink, UiRect::vertical(px(8)));
+                middle.spawn((hstack(16.0), children![left, score, right]));
                 badges(middle, page);
             });
         }

@@ -27,8 +27,16 @@ pub(crate) struct HudState {
     pub(crate) names: [String; 2],
     /// The rival whose name matches each side's name, if any.
     pub(crate) rivals: [Option<&'static Rival>; 2],
+    /// Whether the picture is for other people, as in a clip, so the player is not called "you".
+    pub(crate) is_for_others: bool,
     /// The line of text under the court.
     pub(crate) footer: String,
+    /// An instruction or a rule, shown at the top of the court.
+    pub(crate) prompt: String,
+    /// Whether the prompt is praise, which is drawn in gold.
+    pub(crate) is_praise: bool,
+    /// Whether the smash meters are hidden, because the player has not been taught to smash.
+    pub(crate) hides_meters: bool,
     /// Large text across the court, which replaces the countdown and any other banner.
     pub(crate) banner: Option<String>,
     /// During the countdown that follows a pause, the fraction of the countdown that is left.
@@ -51,11 +59,16 @@ pub(crate) struct DrillHud {
     pub(crate) target: f32,
     /// The heights of the whole target and of its bullseye.
     pub(crate) heights: [f32; 2],
+    /// The y coordinate at which the latest ball met the wall, while its verdict is shown.
+    pub(crate) impact: Option<f32>,
 }
 
 pub(super) fn reset_hud(start: On<MatchBegan>, mut hud_state: ResMut<HudState>) {
     let names = start.names.clone();
-    *hud_state = HudState { rivals: names.each_ref().map(|name| Rival::named(name)), names, ..default() };
+    // A person in an online room may have a rival's name.
+    let is_online = matches!(start.mode, MatchMode::Online | MatchMode::Spectating);
+    let rivals = names.each_ref().map(|name| Rival::named(name).filter(|_| !is_online));
+    *hud_state = HudState { rivals, names, ..default() };
 }
 
 /// The colours and visibility of this frame, computed once for all the systems that draw.
@@ -108,7 +121,11 @@ pub(super) fn update_appearance(
     let colors = Colors::of(rules.layout.look.palette, &theme);
     *appearance = Appearance {
         hidden,
-        menu_dimming: if matches!(layout, Layout::Column | Layout::Grid) { 0.88 } else { 0.0 },
+        menu_dimming: match layout {
+            Layout::Gallery { .. } | Layout::Lesson => 1.0,
+            Layout::Column | Layout::Grid => 0.88,
+            Layout::Hidden | Layout::Title | Layout::Side | Layout::Bar | Layout::Editor { .. } => 0.0,
+        },
         show_hud: !hidden && matches!(layout, Layout::Hidden | Layout::Bar),
         reduced_motion: settings.reduced_motion,
         heat,

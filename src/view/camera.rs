@@ -30,8 +30,9 @@ pub(crate) fn camera() -> impl Bundle {
     (Camera2d, projection, Msaa::Off, Tonemapping::None, DebandDither::Disabled)
 }
 
-/// The camera's scale and y position that make room for a bar of controls under the court.
-const ABOVE_BAR: (f32, f32) = (1.24, -126.0);
+/// The camera's scale and y position that make room for a bar of controls under the court, and for a
+/// notice above it.
+const ABOVE_BAR: (f32, f32) = (1.3, -116.0);
 
 /// The camera's scale and position that fit the court into `area` of the UI canvas.
 fn fit_court_into(area: Rect) -> (f32, Vec2) {

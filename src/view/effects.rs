@@ -9,6 +9,7 @@ use super::art::{SharedImages, SpriteParts, paint, sprite_transform, unit_sprite
 use super::cues::Cue;
 use super::{Appearance, HudState, Scene, ViewSystems};
 use crate::game::{COURT, Happened, MatchMode, Random, Restored, Side, WORLD};
+use crate::session::swings::SwingJudge;
 use crate::ui::Theme;
 
 pub(super) fn plugin(app: &mut App) {
@@ -37,10 +38,6 @@ const PREVIEW_MARGIN: f32 = 60.0;
 /// The largest shake, in court units.
 const MAX_SHAKE: f32 = 8.0;
 
-/// A swing that starts after a plain return shows the "too late" callout if the ball is still within this
-/// distance of the paddle, in court units.
-const LATE_SWING_DISTANCE: f32 = 260.0;
-
 /// The seconds left of each timed effect. The arrays are indexed by side.
 #[derive(Resource, Default)]
 pub(super) struct EffectTimers {
@@ -51,6 +48,7 @@ pub(super) struct EffectTimers {
     shake: f32,
     /// The text of each side's latest callout.
     callout_text: [&'static str; 2],
+    swings: SwingJudge,
 }
 
 impl EffectTimers {
@@ -141,10 +139,7 @@ fn start_effects(
     mut commands: Commands,
 ) {
     for event in cues.read() {
-        let has_just_left = |side: Side| {
-            Side::toward(scene.now.velocity.x) != side
-                && scene.now.ball.is_some_and(|ball| ball.distance(event.at) < LATE_SWING_DISTANCE)
-        };
+        let mistimed = timers.swings.judge(event);
         let mut call = |side: Side, message| {
             (timers.callout_text[side], timers.callout[side]) = (message, CALLOUT_SECONDS)
         };
@@ -153,10 +148,7 @@ fn start_effects(
             Happened::Fumble(side) | Happened::Swing(side) if !scene.now.charged[side] => {
                 call(side, "no charge")
             }
-            Happened::Fumble(side) => call(side, "too early"),
-            Happened::Swing(side) if has_just_left(side) && scene.now.stroke == default() => {
-                call(side, "too late")
-            }
+            _ if let Some((side, timing)) = mistimed => call(side, timing.name()),
             Happened::Point(side) => timers.goal_glow[side] = GOAL_GLOW_SECONDS,
             _ => {}
         }

@@ -3,8 +3,8 @@
 use bevy::image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor};
 use bevy::prelude::*;
 
-use super::ViewSystems;
 use super::art::{SharedImages, SpriteParts, paint, sprite_transform, unit_sprite};
+use super::{Scene, ViewSystems};
 use crate::game::{COURT, MAX_PIECE_X, Piece, vector};
 use crate::ui::{Theme, white_image};
 
@@ -40,17 +40,18 @@ pub(crate) struct Guides {
 }
 
 impl Guides {
-    /// The size that `piece` would have if its resize handle were dragged to `corner`.
-    pub(crate) fn size_with_corner_at(piece: &Piece, corner: Vec2) -> Vec2 {
-        let (centre, _, turn) = frame(piece);
+    /// The size that `piece` would have if its resize handle were dragged to `corner` at the time `clock`.
+    pub(crate) fn size_with_corner_at(piece: &Piece, clock: f64, corner: Vec2) -> Vec2 {
+        let (centre, _, turn) = frame(piece, clock);
         2.0 * (Vec2::new(turn.x, -turn.y).rotate(corner - centre).abs() - FRAME_GAP)
     }
 
     /// The positions of the resize handle and the rotation handle. A round piece has no rotation handle.
-    pub(crate) fn handles(piece: &Piece) -> (Vec2, Option<Vec2>) {
-        let (centre, half, turn) = frame(piece);
-        // Both handles are on the side that faces away from the nearer wall, so that it cannot hide them.
-        let down = if (turn.perp().y * centre.y) > 0.0 { -1.0 } else { 1.0 };
+    pub(crate) fn handles(piece: &Piece, clock: f64) -> (Vec2, Option<Vec2>) {
+        let (centre, half, turn) = frame(piece, clock);
+        let (first_centre, _, first_turn) = frame(piece, 0.0);
+        // Both handles start on the side that faces away from the nearer wall, so that it cannot hide them.
+        let down = if first_turn.perp().y * first_centre.y > 0.0 { -1.0 } else { 1.0 };
         let rotate_handle = centre + turn.perp() * down * (half.y + STEM_LENGTH);
         (
             centre + turn.rotate(half * Vec2::new(1.0, down)),
@@ -59,10 +60,11 @@ impl Guides {
     }
 }
 
-/// The centre, half size and rotation (as a unit vector) of the selection frame around `piece` in its
-/// starting pose.
-fn frame(piece: &Piece) -> (Vec2, Vec2, Vec2) {
-    (vector(piece.at), piece.size() / 2.0 + FRAME_GAP, Vec2::from_angle(f32::from(piece.angle).to_radians()))
+/// The centre, half size and rotation (as a unit vector) of the selection frame around `piece` at the
+/// time `clock`.
+fn frame(piece: &Piece, clock: f64) -> (Vec2, Vec2, Vec2) {
+    let pose = piece.placement(clock, 1.0);
+    (pose.at, piece.size() / 2.0 + FRAME_GAP, Vec2::from_angle(pose.angle))
 }
 
 #[derive(Component, Clone, Copy)]
@@ -118,6 +120,7 @@ fn line_transform(from: Vec2, to: Vec2, width: f32) -> Transform {
 
 fn paint_guides(
     guides: Option<Res<Guides>>,
+    scene: Res<Scene>,
     theme: Res<Theme>,
     mut sprites: Query<(Entity, &Guide, SpriteParts)>,
     mut commands: Commands,
@@ -129,7 +132,8 @@ fn paint_guides(
         (if guides.at_any_limit { theme.hot } else { theme.sides[0] }, COURT.x / 2.0 - MAX_PIECE_X);
     for (_, &guide, sprite_parts) in &mut sprites {
         let around = |piece: Piece| {
-            let ((centre, half, turn), (corner, rotate_handle)) = (frame(&piece), Guides::handles(&piece));
+            let ((centre, half, turn), (corner, rotate_handle)) =
+                (frame(&piece, scene.now.clock), Guides::handles(&piece, scene.now.clock));
             Some(match guide {
                 Guide::Frame(out) => {
                     let [from, to] =
@@ -137,7 +141,8 @@ fn paint_guides(
                     line_transform(from, to, 3.0)
                 }
                 Guide::SlidePath => {
-                    line_transform(centre - vector(piece.slide), centre + vector(piece.slide), 3.0)
+                    let (middle, slide) = (vector(piece.at), vector(piece.slide));
+                    line_transform(middle - slide, middle + slide, 3.0)
                 }
                 Guide::Stem => {
                     line_transform(rotate_handle?.move_towards(centre, STEM_LENGTH), rotate_handle?, 3.0)

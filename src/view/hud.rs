@@ -8,13 +8,13 @@ use super::cues::DrawnMatch;
 use super::effects::EffectTimers;
 use super::rivals::RivalReactions;
 use super::{Appearance, HudState, Scene, ViewSystems};
-use crate::game::{COURT, Match, Phase, Rules, Side};
+use crate::game::{COURT, Match, OWN_NAME, Phase, Rules, Side};
 use crate::settings::Settings;
 use crate::ui::{BlockText, SMALL_FONT, Theme, canvas, set_text, text};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(Startup, spawn_hud)
-        .add_systems(Update, (update_hud_text, update_footer).in_set(ViewSystems));
+        .add_systems(Update, (update_hud_text, update_footer, update_prompt).in_set(ViewSystems));
 }
 
 /// The rally's length is shown once it has this many hits.
@@ -51,6 +51,9 @@ struct OnPlate(Entity);
 #[derive(Component)]
 struct Footer;
 
+#[derive(Component)]
+struct Prompt;
+
 fn spawn_hud(mut commands: Commands) {
     let items_for_side = |side| {
         [(HudText::Score(side), 21.0), (HudText::Pips(side), 6.0), (HudText::Name(side), 6.0)]
@@ -70,12 +73,14 @@ fn spawn_hud(mut commands: Commands) {
     let footer = Node {
         position_type: PositionType::Absolute,
         bottom: px(0),
-        height: px(54),
+        height: px(26),
         align_items: AlignItems::Center,
         ..default()
     };
     let label = (Footer, text("", SMALL_FONT, Color::NONE), TextLayout::justify(Justify::Center));
-    commands.spawn((canvas(), children![(footer, children![label])]));
+    let prompt = Node { position_type: PositionType::Absolute, top: px(74), max_width: px(590), ..default() };
+    let prompt = (Prompt, prompt, text("", 26.0, Color::NONE), TextLayout::justify(Justify::Center));
+    commands.spawn((canvas(), children![(footer, children![label]), prompt]));
 }
 
 /// The state that the HUD shows.
@@ -136,6 +141,14 @@ impl HudData<'_> {
         }
     }
 
+    fn name(&self, side: Side) -> &str {
+        match self.hud_state.names[side].as_str() {
+            OWN_NAME if self.hud_state.is_for_others && self.settings.name.is_empty() => "player",
+            OWN_NAME if self.hud_state.is_for_others => &self.settings.name,
+            name => name,
+        }
+    }
+
     /// The score that wins the match, which rises at deuce.
     fn target(&self) -> u32 {
         self.rules.winning_score(self.drawn_match.score[0].min(self.drawn_match.score[1]))
@@ -190,8 +203,7 @@ fn update_hud_text(
                 Vec2::new(side.sign() * 540.0, 255.0),
             ),
             HudText::Name(side) => {
-                let name =
-                    if data.reactions.shown[side].1.is_empty() { &data.hud_state.names[side] } else { "" };
+                let name = if data.reactions.shown[side].1.is_empty() { data.name(side) } else { "" };
                 (name.into(), appearance.sides[side], Vec2::new(side.sign() * 540.0, above))
             }
             HudText::MatchPoint(side) => {
@@ -225,6 +237,19 @@ fn update_hud_text(
         }
         paint(sprite_parts, color, sprite_transform(at, z, Vec2::splat(scale)));
     }
+}
+
+fn update_prompt(
+    hud_state: Res<HudState>,
+    theme: Res<Theme>,
+    appearance: Res<Appearance>,
+    prompt: Single<(&mut Text, &mut TextColor, &mut BackgroundColor), With<Prompt>>,
+) {
+    let (mut message, mut color, mut background) = prompt.into_inner();
+    // The background dims the net and the pieces, but lets the ball show.
+    background.set_if_neq(BackgroundColor(appearance.floor.with_alpha(0.85)));
+    set_text(&mut message, if appearance.show_hud { &hud_state.prompt } else { "" });
+    color.set_if_neq(TextColor(if hud_state.is_praise { theme.gold } else { theme.ink }));
 }
 
 fn update_footer(

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 
 use super::art::{SpriteParts, paint, sprite_transform, unit_sprite};
 use super::cues::DrawnMatch;
-use super::{Appearance, ViewSystems};
+use super::{Appearance, HudState, ViewSystems};
 use crate::game::{COURT, MAX_METER_CELLS, Rules, Side};
 use crate::ui::{BlockText, Theme};
 
@@ -35,11 +35,12 @@ fn paint_meters(
     rules: Res<Rules>,
     drawn_match: Res<DrawnMatch>,
     appearance: Res<Appearance>,
+    hud_state: Res<HudState>,
     theme: Res<Theme>,
     mut parts: Query<(&MeterPart, SpriteParts)>,
 ) {
     for (&MeterPart(side, cell), sprite_parts) in &mut parts {
-        let is_shown = appearance.show_hud && rules.wall != Some(side);
+        let is_shown = appearance.show_hud && !hud_state.hides_meters && rules.wall != Some(side);
         let Some(meter) = rules.meter.filter(|meter| is_shown && cell < Some(meter.cells)) else {
             paint(sprite_parts, Color::NONE, default());
             continue;

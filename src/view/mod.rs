@@ -18,6 +18,7 @@ mod shapes;
 mod sound;
 mod surfaces;
 mod target;
+mod thumbnail;
 mod trail;
 
 #[cfg(test)]
@@ -30,6 +31,7 @@ pub(crate) use cues::Cue;
 pub(crate) use guides::Guides;
 pub(crate) use scene::Scene;
 pub(crate) use sound::PlaySound;
+pub(crate) use thumbnail::thumbnail;
 
 use crate::ui::MenuSystems;
 use appearance::{Appearance, ViewSystems, update_appearance};

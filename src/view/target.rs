@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::art::{SharedImages, SpriteParts, paint, sprite_transform, unit_sprite};
 use super::{Appearance, HudState, ViewSystems};
-use crate::game::{PADDLE_X, Rules};
+use crate::game::{BALL_RADIUS, PADDLE_WIDTH, PADDLE_X, Rules};
 use crate::ui::Theme;
 
 pub(super) fn plugin(app: &mut App) {
@@ -16,10 +16,13 @@ enum TargetPart {
     Glow,
     Whole,
     Bullseye,
+    /// Marks where the latest ball met the wall.
+    Impact,
 }
 
 fn spawn_target(art: Res<SharedImages>, mut commands: Commands) {
     commands.spawn((TargetPart::Glow, unit_sprite(&art.gradient)));
+    commands.spawn((TargetPart::Impact, unit_sprite(&art.disc)));
     commands
         .spawn_batch([TargetPart::Whole, TargetPart::Bullseye].map(|part| (part, unit_sprite(&default()))));
 }
@@ -37,7 +40,13 @@ fn paint_target(
             paint(sprite_parts, Color::NONE, default());
             continue;
         };
+        let mut y = drill.target;
         let (color, inward, z, size) = match part {
+            TargetPart::Impact => {
+                y = drill.impact.unwrap_or(y);
+                let color = theme.ink.with_alpha(drill.impact.map_or(0.0, |_| 0.7));
+                (color, PADDLE_WIDTH / 2.0 + BALL_RADIUS, 0.3, Vec2::splat(2.0 * BALL_RADIUS))
+            }
             TargetPart::Glow => (
                 theme.hot.with_alpha(0.4 * theme.glow),
                 160.0,
@@ -50,7 +59,7 @@ fn paint_target(
         paint(
             sprite_parts,
             color,
-            sprite_transform(Vec2::new(wall.sign() * (PADDLE_X - inward), drill.target), z, size),
+            sprite_transform(Vec2::new(wall.sign() * (PADDLE_X - inward), y), z, size),
         );
     }
 }

@@ -24,8 +24,13 @@ fn keys_move_the_drawn_paddle_and_switch_vsync() {
 
     desktop.press_keys("v");
     desktop.wait_for_trace("vsync off", |row| row[8] == "immediate");
-    desktop.wait_for_setting("immediate");
-    assert!(!desktop.home.text("pong/settings.toml").contains("tick_rate"), "a flag was saved");
+    desktop.press_keys("m");
+    desktop.wait_for_setting("mute = true");
+    let saved = desktop.home.text("pong/settings.toml");
+    assert!(
+        !saved.contains("tick_rate") && !saved.contains("immediate"),
+        "a flag or the vsync key was saved"
+    );
 }
 
 #[test]
@@ -34,7 +39,7 @@ fn a_player_walks_from_the_title_to_a_result_and_a_restart_remembers() {
     let desktop = X11Desktop::new();
     let mut game = desktop.open("");
     desktop.wait_for_screenshot("the title", |screen| screen.has_menu(LEFT_COLOR));
-    desktop.press_keys("Up Up Return Return Down Right Right");
+    desktop.press_keys("Up Up Return Return Down Down Right Right");
     desktop.wait_for_setting("theme = \"high-contrast\"");
     desktop.press_keys("Escape Escape Down Down Down Down Return Down Right Down Down Down Left Left");
     desktop.wait_for_setting("points = 1\n");
@@ -67,7 +72,7 @@ fn cycling_every_present_mode_while_resizing_does_not_crash() {
     let desktop = X11Desktop::new();
     let mut game = desktop.open("play --left easy --trace trace");
     desktop.wait_for_trace("a frame", |_| true);
-    desktop.press_keys("F3 Escape Down Down Return Up Up Return");
+    desktop.press_keys("F3 Escape Down Down Down Return Return Up Up Up Return");
     for (step, mode) in ["adaptive", "mailbox", "immediate", "vsync"].into_iter().enumerate() {
         desktop.run_tool(&format!(
             "xdotool windowsize {} {} 400 key Right",
@@ -108,7 +113,7 @@ fn the_mouse_alone_opens_a_page_and_steps_a_value_both_ways() {
         desktop.run_tool("xdotool click 1");
     };
     desktop.wait_for_screenshot("the title", |screen| screen.has_menu(LEFT_COLOR));
-    click(140, 163);
+    click(140, 160);
     desktop.wait_for_screenshot("the quick match", |screen| {
         (85..95).any(|y| screen.has_highlight(y, LEFT_COLOR))
     });
@@ -193,10 +198,11 @@ fn a_clip_that_is_cancelled_leaves_nothing_and_one_that_is_not_is_saved() {
         .run("simulate --rules arcade --left hard --right pip --points 1 --seed 3 --record match")
         .result();
     let _game = desktop.open("replay match");
-    let clips = || Vec::from_iter(desktop.home.path("pong/clips").read_dir().into_iter().flatten().flatten());
+    let clips =
+        || Vec::from_iter(desktop.home.path("Pictures/Pong").read_dir().into_iter().flatten().flatten());
     desktop.wait_for_screenshot("the replay", |screen| screen.middle_y(76, LEFT_COLOR).is_some());
     desktop.press_keys("space Prior c");
-    eventually("the clips' folder", || desktop.home.path("pong/clips").exists().then_some(()));
+    eventually("the clips' folder", || desktop.home.path("Pictures/Pong").exists().then_some(()));
     desktop.press_keys("Escape");
     assert!(clips().is_empty());
     desktop.press_keys("c");

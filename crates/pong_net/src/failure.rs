@@ -10,17 +10,17 @@ use strum::{EnumIter, IntoEnumIterator};
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Failure {
     /// The host rejected the room code.
-    #[error("The code is wrong. Ask the host for the one on their screen.")]
+    #[error("The room code is wrong. Ask the host for the one on their screen.")]
     WrongCode,
     /// The host is rate limiting guesses of the code.
-    #[error("The host has had too many wrong codes from here. Wait a little, and try again.")]
+    #[error("Too many wrong room codes. Wait a little, and try again.")]
     TooManyGuesses,
     /// The host has a different protocol version, or its invitation names a public relay that this version
     /// does not know.
-    #[error("The host runs another version of Pong. Both of you need the same one.")]
+    #[error("The host has another version of Pong. You both need the same version.")]
     OtherVersion,
     /// The room has no space for another guest.
-    #[error("That game is full: its room holds eight people.")]
+    #[error("That room is full. A room holds eight people.")]
     Full,
     /// The host did not answer at its address.
     #[error("No answer from the host. Check the address and the port, and that a firewall lets UDP through.")]
@@ -32,7 +32,7 @@ pub enum Failure {
     NotAtRelay,
     /// The relay cannot be used.
     #[error(
-        "The relay at {url} {problem}. You can also name another relay, or play on one network or by address."
+        "The relay at {url} {problem}. You can also choose another relay server, or play on a local network."
     )]
     Relay {
         /// The relay's URL.
@@ -47,10 +47,10 @@ pub enum Failure {
     #[error("The host asked for rules that cannot be played.")]
     BadRules,
     /// The opponent timed out.
-    #[error("The connection is lost: the other player was silent for 15 seconds.")]
+    #[error("Connection lost: the other player did not respond for 15 seconds.")]
     Silent,
     /// The host timed out.
-    #[error("The connection is lost: the host was silent for 15 seconds.")]
+    #[error("Connection lost: the host did not respond for 15 seconds.")]
     HostSilent,
     /// The opponent left.
     #[error("The other player has left.")]
@@ -62,7 +62,7 @@ pub enum Failure {
     #[error("The host has removed you from the room.")]
     Removed,
     /// The two players' simulations differ.
-    #[error("The two games fell out of step (a desync), so the match was stopped.")]
+    #[error("The two games went out of sync, so the match was stopped.")]
     Desync,
 }
 

@@ -109,10 +109,10 @@ impl Rendezvous {
                     .ok_or(Failure::OtherVersion);
             }
             (None, None) => {
-                "The host uses a relay of their own. Ask for its address, and name it as your relay."
+                "The host uses a relay of their own. Ask for its address, and enter it as your relay server."
             }
             (Some(_), Some(_)) => {
-                "The host uses the public relays, and you have named another. Set your relay to \"public\"."
+                "The host uses the public relays, and you have chosen another. Set your relay to \"public\"."
             }
         };
         Err(Failure::Unreachable(message.into()))

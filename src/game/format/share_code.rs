@@ -17,22 +17,22 @@ const MIN_CODE_LENGTH: usize = 12;
 /// The size limit of the text that is searched for a share code.
 const MAX_TEXT_BYTES: usize = 64_000;
 
-/// Why a share code cannot be read. The messages call a share code a "court line".
+/// Why a share code cannot be read.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub(crate) enum ShareCodeError {
-    #[error("there is no court line in it; one begins with {START}{VERSION}-")]
+    #[error("it has no share code; a share code begins with {START}{VERSION}-")]
     Absent,
     #[error("it is over the limit of 64 KB")]
     TooLong,
-    #[error("the court line is cut short: its start, {START}{VERSION}-, is missing")]
+    #[error("the share code is incomplete: its start, {START}{VERSION}-, is missing")]
     NoStart,
-    #[error("the court line is cut short: its last part, {END}, is missing")]
+    #[error("the share code is incomplete: its last part, {END}, is missing")]
     NoEnd,
-    #[error("the court line is damaged: it does not match its checksum")]
+    #[error("the share code is damaged: it does not match its checksum")]
     Damaged,
-    #[error("the court line has version {0}, from a newer Pong; this one reads version {VERSION}")]
+    #[error("the share code has version {0}, from a newer Pong; this game reads version {VERSION}")]
     Newer(u32),
-    #[error("the court line holds what no court can: {0}")]
+    #[error("the share code holds an invalid court: {0}")]
     Illegal(String),
 }
 

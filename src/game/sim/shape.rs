@@ -89,7 +89,7 @@ impl Shape {
                 default_angle: 0,
                 label: "Circle",
                 icon: "....###....\n...#####...\n...#####...\n...#####...\n....###....",
-                help: "A round bumper, which throws the ball anywhere.",
+                help: "A round bumper. The ball bounces off it.",
             },
             Self::Bar => &ShapeInfo {
                 kind: PieceKind::Solid,
@@ -100,7 +100,7 @@ impl Shape {
                 default_angle: 0,
                 label: "Bar",
                 icon: "...........\n.#########.\n###########\n.#########.\n...........",
-                help: "A rail with round ends. Give it spin, and it is a windmill.",
+                help: "A bar with round ends. Add Spin to make a windmill.",
             },
             Self::Box => &ShapeInfo {
                 kind: PieceKind::Solid,
@@ -122,7 +122,7 @@ impl Shape {
                 default_angle: 90,
                 label: "Bricks",
                 icon: "...........\n###.###.###\n###.###.###\n###.###.###\n...........",
-                help: "Each breaks when the ball hits it, and is back for the next point.",
+                help: "Each brick breaks when the ball hits it, and returns for the next point.",
             },
             Self::Booster => &ShapeInfo {
                 kind: PieceKind::Booster,
@@ -133,7 +133,7 @@ impl Shape {
                 default_angle: 0,
                 label: "Booster",
                 icon: "..#.#.#.#..\n.#.#...#.#.\n#.#.....#.#\n.#.#...#.#.\n..#.#.#.#..",
-                help: "Speeds the ball up once in a shot, and turns it along the arrows.",
+                help: "Speeds the ball up, and turns it along the arrows. It works once per shot.",
             },
             Self::Portal => &ShapeInfo {
                 kind: PieceKind::Portal,
@@ -144,7 +144,7 @@ impl Shape {
                 default_angle: 0,
                 label: "Portals",
                 icon: ".###...###.\n#...#.#...#\n#.#.#.#.#.#\n#...#.#...#\n.###...###.",
-                help: "The ball goes into one and comes out of its twin, once in a shot.",
+                help: "The ball enters one portal and comes out of the other. It works once per shot.",
             },
             Self::Well => &ShapeInfo {
                 kind: PieceKind::Well,
@@ -153,9 +153,9 @@ impl Shape {
                 sizes: 150..=700,
                 default_size: [360, 360],
                 default_angle: 0,
-                label: "Well",
+                label: "Gravity well",
                 icon: "..#######..\n..#.....#..\n..#.###.#..\n..#.#...#..\n..#.#####..",
-                help: "Bends the ball toward its centre.",
+                help: "Pulls the ball towards its centre.",
             },
         }
     }

@@ -11,6 +11,9 @@ pub(super) fn plugin(app: &mut App) {
         .insert_resource(Players([Player::External; 2]));
 }
 
+/// The name of the only human player at this machine, on screen and in a replay.
+pub(crate) const OWN_NAME: &str = "you";
+
 /// Who controls a paddle.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
@@ -99,7 +102,7 @@ impl Start {
             (MatchMode::Practice | MatchMode::Drill, Player::External) => "best",
             (MatchMode::Drill, _) => "score",
             _ if players == [Player::Human; 2] => ["player 1", "player 2"][side],
-            (_, Player::Human) => "you",
+            (_, Player::Human) => OWN_NAME,
             (_, player) => player.name(),
         });
         Self { opening, mode, players, names: names.map(Into::into) }

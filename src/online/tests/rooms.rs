@@ -186,7 +186,7 @@ fn leaving_a_room_does_not_wait_for_its_network_thread() {
 }
 
 #[test]
-fn giving_up_loses_the_match_and_leaving_only_stops_it() {
+fn giving_up_or_leaving_loses_the_match() {
     let mut network = Network::pair(1, rules(30, 11), [Player::Easy, Player::Hard]);
     network.run_for(2.0);
     network.machines[0].online_mut().give_up();
@@ -204,9 +204,9 @@ fn giving_up_loses_the_match_and_leaving_only_stops_it() {
     network.run_for(0.5);
     assert_eq!(
         (network.machines[0].match_end(), network.machines[0].failure()),
-        (Some(room::MatchEnd::Left(Side::Right)), None)
+        (Some(room::MatchEnd::GaveUp(Side::Right)), None)
     );
-    assert_eq!(network.tally(), ["easy 0"]);
+    assert_eq!(network.tally(), ["easy 1"]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use crate::game::{Court, MatchMode, Player, Players, Rules, Scoreboard, Snapshot, Start, Style};
-use crate::online::RoomClient;
+use crate::screens::room_status::RoomRequest;
 use crate::screens::{Screen, SeedSource, show};
 use crate::settings::Settings;
 use crate::ui::MenuSystems;
@@ -32,9 +32,10 @@ pub(crate) fn start_backdrop(world: &mut World, preview: Option<(Rules, Player)>
 }
 
 /// A command that leaves the current match and any online room, and shows `screen` over the backdrop.
-pub(crate) fn quit_to(screen: Screen) -> impl FnOnce(&mut World) {
+pub(crate) fn quit_to(screen: Screen) -> impl FnOnce(&mut World) + Send + Sync {
     move |world| {
-        world.remove_resource::<RoomClient>();
+        world.trigger(RoomRequest::Leave);
+        world.flush();
         if *world.resource::<MatchMode>() != MatchMode::Backdrop {
             start_backdrop(world, None);
         }

@@ -50,10 +50,12 @@ fn lab_menu(
     }
     let help =
         "Fixed stepping is smooth only at a multiple of the frame rate. Interpolation is smooth at any.";
-    if let Some(step) = menu.shortcut(KeyCode::Digit3, 1).choice("[3] Steps", &lab.tick_rate.label(), help) {
+    if let Some(step) =
+        menu.shortcut(KeyCode::Digit3, 1).choice("[3] Tick rate", &lab.tick_rate.label(), help)
+    {
         lab.tick_rate.step(step, TICK_RATES);
     }
-    let help = "The faster the board, the plainer a stutter is.";
+    let help = "Stutter is easier to see when the board moves faster.";
     if let Some(step) = menu.shortcut(KeyCode::Digit4, 1).choice("[4] Speed", &lab.speed.to_string(), help) {
         lab.speed = cycled(SPEEDS, &lab.speed, step);
     }
@@ -61,7 +63,8 @@ fn lab_menu(
     {
         lab.load = cycled(Load::ALL, &lab.load, step);
     }
-    let help = "Measures lag and missed refreshes on this display, with our timing and with stock Bevy's.";
+    let help =
+        "Measures lag and missed refreshes on this display, with this game's timing and with stock Bevy's.";
     if menu.shortcut(KeyCode::Digit6, 1).button("[6] Measure", help) {
         commands.insert_resource(DisplayCheck::new(MEASUREMENT_DURATION));
     }
@@ -81,8 +84,11 @@ fn measurement_page(menu: &mut Menu, check: &DisplayCheck, commands: &mut Comman
         // The text stays constant while a mode is measured, because a new layout could miss a refresh.
         (mode, None) => {
             let mode = mode.unwrap_or(TimingMode::Stock);
-            let stage =
-                if mode == TimingMode::Ours { "1 of 2: our timing" } else { "2 of 2: stock Bevy's timing" };
+            let stage = if mode == TimingMode::Ours {
+                "1 of 2: this game's timing"
+            } else {
+                "2 of 2: stock Bevy's timing"
+            };
             let help = format!(
                 "Measuring {stage}, for {:.0} s. Leave the window in view.",
                 check.total_time(mode).as_secs_f32()
@@ -105,14 +111,19 @@ fn list_findings(menu: &mut Menu, findings: &[DisplayStats; 2]) {
         "Refresh rate",
         or_unknown(ours.refresh_hz.or(stock.refresh_hz).map(|rate| format!("{rate:.2} Hz"))),
     );
-    menu.tile("Frame age, stock", age(stock));
-    menu.tile("Frame age, ours", age(ours));
+    menu.tile("Lag, stock Bevy", age(stock));
+    menu.tile("Lag, this game", age(ours));
     menu.line(match stock.missed.zip(ours.missed) {
-        Some((stock, ours)) => format!("Missed refreshes: {stock} with stock timing, and {ours} with ours."),
+        Some((stock, ours)) => {
+            format!("Missed refreshes: {stock} with stock Bevy, and {ours} with this game.")
+        }
         None => {
-            format!("Frames a second: {:.1} with stock timing, and {:.1} with ours.", stock.fps, ours.fps)
+            format!(
+                "Frames per second: {:.1} with stock Bevy, and {:.1} with this game.",
+                stock.fps, ours.fps
+            )
         }
     });
-    menu.line("A frame's age runs from reading its input to showing it.\n");
+    menu.line("Lag is the time from reading your input to showing the frame.\n");
     menu.line(describe_source(findings));
 }

@@ -2,15 +2,14 @@
 
 use std::ops::DerefMut;
 
-use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
-use crate::content::Catalogue;
-use crate::game::{MatchMode, Style};
+use super::court_gallery::add_court_row;
+use crate::game::{Court, MatchMode, Style};
 use crate::input::{Button, Control, Key, Labels};
-use crate::pacing::Bounded;
+use crate::pacing::{Bounded, Present};
 use crate::screens::{AddScreen, Screen, open_lab, show};
-use crate::settings::{FIELDS, Field, Settings, Table};
+use crate::settings::{FIELDS, Field, Role, Settings, Table, Value};
 use crate::ui::{Layout, Menu, Notice, cycled};
 
 pub(super) fn plugin(app: &mut App) {
@@ -28,23 +27,23 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 /// For each options page: the settings table that most of its rows come from, its title and its help text.
-const PAGES: [(Table, &str, &str); 5] = [
-    (Table::Video, "Picture and sound", "Theme, window size, volume and music."),
-    (Table::Keys, "Keyboard and mouse", "Choose the key for each action, and whether the mouse steers."),
-    (
-        Table::Gamepad,
-        "Gamepad",
-        "Choose the button for each action, and rumble. The left stick always steers.",
-    ),
+const PAGES: [(Table, &str, &str); 6] = [
+    (Table::Video, "Video", "Window size, fullscreen, vsync and colours."),
+    (Table::Audio, "Audio", "Volume and music."),
+    (Table::Keys, "Keyboard and mouse", "Change the keys, and turn mouse control on or off."),
+    (Table::Gamepad, "Gamepad", "Change the buttons, and turn vibration on or off."),
     (Table::Access, "Accessibility", "Game speed, paddle sizes and reduced motion."),
-    (Table::Timing, "Smoothness", "Vsync, lag and the frame limit."),
+    ADVANCED_PAGE,
 ];
+
+/// This page is opened from the Video page.
+const ADVANCED_PAGE: (Table, &str, &str) =
+    (Table::Timing, "Advanced", "Present mode, frame rate limit, frame queue and tick rate.");
 
 /// The settings on `page` whose values the player cycles through. Key and button bindings are left out.
 fn cycled_fields(page: Table) -> impl Iterator<Item = &'static Field> {
     FIELDS.iter().filter(move |field| match field.table {
-        Table::Audio => page == Table::Video,
-        Table::Controls => page == if field.key == "rumble" { Table::Gamepad } else { Table::Keys },
+        Table::Controls => page == if field.role == Role::Rumble { Table::Gamepad } else { Table::Keys },
         Table::Keys | Table::Gamepad => false,
         table => table == page,
     })
@@ -58,12 +57,14 @@ const REBIND_TIMEOUT_SECONDS: f32 = 5.0;
 
 fn options(mut menu: ResMut<Menu>, mode: Res<MatchMode>, mut commands: Commands) {
     menu.open(Layout::Column, "options");
-    for (table, label, help) in PAGES {
+    for (table, label, help) in PAGES.into_iter().filter(|&page| page != ADVANCED_PAGE) {
         if menu.link(label, help) {
             commands.queue(show(Screen::OptionsPage(table)));
         }
     }
-    if *mode == MatchMode::Backdrop && menu.link("Lab", "See why games stutter, and why this one does not.") {
+    if *mode == MatchMode::Backdrop
+        && menu.link("Stutter lab", "See why games stutter, and measure the lag of your display.")
+    {
         commands.queue(|world: &mut World| open_lab(world, default()));
     }
     if menu.back("Back") {
@@ -71,42 +72,38 @@ fn options(mut menu: ResMut<Menu>, mode: Res<MatchMode>, mut commands: Commands)
     }
 }
 
-/// The settings, with the catalogue that supplies the values of the court setting.
-#[derive(SystemParam, Deref, DerefMut)]
-pub(super) struct EditableSettings<'w> {
-    #[deref]
-    settings: ResMut<'w, Settings>,
-    courts: Res<'w, Catalogue>,
+/// Adds a menu row for `field`, unless it has no label. `settings` is borrowed mutably only when the player
+/// changes the value, so change detection does not fire in every frame.
+fn list_field(menu: &mut Menu, settings: &mut impl DerefMut<Target = Settings>, field: &Field) {
+    let value = format!("{:.16}{}", (field.get)(settings).label(), field.unit);
+    if !field.label.is_empty()
+        && let Some(step) = menu.choice(field.label, &value, field.help)
+    {
+        (field.get_mut)(settings).step(step, field.menu_values);
+    }
 }
 
-/// Calls [`list_fields_of`] on the settings resource.
-pub(super) fn list_fields(
-    menu: &mut Menu,
-    EditableSettings { settings, courts }: &mut EditableSettings,
-    fields: impl Iterator<Item = &'static Field>,
-) {
-    list_fields_of(menu, settings, courts, fields);
-}
-
-/// Adds a menu row for each of `fields`, except those with no label and the points setting that the chosen
-/// rules do not use. `settings` is borrowed mutably only when the player changes a value, so change detection
-/// does not fire in every frame.
-pub(crate) fn list_fields_of(
+/// Adds a menu row for each of a match's `fields`, except the points setting that the chosen rules do not
+/// use. The court is chosen on another screen, which passes it to `choose_court`.
+pub(crate) fn list_match_fields(
     menu: &mut Menu,
     settings: &mut impl DerefMut<Target = Settings>,
-    courts: &Catalogue,
     fields: impl Iterator<Item = &'static Field>,
+    choose_court: fn(&mut World, Court),
+    commands: &mut Commands,
 ) {
-    let unused_points = if settings.style == Style::Arcade { "points" } else { "arcade_points" };
-    for field in fields.filter(|field| !field.label.is_empty() && field.key != unused_points) {
-        let value = format!("{:.16}{}", (field.get)(settings).label(), field.unit);
-        match menu.choice(field.label, &value, field.help) {
-            Some(step) if field.key == "court" => {
-                let all = Vec::from_iter(courts.courts().map(|(_, court)| court));
-                settings.court = cycled(&all, &settings.court, step);
+    for field in fields {
+        match field.role {
+            Role::Court => add_court_row(menu, settings.court, choose_court, commands),
+            Role::Points | Role::ArcadePoints => {
+                if (field.role == Role::ArcadePoints) == (settings.style == Style::Arcade) {
+                    let must_lead = settings.rules().tuning.win_by > 1;
+                    let help =
+                        if must_lead { "You need this many points, and a lead of two." } else { field.help };
+                    list_field(menu, settings, &Field { help, ..*field });
+                }
             }
-            Some(step) => (field.get_mut)(settings).step(step, field.menu_values),
-            None => {}
+            _ => list_field(menu, settings, field),
         }
     }
 }
@@ -121,12 +118,19 @@ fn open_page(menu: &mut Menu, screen: Screen) -> Table {
 
 /// Adds the rows that end every options page: Restore defaults and Back.
 fn add_footer_rows(menu: &mut Menu, settings: &mut ResMut<Settings>, table: Table, commands: &mut Commands) {
-    if menu.button("Restore defaults", "Only for the options on this page.") {
+    if menu.destructive("Restore defaults", "Reset the options on this page.") {
         let defaults = Settings::default();
+        if table == Table::Video {
+            settings.present_mode = defaults.present_mode;
+        }
         table.fields().chain(cycled_fields(table)).for_each(|field| field.copy(&defaults, settings));
     }
     if menu.back("Back") {
-        commands.queue(show(Screen::Options));
+        commands.queue(show(if table == ADVANCED_PAGE.0 {
+            Screen::OptionsPage(Table::Video)
+        } else {
+            Screen::Options
+        }));
     }
 }
 
@@ -135,34 +139,52 @@ fn settings_page(
     mut menu: ResMut<Menu>,
     screen: Res<State<Screen>>,
     mode: Res<MatchMode>,
-    mut settings: EditableSettings,
+    mut settings: ResMut<Settings>,
     mut commands: Commands,
 ) {
     let table = open_page(&mut menu, **screen);
     if matches!((*mode, table), (MatchMode::Online, Table::Access | Table::Timing)) {
-        menu.line("Online, the host has fixed the game speed, paddle sizes and steps a second.");
+        menu.line("In an online match, the host chooses the game speed, paddle sizes and tick rate.");
     }
     if table == Table::Video {
-        let size = (settings.width.get(), settings.height.get());
-        let help = "Or drag the window's edge. Either way, it is remembered.";
-        if let Some(step) = menu.choice("Window size", &format!("{} x {}", size.0, size.1), help) {
-            let mut sizes = [&WINDOW_SIZES[..], &[size]].concat();
-            sizes.sort_unstable();
-            sizes.dedup();
-            let (width, height) = cycled(&sizes, &size, step);
-            settings.maximised = false;
-            (settings.width, settings.height) = (Bounded::clamped(width), Bounded::clamped(height));
-        }
+        list_window_size(&mut menu, &mut settings);
+        list_vsync(&mut menu, &mut settings);
     }
-    list_fields(&mut menu, &mut settings, cycled_fields(table));
+    cycled_fields(table).for_each(|field| list_field(&mut menu, &mut settings, field));
+    let (advanced, label, help) = ADVANCED_PAGE;
+    if table == Table::Video && menu.link(label, help) {
+        commands.queue(show(Screen::OptionsPage(advanced)));
+    }
     add_footer_rows(&mut menu, &mut settings, table, &mut commands);
+}
+
+fn list_window_size(menu: &mut Menu, settings: &mut ResMut<Settings>) {
+    let size = (settings.width.get(), settings.height.get());
+    let help = "You can also drag the edge of the window.";
+    if let Some(step) = menu.choice("Window size", &format!("{} x {}", size.0, size.1), help) {
+        let mut sizes = [&WINDOW_SIZES[..], &[size]].concat();
+        sizes.sort_unstable();
+        sizes.dedup();
+        let (width, height) = cycled(&sizes, &size, step);
+        settings.maximised = false;
+        settings.width = Bounded::clamped(width);
+        settings.height = Bounded::clamped(height);
+    }
+}
+
+fn list_vsync(menu: &mut Menu, settings: &mut ResMut<Settings>) {
+    let is_on = settings.present_mode.waits_for_refresh();
+    let help = "On gives the smoothest picture. Off can reduce lag, but the picture may tear.";
+    if menu.choice("Vsync", &is_on.label(), help).is_some() {
+        settings.present_mode = if is_on { Present::Immediate } else { Present::Vsync };
+    }
 }
 
 /// The keyboard or gamepad page. `listening` holds the settings key of the action that is being rebound, and
 /// the time in seconds at which waiting for input ends.
 fn bindings_page(
     mut menu: ResMut<Menu>,
-    mut settings: EditableSettings,
+    mut settings: ResMut<Settings>,
     screen: Res<State<Screen>>,
     time: Res<Time<Real>>,
     labels: Res<Labels>,
@@ -179,7 +201,7 @@ fn bindings_page(
 
     for field in table.fields() {
         let is_waiting = waiting.is_some_and(|(key, _)| key == field.key);
-        let cancelled = menu.press.key == Some(KeyCode::Escape) && field.key != "pause";
+        let cancelled = menu.press.key == Some(KeyCode::Escape) && field.role != Role::PauseKey;
         match pressed.as_deref().filter(|_| is_waiting && !cancelled) {
             Some(name) => _ = commands.write_message(bind(&mut settings, &labels, field, name)),
             None if is_waiting && !any_pressed => *listening = waiting,
@@ -189,16 +211,16 @@ fn bindings_page(
         let (value, help) = match is_waiting {
             true => (
                 format!("Press a {noun}"),
-                format!("To keep {bound}, press nothing for {REBIND_TIMEOUT_SECONDS} seconds."),
+                format!("To keep {bound}, wait {REBIND_TIMEOUT_SECONDS} seconds."),
             ),
-            false => (bound, format!("Select, then press the new {noun}.")),
+            false => (bound, format!("Select this, then press the new {noun}.")),
         };
         if menu.entry(field.label, &value, &help) {
             *listening = Some((field.key, time.elapsed_secs() + REBIND_TIMEOUT_SECONDS));
         }
     }
     menu.listening = listening.is_some();
-    list_fields(&mut menu, &mut settings, cycled_fields(table));
+    cycled_fields(table).for_each(|field| list_field(&mut menu, &mut settings, field));
     add_footer_rows(&mut menu, &mut settings, table, &mut commands);
 }
 
@@ -226,16 +248,16 @@ fn bind(settings: &mut Settings, labels: &Labels, field: &Field, name: &str) -> 
     let notice = |message: String| Notice::about("binding", message);
     let (old, mut changed) = (field.value_text(settings), settings.clone());
     if !(field.get_mut)(&mut changed).read(name) {
-        return notice(format!("{name} is kept for the menus or the system. Choose another."));
+        return notice(format!("{name} cannot be used. Choose another."));
     }
     let (name, was) = (binding_label(field, &changed, labels), binding_label(field, settings, labels));
     let mut message = format!("{}: {name}", field.label);
     if let Some(other) = field.conflicting_field(&changed) {
         (other.get_mut)(&mut changed).read(&old);
         if other.conflict_name(&changed).is_some() {
-            return notice(format!("{name} is in use for \"{}\". Give that another key first.", other.label));
+            return notice(format!("{name} is used for \"{}\". Change that first.", other.label));
         }
-        message = format!("{name} was in use for \"{}\", which now has {was} instead.", other.label);
+        message = format!("{name} was used for \"{}\", which is now {was}.", other.label);
     }
     changed.key_labels = labels.to_saved_text(&changed.bindings);
     *settings = changed;

@@ -3,10 +3,10 @@
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
-use crate::input::{DeviceSystems, Shortcut};
+use crate::input::{Binding, DeviceSystems, Labels, Shortcut};
 use crate::lab::{Lab, Statistics, Throttle};
 use crate::pacing::Present;
-use crate::settings::Settings;
+use crate::settings::{Settings, SettingsFile};
 use crate::ui::{Menu, Notice};
 
 pub(super) fn plugin(app: &mut App) {
@@ -21,10 +21,13 @@ struct MenuKeys<'w> {
     keys: Res<'w, ButtonInput<KeyCode>>,
 }
 
+#[expect(clippy::too_many_arguments, reason = "each shortcut changes something different")]
 fn handle_shortcuts(
     mut shortcuts: MessageReader<Shortcut>,
     MenuKeys { menu, keys }: MenuKeys,
     mut settings: ResMut<Settings>,
+    mut file: Option<ResMut<SettingsFile>>,
+    labels: Res<Labels>,
     mut lab: Option<ResMut<Lab>>,
     statistics: Option<Res<Statistics>>,
     mut mode_before: Local<Option<Present>>,
@@ -49,16 +52,27 @@ fn handle_shortcuts(
                         .filter(|mode| mode.waits_for_refresh() == on);
                     settings.present_mode =
                         previous.unwrap_or(if on { Present::Vsync } else { Present::Immediate });
+                    // The key is easy to hit by mistake, so the change lasts only until the game is closed.
+                    file.iter_mut().for_each(|file| file.skip_present_mode(settings.present_mode));
                     on
                 };
-                commands.write_message(Notice::about("vsync", if on { "Vsync on" } else { "Vsync off" }));
+                let key = labels.of(Binding::Shortcut(shortcut), &settings.bindings);
+                let message = if on {
+                    "Vsync on".into()
+                } else {
+                    format!("Vsync off until you close the game. Press [{key}] to turn it on.")
+                };
+                commands.write_message(Notice::about("vsync", message));
             }
             Shortcut::Mute => {
                 settings.mute = !settings.mute;
-                commands.write_message(Notice::about(
-                    "mute",
-                    if settings.mute { "Sound off" } else { "Sound on" },
-                ));
+                let key = labels.of(Binding::Shortcut(shortcut), &settings.bindings);
+                let message = if settings.mute {
+                    format!("Sound off. Press [{key}] to turn it on.")
+                } else {
+                    "Sound on".into()
+                };
+                commands.write_message(Notice::about("mute", message));
             }
             Shortcut::Fullscreen => settings.fullscreen = !settings.fullscreen,
             Shortcut::Statistics if statistics.is_some() => commands.remove_resource::<Statistics>(),

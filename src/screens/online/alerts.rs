@@ -50,7 +50,7 @@ fn announce_members(
         (room.members.iter().find(is_new), known.iter().find(|old| room.member(old.peer_id).is_none()));
     for (member, verb) in [(left, "left"), (joined.filter(|_| !known.is_empty()), "joined")] {
         member.inspect(|member| {
-            _ = commands.write_message(Notice::about("room", format!("{} has {verb}", member.name)))
+            _ = commands.write_message(Notice::about("room", format!("{} {verb} the room", member.name)))
         });
     }
     if joined.is_some() && screen.is_room_page() {

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 
 use crate::online::{Code, Invitation, Name, Relay};
 use crate::platform::clipboard;
+use crate::screens::room_status::PastedText;
 use crate::screens::{AddScreen, Screen, show};
 use crate::settings::Settings;
 use crate::ui::{Device, Menu, Notice, TextField, capitalised};
@@ -11,6 +12,7 @@ use crate::ui::{Device, Menu, Notice, TextField, capitalised};
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Form>()
         .add_screen(Screen::Keypad, keyboard_page)
+        .add_observer(open_pasted_invitation)
         .add_systems(Startup, load_last_address)
         .add_systems(OnEnter(Screen::Online), load_name_and_relay);
 }
@@ -31,16 +33,18 @@ impl Field {
     fn texts(self) -> [&'static str; 3] {
         match self {
             Self::Address => {
-                ["Invitation or address", "", "An address has :port, unless that is 7664. Ctrl+V pastes."]
+                ["Invitation or address", "", "Paste an invitation, or type an address such as 192.168.1.20."]
             }
-            Self::Code => {
-                ["Code", "", "The six letters and digits on the host's screen. An invitation needs none."]
-            }
-            Self::Name => ["Your name", "Player", "What the others in a room call you."],
+            Self::Code => [
+                "Room code",
+                "",
+                "The six letters and digits on the host's screen. You need it only with an address.",
+            ],
+            Self::Name => ["Your name", "Player", "The name that other players see."],
             Self::Relay => [
-                "Relay",
+                "Relay server",
                 "Public",
-                "It brings two homes together. Leave it empty for the public ones, or type a URL.",
+                "Advanced: the server that connects players over the internet. Leave it empty to use the public ones.",
             ],
         }
     }
@@ -86,6 +90,12 @@ impl Form {
         self.editors[field as usize].set(text);
     }
 
+    /// Whether the form has an invitation, or an address and a room code.
+    pub(super) fn is_complete(&self) -> bool {
+        self.text(Field::Address).parse::<Invitation>().is_ok()
+            || self.text(Field::Code).parse::<Code>().is_ok()
+    }
+
     /// Copies a field that the player has changed into the settings, if it is a setting and is valid.
     fn store(&self, field: Field, settings: &mut Settings) {
         match field {
@@ -112,10 +122,12 @@ impl Form {
         let words = Vec::from_iter(words.map(|word| word.trim_matches(|c| "\"'`“”*()<>,.!?".contains(c))));
         let found = Invitation::extract(text);
         let invitation = found.as_deref().map(str::parse::<Invitation>);
-        // A chat message with a broken invitation can end in a word that parses as a code, such as "thanks".
-        // In that case, accept the last two words only if the first of them looks like an address, or the
-        // text has `--code`.
-        let is_address = |word: &str| found.is_none() || word.contains(['.', ':']) || text.contains("--code");
+        // A message has other words that parse as a code, such as "thanks". So a code must follow a word that
+        // looks like an address, unless the text is a command, or has nothing else.
+        let is_plain = text.contains("--code") || words.len() == 2 && found.is_none();
+        let address_and_code = words
+            .windows(2)
+            .rfind(|pair| pair[1].parse::<Code>().is_ok() && (is_plain || pair[0].contains(['.', ':'])));
         match words[..] {
             _ if focused.is_setting() => self.set(focused, &words.join(" ")),
             _ if let Some(Ok(invitation)) = invitation => {
@@ -123,7 +135,7 @@ impl Form {
                 self.set(Field::Address, &invitation.to_string());
                 self.set(Field::Code, "");
             }
-            [.., address, code] if code.parse::<Code>().is_ok() && is_address(address) => {
+            _ if let Some([address, code]) = address_and_code => {
                 self.set(Field::Address, address);
                 self.set(Field::Code, code);
             }
@@ -144,14 +156,30 @@ impl Form {
 
 /// A command that pastes the clipboard into the form, as if `field` had the focus.
 pub(super) fn paste_into(field: Field) -> impl FnOnce(&mut World) {
-    clipboard::paste(move |world, text| {
-        world.resource_scope(|world, mut form: Mut<Form>| {
-            if let Err(problem) = form.paste(field, &text) {
-                world.write_message(Notice::about("join", capitalised(problem)));
-            }
-            form.store(field, &mut world.resource_mut());
-        });
-    })
+    clipboard::paste(move |world, text| fill_in(world, field, &text))
+}
+
+fn fill_in(world: &mut World, field: Field, text: &str) {
+    world.resource_scope(|world, mut form: Mut<Form>| {
+        if let Err(problem) = form.paste(field, text) {
+            world.write_message(Notice::about("join", capitalised(problem)));
+        }
+        form.store(field, &mut world.resource_mut());
+    });
+}
+
+/// Opens the Join page for an invitation, or an address with a room code, that was pasted on the title screen.
+fn open_pasted_invitation(mut pasted: On<PastedText>, mut commands: Commands) {
+    let mut trial = Form::default();
+    let is_damaged = trial.paste(Field::Address, &pasted.text).is_err();
+    let has_address = trial.text(Field::Address).contains(['.', ':']) && !trial.text(Field::Code).is_empty();
+    pasted.is_invitation =
+        is_damaged || has_address || trial.is_complete() && trial.text(Field::Code).is_empty();
+    if pasted.is_invitation {
+        let text = pasted.text.clone();
+        commands.queue(move |world: &mut World| fill_in(world, Field::Address, &text));
+        commands.queue(show(Screen::Join));
+    }
 }
 
 fn load_last_address(settings: Res<Settings>, mut form: ResMut<Form>) {

@@ -40,37 +40,40 @@ fn join(
     games: Option<Res<LanSearch>>,
     mut commands: Commands,
 ) {
-    menu.open(Layout::Column, "join");
+    menu.open(Layout::Column, "join a room");
     let [submitted_address, submitted_code] = [Field::Address, Field::Code]
         .map(|field| list_field(field, &mut menu, &mut form, &mut settings, &mut commands));
     let is_invitation = Invitation::appears_in(form.text(Field::Address));
-    let connects = menu.button("Connect", "") || submitted_code || submitted_address && is_invitation;
-    if menu.button("Paste", "An invitation, an address or a code.") || menu.press.is_command('v') {
+    let is_complete = form.is_complete() && (is_invitation || !form.text(Field::Address).is_empty());
+    let connects =
+        menu.button("Join room", "") || submitted_code || submitted_address && (is_invitation || is_complete);
+    if is_complete {
+        menu.line("Ready to join. Select Join room.");
+    }
+    if menu.button("Paste invitation", "Copy your friend's whole message, then select this or press Ctrl+V.")
+        || menu.press.is_command('v')
+    {
         commands.queue(paste_into(if menu.page.focus == CODE_ROW { Field::Code } else { Field::Address }));
     }
-    if submitted_address && !is_invitation {
+    if submitted_address && !connects {
         menu.page.focus = CODE_ROW;
     }
     if let Some(relay) = form.pasted_relay() {
-        menu.line(format!("This invitation goes through the relay at {:.100}", relay.to_string()));
+        menu.line(format!("This invitation uses the relay server {:.100}", relay.to_string()));
     }
 
     let games = Vec::from_iter(games.iter().flat_map(|games| games.0.games()).take(MAX_GAMES));
     if games.is_empty() {
         menu.disabled(
-            "Games on this network",
-            "None yet",
-            "A game that is hosted on this network appears here.",
+            "Rooms on your local network",
+            "None found",
+            "When a friend hosts a room on your network, it appears here.",
         );
     }
     for (address, name) in games {
         // With no names taken, `unique_among` only replaces an empty or reserved name.
-        let label = format!("{}'s game", Name::new(&name).unique_among(&[]));
-        if menu.entry(
-            &label,
-            &address.to_string(),
-            "It is on this network. Choose it, and then type its code.",
-        ) {
+        let label = format!("{}'s room", Name::new(&name).unique_among(&[]));
+        if menu.entry(&label, &address.to_string(), "Select this room, then type its room code.") {
             form.set(Field::Address, &address.to_string());
             form.set(Field::Code, "");
             menu.page.focus = CODE_ROW;

@@ -80,19 +80,16 @@ fn online(
     mut commands: Commands,
 ) {
     menu.open(Layout::Column, "online");
-    if menu.link("Host over the internet", "Open a room, and get one invitation for friends anywhere.") {
+    if menu.link("Host over the internet", "Create a room, and send its invitation to your friends.") {
         match form.text(Field::Relay).parse() {
             Ok(relay) => commands.queue(host(HostMode::Internet { relay, addresses: Vec::new() })),
             Err(problem) => _ = commands.write_message(Notice::about("relay", capitalised(problem))),
         }
     }
-    if menu.link(
-        "Host on this network",
-        "Open a room for this LAN, a VPN or a forwarded port. It needs no relay.",
-    ) {
+    if menu.link("Host on local network", "Create a room for friends on the same network (LAN) or VPN.") {
         commands.queue(host(lan_host_mode(at.as_deref(), &settings)));
     }
-    if menu.link("Join", "Paste an invitation, or choose a game on this network.") {
+    if menu.link("Join a room", "Paste a friend's invitation, or choose a room on your local network.") {
         commands.queue(show(Screen::Join));
     }
     let mut pasted_into = Field::Address;
@@ -124,8 +121,8 @@ fn waiting(
     let is_host = online.room_host().is_some();
     let saw_version_mismatch = online.room_host().is_some_and(|room_host| room_host.saw_version_mismatch);
     let Some(join_info) = online.room_host().and_then(|room_host| room_host.join_info()) else {
-        menu.open(Layout::Column, if is_host { "opening" } else { "joining" });
-        menu.line(if is_host { "Opening the room..." } else { "Calling the host..." });
+        menu.open(Layout::Column, if is_host { "creating room" } else { "joining" });
+        menu.line(if is_host { "Please wait..." } else { "Connecting to the host..." });
         if menu.back("Cancel") {
             commands.queue(quit_to(if is_host { Screen::Online } else { Screen::Join }));
         }
@@ -133,10 +130,10 @@ fn waiting(
     };
     menu.open(Layout::Column, "hosting");
     if let Some(text) = list_join_info(&mut menu, join_info, &state.relay) {
-        commands.queue(copy(text, "Copied".into()));
+        commands.queue(copy(text, "Invitation copied. Paste it into a chat with your friends.".into()));
     }
     if saw_version_mismatch {
-        menu.line("A guest runs another version of Pong. Both of you need the same one.");
+        menu.line("Someone tried to join with a different version of Pong. You both need the same version.");
     }
     let enters = match state.has_entered {
         true => menu.back("Back"),
@@ -152,23 +149,26 @@ fn waiting(
 /// Adds the invitation, or the address and the code, to the page. Returns the text to copy if the player
 /// asked for it.
 fn list_join_info(menu: &mut Menu, join_info: JoinInfo, relay: &Relay) -> Option<String> {
-    let copies = menu.button("Copy invitation", "For your friends to paste under Online > Join.")
+    let copies = menu
+        .button("Copy invitation", "Send it to your friends. They paste it under Online > Join a room.")
         || menu.press.is_command('c');
     match join_info {
         JoinInfo::Invitation(invitation) => {
             menu.tile("Invitation", invitation);
-            menu.line("Give it to up to seven friends. It works from anywhere while the room is open.");
+            menu.line("Send it to up to seven friends. It works for as long as the room is open.");
             if !relay.is_public() {
-                menu.line(format!("They need your relay too, which is copied with it: {relay}"));
+                menu.line(format!("They also need your relay server, which is copied with it: {relay}"));
             }
             copies.then(|| if relay.is_public() { invitation.to_string() } else { invitation.command(relay) })
         }
         JoinInfo::Addresses(addresses, code) => {
             let address = addresses[0];
-            menu.tile("Code", code);
-            menu.line("Friends on this network see your game under Join. Give them the code.");
+            menu.tile("Room code", code);
+            menu.line(
+                "Friends on your network will see this room under Join a room. Tell them the room code.",
+            );
             let help = match address.ip().is_loopback() {
-                true => "This address works on this machine only.",
+                true => "This address works only on this computer.",
                 false => "Choose another address if your friend is on another network, such as a VPN.",
             };
             match menu.choice("Address", &address.to_string(), help) {

@@ -5,7 +5,8 @@ pub(super) mod form;
 mod join;
 pub(super) mod lobby;
 mod navigation;
-pub(super) mod room;
+mod room;
+mod status;
 
 use bevy::prelude::*;
 
@@ -17,5 +18,6 @@ pub(super) fn plugin(app: &mut App) {
         lobby::plugin,
         navigation::plugin,
         room::plugin,
+        status::plugin,
     ));
 }

@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use crate::game::{MatchMode, Player, Scoreboard};
 use crate::online::{Failure, RoomClient};
 use crate::screens::menus::backdrop::Preview;
+use crate::screens::play::summary::MatchSummary;
 use crate::screens::{AddScreen, Screen, quit_to, show, start_backdrop};
 use crate::storage::print_stderr;
 use crate::ui::{Layout, Menu, MenuSystems};
@@ -20,8 +21,8 @@ pub(super) fn plugin(app: &mut App) {
 struct FailurePage {
     heading: &'static str,
     message: String,
-    /// The score of the match that was interrupted, if any.
-    score: Option<[u32; 2]>,
+    /// The score and the players of the match that was interrupted, if any.
+    score: Option<([u32; 2], [String; 2])>,
     /// The screen to try again from.
     retry: Screen,
 }
@@ -47,24 +48,28 @@ fn follow_room(world: &mut World) {
 
 /// Leaves the room and opens the error page.
 fn show_failure(world: &mut World, failure: &Failure) {
-    let score = Some(world.resource::<Scoreboard>().score);
+    let score = Some((world.resource::<Scoreboard>().score, world.resource::<MatchSummary>().names.clone()));
     let mut online = world.resource_mut::<RoomClient>();
     let (heading, retry) = match failure {
         _ if online.room_host().is_some() => ("cannot host", Screen::Online),
-        _ if online.room().is_none() => ("not connected", Screen::Join),
-        Failure::Left => ("friend left", Screen::Online),
+        _ if online.room().is_none() => ("cannot join", Screen::Join),
+        Failure::Left => ("you win!", Screen::Online),
         Failure::HostSilent => ("connection lost", Screen::Join),
-        _ => ("out of the room", Screen::Online),
+        _ => ("disconnected", Screen::Online),
     };
     let score = score.filter(|_| online.played_match().is_some() || online.is_spectating());
     print_stderr(failure);
-    world.insert_resource(FailurePage { heading, message: failure.to_string(), score, retry });
+    let forfeit = if *failure == Failure::Left { " You win by forfeit." } else { "" };
+    let message = format!("{failure}{forfeit}");
+    world.insert_resource(FailurePage { heading, message, score, retry });
     quit_to(Screen::ConnectionFailed)(world);
 }
 
 fn failure_page(mut menu: ResMut<Menu>, failure: Res<FailurePage>, mut commands: Commands) {
     menu.open(Layout::Column, failure.heading);
-    menu.page.big_text = failure.score.map(|[left, right]| format!("{left} - {right}")).unwrap_or_default();
+    if let Some((score, names)) = &failure.score {
+        menu.score(*score, names);
+    }
     menu.line(&failure.message);
     if menu.back("Back") {
         commands.queue(show(failure.retry));

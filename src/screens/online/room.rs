@@ -2,18 +2,20 @@
 
 use bevy::prelude::*;
 
-use crate::content::Catalogue;
-use crate::game::{MatchBegan, MatchMode, Rules, Scoreboard};
+use crate::game::{Court, MatchBegan, MatchMode, Rules, Scoreboard};
 use crate::online::{MAX_MEMBERS, Member, PeerId, Room, RoomClient, RoomMatch, Route};
-use crate::screens::menus::options::list_fields_of;
+use crate::screens::confirm::confirm;
+use crate::screens::menus::options::list_match_fields;
+use crate::screens::room_status::RoomRequest;
 use crate::screens::{AddScreen, Screen, quit_to, show};
-use crate::settings::{Settings, Table, Value};
+use crate::settings::{Role, Settings, Table, Value};
 use crate::ui::{Layout, Menu, Notice, Theme, readable};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_screen(Screen::Room, room)
         .add_screen(Screen::RoomRules, choose_rules)
         .add_screen(Screen::RemoveGuest, remove_guest)
+        .add_systems(Update, announce_changed_rules)
         .add_observer(announce_rules);
 }
 
@@ -29,25 +31,23 @@ fn room(
 
     let was_ready = online.member_state().ready;
     let (value, help) = match was_ready {
-        true => ("Yes", "You play as soon as both are ready. Go back if you are not."),
-        false if online.is_last_to_be_ready() => {
-            ("No", "It is your turn! Say that you are ready, and it starts.")
-        }
-        false => ("No", "Say that you are ready for your next match."),
+        true => ("Yes", "The match starts when both players are ready. Select this again to cancel."),
+        false if online.is_last_to_be_ready() => ("No", "It is your turn! Select this to start the match."),
+        false => ("No", "Select this when you are ready for your next match."),
     };
     // When the opponent is waiting, any key that the menu does not use also means ready.
     let is_other_key = menu.any_press() && !menu.pressed() && !menu.press.switches_window();
     if menu.entry("Ready", value, help) || is_other_key && online.is_last_to_be_ready() {
-        online.set_ready();
+        commands.trigger(RoomRequest::SetReady(!was_ready));
     }
-    if menu.button_if(online.is_spectating(), "Watch", "Fill the window with the match, when there is one.") {
+    if menu.button_if(online.is_spectating(), "Watch", "Watch the current match in the whole window.") {
         commands.queue(show(Screen::Playing));
     }
     let watches = online.member_state().watches;
     if menu.entry(
-        "Sit out",
+        "Spectate only",
         if watches { "Yes" } else { "No" },
-        "Only watch, and let the others take your turns.",
+        "Watch the others, and skip your turns.",
     ) {
         online.set_watching(!watches);
     }
@@ -56,7 +56,7 @@ fn room(
         for (label, help, screen, is_enabled) in [
             ("Rules", "Change the rules and the court for the next match.", Screen::RoomRules, true),
             ("Invite", "Show the invitation again.", Screen::Waiting, true),
-            ("Remove someone", "Send a guest out of the room.", Screen::RemoveGuest, has_guests),
+            ("Remove a player", "Remove someone from the room.", Screen::RemoveGuest, has_guests),
         ] {
             if menu.button_if(is_enabled, label, help) {
                 menu.remember_focus();
@@ -64,8 +64,18 @@ fn room(
             }
         }
     }
-    if menu.button("Leave", leave_help(&online)) {
-        commands.queue(quit_to(Screen::Online));
+    let is_host = online.peer_id() == PeerId::HOST;
+    if menu.destructive("Leave", if is_host { "Close the room for everyone." } else { "Leave the room." }) {
+        let leave = quit_to(Screen::Online);
+        match is_host {
+            true => commands.queue(confirm(
+                "close the room?",
+                "Everyone in it will be disconnected.".into(),
+                "Close room",
+                leave,
+            )),
+            false => commands.queue(leave),
+        }
     }
     // Esc only cancels Ready or moves the focus to Leave, so that one wrong press cannot close the room.
     match (menu.backed_out(), was_ready) {
@@ -73,11 +83,6 @@ fn room(
         (true, false) => menu.page.focus = menu.page.rows.len() - 1,
         _ => {}
     }
-}
-
-/// The help text of a button that leaves the room.
-pub(crate) fn leave_help(online: &RoomClient) -> &'static str {
-    if online.peer_id() == PeerId::HOST { "Close the room, for everyone." } else { "Leave the room." }
 }
 
 /// Adds the score or the rules, the table of members, and the status and connection lines to the page.
@@ -89,7 +94,7 @@ fn describe_room(menu: &mut Menu, online: &RoomClient, score: &Scoreboard, theme
         }
         None => menu.tile("", rules_summary(&room.rules())),
     }
-    let count = format!("{} of {MAX_MEMBERS} here", room.members.len());
+    let count = format!("Players: {} of {MAX_MEMBERS}", room.members.len());
     menu.page.table.push(([count, String::new(), "Wins".into()], theme.dim));
     for member in &room.members {
         let (you, color) =
@@ -130,7 +135,7 @@ fn member_status(room: &Room, member: &Member) -> &'static str {
         () if member.watches => "watching",
         () if member.ready => "ready",
         () if room.up_next().is_some_and(|pair| pair.contains(&member)) => "up next",
-        () => "in line",
+        () => "waiting",
     }
 }
 
@@ -142,7 +147,7 @@ pub(crate) fn status(online: &RoomClient) -> String {
     if let Some(RoomMatch { names: [left, right], .. }) = room.match_in_progress() {
         return format!("{left} is playing {right}.");
     }
-    let Some([first, second]) = room.up_next() else { return "Waiting for two who want to play.".into() };
+    let Some([first, second]) = room.up_next() else { return "Waiting for another player.".into() };
     let Member { name, ready, .. } = match online.peer_id() {
         own if own == first.peer_id => second,
         own if own == second.peer_id => first,
@@ -151,7 +156,7 @@ pub(crate) fn status(online: &RoomClient) -> String {
     match (online.member_state().ready, ready) {
         (true, _) => format!("Waiting for {name} to be ready..."),
         (false, true) => format!("{name} is ready, and waiting for you!"),
-        (false, false) => format!("You play {name} next, when both are ready."),
+        (false, false) => format!("You play {name} next, when you are both ready."),
     }
 }
 
@@ -161,7 +166,6 @@ fn choose_rules(
     mut menu: ResMut<Menu>,
     mut online: If<ResMut<RoomClient>>,
     settings: Res<Settings>,
-    courts: Res<Catalogue>,
     screen: Res<State<Screen>>,
     mut options: Local<Settings>,
     mut commands: Commands,
@@ -173,16 +177,24 @@ fn choose_rules(
                 Settings { side: room_host.config.side, ..settings.with_rules(&room_host.config.rules) };
         }
         let fields = Table::Match.fields().chain(Table::Access.fields());
-        let fields = fields.filter(|field| !["opponent", "reduced_motion"].contains(&field.key));
-        list_fields_of(&mut menu, &mut options, &courts, fields);
+        let fields = fields.filter(|field| !matches!(field.role, Role::Opponent | Role::ReducedMotion));
+        list_match_fields(&mut menu, &mut options, fields, choose_court, &mut commands);
         room_host.config.rules = options.rules();
         room_host.config.side = options.side;
     }
     if online.is_spectating() {
-        menu.line("Changes are for the next match.");
+        menu.line("Changes apply to the next match.");
     }
     if menu.back("Back") {
         commands.queue(show(Screen::Room));
+    }
+}
+
+fn choose_court(world: &mut World, court: Court) {
+    if let Some(room_host) =
+        world.get_resource_mut::<RoomClient>().and_then(|online| online.into_inner().room_host())
+    {
+        room_host.config.rules.layout = court;
     }
 }
 
@@ -199,11 +211,11 @@ fn remove_guest(
         let members = online.room().into_iter().flat_map(|room| room.members.clone());
         *listed = members.filter(|member| member.peer_id != PeerId::HOST).collect();
     }
-    menu.open(Layout::Column, "remove");
-    menu.line("The invitation changes too, so that they cannot come straight back.");
+    menu.open(Layout::Column, "remove a player");
+    menu.line("The invitation will change, so that they cannot join again.");
     for Member { peer_id, name, .. } in &*listed {
         let is_here = online.room().is_some_and(|room| room.member(*peer_id).is_some());
-        if menu.button_if(is_here, &name.to_string(), "Send them out of the room.") {
+        if menu.button_if(is_here, &name.to_string(), "") {
             online.remove(*peer_id);
             commands.queue(show(Screen::Room));
         }
@@ -218,6 +230,20 @@ fn remove_guest(
 fn announce_rules(start: On<MatchBegan>, mut commands: Commands) {
     if start.mode == MatchMode::Online {
         commands.write_message(Notice::about("room", rules_summary(&start.opening.rules)));
+    }
+}
+
+/// Explains why a player who was ready no longer is.
+fn announce_changed_rules(
+    online: Option<Res<RoomClient>>,
+    mut before: Local<Option<(Rules, bool)>>,
+    mut notices: MessageWriter<Notice>,
+) {
+    let now = online.and_then(|online| Some((online.room()?.rules(), online.member_state().ready)));
+    if let (Some((old_rules, true)), Some((rules, false))) = (std::mem::replace(&mut *before, now), now)
+        && rules != old_rules
+    {
+        notices.write(Notice::about("room", "The rules have changed. Select Ready again to accept them."));
     }
 }
 

@@ -1,4 +1,4 @@
-//! The screen of a running match, and its pause menu.
+//! The screen of a running match.
 
 use bevy::ecs::system::SystemParam;
 use bevy::input::gamepad::GamepadConnectionEvent;
@@ -6,31 +6,35 @@ use bevy::prelude::*;
 use bevy::window::{WindowFocused, WindowOccluded};
 
 use super::hints::Hints;
-use super::modes::{restart, screens_of, start_drill};
+use super::modes::{screens_of, start_drill};
 use super::pause::PauseState;
 use super::summary::MatchSummary;
 use super::suspension::Suspension;
-use crate::game::{MatchMode, Player, Rules, Scoreboard};
+use crate::game::{MatchMode, Player, Scoreboard};
 use crate::input::Shortcut;
-use crate::online::{PlayedMatch, RoomClient, Route};
-use crate::screens::online::room::leave_help;
-use crate::screens::workshop::SaveCourtPrompt;
-use crate::screens::{AddScreen, Screen, quit_to, show};
+use crate::screens::room_status::RoomStatus;
+use crate::screens::{AddScreen, Screen, show};
 use crate::session::drills::Drill;
-use crate::ui::{Device, Layout, Menu, MenuSystems, Notice};
-use crate::view::{HudState, Scene};
+use crate::ui::{Device, Menu, MenuSystems, Notice};
+use crate::view::{HudState, PlaySound, Scene};
+use pong_audio::Effect;
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<PauseRequests>()
         .add_screen(Screen::Playing, match_screen)
-        .add_screen(Screen::Paused, pause_menu)
         .add_systems(PreUpdate, pause_after_suspension)
         .add_systems(Update, collect_pause_requests.before(MenuSystems))
-        .add_systems(Update, update_captions.run_if(in_state(Screen::Playing)).in_set(MenuSystems));
+        .add_systems(
+            Update,
+            (update_captions, update_prompt).run_if(in_state(Screen::Playing)).in_set(MenuSystems),
+        );
 }
 
 /// The length of the countdown before a paused match resumes.
-const RESUME_SECONDS: f32 = 1.5;
+pub(super) const RESUME_SECONDS: f32 = 1.5;
+
+/// How long the player is praised for finishing a lesson.
+const PRAISE_SECONDS: f32 = 4.0;
 
 /// The court stays on screen this long after the last point, so late presses do not skip what follows.
 const END_DELAY_SECONDS: f32 = 0.9;
@@ -41,9 +45,9 @@ const CONTROLS_HINT_HITS: u32 = 2;
 
 /// The reasons to pause the match that arose in this frame.
 #[derive(Resource, Default)]
-struct PauseRequests {
+pub(super) struct PauseRequests {
     /// The player pressed the pause key or button. In the pause menu, this resumes the match.
-    by_player: bool,
+    pub(super) by_player: bool,
     /// The window lost focus or was hidden, or a gamepad was disconnected.
     by_focus_or_gamepad_loss: bool,
     /// The process was suspended, or the computer was asleep.
@@ -56,43 +60,19 @@ struct CurrentMatch<'w> {
     score: Res<'w, Scoreboard>,
     summary: Res<'w, MatchSummary>,
     drill: Option<Res<'w, Drill>>,
-    online: Option<Res<'w, RoomClient>>,
+    room: Option<Res<'w, RoomStatus>>,
     time: Res<'w, Time<Real>>,
 }
 
 impl CurrentMatch<'_> {
-    /// The online match that this machine is playing in. `None` offline and while spectating.
-    fn online_match(&self) -> Option<&PlayedMatch> {
-        self.online.as_ref()?.played_match()
-    }
-
     /// Whether the match has ended. An online match ends only when both players have confirmed the result.
     fn is_over(&self) -> bool {
-        self.online.as_ref().map_or(self.score.winner().is_some(), |online| online.result().is_some())
+        self.room.as_ref().map_or(self.score.winner().is_some(), |room| room.has_result)
     }
 
     /// Whether an interruption should pause the match: it is offline and has a human player.
     fn should_auto_pause(&self) -> bool {
-        self.online.is_none() && self.summary.players.humans().count() > 0
-    }
-
-    /// The message to show while the other player or the host is not responding.
-    fn connection_warning(&self) -> Option<String> {
-        match self.online_match() {
-            Some(game) => {
-                let seconds = game.time_until_timeout(self.time.elapsed())?.as_secs() + 1;
-                Some(format!("The other player has gone silent. Waiting {seconds} more seconds."))
-            }
-            None => {
-                (self.online.as_ref()?.route()? == Route::Silent).then(|| "The host has gone silent.".into())
-            }
-        }
-    }
-
-    /// The round-trip time in milliseconds, and a label for the network route between the players.
-    fn ping(&self) -> Option<(u128, &'static str)> {
-        let milliseconds = self.online_match()?.stats().ping?.as_millis();
-        Some((milliseconds, self.online.as_ref()?.room()?.route_between_players()?))
+        self.room.is_none() && self.summary.players.humans().count() > 0
     }
 }
 
@@ -208,7 +188,7 @@ fn match_screen(
     }
 }
 
-/// Sets the text and cues around the court: hints, the resume countdown and the connection status.
+/// Sets the text under the court, the resume countdown and the connection status.
 fn update_captions(
     current: CurrentMatch,
     hints: Hints,
@@ -220,57 +200,44 @@ fn update_captions(
     let shows_controls = current.score.points_played() == 0 && current.score.hits < CONTROLS_HINT_HITS
         || screens_of(current.summary.mode).always_shows_controls
         || current.summary.mode == MatchMode::Drill && current.summary.players.lone_human().is_none();
-    let daily_rule = (current.score.points_played() == 0).then(|| hints.daily_rule()).flatten();
-    let lines =
-        [daily_rule, hints.lesson(menu.device()), shows_controls.then(|| hints.controls(menu.device()))];
-    hud_state.footer = match scene.is_in_slow_motion() {
-        true => "Press anything to skip".into(),
-        false => lines.into_iter().flatten().collect::<Vec<_>>().join("\n"),
+    hud_state.footer = match () {
+        () if scene.is_in_slow_motion() => "Press any key to skip".into(),
+        () if shows_controls => hints.controls(menu.device()),
+        () => String::new(),
     };
     hud_state.resuming = (pause.resume_seconds > 0.0).then_some(pause.resume_seconds / RESUME_SECONDS);
     hud_state.smash_hint_side = hints.smash_learner();
+    hud_state.hides_meters = hints.hides_meters();
 
-    if let Some(message) = current.connection_warning() {
-        (hud_state.banner, hud_state.footer) = (Some("reconnecting".into()), message);
-    } else if let Some((ping, route)) = current.ping() {
-        hud_state.footer = format!("{}      ping {ping} ms, {route}", hud_state.footer).trim_start().into();
+    let Some(room) = &current.room else { return };
+    hud_state.banner = room.warning.as_ref().map(|_| "reconnecting".into());
+    if let Some(warning) = &room.warning {
+        hud_state.footer.clone_from(warning);
+    } else if let Some(ping) = &room.ping {
+        hud_state.footer = format!("{}      {ping}", hud_state.footer).trim_start().into();
     }
 }
 
-fn pause_menu(
+/// Sets the prompt at the top of the court: a daily match's rule, or a lesson until the player has done it.
+fn update_prompt(
     current: CurrentMatch,
-    requests: Res<PauseRequests>,
-    mut menu: ResMut<Menu>,
-    rules: Res<Rules>,
-    mut pause: ResMut<PauseState>,
-    mut save_prompt: SaveCourtPrompt,
-    mut commands: Commands,
+    hints: Hints,
+    menu: Res<Menu>,
+    mut hud_state: ResMut<HudState>,
+    mut sounds: MessageWriter<PlaySound>,
+    mut praise_seconds: Local<f32>,
 ) {
-    let local = current.online.is_none();
-    menu.open(Layout::Column, if local { "paused" } else { "menu" });
-    if rules.wall.is_none() {
-        menu.page.big_text = format!("{} - {}", current.score.score[0], current.score.score[1]);
+    let praise = hints.praise();
+    if praise.is_some() && !hud_state.is_praise {
+        sounds.write(PlaySound::centred(Effect::Goal));
+        *praise_seconds = 0.0;
     }
-    if !local {
-        let no_pause_message = || "An online match does not pause: it is going on behind this menu.".into();
-        menu.line(current.connection_warning().unwrap_or_else(no_pause_message));
-    }
-    // The pause key resumes, unless it is also a key that navigates the menu.
-    if menu.back("Resume") || requests.by_player && !menu.pressed() || current.score.winner().is_some() {
-        pause.resume_seconds = if local { RESUME_SECONDS } else { 0.0 };
-        commands.queue(show(Screen::Playing));
-    }
-    if local && menu.button("Restart", "Begin again from nothing.") {
-        commands.queue(restart(current.summary.mode, current.summary.players));
-    }
-    save_prompt.offer(&mut menu, rules.layout);
-    if menu.link("Options", "") {
-        commands.queue(show(Screen::Options));
-    }
-    if !local && menu.button("Give up", "Lose this match, and go back to the room.") {
-        commands.run_system_cached(|mut online: If<ResMut<RoomClient>>| online.give_up());
-    }
-    if menu.button("Quit", current.online.as_deref().map_or("Leave this match.", leave_help)) {
-        commands.queue(quit_to(screens_of(current.summary.mode).home));
-    }
+    *praise_seconds += current.time.delta_secs();
+    hud_state.is_praise = praise.is_some();
+    let prompt = match praise {
+        _ if current.is_over() => None,
+        Some(praise) => (*praise_seconds < PRAISE_SECONDS).then(|| praise.into()),
+        None => hints.instructions(menu.device()).or_else(|| hints.daily_rule()),
+    };
+    hud_state.prompt = prompt.unwrap_or_default();
 }

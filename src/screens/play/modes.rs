@@ -4,9 +4,11 @@ use bevy::prelude::*;
 
 use crate::content::{Lesson, Rival};
 use crate::game::{MatchMode, Player, Players, Rules, Snapshot, Start, Style};
+use crate::screens::lessons::teach;
 use crate::screens::{Screen, SeedSource, start_local_match};
-use crate::session::daily::{Run, Today};
+use crate::session::attempts::Attempt;
 use crate::session::drills::Drill;
+use crate::session::ladder::Ladder;
 use crate::session::records::Records;
 use crate::settings::Settings;
 
@@ -26,7 +28,7 @@ pub(super) fn screens_of(mode: MatchMode) -> ModeScreens {
     let usual = ModeScreens {
         home: Screen::Title,
         exit: None,
-        pause_hint: "[KEY] pause",
+        pause_hint: "[KEY] pause and help",
         always_shows_controls: false,
     };
     match mode {
@@ -36,7 +38,7 @@ pub(super) fn screens_of(mode: MatchMode) -> ModeScreens {
         MatchMode::Online => ModeScreens { pause_hint: "[KEY] menu", ..usual },
         MatchMode::Spectating => ModeScreens {
             exit: Some(Screen::Room),
-            pause_hint: "You are watching.      [KEY] room",
+            pause_hint: "You are watching.      [KEY] back to the room",
             always_shows_controls: true,
             ..usual
         },
@@ -55,21 +57,27 @@ pub(super) fn screens_of(mode: MatchMode) -> ModeScreens {
 }
 
 /// A command that starts a new match of the same kind, for Restart and Rematch in offline play. A daily run
-/// starts again from its first match.
+/// has neither.
 pub(crate) fn restart(mode: MatchMode, players: Players) -> impl FnOnce(&mut World) {
     move |world| match mode {
         MatchMode::Ladder(rung) => start_ladder_match(rung)(world),
-        MatchMode::Daily => start_daily_run(world),
         MatchMode::Practice => start_wall_practice(world),
         MatchMode::Drill => start_drill(world.resource::<Drill>().lesson, false)(world),
         MatchMode::Casual
+        | MatchMode::Daily
         | MatchMode::Online
         | MatchMode::Spectating
         | MatchMode::Backdrop
         | MatchMode::Replay
         | MatchMode::Editing
         | MatchMode::Playtest
-        | MatchMode::Hidden => start_local_match(*players)(world),
+        | MatchMode::Hidden => {
+            // Use the latest version of the court, in case its file has been edited.
+            let played = world.resource::<Rules>().layout;
+            let chosen =
+                Some(world.resource::<Settings>().court).filter(|court| court.name() == played.name());
+            start_local_match(*players, chosen.unwrap_or(played))(world);
+        }
     }
 }
 
@@ -85,24 +93,30 @@ fn start_single_player(world: &mut World, opening: Snapshot, mode: MatchMode, mu
 }
 
 /// A command that starts a match against the rival on `rung`, which counts from 0.
-pub(crate) fn start_ladder_match(rung: usize) -> impl FnOnce(&mut World) {
+pub(crate) fn start_ladder_match(rung: usize) -> impl FnOnce(&mut World) + Send + Sync {
     move |world| {
         let opening = Snapshot::opening(ladder_rules(rung, world.resource()), SeedSource::next(world));
         start_single_player(world, opening, MatchMode::Ladder(rung), [Player::Human, Player::RIVALS[rung]]);
     }
 }
 
-/// Starts today's daily run from its first match.
-pub(crate) fn start_daily_run(world: &mut World) {
-    world.insert_resource(Run::new(Today::or_system_date(world.get_resource()), 0));
-    start_next_daily_match(world);
+/// A command that starts a ladder match from a menu. A rival's lesson comes first, until that rival is beaten.
+pub(crate) fn challenge(rung: usize) -> impl FnOnce(&mut World) {
+    move |world| {
+        let lesson =
+            Rival::on_rung(rung).lesson.filter(|_| world.resource::<Ladder>().record(rung).wins == 0);
+        teach(world, Vec::from_iter(lesson), Screen::Ladder, start_ladder_match(rung));
+    }
 }
 
-/// Starts the next match of the current daily run.
-pub(crate) fn start_next_daily_match(world: &mut World) {
-    let (next, settings) = (world.resource::<Run>().next_match(), world.resource::<Settings>());
-    let opening = Snapshot::opening(next.rules(settings.side.opposite(), settings), next.seed);
-    start_single_player(world, opening, MatchMode::Daily, [Player::Human, next.rival]);
+/// A command that starts the next match of `attempt`.
+pub(crate) fn start_daily_match(attempt: Attempt) -> impl FnOnce(&mut World) + Send + Sync {
+    move |world| {
+        let (next, settings) = (attempt.run().next_match(), world.resource::<Settings>());
+        let opening = Snapshot::opening(next.rules(settings.side.opposite(), settings), next.seed);
+        world.insert_resource(attempt);
+        start_single_player(world, opening, MatchMode::Daily, [Player::Human, next.rival]);
+    }
 }
 
 pub(crate) fn start_wall_practice(world: &mut World) {
@@ -113,9 +127,10 @@ pub(crate) fn start_wall_practice(world: &mut World) {
 }
 
 /// A command that starts a drill. If `is_demo` is set, the computer plays it as a demonstration.
-pub(crate) fn start_drill(lesson: Lesson, is_demo: bool) -> impl FnOnce(&mut World) {
+pub(crate) fn start_drill(lesson: Lesson, is_demo: bool) -> impl FnOnce(&mut World) + Send + Sync {
     move |world| {
         let (seed, best) = (SeedSource::next(world), world.resource::<Records>().drill(lesson).unwrap_or(0));
+        world.resource_mut::<Records>().mark_seen(lesson);
         world.insert_resource(Drill::new(lesson, is_demo, best, seed));
         let opening = Snapshot::opening(Drill::rules(lesson, world.resource()), seed);
         let player = if is_demo { Player::Expert } else { Player::Human };

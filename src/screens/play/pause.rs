@@ -4,9 +4,9 @@ use bevy::prelude::*;
 use bevy::winit::WinitSettings;
 
 use crate::game::{Match, MatchBegan, MatchMode, Paddle, PauseRule, Paused, Phase, Rules};
-use crate::online::RoomClient;
 use crate::pacing::Pacing;
 use crate::screens::Screen;
+use crate::screens::room_status::RoomStatus;
 use crate::settings::Settings;
 
 pub(super) fn plugin(app: &mut App) {
@@ -57,10 +57,10 @@ fn decide_pause(
 fn idle_unless_playing(
     screen: Res<State<Screen>>,
     paused: Res<Paused>,
-    online: Option<Res<RoomClient>>,
+    room: Option<Res<RoomStatus>>,
     mut pacing: ResMut<Pacing>,
 ) {
-    let is_online = online.is_some_and(|online| online.failure().is_none());
+    let is_online = room.is_some_and(|room| room.is_connected);
     pacing.reborrow().map_unchanged(|pacing| &mut pacing.never_block).set_if_neq(is_online);
 
     let idle = match **screen {
@@ -89,7 +89,7 @@ fn report_stillness(
     mut pacing: ResMut<Pacing>,
 ) {
     let is_still = match game.phase {
-        _ if **screen == Screen::Lab => false,
+        _ if matches!(**screen, Screen::Lab | Screen::HowToPlay | Screen::Lesson) => false,
         _ if paused.0 => pause.resume_seconds == 0.0 || pause.resume_seconds > SERVE_WARNING_SECONDS,
         Phase::Over { .. } => **screen != Screen::Playing,
         Phase::Countdown { seconds_left, .. } => {

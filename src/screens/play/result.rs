@@ -3,19 +3,18 @@
 use bevy::prelude::*;
 
 use super::hints::Hints;
-use super::modes::{restart, screens_of, start_ladder_match};
+use super::modes::{challenge, restart, screens_of};
 use super::summary::{MatchSummary, SavedProgress};
-use crate::content::Rival;
+use crate::content::{Lesson, Rival};
 use crate::game::{Match, MatchMode, Player, Rules, Scoreboard, Side};
-use crate::online::RoomClient;
 use crate::replay::{Playback, Recorder};
-use crate::screens::online::room::status;
 use crate::screens::progress::daily;
 use crate::screens::progress::ladder::list_medals;
 use crate::screens::replays::viewer::watch;
+use crate::screens::room_status::{RoomRequest, RoomStatus};
 use crate::screens::workshop::SaveCourtPrompt;
 use crate::screens::{AddScreen, Screen, minutes_and_seconds, quit_to, show};
-use crate::session::daily::Run;
+use crate::session::attempts::Attempt;
 use crate::session::tally::ShotCounts;
 use crate::ui::{Layout, Menu, Notice, Theme, capitalised};
 
@@ -40,19 +39,27 @@ fn heading(summary: &MatchSummary, winner: Side) -> String {
 }
 
 /// Adds the match's statistics to the menu as tiles, starting with the longest rally.
-pub(crate) fn list_statistics(menu: &mut Menu, summary: &MatchSummary, game: &Match, rules: &Rules) {
+pub(crate) fn list_statistics(
+    menu: &mut Menu,
+    summary: &MatchSummary,
+    game: &Match,
+    rules: &Rules,
+    progress: &SavedProgress,
+) {
     // With one human player, show only their count. Otherwise show the counts of both sides.
     let counted = |count: fn(&ShotCounts) -> u32| match summary.players.lone_human() {
         Some(side) => count(&summary.tally.shots[side]).to_string(),
         None => summary.tally.shots.each_ref().map(|shots| count(shots).to_string()).join(" - "),
     };
     menu.tile("Longest rally", game.longest_rally);
-    menu.tile("Fastest, km/h", (game.fastest_ball * rules.speed_factor() * KMH_PER_UNIT_SPEED).round());
-    if rules.shots.is_some() {
+    menu.tile("Top speed, km/h", (game.fastest_ball * rules.speed_factor() * KMH_PER_UNIT_SPEED).round());
+    if rules.shots.is_some() && progress.was_taught(Lesson::Smash) {
         // Smash attempts (swings) are shown only with one human player: the tile has no room for both sides.
         let swings =
-            summary.players.lone_human().map(|side| format!("/{}", summary.tally.shots[side].swings));
+            summary.players.lone_human().map(|side| format!(" of {}", summary.tally.shots[side].swings));
         menu.tile("Smashes", counted(|shots| shots.smashes) + &swings.unwrap_or_default());
+    }
+    if rules.shots.is_some() && progress.was_taught(Lesson::Curve) {
         menu.tile("Curves", counted(|shots| shots.curves));
     }
     menu.tile("Time", minutes_and_seconds(game.seconds));
@@ -64,14 +71,14 @@ fn result(
     rules: Res<Rules>,
     theme: Res<Theme>,
     hints: Hints,
-    progress: SavedProgress,
-    run: Option<Res<Run>>,
-    mut online: Option<ResMut<RoomClient>>,
+    attempt: Option<Res<Attempt>>,
+    room: Option<Res<RoomStatus>>,
     mut save_prompt: SaveCourtPrompt,
     mut menu: ResMut<Menu>,
     mut commands: Commands,
 ) {
     let (Some(winner), summary) = (score.winner(), &hints.summary) else { return };
+    let (progress, attempt) = (&hints.progress, attempt.filter(|_| summary.mode == MatchMode::Daily));
     let lost = summary.players.lone_human() == Some(winner.opposite());
     menu.open(Layout::Column, &heading(summary, winner));
     menu.page.accent = Some(if lost { theme.dim } else { theme.gold });
@@ -82,11 +89,11 @@ fn result(
         menu.line(format!("{}: \"{text}\"", capitalised(&rival.name)));
     }
     if let MatchMode::Ladder(rung) = summary.mode {
-        list_medals(&mut menu, rung, summary.new_medals, &progress, &theme);
+        list_medals(&mut menu, rung, summary.new_medals, progress, &theme);
     }
-    menu.page.big_text = format!("{} - {}", score.score[0], score.score[1]);
-    list_statistics(&mut menu, summary, &score, &rules);
-    let wins = online.as_ref().map_or(summary.wins, |online| online.wins().unwrap_or_default());
+    menu.score(score.score, &summary.names);
+    list_statistics(&mut menu, summary, &score, &rules, progress);
+    let wins = room.as_ref().map_or(summary.wins, |room| room.wins);
     if wins[0] + wins[1] > 1 {
         let [left, right] =
             Side::ALL.map(|side| format!("{} {}", capitalised(&summary.names[side]), wins[side]));
@@ -98,33 +105,34 @@ fn result(
 
     if let MatchMode::Ladder(rung) = summary.mode
         && let Some(next) = Player::RIVALS.get(rung + 1).filter(|_| !lost)
-        && menu.button(&format!("Play {}", capitalised(next.name())), "")
+        && menu.button(&format!("Next rival: {}", capitalised(next.name())), "")
     {
-        commands.queue(start_ladder_match(rung + 1));
+        commands.queue(challenge(rung + 1));
     }
     let is_ladder = matches!(summary.mode, MatchMode::Ladder(_));
-    match &mut online {
-        None if let Some(run) = run.filter(|_| summary.mode == MatchMode::Daily) => {
-            daily::add_result_rows(&mut menu, (*run, !lost), &progress, &mut commands);
+    match &room {
+        None if let Some(attempt) = &attempt => {
+            daily::add_result_rows(&mut menu, attempt, progress, &mut commands)
         }
-        Some(online) => add_play_again_row(&mut menu, online),
-        None if menu.button(if is_ladder && lost { "Retry" } else { "Rematch" }, "") => {
+        Some(room) => add_play_again_row(&mut menu, room, &mut commands),
+        None if menu.button(if is_ladder && lost { "Try again" } else { "Rematch" }, "") => {
             commands.queue(restart(summary.mode, summary.players))
         }
         None => {}
     }
     for (label, help, loop_best_point) in [
-        ("Best point", "See it again, and save it as a clip.", true),
-        ("Watch again", "Replay this match, slowly if you like.", false),
+        ("Watch best point", "See it again, and save it as a clip.", true),
+        ("Watch replay", "See the whole match again.", false),
     ] {
         if menu.button(label, help) {
             // Stop being ready, so that no online match starts during the replay.
-            online.iter_mut().for_each(|online| online.member_state_mut().ready = false);
+            commands.trigger(RoomRequest::SetReady(false));
             commands.queue(move |world: &mut World| open_match_replay(world, loop_best_point));
         }
     }
     save_prompt.offer(&mut menu, rules.layout);
-    match online {
+    match room {
+        None if let Some(attempt) = &attempt => daily::add_quit_row(&mut menu, attempt, &mut commands),
         Some(_) if menu.back("Back to the room") => commands.queue(show(Screen::Room)),
         None if menu.back("Quit") => commands.queue(quit_to(screens_of(summary.mode).home)),
         _ => {}
@@ -133,11 +141,14 @@ fn result(
 
 /// Adds the room's status and the Play again button. After a connection failure the button is disabled but
 /// stays in place, so that no other row moves under the focus.
-fn add_play_again_row(menu: &mut Menu, online: &mut RoomClient) {
-    menu.line(status(online));
-    if menu.button_if(online.failure().is_none(), "Play again", "Say that you are ready for your next match.")
-    {
-        online.set_ready();
+fn add_play_again_row(menu: &mut Menu, room: &RoomStatus, commands: &mut Commands) {
+    menu.line(&room.summary);
+    if menu.button_if(
+        room.is_connected,
+        "Play again",
+        "Tell the others that you are ready for your next match.",
+    ) {
+        commands.trigger(RoomRequest::SetReady(true));
     }
 }
 

@@ -3,9 +3,11 @@
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
-use crate::game::{GameEvent, Happened, MatchBegan, MatchMode, Paused, Players, Scoreboard};
+use crate::content::{Lesson, Rival};
+use crate::game::{GameEvent, Happened, MatchBegan, MatchMode, Paused, Player, Players, Scoreboard};
 use crate::pacing::Bounded;
-use crate::session::daily::{Run, Today};
+use crate::session::attempts::{Attempt, Attempts};
+use crate::session::daily::Today;
 use crate::session::ladder::Ladder;
 use crate::session::medals;
 use crate::session::records::Records;
@@ -14,7 +16,7 @@ use crate::settings::Settings;
 use crate::ui::MenuSystems;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Update, (mark_adjusted_run, record_events).chain().before(MenuSystems))
+    app.add_systems(Update, (record_attempt, record_events).chain().before(MenuSystems))
         .add_observer(reset_summary);
 }
 
@@ -33,6 +35,8 @@ pub(crate) struct MatchSummary {
     pub(super) tally: Tally,
     /// Which of the rival's medals this match has earned for the first time.
     pub(super) new_medals: [bool; 3],
+    /// In a daily run, the score of this match when the attempt was last stored.
+    stored_score: Option<[u32; 2]>,
 }
 
 /// The player's ladder progress and records, from this and earlier launches of the game.
@@ -40,6 +44,7 @@ pub(crate) struct MatchSummary {
 pub(crate) struct SavedProgress<'w> {
     pub(crate) ladder: Res<'w, Ladder>,
     pub(crate) records: Res<'w, Records>,
+    pub(crate) attempts: Res<'w, Attempts>,
     today: Option<Res<'w, Today>>,
 }
 
@@ -47,10 +52,17 @@ impl SavedProgress<'_> {
     pub(crate) fn today(&self) -> jiff::civil::Date {
         Today::or_system_date(self.today.as_deref())
     }
+
+    /// Whether the player has seen `lesson`, or has played the rival who teaches it or a later one.
+    pub(crate) fn was_taught(&self, lesson: Lesson) -> bool {
+        let mut rungs =
+            (0..Player::RIVALS.len()).skip_while(|&rung| Rival::on_rung(rung).lesson != Some(lesson));
+        self.records.has_seen(lesson) || rungs.any(|rung| self.ladder.record(rung) != default())
+    }
 }
 
 /// Resets the [`MatchSummary`] when a match starts. A rematch between the same players keeps the win counts,
-/// except in the daily challenge.
+/// except in the daily run.
 fn reset_summary(
     start: On<MatchBegan>,
     last: Option<Res<MatchSummary>>,
@@ -67,25 +79,48 @@ fn reset_summary(
         })
         .map_or([0; 2], |last| last.wins);
     let (names, mode, best_before) = (start.names.clone(), start.mode, settings.best_rally.get().into());
-    let (tally, new_medals) = default();
-    commands.insert_resource(MatchSummary { players, names, mode, best_before, wins, tally, new_medals });
+    let (tally, new_medals, stored_score) = default();
+    commands.insert_resource(MatchSummary {
+        players,
+        names,
+        mode,
+        best_before,
+        wins,
+        tally,
+        new_medals,
+        stored_score,
+    });
 }
 
-/// Marks a daily run that is played with a non-standard game speed or paddle size. This checks every frame of
-/// play, because the player can change the settings in the pause menu and later change them back.
-fn mark_adjusted_run(
+/// Stores the daily attempt whenever its score or its assists change. The assists are checked in every frame
+/// of play, because the player can change them in the pause menu and later change them back.
+#[expect(clippy::too_many_arguments, reason = "an attempt depends on the match, the settings and two files")]
+fn record_attempt(
     mode: Res<MatchMode>,
     paused: Res<Paused>,
+    score: Res<Scoreboard>,
     settings: Res<Settings>,
-    mut run: If<ResMut<Run>>,
+    mut summary: ResMut<MatchSummary>,
+    mut attempt: If<ResMut<Attempt>>,
+    mut attempts: ResMut<Attempts>,
+    mut records: ResMut<Records>,
 ) {
-    if *mode == MatchMode::Daily && !paused.0 && settings.has_adjustments() {
-        run.is_adjusted = true;
+    let Some(side) = summary.players.lone_human().filter(|_| *mode == MatchMode::Daily) else { return };
+    let has_new_assist = !paused.0 && score.winner().is_none() && attempt.note_assists(&settings);
+    if summary.stored_score.replace(score.score) == Some(score.score) && !has_new_assist {
+        return;
     }
+    let stored = if score.winner().is_some() {
+        attempt.matches.push([score.score[side], score.score[side.opposite()]]);
+        attempt.clone()
+    } else {
+        attempt.forfeited(score.score[side])
+    };
+    records.add_daily(stored.run());
+    attempts.save(stored);
 }
 
-/// Updates the match's statistics from game events, along with the ladder, daily and practice records.
-#[expect(clippy::too_many_arguments, reason = "each kind of match keeps its own record")]
+/// Updates the match's statistics from game events, along with the ladder and practice records.
 fn record_events(
     mut events: MessageReader<GameEvent>,
     mode: Res<MatchMode>,
@@ -93,7 +128,6 @@ fn record_events(
     mut summary: ResMut<MatchSummary>,
     mut ladder: ResMut<Ladder>,
     mut records: ResMut<Records>,
-    mut run: Option<ResMut<Run>>,
     mut settings: ResMut<Settings>,
 ) {
     for event in events.read().filter(|_| *mode != MatchMode::Replay) {
@@ -104,28 +138,9 @@ fn record_events(
         }
         let Happened::Win(winner) = event.happened else { continue };
         summary.wins[winner] += 1;
-        let Some(side) = summary.players.lone_human() else { continue };
-        match summary.mode {
-            MatchMode::Ladder(rung) => {
-                summary.new_medals =
-                    medals::record_match(rung, (&score, side, &summary.tally), &mut ladder, &mut records);
-            }
-            MatchMode::Daily => {
-                if let Some(run) = &mut run {
-                    run.won += u32::from(side == winner);
-                    records.add_daily(**run);
-                }
-            }
-            MatchMode::Casual
-            | MatchMode::Practice
-            | MatchMode::Drill
-            | MatchMode::Online
-            | MatchMode::Spectating
-            | MatchMode::Backdrop
-            | MatchMode::Replay
-            | MatchMode::Editing
-            | MatchMode::Playtest
-            | MatchMode::Hidden => {}
+        if let (MatchMode::Ladder(rung), Some(side)) = (summary.mode, summary.players.lone_human()) {
+            summary.new_medals =
+                medals::record_match(rung, (&score, side, &summary.tally), &mut ladder, &mut records);
         }
     }
 }

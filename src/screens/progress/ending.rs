@@ -59,7 +59,7 @@ fn ending(
     let records = (0..rival_count).map(|rung| progress.ladder.record(rung));
     let (medals, max_medals) = (medals::count(&progress.ladder, &progress.records), 3 * rival_count);
     menu.tile(
-        "Matches on the way",
+        "Matches played",
         records.clone().map(|record| u64::from(record.wins + record.losses)).sum::<u64>(),
     );
     menu.tile("Longest rally", records.map(|record| record.best_rally).max().unwrap_or(0));
@@ -67,9 +67,9 @@ fn ending(
     menu.line(match (speaker < rival_count).then(|| Rival::on_rung(speaker)) {
         Some(rival) => format!("{}: \"{}\"", capitalised(&rival.name), rival.says.bows),
         None if medals < max_medals => {
-            "The ladder is yours. They have kept some medals back, and there is a new run every day.".into()
+            "You have beaten every rival! There are still medals to win, and a new daily run each day.".into()
         }
-        None => "The ladder is yours, with every medal. There is a new run every day.".into(),
+        None => "You have beaten every rival, and won every medal! There is a new daily run each day.".into(),
     });
     if menu.back("Continue") {
         commands.queue(show(Screen::Result));

@@ -5,29 +5,40 @@ use bevy::prelude::*;
 use crate::content::{Mood, Rival};
 use crate::game::Player;
 use crate::screens::menus::backdrop::Preview;
-use crate::screens::play::modes::{ladder_rules, start_ladder_match};
+use crate::screens::play::modes::{challenge, ladder_rules};
 use crate::screens::play::summary::SavedProgress;
 use crate::screens::{AddScreen, Screen, show};
 use crate::session::ladder::Record;
 use crate::session::medals;
 use crate::settings::Settings;
-use crate::ui::{Layout, Menu, Theme, capitalised};
+use crate::ui::{Drawing, Figure, Layout, Menu, Theme, capitalised};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_screen(Screen::Ladder, ladder_screen);
 }
 
-/// Pixel art for a medal, row by row: first not yet earned, then earned.
-const MEDAL_ART: [[&str; 7]; 2] = [
-    [".......", ".......", "..###..", ".#...#.", ".#...#.", ".#...#.", "..###.."],
-    ["##...##", ".##.##.", "..###..", ".#####.", ".#####.", ".#####.", "..###.."],
-];
+/// The space that one medal takes, in canvas units.
+const MEDAL_SIZE: Vec2 = Vec2::new(26.0, 26.0);
 
-/// Pixel art for a row of medals. `held` says which of them have been earned.
-fn medal_art(held: &[bool]) -> String {
-    let row =
-        |row: usize| Vec::from_iter(held.iter().map(|&held| MEDAL_ART[usize::from(held)][row])).join(".");
-    Vec::from_iter((0..MEDAL_ART[0].len()).map(row)).join("\n")
+/// A row of medals. One that is `held` is a gold disc, and any other is an empty ring.
+fn medal_art(held: &[bool], empty_color: Color, theme: &Theme) -> Drawing {
+    let mut drawing = Drawing::new(MEDAL_SIZE * Vec2::new(held.len() as f32, 1.0));
+    for (index, &is_held) in held.iter().enumerate() {
+        let centre = Vec2::new((index as f32 + 0.5) * MEDAL_SIZE.x - drawing.size.x / 2.0, -3.0);
+        let disc = |color| Figure::disc(centre, 19.0, color);
+        let ribbon_color = if is_held { theme.sides[1] } else { empty_color };
+        drawing.figures.extend([-1.0, 1.0].map(|side| Figure {
+            angle: -0.45 * side,
+            ..Figure::rectangle(centre + Vec2::new(5.5 * side, 12.0), Vec2::new(6.0, 8.0), ribbon_color)
+        }));
+        if is_held {
+            let rim = Figure::disc(centre, 12.0, theme.faded(theme.gold, 0.55)).outlined(2.0);
+            drawing.figures.extend([disc(theme.gold), rim]);
+        } else {
+            drawing.figures.push(disc(empty_color).outlined(2.0));
+        }
+    }
+    drawing
 }
 
 /// Adds a badge for each medal of the rival at ladder position `rung`. `new` marks the medals just earned.
@@ -40,9 +51,9 @@ pub(crate) fn list_medals(
 ) {
     let held = medals::held(rung, &progress.ladder, &progress.records);
     for (medal, goal) in medals::requirements(rung).into_iter().enumerate() {
-        let label = if new[medal] { format!("{goal}:  new!") } else { goal };
+        let label = if new[medal] { format!("{goal} (new!)") } else { goal };
         menu.page.badges.push((
-            medal_art(&[held[medal]]),
+            medal_art(&[held[medal]], theme.dim, theme),
             label,
             if held[medal] { theme.gold } else { theme.dim },
         ));
@@ -70,20 +81,28 @@ fn ladder_screen(
             menu.page.portraits.push((rival.face(if wins > 0 { Mood::Beaten } else { Mood::Calm }), color));
             menu.tile("Court:", capitalised(rival.home().name()));
             if wins + losses > 0 {
-                menu.tile("Won", format!("{wins} of {}", wins + losses));
-                menu.tile("Best rally", best_rally);
+                menu.tile("Won:", format!("{wins} of {}", wins + losses));
+                menu.tile("Longest rally:", best_rally);
             }
-            list_medals(&mut menu, rung, default(), &progress, &theme);
+            // A medal's goal can name the shot that this rival, or an earlier one, teaches.
+            if is_unlocked && (rung == 0 || rival.lesson.is_none_or(|lesson| progress.was_taught(lesson))) {
+                list_medals(&mut menu, rung, default(), &progress, &theme);
+            }
         }
         let help = if losses > 0 { &rival.habit } else { &rival.about };
+        let empty_color = if menu.next_has_focus() { theme.background } else { theme.dim };
         if !is_unlocked {
             menu.disabled(
                 &label,
                 "Locked",
                 &format!("Beat {} first.", capitalised(&Rival::on_rung(rung - 1).name)),
             );
-        } else if menu.icon_button(&label, &medal_art(&medals::held(rung, ladder, records)), help) {
-            commands.queue(start_ladder_match(rung));
+        } else if menu.picture_button(
+            &label,
+            medal_art(&medals::held(rung, ladder, records), empty_color, &theme),
+            help,
+        ) {
+            commands.queue(challenge(rung));
         }
     }
     if menu.back("Back") {

@@ -5,10 +5,11 @@ use strum::VariantArray;
 
 use crate::computer::ComputerPlayers;
 use crate::content::Lesson;
-use crate::game::{GameEvent, MatchMode, Rules, Scoreboard};
+use crate::game::{GameEvent, Happened, MatchMode, Rules, Scoreboard};
+use crate::screens::lessons::teach;
 use crate::screens::play::modes::{restart, start_drill, start_wall_practice};
 use crate::screens::play::result::list_statistics;
-use crate::screens::play::summary::MatchSummary;
+use crate::screens::play::summary::{MatchSummary, SavedProgress};
 use crate::screens::{AddScreen, Screen, quit_to, show};
 use crate::session::drills::{BALLS_PER_DRILL, Drill, PERFECT_SCORE};
 use crate::session::records::Records;
@@ -27,29 +28,45 @@ pub(super) fn plugin(app: &mut App) {
 
 fn practice_menu(
     settings: Res<Settings>,
-    records: Res<Records>,
+    progress: SavedProgress,
     mut menu: ResMut<Menu>,
     mut commands: Commands,
 ) {
     menu.open(Layout::Side, "practice");
     let best = |best: Option<u32>| best.map(|best| format!("Best {best}")).unwrap_or_default();
     let rally = Some(settings.best_rally.get().into()).filter(|&rally| rally > 0);
-    if menu.entry("Wall", &best(rally), "Alone against a wall, until you miss.") {
+    if menu.entry("Wall", &best(rally), "Hit the ball against a wall as many times as you can.") {
         menu.remember_focus();
         commands.queue(start_wall_practice);
     }
     for &lesson in Lesson::VARIANTS {
-        let (name, record) = (capitalised(&lesson.to_string()), records.drill(lesson));
-        let help =
-            format!("{name} {BALLS_PER_DRILL} balls into a target.\nA hit scores 1, and the bullseye 3.");
+        let (name, record) = (capitalised(&lesson.to_string()), progress.records.drill(lesson));
+        let help = format!(
+            "Learn to {lesson}, then hit {BALLS_PER_DRILL} balls at a target.\nThe target scores 1, and its centre scores 3."
+        );
         if menu.entry(&format!("{name} drill"), &best(record), &help) {
             menu.remember_focus();
-            commands.queue(start_drill(lesson, record.is_none()));
+            let lessons = Vec::from_iter((!progress.was_taught(lesson)).then_some(lesson));
+            let start = start_drill(lesson, record.is_none());
+            commands.queue(|world: &mut World| teach(world, lessons, Screen::Practice, start));
         }
     }
     if menu.back("Back") {
         commands.queue(show(Screen::Title));
     }
+}
+
+/// The target stays in place this long after each ball, so that the player can see why it got its verdict.
+const VERDICT_SECONDS: f32 = 0.6;
+
+/// The latest ball of a drill.
+struct Impact {
+    /// Where the target was.
+    target: f32,
+    /// Where the ball met the wall, unless the player missed it.
+    height: Option<f32>,
+    /// When the next target appears.
+    until: f32,
 }
 
 /// Scores each ball of a drill, updates the drill's display, and records the final score unless the drill is
@@ -64,12 +81,18 @@ fn score_drill(
     mut records: ResMut<Records>,
     mut hud_state: ResMut<HudState>,
     mut sounds: MessageWriter<PlaySound>,
+    time: Res<Time>,
+    mut impact: Local<Option<Impact>>,
 ) {
     let Some((mut drill, wall)) = drill.zip(rules.wall).filter(|_| *mode == MatchMode::Drill) else {
+        *impact = None;
         return events.clear();
     };
     for event in events.read() {
+        let target = drill.target;
         let Some((verdict, points)) = drill.judge(event, wall) else { continue };
+        let height = matches!(event.happened, Happened::Hit(_)).then_some(event.at.y);
+        *impact = Some(Impact { target, height, until: time.elapsed_secs() + VERDICT_SECONDS });
         hud_state.callout = Some((wall, verdict));
         sounds.write_batch(
             (points > 0).then(|| PlaySound::centred(if points > 1 { Effect::Goal } else { Effect::Brick })),
@@ -78,13 +101,15 @@ fn score_drill(
             records.add_drill(drill.lesson, drill.score);
         }
     }
+    impact.take_if(|impact| time.elapsed_secs() > impact.until && !drill.is_over());
     computers.demonstrate(drill.order());
     let ball = format!("ball {} of {BALLS_PER_DRILL}", BALLS_PER_DRILL.min(drill.played + 1));
     hud_state.drill = Some(DrillHud {
         headline: if drill.is_demo { "watch".into() } else { ball },
         score: drill.score,
         best: drill.best_before,
-        target: drill.target,
+        target: impact.as_ref().map_or(drill.target, |impact| impact.target),
+        impact: impact.as_ref().and_then(|impact| impact.height),
         heights: drill.target_sizes(),
     });
 }
@@ -102,14 +127,15 @@ fn wall_result(
     rules: Res<Rules>,
     theme: Res<Theme>,
     summary: Res<MatchSummary>,
+    progress: SavedProgress,
     mut menu: ResMut<Menu>,
     mut commands: Commands,
 ) {
-    let best = open_score_page(&mut menu, &theme, "run over", score.longest_rally, summary.best_before);
-    list_statistics(&mut menu, &summary, &score, &rules);
+    let best = open_score_page(&mut menu, &theme, "game over", score.longest_rally, summary.best_before);
+    list_statistics(&mut menu, &summary, &score, &rules, &progress);
     menu.page.tiles[0] = ("Best rally".into(), best.to_string());
-    menu.line(format!("A rally of {} beats your best.", best + 1));
-    if menu.button("Retry", "") {
+    menu.line(format!("Hit the ball {} times to beat your best.", best + 1));
+    if menu.button("Try again", "") {
         commands.queue(restart(summary.mode, summary.players));
     }
     if menu.back("Quit") {
@@ -118,9 +144,10 @@ fn wall_result(
 }
 
 fn drill_result(drill: Res<Drill>, theme: Res<Theme>, mut menu: ResMut<Menu>, mut commands: Commands) {
-    let best = open_score_page(&mut menu, &theme, "drill over", drill.score, drill.best_before);
-    menu.line(format!("Your best is {best}, of {PERFECT_SCORE}."));
-    for (label, help, is_demo) in [("Retry", "", false), ("Show me", "Watch the computer do it first.", true)]
+    let best = open_score_page(&mut menu, &theme, "your score", drill.score, drill.best_before);
+    menu.line(format!("Your best score is {best} out of {PERFECT_SCORE}."));
+    for (label, help, is_demo) in
+        [("Try again", "", false), ("Show me", "Watch the computer do it first.", true)]
     {
         if menu.button(label, help) {
             commands.queue(start_drill(drill.lesson, is_demo));

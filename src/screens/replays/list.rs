@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use super::open_folder::add_open_folder_row;
 use super::viewer::watch;
 use crate::replay::{Entry, Recordings, Replay};
+use crate::screens::confirm::confirm;
 use crate::screens::workshop::SaveCourtPrompt;
 use crate::screens::{AddScreen, Screen, minutes_and_seconds, quit_to, show};
 use crate::session::daily::local_time;
@@ -16,8 +17,7 @@ use crate::ui::{Layout, Menu, Notice, capitalised, readable};
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<ReplayList>()
         .add_screen(Screen::Replays, list)
-        .add_screen(Screen::ReplayDetails, details)
-        .add_screen(Screen::DeleteReplay, confirm_delete);
+        .add_screen(Screen::ReplayDetails, details);
 }
 
 const PER_PAGE: usize = 7;
@@ -76,13 +76,23 @@ fn toggle_kept(world: &mut World) {
     );
 }
 
-/// Removes the selected replay from the list at once, and adds it back at the end of the list if its file
-/// cannot be deleted.
-fn delete_selected(replays: &mut ReplayList, disk: &mut Disk) {
-    let entry = replays.entries.remove(replays.selected);
+/// A command that asks whether to delete the selected replay.
+fn ask_to_delete(entry: &Entry) -> impl FnOnce(&mut World) + use<> {
+    let name = entry
+        .replay
+        .as_ref()
+        .map_or_else(|_| file_name(entry), |replay| format!("{}, {}", players(replay), date(replay)));
+    confirm("delete replay?", format!("{name}\nThis cannot be undone."), "Delete", delete_selected)
+}
+
+/// Removes the selected replay from the list at once, and puts it back if its file cannot be deleted.
+fn delete_selected(world: &mut World) {
+    let mut replays = world.resource_mut::<ReplayList>();
+    let index = replays.selected;
+    let entry = replays.entries.remove(index);
     replays.page = replays.page.min(replays.entries.len().saturating_sub(1) / PER_PAGE);
     let path = entry.path.clone();
-    disk.run(
+    world.resource_mut::<Disk>().run(
         move || std::fs::remove_file(path),
         move |world, deleted| {
             if let Err(error) = deleted {
@@ -90,10 +100,12 @@ fn delete_selected(replays: &mut ReplayList, disk: &mut Disk) {
                     "Cannot delete {}: {error}",
                     entry.path.display()
                 )));
-                world.resource_mut::<ReplayList>().entries.push(entry);
+                let entries = &mut world.resource_mut::<ReplayList>().entries;
+                entries.insert(index.min(entries.len()), entry);
             }
         },
     );
+    show(Screen::Replays)(world);
 }
 
 fn date(replay: &Replay) -> String {
@@ -107,7 +119,7 @@ fn file_name(entry: &Entry) -> String {
 }
 
 fn players(replay: &Replay) -> String {
-    replay.header.names.each_ref().map(|name| capitalised(name)).join(" v ")
+    replay.header.names.each_ref().map(|name| capitalised(name)).join(" vs ")
 }
 
 fn score(replay: &Replay) -> String {
@@ -118,8 +130,8 @@ fn score(replay: &Replay) -> String {
 fn describe(entry: &Entry, replay: &Replay) -> String {
     let last = replay.last();
     let ending = match last.game.winner() {
-        _ if !replay.is_complete() => " The file was cut short.",
-        None => " Left unfinished.",
+        _ if !replay.is_complete() => " The file is incomplete.",
+        None => " The match was not finished.",
         Some(_) => "",
     };
     let kept = if entry.kept { " Kept." } else { "" };
@@ -136,7 +148,7 @@ fn list(mut menu: ResMut<Menu>, mut replays: ResMut<ReplayList>, mut commands: C
     if replays.is_loading {
         menu.line("Loading...");
     } else if replays.entries.is_empty() {
-        menu.line("None yet. The latest 50 matches that you play appear here.");
+        menu.line("No replays yet. Your latest 50 matches will appear here.");
     }
     let pages = replays.entries.len().div_ceil(PER_PAGE);
     if pages > 1
@@ -146,7 +158,7 @@ fn list(mut menu: ResMut<Menu>, mut replays: ResMut<ReplayList>, mut commands: C
     }
     let ReplayList { entries, page, selected, .. } = &mut *replays;
     for (index, entry) in entries.iter().enumerate().skip(*page * PER_PAGE).take(PER_PAGE) {
-        let (label, value, help, screen) = match &entry.replay {
+        let (label, value, help) = match &entry.replay {
             Ok(replay) => {
                 let label = format!(
                     "{}    {:.20}{}",
@@ -154,19 +166,19 @@ fn list(mut menu: ResMut<Menu>, mut replays: ResMut<ReplayList>, mut commands: C
                     players(replay),
                     if entry.kept { "  (kept)" } else { "" }
                 );
-                (label, format!("{:.9}", score(replay)), describe(entry, replay), Screen::ReplayDetails)
+                (label, format!("{:.9}", score(replay)), describe(entry, replay))
             }
-            Err(error) => (
-                file_name(entry),
-                "Unreadable".into(),
-                format!("This file cannot be played: {error}."),
-                Screen::DeleteReplay,
-            ),
+            Err(error) => {
+                (file_name(entry), "Unreadable".into(), format!("This file cannot be played: {error}."))
+            }
         };
         if menu.entry(&label, &value, &help) {
             *selected = index;
             menu.remember_focus();
-            commands.queue(show(screen));
+            match entry.replay {
+                Ok(_) => commands.queue(show(Screen::ReplayDetails)),
+                Err(_) => commands.queue(ask_to_delete(entry)),
+            }
         }
     }
     if menu.back("Back") {
@@ -183,10 +195,10 @@ fn details(
     let Some(entry) = replays.entries.get(replays.selected) else { return };
     let Ok(replay) = &entry.replay else { return };
     menu.open(Layout::Column, "replay");
-    menu.page.big_text = score(replay);
-    menu.line(format!("{}, {}", players(replay), date(replay)));
+    menu.score(replay.last().game.score, &replay.header.names);
+    menu.line(date(replay));
     menu.line(describe(entry, replay));
-    for (label, loop_best_point) in [("Watch", false), ("Best point", true)] {
+    for (label, loop_best_point) in [("Watch", false), ("Watch best point", true)] {
         if menu.button(label, "") {
             let replay = replay.clone();
             commands.queue(move |world: &mut World| watch(world, replay, Screen::Replays, loop_best_point));
@@ -194,43 +206,17 @@ fn details(
     }
     save_prompt.offer(&mut menu, replay.last().rules.layout);
     let (label, help) = match entry.kept {
-        false => ("Keep", "A kept match is never removed to make room for a new one."),
-        true => {
-            ("Stop keeping", "It goes back among the latest 50, and is removed once it is older than those.")
-        }
+        false => ("Keep", "Only your latest 50 replays are stored. Keep this one for good."),
+        true => ("Stop keeping", "It will be deleted when it is no longer one of your latest 50."),
     };
     if menu.button(label, help) {
         commands.queue(toggle_kept);
     }
     add_open_folder_row(&mut menu, &entry.path, &mut commands);
-    if menu.link("Delete", "") {
-        commands.queue(show(Screen::DeleteReplay));
+    if menu.destructive("Delete", "") {
+        commands.queue(ask_to_delete(entry));
     }
     if menu.back("Back") {
-        commands.queue(show(Screen::Replays));
-    }
-}
-
-fn confirm_delete(
-    mut menu: ResMut<Menu>,
-    mut replays: ResMut<ReplayList>,
-    mut disk: ResMut<Disk>,
-    mut commands: Commands,
-) {
-    let Some(entry) = replays.entries.get(replays.selected) else { return };
-    menu.open(Layout::Column, "delete");
-    menu.line(
-        entry
-            .replay
-            .as_ref()
-            .map_or_else(|_| file_name(entry), |replay| format!("{}, {}", players(replay), date(replay))),
-    );
-    menu.line("This cannot be undone.");
-    if menu.back("Cancel") {
-        commands.queue(show(if entry.replay.is_ok() { Screen::ReplayDetails } else { Screen::Replays }));
-    }
-    if menu.button("Delete", "") {
-        delete_selected(&mut replays, &mut disk);
         commands.queue(show(Screen::Replays));
     }
 }

@@ -32,6 +32,6 @@ fn report_launch_failure(world: &mut World) {
         && let Some(FileManagerLaunch(thread)) = world.remove_resource()
         && !thread.join().unwrap_or(false)
     {
-        world.write_message(Notice::about("folder", "This desktop has no file manager that will open it."));
+        world.write_message(Notice::about("folder", "Cannot open the folder: no file manager was found."));
     }
 }

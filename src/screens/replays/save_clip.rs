@@ -52,10 +52,10 @@ fn saving_clip(
         }
         (_, Some(ClipResult(outcome))) => {
             pause.is_replay_paused = true;
-            menu.open(Layout::Column, if outcome.is_ok() { "clip saved" } else { "no clip" });
+            menu.open(Layout::Column, if outcome.is_ok() { "clip saved" } else { "clip not saved" });
             match outcome {
                 Ok((path, bytes)) => {
-                    menu.line(format!("A GIF of {:.1} MB:", *bytes as f32 / 1e6));
+                    menu.line(format!("Your GIF ({:.1} MB) is here:", *bytes as f32 / 1e6));
                     add_open_folder_row(&mut menu, path, &mut commands);
                 }
                 Err(problem) => menu.line(format!("{}.", capitalised(problem))),
@@ -65,7 +65,7 @@ fn saving_clip(
         (None, None) => {
             pause.is_replay_paused = true;
             menu.open(Layout::Bar, "saving");
-            menu.button("Back", "Writing the clip's file...") | menu.backed_out()
+            menu.button("Back", "Saving the clip: 100%") | menu.backed_out()
         }
     };
     if should_leave {

@@ -79,7 +79,9 @@ fn loop_point(
 fn reset_viewer(start: On<MatchBegan>, playback: Option<Res<Playback>>, mut commands: Commands) {
     commands.insert_resource(ViewerState { came_from: Screen::Title, looped_point: None });
     if start.mode == MatchMode::Replay && playback.is_some_and(|playback| !playback.replay.is_complete()) {
-        commands.write_message(Notice::problem("This replay was cut short. It plays as far as it goes."));
+        commands.write_message(Notice::problem(
+            "This replay is incomplete, so it stops before the end of the match.",
+        ));
     }
 }
 
@@ -111,7 +113,7 @@ fn playback_controls(
         minutes_and_seconds(replay.last().game.seconds)
     );
     let label = if ended {
-        "[Space] Again"
+        "[Space] Restart"
     } else if pause.is_replay_paused {
         "[Space] Play "
     } else {
@@ -128,7 +130,7 @@ fn playback_controls(
     if let Some(step) = menu.choice(
         "[PgUp PgDn] Point",
         &point,
-        "The previous or the next point. Or click on the timeline, where a better point stands taller.",
+        "Go to the previous or the next point, or select a point on the timeline. Taller bars are better points.",
     ) {
         let grace = GRACE_SECONDS * u64::from(replay.last().rules.tick_rate.get());
         target = Some(match step > 0 {
@@ -139,14 +141,13 @@ fn playback_controls(
 
     let tick_label = if pause.is_replay_paused || ended { tick.to_string() } else { "-".into() };
     menu.shortcut(KeyCode::Comma, -1).shortcut(KeyCode::Period, 1);
-    if let Some(step) = menu.choice("[, .] Step", &tick_label, "Pause, and go one step back or forward.") {
+    if let Some(step) = menu.choice("[, .] Step", &tick_label, "Pause, and go back or forward by one tick.") {
         (pause.is_replay_paused, target) = (true, Some(tick.saturating_add_signed(step.into())));
     }
 
     let speed = time.relative_speed();
     menu.shortcut(KeyCode::Minus, -1).shortcut(KeyCode::Equal, 1);
-    if let Some(step) =
-        menu.choice("[- =] Speed", &format!("{speed}x"), "From a tenth of the real speed to eight times.")
+    if let Some(step) = menu.choice("[- =] Speed", &format!("{speed}x"), "Play the replay slower or faster.")
     {
         let index = SPEEDS.partition_point(|&slower| slower < speed).saturating_add_signed(step as isize);
         time.set_relative_speed(SPEEDS[index.min(SPEEDS.len() - 1)]);
@@ -158,10 +159,7 @@ fn playback_controls(
         } else {
             "Save this point"
         };
-        if menu
-            .shortcut(KeyCode::KeyC, 1)
-            .button("[C] Save clip", &format!("{which} as a GIF, to show to a friend."))
-        {
+        if menu.shortcut(KeyCode::KeyC, 1).button("[C] Save clip", &format!("{which} as an animated GIF.")) {
             commands.queue(save_clip(index));
         }
     }
@@ -183,7 +181,7 @@ fn playback_controls(
 fn report_divergence(mut playback: ResMut<Playback>, mut notices: MessageWriter<Notice>) {
     if let Some(point) = playback.differing_point.take() {
         let message = format!(
-            "Point {point} did not play as it was recorded. The match goes on from the recorded score."
+            "Point {point} did not play as it was recorded. The replay continues from the recorded score."
         );
         notices.write(Notice::about("replay", message));
     }

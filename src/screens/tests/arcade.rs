@@ -3,7 +3,7 @@
 use super::*;
 use crate::game::{CourtEntities, Phase, Players, Style};
 use crate::session::ladder::Ladder;
-use crate::view::{HudState, Scene};
+use crate::view::Scene;
 
 impl Rig {
     /// Puts the ball in play at position `at` with `velocity`.
@@ -43,7 +43,9 @@ fn a_loss_is_retried_in_one_press_and_a_win_unlocks_the_next_rung() {
     rig.press(KeyCode::ArrowUp, GamepadButton::DPadUp);
     assert!(rig.shows("A sprout") && !rig.shows("never moves back"), "the habit is for the player to find");
     rig.choose("1   Pip");
-    assert!(rig.world().resource::<Rules>().style == Style::Arcade && rig.shows("Aim: meet the ball"));
+    assert_eq!(rig.page().heading, "how to aim");
+    rig.choose("Start match");
+    assert!(rig.world().resource::<Rules>().style == Style::Arcade && rig.shows("to aim it"));
 
     rig.finish_match(Side::Right);
     assert!(rig.page().heading == "pip wins" && rig.shows("never moves back") && rig.shows("I won?"));
@@ -51,12 +53,14 @@ fn a_loss_is_retried_in_one_press_and_a_win_unlocks_the_next_rung() {
     assert_eq!((rig.screen(), rig.right_player()), (Screen::Playing, Player::Pip));
     rig.finish_match(Side::Left);
     assert!(rig.page().heading == "you win!" && rig.shows("Matches won: You 1, Pip 1"));
-    rig.choose("Watch again");
+    rig.choose("Watch replay");
     assert!(
         rig.world().resource::<crate::view::HudState>().rivals[Side::Right].is_some(),
         "a replay shows the rival"
     );
     rig.choose("Back");
+    rig.key(KeyCode::Enter);
+    assert_eq!(rig.page().heading, "how to curve");
     rig.key(KeyCode::Enter);
     assert_eq!(
         (rig.right_player(), rig.world().resource::<Rules>().layout.name()),
@@ -67,28 +71,6 @@ fn a_loss_is_retried_in_one_press_and_a_win_unlocks_the_next_rung() {
     rig.choose("Quit");
     let record = rig.world().resource::<Ladder>().record(0);
     assert_eq!((rig.screen(), rig.page().focus, record.wins, record.losses), (Screen::Ladder, 1, 1, 1));
-}
-
-#[test]
-fn the_smash_lesson_counts_a_smash_from_a_key_a_pad_and_the_mouse() {
-    let mut rig = Rig::with_pad();
-    crate::screens::play::modes::start_ladder_match(2)(rig.world_mut());
-    for made in 1..=3 {
-        rig.world_mut().resource_mut::<Match>().play.spent = [0; 2];
-        rig.frame(0.05);
-        assert!(
-            rig.shows(&format!("{} of 3", made - 1))
-                && rig.world().resource::<HudState>().smash_hint_side.is_some()
-        );
-        rig.shoot(Vec2::new(-640.0, 0.0), Vec2::X * -700.0);
-        match made {
-            1 => rig.key(KeyCode::Space),
-            2 => rig.press(KeyCode::Space, GamepadButton::South),
-            _ => rig.click(MouseButton::Left),
-        }
-        (0..3).for_each(|_| rig.frame(0.05));
-    }
-    assert!(rig.shows("You have it"));
 }
 
 #[test]
@@ -111,7 +93,7 @@ fn two_players_and_a_quick_match_each_start_in_two_presses_on_the_chosen_court()
         [("Two players", [Player::Human; 2]), ("Quick match", [Player::Human, Player::Normal])]
     {
         let mut rig = Rig::new();
-        [label, "Court"].into_iter().for_each(|label| rig.choose(label));
+        [label, "Choose court", "Cushions"].into_iter().for_each(|label| rig.choose(label));
         assert_eq!(
             rig.world().resource::<Rules>().layout.name(),
             "cushions",
@@ -122,6 +104,17 @@ fn two_players_and_a_quick_match_each_start_in_two_presses_on_the_chosen_court()
             (rig.world().resource::<Players>().0, rig.world().resource::<Rules>().layout.name()),
             (players, "cushions")
         );
+    }
+}
+
+#[test]
+fn a_match_to_one_point_takes_one_point() {
+    for style in [Style::Arcade, Style::Modern, Style::Classic] {
+        let (points, arcade_points) = (Points::clamped(1), Points::clamped(1));
+        let mut rig = Rig::starting_with(Settings { style, points, arcade_points, ..default() })
+            .playing([Player::Human; 2]);
+        rig.finish_match(Side::Left);
+        assert_eq!((rig.game().score, rig.page().score_names[0].as_str()), ([1, 0], "Player 1"));
     }
 }
 
@@ -146,7 +139,7 @@ fn a_replay_is_kept_unkept_and_deleted() {
         rig.choose(label);
         assert_eq!(files(), left, "{label}");
     }
-    assert!(rig.screen() == Screen::Replays && rig.shows("None yet"));
+    assert!(rig.screen() == Screen::Replays && rig.shows("No replays yet"));
 }
 
 fn arcade_rally() -> Rig {

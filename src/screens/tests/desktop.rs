@@ -137,7 +137,7 @@ fn ctrl_with_a_letter_is_not_read_as_the_letter_even_within_one_frame() {
 fn the_caret_moves_and_edits_where_it_is() {
     use KeyCode::{ArrowLeft, ArrowRight, Backspace, Delete, Digit1, End, Home};
     let mut rig = Rig::new();
-    ["Online", "Join"].into_iter().for_each(|label| rig.choose(label));
+    ["Online", "Join a room"].into_iter().for_each(|label| rig.choose(label));
     for (key, text, shown) in [
         (Digit1, Some("abcd"), "abcd|"),
         (ArrowLeft, None, "abc|d"),

@@ -5,14 +5,18 @@ use super::*;
 #[test]
 fn keyboard_alone_and_gamepad_alone_each_play_a_whole_match() {
     for mut rig in [Rig::new(), Rig::with_pad()] {
-        (0..2).for_each(|_| rig.press(KeyCode::Space, GamepadButton::South));
-        assert_eq!(rig.screen(), Screen::Playing, "two presses start a match");
+        (0..3).for_each(|_| rig.press(KeyCode::Space, GamepadButton::South));
+        assert_eq!(
+            rig.screen(),
+            Screen::Playing,
+            "three presses start a match: the ladder, its rival and the lesson"
+        );
         assert!(rig.shows("[W/S]"));
 
         rig.run_until(|rig| rig.game().tick > 70);
         rig.pause();
         let paused_at = rig.game().tick;
-        for label in ["Options", "Picture and sound", "Volume", "Back", "Back", "Resume"] {
+        for label in ["Options", "Audio", "Master volume", "Back", "Back", "Resume"] {
             rig.choose(label);
         }
         assert_eq!((rig.screen(), rig.settings().volume.get()), (Screen::Playing, 80));
@@ -33,14 +37,16 @@ fn keyboard_alone_and_gamepad_alone_each_play_a_whole_match() {
 
 #[test]
 fn every_screen_shows_its_keys_and_backs_out() {
-    let pages = ["Picture and sound", "Keyboard and mouse", "Gamepad", "Accessibility", "Smoothness", "Lab"];
+    let pages = ["Video", "Audio", "Keyboard and mouse", "Gamepad", "Accessibility", "Stutter lab"];
     let mut paths = vec![
         vec!["Ladder"],
         vec!["Daily run"],
         vec!["Practice"],
-        vec!["Quick match"],
+        vec!["Quick match", "Choose court"],
+        vec!["How to play"],
+        vec!["Options", "Video", "Advanced"],
         vec!["Two players"],
-        vec!["Online", "Join"],
+        vec!["Online", "Join a room"],
         vec!["Replays"],
     ];
     paths.extend(pages.map(|page| vec!["Options", page]));
@@ -91,13 +97,13 @@ fn a_key_binding_conflict_is_explained_and_defaults_can_be_restored() {
     let mut rig = Rig::new();
     ["Options", "Keyboard and mouse", "Left paddle up"].into_iter().for_each(|label| rig.choose(label));
     rig.key(KeyCode::KeyV);
-    assert!(rig.shows("V was in use for \"Vsync on or off\", which now has W"));
+    assert!(rig.shows("V was used for \"Vsync on or off\", which is now W"));
     assert_eq!(rig.settings().present_mode, Present::Vsync, "binding a key does not trigger its shortcut");
     rig.key(KeyCode::KeyW);
     assert_eq!(rig.settings().present_mode, Present::Vsync, "a menu key does not trigger its shortcut");
     rig.choose("Pause");
     rig.key(KeyCode::KeyS);
-    assert!(rig.shows("Give that another key first"), "a swap would give Esc to a paddle");
+    assert!(rig.shows("Change that first"), "a swap would give Esc to a paddle");
 
     rig.choose("Left paddle down");
     rig.key(KeyCode::Escape);
@@ -115,7 +121,7 @@ fn v_toggles_vsync_with_a_notice_and_f3_toggles_the_statistics() {
     rig.key(KeyCode::KeyV);
     assert!(rig.shows("Vsync off") && rig.world().resource::<Pacing>().present_mode == Present::Immediate);
     rig.key(KeyCode::F3);
-    rig.run_until(|rig| rig.shows("immediate, limit off\nno grid\nnone"));
+    rig.run_until(|rig| rig.shows("immediate, limit off\nnot fixed\nnone"));
     rig.key(KeyCode::F3);
     assert!(!rig.shows("Median") && !rig.world().contains_resource::<Statistics>());
 }
@@ -125,7 +131,7 @@ fn practice_ends_at_a_miss_with_its_score_and_remembers_the_best() {
     let mut rig = Rig::new();
     ["Practice", "Wall"].into_iter().for_each(|label| rig.choose(label));
     assert_eq!(rig.world().resource::<Rules>().wall, Some(Side::Right));
-    for (hits, heading) in [(2, "new best!"), (1, "run over")] {
+    for (hits, heading) in [(2, "new best!"), (1, "game over")] {
         for _ in 0..hits {
             rig.shoot(Vec2::new(-690.0, 0.0), Vec2::X * -700.0);
             rig.frame(0.1);
@@ -146,7 +152,7 @@ fn a_played_match_is_listed_and_can_be_stepped_through() {
     rig = rig.playing([Player::Human, Player::Expert]);
     rig.run_until(|rig| rig.screen() == Screen::Result);
     let last = rig.game();
-    rig.choose("Watch again");
+    rig.choose("Watch replay");
     rig.key(KeyCode::Equal);
     rig.key(KeyCode::Space);
     let stopped = rig.game().tick;
@@ -159,13 +165,13 @@ fn a_played_match_is_listed_and_can_be_stepped_through() {
 
     rig.back();
     assert_eq!((rig.screen(), rig.game()), (Screen::Result, last));
-    ["Watch again", "Back", "Rematch"].into_iter().for_each(|label| rig.choose(label));
+    ["Watch replay", "Back", "Rematch"].into_iter().for_each(|label| rig.choose(label));
     assert_eq!((rig.screen(), rig.game().score), (Screen::Playing, [0, 0]));
     rig.pause();
     ["Quit", "Replays"].into_iter().for_each(|label| rig.choose(label));
     let row = rig.page().rows[0].clone();
     assert!(
-        row.label.ends_with("You v Expert") && row.value == format!("{} - {}", last.score[0], last.score[1])
+        row.label.ends_with("You vs Expert") && row.value == format!("{} - {}", last.score[0], last.score[1])
     );
     [&row.label, "Keep", "Watch"].into_iter().for_each(|label| rig.choose(label));
     rig.run_until(|rig| rig.game() == last);
@@ -175,7 +181,7 @@ fn a_played_match_is_listed_and_can_be_stepped_through() {
 #[test]
 fn the_lab_overrides_the_frame_pacing_and_restores_it_on_exit() {
     let mut rig = Rig::new();
-    ["Options", "Lab"].into_iter().for_each(|label| rig.choose(label));
+    ["Options", "Stutter lab"].into_iter().for_each(|label| rig.choose(label));
     (0..2).for_each(|_| rig.key(KeyCode::Digit2));
     let pacing = rig.world().resource::<Pacing>();
     assert_eq!((pacing.present_mode, pacing.wait), (Present::Immediate, crate::pacing::WaitStrategy::Sleep));
@@ -202,7 +208,7 @@ fn the_lab_overrides_the_frame_pacing_and_restores_it_on_exit() {
 #[test]
 fn an_address_is_typed_on_a_keyboard_or_picked_with_a_gamepad() {
     let mut rig = Rig::new();
-    ["Online", "Join"].into_iter().for_each(|label| rig.choose(label));
+    ["Online", "Join a room"].into_iter().for_each(|label| rig.choose(label));
     for (key, text) in
         [(KeyCode::KeyS, "s"), (KeyCode::KeyV, "v"), (KeyCode::Slash, "/"), (KeyCode::KeyW, "w")]
     {
@@ -213,16 +219,32 @@ fn an_address_is_typed_on_a_keyboard_or_picked_with_a_gamepad() {
         (rig.page().rows[0].value.clone(), rig.settings().present_mode),
         ("sv/|".into(), Present::Vsync)
     );
-    rig.choose("Connect");
+    rig.choose("Join room");
     assert!(rig.screen() == Screen::Join && rig.shows("is not an address"));
 
     let mut rig = Rig::with_pad();
-    ["Online", "Join", "Code", "B", "7", "Done"].into_iter().for_each(|label| rig.choose(label));
+    ["Online", "Join a room", "Room code", "B", "7", "Done"].into_iter().for_each(|label| rig.choose(label));
     assert_eq!(rig.page().rows[1].value, "B7|");
-    rig.choose("Code");
+    rig.choose("Room code");
     rig.type_key(KeyCode::KeyM, Some("m"));
     rig.key(KeyCode::Enter);
     assert_eq!((rig.page().rows[1].value.clone(), rig.settings().mute), ("B7M|".into(), false));
+}
+
+#[test]
+fn the_video_page_saves_vsync_and_the_vsync_key_does_not() {
+    for mut rig in [Rig::new(), Rig::with_pad()] {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let settings = rig.settings().clone();
+        rig.insert_resource(crate::settings::SettingsFile::new(file.path().into(), settings));
+        let saved = || crate::settings::load(file.path()).unwrap().settings.present_mode;
+        ["Options", "Video"].into_iter().for_each(|label| rig.choose(label));
+        rig.key(KeyCode::KeyV);
+        rig.choose("Theme");
+        assert_eq!((rig.value_of("Vsync"), saved()), ("Off", Present::Vsync));
+        (0..2).for_each(|_| rig.choose("Vsync"));
+        assert_eq!((rig.value_of("Vsync"), saved()), ("Off", Present::Immediate));
+    }
 }
 
 #[test]
@@ -272,7 +294,7 @@ fn the_result_heading_depends_on_the_players_and_survives_watching_the_replay() 
         (rig.settings().points, rig.settings().style) = (Points::clamped(1), crate::Style::Classic);
         crate::start_rally(rig.world_mut(), Vec2::new(780.0, 300.0), Vec2::X * 900.0, players);
         rig.run_until(|rig| rig.screen() == Screen::Result);
-        ["Watch again", "Back"].into_iter().for_each(|label| rig.choose(label));
+        ["Watch replay", "Back"].into_iter().for_each(|label| rig.choose(label));
         assert_eq!(rig.page().heading, heading);
         rig.choose("Rematch");
         assert_eq!(rig.world().resource::<crate::game::Players>().0, players);

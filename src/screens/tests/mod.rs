@@ -2,8 +2,10 @@
 
 mod arcade;
 mod clipboard;
+mod daily;
 mod desktop;
 mod flow;
+mod lessons;
 mod online;
 mod progress;
 mod room_options;
@@ -29,7 +31,7 @@ use crate::replay::{Library, Recordings};
 use crate::screens::online::lobby::ListenAt;
 use crate::settings::{Settings, Table};
 use crate::storage::Disk;
-use crate::ui::{Menu, Page};
+use crate::ui::{Layout, Menu, Page};
 
 /// A test harness: the desktop game with no renderer, sound device or real window.
 #[derive(Deref, DerefMut)]
@@ -141,12 +143,12 @@ impl Rig {
         let row = self.page().rows.iter().position(|row| row.label == label);
         let row = row.unwrap_or_else(|| panic!("no {label} on {:?}", self.page()));
         for _ in 0..self.page().rows.len() {
-            match self.screen() {
-                _ if self.page().focus == row => return self.press(KeyCode::Enter, GamepadButton::South),
-                Screen::Keypad | Screen::Lab | Screen::ReplayViewer => {
+            match () {
+                () if self.page().focus == row => return self.press(KeyCode::Enter, GamepadButton::South),
+                () if !matches!(self.page().layout, Layout::Title | Layout::Side | Layout::Column) => {
                     self.press(KeyCode::ArrowRight, GamepadButton::DPadRight);
                 }
-                _ => self.press(KeyCode::ArrowDown, GamepadButton::DPadDown),
+                () => self.press(KeyCode::ArrowDown, GamepadButton::DPadDown),
             }
         }
         panic!("the focus never reached {label}");
@@ -167,6 +169,13 @@ impl Rig {
 
     fn page(&self) -> &Page {
         &self.world().resource::<Menu>().page
+    }
+
+    /// The value of the row with this `label`.
+    #[track_caller]
+    fn value_of(&self, label: &str) -> &str {
+        let row = self.page().rows.iter().find(|row| row.label == label);
+        &row.unwrap_or_else(|| panic!("no {label} on {:?}", self.page())).value
     }
 
     fn screen(&self) -> Screen {

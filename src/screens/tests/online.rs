@@ -39,13 +39,13 @@ fn labels(rig: &Rig) -> Vec<String> {
 }
 
 /// One game for each name, all in the same room on an in-memory network. The first is the host. Matches are
-/// to one point, with the modern rules.
+/// to two points, with the modern rules.
 fn in_one_room<const N: usize>(names: [&str; N]) -> [Rig; N] {
     let memory = MemoryNetwork::new(1);
     let mut rigs = names.map(|name| {
         let (mut rig, member) =
             (Rig::new(), LocalMember { name: Name::new(name), player: Player::Human, watches: false });
-        (rig.settings().points, rig.settings().style) = (Points::clamped(1), Style::Modern);
+        (rig.settings().points, rig.settings().style) = (Points::clamped(2), Style::Modern);
         let config = MatchConfig { rules: rig.settings().rules(), seed: 2, side: Side::Left };
         let online = match name == names[0] {
             true => RoomClient::host(memory.connect(), Code::random(), config, member),
@@ -70,7 +70,7 @@ fn play_match(rigs: &mut [Rig]) {
 
 /// Opens a real room on loopback, and returns its address and its code.
 fn host(rig: &mut Rig) -> (SocketAddr, String) {
-    ["Online", "Host on this network"].into_iter().for_each(|label| rig.choose(label));
+    ["Online", "Host on local network"].into_iter().for_each(|label| rig.choose(label));
     run_until(std::slice::from_mut(rig), |rigs| rigs[0].page().heading == "hosting");
     (rig.page().rows[1].value.parse().unwrap(), rig.page().tiles[0].1.clone())
 }
@@ -87,7 +87,7 @@ fn two_people_with_names_meet_through_the_menus() {
     }
     guest.key(KeyCode::ArrowLeft);
     guest.type_key(KeyCode::Space, Some(" "));
-    guest.choose("Join");
+    guest.choose("Join a room");
     for text in [address.to_string(), code] {
         guest.type_key(KeyCode::Digit1, Some(&text));
         guest.key(KeyCode::Enter);
@@ -104,11 +104,11 @@ fn the_on_screen_keyboard_shows_only_keys_that_work_and_space_types_a_space() {
     let mut rig = Rig::with_pad();
     let has_key = |rig: &Rig, key: &str| labels(rig).iter().any(|label| label == key);
     ["Online", "Your name", "A", "L"].into_iter().for_each(|label| rig.choose(label));
-    assert!(has_key(&rig, "Gap") && !has_key(&rig, ":"));
+    assert!(has_key(&rig, "Space") && !has_key(&rig, ":"));
     rig.type_key(KeyCode::Space, Some(" "));
-    ["B", "Done", "Relay"].into_iter().for_each(|label| rig.choose(label));
+    ["B", "Done", "Relay server"].into_iter().for_each(|label| rig.choose(label));
     assert_eq!(rig.settings().name, "Al b");
-    assert!(has_key(&rig, "/") && !has_key(&rig, "Gap"));
+    assert!(has_key(&rig, "/") && !has_key(&rig, "Space"));
 }
 
 #[test]
@@ -130,6 +130,7 @@ fn an_invitation_is_found_in_pasted_text_and_a_typo_is_reported() {
         ("22222 22222 22222 22222\n", INVITATION, "", None),
         ("pong join 22222222222222222222 --relay https://[::1]:9", INVITATION, "", Some("https://[::1]:9")),
         ("Join me: ||“22222-22222-\n22222-22222”||\u{200e}. 🏓", INVITATION, "", None),
+        ("come and play! 10.0.0.2:7664 K7M2QX thanks", "10.0.0.2:7664", "K7M2QX", None),
         ("[::1]:9 k7m2qx", "[::1]:9", "K7M2QX", None),
         ("pong join localhost --code K7M2QX", "localhost", "K7M2QX", None),
     ] {
@@ -142,7 +143,7 @@ fn an_invitation_is_found_in_pasted_text_and_a_typo_is_reported() {
         );
     }
     let mut rig = Rig::new();
-    ["Online", "Join"].into_iter().for_each(|label| rig.choose(label));
+    ["Online", "Join a room"].into_iter().for_each(|label| rig.choose(label));
     rig.type_key(KeyCode::Digit1, Some("22222-22222-22222-22223"));
     rig.key(KeyCode::Enter);
     assert!(rig.screen() == Screen::Join && rig.shows("has a wrong letter"));
@@ -155,7 +156,7 @@ fn half_an_invitation_is_called_incomplete_whether_it_is_pasted_or_typed() {
     assert_eq!((form.text(Field::Address), form.text(Field::Code)), ("4K7M2-PXC9D", ""));
 
     let mut rig = Rig::new();
-    ["Online", "Join"].into_iter().for_each(|label| rig.choose(label));
+    ["Online", "Join a room"].into_iter().for_each(|label| rig.choose(label));
     rig.type_key(KeyCode::Digit1, Some("4K7M2-PXC9D"));
     rig.key(KeyCode::Enter);
     assert!(rig.screen() == Screen::Join && rig.shows("invitation is incomplete"));
@@ -164,7 +165,7 @@ fn half_an_invitation_is_called_incomplete_whether_it_is_pasted_or_typed() {
 #[test]
 fn a_match_waits_until_both_are_ready_and_the_guest_previews_the_hosts_court() {
     let pair = &mut in_one_room(["Ann", "Bob"]);
-    ["Rules", "Court"].into_iter().for_each(|label| pair[0].choose(label));
+    ["Rules", "Choose court", "Cushions"].into_iter().for_each(|label| pair[0].choose(label));
     wait(pair, 1);
     let court = pair[0].world_mut().resource_mut::<RoomClient>().room_host().unwrap().config.rules.layout;
     assert!(court != default() && pair.iter().all(|rig| rig.world().resource::<Rules>().layout == court));
@@ -183,9 +184,9 @@ fn the_result_page_keeps_its_rows_while_the_opponent_watches_a_replay_or_leaves(
     let pair = &mut in_one_room(["Ann", "Bob"]);
     play_match(pair);
     assert_eq!(pair.each_ref().map(|rig| rig.page().heading.as_str()), ["Bob wins", "you win!"]);
-    assert!(pair[1].shows("Go for the corners"), "a guest cannot choose other rules");
+    assert!(pair[1].shows("Aim for the corners"), "a guest cannot choose other rules");
     let rows = labels(&pair[0]);
-    pair[1].choose("Watch again");
+    pair[1].choose("Watch replay");
     pair[0].choose("Play again");
     wait(pair, 3);
     assert!(
@@ -199,7 +200,7 @@ fn the_result_page_keeps_its_rows_while_the_opponent_watches_a_replay_or_leaves(
 
     pair[0].hold(KeyCode::KeyW);
     run_until(pair, all_at(Screen::Result));
-    ["Back to the room", "Leave"].into_iter().for_each(|label| pair[0].choose(label));
+    ["Back to the room", "Leave", "Close room"].into_iter().for_each(|label| pair[0].choose(label));
     wait(pair, 1);
     assert!(labels(&pair[1]) == rows && pair[1].shows("closed the room"));
     pair[1].back();
@@ -220,7 +221,7 @@ fn a_third_person_watches_then_plays_the_winner_and_can_be_removed() {
     assert_eq!(*rigs[0].world().resource::<MatchMode>(), MatchMode::Spectating);
 
     rigs[0].back();
-    ["Remove someone", "Cy"].into_iter().for_each(|label| rigs[0].choose(label));
+    ["Remove a player", "Cy"].into_iter().for_each(|label| rigs[0].choose(label));
     run_until(rigs, |rigs| rigs[1].screen() == Screen::Room && rigs[2].screen() == Screen::ConnectionFailed);
     assert!(rigs[1].shows("Cy has left, so the match was stopped") && rigs[2].shows("removed you"));
 }
@@ -235,10 +236,41 @@ fn giving_up_returns_to_the_room_and_the_guest_sees_the_score_if_the_host_quits(
         wait(pair, 1);
         pair[0].pause();
         pair[0].choose(label);
+        if label == "Quit" {
+            assert!(pair[0].shows("the room will close"));
+            pair[0].choose(label);
+        }
         wait(pair, 1);
         assert_eq!(pair.each_ref().map(Rig::screen), screens);
     }
-    assert_eq!((pair[1].page().heading.as_str(), pair[1].page().big_text.as_str()), ("friend left", "0 - 0"));
+    assert_eq!((pair[1].page().heading.as_str(), pair[1].page().big_text.as_str()), ("you win!", "0 - 0"));
+}
+
+#[test]
+fn a_guest_who_quits_a_match_is_asked_first_and_forfeits_it() {
+    let pair = &mut in_one_room(["Ann", "Bob"]);
+    pair.iter_mut().for_each(|rig| rig.key(KeyCode::Enter));
+    wait(pair, 1);
+    pair[1].pause();
+    pair[1].choose("Quit");
+    assert!(pair[1].shows("You will lose this match") && pair[1].world().contains_resource::<RoomClient>());
+    pair[1].choose("Quit");
+    run_until(pair, |pair| pair[0].screen() == Screen::Room);
+    assert!(pair[0].shows("Bob gave up, so Ann wins"));
+    assert_eq!(pair[0].world().resource::<RoomClient>().room().unwrap().members[0].wins, 1);
+}
+
+#[test]
+fn a_change_of_rules_clears_ready() {
+    let pair = &mut in_one_room(["Ann", "Bob"]);
+    pair[1].choose("Ready");
+    wait(pair, 1);
+    ["Rules", "Game speed", "Back"].into_iter().for_each(|label| pair[0].choose(label));
+    wait(pair, 1);
+    assert!(pair[1].value_of("Ready") == "No" && pair[1].shows("The rules have changed"));
+    pair[0].choose("Ready");
+    wait(pair, 3);
+    assert!(all_at(Screen::Room)(pair));
 }
 
 /// How many times the alert sound has played.

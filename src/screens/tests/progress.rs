@@ -1,6 +1,5 @@
-//! Tests of rivals, medals, the ending, the daily run, the drills and the best point.
+//! Tests of rivals, medals, the ending, the drills and the best point.
 
-use jiff::civil::date;
 use strum::VariantArray;
 
 use super::*;
@@ -8,7 +7,6 @@ use crate::content::{Lesson, Mood, Rival};
 use crate::game::{Phase, Players};
 use crate::replay::Playback;
 use crate::screens::play::modes::{start_drill, start_ladder_match};
-use crate::session::daily::{Run, Today};
 use crate::session::drills::Drill;
 use crate::session::ladder::Ladder;
 use crate::session::medals;
@@ -24,7 +22,7 @@ impl Rig {
         rig
     }
 
-    fn score_for(&mut self, side: Side) {
+    pub(super) fn score_for(&mut self, side: Side) {
         let played = self.game().points_played();
         self.shoot(Vec2::new(-side.sign() * 760.0, 300.0), Vec2::X * -side.sign() * 900.0);
         self.run_until(|rig| rig.game().points_played() > played);
@@ -33,7 +31,7 @@ impl Rig {
 
     /// Sends a ball at the left paddle, which must be centred, so that it is returned. `swings` makes it a
     /// smash.
-    fn return_ball(&mut self, swings: bool) {
+    pub(super) fn return_ball(&mut self, swings: bool) {
         self.shoot(Vec2::new(-640.0, 0.0), Vec2::X * -700.0);
         swings.then(|| self.key(KeyCode::Space));
         (0..3).for_each(|_| self.frame(0.05));
@@ -45,7 +43,7 @@ impl Rig {
     }
 
     /// The bounds of the visible [`BlockText`] that shows `content`, which is text or pixel art.
-    fn block_text_bounds(&mut self, content: &str) -> Option<Rect> {
+    pub(super) fn block_text_bounds(&mut self, content: &str) -> Option<Rect> {
         let mut all =
             self.world_mut().query_filtered::<(&BlockText, &Transform, &Visibility), With<Sprite>>();
         let found = all
@@ -155,7 +153,7 @@ fn a_long_rally_earns_its_medal_only_in_a_win_and_the_result_shows_it() {
     for (winner, held) in [(Side::Right, false), (Side::Left, true)] {
         (0..8).for_each(|_| rig.return_ball(false));
         rig.finish_match(winner);
-        assert_eq!((rig.medals(0)[1], rig.shows("rally of 8:  new!")), (held, held));
+        assert_eq!((rig.medals(0)[1], rig.shows("rally of 8 hits (new!)")), (held, held));
         rig.key(KeyCode::Enter);
     }
 }
@@ -182,75 +180,16 @@ fn beating_the_last_rival_has_an_ending_and_losing_has_none() {
     rig.win_for(Side::Left);
     rig.run_until(|rig| rig.screen() == Screen::Ending);
     (0..8).for_each(|rung| rig.run_until(|rig| rig.shows(&Rival::on_rung(rung).says.bows)));
-    rig.run_until(|rig| rig.shows("The ladder is yours"));
+    rig.run_until(|rig| rig.shows("You have beaten every rival"));
     rig.choose("Continue");
     assert_eq!(rig.page().heading, "you win!");
-}
-
-#[test]
-fn a_daily_run_goes_on_until_a_loss_keeps_its_date_and_adds_to_the_streak() {
-    let (mut rig, day) = (Rig::with_pad(), date(2027, 3, 2));
-    rig.insert_resource(Today(day))
-        .world_mut()
-        .resource_mut::<Records>()
-        .add_daily(Run::new(date(2027, 3, 1), 1));
-    ["Daily run", "Start"].into_iter().for_each(|label| rig.choose(label));
-    rig.insert_resource(Today(date(2027, 3, 3)));
-    for (won, winner) in [(0, Side::Left), (1, Side::Left), (2, Side::Right)] {
-        let daily_match = Run::new(day, won).next_match();
-        assert_eq!(
-            (rig.right_player(), rig.world().resource::<Rules>().layout, rig.game().seed),
-            (daily_match.rival, daily_match.court, daily_match.seed)
-        );
-        rig.frame(0.01);
-        assert!(rig.world().resource::<crate::view::HudState>().footer.contains(daily_match.twist.name));
-        rig.finish_match(winner);
-        assert_eq!(rig.game().score[winner], 3);
-        if won == 0 {
-            ["Watch again", "Back"].into_iter().for_each(|label| rig.choose(label));
-        }
-        (winner == Side::Left).then(|| rig.press(KeyCode::Enter, GamepadButton::South));
-    }
-    assert!(rig.page().heading == "run over" && rig.shows("2 won in this run"));
-    rig.choose("Copy result");
-    assert!(rig.shows("Pong daily 2027-03-02: 2 won (") && rig.shows("Day 2 in a row"));
-    rig.choose("Quit");
-    assert!(rig.screen() == Screen::Daily && rig.shows("Best 2") && rig.shows("Days in a row 2"));
-}
-
-#[test]
-fn a_daily_result_is_marked_as_adjusted_only_if_the_speed_was_changed_during_the_run() {
-    for is_adjusted in [true, false] {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("records.toml");
-        let speeds = if is_adjusted { [70, 100] } else { [100, 70] }.map(crate::GameSpeed::clamped);
-        let start = || {
-            let mut rig = Rig::new();
-            rig.insert_resource(Today(date(2027, 3, 2))).insert_resource(Records::load(&path).0);
-            rig.choose("Daily run");
-            rig
-        };
-        let mut rig = start();
-        rig.choose("Start");
-        rig.settings().game_speed = speeds[0];
-        (0..3).for_each(|_| rig.frame(0.05));
-        rig.settings().game_speed = crate::GameSpeed::clamped(100);
-        rig.finish_match(Side::Right);
-        drop(rig);
-
-        let mut rig = start();
-        rig.settings().game_speed = speeds[1];
-        rig.choose("Copy result");
-        assert!(rig.shows("Pong daily 2027-03-02: 0 won"));
-        assert_eq!(rig.shows("With adjusted speed"), is_adjusted);
-    }
 }
 
 #[test]
 fn each_drill_is_demonstrated_successfully_once_and_only_the_players_score_is_recorded() {
     for (&lesson, label) in Lesson::VARIANTS.iter().zip(["Aim drill", "Curve drill", "Smash drill"]) {
         let mut rig = Rig::new();
-        ["Practice", label].into_iter().for_each(|label| rig.choose(label));
+        ["Practice", label, "Start match"].into_iter().for_each(|label| rig.choose(label));
         let is_own_turn = |rig: &mut Rig| rig.world().resource::<Players>().lone_human().is_some();
         rig.run_until(|rig| rig.world().resource::<Drill>().is_over());
         assert!(!is_own_turn(&mut rig) && rig.world().resource::<Drill>().score >= 7, "{lesson:?}");
@@ -293,7 +232,7 @@ fn the_best_point_is_the_longest_rally_and_loops_until_the_player_seeks() {
         rig.screen() == Screen::Result
     });
     rig.frame(0.0);
-    rig.choose("Best point");
+    rig.choose("Watch best point");
     let (best, points) = (rig.game().points_played(), rig.world().resource::<Playback>().points.len());
     assert!(
         points == rallies.len() - 1 && rallies.iter().all(|&hits| 5 * hits <= 6 * rallies[best as usize] + 1),

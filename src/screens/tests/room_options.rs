@@ -8,7 +8,7 @@ use crate::online::RoomClient;
 fn hosting() -> Rig {
     let mut rig = Rig::new();
     rig.choose("Online");
-    rig.choose("Host on this network");
+    rig.choose("Host on local network");
     rig.run_until(|rig| {
         // The room opens on another thread.
         std::thread::sleep(Duration::from_millis(3));
@@ -34,6 +34,9 @@ fn changing_every_room_option_leaves_the_settings_alone() {
     rig.choose("Rules");
     for label in row_labels(&rig) {
         rig.choose(&label);
+        if label == "Choose court" {
+            rig.choose("Cushions");
+        }
     }
     let rules = *room_rules(&mut rig);
     assert_ne!(rules.style, settings.style);
@@ -49,7 +52,8 @@ fn the_rules_page_shows_and_keeps_options_that_came_from_the_command_line() {
     *room_rules(&mut rig) = Rules { points: Points::clamped(3), ..Rules::of(Style::Classic) };
     rig.choose("Rules");
     assert!(rig.page().rows.iter().any(|row| row.value == "3"), "{:?}", rig.page().rows);
-    rig.choose("Court");
+    rig.choose("Choose court");
+    rig.choose("Cushions");
     let rules = *room_rules(&mut rig);
     assert_ne!(rules.layout, default());
     assert_eq!((rules.style, rules.points.get()), (Style::Classic, 3));

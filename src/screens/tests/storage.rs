@@ -157,7 +157,7 @@ fn a_court_that_waits_for_the_disk_has_no_file_yet_and_can_still_be_edited() {
     let folder = tempfile::tempdir().unwrap();
     let mut rig = Rig::new().in_workshop(folder.path());
     let saved = rig.draw_court("Box");
-    rig.pick(&["Continue"]);
+    rig.pick(&["Continue editing"]);
     let blocked = block_writes(folder.path());
     rig.waits_for_disk = false;
 
@@ -210,8 +210,8 @@ fn the_drafts_of_two_running_games_are_both_recovered() {
     let mut first = Rig::new().in_workshop(folder.path());
     let with_box = first.draw_court("Box");
     let mut second = Rig::new().in_workshop(folder.path());
-    assert!(!second.shows("Continue"), "the first game is still using its draft");
-    let with_well = second.draw_court("Well");
+    assert!(!second.shows("Continue editing"), "the first game is still using its draft");
+    let with_well = second.draw_court("Gravity well");
     first.quit();
     second.quit();
 
@@ -222,10 +222,10 @@ fn the_drafts_of_two_running_games_are_both_recovered() {
     assert!([[with_box, with_well], [with_well, with_box]].contains(&[newer, older]));
 
     // Discarding one draft brings up the other.
-    rig.pick(&["New court", "Discard it", "Back"]);
+    rig.pick(&["New court", "Discard", "Back"]);
     rig.catch_up_with_disk();
     assert_eq!(rig.draft().court(), newer);
-    rig.pick(&["New court", "Save it"]);
+    rig.pick(&["New court", "Save"]);
     rig.quit();
     assert_eq!(files(folder.path()), ["my court.toml"]);
 }
@@ -239,7 +239,7 @@ fn an_idle_game_does_not_overwrite_a_newer_draft() {
 
     let mut active = Rig::new().in_workshop(folder.path());
     let idle = Rig::new().in_workshop(folder.path());
-    active.pick(&["Continue", "Well"]);
+    active.pick(&["Continue editing", "Gravity well"]);
     active.confirm();
     let newer = active.draft().court();
     active.quit();
@@ -258,7 +258,7 @@ fn a_version_1_draft_opens_whole_and_is_saved_into_its_own_file() {
     fs::write(folder.path().join(".draft.toml"), include_str!("../../../tests/fixtures/draft-v1.toml"))
         .unwrap();
     let mut rig = Rig::new().in_workshop(folder.path());
-    rig.pick(&["Continue", "Save"]);
+    rig.pick(&["Continue editing", "Save"]);
     rig.quit();
     assert_eq!(
         fs::read_to_string(court).unwrap().replace("version = 2\n", ""),

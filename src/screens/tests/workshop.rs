@@ -8,7 +8,7 @@ use strum::VariantArray;
 use super::*;
 use crate::content::Catalogue;
 use crate::game::{COURT, Court, MatchMode, Palette, Shape, share_code};
-use crate::ui::{EDITOR_AREA, Layout};
+use crate::ui::EDITOR_AREA;
 use crate::workshop::Draft;
 
 impl Rig {
@@ -58,12 +58,13 @@ impl Rig {
         }
     }
 
-    /// Steps the list's "Court" row until it shows `name`.
+    /// Chooses the court `name` in the gallery, which may be on any of its pages.
     fn show_court(&mut self, name: &str) {
-        self.focus("Court");
-        while self.page().rows[self.page().focus].value != name {
-            self.right();
+        self.choose("Choose court");
+        while self.page().rows.iter().all(|row| row.label != name) {
+            self.choose("Page");
         }
+        self.choose(name);
     }
 
     /// Drags the mouse between two points of the court.
@@ -96,11 +97,11 @@ fn a_court_is_drawn_played_named_and_saved_with_a_keyboard_or_a_gamepad_alone() 
         rig.pick(&["New court", "Bar"]);
         (0..2).for_each(|_| rig.right());
         rig.confirm();
-        rig.pick(&["Length", "Angle", "Spin", "Slide up", "Copy"]);
+        rig.pick(&["Length", "Angle", "Spin", "Move up/down", "Duplicate"]);
         rig.confirm();
-        rig.pick(&["Add another", "Portals"]);
+        rig.pick(&["Done", "Portals"]);
         rig.confirm();
-        rig.pick(&["Delete", "Palette", "Undo", "Undo", "Redo", "Redo"]);
+        rig.pick(&["Delete", "Colours", "Undo", "Undo", "Redo", "Redo"]);
         let court = rig.draft().court();
         let pieces = court.originals().map(|it| (it.at, it.size[0], it.angle, it.spin, it.slide));
         assert!(pieces.eq([[-250, 200], [-250, 125]].map(|at| (at, 260, 15, 20, [0, 25]))), "{court:?}");
@@ -113,7 +114,7 @@ fn a_court_is_drawn_played_named_and_saved_with_a_keyboard_or_a_gamepad_alone() 
             rig.pause();
             assert_eq!((rig.screen(), rig.draft().court()), (Screen::Editor, court));
         }
-        rig.pick(&["Save", "A", "Gap", "B", "Done"]);
+        rig.pick(&["Save", "A", "Space", "B", "Done"]);
         assert_eq!(Court::from_file(folder.path().join("a b.toml")).unwrap(), court.named("a b"));
         rig.pick(&["Back", "Rename", "C", "Done"]);
         rig.run_until(|_| files(folder.path()) == ["c.toml"]);
@@ -151,7 +152,7 @@ fn the_mouse_places_moves_resizes_and_turns_a_piece_and_stops_at_the_limit() {
     rig.drag(Vec2::new(-300.0, -112.0), Vec2::new(-400.0, -100.0));
     assert_eq!(piece(&rig).2, 45);
     rig.drag(Vec2::new(-300.0, -200.0), Vec2::new(-780.0, 100.0));
-    assert!(piece(&rig).0 == [-555, 100] && rig.shows("No piece may cross the lines"), "{:?}", piece(&rig));
+    assert!(piece(&rig).0 == [-555, 100] && rig.shows("Pieces must stay out"), "{:?}", piece(&rig));
     rig.pick(&["Undo"]);
     assert_eq!(piece(&rig), ([-300, -200], [200, 40], 45));
 }
@@ -160,7 +161,7 @@ fn the_mouse_places_moves_resizes_and_turns_a_piece_and_stops_at_the_limit() {
 fn a_thirteenth_piece_is_refused_with_a_message_and_esc_cancels_a_held_piece() {
     let folder = tempfile::tempdir().unwrap();
     let mut rig = Rig::new().in_workshop(folder.path());
-    rig.pick(&["New court", "Well"]);
+    rig.pick(&["New court", "Gravity well"]);
     rig.back();
     assert_eq!((rig.screen(), rig.draft().count()), (Screen::Editor, 0));
     for &shape in Shape::VARIANTS.iter().cycle().take(12) {
@@ -170,7 +171,7 @@ fn a_thirteenth_piece_is_refused_with_a_message_and_esc_cancels_a_held_piece() {
     }
     rig.back();
     rig.pick(&["Circle"]);
-    assert!(rig.draft().count() == 12 && rig.shows("12 pieces at most"));
+    assert!(rig.draft().count() == 12 && rig.shows("up to 12 pieces"));
 }
 
 #[test]
@@ -185,9 +186,9 @@ fn a_draft_survives_esc_and_quitting_and_is_not_replaced_without_asking() {
     rig.quit();
 
     let mut rig = Rig::new().in_workshop(folder.path());
-    rig.pick(&["New court", "Cancel", "Continue"]);
+    rig.pick(&["New court", "Cancel", "Continue editing"]);
     assert_eq!((rig.screen(), rig.draft().court()), (Screen::Editor, court));
-    rig.pick(&["Back", "New court", "Save it"]);
+    rig.pick(&["Back", "New court", "Save"]);
     assert_eq!((rig.draft().count(), rig.draft().court().name()), (0, "my court 2"));
     rig.quit();
     assert_eq!(files(folder.path()), ["my court.toml"]);
@@ -225,7 +226,7 @@ fn saving_a_hand_written_file_keeps_its_comments_and_formatting() {
     rig.pick(&["Play"]);
     rig.back();
     rig.choose("Workshop");
-    rig.pick(&["Edit", "Choose a piece", "Length", "Piece", "Delete", "Save"]);
+    rig.pick(&["Edit", "Edit a piece", "Length", "Piece", "Delete", "Save"]);
     let saved =
         text.replace("version = 1", "version = 2").replace(deleted_piece, "").replace("[200,", "[220,")
             + "\n# the peg\n# round\n";
@@ -280,11 +281,11 @@ fn the_court_of_a_replay_or_a_match_can_be_kept_once() {
     rig.settings().court = court;
     rig = rig.playing([Player::Human, Player::Easy]);
     rig.pause();
-    assert!(rig.shows("Keep court"));
+    assert!(rig.shows("Save court"));
     crate::replay::watch(rig.world_mut(), replay);
     (0..3).for_each(|_| rig.frame(0.01));
-    rig.choose("Keep court");
-    assert!(rig.shows("Court kept") && !rig.shows("Keep court"));
+    rig.choose("Save court");
+    assert!(rig.shows("Court saved") && !rig.shows("Save court"));
     assert_eq!(Court::from_file(folder.path().join("everything.toml")).unwrap(), court);
 }
 
@@ -296,7 +297,7 @@ fn editing_mine(folder: &Path) -> Rig {
     std::fs::write(folder.join("mine.toml"), PEG).unwrap();
     let mut rig = Rig::new().in_workshop(folder);
     rig.show_court("Mine");
-    rig.pick(&["Edit", "Choose a piece", "Size"]);
+    rig.pick(&["Edit", "Edit a piece", "Size"]);
     rig
 }
 
@@ -305,7 +306,7 @@ fn editing_a_court_again_opens_what_was_just_saved_into_it() {
     let folder = tempfile::tempdir().unwrap();
     let mut rig = editing_mine(folder.path());
     let edited = rig.draft().court();
-    rig.pick(&["Back", "Edit", "Save it"]);
+    rig.pick(&["Back", "Edit", "Save"]);
     assert_eq!((rig.screen(), rig.draft().court()), (Screen::Editor, edited));
 }
 
@@ -316,7 +317,7 @@ fn a_file_that_was_changed_or_broken_by_hand_meanwhile_is_not_saved_over() {
         editing_mine(folder.path()).quit();
         std::fs::write(folder.path().join("mine.toml"), &text).unwrap();
         let mut rig = Rig::new().in_workshop(folder.path());
-        rig.pick(&["Continue", "Save"]);
+        rig.pick(&["Continue editing", "Save"]);
         assert!(rig.shows("saved as Mine 2"));
         assert_eq!(std::fs::read_to_string(folder.path().join("mine.toml")).unwrap(), text);
         assert_eq!(Court::from_file(folder.path().join("mine 2.toml")).unwrap(), rig.draft().court());
@@ -336,6 +337,45 @@ fn a_draft_is_backed_up_after_a_damaged_backup_and_after_another_instance_remove
     rig.quit();
     assert_eq!(Rig::new().in_workshop(folder.path()).draft().court(), edited);
     assert_eq!(std::fs::read_to_string(backup.with_added_extension("damaged")).unwrap(), "[draft");
+}
+
+#[test]
+fn ctrl_shift_z_redoes() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut rig = editing_mine(folder.path());
+    let edited = rig.draft().court();
+    rig.hold(KeyCode::ControlLeft);
+    rig.key(KeyCode::KeyZ);
+    assert_ne!(rig.draft().court(), edited);
+    rig.hold(KeyCode::ShiftLeft);
+    rig.key(KeyCode::KeyZ);
+    assert_eq!(rig.draft().court(), edited);
+}
+
+#[test]
+fn the_focus_never_lands_on_delete_when_the_rows_change_under_it() {
+    for label in ["Spin", "Move across", "Move up/down", "Move time", "Duplicate"] {
+        let folder = tempfile::tempdir().unwrap();
+        let mut rig = Rig::new().in_workshop(folder.path());
+        rig.pick(&["New court", "Circle"]);
+        rig.confirm();
+        rig.pick(&["Done", "Bar"]);
+        rig.confirm();
+        rig.focus(label);
+        rig.world_mut().resource_mut::<Draft>().selected = Some(0);
+        rig.frame(0.01);
+        let focused = &rig.page().rows[rig.page().focus].label;
+        assert!(focused != "Delete" && (focused == label || label == "Spin"), "{label} became {focused}");
+    }
+}
+
+#[test]
+fn the_gallery_reaches_every_court_with_a_gamepad() {
+    let folder = tempfile::tempdir().unwrap();
+    (0..40).for_each(|number| std::fs::write(folder.path().join(format!("c{number:02}.toml")), PEG).unwrap());
+    let mut rig = Rig::with_pad().in_workshop(folder.path());
+    rig.show_court("C39");
+    assert_eq!(rig.value_of("Choose court"), "C39");
 }
 
 #[test]

@@ -6,9 +6,10 @@ use bevy::prelude::*;
 use crate::content::Catalogue;
 use crate::game::{Court, share_code};
 use crate::platform::clipboard;
+use crate::screens::menus::court_gallery::court_title;
 use crate::settings::Settings;
 use crate::storage::Disk;
-use crate::ui::{Menu, Notice, capitalised, readable};
+use crate::ui::{Menu, Notice};
 use crate::workshop::Draft;
 
 /// The court selected in the workshop's list.
@@ -33,11 +34,6 @@ pub(super) struct CourtActions<'w> {
     busy: ResMut<'w, Busy>,
     disk: ResMut<'w, Disk>,
     notices: MessageWriter<'w, Notice>,
-}
-
-/// The court's name, formatted for display.
-pub(super) fn title(court: &Court) -> String {
-    capitalised(&readable(court.name()))
 }
 
 impl CourtActions<'_> {
@@ -78,18 +74,20 @@ impl CourtActions<'_> {
                 Some(old) => catalogue.replace(old, edited),
                 None => catalogue.add(edited),
             };
-            saved.map_err(|problem| format!("{problem}. Your draft is still here, and Share copies it."))
+            saved.map_err(|problem| {
+                format!("{problem}. Your draft is still open, and you can copy it with Share.")
+            })
         };
         self.change_folder(save, move |world, court| {
             world.resource_mut::<Draft>().saved_as(court);
             update_selection(world, court.name(), court);
             then(world);
-            let old = title(&edited);
-            let new = title(&court);
+            let old = court_title(&edited);
+            let new = court_title(&court);
             if on_disk.is_some() && old != new {
-                format!("The file of {old} has changed since you opened it, so this is saved as {new}.")
+                format!("{old} has changed since you opened it, so your version was saved as {new}.")
             } else {
-                format!("{new} is saved, and is among the courts in every menu.")
+                format!("Saved {new}. You can now choose it for any match.")
             }
         });
     }
@@ -103,7 +101,7 @@ impl CourtActions<'_> {
             }
             let renamed = world.resource::<Catalogue>().find(&name).and_then(Result::ok).unwrap_or_default();
             update_selection(world, court.name(), renamed);
-            format!("{} is now {}.", title(&court), title(&renamed))
+            format!("Renamed {} to {}.", court_title(&court), court_title(&renamed))
         });
     }
 
@@ -115,19 +113,19 @@ impl CourtActions<'_> {
                 draft.has_file = false;
             }
             update_selection(world, court.name(), default());
-            format!("{} is deleted.", title(&court))
+            format!("Deleted {}.", court_title(&court))
         });
     }
 
     /// Adds someone else's court to the player's folder, unless they already have it under any name.
     fn keep(&mut self, court: Court) {
         let keep = move |catalogue: &mut Catalogue| match catalogue.same_as(&court) {
-            Some(own) => Ok((own, "You have this court already, as")),
-            None => catalogue.add(court).map(|kept| (kept, "The court is kept, as")),
+            Some(own) => Ok((own, "You already have this court. It is called")),
+            None => catalogue.add(court).map(|kept| (kept, "Added the court")),
         };
         self.change_folder(keep, |world, (kept, message)| {
             world.resource_mut::<SelectedCourt>().0 = kept;
-            format!("{message} {}.", title(&kept))
+            format!("{message} {}.", court_title(&kept))
         });
     }
 }
@@ -150,8 +148,8 @@ fn update_selection(world: &mut World, old: &str, court: Court) {
 /// A command that copies the share code of `court`.
 pub(super) fn copy_share_code(court: &Court) -> impl FnOnce(&mut World) + use<> {
     let confirmation = format!(
-        "{} is copied, as one line. Send that to a friend, to paste in their Workshop.",
-        title(court)
+        "Copied the share code of {}. A friend can paste it into their Workshop.",
+        court_title(court)
     );
     clipboard::copy(share_code::write(court), confirmation)
 }
@@ -161,13 +159,13 @@ pub(super) fn paste_share_code() -> impl FnOnce(&mut World) {
     fn keep_pasted(In(text): In<String>, mut actions: CourtActions) {
         match share_code::read(&text) {
             Ok(court) => actions.keep(court),
-            Err(error) => actions.show_error(format!("Cannot use the clipboard's text: {error}.")),
+            Err(error) => actions.show_error(format!("Cannot paste: {error}.")),
         }
     }
     clipboard::paste(|world, text| world.commands().run_system_cached_with(keep_pasted, text))
 }
 
-/// Adds a "Keep court" button to a page, to save a court from a replay, an online host or the command line.
+/// Adds a "Save court" button to a page, to save a court from a replay, an online host or the command line.
 #[derive(SystemParam)]
 pub(crate) struct SaveCourtPrompt<'w, 's> {
     catalogue: Res<'w, Catalogue>,
@@ -182,14 +180,14 @@ impl SaveCourtPrompt<'_, '_> {
     pub(crate) fn offer(&mut self, menu: &mut Menu, court: Court) {
         if self.catalogue.same_as(&court).is_none() {
             *self.offered = Some(court);
-            if menu.button("Keep court", &format!("Add {} to your own courts.", title(&court))) {
+            if menu.button("Save court", &format!("Add {} to your own courts.", court_title(&court))) {
                 self.commands.run_system_cached_with(
                     |In(court), mut actions: CourtActions| actions.keep(court),
                     court,
                 );
             }
         } else if *self.offered == Some(court) {
-            menu.disabled("Court kept", "", "It is in the Workshop, and among the courts in every menu.");
+            menu.disabled("Court saved", "", "You can now choose it for any match.");
         }
     }
 }

@@ -84,7 +84,7 @@ fn slot_at(draft: &Draft, pointer: Vec2, clock: f64) -> Option<usize> {
 /// Returns the handle or piece under `pointer`. Selects that piece, or deselects if nothing is there.
 fn select_at(draft: &mut Draft, pointer: Vec2, clock: f64) -> Option<DragTarget> {
     let is_near = |handle: Vec2| handle.distance(pointer) <= HANDLE_RADIUS;
-    match draft.piece().as_ref().map(Guides::handles) {
+    match draft.piece().map(|piece| Guides::handles(&piece, clock)) {
         Some((corner, _)) if is_near(corner) => return Some(DragTarget::Corner),
         Some((_, Some(knob))) if is_near(knob) => return Some(DragTarget::Knob),
         _ => {}
@@ -114,13 +114,21 @@ impl DragState {
         self.hold.is_some()
     }
 
+    pub(super) fn is_dragging(&self) -> bool {
+        matches!(self.hold, Some(Hold::Dragged(..)))
+    }
+
     /// The help text to show while a piece is held.
     pub(super) fn hint(&self, device: Device) -> Option<&'static str> {
         Some(match (self.hold?, device) {
-            (Hold::Dragged(..), _) => "Let go to put it down. Its twin keeps the court fair.",
-            (_, Device::Keyboard) => "[Arrows] move it, [Enter] puts it down, and [Esc] takes it back.",
-            (_, Device::Gamepad) => "[Stick] moves it, [A] puts it down, and [B] takes it back.",
-            (_, Device::Mouse) => "Click on the court to put it down. Its twin keeps the court fair.",
+            (Hold::Dragged(..), _) => {
+                "Release the button to place it. Its twin on the other side keeps the court fair."
+            }
+            (_, Device::Keyboard) => "[Arrows] move the piece       [Enter] place it       [Esc] cancel",
+            (_, Device::Gamepad) => "[Stick] move the piece       [A] place it       [B] cancel",
+            (_, Device::Mouse) => {
+                "Click on the court to place it. A twin on the other side keeps the court fair."
+            }
         })
     }
 
@@ -131,13 +139,13 @@ impl DragState {
         draft.place(((at / spacing).round() * spacing).clamp(-COURT / 2.0, COURT / 2.0).as_i16vec2().into());
     }
 
-    fn drag_to(&self, draft: &mut Draft, target: DragTarget, pointer: Vec2) {
+    fn drag_to(&self, draft: &mut Draft, target: DragTarget, pointer: Vec2, clock: f64) {
         let Some(piece) = draft.piece() else { return };
-        let (from_centre, grid) = (pointer - vector(piece.at), !self.off_grid);
+        let (pose, grid) = (piece.placement(clock, 1.0), !self.off_grid);
         match target {
             DragTarget::Body { flip, offset } => self.place(draft, pointer * flip + offset),
             DragTarget::Corner => {
-                let size = Guides::size_with_corner_at(&piece, pointer);
+                let size = Guides::size_with_corner_at(&piece, clock, pointer);
                 let properties = match piece.shape.is_round() {
                     true => vec![(PieceProperty::Size, size.max_element())],
                     false => vec![(PieceProperty::Length, size.x), (PieceProperty::Thickness, size.y)],
@@ -152,7 +160,8 @@ impl DragState {
             }
             DragTarget::Knob => {
                 // A piece looks the same after half a turn, so the knob may be on either side.
-                let degrees = from_centre.to_angle().to_degrees().rem_euclid(180.0) - 90.0;
+                let spun = pose.angle.to_degrees() - f32::from(piece.angle);
+                let degrees = ((pointer - pose.at).to_angle().to_degrees() - spun).rem_euclid(180.0) - 90.0;
                 draft.reshape(PieceProperty::Angle.snapped(piece, degrees, grid));
             }
         }
@@ -183,7 +192,7 @@ impl DragState {
                     moved.filter(|at| start.is_none_or(|start| start.distance(*at) > POINTER_TOLERANCE))
                 {
                     self.hold = Some(Hold::Dragged(target, None));
-                    self.drag_to(draft, target, at);
+                    self.drag_to(draft, target, at, mouse.game.play.clock);
                 }
                 !mouse.buttons.pressed(MouseButton::Left)
             }

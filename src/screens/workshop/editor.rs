@@ -2,12 +2,15 @@
 
 use bevy::prelude::*;
 
-use super::actions::{CourtActions, copy_share_code, title};
+use super::actions::{CourtActions, copy_share_code};
 use super::drag::{DragState, Mouse};
 use super::naming::{Subject, ask_for_name};
 use super::panel::{court_rows, piece_rows};
-use crate::game::{Limit, MAX_PIECES, Match, MatchMode, Player, Rules, Snapshot, Start, change_rules};
+use crate::game::{
+    Limit, MAX_PIECES, Match, MatchMode, Paused, Player, Rules, Snapshot, Start, change_rules,
+};
 use crate::screens::menus::backdrop::quit_to;
+use crate::screens::menus::court_gallery::court_title;
 use crate::screens::screen::{AddScreen, Screen, SeedSource};
 use crate::settings::Settings;
 use crate::ui::{Device, Layout, Menu, Theme};
@@ -59,29 +62,32 @@ fn start_playtest(watching: bool) -> impl FnOnce(&mut World) {
 /// The on-screen message for a rejected edit.
 fn explain(edit_error: EditError) -> String {
     let EditError::Limit(limit) = edit_error else {
-        return format!(
-            "A court has {MAX_PIECES} pieces at most, each with its twin. Delete one to make room."
-        );
+        return format!("A court can have up to {MAX_PIECES} pieces. Delete one to add another.");
     };
     match limit {
         Limit::Size(shape) => {
             let sizes = &shape.info().sizes;
-            format!("The sizes of this piece go from {} to {}.", sizes.start(), sizes.end())
+            format!("This piece's size must be from {} to {}.", sizes.start(), sizes.end())
         }
         Limit::Across(_) => {
-            "No piece may cross the lines before the paddles, even as it turns or slides.".into()
+            "Pieces must stay out of the dark areas near the goals, even while they move.".into()
         }
-        Limit::Up(_) => "It would slide too far past the wall.".into(),
-        Limit::Slide(_) => "It would slide too fast. Give it more time, or less far to go.".into(),
-        Limit::Spin(_) => "Its ends would move too fast. Only a shorter piece can spin faster.".into(),
-        Limit::PortalsOverlap => "A portal must stay clear of its twin, which is its other end.".into(),
-        Limit::Period => "A slide takes from half a second to a minute.".into(),
+        Limit::Up(_) => "It would move too far past the wall.".into(),
+        Limit::Slide(_) => "It would move too fast. Increase Move time, or reduce the distance.".into(),
+        Limit::Spin(_) => "It would spin too fast. Make it shorter to spin it faster.".into(),
+        Limit::PortalsOverlap => "The two portals of a pair cannot overlap.".into(),
+        Limit::Period => "Move time must be from 0.5 to 60 seconds.".into(),
         Limit::Angle => limit.to_string(),
     }
 }
 
 /// A toolbar button's shortcuts: a key, a letter pressed with Ctrl, and a gamepad button with its label.
 struct Hotkey(Option<KeyCode>, Option<char>, Option<(GamepadButton, &'static str)>);
+
+/// Whether the press is Ctrl+Shift+Z, which redoes as Ctrl+Y does.
+fn is_redo(menu: &Menu) -> bool {
+    menu.press.is_command('z') && menu.press.shift
+}
 
 /// Adds a toolbar button that shows its shortcut for the current device. Returns whether it was activated.
 fn toolbar_button(
@@ -97,7 +103,7 @@ fn toolbar_button(
         (.., letter) => letter.map(|letter| format!("Ctrl+{}", letter.to_ascii_uppercase())),
     };
     let by_key = key.is_some_and(|key| menu.hot_key(key) && !menu.press.repeat)
-        || letter.is_some_and(|letter| menu.press.is_command(letter))
+        || letter.is_some_and(|letter| menu.press.is_command(letter) && !is_redo(menu))
         || button.is_some_and(|(button, _)| menu.press.button == Some(button));
     let shown = shown.map(|name: String| format!("[{name}]")).unwrap_or_default();
     if !is_enabled {
@@ -116,10 +122,10 @@ fn toolbar(
 ) -> bool {
     use GamepadButton::{LeftTrigger, North, RightTrigger, Select, Start, West};
 
-    let help = "Play this draft against the computer. Pausing comes back here.";
+    let help = "Test this court against the computer. Pause to come back here.";
     let plays =
         toolbar_button(menu, true, "Play", Hotkey(Some(KeyCode::KeyP), None, Some((Start, "Start"))), help);
-    let help = "Watch two computers play this draft.";
+    let help = "Watch the computer play itself on this court.";
     let watches = toolbar_button(
         menu,
         true,
@@ -133,7 +139,7 @@ fn toolbar(
         can_undo,
         "Undo",
         Hotkey(None, Some('z'), Some((LeftTrigger, "LB"))),
-        "Take back the last change.",
+        "Undo the last change.",
     ) {
         draft.undo();
     }
@@ -142,30 +148,34 @@ fn toolbar(
         can_redo,
         "Redo",
         Hotkey(None, Some('y'), Some((RightTrigger, "RB"))),
-        "Make it again.",
-    ) {
+        "Redo the change that you undid.",
+    ) || can_redo && is_redo(menu)
+    {
         draft.redo();
     }
-    let (label, help) = (
-        if drag.off_grid { "Grid off" } else { "Grid on" },
-        "Snap places, sizes and angles to round numbers.",
-    );
+    let (label, help) =
+        (if drag.off_grid { "Grid off" } else { "Grid on" }, "Snap positions, sizes and angles to the grid.");
     drag.off_grid ^=
         toolbar_button(menu, true, label, Hotkey(Some(KeyCode::KeyG), None, Some((West, "X"))), help);
-    let help = "Keep this court, to play in any match.";
+    let help = "Save this court, so that you can choose it for any match.";
     let saves = toolbar_button(menu, true, "Save", Hotkey(None, Some('s'), Some((North, "Y"))), help);
-    let names =
-        toolbar_button(menu, true, "Name", Hotkey(Some(KeyCode::F2), None, None), "Give it another name.");
+    let names = toolbar_button(
+        menu,
+        true,
+        "Rename",
+        Hotkey(Some(KeyCode::F2), None, None),
+        "Change the court's name.",
+    );
     if toolbar_button(
         menu,
         true,
         "Share",
         Hotkey(None, Some('c'), None),
-        "Copy it as one line of text, to send to a friend.",
+        "Copy a share code for this court, to send to a friend.",
     ) {
         commands.queue(copy_share_code(&draft.court()));
     }
-    let help = "Back to the list. A draft that is not saved waits for you there, even after you quit.";
+    let help = "Go back to the Workshop. You can continue editing later, even after you close the game.";
     let leaves = menu.button("Back", help) || draft.selected.is_none() && menu.backed_out();
 
     let names = names || saves && !draft.has_file;
@@ -198,7 +208,7 @@ fn editor(
     let had_piece = draft.selected.is_some();
     drag.handle_input(draft, &mouse, menu);
     let leaves = toolbar(menu, draft, drag, &mut actions, &mut commands);
-    menu.page.heading = draft.piece().map_or("add", |piece| piece.shape.info().label).into();
+    menu.page.heading = draft.piece().map_or("add a piece", |piece| piece.shape.info().label).into();
     match draft.selected.zip(draft.piece()) {
         Some(selected) => piece_rows(menu, draft, drag, selected),
         None => court_rows(menu, draft, drag),
@@ -211,6 +221,8 @@ fn editor(
     }
 
     menu.listening = drag.is_holding();
+    // A moving piece stands still while it is dragged.
+    commands.insert_resource(Paused(drag.is_dragging()));
     let state = if draft.is_unsaved() {
         "not saved"
     } else if draft.has_file {
@@ -218,7 +230,7 @@ fn editor(
     } else {
         "new"
     };
-    menu.page.big_text = format!("{}  ({state})", title(&draft.court()));
+    menu.page.big_text = format!("{}  ({state})", court_title(&draft.court()));
     menu.tile("Pieces:", format!("{} of {MAX_PIECES}", draft.count()));
     menu.page.accent = draft.edit_error.map(|_| theme.hot);
     menu.page.lines.extend(draft.edit_error.map(explain).or(drag.hint(menu.device()).map(Into::into)));

@@ -1,16 +1,16 @@
-//! The workshop's court list, and the pages that confirm discarding a draft or deleting a court.
+//! The workshop's court list, and the page that asks about an unsaved draft.
 
 use bevy::prelude::*;
 
-use super::actions::{
-    Busy, CourtActions, SelectedCourt, busy_notice, copy_share_code, paste_share_code, title,
-};
+use super::actions::{Busy, CourtActions, SelectedCourt, busy_notice, copy_share_code, paste_share_code};
 use super::naming::{Subject, ask_for_name};
 use crate::content::Catalogue;
 use crate::game::{Court, Player, Rules};
+use crate::screens::confirm::confirm;
 use crate::screens::menus::backdrop::Preview;
+use crate::screens::menus::court_gallery::{add_court_row, court_title};
 use crate::screens::screen::{AddScreen, Screen, show};
-use crate::ui::{Layout, Menu, cycled};
+use crate::ui::{Layout, Menu};
 use crate::workshop::{Backups, Draft, recover_drafts, switch_draft};
 
 pub(super) fn plugin(app: &mut App) {
@@ -18,8 +18,7 @@ pub(super) fn plugin(app: &mut App) {
         .init_resource::<Busy>()
         .add_systems(OnEnter(Screen::Workshop), recover_drafts)
         .add_screen(Screen::Workshop, list)
-        .add_screen(Screen::UnsavedCourt, unsaved)
-        .add_screen(Screen::DeleteCourt, delete);
+        .add_screen(Screen::UnsavedCourt, unsaved);
 }
 
 /// The court to open in the editor once the current draft has been saved or discarded.
@@ -88,9 +87,9 @@ fn list(
     if let Some(draft) = draft.filter(|draft| draft.is_unsaved()) {
         previewed = if menu.next_has_focus() { draft.court() } else { court };
         if menu.entry(
-            "Continue",
-            &format!("{:.16}", title(&draft.court())),
-            "Your draft, as you left it. It is not saved yet.",
+            "Continue editing",
+            &format!("{:.12}", court_title(&draft.court())),
+            "Go back to the court that you were editing. It is not saved yet.",
         ) {
             commands.queue(show(Screen::Editor));
         }
@@ -104,15 +103,15 @@ fn list(
     } else if backups.other_drafts() > 0 {
         commands.queue(next_draft);
     }
-    if menu.button("New court", "Draw one on an empty floor, and play it at once.") {
+    if menu.button("New court", "Make a court, starting from an empty one.") {
         commands.queue(edit(None, false));
     }
-    if let Some(step) =
-        menu.choice("Court", &format!("{:.16}", title(&court)), "The court that the rows below are for.")
-    {
-        let courts = Vec::from_iter(actions.catalogue.courts().map(|(_, court)| court));
-        actions.selected.0 = cycled(&courts, &court, step);
-    }
+    add_court_row(
+        &mut menu,
+        court,
+        |world, court| world.resource_mut::<SelectedCourt>().0 = court,
+        &mut commands,
+    );
     if menu.button("Play", "Set up a quick match on this court.") {
         actions.settings.court = court;
         commands.queue(show(Screen::QuickMatch));
@@ -122,7 +121,7 @@ fn list(
         menu.button_if(
             is_own,
             label,
-            if is_own { help } else { "A built-in court stays as it is. Edit a copy of it." },
+            if is_own { help } else { "Built-in courts cannot be changed. Use Edit a copy." },
         )
     };
     if own(&mut menu, "Edit", "Change this court.") {
@@ -131,12 +130,12 @@ fn list(
     if menu.button("Edit a copy", "Start a new court from this one.") {
         commands.queue(edit(Some(court), false));
     }
-    if menu.button("Share", "Copy this court as one line of text, to send to a friend.")
+    if menu.button("Copy share code", "Copy a code for this court, to send to a friend.")
         | menu.press.is_command('c')
     {
         commands.queue(copy_share_code(&court));
     }
-    if menu.button("Paste", "Keep a court whose line a friend has sent you. Copy the line first.")
+    if menu.button("Paste share code", "Add a court from a share code on your clipboard.")
         | menu.press.is_command('v')
     {
         commands.queue(paste_share_code());
@@ -146,7 +145,18 @@ fn list(
         commands.queue(ask_for_name(Subject::Court(court)));
     }
     if own(&mut menu, "Delete", "") {
-        commands.queue(show(Screen::DeleteCourt));
+        let delete = move |world: &mut World| {
+            world
+                .commands()
+                .run_system_cached_with(|In(court), mut actions: CourtActions| actions.delete(court), court);
+            show(Screen::Workshop)(world);
+        };
+        commands.queue(confirm(
+            "delete court?",
+            format!("{}\nThis cannot be undone.", court_title(&court)),
+            "Delete",
+            delete,
+        ));
     }
     if menu.back("Back") {
         commands.queue(show(Screen::Title));
@@ -155,29 +165,15 @@ fn list(
 }
 
 fn unsaved(draft: Res<Draft>, mut actions: CourtActions, mut menu: ResMut<Menu>, mut commands: Commands) {
-    menu.open(Layout::Column, "not saved");
-    menu.line(format!("You have a draft, {}, with changes that are not saved.", title(&draft.court())));
-    if menu.button("Save it", "Then go on.") {
+    menu.open(Layout::Column, "save changes?");
+    menu.line(format!("{} has unsaved changes.", court_title(&draft.court())));
+    if menu.button("Save", "") {
         actions.save(&draft, open_pending_unless_cancelled);
     }
-    if menu.button("Discard it", "Lose those changes, and go on.") {
+    if menu.destructive("Discard", "Your changes will be lost.") {
         commands.queue(open_pending);
     }
     if menu.back("Cancel") {
-        commands.queue(show(Screen::Workshop));
-    }
-}
-
-fn delete(mut actions: CourtActions, mut menu: ResMut<Menu>, mut commands: Commands) {
-    let court = actions.selected.0;
-    menu.open(Layout::Column, "delete");
-    menu.line(title(&court));
-    menu.line("This cannot be undone.");
-    let (cancels, deletes) = (menu.back("Cancel"), menu.button("Delete", ""));
-    if deletes {
-        actions.delete(court);
-    }
-    if cancels || deletes {
         commands.queue(show(Screen::Workshop));
     }
 }

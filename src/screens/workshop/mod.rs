@@ -5,12 +5,14 @@ mod drag;
 mod editor;
 mod list;
 mod naming;
+mod offer;
 mod panel;
 
 use bevy::prelude::*;
 
 pub(super) use actions::SaveCourtPrompt;
+pub(super) use offer::offer_court;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_plugins((list::plugin, editor::plugin, naming::plugin));
+    app.add_plugins((list::plugin, editor::plugin, naming::plugin, offer::plugin));
 }

@@ -55,9 +55,9 @@ impl Naming {
         let free = actions.catalogue.free_name(&name, Some(old).filter(|_| !is_new));
         match draft {
             _ if name == old && !is_new => return true,
-            _ if name.is_empty() => actions.show_error("Give it a name first."),
+            _ if name.is_empty() => actions.show_error("Type a name first."),
             _ if free != name => {
-                actions.show_error(format!("That name is not free. \"{}\" is.", readable(&free)))
+                actions.show_error(format!("That name cannot be used. Try \"{}\".", readable(&free)))
             }
             Some(draft) if is_new => {
                 draft.rename(&name);
@@ -80,15 +80,15 @@ fn naming(
     mut menu: ResMut<Menu>,
     mut commands: Commands,
 ) {
-    match naming.name.keyboard(&mut menu, "name") {
+    match naming.name.keyboard(&mut menu, "name your court") {
         Ok(()) => {}
         Err(Rejection::InvalidCharacter) => {
-            actions.show_error("A name has letters, digits, spaces and hyphens.")
+            actions.show_error("A name can have only letters, digits, spaces and hyphens.")
         }
-        Err(Rejection::TooLong) => actions.show_error("That is as long as a name can be."),
+        Err(Rejection::TooLong) => actions.show_error("The name cannot be any longer."),
     }
-    let is_done = menu.button("Done", "Type another name, or keep this one.");
-    menu.tile("The court's name", format!("{}|", readable(naming.name.text())));
+    let is_done = menu.button("Done", "Type a name, then select Done.");
+    menu.tile("Court name", format!("{}|", readable(naming.name.text())));
     if menu.back("Back") || is_done && naming.finish(&mut actions, draft.as_deref_mut()) {
         commands.queue(show(if matches!(naming.subject, Subject::Draft) {
             Screen::Editor

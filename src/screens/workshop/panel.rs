@@ -30,15 +30,19 @@ pub(super) fn court_rows(menu: &mut Menu, draft: &mut Draft, drag: &mut DragStat
             drag.carry();
         }
     }
-    if menu.button_if(draft.count() > 0, "Choose a piece", "To move, change or delete it. Or click on it.") {
+    if menu.button_if(
+        draft.count() > 0,
+        "Edit a piece",
+        "Move, change or delete a piece. You can also click on it.",
+    ) {
         draft.selected = Some(draft.count() - 1);
     }
     let before = (twins, look);
-    look.palette = enum_row(menu, "Palette", look.palette, "The court's colours, in the default theme.");
+    look.palette = enum_row(menu, "Colours", look.palette, "The court's colours. Some themes replace them.");
     look.floor = enum_row(menu, "Floor", look.floor, "The pattern on the floor.");
-    look.finish = enum_row(menu, "Finish", look.finish, "What the walls and the solid pieces are made of.");
-    let help = "Every piece has a twin: mirrored across the net, or turned about the centre.";
-    twins = enum_row(menu, "Twins", twins, help);
+    look.finish = enum_row(menu, "Material", look.finish, "How the walls and the solid pieces look.");
+    let help = "Each piece has a twin on the other side, which is mirrored or turned half a circle.";
+    twins = enum_row(menu, "Symmetry", twins, help);
     if (twins, look) != before {
         draft.change(|court| (court.twins, court.look) = (twins, look));
     }
@@ -46,15 +50,22 @@ pub(super) fn court_rows(menu: &mut Menu, draft: &mut Draft, drag: &mut DragStat
 
 /// Adds the row for one property. Returns 1 or -1 if the player stepped its value.
 fn property_row(menu: &mut Menu, property: PieceProperty, piece: &Piece) -> Option<i32> {
+    const RESIZE_HELP: &str = "You can also resize the piece by dragging its square handle.";
     let (label, help) = match property {
-        PieceProperty::Size => ("Size", "Or drag the square at its corner."),
-        PieceProperty::Length => ("Length", "Or drag the square at its corner."),
-        PieceProperty::Thickness => ("Width", "Or drag the square at its corner."),
-        PieceProperty::Angle => ("Angle", "In degrees. Or drag the round knob."),
-        PieceProperty::Spin => ("Spin", "It turns all the time, by this many degrees a second."),
-        PieceProperty::SlideAcross => ("Slide across", "It goes this far to the left and right, and back."),
-        PieceProperty::SlideUp => ("Slide up", "It goes this far up and down, and back."),
-        PieceProperty::Period => ("Slide time", "The seconds that a slide takes, there and back."),
+        PieceProperty::Size => ("Size", RESIZE_HELP),
+        PieceProperty::Length => ("Length", RESIZE_HELP),
+        PieceProperty::Thickness => ("Width", RESIZE_HELP),
+        PieceProperty::Angle => {
+            ("Angle", "In degrees. You can also turn the piece by dragging its round handle.")
+        }
+        PieceProperty::Spin => ("Spin", "Makes the piece keep turning, by this many degrees per second."),
+        PieceProperty::SlideAcross => {
+            ("Move across", "Makes the piece keep moving left and right, by this distance.")
+        }
+        PieceProperty::SlideUp => {
+            ("Move up/down", "Makes the piece keep moving up and down, by this distance.")
+        }
+        PieceProperty::Period => ("Move time", "How long the piece takes to move there and back."),
     };
     let value = property.get(piece);
     menu.choice(
@@ -76,12 +87,11 @@ pub(super) fn piece_rows(
     (index, piece): (usize, Piece),
 ) {
     let count = draft.count();
-    let is_done =
-        menu.button("Add another", "Back to the list of pieces, and the court's look.") | menu.backed_out();
+    let is_done = menu.button("Done", "Go back to adding pieces.") | menu.backed_out();
     if let Some(step) = menu.choice("Piece", &format!("{} of {count}", index + 1), piece.shape.info().help) {
         draft.selected = Some((index as i32 + step).rem_euclid(count as i32) as usize);
     }
-    if menu.button("Move", "Or drag it on the court.") {
+    if menu.button("Position", "Pick the piece up and place it again. You can also drag it.") {
         draft.grab();
         drag.carry();
     }
@@ -91,11 +101,11 @@ pub(super) fn piece_rows(
         }
     }
     let by_key = menu.press.is_command('d') && !drag.is_holding();
-    if (menu.button("Copy", "Make another like it. [Ctrl+D]") || by_key) && draft.copy() {
+    if (menu.button("Duplicate", "Add a copy of this piece. [Ctrl+D]") || by_key) && draft.copy() {
         drag.carry();
     }
     let by_key = matches!(menu.press.key, Some(KeyCode::Delete | KeyCode::Backspace)) && !drag.is_holding();
-    if menu.button("Delete", "Remove it, and its twin. [Delete]") || by_key {
+    if menu.destructive("Delete", "Delete this piece and its twin. [Delete]") || by_key {
         draft.delete();
     }
     if is_done {
