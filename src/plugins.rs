@@ -5,8 +5,8 @@ use bevy::prelude::*;
 
 use crate::input::ControlsPlugin;
 use crate::{
-    Player, clip, computer, game, input, lab, online, platform, replay, screens, session, settings,
-    start_match, storage, ui, view, workshop,
+    Player, clip, computer, game, input, lab, platform, replay, screens, session, settings, start_match,
+    storage, ui, view, workshop,
 };
 
 /// The whole game without graphics or sound: pacing, rules, Rapier, computer players, settings and replays.
@@ -51,7 +51,7 @@ fn interface_plugin(app: &mut App) {
     }
     app.add_plugins((
         ui::plugin,
-        input::mouse_plugin,
+        input::pointing_plugin,
         settings::saving_plugin,
         platform::plugin,
         view::plugin,
@@ -59,7 +59,8 @@ fn interface_plugin(app: &mut App) {
         session::plugin,
         clip::plugin,
         workshop::plugin,
-        online::plugin,
+        #[cfg(not(target_arch = "wasm32"))]
+        crate::online::plugin,
         screens::plugin,
     ));
 }

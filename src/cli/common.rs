@@ -79,10 +79,5 @@ pub(super) fn print(text: impl Display) -> CommandResult {
 
 /// Prints a match's result as one line of JSON. `last` is the state after the final tick.
 pub(super) fn print_result(last: &Snapshot) -> CommandResult {
-    let (game, checksum) = (&last.game, last.checksum());
-    let (seed, ticks, [left, right]) = (game.seed, game.tick, game.score);
-    let winner = game.winner().map_or("null".into(), |side| format!("\"{}\"", side.name()));
-    print(format_args!(
-        r#"{{"seed":{seed},"ticks":{ticks},"score":[{left},{right}],"winner":{winner},"checksum":"{checksum:016x}"}}"#
-    ))
+    print(replay::result_json(last))
 }

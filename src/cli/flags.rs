@@ -240,21 +240,11 @@ pub(super) struct EffectiveSettings {
 impl MatchFlags {
     /// Loads the settings from `path`, or the defaults if it is `None`, and overrides them with these flags.
     pub(super) fn load_settings(&self, path: Option<&Path>) -> EffectiveSettings {
-        let loaded = path.map(|path| (path.display(), settings::load(path)));
-        let has_rules = matches!(&loaded, Some((_, Ok(loaded))) if loaded.has_rules);
-        let (mut settings, problems) = match loaded {
-            None => (Settings::default(), Vec::new()),
-            Some((_, Ok(loaded))) => (loaded.settings, loaded.problems),
-            Some((name, Err(error))) => {
-                let problem =
-                    format!("cannot use {name}: {error}. The defaults apply, and the file is left as it is.");
-                (Settings::default(), vec![problem])
-            }
-        };
+        let (mut settings, problems) = settings::load_or_default(path, self.default_rules);
         settings.points = self.points.unwrap_or(settings.points);
         settings.arcade_points = self.points.unwrap_or(settings.arcade_points);
         settings.court = self.court.as_ref().map_or(settings.court, |found| found.court);
-        settings.style = self.rules.or(self.default_rules.filter(|_| !has_rules)).unwrap_or(settings.style);
+        settings.style = self.rules.unwrap_or(settings.style);
         settings.tick_rate = self.tick_rate.unwrap_or(settings.tick_rate);
         settings.present_mode = self.present_mode.unwrap_or(settings.present_mode);
         EffectiveSettings { settings, problems }

@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 
+use super::throttles::{self, SLEEP, ThrottleStats};
 use super::window::WindowedGame;
 use super::{CommandResult, EarlyExit, print, progress_bar};
 use crate::lab::check::{DisplayCheck, DisplayStats, describe_source};
-use crate::lab::measure::{self, SLEEP, ThrottleStats};
 use crate::lab::{Lab, Stepping, Throttle};
 use crate::pacing::LowLag;
 use crate::screens::open_lab;
@@ -19,7 +19,7 @@ const THROTTLES: [Throttle; 4] = [Throttle::None, Throttle::Sleep, Throttle::Spi
 
 /// Measures each of [`THROTTLES`] for `length`, and prints a table or lines of JSON.
 pub(super) fn throttles(length: Duration, json: bool) -> CommandResult {
-    let [median, worst] = measure::oversleep();
+    let [median, worst] = throttles::oversleep();
     let oversleep = format!(
         "A sleep of {} ms oversleeps by {median:.3} ms (median), and {worst:.3} ms at worst.",
         SLEEP.as_millis()
@@ -40,7 +40,7 @@ pub(super) fn throttles(length: Duration, json: bool) -> CommandResult {
             print_stderr(&message);
         }
         progress.set_message(message);
-        let ThrottleStats { fps, error_p50, error_p99, cpu_percent } = measure::run(throttle, length);
+        let ThrottleStats { fps, error_p50, error_p99, cpu_percent } = throttles::run(throttle, length);
         progress.suspend(|| match json {
             true => print(format_args!(
                 r#"{{"throttle":"{name}","fps":{fps:.3},"error_ms_p50":{error_p50:.5},"error_ms_p99":{error_p99:.5},"cpu_percent":{cpu_percent:.2}}}"#

@@ -9,6 +9,7 @@ mod measure;
 mod network;
 mod overlap;
 mod simulate;
+mod throttles;
 mod trace;
 mod window;
 
@@ -21,8 +22,8 @@ use clap::{CommandFactory, Parser};
 use crate::content::Catalogue;
 use crate::game::{Player, Style, share_code};
 use crate::lab::Lab;
-use crate::online::random;
 use crate::platform::process::{INTERRUPTED, close_own_console};
+use crate::platform::random;
 use crate::replay::{self, Replay};
 use crate::settings;
 use crate::storage::{folders, print_stderr};
@@ -113,13 +114,8 @@ fn dispatch(cli: Cli) -> CommandResult {
 /// `pong replay --verify`: simulates the replay with no window, checks that each point ends as it was
 /// recorded, and prints the result.
 fn verify_replay(file: &Path, replay: &Replay) -> CommandResult {
-    let last = replay::verify(headless(default()).world_mut(), replay).map_err(cannot("verify", file))?;
-    if !replay.is_complete() {
-        let (points, [left, right]) = (last.game.points_played(), last.game.score);
-        let cause =
-            format!("it is cut short; the {points} points that it holds are intact, to {left}-{right}");
-        return Err(cannot("verify", file)(cause));
-    }
+    let last =
+        replay::verify_whole(headless(default()).world_mut(), replay).map_err(cannot("verify", file))?;
     print_result(&last)
 }
 

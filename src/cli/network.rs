@@ -11,11 +11,11 @@ use super::{CommandResult, EarlyExit, close_recording, headless, print, print_re
 use crate::game::{Player, Side};
 use crate::online::{
     self, Code, HostMode, Invitation, JoinInfo, JoinTarget, LanBrowser, LocalMember, MatchConfig, Name,
-    QuicTransport, Relay, RoomClient, Route, TICK_RATES, join_target, listen_addresses, random,
-    split_host_port,
+    QuicTransport, Relay, RoomClient, Route, TICK_RATES, join_target, listen_addresses, split_host_port,
 };
 use crate::pacing::FrameCap;
 use crate::platform::process::exit_on_signals;
+use crate::platform::random;
 use crate::screens::wait_for_others;
 use crate::settings::Settings;
 use crate::storage::print_stderr;
@@ -87,7 +87,7 @@ fn print_join_instructions(join_info: JoinInfo, relay: &Relay) {
         }
         JoinInfo::Invitation(invitation) => {
             print_stderr(
-                "hosting over the internet. Give your friends this line, or paste it under Online > Join:",
+                "hosting over the internet. Give your friends this line, or paste it under Online > Join a room:",
             );
             _ = writeln!(stderr(), "{}", invitation.command(relay));
         }

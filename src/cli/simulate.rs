@@ -11,8 +11,8 @@ use super::{
     CommandResult, EarlyExit, close_recording, headless, print_result, progress_bar, recordings, update,
 };
 use crate::game::{Match, Player, Snapshot, Style, Tick};
-use crate::online::random;
 use crate::platform::process::exit_on_signals;
+use crate::platform::random;
 use crate::start_match;
 
 pub(super) fn run(flags: &SimulateFlags) -> CommandResult {

@@ -11,18 +11,11 @@ use bevy::render::RenderPlugin;
 use super::flags::{EffectiveSettings, MatchFlags};
 use super::trace::Trace;
 use super::{CommandResult, EarlyExit, recordings};
-use crate::DesktopPlugins;
-use crate::clip::ClipFolder;
-use crate::content::Catalogue;
 use crate::platform::process::{INTERRUPTED, exit_on_signals};
 use crate::platform::{opengl, primary_window};
-use crate::replay::Library;
-use crate::session::attempts::Attempts;
-use crate::session::ladder::Ladder;
-use crate::session::records::Records;
 use crate::settings::{Settings, SettingsFile};
 use crate::storage::{Disk, folders, remove_leftovers, set_aside_if_zeroed};
-use crate::ui::Notice;
+use crate::{DesktopPlugins, user_files};
 
 /// The options for one run of the windowed game.
 pub(super) struct WindowedGame {
@@ -64,15 +57,6 @@ impl WindowedGame {
     pub(super) fn run(self, begin: impl FnOnce(&mut World)) -> CommandResult {
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
         crate::platform::allocator::release_large_blocks();
-        let (ladder, ladder_problems) = folders::ladder().map(|path| Ladder::load(&path)).unwrap_or_default();
-        let (records, record_problems) =
-            folders::records().map(|path| Records::load(&path)).unwrap_or_default();
-        let (attempts, attempt_problems) =
-            folders::daily().map(|path| Attempts::load(&path)).unwrap_or_default();
-        let catalogue = Catalogue::read();
-        let problems =
-            [self.problems, ladder_problems, record_problems, attempt_problems, catalogue.problems.clone()];
-        let notices: Vec<_> = problems.into_iter().flatten().map(Notice::problem).collect();
         super::failure::explain_panics();
 
         let window = WindowPlugin { primary_window: Some(primary_window(&self.settings)), ..default() };
@@ -91,24 +75,13 @@ impl WindowedGame {
 
         // Open output files only after the window plugins have started, so that a failure to start leaves the
         // user's files untouched.
-        let mut recordings = recordings(self.record.as_deref())?;
-        recordings.library = folders::replays().map(Library);
-        app.insert_resource(recordings)
-            .insert_resource(ladder)
-            .insert_resource(records)
-            .insert_resource(attempts)
-            .insert_resource(catalogue)
-            .world_mut()
-            .write_message_batch(notices);
+        user_files::open(app.world_mut(), recordings(self.record.as_deref())?, self.problems);
         // Remove lock and temporary files left by a killed game. The court and replay folders are cleaned
         // whenever they are listed, so they are not included here.
         let files = self.settings_path.clone().into_iter().chain(folders::ladder());
         let written = files.filter_map(|file| Some(file.parent()?.to_owned())).chain(folders::clips());
         let clear = move || written.for_each(|folder| remove_leftovers(&folder));
         app.world_mut().resource_mut::<Disk>().run(clear, |_, ()| {});
-        if let Some(folder) = folders::clips() {
-            app.insert_resource(ClipFolder(folder));
-        }
         if let Some(path) = self.settings_path {
             app.insert_resource(SettingsFile::new(path, self.settings));
         }

@@ -1,17 +1,15 @@
 //! Saves one point of the replay that is being watched as a GIF.
 //!
 //! A second camera renders the game's view into an image. Time advances by one fixed step for each frame of
-//! the clip, and stops while the encoder thread catches up, so the result does not depend on the machine's
+//! the clip, and stops while the encoder catches up, so the result does not depend on the machine's
 //! speed.
 
 mod encoder;
+mod frame_queue;
 
-use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, mpsc};
-use std::thread::JoinHandle;
+use std::sync::Arc;
 use std::time::Duration;
 
 use bevy::camera::RenderTarget;
@@ -24,10 +22,10 @@ use bevy::time::TimeUpdateStrategy;
 use crate::game::MatchBegan;
 use crate::pacing::Pacing;
 use crate::replay::{Point, seek};
-use crate::storage::{Disk, LockedFolder, replaceable_path};
+use crate::storage::{Disk, Saver, export};
 use crate::ui::{CANVAS, PixelScale, PixelScaleLock};
 use crate::view::HudState;
-use encoder::Encoder;
+use frame_queue::{Outcome, Progress, start_encoder};
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_systems(Last, capture_frame.run_if(resource_exists::<ClipCapture>))
@@ -76,12 +74,9 @@ pub(crate) struct ClipCapture {
     requested: u32,
     /// Whether time advanced by a step in this frame, so that the frame needs a screenshot.
     has_stepped: bool,
-    /// The number of frames that the encoder thread has finished.
-    encoded: Arc<AtomicU32>,
-    /// Sends each screenshot's frame number and pixels to the encoder thread.
-    sender: mpsc::Sender<(u32, Vec<u8>)>,
-    /// The encoder thread. It returns the GIF's bytes, or `None` if the clip was too large or was cancelled.
-    encoder: JoinHandle<io::Result<Option<Vec<u8>>>>,
+    /// Takes each screenshot's frame number and pixels, and encodes them in the background.
+    encoder: Arc<Saver<(u32, Vec<u8>)>>,
+    progress: Arc<Progress>,
     /// The app's time strategy before the capture, which is restored afterward.
     saved_time_strategy: TimeUpdateStrategy,
     /// The value of `Pacing::steady_clock` before the capture, which is restored afterward.
@@ -91,7 +86,7 @@ pub(crate) struct ClipCapture {
 impl ClipCapture {
     /// How much of the clip has been encoded, from 0 to 100.
     pub(crate) fn percent(&self) -> u32 {
-        100 * self.encoded.load(Ordering::Relaxed) / self.frames
+        100 * self.progress.encoded() / self.frames
     }
 }
 
@@ -110,7 +105,7 @@ pub(crate) fn begin(world: &mut World, point: Point, path: PathBuf) {
     }
 }
 
-/// Seeks to the start of the clip, and sets up the camera and the encoder thread for `QUALITIES[quality]`.
+/// Seeks to the start of the clip, and sets up the camera and the encoder for `QUALITIES[quality]`.
 fn start_capture(world: &mut World, point: Point, path: PathBuf, quality: usize) {
     let ((width, delay), seconds) = (QUALITIES[quality], point.seconds.min(MAX_SECONDS));
     let (size, ticks) = (UVec2::new(width, width * 9 / 16), (point.ticks.end - point.ticks.start) as f64);
@@ -129,9 +124,7 @@ fn start_capture(world: &mut World, point: Point, path: PathBuf, quality: usize)
     let target = (Camera { order: -1, ..default() }, RenderTarget::Image(image.clone().into()));
     let camera = world.spawn((crate::view::camera(), target)).id();
 
-    let ((sender, screenshots), encoded) = (mpsc::channel(), Arc::new(AtomicU32::new(0)));
-    let count = encoded.clone();
-    let encoder = std::thread::spawn(move || encode(Encoder::new(size, delay)?, screenshots, &count, frames));
+    let (encoder, progress) = start_encoder(size, delay, frames);
     let saved_time_strategy =
         std::mem::replace(&mut *world.resource_mut(), TimeUpdateStrategy::ManualDuration(Duration::ZERO));
     let saved_steady_clock = std::mem::take(&mut world.resource_mut::<Pacing>().steady_clock);
@@ -145,35 +138,11 @@ fn start_capture(world: &mut World, point: Point, path: PathBuf, quality: usize)
         warm_up: WARM_UP_FRAMES,
         requested: 0,
         has_stepped: false,
-        encoded,
-        sender,
         encoder,
+        progress,
         saved_time_strategy,
         saved_steady_clock,
     });
-}
-
-/// The encoder thread's loop. Returns `None` if the GIF exceeds [`MAX_BYTES`] or the capture is cancelled.
-fn encode(
-    mut encoder: Encoder,
-    screenshots: mpsc::Receiver<(u32, Vec<u8>)>,
-    encoded: &AtomicU32,
-    frames: u32,
-) -> io::Result<Option<Vec<u8>>> {
-    // Screenshots can arrive out of order, so buffer them by frame number.
-    let mut waiting = BTreeMap::new();
-    for (frame, pixels) in screenshots {
-        waiting.insert(frame, pixels);
-        while let Some(pixels) = waiting.remove(&encoded.load(Ordering::Relaxed)) {
-            if encoder.add(&pixels)? > MAX_BYTES {
-                return Ok(None);
-            }
-            if encoded.fetch_add(1, Ordering::Relaxed) + 1 == frames {
-                return encoder.finish().map(Some);
-            }
-        }
-    }
-    Ok(None)
 }
 
 /// Cancels the capture in progress, if any. No file has been written at that stage.
@@ -183,33 +152,32 @@ pub(crate) fn stop(world: &mut World) {
     }
 }
 
-/// Removes the capture camera and restores normal timing. Returns the encoder thread.
-fn end_capture(world: &mut World, capture: ClipCapture) -> JoinHandle<io::Result<Option<Vec<u8>>>> {
+/// Removes the capture camera and restores normal timing.
+fn end_capture(world: &mut World, capture: ClipCapture) {
     world.despawn(capture.camera);
     world.resource_mut::<HudState>().is_for_others = false;
     world.remove_resource::<PixelScaleLock>();
     world.insert_resource(capture.saved_time_strategy);
     world.resource_mut::<Pacing>().steady_clock = capture.saved_steady_clock;
-    capture.encoder
 }
 
 /// Requests this frame's screenshot, and advances time for the next frame unless the encoder is behind.
 fn capture_frame(world: &mut World) {
     let Some(mut capture) = world.remove_resource::<ClipCapture>() else { return };
-    if capture.encoder.is_finished() {
-        return finish(world, capture);
+    if let Some(outcome) = capture.progress.take_outcome() {
+        return finish(world, capture, outcome);
     }
     if capture.has_stepped {
-        let (frame, sender) = (capture.requested, capture.sender.clone());
+        let (frame, encoder) = (capture.requested, capture.encoder.clone());
         world.spawn(Screenshot::image(capture.image.clone())).observe(
             move |mut screenshot: On<ScreenshotCaptured>| {
-                _ = sender.send((frame, screenshot.image.data.take().unwrap_or_default()));
+                encoder.save(vec![(frame, screenshot.image.data.take().unwrap_or_default())]);
             },
         );
         capture.requested += 1;
     }
     capture.warm_up = capture.warm_up.saturating_sub(1);
-    let request_limit = capture.frames.min(capture.encoded.load(Ordering::Relaxed) + MAX_BACKLOG_FRAMES);
+    let request_limit = capture.frames.min(capture.progress.encoded() + MAX_BACKLOG_FRAMES);
     capture.has_stepped = capture.warm_up == 0 && capture.requested < request_limit;
     let step = Duration::from_millis(10) * QUALITIES[capture.quality].1.into() * capture.has_stepped.into();
     world.insert_resource(TimeUpdateStrategy::ManualDuration(step));
@@ -217,25 +185,19 @@ fn capture_frame(world: &mut World) {
 }
 
 /// Saves the encoded GIF, or starts again at a lower quality if it was too large.
-fn finish(world: &mut World, capture: ClipCapture) {
+fn finish(world: &mut World, capture: ClipCapture, outcome: Outcome) {
     let (path, point, next) = (capture.path.clone(), capture.point.clone(), capture.quality + 1);
-    let bytes =
-        end_capture(world, capture).join().unwrap_or_else(|_| Err(io::Error::other("the encoder stopped")));
-    let bytes = match bytes {
+    end_capture(world, capture);
+    let bytes = match outcome {
         Ok(None) if next < QUALITIES.len() => return start_capture(world, point, path, next),
         Ok(None) => Err(io::Error::other("the clip is over 8 MB even at its smallest")),
         Ok(Some(bytes)) => Ok(bytes),
         Err(error) => Err(error),
     };
-    let save = move || match bytes.and_then(|bytes| write(&path, &bytes).map(|()| bytes.len())) {
+    let save = move || match bytes.and_then(|bytes| export(&path, &bytes).map(|()| bytes.len())) {
         Ok(length) => ClipResult(Ok((path, length))),
         Err(error) => failure(&path, error),
     };
     world.remove_resource::<ClipResult>();
     world.resource_mut::<Disk>().run(save, |world, clipped| world.insert_resource(clipped));
-}
-
-fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let path = replaceable_path(path)?;
-    LockedFolder::containing(&path)?.write(&path, bytes).map(drop)
 }

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 
 use crate::game::share_code::{self, ShareCodeError};
 use crate::game::{Court, MAX_NAME_BYTES};
-use crate::storage::{folders, normalize_name, quoted};
+use crate::storage::{self, folders, normalize_name, quoted};
 
 /// The built-in courts plus the result of the last scan of the courts folder. The default has no folder.
 #[derive(Resource)]
@@ -152,19 +152,18 @@ fn read(path: &Path) -> Result<Court, String> {
 
 /// The court files in `folder`, sorted by name. Hidden and empty files are skipped.
 pub(crate) fn court_files(folder: &Path) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
     // Text editors and macOS leave hidden files beside the real files.
-    let visible = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
+    let visible = storage::list(folder).into_iter().filter(|path| !storage::is_hidden(path));
     let is_court = |path: &PathBuf| {
         path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")) && has_contents(path)
     };
-    let mut paths: Vec<_> = visible.map(|entry| entry.path()).filter(is_court).collect();
+    let mut paths: Vec<_> = visible.filter(is_court).collect();
     paths.sort();
     paths
 }
 
 pub(super) fn has_contents(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
+    storage::file_size(path) > Some(0)
 }
 
 /// The court that a command-line argument refers to. [`find_court`] returns it.

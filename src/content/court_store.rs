@@ -4,14 +4,13 @@
 //! [`Catalogue::free_name`] does not use the disk.
 
 use std::collections::HashSet;
-use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::catalogue::{Catalogue, has_contents};
 use super::writing::save;
 use crate::game::{Court, MAX_NAME_BYTES};
-use crate::storage::{FileError, LockedFolder, normalize_name};
+use crate::storage::{self, FileError, LockedFolder, normalize_name};
 
 /// Whether a court's name may contain this character. The allowed characters are valid in a file name on any
 /// system, and cannot form a path.
@@ -103,10 +102,10 @@ impl Catalogue {
         let to = from.with_file_name(format!("{new}.toml"));
         let renamed = LockedFolder::containing(&to).and_then(|_folder| {
             // On Windows and macOS, a name that differs only in case is this same file.
-            if has_contents(&to) && !same_file::is_same_file(&from, &to)? {
+            if has_contents(&to) && !storage::is_same_file(&from, &to)? {
                 return Err(ErrorKind::AlreadyExists.into());
             }
-            fs::rename(&from, &to)
+            storage::rename(&from, &to)
         });
         self.rescan();
         renamed.map_err(Into::into).map_err(describe_error("rename", &from))
@@ -114,7 +113,8 @@ impl Catalogue {
 
     pub(crate) fn delete(&mut self, name: &str) -> Result<(), String> {
         let path = self.file(name)?;
-        let deleted = fs::remove_file(&path).map_err(Into::into).map_err(describe_error("delete", &path));
+        let deleted =
+            storage::remove_file(&path).map_err(Into::into).map_err(describe_error("delete", &path));
         self.rescan();
         deleted
     }

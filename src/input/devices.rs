@@ -9,7 +9,7 @@ use bevy::input::keyboard::KeyboardInput;
 use bevy::prelude::*;
 use strum::VariantArray;
 
-use super::pointer::Pointer;
+use super::pointer::{Pointer, TouchPointers};
 use super::{Binding, Bindings, Key, Labels, Shortcut};
 use crate::game::{GameState, PaddleCommand, PaddleCommands, Players, Rules, Side, Tick, TickSystems};
 use crate::ui::{Modifiers, Stick, StickPlugin, StickSystems, window_has_focus};
@@ -33,6 +33,7 @@ impl Plugin for ControlsPlugin {
             .init_resource::<Devices>()
             .init_resource::<Pads>()
             .init_resource::<Pointer>()
+            .init_resource::<TouchPointers>()
             .init_resource::<PendingSmashes>()
             .configure_sets(PreUpdate, DeviceSystems.after(StickSystems))
             .add_systems(PreUpdate, (assign_pads, read_shortcuts).chain().in_set(DeviceSystems))
@@ -71,7 +72,7 @@ pub(crate) struct Pads(pub(crate) [Option<Entity>; 2]);
 
 /// For each [`Side`], whether there is a smash press that no tick has included yet.
 #[derive(Resource, Default)]
-struct PendingSmashes([bool; 2]);
+pub(super) struct PendingSmashes(pub(super) [bool; 2]);
 
 /// Assigns a gamepad to each side, in order of connection. Other devices, such as pedals, can also report
 /// themselves as gamepads. So a device with a stuck axis gets no side, and a device that has never been used
@@ -180,7 +181,8 @@ fn steer_humans(
     frame: Res<Time<Virtual>>,
     fixed: Res<Time<Fixed>>,
     mut pending_smashes: ResMut<PendingSmashes>,
-    mut pointer: ResMut<Pointer>,
+    mut mouse: ResMut<Pointer>,
+    mut fingers: ResMut<TouchPointers>,
     mut commands: ResMut<PaddleCommands>,
 ) {
     let pushes = Side::ALL.map(|side| controls.direction(side));
@@ -190,12 +192,18 @@ fn steer_humans(
     let alone = players.lone_human().is_some();
     for side in players.humans() {
         let mut push = if alone { pushes[0] + pushes[1] } else { pushes[side] };
+        let is_pushed = push != 0.0;
         // With two players at one keyboard, the mouse goes to the right player, who sits nearer to it.
-        if controls.devices.mouse && (alone || side == Side::Right) {
-            if push != 0.0 {
+        let has_mouse = controls.devices.mouse && (alone || side == Side::Right);
+        let frame_remaining = fixed.overstep().div_duration_f32(frame.delta());
+        if has_mouse && fingers.0[side].has_moved() {
+            mouse.release();
+        }
+        // A key takes over from either pointer. Otherwise the pointer that moved last steers.
+        for pointer in [Some(&mut fingers.0[side]), has_mouse.then_some(&mut *mouse)].into_iter().flatten() {
+            if is_pushed {
                 pointer.release();
             }
-            let frame_remaining = fixed.overstep().div_duration_f32(frame.delta());
             push = pointer.command_for_tick(&state.snapshot(), side, frame_remaining).unwrap_or(push);
         }
         let smashes = pending_smashes.0[side] || alone && pending_smashes.0[side.opposite()];

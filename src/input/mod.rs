@@ -1,10 +1,11 @@
-//! Turns keyboard, gamepad and mouse input into paddle commands and shortcuts.
+//! Turns keyboard, gamepad, mouse and touch input into paddle commands and shortcuts.
 
 mod bindings;
 mod devices;
 mod labels;
 mod mouse;
 mod pointer;
+mod touch;
 #[cfg(windows)]
 mod windows_cursor;
 
@@ -12,4 +13,8 @@ pub(crate) use bindings::{Binding, Bindings, Button, Control, Key, MouseKey, Sho
 pub use devices::ControlsPlugin;
 pub(crate) use devices::{DeviceSystems, Devices, Pads};
 pub(crate) use labels::Labels;
-pub(crate) use mouse::plugin as mouse_plugin;
+
+/// Adds steering by mouse and by touch, which need a window and the menus.
+pub(crate) fn pointing_plugin(app: &mut bevy::app::App) {
+    app.add_plugins((mouse::plugin, touch::plugin));
+}

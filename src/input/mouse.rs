@@ -5,12 +5,12 @@ use bevy::ecs::system::NonSendMarker;
 use bevy::prelude::*;
 use bevy::window::{CursorGrabMode, CursorMoved, CursorOptions, PrimaryWindow};
 
-use super::pointer::Pointer;
+use super::pointer::{Pointer, court_height};
 use super::{DeviceSystems, Devices};
-use crate::game::{Players, WORLD};
+use crate::game::Players;
 use crate::ui::{Layout, Menu, MenuSystems};
 
-pub(crate) fn plugin(app: &mut App) {
+pub(super) fn plugin(app: &mut App) {
     app.add_systems(PreUpdate, follow_mouse.in_set(DeviceSystems))
         .add_systems(Update, update_cursor.after(MenuSystems));
 }
@@ -38,7 +38,7 @@ fn follow_mouse(
         pointer.is_steering() || resting_position.is_some_and(|rest| at.distance(rest) >= TAKEOVER_DISTANCE)
     };
     let at = at.filter(is_deliberate).inspect(|_| *resting_position = None);
-    pointer.follow(at.map(|at| (window.height() / 2.0 - at.y) * (WORLD / window.size()).max_element()));
+    pointer.follow(at.map(|at| court_height(&window, at)));
 }
 
 /// Hides the cursor during play, and confines it to the window while the mouse is steering.

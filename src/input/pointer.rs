@@ -1,13 +1,22 @@
-//! Turns the mouse's position, which is read once a frame, into a paddle command for each tick.
+//! Turns the position of the mouse or a finger, which is read once a frame, into a paddle command for each tick.
 
 use bevy::prelude::*;
 
-use crate::game::{BALL_RADIUS, PADDLE_WIDTH, PADDLE_X, Side, Snapshot};
+use crate::game::{BALL_RADIUS, PADDLE_WIDTH, PADDLE_X, Side, Snapshot, WORLD};
 
 /// The time over which the paddle's speed is smoothed. A mouse may report as rarely as every 8 ms.
 const SMOOTHING_SECONDS: f32 = 0.03;
 
-/// The state of mouse steering.
+/// The court y coordinate that is drawn at `position`, in logical pixels of the window.
+pub(super) fn court_height(window: &Window, position: Vec2) -> f32 {
+    (window.height() / 2.0 - position.y) * (WORLD / window.size()).max_element()
+}
+
+/// The state of touch steering, for each [`Side`].
+#[derive(Resource, Default)]
+pub(super) struct TouchPointers(pub(super) [Pointer; 2]);
+
+/// The state of steering by one pointer. As a resource, it is the mouse's.
 #[derive(Resource, Default)]
 pub(super) struct Pointer {
     /// The court y coordinates that the mouse pointed at in the previous frame and in this frame. `None`
@@ -20,6 +29,11 @@ pub(super) struct Pointer {
 impl Pointer {
     pub(super) fn is_steering(&self) -> bool {
         self.heights.is_some()
+    }
+
+    /// Whether the pointer moved in this frame.
+    pub(super) fn has_moved(&self) -> bool {
+        self.heights.is_some_and(|[before, latest]| before != latest)
     }
 
     /// Call once a frame, with the mouse's new court y coordinate if it has moved.

@@ -1,14 +1,15 @@
 //! The lab's options, and two helpers that its measurements share.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use bevy::platform::time::Instant;
 use bevy::prelude::*;
 use strum::{EnumMessage, IntoStaticStr, VariantArray};
 
 use crate::pacing::{TickRate, WaitStrategy};
 
 /// The frame rate that the sleep, spin and hybrid throttles aim for, and that per-frame stepping assumes.
-pub(super) const TARGET_HZ: u16 = 60;
+pub(crate) const TARGET_HZ: u16 = 60;
 
 /// The lab's current options. The lab runs for as long as this resource exists.
 #[derive(Resource, Debug, Clone, PartialEq)]
@@ -120,7 +121,7 @@ menu_option!(Throttle, Stepping, Load);
 
 impl Throttle {
     /// How the frame limiter waits, or `None` if this throttle does not use the limiter.
-    pub(super) fn wait(self) -> Option<WaitStrategy> {
+    pub(crate) fn wait(self) -> Option<WaitStrategy> {
         match self {
             Self::Sleep => Some(WaitStrategy::Sleep),
             Self::Spin => Some(WaitStrategy::Spin),
@@ -131,7 +132,7 @@ impl Throttle {
 }
 
 /// Keeps the CPU busy for `time`.
-pub(super) fn busy_wait(time: Duration) {
+pub(crate) fn busy_wait(time: Duration) {
     let start = Instant::now();
     while start.elapsed() < time {
         std::hint::spin_loop();
@@ -139,7 +140,7 @@ pub(super) fn busy_wait(time: Duration) {
 }
 
 /// The nearest-rank percentile of `sorted`, for a `fraction` from 0 to 1. Returns 0 for an empty slice.
-pub(super) fn percentile(sorted: &[f32], fraction: f32) -> f32 {
+pub(crate) fn percentile(sorted: &[f32], fraction: f32) -> f32 {
     let rank = (sorted.len() as f32 * fraction).ceil() as usize;
     sorted.get(rank.saturating_sub(1)).copied().unwrap_or_default()
 }

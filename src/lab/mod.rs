@@ -1,9 +1,8 @@
-//! Tools for studying the game loop: the scrolling checkerboard, the statistics overlay and `pong measure`.
+//! Tools for studying the game loop: the scrolling checkerboard, the statistics overlay and the display check.
 
 mod board;
 pub(crate) mod check;
 mod choices;
-pub(crate) mod measure;
 mod statistics;
 
 use std::time::Duration;
@@ -15,8 +14,7 @@ pub(crate) use statistics::Statistics;
 
 use crate::game::{MatchMode, Rules, Snapshot, Start};
 use crate::pacing::{FrameCap, LowLag, Pacing, PacingSystems, Present, WaitStrategy};
-pub(crate) use choices::{Lab, Load, Stepping, Throttle};
-use choices::{TARGET_HZ, busy_wait, percentile};
+pub(crate) use choices::{Lab, Load, Stepping, TARGET_HZ, Throttle, busy_wait, percentile};
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_plugins((board::plugin, check::plugin, statistics::plugin))

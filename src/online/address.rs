@@ -3,7 +3,8 @@
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
 use std::sync::Arc;
 
-use super::JoinTarget;
+use super::{JoinTarget, Relay};
+use crate::settings::Value;
 use crate::storage::quoted;
 
 /// PONG on a telephone keypad.
@@ -21,6 +22,20 @@ pub(crate) fn listen_addresses(address: Option<&str>) -> Result<Vec<Vec<SocketAd
         false => vec![address],
     };
     Ok(address.map_or(Ok(vec![everywhere]), resolve)?.into_iter().map(with_ipv4).collect())
+}
+
+impl Value for Relay {
+    fn read(&mut self, text: &str) -> bool {
+        text.parse().map(|relay| *self = relay).is_ok()
+    }
+
+    fn allowed(&self) -> String {
+        "\"public\", or a URL such as \"https://relay.example.org\"".into()
+    }
+
+    fn to_toml(&self) -> toml_edit::Value {
+        self.to_string().into()
+    }
 }
 
 /// The host at a typed IP address or host name, which is resolved later.

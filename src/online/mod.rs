@@ -35,7 +35,7 @@ pub(crate) use name::Name;
 pub(crate) use played_match::PlayedMatch;
 use pong_net::NetworkThread;
 pub(crate) use pong_net::{
-    Code, Failure, HostMode, Invitation, JoinTarget, LanBrowser, PeerId, QuicTransport, Relay, Route, random,
+    Code, Failure, HostMode, Invitation, JoinTarget, LanBrowser, PeerId, QuicTransport, Relay, Route,
 };
 pub(crate) use room::{MAX_MEMBERS, Member, Room, RoomMatch, TICK_RATES};
 pub(crate) use room_client::{LocalMember, RoomClient};

@@ -1,17 +1,20 @@
-//! Integration with the operating system: the window, graphics API, clipboard, screen saver, memory
-//! allocator, signals and gamepad rumble.
+//! Integration with what the game runs on. `desktop/` and `web/` export the same names, so the rest of the game
+//! needs no `cfg`.
 
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-pub(crate) mod allocator;
-mod awake;
-pub(crate) mod clipboard;
-pub(crate) mod opengl;
-pub(crate) mod process;
+#[cfg(not(target_arch = "wasm32"))]
+mod desktop;
 mod rumble;
-mod window;
+#[cfg(target_arch = "wasm32")]
+mod web;
 
-pub(crate) use window::{ask_for_attention, primary_window};
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) use desktop::*;
+#[cfg(target_arch = "wasm32")]
+pub use web::*;
+
+/// Whether the game runs in a browser. Menus use this to leave out what a browser cannot do.
+pub(crate) const IS_BROWSER: bool = cfg!(target_arch = "wasm32");
 
 pub(crate) fn plugin(app: &mut bevy::app::App) {
-    app.add_plugins((window::plugin, awake::plugin, clipboard::plugin, rumble::plugin));
+    app.add_plugins((host_plugin, rumble::plugin));
 }

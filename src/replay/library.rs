@@ -1,7 +1,6 @@
 //! The replay folder. `recent` holds the latest matches, and `kept` holds the matches that the player chose
 //! to keep.
 
-use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -10,7 +9,7 @@ use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 
 use super::{Replay, ReplayError};
-use crate::storage::{LockedFolder, remove_leftovers};
+use crate::storage::{self, LockedFolder, MAX_RECENT_REPLAY_BYTES, WrittenFile, remove_leftovers};
 
 /// How many automatic recordings `recent` holds before the oldest is deleted.
 const MAX_RECENT: usize = 50;
@@ -44,7 +43,7 @@ pub(super) fn numbered(path: &Path, number: u32) -> PathBuf {
 
 /// The first unused [`numbered`] path, counting from `number`. The caller must hold the lock on the folder.
 pub(super) fn first_free(path: &Path, mut number: u32) -> PathBuf {
-    while numbered(path, number).symlink_metadata().is_ok() {
+    while storage::exists(&numbered(path, number)) {
         number += 1;
     }
     numbered(path, number)
@@ -52,11 +51,8 @@ pub(super) fn first_free(path: &Path, mut number: u32) -> PathBuf {
 
 /// The files that could be replays: neither hidden nor empty.
 fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = (fs::read_dir(folder).into_iter().flatten().flatten())
-        .filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
-        .map(|entry| entry.path())
-        .filter(|path| path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0))
-        .collect();
+    let mut paths = storage::list(folder);
+    paths.retain(|path| !storage::is_hidden(path) && storage::file_size(path) > Some(0));
     paths.sort();
     paths
 }
@@ -80,13 +76,13 @@ impl Library {
 
     /// Creates the file for a new match, starting with `bytes`. The oldest recordings over the limit are
     /// deleted only after that succeeds.
-    pub(super) fn create(&self, bytes: &[u8]) -> io::Result<File> {
-        fs::create_dir_all(self.recent())?;
+    pub(super) fn create(&self, bytes: &[u8]) -> io::Result<WrittenFile> {
+        storage::create_dir_all(self.recent())?;
         let folder = LockedFolder::containing(&self.recent().join(AUTO_NAME_FORMAT))?;
         // A power cut can leave an empty file.
-        for entry in fs::read_dir(self.recent())?.flatten() {
-            if time_in_name(&entry.path()).is_some() && entry.metadata().is_ok_and(|file| file.len() == 0) {
-                _ = fs::remove_file(entry.path());
+        for path in storage::list(&self.recent()) {
+            if time_in_name(&path).is_some() && storage::file_size(&path) == Some(0) {
+                _ = storage::remove_file(path);
             }
         }
         let earlier =
@@ -96,8 +92,12 @@ impl Library {
         let time = next.unwrap_or(DateTime::MIN).max(TimeZone::UTC.to_datetime(Timestamp::now()));
         let path = first_free(&self.recent().join(time.strftime(AUTO_NAME_FORMAT).to_string()), 1);
         let file = folder.write(&path, bytes)?;
-        for old in earlier.iter().rev().skip(MAX_RECENT - 1) {
-            _ = fs::remove_file(old);
+        let mut total_bytes = 0;
+        for (newer, old) in earlier.iter().rev().enumerate() {
+            total_bytes += storage::file_size(old).unwrap_or_default();
+            if newer + 1 >= MAX_RECENT || MAX_RECENT_REPLAY_BYTES.is_some_and(|limit| total_bytes > limit) {
+                _ = storage::remove_file(old);
+            }
         }
         Ok(file)
     }
@@ -123,17 +123,19 @@ impl Library {
     /// new path.
     pub(crate) fn set_kept(&self, replay: &Path, kept: bool) -> io::Result<PathBuf> {
         let folder = if kept { self.kept() } else { self.recent() };
-        fs::create_dir_all(&folder)?;
+        storage::create_dir_all(&folder)?;
         let wanted = folder.join(replay.file_name().unwrap_or_default());
         let _folder = LockedFolder::containing(&wanted)?;
         let path = first_free(&wanted, 1);
-        fs::rename(replay, &path)?;
+        storage::rename(replay, &path)?;
         Ok(path)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     #[test]

@@ -11,6 +11,7 @@ use std::path::Path;
 
 use bevy::prelude::*;
 
+use crate::game::Snapshot;
 pub use format::{Replay, ReplayError};
 pub(crate) use library::{Entry, Library};
 pub(crate) use playback::Playback;
@@ -20,6 +21,9 @@ pub(crate) use recorder::Recorder;
 pub use recorder::{finish_recording, record};
 pub(crate) use sinks::Recordings;
 
+/// The size limit of a replay file.
+pub(crate) const MAX_FILE_BYTES: u64 = format::MAX_MEGABYTES * 1_000_000;
+
 pub(crate) fn plugin(app: &mut App) {
     app.add_plugins((recorder::plugin, playback::plugin));
 }
@@ -27,8 +31,30 @@ pub(crate) fn plugin(app: &mut App) {
 impl Replay {
     /// Reads a replay file. A truncated file is read up to its last whole chunk.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, ReplayError> {
-        Self::decode(&crate::storage::read_limited(path.as_ref(), format::MAX_MEGABYTES * 1_000_000)?)
+        Self::decode(&crate::storage::read_limited(path.as_ref(), MAX_FILE_BYTES)?)
     }
+}
+
+/// Like [`verify`], but a replay that is cut short fails too. The error is a message for the user.
+pub(crate) fn verify_whole(world: &mut World, replay: &Replay) -> Result<Snapshot, String> {
+    let last = verify(world, replay).map_err(|error| error.to_string())?;
+    if !replay.is_complete() {
+        let (points, [left, right]) = (last.game.points_played(), last.game.score);
+        return Err(format!(
+            "it is cut short; the {points} points that it holds are intact, to {left}-{right}"
+        ));
+    }
+    Ok(last)
+}
+
+/// A match's result as one line of JSON. `last` is the state after the final tick.
+pub(crate) fn result_json(last: &Snapshot) -> String {
+    let (game, checksum) = (&last.game, last.checksum());
+    let (seed, ticks, [left, right]) = (game.seed, game.tick, game.score);
+    let winner = game.winner().map_or("null".into(), |side| format!("\"{}\"", side.name()));
+    format!(
+        r#"{{"seed":{seed},"ticks":{ticks},"score":[{left},{right}],"winner":{winner},"checksum":"{checksum:016x}"}}"#
+    )
 }
 
 /// Fuzz target. Decodes `bytes` as given, and again with corrected chunk lengths and checksums, which a

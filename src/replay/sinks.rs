@@ -71,7 +71,7 @@ impl Sink {
 
     /// Writes the first `bytes` and returns the file. A new file is created atomically, so that a failure
     /// leaves no empty file. An `Open` file is overwritten in place.
-    fn create(&self, bytes: &[u8]) -> io::Result<File> {
+    fn create(&self, bytes: &[u8]) -> io::Result<Box<dyn Write + Send>> {
         match self {
             Self::Open(_, file) => {
                 let mut file = file.try_clone()?;
@@ -84,7 +84,7 @@ impl Sink {
                 if is_file {
                     file.set_len(bytes.len() as u64)?;
                 }
-                Ok(file)
+                Ok(Box::new(file))
             }
             Self::Numbered(path, number) => {
                 let folder = LockedFolder::containing(path)?;
@@ -98,9 +98,9 @@ impl Sink {
                         free.display()
                     ));
                 }
-                Ok(file)
+                Ok(Box::new(file))
             }
-            Self::Library(library) => library.create(bytes),
+            Self::Library(library) => Ok(Box::new(library.create(bytes)?)),
         }
     }
 

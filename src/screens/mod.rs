@@ -5,6 +5,7 @@
 mod confirm;
 mod lessons;
 mod menus;
+#[cfg(not(target_arch = "wasm32"))]
 mod online;
 mod play;
 mod progress;
@@ -20,7 +21,9 @@ use bevy::prelude::*;
 
 use menus::backdrop::{quit_to, start_backdrop};
 pub(crate) use menus::lab::open_lab;
+#[cfg(not(target_arch = "wasm32"))]
 pub(crate) use online::lobby::wait_for_others;
+pub(crate) use workshop::offer_court;
 
 use crate::game::{MatchBegan, MatchMode};
 use crate::replay::{Recorder, Recordings};
@@ -39,6 +42,7 @@ pub(crate) fn plugin(app: &mut App) {
             play::plugin,
             progress::plugin,
             replays::plugin,
+            #[cfg(not(target_arch = "wasm32"))]
             online::plugin,
             workshop::plugin,
         ))

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use crate::game::{Court, MatchMode, Player, Random, Rules, Snapshot, Start};
-use crate::online::random;
+use crate::platform::random;
 use crate::settings::{Settings, Table};
 use crate::ui::MenuSystems;
 

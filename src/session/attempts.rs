@@ -230,7 +230,11 @@ impl Attempts {
         };
         let mut lines = vec![
             format!("Pong daily run {}", attempt.date),
-            attempt.matches.iter().map(symbol).collect(),
+            format!(
+                "{} {}",
+                String::from_iter(attempt.matches.iter().map(symbol)),
+                attempt.describe_matches()
+            ),
             format!(
                 "Score {}, {which}{}",
                 attempt.score(),

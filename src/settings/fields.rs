@@ -2,6 +2,7 @@
 
 use super::{Settings, Value};
 use crate::input::{Binding, Bindings, Control};
+use crate::platform::{IS_BROWSER, can_go_fullscreen};
 
 /// A table of the settings file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantNames)]
@@ -31,6 +32,9 @@ pub(crate) enum Role {
     ReducedMotion,
     Rumble,
     PauseKey,
+    Fullscreen,
+    /// Controls the display in a way that a browser does not allow.
+    DesktopOnly,
     SmashButton,
 }
 
@@ -86,7 +90,7 @@ pub(crate) static FIELDS: &[Field] = &[
     field!(Match "side", [side], "Your side", "Play on the left or on the right.").with(Role::Side),
 
     field!(Video "theme", [theme], "Theme", "The colours of the court and the menus."),
-    field!(Video "fullscreen", [fullscreen], "Fullscreen", "Fill the whole screen."),
+    field!(Video "fullscreen", [fullscreen], "Fullscreen", "Fill the whole screen.").with(Role::Fullscreen),
     field!(Video "maximised", [maximised], "", ""),
     field!(Video "width", [width], "", ""),
     field!(Video "height", [height], "", ""),
@@ -95,12 +99,12 @@ pub(crate) static FIELDS: &[Field] = &[
     field!(Audio "music", [music], "Music volume", "The volume of the music.", VOLUME_VALUES, "%"),
     field!(Audio "mute", [mute], "Mute", "Turn off all sound."),
 
-    field!(Timing "present_mode", [present_mode], "Present mode", "Vsync is the smoothest. Adaptive and Immediate can tear the picture. Mailbox does not, but some drivers lack it."),
-    field!(Timing "low_lag", [low_lag], "Low lag", "Makes your paddle respond sooner, by starting each frame as late as possible."),
-    field!(Timing "frame_cap", [frame_cap], "Frame rate limit", "The maximum frames per second. With vsync on, you can leave this off.", &[0, 30, 60, 75, 90, 120, 144, 165, 240, 360, 500, 1000], ""),
+    field!(Timing "present_mode", [present_mode], "Present mode", "Vsync is the smoothest. Adaptive and Immediate can tear the picture. Mailbox does not, but some drivers lack it.").with(Role::DesktopOnly),
+    field!(Timing "low_lag", [low_lag], "Low lag", "Makes your paddle respond sooner, by starting each frame as late as possible.").with(Role::DesktopOnly),
+    field!(Timing "frame_cap", [frame_cap], "Frame rate limit", "The maximum frames per second. With vsync on, you can leave this off.", &[0, 30, 60, 75, 90, 120, 144, 165, 240, 360, 500, 1000], "").with(Role::DesktopOnly),
     field!(Timing "steady_clock", [steady_clock], "Steady clock", "Removes small stutters, by timing movement to your display."),
     field!(Timing "tick_rate", [tick_rate], "Tick rate", "How many times per second the physics is updated. This does not change the game speed.", &[10, 30, 60, 120, 240, 500, 1000], ""),
-    field!(Timing "frame_queue", [frame_queue], "Frame queue", "How many frames can wait to be shown. Low lag uses at least 2. Restart the game to apply this.", &[1, 2, 3], ""),
+    field!(Timing "frame_queue", [frame_queue], "Frame queue", "How many frames can wait to be shown. Low lag uses at least 2. Restart the game to apply this.", &[1, 2, 3], "").with(Role::DesktopOnly),
 
     field!(Access "game_speed", [game_speed], "Game speed", "Slow down or speed up the ball and both paddles.", &[50, 60, 70, 80, 90, 100, 110, 120, 130, 140, 150], "%"),
     field!(Access "left_paddle", [paddle_size[0]], "Left paddle size", "A longer paddle makes the ball easier to hit.", PADDLE_VALUES, "%"),
@@ -118,9 +122,9 @@ pub(crate) static FIELDS: &[Field] = &[
     field!(Keys "right_down", [bindings.down[1]], "Right paddle down", ""),
     field!(Keys "right_smash", [bindings.smash[1]], "Right smash", ""),
     field!(Keys "pause", [bindings.shortcuts[0]], "Pause", "").with(Role::PauseKey),
-    field!(Keys "vsync", [bindings.shortcuts[1]], "Vsync on or off", ""),
+    field!(Keys "vsync", [bindings.shortcuts[1]], "Vsync on or off", "").with(Role::DesktopOnly),
     field!(Keys "statistics", [bindings.shortcuts[2]], "Frame statistics", ""),
-    field!(Keys "fullscreen", [bindings.shortcuts[3]], "Fullscreen", ""),
+    field!(Keys "fullscreen", [bindings.shortcuts[3]], "Fullscreen", "").with(Role::Fullscreen),
     field!(Keys "mute", [bindings.shortcuts[4]], "Mute", ""),
 
     field!(Gamepad "up", [bindings.pad_up], "Paddle up", ""),
@@ -145,6 +149,15 @@ impl Table {
 impl Field {
     const fn with(self, role: Role) -> Self {
         Self { role, ..self }
+    }
+
+    /// Whether this setting has any effect where the game is running.
+    pub(crate) fn is_supported(&self) -> bool {
+        match self.role {
+            Role::Fullscreen => can_go_fullscreen(),
+            Role::DesktopOnly | Role::Rumble => !IS_BROWSER,
+            _ => true,
+        }
     }
 
     /// This setting's value as the file has it, without quotes.

@@ -7,6 +7,7 @@ use strum::VariantNames;
 use toml_edit::{DocumentMut, TableLike};
 
 use super::{FIELDS, Field, Role, Settings, Table};
+use crate::game::Style;
 use crate::storage::{FileError, FileProblem, Format, TomlFile, quoted, value_as_text};
 
 const FORMAT: Format = Format { newest_version: 1, max_bytes: 1_000_000 };
@@ -17,6 +18,22 @@ pub(crate) struct Loaded {
     pub(crate) problems: Vec<String>,
     /// Whether the file sets `rules` or `points`. If so, the program does not default to the arcade rules.
     pub(crate) has_rules: bool,
+}
+
+/// The settings that a game starts with, and any problems with the file. `default_rules` applies unless the
+/// file chooses the rules.
+pub(crate) fn load_or_default(path: Option<&Path>, default_rules: Option<Style>) -> (Settings, Vec<String>) {
+    let defaults = |problems| Loaded { settings: Settings::default(), problems, has_rules: false };
+    let Loaded { mut settings, problems, has_rules } = path.map_or(defaults(Vec::new()), |path| {
+        load(path).unwrap_or_else(|error| {
+            let name = path.display();
+            defaults(vec![format!(
+                "cannot use {name}: {error}. The defaults apply, and the file is left as it is."
+            )])
+        })
+    });
+    settings.style = default_rules.filter(|_| !has_rules).unwrap_or(settings.style);
+    (settings, problems)
 }
 
 /// Reads a settings file. A missing file gives the defaults, and an invalid value keeps its default.

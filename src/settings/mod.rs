@@ -16,7 +16,7 @@ use bevy::prelude::*;
 
 pub(crate) use apply::{SettingsSystems, adopt_timestep};
 pub(crate) use fields::{FIELDS, Field, Role, Table};
-pub(crate) use file::{load, to_toml};
+pub(crate) use file::{load, load_or_default, to_toml};
 pub(crate) use saving::{SettingsFile, plugin as saving_plugin};
 pub(crate) use value::{Named, Value, named};
 

@@ -4,8 +4,8 @@ use bevy::prelude::*;
 
 use crate::game::{Court, GameSpeed, PaddleSize, Player, Points, Rules, Side, Style};
 use crate::input::{Bindings, Devices};
-use crate::online::Relay;
 use crate::pacing::{Bounded, FrameCap, FrameQueue, LowLag, Pacing, Present, TickRate};
+use crate::platform::Relay;
 use crate::ui::Theme;
 
 pub(crate) type Volume = Bounded<0, 100>;

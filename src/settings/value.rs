@@ -3,7 +3,6 @@
 use crate::content::Catalogue;
 use crate::game::{Court, Player, Side, Style};
 use crate::input::{Button, Control, Key, MouseKey};
-use crate::online::Relay;
 use crate::pacing::{Bounded, FrameCap, LowLag, Present};
 use crate::storage::normalize_name;
 use crate::ui::{Theme, capitalised, cycled, readable};
@@ -235,20 +234,6 @@ impl Value for Option<FrameCap> {
 
     fn step(&mut self, step: i32, menu_values: &[u16]) {
         *self = next_menu_value(self.map_or(0, FrameCap::get), step, menu_values).try_into().ok();
-    }
-}
-
-impl Value for Relay {
-    fn read(&mut self, text: &str) -> bool {
-        text.parse().map(|relay| *self = relay).is_ok()
-    }
-
-    fn allowed(&self) -> String {
-        "\"public\", or a URL such as \"https://relay.example.org\"".into()
-    }
-
-    fn to_toml(&self) -> toml_edit::Value {
-        self.to_string().into()
     }
 }
 

@@ -10,7 +10,8 @@ use super::saver::{AnySaver, Saver, lock};
 use crate::ui::Notice;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Disk>()
+    app.add_plugins(super::host_plugin)
+        .init_resource::<Disk>()
         .configure_sets(Last, SaveSystems.after(ExitSystems))
         .add_systems(Last, complete_jobs.after(ExitSystems).before(SaveSystems))
         .add_systems(Last, check_savers.after(SaveSystems));
@@ -101,7 +102,8 @@ fn check_savers(
     }
     // A headless game has no notices. It reports a failure when it finishes or drops the saver.
     if let Some(mut notices) = notices {
-        notices.write_batch(disk.savers.iter().filter_map(|saver| saver.take_error()).map(Notice::problem));
+        let errors = disk.savers.iter().filter_map(|saver| saver.take_error());
+        notices.write_batch(errors.filter_map(super::failure_notice).map(Notice::problem));
     }
     disk.drop_finished_savers();
 }

@@ -1,7 +1,6 @@
 //! Reads and edits versioned TOML files that people also edit by hand, such as settings, courts and ladder
 //! progress. Reading is tolerant, and editing keeps comments and unknown keys.
 
-use std::fs;
 use std::io;
 use std::ops::Range;
 use std::path::Path;
@@ -9,7 +8,7 @@ use std::path::Path;
 use toml_edit::{Document, DocumentMut, Item, TableLike};
 
 use super::lenient::{self, line_at};
-use super::{LockedFolder, normalize_name, read_limited, replaceable_path};
+use super::{LockedFolder, create_dir_all, normalize_name, read_limited, rename, replaceable_path};
 
 /// The version of a file that has no `version` key.
 const FIRST_VERSION: i64 = 1;
@@ -85,7 +84,7 @@ pub(crate) fn set_aside_if_zeroed(path: &Path) -> Option<String> {
     let real = path.canonicalize().ok().filter(|real| real.is_file())?;
     read_limited(&real, 1_000_000).ok().filter(|bytes| bytes.iter().max() == Some(&0))?;
     let aside = real.with_added_extension("damaged");
-    fs::rename(&real, &aside).ok()?;
+    rename(&real, &aside).ok()?;
     let (path, aside) = (path.display(), aside.file_name()?.display());
     Some(format!(
         "{path} held only zero bytes, as after a power cut. It is now {aside}, and a new one is begun."
@@ -188,7 +187,7 @@ impl TomlFile {
         change: impl FnOnce(&mut DocumentMut) -> io::Result<()>,
     ) -> Result<(), FileError> {
         let path = replaceable_path(path)?;
-        fs::create_dir_all(path.parent().unwrap_or(&path))?;
+        create_dir_all(path.parent().unwrap_or(&path))?;
         let folder = LockedFolder::containing(&path)?;
 
         let Self { document, bytes, crlf, has_invalid_bytes } = Self::read(&path, format)?;

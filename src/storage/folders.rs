@@ -2,32 +2,34 @@
 
 use std::path::PathBuf;
 
+use super::{config_dir, data_dir, picture_dir};
+
 pub(crate) fn settings() -> Option<PathBuf> {
-    under(dirs::config_dir(), "settings.toml")
+    under(config_dir(), "settings.toml")
 }
 
 pub(crate) fn courts() -> Option<PathBuf> {
-    under(dirs::config_dir(), "courts")
+    under(config_dir(), "courts")
 }
 
 pub(crate) fn ladder() -> Option<PathBuf> {
-    under(dirs::data_dir(), "ladder.toml")
+    under(data_dir(), "ladder.toml")
 }
 
 pub(crate) fn records() -> Option<PathBuf> {
-    under(dirs::data_dir(), "records.toml")
+    under(data_dir(), "records.toml")
 }
 
 pub(crate) fn daily() -> Option<PathBuf> {
-    under(dirs::data_dir(), "daily.toml")
+    under(data_dir(), "daily.toml")
 }
 
 pub(crate) fn clips() -> Option<PathBuf> {
-    Some(dirs::picture_dir().or_else(|| Some(dirs::home_dir()?.join("Pictures")))?.join("Pong"))
+    Some(picture_dir()?.join("Pong"))
 }
 
 pub(crate) fn replays() -> Option<PathBuf> {
-    under(dirs::data_dir(), "replays")
+    under(data_dir(), "replays")
 }
 
 fn under(base: Option<PathBuf>, name: &str) -> Option<PathBuf> {

@@ -1,13 +1,12 @@
 //! Reads a file with a limit on its size.
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
 /// Reads a whole file, or fails as soon as it exceeds `limit` bytes.
 pub(crate) fn read_limited(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    if File::open(path)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+    if super::open(path)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
         return Err(over_limit(limit));
     }
     Ok(bytes)

@@ -1,21 +1,23 @@
-//! Writes a file's changes on a background thread, and retries until they are saved.
+//! Writes a file's changes in the background, and retries until they are saved.
 
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-const RETRY_INTERVAL: Duration = Duration::from_secs(1);
+use super::Worker;
+
+pub(super) const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Saves changes of type `T` to one file, in order.
 ///
 /// Dropping a saver that has unsaved changes waits for one last attempt. [`Disk::watch`](super::Disk::watch)
 /// keeps that wait from blocking a frame, and shows failures to the player.
 pub(crate) struct Saver<T> {
-    requests: Sender<Request<T>>,
+    worker: Worker<T>,
     status: Arc<Mutex<Status>>,
 }
 
-enum Request<T> {
+pub(super) enum Request<T> {
     Save(Vec<T>),
     /// Write now, and then drop this sender to wake the caller.
     Flush(Sender<()>),
@@ -36,14 +38,13 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl<T: Send + 'static> Saver<T> {
-    /// Starts the thread. `write` receives all unsaved changes, oldest first. If it fails, the changes that
+    /// `write` receives all unsaved changes, oldest first. If it fails, the changes that
     /// it left in the list are passed to it again on the next attempt.
     pub(crate) fn new(write: impl FnMut(&mut Vec<T>) -> Result<(), String> + Send + 'static) -> Arc<Self> {
-        let (requests, receiver) = mpsc::channel();
         let status = Arc::new(Mutex::default());
-        let shared = status.clone();
-        std::thread::spawn(move || run_worker(&receiver, &shared, write));
-        Arc::new(Self { requests, status })
+        let writer =
+            Writer { write: Box::new(write), changes: Vec::new(), batches: 0, status: status.clone() };
+        Arc::new(Self { worker: Worker::start(writer), status })
     }
 }
 
@@ -68,7 +69,7 @@ impl<T> Saver<T> {
     }
 
     fn send(&self, request: Request<T>) {
-        if self.requests.send(request).is_err() {
+        if !self.worker.send(request) {
             lock(&self.status).error = Some("saving stopped on the error above".into());
         }
     }
@@ -116,35 +117,37 @@ impl<T> Drop for Saver<T> {
     }
 }
 
-/// The loop of the background thread, which runs until the [`Saver`] is dropped.
-fn run_worker<T>(
-    requests: &Receiver<Request<T>>,
-    status: &Mutex<Status>,
-    mut write: impl FnMut(&mut Vec<T>) -> Result<(), String>,
-) {
-    let mut changes = Vec::new();
-    let mut batches = 0;
-    loop {
-        let timeout = if batches == 0 { Duration::MAX } else { RETRY_INTERVAL };
-        let first = match requests.recv_timeout(timeout) {
-            Err(RecvTimeoutError::Disconnected) => return,
-            first => first.ok(),
-        };
+/// The half of a [`Saver`] that holds the unsaved changes and writes them.
+pub(super) struct Writer<T> {
+    write: Box<dyn FnMut(&mut Vec<T>) -> Result<(), String> + Send>,
+    changes: Vec<T>,
+    /// The number of calls to [`Saver::save`] that `changes` came from.
+    batches: usize,
+    status: Arc<Mutex<Status>>,
+}
+
+impl<T> Writer<T> {
+    pub(super) fn has_unsaved_changes(&self) -> bool {
+        self.batches > 0
+    }
+
+    /// Takes `requests`, and then makes one attempt to write all unsaved changes.
+    pub(super) fn handle(&mut self, requests: impl IntoIterator<Item = Request<T>>) {
         let mut waiting = Vec::new();
-        for request in first.into_iter().chain(requests.try_iter()) {
+        for request in requests {
             match request {
                 Request::Save(more) => {
-                    changes.extend(more);
-                    batches += 1;
+                    self.changes.extend(more);
+                    self.batches += 1;
                 }
                 Request::Flush(caller) => waiting.push(caller),
             }
         }
-        let outcome = if changes.is_empty() { Ok(()) } else { write(&mut changes) };
-        let mut status = lock(status);
+        let outcome = if self.changes.is_empty() { Ok(()) } else { (self.write)(&mut self.changes) };
+        let mut status = lock(&self.status);
         if outcome.is_ok() {
-            changes.clear();
-            status.unsaved -= std::mem::take(&mut batches);
+            self.changes.clear();
+            status.unsaved -= std::mem::take(&mut self.batches);
             status.is_reported = false;
         }
         status.error = outcome.err();

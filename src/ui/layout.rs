@@ -38,6 +38,11 @@ pub(super) fn fit_canvas(
     }
 }
 
+/// Converts `position` from logical pixels of the window to canvas units.
+pub(crate) fn on_canvas(window: &Window, position: Vec2) -> Vec2 {
+    (position - window.size() / 2.0) / (window.size() / CANVAS).min_element() + CANVAS / 2.0
+}
+
 /// Bevy makes a font atlas for every font size in pixels and never frees them, so each new window size would
 /// leak memory.
 pub(super) fn drop_unused_font_atlases(mut atlases: If<ResMut<FontAtlasSet>>, texts: Query<&TextLayoutInfo>) {

@@ -9,6 +9,7 @@ mod page;
 mod presses;
 mod rows;
 mod sticks;
+mod taps;
 mod text_field;
 mod theme;
 mod widgets;
@@ -18,17 +19,19 @@ use bevy::ui::UiSystems;
 
 pub(crate) use drawing::{Drawing, Figure};
 pub(crate) use layout::{
-    CANVAS, PixelScale, PixelScaleLock, SMALL_FONT, canvas, capitalised, cycled, readable, set_text, text,
+    CANVAS, PixelScale, PixelScaleLock, SMALL_FONT, canvas, capitalised, cycled, on_canvas, readable,
+    set_text, text,
 };
 use layout::{DrawSystems, drop_unused_font_atlases, fit_canvas};
 pub(crate) use lettering::{BlockText, color_image, white_image};
 pub(crate) use menu::{Menu, MenuSound, MenuSystems};
 pub(crate) use notices::Notice;
-#[cfg(test)]
+#[cfg(any(test, target_arch = "wasm32"))]
 pub(crate) use page::Page;
 pub(crate) use page::{GALLERY_COLUMNS, Layout};
 pub(crate) use presses::{Device, Modifiers, is_label, label_of, window_has_focus};
 pub(crate) use sticks::{Stick, StickPlugin, StickSystems};
+pub(crate) use taps::{TAP_DISTANCE, is_on_pause_button};
 pub(crate) use text_field::{Rejection, TextField};
 pub(crate) use theme::{Theme, hex_color};
 pub(crate) use widgets::{EDITOR_AREA, PREVIEW_AREA, STAGE_AREA};

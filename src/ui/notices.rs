@@ -28,7 +28,7 @@ const READING_SPEED: f32 = 16.0;
 
 #[derive(Message, Debug, Clone)]
 pub(crate) struct Notice {
-    message: String,
+    pub(crate) message: String,
     /// A notice with a topic responds to the player's input, so it jumps the queue and replaces any earlier
     /// notice with the same topic.
     topic: Option<&'static str>,

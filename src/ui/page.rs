@@ -64,6 +64,8 @@ pub(crate) struct Page {
     pub(super) device: Device,
     /// The page has a text field, so letter keys type instead of moving the focus.
     pub(super) takes_text: bool,
+    /// The player is doing something outside the menu, so no focus and no menu controls are drawn.
+    pub(crate) is_inactive: bool,
     /// The keys that this page has claimed with `Menu::hot_key`.
     pub(super) shortcuts: Vec<KeyCode>,
 }
@@ -73,7 +75,7 @@ pub(crate) struct Row {
     pub(crate) label: String,
     pub(crate) value: String,
     /// Shown while the row has the focus.
-    pub(super) help: String,
+    pub(crate) help: String,
     /// Pixel art written as text (see `BlockText`), or empty for none.
     pub(super) icon: String,
     /// A picture beside the label, or above it in a gallery.

@@ -12,6 +12,7 @@ use bevy::prelude::*;
 use bevy::ui::UiSystems;
 use bevy::window::CursorMoved;
 
+use super::taps::read_taps;
 use super::{Stick, StickPlugin, StickSystems};
 
 pub(super) fn plugin(app: &mut App) {
@@ -20,7 +21,10 @@ pub(super) fn plugin(app: &mut App) {
     }
     app.init_resource::<Presses>().add_message::<CursorMoved>().add_systems(
         PreUpdate,
-        (read_keyboard, read_gamepads, read_mouse).chain().after(StickSystems).after(UiSystems::Focus),
+        (read_keyboard, read_gamepads, read_mouse, read_taps)
+            .chain()
+            .after(StickSystems)
+            .after(UiSystems::Focus),
     );
 }
 
@@ -46,6 +50,7 @@ pub(crate) enum Device {
     Keyboard,
     Gamepad,
     Mouse,
+    Touch,
 }
 
 /// The menu action that a press stands for.
@@ -98,7 +103,7 @@ pub(crate) struct Press {
     /// The text that the key types, if it is all letters or visible ASCII. `None` for a Ctrl shortcut.
     pub(super) typed: Option<String>,
     /// The letter that was pressed with Ctrl or Super (Cmd or the Windows key).
-    command: Option<char>,
+    pub(super) command: Option<char>,
     /// Whether Shift was down.
     pub(crate) shift: bool,
 }
@@ -199,7 +204,7 @@ pub(crate) fn window_has_focus(windows: &Query<&Window>) -> bool {
 
 impl Presses {
     /// Queues `press`. A repeat is dropped if other presses are waiting.
-    fn push(&mut self, press: Press) {
+    pub(super) fn push(&mut self, press: Press) {
         if self.queue.len() < MAX_QUEUED && (!press.repeat || self.queue.is_empty()) {
             self.queue.push_back(press);
         }

@@ -34,7 +34,7 @@ fn colors(index: usize, page: &Page, theme: &Theme) -> [Color; 3] {
     let has_background =
         matches!(page.layout, Layout::Grid | Layout::Gallery { .. }) || bar_indices(page).contains(&index);
     let fill = if has_background { theme.floor } else { Color::NONE };
-    match (index == page.focus, page.rows[index].is_disabled) {
+    match (index == page.focus && !page.is_inactive, page.rows[index].is_disabled) {
         (true, false) => [theme.sides[0], theme.background, theme.background],
         (true, true) => [theme.dim, theme.background, theme.background],
         (false, false) => [fill, theme.ink, theme.sides[0]],
@@ -67,7 +67,7 @@ fn spawn_row(
         }
         if !row.value.is_empty() {
             // The editor's column is narrow, and its values are short.
-            let width_in_ems = if matches!(page.layout, Layout::Editor { .. }) { 4.6 } else { 6.8 };
+            let width_in_ems = if matches!(page.layout, Layout::Editor { .. }) { 4.4 } else { 6.8 };
             spawn_value(parts, index, row, (size, width_in_ems * size), value);
         }
         if !row.icon.is_empty() {
@@ -88,12 +88,18 @@ pub(super) fn rows(parent: &mut ChildSpawnerCommands, page: &Page, theme: &Theme
     };
     let listed = bar_indices(page).end..page.rows.len();
     let is_editor = matches!(page.layout, Layout::Editor { .. });
-    let height =
-        if is_grid || is_editor { 42.0 } else { (ROWS_HEIGHT / listed.len() as f32).floor().min(max_height) };
+    let height = if is_editor {
+        40.0
+    } else if is_grid {
+        42.0
+    } else {
+        (ROWS_HEIGHT / listed.len() as f32).floor().min(max_height)
+    };
     let has_values = page.rows.iter().any(|row| !row.value.is_empty());
     let size = match page.layout {
         Layout::Title => 30.0,
-        _ if height < 36.0 || is_editor => 22.0,
+        Layout::Editor { .. } => SMALL_FONT,
+        _ if height < 36.0 => 22.0,
         _ => 25.0,
     };
     let padding = if is_editor { 12 } else { 20 };

@@ -6,6 +6,7 @@ use super::menu::Menu;
 use super::page::{Layout, Page};
 use super::presses::Device;
 use super::rows::{bar_rows, rows, thumbnails};
+use super::taps::PAUSE_BUTTON;
 use super::{BlockText, CANVAS, DrawSystems, SMALL_FONT, Theme, canvas, text};
 
 pub(super) fn plugin(app: &mut App) {
@@ -43,6 +44,7 @@ pub(super) fn draw_page(
     let root = Node { justify_content, ..canvas() };
     commands.spawn((DrawnPage(page.clone()), root, GlobalZIndex(1))).with_children(|root| {
         match page.layout {
+            Layout::Hidden if page.device == Device::Touch => pause_button(root, &theme),
             Layout::Hidden => {}
             Layout::Bar => bar_page(root, page, &theme),
             Layout::Editor { .. } => editor_page(root, page, &theme),
@@ -52,6 +54,12 @@ pub(super) fn draw_page(
             Layout::Column | Layout::Grid => card_page(root, page, &theme),
         }
     });
+}
+
+fn pause_button(root: &mut ChildSpawnerCommands, theme: &Theme) {
+    let node = placed(PAUSE_BUTTON.max.x - 70.0, 10.0, 60.0, default());
+    let icon = lettering(&["##.##"; 5].join("\n"), 7.0, theme.dim, default());
+    root.spawn((node, children![icon]));
 }
 
 fn paragraph(content: &str, color: Color, justify: Justify, node: Node) -> impl Bundle + use<> {
@@ -82,9 +90,11 @@ fn controls_hint(page: &Page) -> String {
         _ => ("Up/Down", "Left/Right"),
     };
     let (confirm, back) = match page.device {
+        _ if page.is_inactive => return String::new(),
         Device::Keyboard => ("Enter", "Esc"),
         Device::Gamepad => ("A", "B"),
         Device::Mouse => ("Click", "Right click"),
+        Device::Touch => return String::new(),
     };
     let has_arrows = page.device != Device::Mouse;
     let parts = [
@@ -225,13 +235,13 @@ fn side_page(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
 /// first line of text, or the focused row's help if the page has no lines.
 fn editor_page(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
     root.spawn(placed(18.0, 44.0, 320.0, vstack(0.0, AlignItems::Start))).with_children(|column| {
-        column.spawn(lettering(&page.heading, 6.0, theme.ink, UiRect::px(12.0, 0.0, 0.0, 14.0)));
+        column.spawn(lettering(&page.heading, 4.0, theme.ink, UiRect::px(12.0, 0.0, 0.0, 14.0)));
         rows(column, page, theme, 320.0);
     });
     let apart = Node { justify_content: JustifyContent::SpaceBetween, ..default() };
     root.spawn((
-        placed(EDITOR_AREA.min.x, 34.0, EDITOR_AREA.width(), apart),
-        children![text(&page.big_text, 22.0, theme.ink), text(tiles_line(page), 22.0, theme.dim)],
+        placed(EDITOR_AREA.min.x, 31.0, EDITOR_AREA.width(), apart),
+        children![text(&page.big_text, SMALL_FONT, theme.ink), text(tiles_line(page), SMALL_FONT, theme.dim)],
     ));
     let content = page.lines.first().map_or(help(page), String::as_str);
     let under = placed(30.0, EDITOR_AREA.max.y + 16.0, 1220.0, default());

@@ -35,7 +35,7 @@ impl PlaySound {
 }
 
 fn open_device(mut commands: Commands) {
-    commands.insert_resource(Output(Speaker::open(|message| crate::storage::print_stderr(message))));
+    commands.insert_resource(Output(crate::platform::open_speaker()));
 }
 
 fn effect(event: &GameEvent, style: Style, players: Players) -> Option<Effect> {

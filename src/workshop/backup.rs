@@ -3,7 +3,6 @@
 //! Each running instance of the game locks the backups that it uses, and recovers only unlocked backups.
 
 use std::collections::{BTreeSet, VecDeque};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,7 +11,7 @@ use bevy::prelude::*;
 use super::Draft;
 use crate::content::Catalogue;
 use crate::game::{Court, share_code};
-use crate::storage::{Disk, FileError, Format, Lock, SaveSystems, Saver, TomlFile, print_stderr};
+use crate::storage::{self, Disk, FileError, Format, Lock, SaveSystems, Saver, TomlFile, print_stderr};
 use crate::ui::Notice;
 
 pub(crate) fn plugin(app: &mut App) {
@@ -110,7 +109,7 @@ impl Backup {
 fn write(path: &Path, update: &Update, lock: &mut Option<Lock>) -> Result<(), FileError> {
     if let Some(Contents { court, on_disk }) = update.contents {
         if lock.is_none() {
-            fs::create_dir_all(path.parent().unwrap_or(path))?;
+            storage::create_dir_all(path.parent().unwrap_or(path))?;
             *lock = Some(Lock::acquire(&path.with_extension(LOCK_EXTENSION))?);
         }
         TomlFile::edit(path, FORMAT, |document| {
@@ -118,8 +117,8 @@ fn write(path: &Path, update: &Update, lock: &mut Option<Lock>) -> Result<(), Fi
             TomlFile::set(document, "draft", "line", share_code::write(&court).into())?;
             TomlFile::set(document, "draft", "filed", on_disk.into())
         })?;
-    } else if path.exists() {
-        fs::remove_file(path)?;
+    } else if storage::exists(path) {
+        storage::remove_file(path)?;
     }
     if update.unlock || update.contents.is_none() {
         *lock = None;
@@ -145,14 +144,14 @@ struct Orphan {
 /// The backups in `folder`, newest first. A backup with only its lock file left is included, so that the
 /// stale lock gets removed.
 fn backup_paths(folder: &Path) -> Vec<PathBuf> {
-    let paths: BTreeSet<_> = (fs::read_dir(folder).into_iter().flatten().flatten())
-        .filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX))
-        .map(|entry| entry.path())
+    let paths: BTreeSet<_> = storage::list(folder)
+        .into_iter()
+        .filter(|path| path.file_name().unwrap_or_default().to_string_lossy().starts_with(PREFIX))
         .filter(|path| path.extension().is_some_and(|it| it == "toml" || it == LOCK_EXTENSION))
         .map(|path| path.with_extension("toml"))
         .collect();
     let mut paths = Vec::from_iter(paths);
-    paths.sort_by_cached_key(|path| std::cmp::Reverse(path.metadata().and_then(|it| it.modified()).ok()));
+    paths.sort_by_cached_key(|path| std::cmp::Reverse(storage::modified(path)));
     paths
 }
 
@@ -167,8 +166,8 @@ fn claim(path: PathBuf) -> Result<Option<Orphan>, String> {
         Ok(contents) => Ok(contents.map(|contents| Orphan { path, contents, lock })),
         Err(error) => {
             let damaged_path = path.with_added_extension("damaged");
-            let moved =
-                fs::rename(&path, &damaged_path).map(|()| format!(" It is now {}.", damaged_path.display()));
+            let moved = storage::rename(&path, &damaged_path)
+                .map(|()| format!(" It is now {}.", damaged_path.display()));
             Err(format!("cannot use {}: {error}.{}", path.display(), moved.unwrap_or_default()))
         }
     }
@@ -223,7 +222,7 @@ fn back_up(
     let is_exiting = !exits.is_empty();
     if let (Some(draft), Some(folder)) = (draft, &catalogue.folder) {
         let backup = backups.current.get_or_insert_with(|| {
-            let name = format!("{PREFIX}-{:016x}.toml", crate::online::random());
+            let name = format!("{PREFIX}-{:016x}.toml", crate::platform::random());
             Backup::new(folder.join(name), None, None, &mut disk)
         });
         // Wait until a drag ends, to avoid a write in every frame.

@@ -4,12 +4,14 @@
 //! audio thread, so neither blocks the other.
 
 mod cues;
+#[cfg(not(target_arch = "wasm32"))]
 mod device;
 mod effects;
 mod inbox;
 mod mixer;
 mod music;
 mod score;
+#[cfg(not(target_arch = "wasm32"))]
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -18,26 +20,25 @@ mod voice;
 use std::sync::Arc;
 
 pub use cues::{Effect, Music, Sound};
-use device::DeviceSupervisor;
 use inbox::Inbox;
 pub use mixer::Mixer;
 
 /// The handle through which the game plays effects and controls the music.
 pub struct Speaker {
     inbox: Arc<Inbox>,
-    _supervisor: Option<DeviceSupervisor>,
+    /// Keeps the output device open, if there is one.
+    _supervisor: Option<Box<dyn Send + Sync>>,
 }
 
 impl Speaker {
     /// Plays on the default output device, from a background thread that reconnects when the device changes.
     /// `print_warning` is called with one line each time sound becomes unavailable.
+    #[cfg(not(target_arch = "wasm32"))]
     pub fn open(print_warning: fn(&str)) -> Self {
         let inbox = Arc::new(Inbox::new());
-        let supervisor = DeviceSupervisor::spawn(Arc::clone(&inbox), print_warning);
-        Self {
-            inbox,
-            _supervisor: supervisor.inspect_err(|error| print_warning(&format!("No sound: {error}"))).ok(),
-        }
+        let supervisor = device::DeviceSupervisor::spawn(Arc::clone(&inbox), print_warning);
+        let supervisor = supervisor.inspect_err(|error| print_warning(&format!("No sound: {error}"))).ok();
+        Self { inbox, _supervisor: supervisor.map(|supervisor| Box::new(supervisor) as _) }
     }
 
     /// Returns a speaker with no device, and the mixer from which to read its samples.

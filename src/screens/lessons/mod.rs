@@ -10,7 +10,7 @@ use strum::VariantArray;
 use crate::content::Lesson;
 use crate::game::{MatchMode, Side};
 use crate::input::{Binding, Control, Labels};
-use crate::screens::play::modes::start_drill;
+use crate::screens::play::modes::{CameFromHowToPlay, start_drill};
 use crate::screens::{AddScreen, Screen, quit_to, show};
 use crate::session::records::Records;
 use crate::settings::Settings;
@@ -55,7 +55,7 @@ impl Topic {
             Self::Aim => "Aim",
             Self::Curve => "Curve",
             Self::Smash => "Smash",
-            Self::Meter => "Meter",
+            Self::Meter => "Smash meter",
         }
     }
 
@@ -67,10 +67,10 @@ impl Topic {
             ),
             Self::Curve => "Keep your paddle moving as it hits the ball.\nThe ball curves the way that you moved.".into(),
             Self::Smash => format!(
-                "To smash, {} just before the ball hits your paddle.\nIt uses one charge. Your meter holds two, and normal hits refill it.",
+                "To smash, {} just before the ball hits your paddle.\nA smash is a much faster shot. It uses one of the two charges in your meter.",
                 controls.how_to_smash(device)
             ),
-            Self::Meter => "Each smash uses one charge from the meter behind your goal.\nFour normal hits earn a charge. So does returning one smash.".into(),
+            Self::Meter => "Each smash uses one charge from the smash meter behind your goal.\nFour normal hits earn a charge. So does returning one smash.".into(),
         }
     }
 }
@@ -99,7 +99,8 @@ impl ControlNames<'_> {
                 [Binding::Up(Side::Left), Binding::Down(Side::Left)].map(|binding| self.key(binding))
             }
             Device::Gamepad => ["Stick up", "Stick down"].map(Into::into),
-            Device::Mouse => ["Mouse up", "Mouse down"].map(Into::into),
+            Device::Mouse => ["Move up", "Move down"].map(Into::into),
+            Device::Touch => ["Drag up", "Drag down"].map(Into::into),
         }
     }
 
@@ -109,6 +110,7 @@ impl ControlNames<'_> {
             Device::Keyboard => format!("Move your paddle with [{up}] and [{down}]."),
             Device::Gamepad => "Move your paddle with the left stick.".into(),
             Device::Mouse => "Move your paddle with the mouse.".into(),
+            Device::Touch => "Drag a finger up and down to move your paddle.".into(),
         }
     }
 
@@ -117,6 +119,7 @@ impl ControlNames<'_> {
             Device::Keyboard => self.key(Binding::Smash(side)),
             Device::Gamepad => self.settings.bindings.pad_smash.name(),
             Device::Mouse => format!("{} click", capitalised(&self.settings.bindings.mouse_smash.name())),
+            Device::Touch => "Tap".into(),
         }
     }
 
@@ -124,7 +127,7 @@ impl ControlNames<'_> {
     pub(super) fn how_to_smash(&self, device: Device) -> String {
         match self.steering_device(device) {
             Device::Keyboard | Device::Gamepad => format!("press [{}]", self.smash(Side::Left, device)),
-            Device::Mouse => self.smash(Side::Left, device).to_lowercase(),
+            Device::Mouse | Device::Touch => self.smash(Side::Left, device).to_lowercase(),
         }
     }
 }
@@ -161,6 +164,7 @@ fn how_to_play(mode: Res<MatchMode>, mut view: TopicView, mut menu: ResMut<Menu>
         let is_confirmed = menu.press.confirms() && menu.page.focus < Topic::VARIANTS.len();
         let by_key = is_confirmed && matches!(menu.device(), Device::Keyboard | Device::Gamepad);
         if menu.button("Try it", "") || by_key {
+            commands.insert_resource(CameFromHowToPlay);
             commands.queue(start_drill(shown.lesson(), false));
         }
     }

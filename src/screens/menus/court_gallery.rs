@@ -25,7 +25,12 @@ struct Gallery {
 
 /// The court's name, formatted for display.
 pub(crate) fn court_title(court: &Court) -> String {
-    capitalised(&readable(court.name()))
+    // By itself, "Open" reads as a button.
+    if court.name() == Court::default().name() {
+        "Open court".into()
+    } else {
+        capitalised(&readable(court.name()))
+    }
 }
 
 /// Adds a row that shows the name of `court` and opens the gallery. The player's choice goes to `choose`.

@@ -6,6 +6,7 @@ use bevy::prelude::*;
 
 use crate::lab::check::{DisplayCheck, DisplayStats, TimingMode, describe_source};
 use crate::lab::{Lab, LabSystems, Load, Stepping, Throttle};
+use crate::platform::IS_BROWSER;
 use crate::screens::{AddScreen, Screen, quit_to, show};
 use crate::settings::{SettingsSystems, Value};
 use crate::ui::{Layout, Menu, cycled};
@@ -43,8 +44,10 @@ fn lab_menu(
     {
         lab.stepping = cycled(Stepping::ALL, &lab.stepping, step);
     }
-    if let Some(step) =
-        menu.shortcut(KeyCode::Digit2, 1).choice("[2] Throttle", lab.throttle.name(), lab.throttle.hint())
+    // A browser paces frames itself, and does not say when they are shown.
+    if !IS_BROWSER
+        && let Some(step) =
+            menu.shortcut(KeyCode::Digit2, 1).choice("[2] Throttle", lab.throttle.name(), lab.throttle.hint())
     {
         lab.throttle = cycled(Throttle::ALL, &lab.throttle, step);
     }
@@ -65,7 +68,7 @@ fn lab_menu(
     }
     let help =
         "Measures lag and missed refreshes on this display, with this game's timing and with stock Bevy's.";
-    if menu.shortcut(KeyCode::Digit6, 1).button("[6] Measure", help) {
+    if !IS_BROWSER && menu.shortcut(KeyCode::Digit6, 1).button("[6] Measure", help) {
         commands.insert_resource(DisplayCheck::new(MEASUREMENT_DURATION));
     }
     if menu.back("Back") {

@@ -8,6 +8,7 @@ use super::court_gallery::add_court_row;
 use crate::game::{Court, MatchMode, Style};
 use crate::input::{Button, Control, Key, Labels};
 use crate::pacing::{Bounded, Present};
+use crate::platform::IS_BROWSER;
 use crate::screens::{AddScreen, Screen, open_lab, show};
 use crate::settings::{FIELDS, Field, Role, Settings, Table, Value};
 use crate::ui::{Layout, Menu, Notice, cycled};
@@ -28,21 +29,36 @@ pub(super) fn plugin(app: &mut App) {
 
 /// For each options page: the settings table that most of its rows come from, its title and its help text.
 const PAGES: [(Table, &str, &str); 6] = [
-    (Table::Video, "Video", "Window size, fullscreen, vsync and colours."),
+    (
+        Table::Video,
+        "Video",
+        if IS_BROWSER { "Fullscreen and colours." } else { "Window size, fullscreen, vsync and colours." },
+    ),
     (Table::Audio, "Audio", "Volume and music."),
     (Table::Keys, "Keyboard and mouse", "Change the keys, and turn mouse control on or off."),
-    (Table::Gamepad, "Gamepad", "Change the buttons, and turn vibration on or off."),
+    (
+        Table::Gamepad,
+        "Gamepad",
+        if IS_BROWSER { "Change the buttons." } else { "Change the buttons, and turn vibration on or off." },
+    ),
     (Table::Access, "Accessibility", "Game speed, paddle sizes and reduced motion."),
     ADVANCED_PAGE,
 ];
 
 /// This page is opened from the Video page.
-const ADVANCED_PAGE: (Table, &str, &str) =
-    (Table::Timing, "Advanced", "Present mode, frame rate limit, frame queue and tick rate.");
+const ADVANCED_PAGE: (Table, &str, &str) = (
+    Table::Timing,
+    "Advanced",
+    if IS_BROWSER {
+        "Steady clock and tick rate."
+    } else {
+        "Present mode, frame rate limit, frame queue and tick rate."
+    },
+);
 
 /// The settings on `page` whose values the player cycles through. Key and button bindings are left out.
 fn cycled_fields(page: Table) -> impl Iterator<Item = &'static Field> {
-    FIELDS.iter().filter(move |field| match field.table {
+    FIELDS.iter().filter(|field| field.is_supported()).filter(move |field| match field.table {
         Table::Controls => page == if field.role == Role::Rumble { Table::Gamepad } else { Table::Keys },
         Table::Keys | Table::Gamepad => false,
         table => table == page,
@@ -63,7 +79,7 @@ fn options(mut menu: ResMut<Menu>, mode: Res<MatchMode>, mut commands: Commands)
         }
     }
     if *mode == MatchMode::Backdrop
-        && menu.link("Stutter lab", "See why games stutter, and measure the lag of your display.")
+        && menu.link("Stutter lab", "See why games stutter, and how this game avoids it.")
     {
         commands.queue(|world: &mut World| open_lab(world, default()));
     }
@@ -146,7 +162,7 @@ fn settings_page(
     if matches!((*mode, table), (MatchMode::Online, Table::Access | Table::Timing)) {
         menu.line("In an online match, the host chooses the game speed, paddle sizes and tick rate.");
     }
-    if table == Table::Video {
+    if table == Table::Video && !IS_BROWSER {
         list_window_size(&mut menu, &mut settings);
         list_vsync(&mut menu, &mut settings);
     }
@@ -199,7 +215,7 @@ fn bindings_page(
     let any_pressed = menu.any_press();
     let waiting = listening.take().filter(|&(_, until)| time.elapsed_secs() < until);
 
-    for field in table.fields() {
+    for field in table.fields().filter(|field| field.is_supported()) {
         let is_waiting = waiting.is_some_and(|(key, _)| key == field.key);
         let cancelled = menu.press.key == Some(KeyCode::Escape) && field.role != Role::PauseKey;
         match pressed.as_deref().filter(|_| is_waiting && !cancelled) {

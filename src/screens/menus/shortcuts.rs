@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use crate::input::{Binding, DeviceSystems, Labels, Shortcut};
 use crate::lab::{Lab, Statistics, Throttle};
 use crate::pacing::Present;
+use crate::platform::IS_BROWSER;
 use crate::settings::{Settings, SettingsFile};
 use crate::ui::{Menu, Notice};
 
@@ -39,6 +40,7 @@ fn handle_shortcuts(
     for &shortcut in shortcuts.read() {
         match shortcut {
             _ if is_used_by_menu => {}
+            Shortcut::Vsync if IS_BROWSER => {}
             Shortcut::Vsync => {
                 let on = if let Some(lab) = &mut lab {
                     lab.throttle =

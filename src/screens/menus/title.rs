@@ -6,11 +6,10 @@ use super::backdrop::Preview;
 use super::options::list_match_fields;
 use crate::game::Player;
 use crate::game::share_code::{self, ShareCodeError};
-use crate::platform::clipboard;
+use crate::platform::{IS_BROWSER, clipboard};
 use crate::screens::play::summary::SavedProgress;
 use crate::screens::room_status::PastedText;
-use crate::screens::workshop::offer_court;
-use crate::screens::{AddScreen, Screen, show, start_local_match};
+use crate::screens::{AddScreen, Screen, offer_court, show, start_local_match};
 use crate::session::medals;
 use crate::settings::{Role, Settings, Table};
 use crate::ui::{Layout, Menu, Notice, capitalised};
@@ -54,7 +53,9 @@ fn title(progress: SavedProgress, mut menu: ResMut<Menu>, mut commands: Commands
         ("Practice", "Play against a wall, or practise one kind of shot.", Screen::Practice),
         ("Workshop", "Make your own courts, and share them with friends.", Screen::Workshop),
     ] {
-        if menu.link(label, help) {
+        if IS_BROWSER && screen == Screen::Online {
+            menu.disabled(label, "", "Online play needs the desktop game.");
+        } else if menu.link(label, help) {
             commands.queue(show(screen));
         }
     }
@@ -67,13 +68,13 @@ fn title(progress: SavedProgress, mut menu: ResMut<Menu>, mut commands: Commands
     if menu.link("Options", "Video, audio, controls and accessibility.") {
         commands.queue(show(Screen::Options));
     }
-    if menu.button("Quit", "") {
+    if !IS_BROWSER && menu.button("Quit", "") {
         commands.write_message(AppExit::Success);
     }
     if menu.press.is_command('v') {
         commands.queue(clipboard::paste(open_pasted));
     }
-    if menu.backed_out() {
+    if !IS_BROWSER && menu.backed_out() {
         // Going back from the title screen moves the focus to Quit, the last row.
         menu.page.focus = menu.page.rows.len() - 1;
     }
@@ -92,7 +93,8 @@ fn open_pasted(world: &mut World, text: String) {
     let message = if error == ShareCodeError::Absent {
         world.trigger_ref(&mut pasted);
         world.flush();
-        "Nothing to paste. Copy an invitation or a court's share code first.".into()
+        let wanted = if IS_BROWSER { "a court's link" } else { "an invitation or a court's share code" };
+        format!("Nothing to paste. Copy {wanted} first.")
     } else {
         format!("Cannot paste: {error}.")
     };

@@ -47,6 +47,9 @@ fn join(
     let is_complete = form.is_complete() && (is_invitation || !form.text(Field::Address).is_empty());
     let connects =
         menu.button("Join room", "") || submitted_code || submitted_address && (is_invitation || is_complete);
+    if is_invitation && form.text(Field::Code).is_empty() {
+        menu.page.rows[CODE_ROW].value = "Not needed".into();
+    }
     if is_complete {
         menu.line("Ready to join. Select Join room.");
     }

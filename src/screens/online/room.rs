@@ -31,21 +31,21 @@ fn room(
 
     let was_ready = online.member_state().ready;
     let (value, help) = match was_ready {
-        true => ("Yes", "The match starts when both players are ready. Select this again to cancel."),
-        false if online.is_last_to_be_ready() => ("No", "It is your turn! Select this to start the match."),
-        false => ("No", "Select this when you are ready for your next match."),
+        true => ("Yes", "The match starts when both players are ready. Select Ready again to cancel."),
+        false if online.is_last_to_be_ready() => ("No", "It is your turn! Select Ready to start the match."),
+        false => ("No", "Select Ready when you want to play."),
     };
     // When the opponent is waiting, any key that the menu does not use also means ready.
     let is_other_key = menu.any_press() && !menu.pressed() && !menu.press.switches_window();
     if menu.entry("Ready", value, help) || is_other_key && online.is_last_to_be_ready() {
         commands.trigger(RoomRequest::SetReady(!was_ready));
     }
-    if menu.button_if(online.is_spectating(), "Watch", "Watch the current match in the whole window.") {
+    if menu.button_if(online.is_spectating(), "Watch match", "Watch the current match in the whole window.") {
         commands.queue(show(Screen::Playing));
     }
     let watches = online.member_state().watches;
     if menu.entry(
-        "Spectate only",
+        "Skip my turns",
         if watches { "Yes" } else { "No" },
         "Watch the others, and skip your turns.",
     ) {

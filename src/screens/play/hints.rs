@@ -57,6 +57,7 @@ impl Hints<'_> {
             Device::Keyboard => names.key(Binding::Shortcut(Shortcut::Pause)),
             Device::Gamepad => names.settings.bindings.pad_pause.name(),
             Device::Mouse => "Right click".into(),
+            Device::Touch => return self.touch_controls(),
         };
         let pause = screens_of(self.summary.mode).pause_hint.replace("KEY", &pause);
         let ([left, right], has_pad) = (Side::ALL.map(keys), self.pads.0.map(|pad| pad.is_some()));
@@ -79,6 +80,16 @@ impl Hints<'_> {
                 side_controls(Side::Left),
                 side_controls(Side::Right)
             ),
+        }
+    }
+
+    fn touch_controls(&self) -> String {
+        let smash = if self.may_mention(Lesson::Smash) { " Tap to smash." } else { "" };
+        match self.summary.players.humans().count() {
+            0 if self.summary.mode == MatchMode::Drill => "Watch the computer first. Tap to skip.".into(),
+            0 => String::new(),
+            1 => format!("Drag up and down to move.{smash}"),
+            _ => format!("Drag on your half of the screen to move.{smash}"),
         }
     }
 
@@ -118,19 +129,26 @@ impl Hints<'_> {
     pub(super) fn instructions(&self, device: Device) -> Option<String> {
         let (side, lesson) = self.current_lesson()?;
         let smash = self.controls.how_to_smash(device);
-        Some(match (lesson, self.summary.tally.shots[side].mistimed) {
+        let how = match (lesson, self.summary.tally.shots[side].mistimed) {
             (Lesson::Aim, _) => "Hit the ball with the top or the bottom of your paddle to aim it.".into(),
             (Lesson::Curve, _) => "Keep moving as you hit the ball to curve it.".into(),
             (Lesson::Smash, _) if !self.game.can_smash(&self.rules, side) => {
                 "Your meter is empty. Normal hits refill it.".into()
             }
-            (Lesson::Smash, None) => format!("{} when the ring closes around the ball.", capitalised(&smash)),
+            (Lesson::Smash, None) => {
+                format!("{} when the shrinking ring touches the ball.", capitalised(&smash))
+            }
             (Lesson::Smash, Some(Mistimed::Early)) => {
-                format!("Too early. Wait until the ring closes, then {smash}.")
+                format!("Too early. Wait until the ring touches the ball, then {smash}.")
             }
             (Lesson::Smash, Some(Mistimed::Late)) => {
                 format!("Too late. {} before the ball hits your paddle.", capitalised(&smash))
             }
+        };
+        Some(if self.summary.mode == MatchMode::Drill {
+            how + "\nHit the target on the wall to score."
+        } else {
+            how
         })
     }
 

@@ -201,6 +201,7 @@ fn update_captions(
         || screens_of(current.summary.mode).always_shows_controls
         || current.summary.mode == MatchMode::Drill && current.summary.players.lone_human().is_none();
     hud_state.footer = match () {
+        () if scene.is_in_slow_motion() && menu.device() == Device::Touch => "Tap to skip".into(),
         () if scene.is_in_slow_motion() => "Press any key to skip".into(),
         () if shows_controls => hints.controls(menu.device()),
         () => String::new(),

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use crate::content::{Lesson, Rival};
 use crate::game::{MatchMode, Player, Players, Rules, Snapshot, Start, Style};
 use crate::screens::lessons::teach;
-use crate::screens::{Screen, SeedSource, start_local_match};
+use crate::screens::{Screen, SeedSource, quit_to, start_local_match};
 use crate::session::attempts::Attempt;
 use crate::session::drills::Drill;
 use crate::session::ladder::Ladder;
@@ -14,8 +14,8 @@ use crate::settings::Settings;
 
 /// The related screens and on-screen hints for one [`MatchMode`].
 pub(super) struct ModeScreens {
-    /// Where Quit leads.
-    pub(crate) home: Screen,
+    /// The menu that the player returns to.
+    home: Screen,
     /// The screen that is shown in place of both the pause menu and the result, if any.
     pub(super) exit: Option<Screen>,
     /// The hint for the pause key, in which `KEY` stands for the key's name.
@@ -53,6 +53,18 @@ pub(super) fn screens_of(mode: MatchMode) -> ModeScreens {
         | MatchMode::Replay
         | MatchMode::Editing
         | MatchMode::Hidden => usual,
+    }
+}
+
+/// Exists while the player is in a drill that they started from How to play.
+#[derive(Resource)]
+pub(crate) struct CameFromHowToPlay;
+
+/// A command that leaves a match or its result for the menu that it was started from.
+pub(crate) fn leave_match(mode: MatchMode) -> impl FnOnce(&mut World) {
+    move |world| {
+        let is_trial = world.remove_resource::<CameFromHowToPlay>().is_some();
+        quit_to(if is_trial { Screen::HowToPlay } else { screens_of(mode).home })(world);
     }
 }
 

@@ -3,14 +3,14 @@
 use bevy::prelude::*;
 
 use super::in_match::{PauseRequests, RESUME_SECONDS};
-use super::modes::{restart, screens_of};
+use super::modes::{leave_match, restart};
 use super::pause::PauseState;
 use super::summary::MatchSummary;
 use crate::game::{MatchMode, Rules, Scoreboard};
 use crate::screens::confirm::confirm;
 use crate::screens::room_status::{RoomRequest, RoomStatus};
 use crate::screens::workshop::SaveCourtPrompt;
-use crate::screens::{AddScreen, Screen, quit_to, show};
+use crate::screens::{AddScreen, Screen, show};
 use crate::ui::{Layout, Menu};
 
 pub(super) fn plugin(app: &mut App) {
@@ -56,14 +56,14 @@ fn pause_menu(
     if !is_local && menu.destructive("Give up", "Lose this match, and go back to the room.") {
         commands.trigger(RoomRequest::GiveUp);
     }
-    if menu.destructive("Quit", "Leave this match.") {
-        let quit = quit_to(screens_of(summary.mode).home);
+    if menu.destructive("Leave match", "") {
+        let quit = leave_match(summary.mode);
         let warning = match room {
             Some(room) if room.is_host => "You will lose this match, and the room will close for everyone.",
             Some(_) => "You will lose this match, and leave the room.",
             None if is_daily => "You will lose this match, which ends your run. Your score so far is kept.",
             None => return commands.queue(quit),
         };
-        commands.queue(confirm("quit?", warning.into(), "Quit", quit));
+        commands.queue(confirm("leave match?", warning.into(), "Leave match", quit));
     }
 }

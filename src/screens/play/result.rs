@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::hints::Hints;
-use super::modes::{challenge, restart, screens_of};
+use super::modes::{challenge, leave_match, restart};
 use super::summary::{MatchSummary, SavedProgress};
 use crate::content::{Lesson, Rival};
 use crate::game::{Match, MatchMode, Player, Rules, Scoreboard, Side};
@@ -13,7 +13,7 @@ use crate::screens::progress::ladder::list_medals;
 use crate::screens::replays::viewer::watch;
 use crate::screens::room_status::{RoomRequest, RoomStatus};
 use crate::screens::workshop::SaveCourtPrompt;
-use crate::screens::{AddScreen, Screen, minutes_and_seconds, quit_to, show};
+use crate::screens::{AddScreen, Screen, minutes_and_seconds, show};
 use crate::session::attempts::Attempt;
 use crate::session::tally::ShotCounts;
 use crate::ui::{Layout, Menu, Notice, Theme, capitalised};
@@ -134,7 +134,7 @@ fn result(
     match room {
         None if let Some(attempt) = &attempt => daily::add_quit_row(&mut menu, attempt, &mut commands),
         Some(_) if menu.back("Back to the room") => commands.queue(show(Screen::Room)),
-        None if menu.back("Quit") => commands.queue(quit_to(screens_of(summary.mode).home)),
+        None if menu.back("Back to menu") => commands.queue(leave_match(summary.mode)),
         _ => {}
     }
 }

@@ -66,9 +66,9 @@ pub(crate) fn add_result_rows(
     menu.page.tiles.clear();
     menu.tile("Score", attempt.score());
     menu.tile("Matches won", attempt.wins());
-    menu.tile("First attempt today", first.unwrap_or(attempt).score());
-    menu.tile("Best today", best.unwrap_or(attempt).score());
-    menu.line(format!("Score: +{MATCH_VALUE} per match won, +{POINT_WON_VALUE} per point won, -{POINT_LOST_COST} per point lost."));
+    menu.tile("First score today", first.unwrap_or(attempt).score());
+    menu.tile("Best score today", best.unwrap_or(attempt).score());
+    menu.line(format!("+{MATCH_VALUE} per match won, +{POINT_WON_VALUE} per point won, -{POINT_LOST_COST} per point lost. Never below 0."));
     let game = attempt.run().next_match();
     if attempt.is_over() {
         if menu.button("Copy result", "Copy your score, to paste into a chat.") {
@@ -88,8 +88,8 @@ pub(crate) fn add_result_rows(
 /// Adds the last row of a daily match's result screen.
 pub(crate) fn add_quit_row(menu: &mut Menu, attempt: &Attempt, commands: &mut Commands) {
     let (label, help) = match attempt.is_over() {
-        true => ("Quit", ""),
-        false => ("Save and quit", "You can continue this run later."),
+        true => ("Back to menu", ""),
+        false => ("Save and leave", "You can continue this run later."),
     };
     if menu.button(label, help) | menu.backed_out() {
         commands.queue(quit_to(Screen::Daily));
@@ -169,7 +169,7 @@ fn daily(
     menu.open(Layout::Side, "daily run");
     menu.page.tiles.extend(attempts.best_score().map(|score| ("Best score:".into(), score.to_string())));
     menu.tile("Most wins:", records.best_daily());
-    menu.tile("Streak:", format!("{streak} (best {longest})"));
+    menu.tile("Days in a row:", format!("{streak} (best {longest})"));
 
     let unfinished = attempts.unfinished(today);
     if let Some(attempt) = unfinished {

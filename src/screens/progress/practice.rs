@@ -7,10 +7,10 @@ use crate::computer::ComputerPlayers;
 use crate::content::Lesson;
 use crate::game::{GameEvent, Happened, MatchMode, Rules, Scoreboard};
 use crate::screens::lessons::teach;
-use crate::screens::play::modes::{restart, start_drill, start_wall_practice};
+use crate::screens::play::modes::{leave_match, restart, start_drill, start_wall_practice};
 use crate::screens::play::result::list_statistics;
 use crate::screens::play::summary::{MatchSummary, SavedProgress};
-use crate::screens::{AddScreen, Screen, quit_to, show};
+use crate::screens::{AddScreen, Screen, show};
 use crate::session::drills::{BALLS_PER_DRILL, Drill, PERFECT_SCORE};
 use crate::session::records::Records;
 use crate::settings::Settings;
@@ -138,8 +138,8 @@ fn wall_result(
     if menu.button("Try again", "") {
         commands.queue(restart(summary.mode, summary.players));
     }
-    if menu.back("Quit") {
-        commands.queue(quit_to(Screen::Practice));
+    if menu.back("Back to menu") {
+        commands.queue(leave_match(MatchMode::Practice));
     }
 }
 
@@ -153,7 +153,7 @@ fn drill_result(drill: Res<Drill>, theme: Res<Theme>, mut menu: ResMut<Menu>, mu
             commands.queue(start_drill(drill.lesson, is_demo));
         }
     }
-    if menu.back("Quit") {
-        commands.queue(quit_to(Screen::Practice));
+    if menu.back("Back to menu") {
+        commands.queue(leave_match(MatchMode::Practice));
     }
 }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use bevy::prelude::*;
 
-use super::open_folder::add_open_folder_row;
 use super::viewer::watch;
+use crate::platform::{add_file_row, add_import_row};
 use crate::replay::{Entry, Recordings, Replay};
 use crate::screens::confirm::confirm;
 use crate::screens::workshop::SaveCourtPrompt;
@@ -93,7 +93,7 @@ fn delete_selected(world: &mut World) {
     replays.page = replays.page.min(replays.entries.len().saturating_sub(1) / PER_PAGE);
     let path = entry.path.clone();
     world.resource_mut::<Disk>().run(
-        move || std::fs::remove_file(path),
+        move || crate::storage::remove_file(path),
         move |world, deleted| {
             if let Err(error) = deleted {
                 world.write_message(Notice::problem(format!(
@@ -181,6 +181,7 @@ fn list(mut menu: ResMut<Menu>, mut replays: ResMut<ReplayList>, mut commands: C
             }
         }
     }
+    add_import_row(&mut menu, |world, replay| watch(world, replay, Screen::Replays, false));
     if menu.back("Back") {
         commands.queue(show(Screen::Title));
     }
@@ -212,7 +213,7 @@ fn details(
     if menu.button(label, help) {
         commands.queue(toggle_kept);
     }
-    add_open_folder_row(&mut menu, &entry.path, &mut commands);
+    add_file_row(&mut menu, &entry.path, &mut commands);
     if menu.destructive("Delete", "") {
         commands.queue(ask_to_delete(entry));
     }

@@ -2,8 +2,8 @@
 
 use bevy::prelude::*;
 
-use super::open_folder::add_open_folder_row;
 use crate::clip::{self, ClipCapture, ClipFolder, ClipResult};
+use crate::platform::{IS_BROWSER, add_file_row};
 use crate::replay::{Playback, seek};
 use crate::screens::play::pause::PauseState;
 use crate::screens::{AddScreen, Screen, show};
@@ -28,7 +28,7 @@ pub(super) fn save_clip(index: usize) -> impl FnOnce(&mut World) {
             (folder.join(format!("pong-{began}-point-{}.gif", index + 1)), playback.points[index].clone());
         let folder = folder.clone();
         // An error is ignored here, because writing the clip then fails too and reports the cause.
-        world.resource_mut::<Disk>().run(move || _ = std::fs::create_dir_all(folder), |_, ()| {});
+        world.resource_mut::<Disk>().run(move || _ = crate::storage::create_dir_all(folder), |_, ()| {});
         world.insert_resource(ClipStartTick(point.ticks.start));
         world.resource_mut::<PauseState>().is_replay_paused = false;
         clip::begin(world, point, path);
@@ -54,9 +54,12 @@ fn saving_clip(
             pause.is_replay_paused = true;
             menu.open(Layout::Column, if outcome.is_ok() { "clip saved" } else { "clip not saved" });
             match outcome {
+                Ok((_, bytes)) if IS_BROWSER => {
+                    menu.line(format!("Your GIF ({:.1} MB) is in your downloads.", *bytes as f32 / 1e6));
+                }
                 Ok((path, bytes)) => {
                     menu.line(format!("Your GIF ({:.1} MB) is here:", *bytes as f32 / 1e6));
-                    add_open_folder_row(&mut menu, path, &mut commands);
+                    add_file_row(&mut menu, path, &mut commands);
                 }
                 Err(problem) => menu.line(format!("{}.", capitalised(problem))),
             }

@@ -68,7 +68,7 @@ fn a_loss_is_retried_in_one_press_and_a_win_unlocks_the_next_rung() {
     );
 
     rig.pause();
-    rig.choose("Quit");
+    rig.choose("Leave match");
     let record = rig.world().resource::<Ladder>().record(0);
     assert_eq!((rig.screen(), rig.page().focus, record.wins, record.losses), (Screen::Ladder, 1, 1, 1));
 }
@@ -124,7 +124,7 @@ fn a_replay_is_kept_unkept_and_deleted() {
     rig.world_mut().resource_mut::<Recordings>().library = Some(Library(folder.path().into()));
     rig = rig.playing([Player::Human, Player::Easy]);
     rig.finish_match(Side::Left);
-    ["Quit", "Replays"].into_iter().for_each(|label| rig.choose(label));
+    ["Leave match", "Replays"].into_iter().for_each(|label| rig.choose(label));
     rig.key(KeyCode::Enter);
     let files =
         || ["recent", "kept"].map(|name| folder.path().join(name).read_dir().map_or(0, Iterator::count));

@@ -53,8 +53,8 @@ fn a_daily_run_goes_on_until_a_loss_keeps_its_date_and_adds_to_the_streak() {
         rig.copy_with("Copy result"),
         "Pong daily run 2027-03-02\n⭐✅❌\nScore 258, first attempt\n2-day streak"
     );
-    rig.choose("Quit");
-    assert!(rig.screen() == Screen::Daily && rig.shows("Best score: 258") && rig.shows("Streak: 2"));
+    rig.choose("Back to menu");
+    assert!(rig.screen() == Screen::Daily && rig.shows("Best score: 258") && rig.shows("Days in a row: 2"));
     let chart = rig.page().chart.clone().unwrap();
     let labels = Vec::from_iter(chart.labels.iter().rev().take(5).rev().map(|label| label.text.as_str()));
     assert_eq!(labels, ["1", "1", "2", "2", "3"], "the wins and the date of each of the last days");
@@ -94,9 +94,9 @@ fn quitting_in_a_match_asks_first_and_ends_the_run_even_if_the_game_is_killed() 
         if !is_killed {
             rig.pause();
             assert!(!rig.shows("Restart"));
-            ["Quit", "Cancel", "Quit"].into_iter().for_each(|label| rig.choose(label));
+            ["Leave match", "Cancel", "Leave match"].into_iter().for_each(|label| rig.choose(label));
             assert!(rig.shows("ends your run"));
-            rig.choose("Quit");
+            rig.choose("Leave match");
             assert_eq!(rig.screen(), Screen::Daily);
         }
         // The first game is still running, so it has had no chance to save at exit.

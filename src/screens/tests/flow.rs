@@ -28,7 +28,7 @@ fn keyboard_alone_and_gamepad_alone_each_play_a_whole_match() {
         rig.press(KeyCode::Enter, GamepadButton::South);
         assert_eq!((rig.screen(), rig.game().score), (Screen::Playing, [0, 0]), "one press is a rematch");
         rig.pause();
-        ["Quit", "Back"].into_iter().for_each(|label| rig.choose(label));
+        ["Leave match", "Back"].into_iter().for_each(|label| rig.choose(label));
         assert_eq!((rig.screen(), rig.should_exit()), (Screen::Title, None));
         rig.choose("Quit");
         assert_eq!(rig.should_exit(), Some(AppExit::Success));
@@ -168,7 +168,7 @@ fn a_played_match_is_listed_and_can_be_stepped_through() {
     ["Watch replay", "Back", "Rematch"].into_iter().for_each(|label| rig.choose(label));
     assert_eq!((rig.screen(), rig.game().score), (Screen::Playing, [0, 0]));
     rig.pause();
-    ["Quit", "Replays"].into_iter().for_each(|label| rig.choose(label));
+    ["Leave match", "Replays"].into_iter().for_each(|label| rig.choose(label));
     let row = rig.page().rows[0].clone();
     assert!(
         row.label.ends_with("You vs Expert") && row.value == format!("{} - {}", last.score[0], last.score[1])

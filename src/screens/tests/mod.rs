@@ -10,6 +10,7 @@ mod online;
 mod progress;
 mod room_options;
 mod storage;
+mod touch;
 mod workshop;
 
 use std::time::Duration;

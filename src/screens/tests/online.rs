@@ -230,13 +230,13 @@ fn a_third_person_watches_then_plays_the_winner_and_can_be_removed() {
 fn giving_up_returns_to_the_room_and_the_guest_sees_the_score_if_the_host_quits() {
     let pair = &mut in_one_room(["Ann", "Bob"]);
     for (label, screens) in
-        [("Give up", [Screen::Room; 2]), ("Quit", [Screen::Title, Screen::ConnectionFailed])]
+        [("Give up", [Screen::Room; 2]), ("Leave match", [Screen::Title, Screen::ConnectionFailed])]
     {
         pair.iter_mut().for_each(|rig| rig.key(KeyCode::Enter));
         wait(pair, 1);
         pair[0].pause();
         pair[0].choose(label);
-        if label == "Quit" {
+        if label == "Leave match" {
             assert!(pair[0].shows("the room will close"));
             pair[0].choose(label);
         }
@@ -252,9 +252,9 @@ fn a_guest_who_quits_a_match_is_asked_first_and_forfeits_it() {
     pair.iter_mut().for_each(|rig| rig.key(KeyCode::Enter));
     wait(pair, 1);
     pair[1].pause();
-    pair[1].choose("Quit");
+    pair[1].choose("Leave match");
     assert!(pair[1].shows("You will lose this match") && pair[1].world().contains_resource::<RoomClient>());
-    pair[1].choose("Quit");
+    pair[1].choose("Leave match");
     run_until(pair, |pair| pair[0].screen() == Screen::Room);
     assert!(pair[0].shows("Bob gave up, so Ann wins"));
     assert_eq!(pair[0].world().resource::<RoomClient>().room().unwrap().members[0].wins, 1);

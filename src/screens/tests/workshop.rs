@@ -97,7 +97,7 @@ fn a_court_is_drawn_played_named_and_saved_with_a_keyboard_or_a_gamepad_alone() 
         rig.pick(&["New court", "Bar"]);
         (0..2).for_each(|_| rig.right());
         rig.confirm();
-        rig.pick(&["Length", "Angle", "Spin", "Move up/down", "Duplicate"]);
+        rig.pick(&["Length", "Angle", "Spin", "Slide up/down", "Duplicate"]);
         rig.confirm();
         rig.pick(&["Done", "Portals"]);
         rig.confirm();
@@ -107,7 +107,7 @@ fn a_court_is_drawn_played_named_and_saved_with_a_keyboard_or_a_gamepad_alone() 
         assert!(pieces.eq([[-250, 200], [-250, 125]].map(|at| (at, 260, 15, 20, [0, 25]))), "{court:?}");
         assert_eq!((court.look.palette, rig.world().resource::<Rules>().layout), (Palette::Baize, court));
 
-        for tool in ["Play", "Watch"] {
+        for tool in ["Play", "Demo"] {
             rig.pick(&[tool]);
             rig.run_until(|rig| rig.game().seconds > 3.0);
             assert_eq!((rig.screen(), rig.world().resource::<Rules>().layout), (Screen::Playing, court));
@@ -354,7 +354,7 @@ fn ctrl_shift_z_redoes() {
 
 #[test]
 fn the_focus_never_lands_on_delete_when_the_rows_change_under_it() {
-    for label in ["Spin", "Move across", "Move up/down", "Move time", "Duplicate"] {
+    for label in ["Spin", "Slide sideways", "Slide up/down", "Round trip", "Duplicate"] {
         let folder = tempfile::tempdir().unwrap();
         let mut rig = Rig::new().in_workshop(folder.path());
         rig.pick(&["New court", "Circle"]);
@@ -385,5 +385,5 @@ fn the_editors_hot_keys_take_priority_over_global_shortcuts() {
     rig.settings().bindings.shortcuts[4].0 = KeyCode::KeyG;
     rig.frame(0.0);
     rig.key(KeyCode::KeyG);
-    assert!(rig.shows("Grid off") && !rig.settings().mute);
+    assert!(rig.shows("Snap: off") && !rig.settings().mute);
 }

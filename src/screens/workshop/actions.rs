@@ -5,7 +5,7 @@ use bevy::prelude::*;
 
 use crate::content::Catalogue;
 use crate::game::{Court, share_code};
-use crate::platform::clipboard;
+use crate::platform::{IS_BROWSER, clipboard, page_address};
 use crate::screens::menus::court_gallery::court_title;
 use crate::settings::Settings;
 use crate::storage::Disk;
@@ -75,7 +75,7 @@ impl CourtActions<'_> {
                 None => catalogue.add(edited),
             };
             saved.map_err(|problem| {
-                format!("{problem}. Your draft is still open, and you can copy it with Share.")
+                format!("{problem}. Your draft is still open, and you can copy its share code.")
             })
         };
         self.change_folder(save, move |world, court| {
@@ -145,13 +145,26 @@ fn update_selection(world: &mut World, old: &str, court: Court) {
     }
 }
 
-/// A command that copies the share code of `court`.
+/// The label and the help text of the button that runs [`copy_share_code`].
+pub(super) const SHARE_LABEL: &str = if IS_BROWSER { "Copy link" } else { "Copy share code" };
+pub(super) const SHARE_HELP: &str = if IS_BROWSER {
+    "Copy a link to this court, to send to a friend."
+} else {
+    "Copy a share code for this court, to send to a friend."
+};
+
+/// A command that copies the share code of `court`. In a browser, it copies a link that holds the code.
 pub(super) fn copy_share_code(court: &Court) -> impl FnOnce(&mut World) + use<> {
-    let confirmation = format!(
-        "Copied the share code of {}. A friend can paste it into their Workshop.",
-        court_title(court)
-    );
-    clipboard::copy(share_code::write(court), confirmation)
+    let (code, title) = (share_code::write(court), court_title(court));
+    let (text, confirmation) = match page_address() {
+        Some(page) => {
+            (format!("{page}#{code}"), format!("Copied a link to {title}. A friend can open it to play."))
+        }
+        None => {
+            (code, format!("Copied the share code of {title}. A friend can paste it into their Workshop."))
+        }
+    };
+    clipboard::copy(text, confirmation)
 }
 
 /// A command that imports the court whose share code is on the clipboard.

@@ -1,11 +1,11 @@
-//! Moves, resizes and rotates pieces in the editor, with the mouse, the arrow keys or a stick.
+//! Moves, resizes and rotates pieces in the editor, with the mouse, a finger, the arrow keys or a stick.
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy::window::PrimaryWindow;
 
 use crate::game::{COURT, Match, Piece, Twins, vector};
-use crate::ui::{CANVAS, Device, EDITOR_AREA, Menu};
+use crate::ui::{Device, EDITOR_AREA, Menu, on_canvas};
 use crate::view::Guides;
 use crate::workshop::{Draft, PieceProperty};
 
@@ -50,19 +50,33 @@ enum DragTarget {
     Knob,
 }
 
+/// The mouse, or a finger, which acts as the mouse with its left button down.
 #[derive(SystemParam)]
 pub(super) struct Mouse<'w, 's> {
     window: Single<'w, 's, &'static Window, With<PrimaryWindow>>,
     buttons: Res<'w, ButtonInput<MouseButton>>,
+    touches: Res<'w, Touches>,
     game: Res<'w, Match>,
 }
 
 impl Mouse<'_, '_> {
+    fn just_pressed(&self) -> bool {
+        self.buttons.just_pressed(MouseButton::Left) || self.touches.any_just_pressed()
+    }
+
+    fn is_pressed(&self) -> bool {
+        self.buttons.pressed(MouseButton::Left) || self.touches.iter().next().is_some()
+    }
+
+    fn just_released(&self) -> bool {
+        self.buttons.just_released(MouseButton::Left) || self.touches.any_just_released()
+    }
+
     /// The pointer's position, in court units.
     fn pointer(&self) -> Option<Vec2> {
-        let size = self.window.size();
-        let on_canvas =
-            (self.window.cursor_position()? - size / 2.0) / (size / CANVAS).min_element() + CANVAS / 2.0;
+        let finger = self.touches.iter().chain(self.touches.iter_just_released()).next();
+        let position = finger.map(|finger| finger.position()).or(self.window.cursor_position())?;
+        let on_canvas = on_canvas(&self.window, position);
         Some((on_canvas - EDITOR_AREA.center()) * Vec2::new(1.0, -1.0) * COURT.x / EDITOR_AREA.width())
     }
 }
@@ -121,11 +135,10 @@ impl DragState {
     /// The help text to show while a piece is held.
     pub(super) fn hint(&self, device: Device) -> Option<&'static str> {
         Some(match (self.hold?, device) {
-            (Hold::Dragged(..), _) => {
-                "Release the button to place it. Its twin on the other side keeps the court fair."
-            }
+            (Hold::Dragged(..), _) => "Let go to place it. Its twin on the other side keeps the court fair.",
             (_, Device::Keyboard) => "[Arrows] move the piece       [Enter] place it       [Esc] cancel",
             (_, Device::Gamepad) => "[Stick] move the piece       [A] place it       [B] cancel",
+            (_, Device::Touch) => "Tap the court to place it. A twin on the other side keeps the court fair.",
             (_, Device::Mouse) => {
                 "Click on the court to place it. A twin on the other side keeps the court fair."
             }
@@ -174,7 +187,7 @@ impl DragState {
         let on_court = |at: &Vec2| at.abs().cmple(COURT / 2.0 + HANDLE_RADIUS).all();
         if let Some(at) = pointer.filter(on_court)
             && self.hold.is_none()
-            && mouse.buttons.just_pressed(MouseButton::Left)
+            && mouse.just_pressed()
         {
             self.hold =
                 select_at(draft, at, mouse.game.play.clock).map(|target| Hold::Dragged(target, Some(at)));
@@ -194,11 +207,10 @@ impl DragState {
                     self.hold = Some(Hold::Dragged(target, None));
                     self.drag_to(draft, target, at, mouse.game.play.clock);
                 }
-                !mouse.buttons.pressed(MouseButton::Left)
+                !mouse.is_pressed()
             }
             Some(Hold::Carried) => {
-                let is_clicked =
-                    mouse.buttons.just_released(MouseButton::Left) && pointer.is_some_and(|at| on_court(&at));
+                let is_clicked = mouse.just_released() && pointer.is_some_and(|at| on_court(&at));
                 if let Some((direction, piece)) = press.direction().zip(draft.piece()) {
                     let step = direction.as_vec2()
                         * Vec2::new(1.0, -1.0)

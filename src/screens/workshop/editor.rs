@@ -2,13 +2,14 @@
 
 use bevy::prelude::*;
 
-use super::actions::{CourtActions, copy_share_code};
+use super::actions::{CourtActions, SHARE_HELP, copy_share_code};
 use super::drag::{DragState, Mouse};
 use super::naming::{Subject, ask_for_name};
 use super::panel::{court_rows, piece_rows};
 use crate::game::{
     Limit, MAX_PIECES, Match, MatchMode, Paused, Player, Rules, Snapshot, Start, change_rules,
 };
+use crate::platform::IS_BROWSER;
 use crate::screens::menus::backdrop::quit_to;
 use crate::screens::menus::court_gallery::court_title;
 use crate::screens::screen::{AddScreen, Screen, SeedSource};
@@ -62,7 +63,7 @@ fn start_playtest(watching: bool) -> impl FnOnce(&mut World) {
 /// The on-screen message for a rejected edit.
 fn explain(edit_error: EditError) -> String {
     let EditError::Limit(limit) = edit_error else {
-        return format!("A court can have up to {MAX_PIECES} pieces. Delete one to add another.");
+        return format!("A court can have up to {MAX_PIECES} pairs of pieces. Delete one to add another.");
     };
     match limit {
         Limit::Size(shape) => {
@@ -73,10 +74,10 @@ fn explain(edit_error: EditError) -> String {
             "Pieces must stay out of the dark areas near the goals, even while they move.".into()
         }
         Limit::Up(_) => "It would move too far past the wall.".into(),
-        Limit::Slide(_) => "It would move too fast. Increase Move time, or reduce the distance.".into(),
+        Limit::Slide(_) => "It would move too fast. Make the round trip longer, or the slide shorter.".into(),
         Limit::Spin(_) => "It would spin too fast. Make it shorter to spin it faster.".into(),
         Limit::PortalsOverlap => "The two portals of a pair cannot overlap.".into(),
-        Limit::Period => "Move time must be from 0.5 to 60 seconds.".into(),
+        Limit::Period => "A round trip must take from 0.5 to 60 seconds.".into(),
         Limit::Angle => limit.to_string(),
     }
 }
@@ -98,6 +99,7 @@ fn toolbar_button(
     help: &str,
 ) -> bool {
     let shown = match (menu.device(), key, letter) {
+        (Device::Touch, ..) => None,
         (Device::Gamepad, ..) => button.map(|(_, name)| name.into()),
         (_, Some(key), _) => Some(format!("{key:?}").replace("Key", "")),
         (.., letter) => letter.map(|letter| format!("Ctrl+{}", letter.to_ascii_uppercase())),
@@ -126,13 +128,8 @@ fn toolbar(
     let plays =
         toolbar_button(menu, true, "Play", Hotkey(Some(KeyCode::KeyP), None, Some((Start, "Start"))), help);
     let help = "Watch the computer play itself on this court.";
-    let watches = toolbar_button(
-        menu,
-        true,
-        "Watch",
-        Hotkey(Some(KeyCode::KeyO), None, Some((Select, "Select"))),
-        help,
-    );
+    let watches =
+        toolbar_button(menu, true, "Demo", Hotkey(Some(KeyCode::KeyO), None, Some((Select, "Select"))), help);
     let [can_undo, can_redo] = draft.history().map(|has| has && !drag.is_holding());
     if toolbar_button(
         menu,
@@ -153,8 +150,10 @@ fn toolbar(
     {
         draft.redo();
     }
-    let (label, help) =
-        (if drag.off_grid { "Grid off" } else { "Grid on" }, "Snap positions, sizes and angles to the grid.");
+    let (label, help) = (
+        if drag.off_grid { "Snap: off" } else { "Snap: on" },
+        "Snap positions, sizes and angles to the grid.",
+    );
     drag.off_grid ^=
         toolbar_button(menu, true, label, Hotkey(Some(KeyCode::KeyG), None, Some((West, "X"))), help);
     let help = "Save this court, so that you can choose it for any match.";
@@ -169,9 +168,9 @@ fn toolbar(
     if toolbar_button(
         menu,
         true,
-        "Share",
+        if IS_BROWSER { "Copy link" } else { "Copy code" },
         Hotkey(None, Some('c'), None),
-        "Copy a share code for this court, to send to a friend.",
+        SHARE_HELP,
     ) {
         commands.queue(copy_share_code(&draft.court()));
     }
@@ -221,6 +220,7 @@ fn editor(
     }
 
     menu.listening = drag.is_holding();
+    menu.page.is_inactive = drag.is_holding();
     // A moving piece stands still while it is dragged.
     commands.insert_resource(Paused(drag.is_dragging()));
     let state = if draft.is_unsaved() {
@@ -231,7 +231,7 @@ fn editor(
         "new"
     };
     menu.page.big_text = format!("{}  ({state})", court_title(&draft.court()));
-    menu.tile("Pieces:", format!("{} of {MAX_PIECES}", draft.count()));
+    menu.tile("Pairs:", format!("{} of {MAX_PIECES}", draft.count()));
     menu.page.accent = draft.edit_error.map(|_| theme.hot);
     menu.page.lines.extend(draft.edit_error.map(explain).or(drag.hint(menu.device()).map(Into::into)));
     commands.queue(show_draft);

@@ -2,7 +2,10 @@
 
 use bevy::prelude::*;
 
-use super::actions::{Busy, CourtActions, SelectedCourt, busy_notice, copy_share_code, paste_share_code};
+use super::actions::{
+    Busy, CourtActions, SHARE_HELP, SHARE_LABEL, SelectedCourt, busy_notice, copy_share_code,
+    paste_share_code,
+};
 use super::naming::{Subject, ask_for_name};
 use crate::content::Catalogue;
 use crate::game::{Court, Player, Rules};
@@ -130,12 +133,10 @@ fn list(
     if menu.button("Edit a copy", "Start a new court from this one.") {
         commands.queue(edit(Some(court), false));
     }
-    if menu.button("Copy share code", "Copy a code for this court, to send to a friend.")
-        | menu.press.is_command('c')
-    {
+    if menu.button(SHARE_LABEL, SHARE_HELP) | menu.press.is_command('c') {
         commands.queue(copy_share_code(&court));
     }
-    if menu.button("Paste share code", "Add a court from a share code on your clipboard.")
+    if menu.button("Paste share code", "Add a court from a share code or a link on your clipboard.")
         | menu.press.is_command('v')
     {
         commands.queue(paste_share_code());

@@ -11,7 +11,7 @@ mod panel;
 use bevy::prelude::*;
 
 pub(super) use actions::SaveCourtPrompt;
-pub(super) use offer::offer_court;
+pub(crate) use offer::offer_court;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_plugins((list::plugin, editor::plugin, naming::plugin, offer::plugin));

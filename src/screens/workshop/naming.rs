@@ -89,7 +89,7 @@ fn naming(
     }
     let is_done = menu.button("Done", "Type a name, then select Done.");
     menu.tile("Court name", format!("{}|", readable(naming.name.text())));
-    if menu.back("Back") || is_done && naming.finish(&mut actions, draft.as_deref_mut()) {
+    if menu.back("Cancel") || is_done && naming.finish(&mut actions, draft.as_deref_mut()) {
         commands.queue(show(if matches!(naming.subject, Subject::Draft) {
             Screen::Editor
         } else {

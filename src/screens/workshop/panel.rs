@@ -33,15 +33,15 @@ pub(super) fn court_rows(menu: &mut Menu, draft: &mut Draft, drag: &mut DragStat
     if menu.button_if(
         draft.count() > 0,
         "Edit a piece",
-        "Move, change or delete a piece. You can also click on it.",
+        "Change a piece, make it slide or spin, or delete it. You can also click on it.",
     ) {
         draft.selected = Some(draft.count() - 1);
     }
     let before = (twins, look);
     look.palette = enum_row(menu, "Colours", look.palette, "The court's colours. Some themes replace them.");
     look.floor = enum_row(menu, "Floor", look.floor, "The pattern on the floor.");
-    look.finish = enum_row(menu, "Material", look.finish, "How the walls and the solid pieces look.");
-    let help = "Each piece has a twin on the other side, which is mirrored or turned half a circle.";
+    look.finish = enum_row(menu, "Wall style", look.finish, "How the walls and the solid pieces look.");
+    let help = "Each piece has a twin on the other side, which is mirrored or rotated by 180 degrees.";
     twins = enum_row(menu, "Symmetry", twins, help);
     if (twins, look) != before {
         draft.change(|court| (court.twins, court.look) = (twins, look));
@@ -55,28 +55,27 @@ fn property_row(menu: &mut Menu, property: PieceProperty, piece: &Piece) -> Opti
         PieceProperty::Size => ("Size", RESIZE_HELP),
         PieceProperty::Length => ("Length", RESIZE_HELP),
         PieceProperty::Thickness => ("Width", RESIZE_HELP),
-        PieceProperty::Angle => {
-            ("Angle", "In degrees. You can also turn the piece by dragging its round handle.")
-        }
+        PieceProperty::Angle => ("Angle", "You can also turn the piece by dragging its round handle."),
         PieceProperty::Spin => ("Spin", "Makes the piece keep turning, by this many degrees per second."),
         PieceProperty::SlideAcross => {
-            ("Move across", "Makes the piece keep moving left and right, by this distance.")
+            ("Slide sideways", "Makes the piece keep sliding left and right, by this distance.")
         }
         PieceProperty::SlideUp => {
-            ("Move up/down", "Makes the piece keep moving up and down, by this distance.")
+            ("Slide up/down", "Makes the piece keep sliding up and down, by this distance.")
         }
-        PieceProperty::Period => ("Move time", "How long the piece takes to move there and back."),
+        PieceProperty::Period => ("Round trip", "How long the piece takes to slide there and back."),
     };
     let value = property.get(piece);
-    menu.choice(
-        label,
-        &if property == PieceProperty::Period {
-            format!("{:.1} s", value as f32 / 1e3)
-        } else {
-            value.to_string()
-        },
-        help,
-    )
+    let value = match property {
+        PieceProperty::Spin | PieceProperty::SlideAcross | PieceProperty::SlideUp if value == 0 => {
+            "Off".into()
+        }
+        PieceProperty::Period => format!("{:.1} s", value as f32 / 1e3),
+        PieceProperty::Angle => format!("{value}°"),
+        PieceProperty::Spin => format!("{value}°/s"),
+        _ => value.to_string(),
+    };
+    menu.choice(label, &value, help)
 }
 
 /// The panel for the selected piece.
@@ -91,7 +90,7 @@ pub(super) fn piece_rows(
     if let Some(step) = menu.choice("Piece", &format!("{} of {count}", index + 1), piece.shape.info().help) {
         draft.selected = Some((index as i32 + step).rem_euclid(count as i32) as usize);
     }
-    if menu.button("Position", "Pick the piece up and place it again. You can also drag it.") {
+    if menu.button("Reposition", "Pick the piece up and place it again. You can also drag it.") {
         draft.grab();
         drag.carry();
     }

@@ -219,7 +219,7 @@ pub(crate) fn ask_for_attention(world: &mut World) {
 
 fn set_icon(_main_thread: NonSendMarker) -> Result {
     let icon = Image::from_buffer(
-        include_bytes!("../../assets/pong.png"),
+        include_bytes!("../../../assets/pong.png"),
         bevy::image::ImageType::Extension("png"),
         default(),
         true,

@@ -12,7 +12,7 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 /// Adds the path of `file` to the menu, with a button that opens its folder.
-pub(super) fn add_open_folder_row(menu: &mut Menu, file: &Path, commands: &mut Commands) {
+pub(crate) fn add_file_row(menu: &mut Menu, file: &Path, commands: &mut Commands) {
     menu.line(file.display().to_string());
     if let Some(folder) = file.parent().filter(|_| menu.button("Open folder", "Show it in the file manager."))
     {

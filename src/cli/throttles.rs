@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
 
-use super::{TARGET_HZ, Throttle, busy_wait, percentile};
+use crate::lab::{TARGET_HZ, Throttle, busy_wait, percentile};
 use crate::pacing::FrameLimiter;
 
 /// The length of each sleep that [`oversleep`] times.

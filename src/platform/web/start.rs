@@ -1,0 +1,55 @@
+//! Starts the game in the page's canvas, and opens the link that led there.
+
+use std::process::ExitCode;
+
+use bevy::log::{Level, LogPlugin};
+use bevy::prelude::*;
+
+use super::host;
+use crate::game::{Style, share_code};
+use crate::replay::Recordings;
+use crate::screens::{offer_court, open_lab};
+use crate::settings::{self, SettingsFile};
+use crate::storage::folders;
+use crate::ui::Notice;
+use crate::{DesktopPlugins, user_files};
+
+/// Starts the game and returns. The browser then runs each frame.
+pub fn run() -> ExitCode {
+    let path = folders::settings();
+    let (mut settings, problems) = settings::load_or_default(path.as_deref(), Some(Style::Arcade));
+    // A page may go fullscreen only in response to the player.
+    settings.fullscreen = false;
+    let window = Window {
+        title: "Pong".into(),
+        canvas: Some("#game".into()),
+        fit_canvas_to_parent: true,
+        // The page chooses which of the browser's shortcuts to block.
+        prevent_default_event_handling: false,
+        ..default()
+    };
+    let engine = DefaultPlugins
+        .set(WindowPlugin { primary_window: Some(window), ..default() })
+        .set(LogPlugin { level: Level::WARN, ..default() });
+
+    let mut app = App::new();
+    app.insert_resource(settings.clone()).add_plugins((engine, DesktopPlugins));
+    if let Some(path) = path {
+        app.insert_resource(SettingsFile::new(path, settings));
+    }
+    user_files::open(app.world_mut(), Recordings::default(), problems);
+    host::on_link(host::callback(open_link));
+    app.run();
+    ExitCode::SUCCESS
+}
+
+/// Opens the lab or a shared court. `fragment` is the part of the page's address after `#`.
+fn open_link(world: &mut World, fragment: String) {
+    if fragment.eq_ignore_ascii_case("lab") {
+        return open_lab(world, default());
+    }
+    match share_code::read(&fragment) {
+        Ok(court) => offer_court(world, court),
+        Err(error) => _ = world.write_message(Notice::problem(format!("Cannot open this link: {error}."))),
+    }
+}
