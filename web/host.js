@@ -36,6 +36,10 @@ export function announce(region, text) {
   document.getElementById(region)?.replaceChildren(text);
 }
 
+export function prefersTouch() {
+  return matchMedia("(pointer: coarse)").matches;
+}
+
 export function pageAddress() {
   return location.origin + location.pathname;
 }

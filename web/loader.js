@@ -42,6 +42,9 @@ function blockGameKeys(event) {
 }
 
 async function start() {
+  // Chromium's phone emulation misreports this size, which would blur the game and misplace taps. Without it,
+  // winit multiplies the CSS size by the pixel ratio.
+  Reflect.deleteProperty(ResizeObserverEntry.prototype, "devicePixelContentBoxSize");
   canvas.addEventListener("keydown", blockGameKeys);
   canvas.addEventListener("contextmenu", (event) => event.preventDefault());
   canvas.addEventListener("webglcontextlost", () =>

@@ -77,6 +77,31 @@ jobs:
             target/dist/*.tar.xz
             target/dist/*.zip
 
+  web:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v6
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile default
+      - uses: Swatinem/rust-cache@v2
+      - run: scripts/web test
+      - uses: actions/upload-pages-artifact@v4
+        with:
+          path: target/site
+
+  pages:
+    if: github.event_name == 'push' && github.ref == 'refs/heads/main' && vars.PUBLISH_PAGES == 'true'
+    needs: [build, web]
+    runs-on: ubuntu-latest
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deploy.outputs.page_url }}
+    steps:
+      - id: deploy
+        uses: actions/deploy-pages@v4
+
   release:
     if: github.ref_type == 'tag'
     needs: build

@@ -268,11 +268,11 @@ mod tests {
         let first = attempts.on(DAY).next().unwrap();
         assert_eq!(
             attempts.share_text(first, 1),
-            "Pong daily run 2027-03-02\n✅❌\nScore 125, first attempt"
+            "Pong daily run 2027-03-02\n✅❌ 3-2 1-3\nScore 125, first attempt"
         );
         assert_eq!(
             attempts.share_text(attempts.best_on(DAY).unwrap(), 4),
-            "Pong daily run 2027-03-02\n⭐✅❌\nScore 268, attempt 2\nAssists: game speed 70%, my paddle 150%\n4-day streak"
+            "Pong daily run 2027-03-02\n⭐✅❌ 3-0 3-1 2-3\nScore 268, attempt 2\nAssists: game speed 70%, my paddle 150%\n4-day streak"
         );
         let unfinished = [2, 3, 4].map(|day| attempts.unfinished(date(2027, 3, day)).map(Attempt::wins));
         assert_eq!(unfinished, [Some(1), Some(1), None]);

@@ -61,7 +61,7 @@ pub(crate) struct Page {
     /// The index of the focused row.
     pub(crate) focus: usize,
     /// The device that was used last, whose controls the footer shows.
-    pub(super) device: Device,
+    pub(crate) device: Device,
     /// The page has a text field, so letter keys type instead of moving the focus.
     pub(super) takes_text: bool,
     /// The player is doing something outside the menu, so no focus and no menu controls are drawn.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use bevy::prelude::*;
 
 use super::page::{GRID_COLUMNS, Layout, Page, Row};
-use super::presses::ClickTarget;
+use super::presses::{ClickTarget, Device};
 use super::{BlockText, SMALL_FONT, Theme, text};
 
 /// The total height that a list's rows share, in canvas units. Grids and the editor have fixed row heights.
@@ -61,7 +61,10 @@ fn spawn_row(
         if let Some(drawing) = row.drawing.clone().filter(|_| is_thumbnail) {
             parts.spawn((drawing, Node { overflow: Overflow::clip(), ..default() }));
         }
-        parts.spawn(row_text(&row.label, size, label));
+        // A label may begin with its key, as in "[C] Save clip", which means nothing on a touch screen.
+        let without_key =
+            row.label.split_once("] ").filter(|_| page.device == Device::Touch && row.label.starts_with('['));
+        parts.spawn(row_text(without_key.map_or(&row.label, |(_, rest)| rest), size, label));
         if let Some(drawing) = row.drawing.clone().filter(|_| !is_thumbnail) {
             parts.spawn(drawing);
         }

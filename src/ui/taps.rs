@@ -12,9 +12,8 @@ use super::{CANVAS, Layout, Menu, on_canvas};
 /// A finger that moves further than this is dragging, not tapping. In logical pixels.
 pub(crate) const TAP_DISTANCE: f32 = 10.0;
 
-/// The part of the canvas in which a tap pauses a match. The button's icon is drawn in its top right corner.
-pub(super) const PAUSE_BUTTON: Rect =
-    Rect { min: Vec2::new(CANVAS.x - 110.0, 0.0), max: Vec2::new(CANVAS.x, 90.0) };
+/// The part of the canvas in which a tap pauses a match. It is right of the court, below a rival's portrait.
+pub(super) const PAUSE_BUTTON: Rect = Rect { min: Vec2::new(1180.0, 100.0), max: Vec2::new(CANVAS.x, 200.0) };
 
 /// A value's left arrow is narrower than a finger, so a tap this far to either side counts too. In canvas
 /// units.

@@ -57,8 +57,11 @@ pub(super) fn draw_page(
 }
 
 fn pause_button(root: &mut ChildSpawnerCommands, theme: &Theme) {
-    let node = placed(PAUSE_BUTTON.max.x - 70.0, 10.0, 60.0, default());
-    let icon = lettering(&["##.##"; 5].join("\n"), 7.0, theme.dim, default());
+    let Rect { min, .. } = PAUSE_BUTTON;
+    let centred =
+        Node { height: px(PAUSE_BUTTON.height()), justify_content: JustifyContent::Center, ..hstack(0.0) };
+    let node = placed(min.x, min.y, PAUSE_BUTTON.width(), centred);
+    let icon = lettering(&["##.##"; 5].join("\n"), 8.0, theme.dim, default());
     root.spawn((node, children![icon]));
 }
 
@@ -193,7 +196,8 @@ fn side_page(root: &mut ChildSpawnerCommands, page: &Page, theme: &Theme) {
                         logo.spawn(paddle(1, -17.0));
                     });
             } else {
-                column.spawn(lettering(&page.heading, 7.0, theme.ink, gap));
+                let block = if page.heading.len() > 11 { 6.0 } else { 7.0 };
+                column.spawn(lettering(&page.heading, block, theme.ink, gap));
             }
             rows(column, page, theme, 448.0);
             table(column, page, theme, 448.0);

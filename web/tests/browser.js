@@ -18,7 +18,7 @@ const BASE = "/some/folder/";
 const CONTENT_TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" };
 
 /** Software rendering on a busy machine can be very slow. */
-const TIMEOUT_MS = 120_000;
+const TIMEOUT_MS = 60_000;
 
 /** The size of the canvas that the game lays its menus out on. */
 const CANVAS = { width: 1280, height: 720 };

@@ -17,7 +17,7 @@ after(() => browser.close());
 const desktop = (...parameters) => execFileSync(DESKTOP_GAME, parameters, { encoding: "utf8" }).trim();
 
 /** Where the left paddle is on the canvas, when it is at the top and at the bottom of the court. */
-const PADDLE = { x: 112, top: 110, bottom: 610 };
+const PADDLE = { x: 153, top: 95, bottom: 625 };
 
 /** Waits until the left paddle, which is bright blue, covers the height `y`. */
 async function paddleReaches(/** @type {Tab} */ tab, /** @type {number} */ y) {
@@ -35,7 +35,7 @@ async function verifyInPage(/** @type {string} */ base64) {
   return game.verify(Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0)));
 }
 
-test("a daily run that is played with the keyboard is there after a reload, and its replay verifies", () =>
+test("a daily run that is played with the keyboard is there after a reload, with a replay and a clip to download", () =>
   browser.inProfile(SMALL_WINDOW, async (open) => {
     const tab = await open();
     await tab.choose("Daily run", "Start", "Next", "Next", "Start match");
@@ -59,9 +59,16 @@ test("a daily run that is played with the keyboard is there after a reload, and 
     const inBrowser = await tab.page.evaluate(verifyInPage, await readFile(replay.path, "base64"));
     assert.equal(desktop("replay", "--verify", replay.path), inBrowser);
     assert.ok(JSON.parse(inBrowser).winner);
+
+    await tab.choose("Watch");
+    await tab.focus("[C] Save clip", "ArrowRight");
+    const clip = await tab.download(() => tab.press("Enter"));
+    assert.match(clip.name, /^pong-.*\.gif$/);
+    assert.equal((await readFile(clip.path, "latin1")).slice(0, 6), "GIF89a");
+    await tab.shows(/is in your downloads/);
   }));
 
-test("on a phone, taps work the menus, a drag steers and a tap smashes", () =>
+test("on a phone, taps work the menus and the pause button, and a drag steers", () =>
   browser.inProfile({ ...PHONE, deviceScaleFactor: 1.5 }, async (open) => {
     const tab = await open();
     await tab.shows(/Ladder/);
@@ -69,7 +76,7 @@ test("on a phone, taps work the menus, a drag steers and a tap smashes", () =>
     await tab.screenshot("phone-title");
     await tab.tap(200, 602);
     await tab.shows(/Drag a finger/);
-    await tab.tap(490, 640);
+    await tab.tap(566, 640);
     await tab.shows(/To smash, tap/);
     await tab.screenshot("phone-lesson");
     await tab.tap(1000, 640);
@@ -81,7 +88,7 @@ test("on a phone, taps work the menus, a drag steers and a tap smashes", () =>
     await paddleReaches(tab, PADDLE.bottom);
     await tab.screenshot("phone-match");
     await tab.shows(/Score: (1 - 0|0 - [1-9])/);
-    await tab.tap(1235, 30);
+    await tab.tap(1230, 150);
     await tab.shows(/paused/);
     await tab.screenshot("phone-paused");
   }));
@@ -123,7 +130,7 @@ test("every stored replay has the checksum that it has on the desktop", () =>
     }
   }));
 
-test("a replay file from the desktop plays, and a point of it downloads as a clip", () =>
+test("a replay file from the desktop plays, and another file is refused", () =>
   browser.inProfile(SMALL_WINDOW, async (open) => {
     const tab = await open();
     await tab.choose("Replays");
@@ -132,12 +139,7 @@ test("a replay file from the desktop plays, and a point of it downloads as a cli
       await chooser.setFiles(FIXTURES + name);
       await tab.shows(/Cannot play this file/, "notice");
     }
-    await tab.shows(/^replay\s/);
-    await tab.focus("Save clip", "ArrowRight");
-    const clip = await tab.download(() => tab.press("Enter"));
-    assert.match(clip.name, /^pong-.*\.gif$/);
-    assert.equal((await readFile(clip.path, "latin1")).slice(0, 6), "GIF89a");
-    await tab.shows(/is in your downloads/);
+    await tab.shows(/^watching/);
   }));
 
 test("two tabs keep each other's settings and workshop drafts", () =>

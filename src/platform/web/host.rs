@@ -17,6 +17,8 @@ extern "C" {
     pub(super) fn copy(text: &str);
     pub(super) fn paste(receive: JsValue);
     pub(super) fn announce(region: &str, text: &str);
+    #[wasm_bindgen(js_name = prefersTouch)]
+    pub(super) fn prefers_touch() -> bool;
     #[wasm_bindgen(js_name = pageAddress)]
     pub(super) fn page_address() -> String;
     #[wasm_bindgen(js_name = onLink)]

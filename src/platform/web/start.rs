@@ -11,7 +11,7 @@ use crate::replay::Recordings;
 use crate::screens::{offer_court, open_lab};
 use crate::settings::{self, SettingsFile};
 use crate::storage::folders;
-use crate::ui::Notice;
+use crate::ui::{Device, Menu, Notice};
 use crate::{DesktopPlugins, user_files};
 
 /// Starts the game and returns. The browser then runs each frame.
@@ -38,6 +38,9 @@ pub fn run() -> ExitCode {
         app.insert_resource(SettingsFile::new(path, settings));
     }
     user_files::open(app.world_mut(), Recordings::default(), problems);
+    if host::prefers_touch() {
+        app.world_mut().resource_mut::<Menu>().page.device = Device::Touch;
+    }
     host::on_link(host::callback(open_link));
     app.run();
     ExitCode::SUCCESS

@@ -32,7 +32,7 @@ pub(crate) struct MatchSummary {
     /// The matches that each side has won in this series of rematches.
     pub(crate) wins: [u32; 2],
     /// The counts of each side's shots in this match.
-    pub(super) tally: Tally,
+    pub(crate) tally: Tally,
     /// Which of the rival's medals this match has earned for the first time.
     pub(super) new_medals: [bool; 3],
     /// In a daily run, the score of this match when the attempt was last stored.

@@ -124,7 +124,7 @@ fn a_replay_is_kept_unkept_and_deleted() {
     rig.world_mut().resource_mut::<Recordings>().library = Some(Library(folder.path().into()));
     rig = rig.playing([Player::Human, Player::Easy]);
     rig.finish_match(Side::Left);
-    ["Leave match", "Replays"].into_iter().for_each(|label| rig.choose(label));
+    ["Back to menu", "Replays"].into_iter().for_each(|label| rig.choose(label));
     rig.key(KeyCode::Enter);
     let files =
         || ["recent", "kept"].map(|name| folder.path().join(name).read_dir().map_or(0, Iterator::count));

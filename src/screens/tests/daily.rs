@@ -51,7 +51,7 @@ fn a_daily_run_goes_on_until_a_loss_keeps_its_date_and_adds_to_the_streak() {
     assert_eq!(rig.page().heading, "run over");
     assert_eq!(
         rig.copy_with("Copy result"),
-        "Pong daily run 2027-03-02\n⭐✅❌\nScore 258, first attempt\n2-day streak"
+        "Pong daily run 2027-03-02\n⭐✅❌ 3-0 3-1 1-3\nScore 258, first attempt\n2-day streak"
     );
     rig.choose("Back to menu");
     assert!(rig.screen() == Screen::Daily && rig.shows("Best score: 258") && rig.shows("Days in a row: 2"));

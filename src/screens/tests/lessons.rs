@@ -117,3 +117,17 @@ fn a_ball_that_touches_the_target_scores_and_the_target_stays_for_the_verdict() 
         assert_ne!(shown(&rig), target);
     }
 }
+
+#[test]
+fn a_drill_returns_to_the_menu_that_started_it() {
+    let mut rig = Rig::new();
+    ["How to play", "Try it"].into_iter().for_each(|label| rig.choose(label));
+    rig.pause();
+    rig.choose("Leave match");
+    assert_eq!(rig.screen(), Screen::HowToPlay);
+
+    ["Back", "Practice", "Wall"].into_iter().for_each(|label| rig.choose(label));
+    rig.pause();
+    rig.choose("Leave match");
+    assert_eq!(rig.screen(), Screen::Practice);
+}

@@ -206,7 +206,7 @@ fn each_drill_is_demonstrated_successfully_once_and_only_the_players_score_is_re
         (0..9).for_each(|_| rig.score_for(Side::Right));
         rig.run_until(|rig| rig.screen() == Screen::DrillResult);
         assert_eq!(rig.world().resource::<Records>().drill(lesson), Some(score));
-        ["Leave match", label].into_iter().for_each(|label| rig.choose(label));
+        ["Back to menu", label].into_iter().for_each(|label| rig.choose(label));
         assert!(is_own_turn(&mut rig));
     }
 }

@@ -61,10 +61,10 @@ fn a_tap_smashes_without_steering_and_a_second_finger_smashes_as_it_lands() {
 }
 
 #[test]
-fn the_corner_button_pauses_and_does_not_smash() {
+fn the_pause_button_pauses_and_does_not_smash() {
     let mut rig = in_rally([Player::Human, Player::Normal]);
-    rig.touch(1, Started, 1240.0, 30.0);
-    rig.touch(1, Ended, 1240.0, 30.0);
+    rig.touch(1, Started, 1240.0, 150.0);
+    rig.touch(1, Ended, 1240.0, 150.0);
     rig.run_until(|rig| rig.screen() == Screen::Paused);
     assert_eq!((rig.swings()[0], rig.game().points_played()), (0, 0));
 }

@@ -171,7 +171,7 @@ fn a_thirteenth_piece_is_refused_with_a_message_and_esc_cancels_a_held_piece() {
     }
     rig.back();
     rig.pick(&["Circle"]);
-    assert!(rig.draft().count() == 12 && rig.shows("up to 12 pieces"));
+    assert!(rig.draft().count() == 12 && rig.shows("up to 12 pairs"));
 }
 
 #[test]
