@@ -108,6 +108,15 @@ mod tests {
     const V1_FIXTURE: &str = include_str!("../../tests/fixtures/records-v1.toml");
 
     #[test]
+    fn a_version_1_file_says_which_lessons_have_been_shown() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, include_str!("../../tests/fixtures/records-v1-lessons.toml")).unwrap();
+        let (records, problems) = Records::load(file.path());
+        let seen = [Lesson::Aim, Lesson::Curve, Lesson::Smash].map(|lesson| records.has_seen(lesson));
+        assert_eq!((problems.len(), seen), (0, [true, true, false]));
+    }
+
+    #[test]
     fn a_version_1_file_loads_fully_and_a_wrong_clock_loses_nothing() {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, V1_FIXTURE).unwrap();

@@ -84,7 +84,7 @@ fn a_wrong_value_or_key_is_reported_and_the_rest_applies() {
     for message in [
         "s.toml, line 2: tick_rate must be a whole number from 10 to 1000",
         "line 3: [timing] has no key \"vsnyc\"; it has present_mode",
-        "line 6: left_up cannot be Up, which right_up has",
+        "line 6: left_up cannot be Up, because right_up uses it",
     ] {
         assert!(printed.err.contains(message), "{}", printed.err);
     }

@@ -45,13 +45,21 @@ fn a_version_1_share_code_survives_reformatting_by_chat_programs() {
 }
 
 #[test]
+fn a_link_from_the_browser_version_works_as_a_share_code() {
+    let home = Home::new();
+    for page in ["http://localhost:8000/", "https://example.org/pongcourt1-front-end/index.html"] {
+        assert_eq!(share(&home, &format!("{page}#{}", FIXTURE.trim())).out, FIXTURE, "{page}");
+    }
+}
+
+#[test]
 fn a_truncated_or_damaged_share_code_is_refused_with_the_cause() {
     let (home, code) = (Home::new(), FIXTURE.trim());
     let other = if &code[40..41] == "a" { "b" } else { "a" };
     for (text, message) in [
-        (code[..60].into(), "cut short: its last part"),
-        (code[20..].into(), "cut short: its start"),
-        (format!("{} have fun", &code[20..]), "cut short: its start"),
+        (code[..60].into(), "incomplete: its last part"),
+        (code[20..].into(), "incomplete: its start"),
+        (format!("{} have fun", &code[20..]), "incomplete: its start"),
         ([&code[..40], &code[48..]].concat(), "damaged"),
         ([&code[..40], other, &code[41..]].concat(), "damaged"),
         (code.replace("court1", "court2"), "newer"),

@@ -5,7 +5,8 @@ import { execFileSync } from "node:child_process";
 import { readdir, readFile } from "node:fs/promises";
 import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
-import { DESKTOP_GAME, launch, PHONE, SMALL_WINDOW } from "./browser.js";
+import { gzipSync } from "node:zlib";
+import { DESKTOP_GAME, launch, PHONE, SITE, SMALL_WINDOW } from "./browser.js";
 
 /** @typedef {import("./browser.js").Tab} Tab */
 
@@ -246,6 +247,14 @@ test("the menus leave out what a browser cannot do", () =>
     assert.match(options, /Tick rate/);
     assert.doesNotMatch(options, /Vsync|Window size|Present mode|Low lag|Frame queue|Frame rate limit/);
   }));
+
+test("the whole site is at most 8 MB gzipped", async () => {
+  let bytes = 0;
+  for (const name of await readdir(SITE)) {
+    bytes += gzipSync(await readFile(`${SITE}/${name}`)).length;
+  }
+  assert.ok(bytes <= 8_000_000, `${bytes} bytes`);
+});
 
 test("a browser without WebGL 2 gets an explanation", async () => {
   const limited = await launch(["--disable-webgl2"]);

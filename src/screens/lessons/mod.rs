@@ -55,7 +55,7 @@ impl Topic {
             Self::Aim => "Aim",
             Self::Curve => "Curve",
             Self::Smash => "Smash",
-            Self::Meter => "Smash meter",
+            Self::Meter => "Meter",
         }
     }
 
