@@ -6,12 +6,17 @@ export function random() {
 
 // A page on plain HTTP has no clipboard access, and a player may refuse it. They then get a text box.
 
-/** @param {string} text */
-export async function copy(text) {
+/**
+ * @param {string} text
+ * @param {(isCopied: boolean) => void} report
+ */
+export async function copy(text, report) {
   try {
     await navigator.clipboard.writeText(text);
+    report(true);
   } catch {
     prompt("Copy this text:", text);
+    report(false);
   }
 }
 

@@ -36,7 +36,9 @@ async function download() {
  */
 function blockGameKeys(event) {
   const isShortcut = event.ctrlKey || event.metaKey;
-  if (isShortcut ? /^[dsyz]$/i.test(event.key) : !event.altKey && !["F5", "F12"].includes(event.key)) {
+  const isForBrowser =
+    event.altKey || ["F5", "F6", "F12"].includes(event.key) || (event.shiftKey && event.key === "Tab");
+  if (isShortcut ? /^[dsyz]$/i.test(event.key) : !isForBrowser) {
     event.preventDefault();
   }
 }

@@ -196,10 +196,7 @@ fn steer_humans(
         // With two players at one keyboard, the mouse goes to the right player, who sits nearer to it.
         let has_mouse = controls.devices.mouse && (alone || side == Side::Right);
         let frame_remaining = fixed.overstep().div_duration_f32(frame.delta());
-        if has_mouse && fingers.0[side].has_moved() {
-            mouse.release();
-        }
-        // A key takes over from either pointer. Otherwise the pointer that moved last steers.
+        // A key takes over from either pointer. The mouse takes over from a finger that has lifted.
         for pointer in [Some(&mut fingers.0[side]), has_mouse.then_some(&mut *mouse)].into_iter().flatten() {
             if is_pushed {
                 pointer.release();

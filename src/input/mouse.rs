@@ -22,6 +22,7 @@ const TAKEOVER_DISTANCE: f32 = 8.0;
 fn follow_mouse(
     window: Single<&Window, With<PrimaryWindow>>,
     menu: Res<Menu>,
+    touches: Res<Touches>,
     mut moves: MessageReader<CursorMoved>,
     mut pointer: ResMut<Pointer>,
     mut resting_position: Local<Option<Vec2>>,
@@ -30,7 +31,9 @@ fn follow_mouse(
         resting_position.get_or_insert(event.position - event.delta.unwrap_or_default());
         Some(event.position)
     });
-    if menu.page.layout != Layout::Hidden {
+    // X11 moves the cursor with the first finger on a touch screen.
+    let is_touching = touches.iter().chain(touches.iter_just_released()).next().is_some();
+    if menu.page.layout != Layout::Hidden || is_touching {
         *resting_position = None;
         return pointer.release();
     }

@@ -31,11 +31,6 @@ impl Pointer {
         self.heights.is_some()
     }
 
-    /// Whether the pointer moved in this frame.
-    pub(super) fn has_moved(&self) -> bool {
-        self.heights.is_some_and(|[before, latest]| before != latest)
-    }
-
     /// Call once a frame, with the mouse's new court y coordinate if it has moved.
     pub(super) fn follow(&mut self, height: Option<f32>) {
         let before = self.heights.map(|[_, latest]| latest).or(height);

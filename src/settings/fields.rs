@@ -33,6 +33,8 @@ pub(crate) enum Role {
     Rumble,
     PauseKey,
     Fullscreen,
+    /// A best score. Saving never lowers it, because another running game may have raised it.
+    Record,
     /// Controls the display in a way that a browser does not allow.
     DesktopOnly,
     SmashButton,
@@ -135,7 +137,7 @@ pub(crate) static FIELDS: &[Field] = &[
     field!(Online "name", [name], "", ""),
     field!(Online "relay", [relay], "", ""),
 
-    field!(Remembered "best_rally", [best_rally], "", ""),
+    field!(Remembered "best_rally", [best_rally], "", "").with(Role::Record),
     field!(Remembered "last_address", [last_address], "", ""),
     field!(Remembered "key_labels", [key_labels], "", ""),
 ];

@@ -8,7 +8,7 @@ use toml_edit::{DocumentMut, TableLike};
 
 use super::{FIELDS, Field, Role, Settings, Table};
 use crate::game::Style;
-use crate::storage::{FileError, FileProblem, Format, TomlFile, quoted, value_as_text};
+use crate::storage::{FileError, FileProblem, Format, TomlFile, number, quoted, value_as_text};
 
 const FORMAT: Format = Format { newest_version: 1, max_bytes: 1_000_000 };
 
@@ -119,6 +119,12 @@ impl Change {
     }
 
     fn apply(&self, document: &mut DocumentMut) -> io::Result<()> {
+        let stored = document.get(&self.field.table.to_string()).and_then(|table| table.get(self.field.key));
+        if self.field.role == Role::Record
+            && stored.and_then(|item| number(item.as_value()?)) > number(&self.value)
+        {
+            return Ok(());
+        }
         TomlFile::set(document, &self.field.table.to_string(), self.field.key, self.value.clone())
     }
 }

@@ -136,3 +136,17 @@ fn a_court_name_is_shown_with_letters_that_the_font_has() {
         );
     }
 }
+
+#[test]
+fn saving_never_lowers_the_best_rally_that_another_running_game_has_saved() {
+    use super::{Role, file};
+
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let field = FIELDS.iter().find(|field| field.role == Role::Record).unwrap();
+    let stored = [40, 2, 41].map(|rally| {
+        let settings = Settings { best_rally: crate::pacing::Bounded::clamped(rally), ..Settings::default() };
+        file::save(file.path(), &[file::Change::of(field, &settings)]).unwrap();
+        load(file.path()).unwrap().settings.best_rally.get()
+    });
+    assert_eq!(stored, [40, 40, 41]);
+}

@@ -86,7 +86,7 @@ pub(super) fn rows(parent: &mut ChildSpawnerCommands, page: &Page, theme: &Theme
         Layout::Title => 46.0,
         Layout::Side if !page.table.is_empty() => 35.0,
         Layout::Column if page.tiles.len() > 2 => 39.0,
-        Layout::Column if !page.tiles.is_empty() => 42.0,
+        Layout::Column if !page.tiles.is_empty() || !page.big_text.is_empty() => 42.0,
         _ => MAX_ROW_HEIGHT,
     };
     let listed = bar_indices(page).end..page.rows.len();

@@ -49,9 +49,10 @@ pub(super) fn read_taps(
     for touch in touches.read() {
         let intent = match touch.phase {
             TouchPhase::Started => {
-                fingers.insert(touch.id, (intent_at(touch.position), touch.position));
-                // A press with no intent only tells the menus which device is in use.
-                None
+                let intent = intent_at(touch.position);
+                fingers.insert(touch.id, (intent, touch.position));
+                // A player can read a row's help by touching the row and sliding off it.
+                if let Intent::Click(target) = intent { Some(Intent::Hover(target.row)) } else { None }
             }
             TouchPhase::Moved => continue,
             TouchPhase::Ended => fingers.remove(&touch.id).and_then(|(intent, start)| {
@@ -60,6 +61,7 @@ pub(super) fn read_taps(
             }),
             TouchPhase::Canceled => fingers.remove(&touch.id).and(None),
         };
+        // A press with no intent only tells the menus which device is in use.
         presses.push(Press { intent, device: Device::Touch, ..default() });
     }
 }

@@ -116,6 +116,17 @@ test("a court is shared as a link, which the browser and the desktop game both o
     await tab.shows(/^lab/);
     await tab.screenshot("desktop-lab");
     assert.doesNotMatch((await tab.rows("ArrowRight")).join(), /\] (Throttle|Measure)/);
+
+    await tab.page.goto(`${browser.address}#${code}`);
+    await tab.shows(/shared court/);
+    await tab.choose("Play");
+    await tab.page.keyboard.down("w");
+    await tab.shows(/Score: (1 - 0|0 - [1-9])/);
+    await tab.page.goto(`${browser.address}#lab`);
+    await tab.shows(/will open when you leave/, "notice");
+    await tab.press("Escape");
+    await tab.choose("Leave match");
+    await tab.shows(/^lab/);
   }));
 
 test("every stored replay has the checksum that it has on the desktop", () =>
@@ -166,14 +177,16 @@ test("two tabs keep each other's settings and workshop drafts", () =>
     await tab.shows(/You have 2 unsaved drafts/);
   }));
 
+function fillStorage() {
+  for (let size = 1 << 22; size > 0; size >>= 1) {
+    try {
+      localStorage.setItem("other", (localStorage.getItem("other") ?? "") + "x".repeat(size));
+    } catch {}
+  }
+}
+
 for (const [problem, breakStorage] of Object.entries({
-  full: () => {
-    for (let size = 1 << 22; size > 0; size >>= 1) {
-      try {
-        localStorage.setItem("other", (localStorage.getItem("other") ?? "") + "x".repeat(size));
-      } catch {}
-    }
-  },
+  full: fillStorage,
   blocked: () =>
     Object.defineProperty(window, "localStorage", {
       get() {
@@ -186,7 +199,7 @@ for (const [problem, breakStorage] of Object.entries({
       await context.addInitScript(breakStorage);
       const tab = await open();
       await tab.choose("How to play");
-      await tab.shows(new RegExp(`not being saved: your browser's storage is ${problem}`), "notice");
+      await tab.shows(new RegExp(`Cannot save: your browser's storage is ${problem}`), "notice");
       await tab.page.locator("#notice").evaluate((notice) => notice.replaceChildren());
       await tab.press("Escape");
       await tab.choose("Quick match", "Your side", "Start");
@@ -196,10 +209,57 @@ for (const [problem, breakStorage] of Object.entries({
       assert.equal(await tab.text("notice"), "");
       if (problem === "full") {
         await tab.page.evaluate(() => localStorage.removeItem("other"));
+        await tab.press("Escape");
         await tab.page.waitForFunction(() => localStorage.getItem("pong/settings.toml")?.includes("right"));
       }
     }));
 }
+
+test("an automatic replay makes room for progress when the storage is full", () =>
+  browser.inProfile(SMALL_WINDOW, async (open) => {
+    const tab = await open();
+    await tab.page.evaluate(() => {
+      for (const day of [1, 2]) {
+        localStorage.setItem(`pong/replays/recent/auto-2027010${day}-000000-000.pongreplay`, "x".repeat(1000));
+      }
+    });
+    await tab.page.evaluate(fillStorage);
+    await tab.choose("Options", "Audio", "Mute");
+    assert.deepEqual((await tab.page.evaluate(() => Object.keys(localStorage))).sort(), [
+      "other",
+      "pong/replays/recent/auto-20270102-000000-000.pongreplay",
+      "pong/settings.toml",
+    ]);
+  }));
+
+test("a gamepad works the menus and steers", () =>
+  browser.inProfile(SMALL_WINDOW, async (open) => {
+    const tab = await open();
+    await tab.shows(/Ladder/);
+    // Chromium cannot emulate a gamepad, so the page is given one with the standard layout.
+    const buttons = await tab.page.evaluateHandle(() => {
+      const buttons = Array.from({ length: 17 }, () => ({ pressed: false, touched: false, value: 0 }));
+      const pad = { id: "Test pad", index: 0, connected: true, mapping: "standard", axes: [0, 0, 0, 0], buttons };
+      navigator.getGamepads = () => [/** @type {any} */ (pad)];
+      return buttons;
+    });
+    const hold = async (/** @type {number} */ index, /** @type {boolean} */ pressed) => {
+      await buttons.evaluate((all, { index, pressed }) => Object.assign(all[index], { pressed, value: +pressed }), {
+        index,
+        pressed,
+      });
+      await tab.frames(2);
+    };
+    const [A, UP, DOWN] = [0, 12, 13];
+    await tab.shows(/Gamepad connected/, "notice");
+    for (const button of [DOWN, DOWN, A, A]) {
+      await hold(button, true);
+      await hold(button, false);
+    }
+    await tab.shows(/Score: 0 - 0/);
+    await hold(UP, true);
+    await paddleReaches(tab, PADDLE.top);
+  }));
 
 test("sound starts with the first key, the canvas follows the window, and hiding the tab pauses a match", () =>
   browser.inProfile(SMALL_WINDOW, async (open, context) => {

@@ -47,8 +47,7 @@ impl Mixer {
     }
 
     /// Discards the sounds that were queued while there was no device.
-    #[cfg(not(target_arch = "wasm32"))]
-    pub(crate) fn skip_backlog(&mut self) {
+    pub fn skip_backlog(&mut self) {
         self.inbox.take_sounds(|_| {});
     }
 

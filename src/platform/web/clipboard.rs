@@ -9,10 +9,10 @@ use crate::ui::Notice;
 
 /// A command that copies `text`, and then shows the notice `confirmation`.
 pub(crate) fn copy(text: String, confirmation: String) -> impl FnOnce(&mut World) {
-    move |world| {
-        host::copy(&text);
-        world.write_message(Notice::about("clipboard", confirmation));
-    }
+    let confirm = move |world: &mut World, is_copied: bool| {
+        world.write_message_batch(is_copied.then(|| Notice::about("clipboard", &confirmation)));
+    };
+    move |_| host::copy(&text, host::callback(confirm))
 }
 
 /// A command that passes the clipboard's text to `receive` in a later frame, unless the player declines.

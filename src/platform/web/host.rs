@@ -14,7 +14,7 @@ pub(super) fn plugin(app: &mut App) {
 #[wasm_bindgen(raw_module = "./host.js")]
 extern "C" {
     pub(super) fn random() -> u64;
-    pub(super) fn copy(text: &str);
+    pub(super) fn copy(text: &str, report: JsValue);
     pub(super) fn paste(receive: JsValue);
     pub(super) fn announce(region: &str, text: &str);
     #[wasm_bindgen(js_name = prefersTouch)]

@@ -7,6 +7,7 @@ mod replays;
 mod start;
 
 use bevy::prelude::*;
+use bevy::window::WindowFocused;
 use pong_audio::Speaker;
 use wasm_bindgen::prelude::*;
 
@@ -22,10 +23,21 @@ const SAMPLE_RATE: u32 = 48_000;
 
 pub(super) fn host_plugin(app: &mut App) {
     app.add_plugins((host::plugin, announcements::plugin))
+        .add_systems(Last, release_mouse_buttons)
         .add_systems(PostUpdate, apply_fullscreen.run_if(resource_changed::<Settings>));
     host::on_fullscreen_change(host::callback(|world, is_on| {
         world.resource_mut::<Settings>().fullscreen = is_on;
     }));
+}
+
+/// A dialog, such as the file picker, can swallow the release of the click that opened it.
+fn release_mouse_buttons(
+    mut changes: MessageReader<WindowFocused>,
+    mut buttons: ResMut<ButtonInput<MouseButton>>,
+) {
+    if changes.read().any(|change| !change.focused) {
+        buttons.release_all();
+    }
 }
 
 fn apply_fullscreen(settings: Res<Settings>) {
@@ -35,7 +47,13 @@ fn apply_fullscreen(settings: Res<Settings>) {
 /// A speaker whose samples the page asks for, from the first click or key press on.
 pub(crate) fn open_speaker() -> Speaker {
     let (speaker, mut mixer) = Speaker::offline(SAMPLE_RATE);
-    let mix = move |frames: u32| Vec::from_iter((0..frames).flat_map(|_| mixer.next_frame()));
+    let mut has_started = false;
+    let mix = move |frames: u32| {
+        if !std::mem::replace(&mut has_started, true) {
+            mixer.skip_backlog();
+        }
+        Vec::from_iter((0..frames).flat_map(|_| mixer.next_frame()))
+    };
     host::play_sound(SAMPLE_RATE, Closure::<dyn FnMut(u32) -> Vec<f32>>::new(mix).into_js_value());
     speaker
 }

@@ -6,7 +6,7 @@ use bevy::log::{Level, LogPlugin};
 use bevy::prelude::*;
 
 use super::host;
-use crate::game::{Style, share_code};
+use crate::game::{MatchMode, Style, share_code};
 use crate::replay::Recordings;
 use crate::screens::{offer_court, open_lab};
 use crate::settings::{self, SettingsFile};
@@ -41,18 +41,34 @@ pub fn run() -> ExitCode {
     if host::prefers_touch() {
         app.world_mut().resource_mut::<Menu>().page.device = Device::Touch;
     }
-    host::on_link(host::callback(open_link));
+    host::on_link(host::callback(receive_link));
+    let is_in_menus = |mode: Res<MatchMode>| !mode.info().is_foreground;
+    app.add_systems(PreUpdate, open_link.run_if(resource_exists::<Link>).run_if(is_in_menus));
     app.run();
     ExitCode::SUCCESS
 }
 
-/// Opens the lab or a shared court. `fragment` is the part of the page's address after `#`.
-fn open_link(world: &mut World, fragment: String) {
+/// The part of the page's address after `#`, until it has been opened. A link never interrupts a match.
+#[derive(Resource)]
+struct Link(String);
+
+fn receive_link(world: &mut World, fragment: String) {
+    world.insert_resource(Link(fragment));
+    if world.resource::<MatchMode>().info().is_foreground {
+        world.write_message(Notice::about("link", "The link will open when you leave this match."));
+    }
+}
+
+/// Opens the lab or a shared court.
+fn open_link(world: &mut World) {
+    let Some(Link(fragment)) = world.remove_resource() else { return };
     if fragment.eq_ignore_ascii_case("lab") {
         return open_lab(world, default());
     }
     match share_code::read(&fragment) {
         Ok(court) => offer_court(world, court),
-        Err(error) => _ = world.write_message(Notice::problem(format!("Cannot open this link: {error}."))),
+        Err(error) => {
+            _ = world.write_message(Notice::about("link", format!("Cannot open this link: {error}.")))
+        }
     }
 }

@@ -12,7 +12,9 @@ use crate::settings::{SettingsSystems, Value};
 use crate::ui::{Layout, Menu, cycled};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_screen(Screen::Lab, lab_menu).configure_sets(PostUpdate, LabSystems.after(SettingsSystems));
+    app.add_screen(Screen::Lab, lab_menu)
+        .add_systems(OnExit(Screen::Lab), close_lab.run_if(not(in_state(Screen::Lab))))
+        .configure_sets(PostUpdate, LabSystems.after(SettingsSystems));
 }
 
 /// The tick rates on offer, in Hz.
@@ -26,6 +28,11 @@ pub(crate) fn open_lab(world: &mut World, lab: Lab) {
     lab.hidden_match().apply(world);
     world.insert_resource(lab);
     show(Screen::Lab)(world);
+}
+
+fn close_lab(mut commands: Commands) {
+    commands.remove_resource::<Lab>();
+    commands.remove_resource::<DisplayCheck>();
 }
 
 fn lab_menu(
@@ -72,7 +79,8 @@ fn lab_menu(
         commands.insert_resource(DisplayCheck::new(MEASUREMENT_DURATION));
     }
     if menu.back("Back") {
-        commands.remove_resource::<Lab>();
+        // The lab must be gone in this frame, or it would replace the match behind the menus.
+        commands.run_system_cached(close_lab);
         commands.queue(quit_to(Screen::Options));
     }
 }

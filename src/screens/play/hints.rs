@@ -136,10 +136,10 @@ impl Hints<'_> {
                 "Your meter is empty. Normal hits refill it.".into()
             }
             (Lesson::Smash, None) => {
-                format!("{} when the shrinking ring touches the ball.", capitalised(&smash))
+                format!("{} when the ring shrinks to the ball.", capitalised(&smash))
             }
             (Lesson::Smash, Some(Mistimed::Early)) => {
-                format!("Too early. Wait until the ring touches the ball, then {smash}.")
+                format!("Too early. Wait until the ring shrinks to the ball, then {smash}.")
             }
             (Lesson::Smash, Some(Mistimed::Late)) => {
                 format!("Too late. {} before the ball hits your paddle.", capitalised(&smash))

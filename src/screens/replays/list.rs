@@ -148,7 +148,7 @@ fn list(mut menu: ResMut<Menu>, mut replays: ResMut<ReplayList>, mut commands: C
     if replays.is_loading {
         menu.line("Loading...");
     } else if replays.entries.is_empty() {
-        menu.line("No replays yet. Your latest 50 matches will appear here.");
+        menu.line("No replays yet. Your latest matches will appear here.");
     }
     let pages = replays.entries.len().div_ceil(PER_PAGE);
     if pages > 1
@@ -207,8 +207,8 @@ fn details(
     }
     save_prompt.offer(&mut menu, replay.last().rules.layout);
     let (label, help) = match entry.kept {
-        false => ("Keep", "Only your latest 50 replays are stored. Keep this one for good."),
-        true => ("Stop keeping", "It will be deleted when it is no longer one of your latest 50."),
+        false => ("Keep", "Old replays are deleted to make room for new ones. Keep this one for good."),
+        true => ("Stop keeping", "It will be deleted when newer replays need the room."),
     };
     if menu.button(label, help) {
         commands.queue(toggle_kept);

@@ -74,7 +74,7 @@ fn the_smash_lesson_is_shown_first_and_one_smash_from_any_device_completes_it() 
         assert_eq!(rig.page().heading, "how to smash");
         rig.choose("Start match");
         rig.frame(0.05);
-        assert!(rig.shows("shrinking ring") && rig.world().resource::<HudState>().smash_hint_side.is_some());
+        assert!(rig.shows("ring shrinks") && rig.world().resource::<HudState>().smash_hint_side.is_some());
         rig.shoot(Vec2::new(-640.0, 0.0), Vec2::X * -700.0);
         press(&mut rig);
         (0..3).for_each(|_| rig.frame(0.05));

@@ -82,3 +82,15 @@ fn a_finger_places_a_piece_and_drags_it() {
     rig.touch(2, Ended, 690.0, 430.0);
     assert_eq!(position(&rig), [-200, -200]);
 }
+
+#[test]
+fn a_cursor_that_follows_a_finger_does_not_steer_the_other_paddle() {
+    let mut rig = in_rally([Player::Human; 2]);
+    for (phase, y) in [(Started, 360.0), (Moved, 300.0), (Moved, 200.0)] {
+        let (position, delta) = (Vec2::new(100.0, y), Some(Vec2::new(0.0, -60.0)));
+        rig.send(bevy::window::CursorMoved { window: Entity::PLACEHOLDER, position, delta });
+        rig.touch(1, phase, position.x, position.y);
+    }
+    let [left, right] = rig.paddles_after_a_moment();
+    assert!(left > 100.0 && right == 0.0, "{left}, {right}");
+}

@@ -3,6 +3,8 @@
 use std::io::{self, Cursor, Write};
 use std::path::{Path, PathBuf};
 
+use crate::storage::folders;
+
 mod js {
     use wasm_bindgen::prelude::*;
 
@@ -53,8 +55,10 @@ pub(crate) fn remove_file(path: impl AsRef<Path>) -> io::Result<()> {
 }
 
 pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
-    checked(js::write(&key(to), open(from)?.get_ref()))?;
-    if from == to { Ok(()) } else { remove_file(from) }
+    // Removing first means that a full storage has room for the file under its new name.
+    let bytes = open(from)?.into_inner();
+    remove_file(from)?;
+    checked(js::write(&key(to), &bytes)).inspect_err(|_| _ = js::write(&key(from), &bytes))
 }
 
 /// Hands the file to the browser as a download.
@@ -72,7 +76,12 @@ impl LockedFolder {
     }
 
     pub(crate) fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<WrittenFile> {
-        checked(js::write(&key(path), bytes))?;
+        // Settings, progress and courts are worth more than automatic replays, whose names sort by age.
+        let recent = folders::replays().unwrap_or_default().join("recent");
+        while let Err(error) = checked(js::write(&key(path), bytes)) {
+            let oldest = list(&recent).into_iter().min().filter(|_| !path.starts_with(&recent));
+            remove_file(oldest.ok_or(error)?)?;
+        }
         Ok(WrittenFile { key: key(path), contents: bytes.into() })
     }
 }

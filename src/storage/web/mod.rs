@@ -16,6 +16,7 @@ use bevy::time::common_conditions::on_real_timer;
 
 use super::Disk;
 use super::saver::{RETRY_INTERVAL, Request, Writer, lock};
+use crate::pacing::Pacing;
 pub(super) use files::open;
 pub(crate) use files::{Lock, LockedFolder, WrittenFile, export, file_size, list, remove_file, rename};
 
@@ -25,7 +26,9 @@ pub(crate) const MAX_RECENT_REPLAY_BYTES: Option<u64> = Some(1_500_000);
 
 pub(super) fn host_plugin(app: &mut App) {
     let retry_failed_saves = |mut disk: ResMut<Disk>| disk.flush();
-    app.add_systems(Last, retry_failed_saves.run_if(on_real_timer(RETRY_INTERVAL)));
+    // Retries take time from a frame, so they wait for a menu.
+    let is_idle = |pacing: Res<Pacing>| pacing.idle;
+    app.add_systems(Last, retry_failed_saves.run_if(is_idle).run_if(on_real_timer(RETRY_INTERVAL)));
 }
 
 /// Passes each request to a [`Writer`] at once.
@@ -46,10 +49,12 @@ impl<T> Worker<T> {
 /// fails, so the player is told only once.
 pub(super) fn failure_notice(error: String) -> Option<String> {
     static WAS_TOLD: AtomicBool = AtomicBool::new(false);
-    match files::storage_problem() {
+    match files::storage_problem().filter(|problem| error.contains(problem)) {
         None => Some(error),
         Some(_) if WAS_TOLD.swap(true, Ordering::Relaxed) => None,
-        Some(problem) => Some(format!("Your progress is not being saved: {problem}. You can still play.")),
+        Some(problem) => {
+            Some(format!("Cannot save: {problem}. You can still play, but progress may be lost."))
+        }
     }
 }
 
