@@ -84,6 +84,12 @@ jobs:
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile default
       - uses: Swatinem/rust-cache@v2
       - run: scripts/web test
+      - name: Add the licence notices
+        run: |
+          command -v cargo-about || cargo install --locked --features cli cargo-about@0.9.3
+          cargo fetch --locked
+          cargo about generate --frozen --fail --target wasm32-unknown-unknown --config packaging/about.toml \
+            --output-file target/site/THIRD-PARTY-NOTICES.txt packaging/notices.hbs
       - uses: actions/upload-pages-artifact@v4
         with:
           path: target/site
