@@ -190,7 +190,7 @@ def no_relay(street: Street) -> str:
     """Times how long the game takes to report a relay that does not answer."""
     sh("ip netns exec ra nft add rule ip router forward ip daddr 10.9.0.9 drop")
     host = street.run("a", "pong host --internet --relay https://10.9.0.9 --headless")
-    seconds = host.expect("does not answer.*by address")[0]
+    seconds = host.expect("does not answer.*local network")[0]
     require(host.process.wait() == 1, "it did not fail")
     return f"it said so in {seconds:.1f} s"
 
