@@ -1,4 +1,5 @@
-//! The CPU time to allow for a frame, from when it is due to start until it is submitted.
+//! The CPU time to allow for a frame: from when it is due to start until it is submitted, plus any delay in
+//! presenting it.
 
 use std::collections::VecDeque;
 

@@ -110,9 +110,11 @@ impl Deadline {
         }
     }
 
-    /// Whether the search has a result that only needs confirming.
-    pub(super) fn is_confirming(&self) -> bool {
-        self.search.is_some_and(|search| search.is_confirming())
+    /// Whether a probe that was submitted at `offset` can itself have cost so many `refreshes`. If not, the
+    /// GPU or the compositor was slow as well.
+    pub(super) fn explains(&self, offset: f64, refreshes: i32) -> bool {
+        let excess = offset - self.search.map_or(self.offset, |search| search.safe);
+        f64::from(refreshes) <= (excess / self.period).ceil().max(1.0)
     }
 
     /// Takes a probe that the display waited for, as under variable refresh. The wait shows that the deadline

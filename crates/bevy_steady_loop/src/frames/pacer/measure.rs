@@ -36,7 +36,7 @@ impl Pacer {
             }
         }
         let verdict = if reported_period.is_some() {
-            let verdicts = feedback.iter().filter_map(|&feedback| self.take_feedback(feedback));
+            let verdicts = feedback.iter().filter_map(|&feedback| self.take_feedback(feedback, facts));
             verdicts.reduce(|(_, first), (frame, second)| (frame, first + second))
         } else {
             self.take_acquire_time(facts, clock_period)
@@ -46,7 +46,7 @@ impl Pacer {
         verdict
     }
 
-    fn take_feedback(&mut self, feedback: PresentFeedback) -> Option<(u64, Verdict)> {
+    fn take_feedback(&mut self, feedback: PresentFeedback, facts: &Facts) -> Option<(u64, Verdict)> {
         let PresentFeedback { number, shown, period } = feedback;
         let frame = self.history.frame(number)?;
         let Some(vblanks) = &mut self.vblanks else {
@@ -55,7 +55,12 @@ impl Pacer {
         };
         // One odd time is usually the compositor's own jitter, and following it would make that worse.
         self.was_outlier = !self.was_outlier && !vblanks.contains(shown);
-        (!self.was_outlier).then(|| (number, vblanks.update(number, shown)))
+        if self.was_outlier {
+            let lateness = shown - vblanks.of(number);
+            self.back_off_for_stutter(lateness, period, facts);
+            return None;
+        }
+        Some((number, vblanks.update(number, shown)))
     }
 
     fn take_acquire_time(&mut self, facts: &Facts, clock_period: Option<f64>) -> Option<(u64, Verdict)> {

@@ -4,11 +4,14 @@ use super::Pacer;
 use super::state::{Facts, MAX_QUEUE_DEPTH, Reason, State};
 use crate::refresh::{Verdict, tolerance};
 
+/// A frame that the display shows late by more than this fraction of a period is a stutter, even if it misses
+/// no refresh. Less is an unloaded compositor's own jitter, which no margin removes.
+const STUTTER_PERIODS: f64 = 0.3;
+
 impl Pacer {
     /// Updates the deadline and the back-off from `facts.verdict`, and sets `facts.fall_back_until` if
-    /// needed. Returns whether game time should catch up at once. `may_probe` is set while misses cannot be
-    /// seen.
-    pub(super) fn apply_verdict(&mut self, facts: &mut Facts, may_probe: bool) -> bool {
+    /// needed. Returns whether game time should catch up at once.
+    pub(super) fn apply_verdict(&mut self, facts: &mut Facts) -> bool {
         let Some((frame, verdict)) = facts.verdict.filter(|_| self.state.aims_frames()) else { return false };
         let (reason, covers_all, is_recent) = match self.state {
             State::Resyncing { since, reason } => {
@@ -25,8 +28,7 @@ impl Pacer {
         match reason {
             _ if verdict.refreshes < 0 => self.follow_deeper_queue(verdict, reason, facts.now),
             Reason::NewSwapChain | Reason::CancelledProbe => {}
-            // A confirming probe is at a safe offset, so it cannot itself cost more than one refresh.
-            Reason::Probe if verdict.refreshes <= 1 || !deadline.is_confirming() => {
+            Reason::Probe if deadline.explains(latest_offset, verdict.refreshes) => {
                 let display_waited = verdict.is_late() && verdict.refreshes == 0;
                 if !(display_waited && deadline.narrow_to(latest_offset - verdict.lateness)) {
                     deadline.finish_probe(latest_offset, verdict.is_late());
@@ -35,7 +37,7 @@ impl Pacer {
             }
             _ if verdict.refreshes == 0 => {}
             _ if reason != Reason::Probe && latest_offset > deadline.offset() => {
-                if !may_probe {
+                if !facts.may_probe {
                     self.back_off_for_cpu(latest_offset - deadline.offset(), verdict, facts.now);
                 }
             }
@@ -85,6 +87,16 @@ impl Pacer {
         let was_avoidable = self.back_off.margin(now) + overrun <= limit && self.budget.seconds() <= period;
         if was_avoidable {
             self.back_off.add((2.0 * overrun + tolerance(period)).min(verdict.lateness), limit + period, now);
+        }
+    }
+
+    /// Handles a frame that presentation feedback places `lateness` after its vblank, and at no other vblank.
+    pub(super) fn back_off_for_stutter(&mut self, lateness: f64, period: f64, facts: &Facts) {
+        let is_stutter =
+            lateness > STUTTER_PERIODS * period && self.state == State::Pacing && !facts.may_probe;
+        // A single stutter predicts nothing: a compositor stalls once when it first does any kind of work.
+        if is_stutter && std::mem::replace(&mut self.has_stuttered, true) {
+            self.back_off.add(lateness, self.full_queue_margin() + period, facts.now);
         }
     }
 

@@ -50,7 +50,7 @@
 //! 1. **Game time catches up.** It jumps at once if the miss is found within three frames, so that there is a
 //!    single stutter. After an older miss, game time runs imperceptibly faster instead.
 //! 2. **If a probe or a new swap chain caused the miss**, no margin is added. A probe's miss narrows the
-//!    search for the [`Deadline`].
+//!    search for the [`Deadline`]. A miss of more refreshes than the probe can explain goes to step 4.
 //! 3. **If a frame was submitted after the deadline**, the CPU was slow. [`BackOff`] adds a little over twice
 //!    the overrun to the margin, or at most the missed time. It adds nothing if nothing was moving, or if a
 //!    full queue could not have hidden the slow frame either.
@@ -62,8 +62,10 @@
 //! after a hold has ended makes the holds 16 times as long, up to an hour. So a cause that keeps recurring
 //! costs one miss at first, one after about a minute, one after about nine minutes, and then one an hour.
 //!
-//! Some displays wait for a late frame, so that it is late by only part of a refresh. That moves the estimate
-//! too, but adds no margin.
+//! Some displays wait for a late frame, so that it is late by only part of a refresh. If later frames are as
+//! late, the estimate moves to them. If presentation feedback shows a frame more than 0.3 of a refresh late
+//! while something moves, that is a **stutter**. The first one is ignored, and each later one adds its
+//! lateness to the back-off margin.
 
 mod back_off;
 mod budget;
@@ -132,6 +134,8 @@ pub(super) struct Pacer {
     deadline_is_reported: bool,
     /// Whether the latest feedback was ignored, because its time was no predicted vblank.
     was_outlier: bool,
+    /// Whether the display has ever shown a moving frame late by a large part of a refresh.
+    has_stuttered: bool,
     /// The number of frames that the swap chain was asked to queue. The driver may queue more.
     asked_queue: u32,
     /// Whether the swap chain has been recreated, and its depth not yet checked.
@@ -161,6 +165,7 @@ impl Pacer {
             reported_period: None,
             deadline_is_reported: false,
             was_outlier: false,
+            has_stuttered: false,
             asked_queue,
             is_new_swap_chain: false,
             first_frame_at: None,
@@ -192,11 +197,11 @@ impl Pacer {
         let acquired = options.acquire_early && !falls_back && chain.acquire();
         let now = chain.now();
         let first_frame_at = *self.first_frame_at.get_or_insert(now);
-        let may_probe = options.is_still || now < first_frame_at + START_UP_SECONDS;
         let mut facts = Facts {
             frame: frame.number,
             now,
             may_sleep: acquired && options.sleep && now - frame.started < STALL_SECONDS,
+            may_probe: options.is_still || now < first_frame_at + START_UP_SECONDS,
             ..Facts::default()
         };
         let mut next = FrameSchedule { start: now, ..FrameSchedule::default() };
@@ -207,10 +212,10 @@ impl Pacer {
         // A compositor whose feedback contradicts itself cannot be predicted from acquire times either.
         facts.may_sleep &= self.feedback.period(now).is_none() || self.feedback.is_reliable();
         facts.verdict = self.measure_vblank(&feedback, &facts, options.period, &mut next);
-        let is_fresh_miss = self.apply_verdict(&mut facts, may_probe);
+        let is_fresh_miss = self.apply_verdict(&mut facts);
         facts.is_locked = self.vblanks.is_some() && self.deadline.is_some();
         facts.resync = self.reason_to_resync(frame);
-        facts.probe = self.deadline.and_then(|deadline| deadline.next_probe()).filter(|_| may_probe);
+        facts.probe = self.deadline.and_then(|deadline| deadline.next_probe()).filter(|_| facts.may_probe);
 
         let before = self.state;
         self.state = before.next(&facts);
@@ -233,9 +238,14 @@ impl Pacer {
         if !acquired && self.feedback.period(now).is_none() {
             self.history.clear();
         }
-        self.history.push(Record { frame, acquired: now });
+        let record = Record { frame, acquired: now };
+        self.history.push(record);
         if let Some(vblanks) = self.vblanks.filter(|_| self.state.aims_frames()) {
-            self.budget.record(now, frame.submitted - self.schedule.start);
+            // On a busy machine the driver's threads are delayed too, which shows as a slow present call. A
+            // wait that ends by the frame's own vblank may be only a full queue.
+            let present_delay = self.history.wait(&record).min(now - vblanks.of(frame.number)).max(0.0);
+            let present_delay = if self.state == State::Pacing { present_delay } else { 0.0 };
+            self.budget.record(now, frame.submitted - self.schedule.start + present_delay);
             // A frame that was held up by an earlier frame's miss is not to blame for that miss.
             if !follows_miss {
                 self.unverified.push((frame.number, frame.submitted - vblanks.of(frame.number)));

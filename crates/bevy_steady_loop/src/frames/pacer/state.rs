@@ -46,13 +46,15 @@ pub(super) struct Facts {
     pub(super) now: f64,
     /// Whether the settings allow sleeping, an image was acquired, and the frame was not a stall.
     pub(super) may_sleep: bool,
+    /// Whether a miss cannot be seen, because the app is starting or says that nothing moves.
+    pub(super) may_probe: bool,
     /// Whether there is a refresh estimate.
     pub(super) is_locked: bool,
     /// The newest frame that a measured vblank has just vouched for, and the verdict.
     pub(super) verdict: Option<(u64, Verdict)>,
     /// Why a vblank must be measured, if one must.
     pub(super) resync: Option<Reason>,
-    /// The probe to run, if the deadline needs one and the app is starting or says that nothing moves.
+    /// The probe to run, if the deadline needs one and `may_probe` is set.
     pub(super) probe: Option<Probe>,
     /// Set when a full queue has missed: the time until which to fall back.
     pub(super) fall_back_until: Option<f64>,

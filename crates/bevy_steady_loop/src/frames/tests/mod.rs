@@ -173,6 +173,62 @@ fn a_miss_that_repeats_stops_however_rarely_it_comes() {
 }
 
 #[test]
+fn present_calls_that_nearly_miss_add_lead_before_a_slower_one_misses() {
+    for seed in 0..8 {
+        let mut run = Run::new(QUICK, seed);
+        run.play(6.0);
+        let first = run.frames.len();
+        // The safety margin covers the first two delays, but not the third.
+        for present_delay in [4.0, 4.0, 8.0] {
+            run.machine.present_delay = present_delay;
+            run.frame();
+            run.machine = QUICK;
+            run.play(0.7);
+        }
+        assert_eq!(run.seen_since(first).misses, 0);
+        run.play(3.0);
+        assert!(run.play(5.0).lead < enough(QUICK));
+    }
+}
+
+#[test]
+fn a_stutter_that_repeats_stops_even_if_it_misses_no_refresh() {
+    let machine = Machine { reports: true, waits_up_to: 0.8, ..QUICK };
+    let mut run = Run::new(machine, 1);
+    run.play(4.0);
+    let stutters = Vec::from_iter((0..6).map(|_| {
+        let first = run.frames.len() - 1;
+        run.machine.gpu = 11.0;
+        run.frame();
+        run.machine = machine;
+        run.play(4.0);
+        run.frames[first..].windows(2).any(|pair| pair[1].at - pair[0].at > 21.0)
+    }));
+    assert_eq!(stutters, [true, true, false, false, false, false]);
+}
+
+#[test]
+fn a_spike_during_the_search_is_not_blamed_on_the_probe() {
+    for seed in 0..8 {
+        let mut run = Run::new(QUICK, seed);
+        // The first frame to be shown within one refresh of its start is a probe's.
+        while run.frames.len() < 10 || run.seen_since(run.frames.len() - 1).lead > 20.0 {
+            run.frame();
+        }
+        let mut play_after_spike = |seconds| {
+            let first = run.frames.len() - 1;
+            run.machine.gpu = 25.0;
+            run.frame();
+            run.machine = QUICK;
+            run.play(seconds);
+            run.seen_since(first).misses
+        };
+        assert!(play_after_spike(4.0) >= 2);
+        assert_eq!(play_after_spike(1.0), 0, "seed {seed}");
+    }
+}
+
+#[test]
 fn a_machine_that_misses_with_a_full_queue_gets_stock_timing_and_later_a_lead_again() {
     let mut run = Run::new(QUICK, 1);
     run.play(4.0);

@@ -20,6 +20,9 @@ pub(super) struct Machine {
     pub(super) variable: bool,
     /// How long before its refresh a frame must be ready.
     pub(super) deadline: f64,
+    /// A frame that is late by less than this fraction of a period is shown when it is ready, and the later
+    /// refreshes do not move.
+    pub(super) waits_up_to: f64,
     /// Each refresh moves all later ones by up to this much.
     pub(super) wander: f64,
     /// Its compositor says when each frame was shown.
@@ -32,6 +35,8 @@ pub(super) struct Machine {
     /// The share of frames that take the GPU `spike` more.
     pub(super) spikes: f64,
     pub(super) spike: f64,
+    /// How long the present call is held up before the display gets the frame.
+    pub(super) present_delay: f64,
     /// How late a wait ends, on average.
     pub(super) wake: f64,
 }
@@ -41,6 +46,7 @@ pub(super) const QUICK: Machine = Machine {
     images: 3,
     variable: false,
     deadline: 0.0,
+    waits_up_to: 0.0,
     wander: 0.0,
     reports: false,
     reported_rate: 1.0,
@@ -48,6 +54,7 @@ pub(super) const QUICK: Machine = Machine {
     gpu: 0.5,
     spikes: 0.0,
     spike: 0.0,
+    present_delay: 0.0,
     wake: 0.08,
 };
 
@@ -82,6 +89,12 @@ impl Display {
         let at = match variable {
             true => ready.max(last + period + wander * self.random.random_range(-1.0..1.0)),
             false => self.phase + ((ready.max(last + period / 2.0) - self.phase) / period).ceil() * period,
+        };
+        let next_refresh = self.phase + (((last - self.phase) / period + 0.1).floor() + 1.0) * period;
+        let at = match self.machine.waits_up_to * period {
+            0.0 => at,
+            wait if ready < next_refresh + wait => ready.max(next_refresh),
+            _ => at,
         };
         self.frames.push(Shown { at, ..frame });
     }
@@ -165,7 +178,7 @@ impl Run {
         display.acquire();
         display.now += 0.3 * work;
         let frame = PresentedFrame { number, started: started / 1e3, submitted: display.now() };
-        display.now += 0.1 * work;
+        display.now += 0.1 * work + display.machine.present_delay;
         let milliseconds = |time: Duration| time.as_secs_f64() * 1e3;
         display.present(Shown {
             started,
