@@ -16,6 +16,7 @@ pub(super) struct BackOff {
     held_until: f64,
     /// The length of the latest hold, or zero if nothing has missed yet.
     hold: f64,
+    has_stuttered: bool,
 }
 
 impl BackOff {
@@ -36,6 +37,14 @@ impl BackOff {
             self.hold = (self.hold * HOLD_GROWTH).clamp(FIRST_HOLD, MAX_HOLD);
         }
         self.held_until = now + self.hold;
+    }
+
+    /// Like [`Self::add`], but ignores the first stutter. A single one predicts nothing, because a compositor
+    /// stalls once whenever it first does some kind of work.
+    pub(super) fn add_for_stutter(&mut self, seconds: f64, limit: f64, now: f64) {
+        if std::mem::replace(&mut self.has_stuttered, true) {
+            self.add(seconds, limit, now);
+        }
     }
 
     /// Takes `seconds` off the margin if it has that much, and returns whether it had.

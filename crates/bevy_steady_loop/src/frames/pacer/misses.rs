@@ -92,11 +92,10 @@ impl Pacer {
 
     /// Handles a frame that presentation feedback places `lateness` after its vblank, and at no other vblank.
     pub(super) fn back_off_for_stutter(&mut self, lateness: f64, period: f64, facts: &Facts) {
-        let is_stutter =
-            lateness > STUTTER_PERIODS * period && self.state == State::Pacing && !facts.may_probe;
-        // A single stutter predicts nothing: a compositor stalls once when it first does any kind of work.
-        if is_stutter && std::mem::replace(&mut self.has_stuttered, true) {
-            self.back_off.add(lateness, self.full_queue_margin() + period, facts.now);
+        // A frame that is a whole refresh late or more is left to the verdict on the next frame.
+        let is_stutter = (STUTTER_PERIODS * period..period).contains(&lateness);
+        if is_stutter && self.state == State::Pacing && !facts.may_probe {
+            self.back_off.add_for_stutter(lateness, self.full_queue_margin() + period, facts.now);
         }
     }
 

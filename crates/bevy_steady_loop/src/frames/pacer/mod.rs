@@ -39,18 +39,20 @@
 //!
 //! The first 2.9 s of the app count as a time when nothing moves. Any state but `Fallback` goes to
 //! `Observing` after a stall, or when the settings forbid sleeping. With presentation feedback every frame's
-//! vblank is measured, so `Observing` is brief, and a miss is also found while `Pacing` or `Probing`.
-//! [`State::next`] has every transition.
+//! vblank is measured, so `Observing` is brief or skipped, and a miss is also found while `Pacing` or
+//! `Probing`, and ends a probe at once. [`State::next`] has every transition.
 //!
 //! # After a missed refresh
 //!
 //! A miss is a measured vblank that is a whole number of refreshes later than predicted. The estimate moves
 //! to it, and:
 //!
-//! 1. **Game time catches up.** It jumps at once if the miss is found within three frames, so that there is a
-//!    single stutter. After an older miss, game time runs imperceptibly faster instead.
-//! 2. **If a probe or a new swap chain caused the miss**, no margin is added. A probe's miss narrows the
-//!    search for the [`Deadline`]. A miss of more refreshes than the probe can explain goes to step 4.
+//! 1. **Game time catches up.** It jumps at once if the miss is known to be recent, so that there is a single
+//!    stutter: that is, if feedback shows it, or a resync within three frames of a sign of it. A routine
+//!    resync may find an old miss, so game time then runs imperceptibly faster instead, unless it is four
+//!    refreshes behind.
+//! 2. **If a probe or a new swap chain caused the miss**, no margin is added. A finished probe's miss narrows
+//!    the search for the [`Deadline`], but goes to step 4 if it is longer than the probe can explain.
 //! 3. **If a frame was submitted after the deadline**, the CPU was slow. [`BackOff`] adds a little over twice
 //!    the overrun to the margin, or at most the missed time. It adds nothing if nothing was moving, or if a
 //!    full queue could not have hidden the slow frame either.
@@ -58,13 +60,14 @@
 //!    deadline is measured again the next time that nothing moves. If the margin already kept the queue full,
 //!    the pacer also enters `Fallback` until the hold ends.
 //!
-//! The back-off margin is held for 30 s after the latest miss, and then shrinks by 1 ms a second. A miss
-//! after a hold has ended makes the holds 16 times as long, up to an hour. So a cause that keeps recurring
-//! costs one miss at first, one after about a minute, one after about nine minutes, and then one an hour.
+//! The back-off margin is at most one refresh more than keeps the queue full. It is held for 30 s after the
+//! latest addition, and then shrinks by 1 ms a second. An addition after a hold has ended makes the holds 16
+//! times as long, up to an hour. So a cause that keeps recurring costs one miss at first, one after about a
+//! minute, one after about nine minutes, and then one an hour.
 //!
-//! Some displays wait for a late frame, so that it is late by only part of a refresh. If later frames are as
-//! late, the estimate moves to them. If presentation feedback shows a frame more than 0.3 of a refresh late
-//! while something moves, that is a **stutter**. The first one is ignored, and each later one adds its
+//! Some displays wait for a late frame, so that it is late by only part of a refresh. The estimate moves if
+//! two frames in a row are between vblanks. While `Pacing` with something moving, a frame that feedback shows
+//! 0.3 to 1 refresh late is a **stutter**. A display's first stutter is ignored, and each later one adds its
 //! lateness to the back-off margin.
 
 mod back_off;
@@ -134,8 +137,6 @@ pub(super) struct Pacer {
     deadline_is_reported: bool,
     /// Whether the latest feedback was ignored, because its time was no predicted vblank.
     was_outlier: bool,
-    /// Whether the display has ever shown a moving frame late by a large part of a refresh.
-    has_stuttered: bool,
     /// The number of frames that the swap chain was asked to queue. The driver may queue more.
     asked_queue: u32,
     /// Whether the swap chain has been recreated, and its depth not yet checked.
@@ -165,7 +166,6 @@ impl Pacer {
             reported_period: None,
             deadline_is_reported: false,
             was_outlier: false,
-            has_stuttered: false,
             asked_queue,
             is_new_swap_chain: false,
             first_frame_at: None,

@@ -208,6 +208,20 @@ fn a_stutter_that_repeats_stops_even_if_it_misses_no_refresh() {
 }
 
 #[test]
+fn hitches_that_no_queue_could_hide_add_no_margin_under_variable_refresh() {
+    let machine = Machine { reports: true, variable: true, ..QUICK };
+    let mut run = Run::new(machine, 1);
+    run.play(4.0);
+    for cpu in [70.0, 74.0, 78.0, 82.0, 86.0] {
+        run.machine.cpu = cpu;
+        run.frame();
+        run.machine = machine;
+        run.play(4.0);
+    }
+    assert!(run.play(2.0).lead < enough(machine));
+}
+
+#[test]
 fn a_spike_during_the_search_is_not_blamed_on_the_probe() {
     for seed in 0..8 {
         let mut run = Run::new(QUICK, seed);
