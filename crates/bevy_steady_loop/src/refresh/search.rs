@@ -23,8 +23,9 @@ const MAX_WAIT_SECONDS: f64 = 1.7;
 const MIN_COHERENCE: f64 = 0.65;
 /// An outlier is further from the median than this many median deviations: 4 sigma, if jitter is Gaussian.
 const OUTLIER_DEVIATIONS: f64 = 6.0;
-/// Every timer is assumed to have this many seconds of jitter, so that a perfect one passes the test.
-const MIN_JITTER: f64 = 5e-6;
+/// Every frame time is assumed to have this many seconds of jitter. Smaller changes, such as those from the
+/// CPU's clock speed, last for many frames, and would otherwise look like a random walk.
+const MIN_JITTER: f64 = 100e-6;
 /// No display's refresh period is shorter, in seconds. This also keeps divisions by the period finite.
 const MIN_PERIOD: f64 = 0.5e-3;
 

@@ -3,31 +3,30 @@
 
 use std::collections::VecDeque;
 
-/// The budget covers the frames of this many seconds, so a busy spell adds lag for only that long.
-const WINDOW_SECONDS: f64 = 3.0;
+/// The budget covers this many frames, which is 3 s at 60 Hz, so a busy spell adds lag for only that long.
+const WINDOW_FRAMES: usize = 180;
 
 #[derive(Debug, Default)]
 pub(super) struct Budget {
-    /// When each frame ended, and its CPU time. Oldest first.
-    recent: VecDeque<(f64, f64)>,
+    /// Each frame's CPU time, in seconds.
+    newest_first: VecDeque<f64>,
 }
 
 impl Budget {
-    pub(super) fn record(&mut self, now: f64, seconds: f64) {
-        while self.recent.pop_front_if(|(then, _)| now - *then > WINDOW_SECONDS).is_some() {}
-        self.recent.push_back((now, seconds));
+    pub(super) fn record(&mut self, seconds: f64) {
+        self.newest_first.truncate(WINDOW_FRAMES - 1);
+        self.newest_first.push_front(seconds);
     }
 
     /// The second-longest recent time. A single slow frame predicts nothing.
     pub(super) fn seconds(&self) -> f64 {
-        let top_two = |(first, second): (f64, f64), &(_, time): &(f64, f64)| {
-            (first.max(time), second.max(first.min(time)))
-        };
-        self.recent.iter().fold((0.0, self.least()), top_two).1
+        let top_two =
+            |(first, second): (f64, f64), &time: &f64| (first.max(time), second.max(first.min(time)));
+        self.newest_first.iter().fold((0.0, self.least()), top_two).1
     }
 
     /// The shortest recent time.
     pub(super) fn least(&self) -> f64 {
-        self.recent.iter().map(|&(_, time)| time).reduce(f64::min).unwrap_or(0.0)
+        self.newest_first.iter().copied().reduce(f64::min).unwrap_or(0.0)
     }
 }

@@ -27,6 +27,8 @@ pub(crate) struct PresentedFrame {
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Record {
     pub(super) frame: PresentedFrame,
+    /// When present had returned.
+    pub(super) presented: f64,
     /// When the next frame's image had been acquired.
     pub(super) acquired: f64,
 }
@@ -37,12 +39,16 @@ pub(super) struct History {
     newest_first: VecDeque<Record>,
     /// The least time that present and acquire have taken together.
     fastest_calls: Option<f64>,
+    /// The least time that present has taken.
+    fastest_present: Option<f64>,
 }
 
 impl History {
     pub(super) fn push(&mut self, record: Record) {
         let calls = record.acquired - record.frame.submitted;
         self.fastest_calls = Some(self.fastest_calls.map_or(calls, |fastest| fastest.min(calls)));
+        let present = record.presented - record.frame.submitted;
+        self.fastest_present = Some(self.fastest_present.map_or(present, |fastest| fastest.min(present)));
         self.newest_first.truncate(MAX_FRAMES - 1);
         self.newest_first.push_front(record);
     }
@@ -62,6 +68,11 @@ impl History {
     /// How long the frame's present and acquire blocked.
     pub(super) fn wait(&self, record: &Record) -> f64 {
         record.acquired - record.frame.submitted - self.fastest_calls.unwrap_or(0.0)
+    }
+
+    /// How much longer than its fastest time the frame's present took.
+    pub(super) fn present_delay(&self, record: &Record) -> f64 {
+        record.presented - record.frame.submitted - self.fastest_present.unwrap_or(0.0)
     }
 
     pub(super) fn blocked(&self, record: &Record) -> bool {

@@ -192,8 +192,9 @@ impl Pacer {
         options: PacerOptions,
         chain: &mut impl SwapChain,
     ) -> FrameSchedule {
+        let presented = chain.now();
         // Stock Bevy acquires in the middle of the next frame, which gives that frame one update more lead.
-        let falls_back = matches!(self.state, State::Fallback { until } if chain.now() < until);
+        let falls_back = matches!(self.state, State::Fallback { until } if presented < until);
         let acquired = options.acquire_early && !falls_back && chain.acquire();
         let now = chain.now();
         let first_frame_at = *self.first_frame_at.get_or_insert(now);
@@ -205,7 +206,7 @@ impl Pacer {
             ..Facts::default()
         };
         let mut next = FrameSchedule { start: now, ..FrameSchedule::default() };
-        self.record(frame, acquired, now);
+        self.record(Record { frame, presented, acquired: now }, acquired);
 
         let feedback = chain.feedback();
         feedback.iter().for_each(|&feedback| self.feedback.push(feedback));
@@ -232,20 +233,21 @@ impl Pacer {
         self.schedule
     }
 
-    fn record(&mut self, frame: PresentedFrame, acquired: bool, now: f64) {
-        let follows_miss = self.has_blocked_late();
+    fn record(&mut self, record: Record, has_image: bool) {
+        let (frame, now) = (record.frame, record.acquired);
+        let follows_miss = self.have_blocked_late(1);
         // Feedback needs each frame's start for its age, even if nothing is acquired early.
-        if !acquired && self.feedback.period(now).is_none() {
+        if !has_image && self.feedback.period(now).is_none() {
             self.history.clear();
         }
-        let record = Record { frame, acquired: now };
         self.history.push(record);
         if let Some(vblanks) = self.vblanks.filter(|_| self.state.aims_frames()) {
             // On a busy machine the driver's threads are delayed too, which shows as a slow present call. A
             // wait that ends by the frame's own vblank may be only a full queue.
-            let present_delay = self.history.wait(&record).min(now - vblanks.of(frame.number)).max(0.0);
+            let since_vblank = record.presented - vblanks.of(frame.number);
+            let present_delay = self.history.present_delay(&record).min(since_vblank).max(0.0);
             let present_delay = if self.state == State::Pacing { present_delay } else { 0.0 };
-            self.budget.record(now, frame.submitted - self.schedule.start + present_delay);
+            self.budget.record(frame.submitted - self.schedule.start + present_delay);
             // A frame that was held up by an earlier frame's miss is not to blame for that miss.
             if !follows_miss {
                 self.unverified.push((frame.number, frame.submitted - vblanks.of(frame.number)));
@@ -253,15 +255,14 @@ impl Pacer {
         }
     }
 
-    /// Whether the newest frame blocked until a later vblank than its own, as happens after a miss.
-    fn has_blocked_late(&self) -> bool {
-        let (Some(vblanks), Some(record), None) =
-            (self.vblanks, self.history.newest_first().next(), self.reported_period)
-        else {
-            return false;
+    /// Whether each of the newest `frames` blocked until a later vblank than its own, as happens after a miss.
+    fn have_blocked_late(&self, frames: usize) -> bool {
+        let (Some(vblanks), None) = (self.vblanks, self.reported_period) else { return false };
+        let blocked_late = |record: &&Record| {
+            let is_late = record.acquired > vblanks.of(record.frame.number) + vblanks.period / 2.0;
+            is_late && self.history.blocked(record) && vblanks.contains(record.acquired)
         };
-        let is_late = record.acquired > vblanks.of(record.frame.number) + vblanks.period / 2.0;
-        is_late && self.history.blocked(record) && vblanks.contains(record.acquired)
+        self.history.newest_first().take(frames).filter(blocked_late).count() == frames
     }
 
     /// Whether this frame calls for a measured vblank, and why.
@@ -273,7 +274,8 @@ impl Pacer {
             None
         } else if self.is_new_swap_chain {
             Some(Reason::NewSwapChain)
-        } else if is_late || self.has_blocked_late() {
+        } else if is_late || self.have_blocked_late(2) {
+            // One slow call can end near a vblank by chance, but after a miss every frame blocks.
             Some(Reason::Suspicion)
         } else {
             vblanks.is_stale(frame.number).then_some(Reason::Routine)

@@ -86,6 +86,34 @@ fn the_search_ends_within_three_seconds_and_a_stall_brings_no_second_one() {
 }
 
 #[test]
+fn slight_jitter_that_changes_slowly_does_not_delay_the_search_past_start_up() {
+    let machine = Machine { wake: 0.01, slow_jitter: 0.2, ..QUICK };
+    for seed in 0..8 {
+        let mut run = Run::new(machine, seed);
+        run.play(3.0);
+        let seen = run.play(10.0);
+        assert!(seen.misses == 0 && seen.lead < enough(machine), "{seen:?}");
+    }
+}
+
+#[test]
+fn slow_present_calls_that_end_near_a_vblank_cause_no_resync() {
+    // Between them, these deadlines put the end of the call at every part of a refresh.
+    for deadline in (0..10).map(f64::from) {
+        let machine = Machine { hertz: 100.0, images: 4, deadline, ..QUICK };
+        let mut run = Run::new(machine, 1);
+        run.play(10.0);
+        let first = run.frames.len();
+        for frame in 0..1000 {
+            run.machine.present_delay = if frame % 10 == 0 { 0.8 } else { 0.0 };
+            run.frame();
+        }
+        let seen = run.seen_since(first);
+        assert!(seen.lead < enough(machine) + 0.8, "{deadline} ms: {seen:?}");
+    }
+}
+
+#[test]
 fn a_search_that_is_cut_short_by_motion_adds_no_margin_and_misses_nothing_later() {
     for (frames, reports) in (1..40).flat_map(|frames| [(frames, false), (frames, true)]) {
         let mut run = Run::new(Machine { hertz: 75.0, reports, ..QUICK }, 1);

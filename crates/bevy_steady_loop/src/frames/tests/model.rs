@@ -39,6 +39,8 @@ pub(super) struct Machine {
     pub(super) present_delay: f64,
     /// How late a wait ends, on average.
     pub(super) wake: f64,
+    /// Waits end up to this much later again, by an amount that changes slowly.
+    pub(super) slow_jitter: f64,
 }
 
 pub(super) const QUICK: Machine = Machine {
@@ -56,6 +58,7 @@ pub(super) const QUICK: Machine = Machine {
     spike: 0.0,
     present_delay: 0.0,
     wake: 0.08,
+    slow_jitter: 0.0,
 };
 
 #[derive(Default)]
@@ -110,6 +113,7 @@ impl SwapChain for Display {
         let freed = self.frames.iter().nth_back(self.machine.images - 2);
         if let Some(freed) = freed.filter(|freed| freed.at > self.now) {
             self.now = freed.at - self.machine.wake * (1.0 - self.random.random::<f64>()).ln();
+            self.now += self.machine.slow_jitter * (self.now / 400.0).sin().abs();
         }
         true
     }
