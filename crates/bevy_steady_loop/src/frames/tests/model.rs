@@ -197,6 +197,13 @@ impl Run {
         display.now = display.now.max(next.start * 1e3);
     }
 
+    /// Runs one frame on `machine`, and then returns to the current machine.
+    pub(super) fn frame_on(&mut self, machine: Machine) {
+        let usual = std::mem::replace(&mut self.machine, machine);
+        self.frame();
+        self.machine = usual;
+    }
+
     pub(super) fn play(&mut self, seconds: f64) -> Seen {
         let (first, end) = (self.frames.len(), self.now + seconds * 1e3);
         while self.now < end {
